@@ -1,0 +1,17 @@
+"""The means by which an op writes its C++: expressions, names and statements."""
+
+from ptopy.cpp.expr import Expr, binary, call, cast, conditional, literal, string_literal, unary
+from ptopy.cpp.writer import View, Writer
+
+__all__ = [
+    "Expr",
+    "View",
+    "Writer",
+    "binary",
+    "call",
+    "cast",
+    "conditional",
+    "literal",
+    "string_literal",
+    "unary",
+]

@@ -1,0 +1,200 @@
+"""Writes the statements of one function. Each op calls it from its own `emit`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from xdsl.dialects.builtin import NameLoc
+from xdsl.ir import Attribute, Block, SSAValue
+
+from ptopy.cpp.expr import ATOM, POSTFIX, Expr, cast
+from ptopy.cpp.names import Names
+from ptopy.ir import Op, defining_op, dtype_of, name_of, ops_in, text_of, walk
+from ptopy.target import Arch
+
+_LONGEST_INLINED = 56
+
+
+class View:
+    """A window on memory. Views of views are worked out here, and only those that are used get a variable."""
+
+    __slots__ = ("base", "layout", "offset", "shape", "strides")
+
+    def __init__(
+        self, base: Expr, offset: Expr, shape: Sequence[Expr], strides: Sequence[Expr], layout: str
+    ) -> None:
+        self.base = base
+        self.offset = offset
+        self.shape = shape
+        self.strides = strides
+        self.layout = layout
+
+
+class Writer:
+    """`preamble` collects the aliases and helpers of the whole file, by name. `symbols` are its functions."""
+
+    def __init__(
+        self, function: Op, arch: Arch, preamble: dict[str, str], symbols: Mapping[str, str]
+    ) -> None:
+        self.arch = arch
+        self.preamble = preamble
+        self.symbols = symbols
+        self.names = Names(symbols.values())
+        self.lines: list[str] = []
+        self.views: dict[SSAValue, View] = {}
+        self.types: dict[SSAValue, str] = {}  # where the IR type does not settle the C++ type
+        self.before_return: list[str] = []
+        self.ops = walk(function)
+        self._values: dict[SSAValue, Expr] = {}
+        self._indent = "  "
+        self._op = function
+        self._needed = _needed_values(self.ops)
+
+    # Statements
+
+    def line(self, text: str) -> None:
+        self.lines.append(self._indent + text)
+
+    def directive(self, text: str) -> None:
+        self.lines.append(text)
+
+    def call(
+        self, function: str, *arguments: SSAValue | Expr | str | None, template: Sequence[object] = ()
+    ) -> None:
+        """A call as a statement. Arguments that are None are left out."""
+        if template:
+            function += f"<{', '.join(map(str, template))}>"
+        self.line(f"{function}({self.arguments(arguments)});")
+
+    @contextmanager
+    def braces(self, head: str) -> Iterator[None]:
+        """`head {`, the indented body and `}`. A head of `else` continues the last brace."""
+        if head == "else":
+            self.lines.pop()
+            head = "} else"
+        self.line(f"{head} {{".lstrip())
+        outer = self._indent
+        self._indent += "  "
+        yield
+        self._indent = outer
+        self.line("}")
+
+    def block(self, block: Block) -> None:
+        self.emit(ops_in(block))
+
+    def emit(self, ops: Sequence[Op]) -> None:
+        needed = self._needed
+        for op in ops:
+            if not op.removable or not needed.isdisjoint(op.results):
+                self._op = op
+                op.emit(self)
+
+    # Values
+
+    def __getitem__(self, value: SSAValue) -> Expr:
+        return self._values[value]
+
+    def is_needed(self, value: SSAValue) -> bool:
+        return value in self._needed
+
+    def typed(self, value: SSAValue) -> Expr:
+        """The value with exactly its C++ type, for a place where the type picks an overload."""
+        expr = self._values[value]
+        return cast("int64_t", expr) if expr.narrow else expr
+
+    def atom(self, value: SSAValue) -> Expr:
+        """The value as a name or a literal, for an expression that repeats it."""
+        expr = self._values[value]
+        if expr.precedence != ATOM and expr.integer is None:
+            self.declare(value, expr)
+        return self._values[value]
+
+    def arguments(self, arguments: Sequence[SSAValue | Expr | str | None]) -> str:
+        values: dict[Any, Expr] = self._values
+        return ", ".join([values[a].text if a in values else str(a) for a in arguments if a is not None])
+
+    def member(self, value: SSAValue, member: str) -> Expr:
+        """`value.member`, as in `tile.data()`."""
+        return Expr(f"{self._values[value].within(POSTFIX)}.{member}", POSTFIX)
+
+    def bind(self, value: SSAValue, expr: Expr) -> None:
+        """Let `expr` stand wherever the value is used."""
+        self._values[value] = expr
+
+    def variable(self, value: SSAValue, fallback: str = "v") -> str:
+        """Give the value a new variable's name. The caller declares it."""
+        name = self.names.fresh(_given_name(value) or fallback)
+        self._values[value] = Expr(name)
+        return name
+
+    def declare(self, value: SSAValue, expr: Expr) -> None:
+        """Evaluate `expr` here, into a variable of its own."""
+        self.line(f"{self.type_of(value)} {self.variable(value)} = {expr.text};")
+
+    def define(self, value: SSAValue, expr: Expr) -> None:
+        """Give the value an expression without effects: in place if it is short, unnamed and used once."""
+        use = value.get_unique_use()
+        if expr.precedence == ATOM or (
+            use is not None
+            and use.operation.parent is self._op.parent
+            and len(expr.text) <= _LONGEST_INLINED
+            and _given_name(value) is None
+        ):
+            self._values[value] = expr
+        else:
+            self.declare(value, expr)
+
+    # Types
+
+    def type_of(self, value: SSAValue) -> str:
+        return self.types.get(value) or self.type(value.type)
+
+    def type(self, type_: Attribute) -> str:
+        if (dtype := dtype_of(type_)) is not None:
+            return dtype.cpp
+        spell = getattr(type_, "cpp", None)
+        if spell is None:
+            raise self._op.error(f"uses the type {text_of(type_)}, which has no C++ form")
+        return spell(self)  # type: ignore[no-any-return]
+
+    def passed(self, value: SSAValue, as_type: str) -> Expr:
+        """The value as an argument, result or carried value whose C++ type is `as_type`."""
+        convert = getattr(value.type, "convert", None)
+        if convert is None or self.types.get(value) == as_type:
+            return self._values[value]
+        return convert(self, value, as_type)  # type: ignore[no-any-return]
+
+    def assign(self, targets: Sequence[SSAValue], sources: Sequence[SSAValue]) -> None:
+        """Assign to carried variables all at once, so that a swap works."""
+        pairs = [
+            (target, self.passed(source, self.type_of(target)))
+            for target, source in zip(targets, sources, strict=True)
+            if self._values[target].text != (self._values[source].text if source in self._values else None)
+        ]
+        names = {self._values[target].text for target, _ in pairs}
+        for index, (target, expr) in enumerate(pairs[1:], 1):
+            if expr.integer is None and (expr.precedence != ATOM or expr.text in names):
+                held = self.names.fresh(f"next_{self._values[target].text}")
+                self.line(f"{self.type_of(target)} {held} = {expr.text};")
+                pairs[index] = target, Expr(held)
+        for target, expr in pairs:
+            self.line(f"{self._values[target].text} = {expr.text};")
+
+
+def _given_name(value: SSAValue) -> str | None:
+    op = defining_op(value)
+    if op is not None and type(op.location) is NameLoc and len(op.results) == 1:
+        return name_of(value) or op.location.desc.data
+    return name_of(value)
+
+
+def _needed_values(ops: list[Op]) -> set[SSAValue]:
+    """The values that reach a statement. Text order puts definitions first, unless there are branches."""
+    branching = any(op.successor_count for op in ops)
+    needed: set[SSAValue] = set()
+    for op in reversed(ops):
+        if branching or not op.removable or not needed.isdisjoint(op.results):
+            needed.update(op.printed_operands())
+    return needed

@@ -1,0 +1,121 @@
+"""Attributes with one object per value, and the builtin scalar types."""
+
+from __future__ import annotations
+
+from abc import ABCMeta
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from xdsl.dialects import builtin
+from xdsl.dialects.builtin import IndexType, IntegerAttr, IntegerType, Signedness
+from xdsl.ir import Attribute, Data, TypeAttribute
+
+from ptopy.target import DTYPES, DType
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+
+class PlainChecks(ABCMeta):
+    """Makes `isinstance` a walk of the MRO. ABCMeta's own check is several times slower."""
+
+    __instancecheck__ = type.__instancecheck__
+    __subclasscheck__ = type.__subclasscheck__
+
+
+class Interned(Data[Any], metaclass=PlainChecks):
+    """An attribute or type with one object per value, so `is` compares and hashing is free.
+
+    A subclass parses with `parse_parameter`, prints `parameter_text`, and may unpack `data` in `derive`.
+    """
+
+    _pool: ClassVar[dict[Any, Any]]
+
+    def __init_subclass__(cls) -> None:
+        cls._pool = {}
+
+    def __new__(cls, data: Any = ()) -> Self:
+        found: Self | None = cls._pool.get(data)
+        if found is None:
+            found = object.__new__(cls)
+            vars(found).update(data=data)
+            vars(found).update(found.derive())
+            cls._pool[data] = found
+        return found
+
+    def __init__(self, data: Any = ()) -> None:
+        """`__new__` has done the work."""
+
+    @classmethod
+    def new(cls, params: Any) -> Self:
+        return cls(params)
+
+    def derive(self) -> dict[str, Any]:
+        """Further instance attributes, computed once from `data`."""
+        return {}
+
+    def parameter_text(self) -> str:
+        """What follows the name, with its angle brackets."""
+        return ""
+
+    def print_parameter(self, printer: Printer) -> None:
+        printer.print_string(self.parameter_text())
+
+    def __str__(self) -> str:
+        return ("!" if TypeAttribute in type(self).__mro__ else "#") + self.name + self.parameter_text()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.data,)
+
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
+
+
+INDEX = IndexType()
+I1, I8, I32, I64, F32 = builtin.i1, builtin.i8, builtin.i32, builtin.i64, builtin.f32
+
+_SIGNEDNESS = {"i": Signedness.SIGNLESS, "s": Signedness.SIGNED, "u": Signedness.UNSIGNED}
+_scalar_types: dict[str, Any] = {"index": INDEX, "i1": I1, "i8": I8, "i32": I32, "i64": I64, "f32": F32}
+_dtypes_by_id = {id(type_): DTYPES[name] for name, type_ in _scalar_types.items()}
+
+
+def register_scalar_type(type_: Attribute) -> None:
+    """Make a dialect's element type known to `scalar_type` and `dtype_of`."""
+    _scalar_types[str(type_)] = type_
+    _dtypes_by_id[id(type_)] = DTYPES[str(type_)]
+
+
+def scalar_type(name: str) -> Any:
+    """The one type object for a key of `DTYPES`."""
+    if name not in _scalar_types:
+        dtype = DTYPES[name]
+        made = getattr(builtin, name) if dtype.is_float else IntegerType(dtype.bits, _SIGNEDNESS[name[0]])
+        _scalar_types[name] = made
+        _dtypes_by_id[id(made)] = dtype
+    return _scalar_types[name]
+
+
+def dtype_of(type_: Attribute) -> DType | None:
+    """The scalar type that this is, or None for any other type."""
+    found = _dtypes_by_id.get(id(type_))
+    if found is None and not isinstance(type_, Interned):
+        return DTYPES.get(str(type_))
+    return found
+
+
+def text_of(attribute: Attribute) -> str:
+    """`str(attribute)`, without starting a printer for a scalar type."""
+    found = _dtypes_by_id.get(id(attribute))
+    return found.name if found else str(attribute)
+
+
+def same_type(a: Attribute, b: Attribute) -> bool:
+    return a is b or a == b
+
+
+@lru_cache(4096)
+def int_attr(value: int, dtype: str) -> IntegerAttr[Any]:
+    return IntegerAttr(value, scalar_type(dtype), truncate_bits=True)

@@ -1,0 +1,340 @@
+"""The custom syntax of an op, written as the text that it prints.
+
+White space is printed as it stands and ignored when parsing. Anything else is a literal, or:
+
+    $x               operand, operands or property x; a property in its short form, as in <PIPE_V>
+    $(a, b, c)       those of these operands that are present; the count decides which
+    type(a, b)       the types of those present, for operands or results
+    bare_type(x)     a type without its name, as in <f32, gm>; the full spelling is read too
+    full(x)          a property in its full form; the short one is read too
+    props(a, b)      {a = 1, b = 2}, in short forms and in any order
+    attr-dict        the other properties and the attributes, with one space before them if there are any
+    [? ... ?]        printed if its first field is present; read if the text starts like it
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.utils.mlir_lexer import MLIRTokenKind
+
+from ptopy.diagnostics import either
+from ptopy.ir.fields import SEGMENT_SIZES, Field
+
+if TYPE_CHECKING:
+    from xdsl.parser import Parser, UnresolvedOperand
+    from xdsl.printer import Printer
+
+    from ptopy.ir.op import Op
+
+_PIECE = re.compile(
+    r"(\$|type|bare_type|full|props)\(([\w, ]+)\)|\$(\w+)|( ?attr-dict|\[\?|\?\]|->|\w+|\S|\s)"
+)
+
+
+class Parsed:
+    """The parts of one op that have been read so far, by field name."""
+
+    def __init__(self, cls: type[Op], parser: Parser) -> None:
+        self.cls = cls
+        self.parser = parser
+        self.start = parser.pos
+        self.operands: dict[str, Sequence[UnresolvedOperand]] = {}
+        self.types: dict[str, Sequence[Attribute]] = {}
+        self.properties: dict[str, Attribute] = {}
+        self.attributes: dict[str, Attribute] = {}
+        self.regions: list[Region] = []
+        self.successors: list[Block] = []
+        self.uses_context = False
+
+    def read(self, syntax: str) -> None:
+        for element in _compile(self.cls, syntax):
+            element.parse(self)
+
+    def peek(self) -> str:
+        """The text of the next token."""
+        return self.parser._current_token.text
+
+    def value(self, operand: UnresolvedOperand) -> SSAValue[Any]:
+        """The value behind an operand whose type the syntax does not give."""
+        values = self.parser.ssa_values.get(operand.operand_name, ())
+        if operand.index >= len(values):
+            self.parser.raise_error(
+                f"use of undeclared SSA value name '%{operand.operand_name}'", operand.span
+            )
+        return values[operand.index]
+
+    def add_attributes(self, entries: dict[str, Attribute]) -> None:
+        """Sort the entries of a dictionary into properties and attributes."""
+        keys = {prop.key for prop in self.cls.prop_fields.values()}
+        for key, attribute in entries.items():
+            into = self.properties if key in keys else self.attributes
+            if key in into:
+                self.parser.raise_error(f"'{key}' is given twice", self.start)
+            if key != SEGMENT_SIZES:
+                into[key] = attribute
+
+    def _type_of(self, field: Field[Any]) -> Attribute | None:
+        shared = self.types.get(field.same_as)
+        return shared[0] if shared else field.constraint.only
+
+    def build(self) -> Op:
+        # Operands are resolved in their own order: the parser's statement cache relies on it.
+        groups = []
+        for field in self.cls.operand_fields:
+            names = self.operands.get(field.name, ())
+            types = self.types.get(field.name) or [self._type_of(field) or self.value(n).type for n in names]
+            groups.append(self.parser.resolve_operands(names, types, self.start))
+        result_types: list[Any] = []
+        for field in self.cls.result_fields:
+            result_types += self.types.get(field.name, [self._type_of(field)] * field.least)
+        op = self.cls.from_groups(groups, result_types, self.properties, self.attributes)
+        for region in self.regions:
+            op.add_region(region)
+        if self.successors:
+            op.successors = self.successors
+        if self.uses_context:
+            op.syntax_uses_context = True
+        return op
+
+
+def write(printer: Printer, op: Op, syntax: str, elided: Sequence[str] = ()) -> None:
+    """Print `op` by a format. `attr-dict` leaves out the `elided` keys, which are printed elsewhere."""
+    elements = _compile(type(op), syntax)
+    hidden = {SEGMENT_SIZES, *elided, *(key for element in elements for key in element.keys)}
+    for element in elements:
+        element.print(printer, op, hidden)
+
+
+class _Element:
+    keys: Sequence[str] = ()  # the properties that it prints
+    is_field = True
+
+    def parse(self, parsed: Parsed) -> None:
+        raise NotImplementedError
+
+    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+        raise NotImplementedError
+
+    def present(self, op: Op) -> bool:
+        return any(key in op.properties for key in self.keys)
+
+
+class _Literal(_Element):
+    is_field = False
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.token = text.strip()
+
+    def parse(self, parsed: Parsed) -> None:
+        if self.token and parsed.parser.parse_optional_characters(self.token) is None:
+            parsed.parser.raise_error(f"expected '{self.token}' in '{parsed.cls.name}'")
+
+    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+        printer.print_string(self.text)
+
+
+class _Fields(_Element):
+    def __init__(self, fields: list[Field[Any]]) -> None:
+        self.fields = fields
+
+    def values(self, op: Op) -> list[SSAValue]:
+        return [value for field in self.fields for value in field.values(op)]
+
+    def present(self, op: Op) -> bool:
+        return bool(self.values(op))
+
+
+class _OperandList(_Fields):
+    def parse(self, parsed: Parsed) -> None:
+        parser, fields = parsed.parser, self.fields
+        start = parser.pos
+        names = _parse_operand_list(parser, 1 if len(fields) == 1 and fields[0].most == 1 else None)
+        spare = len(names) - sum(field.least for field in fields)
+        if spare < 0 or (all(field.most for field in fields) and len(names) > len(fields)):
+            wanted = ", ".join(field.name + ("" if field.least else "?") for field in fields)
+            parser.raise_error(
+                f"'{parsed.cls.name}' op expects ({wanted}) here, got {len(names)} values", start
+            )
+        for field in fields:
+            extra = spare if field.most is None else min(spare, field.most - field.least)
+            parsed.operands[field.name], names = names[: field.least + extra], names[field.least + extra :]
+            spare -= extra
+
+    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+        printer.print_list(self.values(op), printer.print_ssa_value)
+
+
+def _parse_operand_list(parser: Parser, most: int | None) -> list[UnresolvedOperand]:
+    """Stops before a comma that no operand follows."""
+    names = []
+    comma = None
+    while (name := parser.parse_optional_unresolved_operand()) is not None:
+        names.append(name)
+        comma = parser.pos
+        if len(names) == most or parser.parse_optional_characters(",") is None:
+            return names
+    if comma is not None:
+        parser._resume_from(comma)
+    return names
+
+
+class _TypeList(_Fields):
+    def parse(self, parsed: Parsed) -> None:
+        parser, first = parsed.parser, True
+        for field in self.fields:
+            count = 1 if field.is_result else len(parsed.operands.get(field.name, ()))
+            types = []
+            for _ in range(count):
+                if not first:
+                    parser.parse_characters(",", f" and then the type of {field.name}")
+                first = False
+                types.append(parser.parse_type())
+            while field.is_result and field.most is None and parser.parse_optional_characters(","):
+                types.append(parser.parse_type())
+            parsed.types[field.name] = types
+
+    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+        printer.print_list([value.type for value in self.values(op)], printer.print_attribute)
+
+
+class _BareType(_Fields):
+    """Only pointers are printed this way."""
+
+    def parse(self, parsed: Parsed) -> None:
+        pointer: Any = parsed.parser.ctx.get_type("pto.ptr")
+        bare = parsed.peek() == "<"
+        type_ = pointer(pointer.parse_parameter(parsed.parser)) if bare else parsed.parser.parse_type()
+        parsed.types[self.fields[0].name] = [type_]
+
+    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+        type_: Any = self.values(op)[0].type
+        if type_.name == "pto.ptr":
+            type_.print_parameter(printer)
+        else:
+            printer.print_attribute(type_)
+
+
+class _Property(_Element):
+    def __init__(self, prop: Any, full: bool = False) -> None:
+        self.prop = prop
+        self.full = full
+        self.keys = (prop.key,)
+
+    def parse(self, parsed: Parsed) -> None:
+        parsed.add_attributes({self.prop.key: self.prop.kind.parse(parsed.parser)})
+
+    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+        stored = op.properties.get(self.prop.key)
+        attribute = self.prop.kind.wrap(self.prop.default) if stored is None else stored
+        if self.full:
+            printer.print_attribute(attribute)
+        else:
+            self.prop.kind.print(printer, attribute)
+
+
+class _PropertyList(_Element):
+    def __init__(self, props: list[Any]) -> None:
+        self.entries = {prop.key: _Property(prop) for prop in props}
+        self.keys = list(self.entries)
+
+    def parse(self, parsed: Parsed) -> None:
+        parser = parsed.parser
+
+        def entry() -> None:
+            start, key = parser.pos, parser.parse_identifier()
+            if key not in self.entries:
+                parser.raise_error(
+                    f"'{parsed.cls.name}' op takes {either(self.keys)} here, not '{key}'", start
+                )
+            parser.parse_characters("=")
+            self.entries[key].parse(parsed)
+
+        parser.parse_comma_separated_list(parser.Delimiter.BRACES, entry)
+
+    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+        shown = [e for e in self.entries.values() if e.present(op) or e.prop.default is not None]
+        printer.print_string("{")
+        for index, entry in enumerate(shown):
+            printer.print_string(f"{', ' if index else ''}{entry.prop.key} = ")
+            entry.print(printer, op, hidden)
+        printer.print_string("}")
+
+
+class _Dictionary(_Element):
+    is_field = False
+
+    def parse(self, parsed: Parsed) -> None:
+        if parsed.peek() == "{":
+            parsed.add_attributes(parsed.parser.parse_optional_attr_dict())
+
+    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+        shown = op.properties | op.attributes
+        for prop in op.prop_fields.values():
+            if prop.default is None:
+                continue
+            default = prop.kind.wrap(prop.default)
+            if op.prints_defaults:
+                shown.setdefault(prop.key, default)
+            elif shown.get(prop.key) == default:
+                del shown[prop.key]
+        printer.print_op_attributes({key: shown[key] for key in sorted(shown) if key not in hidden})
+
+
+class _Group(_Element):
+    def __init__(self, elements: list[_Element]) -> None:
+        self.elements = elements
+        self.keys = [key for element in elements for key in element.keys]
+        self.anchor = next(element for element in elements if element.is_field)
+        self.body = elements[elements.index(self.anchor) :]
+        self.opening = [e.token for e in elements[: -len(self.body)] if isinstance(e, _Literal) and e.token]
+
+    def parse(self, parsed: Parsed) -> None:
+        parser, start = parsed.parser, parsed.parser.pos
+        if all(parser.parse_optional_characters(token) for token in self.opening) and (
+            not isinstance(self.anchor, _OperandList)
+            or parser._current_token.kind is MLIRTokenKind.PERCENT_IDENT
+        ):
+            for element in self.body:
+                element.parse(parsed)
+        elif parser.pos != start:
+            parser._resume_from(start)
+
+    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+        if self.anchor.present(op):
+            for element in self.elements:
+                element.print(printer, op, hidden)
+
+
+@cache
+def _compile(cls: type[Op], syntax: str) -> list[_Element]:
+    return _elements(cls, _PIECE.finditer(syntax))
+
+
+def _elements(cls: type[Op], pieces: Iterator[re.Match[str]]) -> list[_Element]:
+    elements: list[_Element] = []
+    for piece in pieces:
+        directive, arguments, single, text = piece.groups()
+        if text == "?]":
+            break
+        if text == "[?":
+            elements.append(_Group(_elements(cls, pieces)))
+        elif text:
+            elements.append(_Dictionary() if text.endswith("attr-dict") else _Literal(text))
+        else:
+            fields = [getattr(cls, name.strip()) for name in (single or arguments).split(",")]
+            elements.append(_directive(directive or "$", fields))
+    return elements
+
+
+def _directive(name: str, fields: list[Any]) -> _Element:
+    if name == "props":
+        return _PropertyList(fields)
+    if not isinstance(fields[0], Field):
+        return _Property(fields[0], full=name == "full")
+    return {"$": _OperandList, "type": _TypeList, "bare_type": _BareType}[name](fields)

@@ -1,0 +1,34 @@
+"""The hardware as plain data."""
+
+from ptopy.target.dtypes import DTYPES, DType
+from ptopy.target.machine import (
+    A3,
+    A5,
+    ARCHS,
+    CROSS_CORE_IDS,
+    CUBE_SPACES,
+    EVENT_IDS,
+    LOCK_IDS,
+    Arch,
+    Core,
+    Memory,
+    Pipe,
+    Space,
+)
+
+__all__ = [
+    "A3",
+    "A5",
+    "ARCHS",
+    "CROSS_CORE_IDS",
+    "CUBE_SPACES",
+    "DTYPES",
+    "EVENT_IDS",
+    "LOCK_IDS",
+    "Arch",
+    "Core",
+    "DType",
+    "Memory",
+    "Pipe",
+    "Space",
+]

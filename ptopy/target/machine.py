@@ -1,0 +1,117 @@
+"""Cores, pipes, memories, legal copies and flag pools, by architecture."""
+
+from enum import StrEnum
+
+EVENT_IDS = 8  # per directed pair of pipes
+CROSS_CORE_IDS = 16
+LOCK_IDS = 32  # get_buf and rls_buf, on A5
+
+
+class Core(StrEnum):
+    CUBE = "cube"
+    VECTOR = "vector"
+
+
+class Pipe(StrEnum):
+    S = "PIPE_S"
+    V = "PIPE_V"
+    M = "PIPE_M"
+    MTE1 = "PIPE_MTE1"
+    MTE2 = "PIPE_MTE2"
+    MTE3 = "PIPE_MTE3"
+    FIX = "PIPE_FIX"
+    ALL = "PIPE_ALL"
+    # The IR can name these, but no op runs on them.
+    MTE4 = "PIPE_MTE4"
+    MTE5 = "PIPE_MTE5"
+    V2 = "PIPE_V2"
+    MTE2_L1A = "VIRTUAL_PIPE_MTE2_L1A"
+    MTE2_L1B = "VIRTUAL_PIPE_MTE2_L1B"
+
+    @property
+    def core(self) -> Core | None:
+        """The one kind of core that has this pipe; None for a pipe that both have."""
+        return _PIPE_CORES.get(self)
+
+
+class Space(StrEnum):
+    GM = "gm"
+    VEC = "vec"
+    MAT = "mat"
+    LEFT = "left"
+    RIGHT = "right"
+    ACC = "acc"
+    BIAS = "bias"
+    SCALING = "scaling"
+
+    @property
+    def core(self) -> Core | None:
+        """The kind of core that owns this memory; None for GM."""
+        return Core.CUBE if self in CUBE_SPACES else Core.VECTOR if self is Space.VEC else None
+
+
+CUBE_SPACES = frozenset(Space) - {Space.GM, Space.VEC}
+_PIPE_CORES = {
+    **dict.fromkeys((Pipe.M, Pipe.MTE1, Pipe.FIX), Core.CUBE),
+    **dict.fromkeys((Pipe.V, Pipe.V2), Core.VECTOR),
+}
+
+
+class Memory:
+    """A local memory: the bytes that a plan may use, and the alignment that an address needs."""
+
+    def __init__(self, kib: int, alignment: int) -> None:
+        self.capacity = kib * 1024
+        self.alignment = alignment
+
+
+class Arch:
+    """One family of NPUs. `copies` gives the pipe of each legal (source, destination) pair."""
+
+    def __init__(
+        self, name: str, memories: dict[Space, Memory], copies: dict[tuple[Space, Space], Pipe]
+    ) -> None:
+        self.name = name
+        self.is_a5 = name == "a5"
+        self.memories = memories
+        self.copies = copies
+
+    def __str__(self) -> str:
+        return "A5" if self.is_a5 else "A2/A3"
+
+    def __reduce__(self) -> str:
+        return self.name.upper()
+
+
+def _memories(vec_kib: int, acc_kib: int) -> dict[Space, Memory]:
+    return {
+        Space.VEC: Memory(vec_kib, 32),
+        Space.MAT: Memory(512, 32),
+        Space.LEFT: Memory(64, 512),
+        Space.RIGHT: Memory(64, 512),
+        Space.ACC: Memory(acc_kib, 512),
+        Space.BIAS: Memory(64, 32),
+        Space.SCALING: Memory(vec_kib, 32),
+    }
+
+
+_COMMON_COPIES = {
+    (Space.GM, Space.VEC): Pipe.MTE2,
+    (Space.GM, Space.MAT): Pipe.MTE2,
+    (Space.VEC, Space.GM): Pipe.MTE3,
+    (Space.ACC, Space.GM): Pipe.FIX,
+    (Space.MAT, Space.LEFT): Pipe.MTE1,
+    (Space.MAT, Space.RIGHT): Pipe.MTE1,
+    (Space.MAT, Space.BIAS): Pipe.MTE1,
+    (Space.MAT, Space.SCALING): Pipe.FIX,
+    (Space.ACC, Space.MAT): Pipe.FIX,
+    (Space.VEC, Space.VEC): Pipe.V,
+}
+
+A3 = Arch("a3", _memories(192, 128), _COMMON_COPIES | {(Space.MAT, Space.GM): Pipe.MTE3})
+A5 = Arch(
+    "a5",
+    _memories(248, 256),
+    _COMMON_COPIES | {(Space.ACC, Space.VEC): Pipe.FIX, (Space.VEC, Space.MAT): Pipe.MTE3},
+)
+ARCHS = {"a2": A3, "a3": A3, "a5": A5}
