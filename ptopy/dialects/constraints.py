@@ -1,0 +1,17 @@
+"""The scalar types that fields accept."""
+
+from typing import Any
+
+from ptopy import ir
+from ptopy.ir import Constraint
+
+ANY: Constraint[Any] = Constraint("of any type", lambda _: True)
+INDEX = Constraint.exactly(ir.INDEX)
+I1 = Constraint.exactly(ir.I1)
+I32 = Constraint.exactly(ir.I32)
+I64 = Constraint.exactly(ir.I64)
+F32 = Constraint.exactly(ir.F32)
+SCALAR = Constraint.scalar("a scalar", lambda _: True)
+INTEGER = Constraint.scalar("an integer or index", lambda dtype: not dtype.is_float)
+SIGNLESS = Constraint.scalar("a signless integer or index", lambda dtype: dtype.name[0] == "i")
+FLOAT = Constraint.scalar("a float", lambda dtype: dtype.is_float)

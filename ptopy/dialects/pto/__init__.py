@@ -1,0 +1,1 @@
+"""The `pto` dialect: one module for each family of ops."""

@@ -1,0 +1,137 @@
+"""What the op families share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Expr, Writer
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import (
+    BufferType,
+    PartitionViewType,
+    PipeType,
+    PtrType,
+    TensorViewType,
+    ViewType,
+)
+from ptopy.ir import Constraint, Op, Phase
+from ptopy.target import Arch, Core, Pipe
+
+TILE = Constraint.of(TileType, "a tile_buf")
+PTR = Constraint.of(PtrType, "a pointer")
+VIEW = Constraint.of(ViewType, "a tensor_view or partition_tensor_view")
+TENSOR_VIEW = Constraint.of(TensorViewType, "a tensor_view")
+PARTITION_VIEW = Constraint.of(PartitionViewType, "a partition_tensor_view")
+PIPE_HANDLE = Constraint.exactly(PipeType())
+
+Rule = Callable[[Any, Arch], None]
+
+
+class PtoOp(Op):
+    """`rules` are checks that ops share (see `rules.py`); they run in order."""
+
+    rules: ClassVar[Sequence[Rule]] = ()
+    asks_subblock: ClassVar[bool] = False  # the kernel then divides its work among the Vector cores itself
+
+    def check(self, arch: Arch) -> None:
+        for rule in self.rules:
+            rule(self, arch)
+
+    def uses_one_subblock(self, arch: Arch) -> bool:
+        """Whether its Vector code may run on the first Vector core only."""
+        return False
+
+    def dirties_cache(self) -> bool:
+        """Whether it writes GM through the scalar cache, which must then be flushed on return."""
+        return False
+
+
+class TileOp(PtoOp):
+    """One library instruction: `ins(...) outs(...)` in the IR, and `CALL(dst, inputs...)` in C++.
+
+    `outs` and `ins` list operand names; by default they are `dst` and all the others. An operand named
+    `tmp` is a scratch tile.
+    """
+
+    call: ClassVar[str] = ""  # by default the name in capitals: TADD
+    ins: ClassVar[str] = ""
+    outs: ClassVar[str] = "dst"
+    attributes_inside: ClassVar[bool] = False  # ins(%a {...} : type) instead of a trailing {...}
+    runs_on: ClassVar[Pipe | None] = Pipe.V
+
+    keeps_destination: ClassVar[bool] = False  # it writes only part, so the old contents stay live
+    in_place: ClassVar[bool] = True  # `dst` may start at the address of an input
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "name" in vars(cls) and "call" not in vars(cls):
+            cls.call = cls.name.removeprefix("pto.").upper().replace(".", "_")
+        owner = next(base for base in cls.__mro__ if "syntax" in vars(base))
+        if cls.operand_fields and (owner is Op or vars(owner).get("_derived_syntax")):
+            cls.syntax, cls._derived_syntax = cls.ins_outs_syntax(), True  # type: ignore[attr-defined]
+
+    @classmethod
+    def ins_outs_syntax(cls) -> str:
+        outs = cls.outs.split()
+        ins = ", ".join(cls.ins.split() or [f.name for f in cls.operand_fields if f.name not in outs])
+        inside, after = ("attr-dict", "") if cls.attributes_inside else ("", "attr-dict")
+        syntax = f" ins($({ins}){inside} : type({ins}))"
+        if outs:
+            syntax += f" outs($({', '.join(outs)}) : type({', '.join(outs)}))"
+        return syntax + after + "".join(f"[? -> type({field.name})?]" for field in cls.result_fields)
+
+    def buffers(self) -> list[SSAValue[BufferType]]:
+        return [value for value in self.inputs if isinstance(value.type, BufferType)]
+
+    def core(self, arch: Arch) -> Core | None:
+        cores = {value.type.space.core for value in self.buffers()}
+        return (
+            Core.CUBE if Core.CUBE in cores else Core.VECTOR if Core.VECTOR in cores else super().core(arch)
+        )
+
+    # Scratch tiles and overlap
+
+    @property
+    def scratch(self) -> SSAValue[TileType] | None:
+        return getattr(self, "tmp", None)
+
+    def scratch_need(self, arch: Arch) -> TileType | None:
+        """The tile to supply when `tmp` is left out; None if the op does without."""
+        return None
+
+    def uses_scratch(self, arch: Arch) -> bool:
+        """Whether the library touches `tmp`. On A5 it is mostly a placeholder."""
+        return not arch.is_a5
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        """Declare `tmp` with no effect: it is added here where it is used."""
+        phases = super().phases(arch)
+        scratch = self.scratch
+        if scratch is not None and phases and self.uses_scratch(arch):
+            phases[0].writes = [*phases[0].writes, scratch]
+        return phases
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        """The pairs of tile operands that must share no byte."""
+        tiles = [value for value in self.inputs if isinstance(value.type, TileType)]
+        scratch = self.scratch if self.uses_scratch(arch) else None
+        exclusive = [scratch, None if self.in_place else getattr(self, "dst", None)]
+        return [(one, other) for one in exclusive if one is not None for other in tiles if other is not one]
+
+    # C++
+
+    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | str | None]:
+        """By default the outputs, then the inputs, and the scratch tile last."""
+        outs, groups = self.outs.split(), {field.name: field.values(self) for field in self.operand_fields}
+        scratch = groups.pop("tmp", ())
+        first = [value for name in outs for value in groups.pop(name, ())]
+        return [*first, *(value for group in groups.values() for value in group), *scratch]
+
+    def template(self, cpp: Writer) -> Sequence[object]:
+        return ()
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.call(self.call, *self.arguments(cpp), template=self.template(cpp))

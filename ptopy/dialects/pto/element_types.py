@@ -1,0 +1,47 @@
+"""The low-precision element types that MLIR lacks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from xdsl.ir import TypeAttribute
+
+from ptopy.ir import Interned
+from ptopy.ir.attrs import register_scalar_type
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser
+
+
+class _ElementType(Interned, TypeAttribute):
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        register_scalar_type(cls())
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> tuple[()]:
+        return ()
+
+
+class F8E8M0Type(_ElementType):
+    name = "pto.f8E8M0"
+
+
+class HiF8Type(_ElementType):
+    name = "pto.hif8"
+
+
+class F4E1M2x2Type(_ElementType):
+    name = "pto.f4E1M2x2"
+
+
+class F4E2M1x2Type(_ElementType):
+    name = "pto.f4E2M1x2"
+
+
+class HiF8x2Type(_ElementType):
+    name = "pto.hif8x2"
+
+
+class BF16x2Type(_ElementType):
+    name = "pto.bf16x2"

@@ -1,0 +1,50 @@
+"""Where in the launch grid the code is running."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from ptopy.cpp import Writer, call, cast
+from ptopy.dialects.constraints import I64
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.ir import Result
+
+
+class LaunchQuery(PtoOp):
+    result = Result(I64)
+
+    intrinsic: ClassVar[str]
+    pure = True
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.define(self.result, cast("int64_t", call(self.intrinsic)))
+
+
+class GetBlockIdx(LaunchQuery):
+    """The index of this block."""
+
+    name = "pto.get_block_idx"
+    intrinsic = "get_block_idx"
+
+
+class GetBlockNum(LaunchQuery):
+    """The number of blocks launched."""
+
+    name = "pto.get_block_num"
+    intrinsic = "get_block_num"
+
+
+class GetSubblockIdx(LaunchQuery):
+    """Which of its block's Vector cores this is."""
+
+    name = "pto.get_subblock_idx"
+    intrinsic = "get_subblockid"
+    asks_subblock = True
+
+
+class GetSubblockNum(LaunchQuery):
+    """The number of Vector cores in a block."""
+
+    name = "pto.get_subblock_num"
+    intrinsic = "get_subblockdim"
+    asks_subblock = True

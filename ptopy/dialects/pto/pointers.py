@@ -1,0 +1,82 @@
+"""Pointer arithmetic, and scalar loads and stores."""
+
+from __future__ import annotations
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Expr, Writer
+from ptopy.cpp.expr import POSTFIX
+from ptopy.dialects.constraints import INDEX, SCALAR
+from ptopy.dialects.pto.base import PTR, PtoOp
+from ptopy.dialects.pto.rules import same_dtype
+from ptopy.ir import READ, WRITE, Operand, Result, constant_of
+from ptopy.target import Arch, Core, Pipe, Space
+
+
+class AddPtr(PtoOp):
+    """A pointer moved by a number of elements."""
+
+    name = "pto.addptr"
+    ptr = Operand(PTR)
+    offset = Operand(INDEX)
+    result = Result(PTR, same_as="ptr")
+
+    syntax = " $ptr, $offset attr-dict : bare_type(ptr) -> bare_type(result)"
+    pure = True
+
+    def aliased(self) -> SSAValue:
+        return self.ptr
+
+    def fold(self) -> SSAValue | None:
+        return self.ptr if constant_of(self.offset) == 0 else None
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.define(self.result, cpp[self.ptr] + cpp[self.offset])
+
+
+class ScalarAccess(PtoOp):
+    """One element, read or written by the scalar unit."""
+
+    ptr = Operand(PTR)
+    offset = Operand(INDEX)
+
+    runs_on = Pipe.S
+    rules = [same_dtype("ptr value")]
+
+    def core(self, arch: Arch) -> Core | None:
+        return self.ptr.type.space.core
+
+    def element(self, cpp: Writer) -> Expr:
+        return Expr(f"{cpp[self.ptr].within(POSTFIX)}[{cpp[self.offset]}]", POSTFIX)
+
+
+class LoadScalar(ScalarAccess):
+    """ptr[offset]"""
+
+    name = "pto.load_scalar"
+    ptr = Operand(PTR, READ)
+    offset = Operand(INDEX)
+    value = Result(SCALAR)
+
+    syntax = " $ptr[$offset] attr-dict : bare_type(ptr) -> type(value)"
+    removable = True
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.declare(self.value, self.element(cpp))
+
+
+class StoreScalar(ScalarAccess):
+    """ptr[offset] = value"""
+
+    name = "pto.store_scalar"
+    ptr = Operand(PTR, WRITE)
+    offset = Operand(INDEX)
+    value = Operand(SCALAR)
+
+    syntax = " $value, $ptr[$offset] attr-dict : bare_type(ptr), type(value)"
+
+    def dirties_cache(self) -> bool:
+        return self.ptr.type.space is Space.GM
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.line(f"{self.element(cpp)} = {cpp[self.value]};")

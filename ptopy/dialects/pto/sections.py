@@ -1,0 +1,124 @@
+"""Which core runs what: sections, kernel kinds, and the guards that they become."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from xdsl.ir import Block, Region
+
+from ptopy.cpp import Writer
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.enums import KERNEL_KIND
+from ptopy.ir import Op, append, new_block, walk
+from ptopy.ir.format import Parsed, write
+from ptopy.target import Arch, Core
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+KIND_ATTRIBUTE = "pto.kernel_kind"
+_MACROS = {Core.CUBE: "__DAV_CUBE__", Core.VECTOR: "__DAV_VEC__"}
+
+
+def own_kind(op: Op) -> Core | None:
+    """The kind that this function or module itself declares."""
+    declared = op.attributes.get(KIND_ATTRIBUTE)
+    if declared is not None and not KERNEL_KIND.accepts(declared):
+        raise op.error(f"expects {KIND_ATTRIBUTE} to be #pto.kernel_kind<cube> or <vector>, got {declared}")
+    return None if declared is None else KERNEL_KIND.unwrap(declared)
+
+
+def set_kind(op: Op, kind: Core) -> None:
+    op.attributes[KIND_ATTRIBUTE] = KERNEL_KIND.wrap(kind)
+
+
+def running_core(op: Op | None) -> Core | None:
+    """The core that the nearest section, function or module at or around `op` names."""
+    while op is not None:
+        if kind := op.kind if isinstance(op, Section) else own_kind(op):
+            return kind
+        op = op.enclosing
+    return None
+
+
+@contextmanager
+def guard(cpp: Writer, core: Core) -> Iterator[None]:
+    """Code that only this kind of core compiles."""
+    cpp.directive(f"#if defined({_MACROS[core]})")
+    if core is Core.VECTOR:
+        cpp.line("set_mask_norm();")
+        cpp.line("set_vector_mask(-1, -1);")
+    yield
+    cpp.directive(f"#endif // {_MACROS[core]}")
+
+
+@contextmanager
+def subblock_guard(cpp: Writer, core: Core, ops: Sequence[Op]) -> Iterator[None]:
+    """Keeps the second Vector core out of code whose FIFO serves the first alone."""
+    candidates = [op for op in ops if isinstance(op, PtoOp)] if core is Core.VECTOR and cpp.arch.is_a5 else []
+    first_only = any(op.uses_one_subblock(cpp.arch) for op in candidates)
+    first_only = first_only and not any(op.asks_subblock for op in candidates)
+    with cpp.braces("if (get_subblockid() == 0)") if first_only else nullcontext():
+        yield
+
+
+class Section(PtoOp):
+    """Ops that run on one kind of core. It has no results, so nothing defined in it is seen outside."""
+
+    kind: ClassVar[Core]
+    region_count = 1
+    needs_terminator = False
+
+    @classmethod
+    def around(cls, ops: Sequence[Op] = ()) -> Self:
+        """A new section, into which these ops are moved."""
+        block = new_block()
+        for op in ops:
+            if op.parent is not None:
+                op.detach()
+            append(block, op)
+        return cls.make(regions=[Region(block)])
+
+    @property
+    def body(self) -> Block:
+        return self.regions[0].block
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        parsed.regions.append(parsed.parser.parse_region(()))
+        parsed.read("attr-dict")
+
+    def print(self, printer: Printer) -> None:
+        printer.print_string(" ")
+        printer.print_region(self.regions[0], print_empty_block=False)
+        write(printer, self, "attr-dict")
+
+    def check(self, arch: Arch) -> None:
+        if len(self.regions[0].blocks) != 1 or self.body.args:
+            raise self.error("expects one block with no arguments")
+
+    def core(self, arch: Arch) -> Core:
+        return self.kind
+
+    def emit(self, cpp: Writer) -> None:
+        with guard(cpp, self.kind), subblock_guard(cpp, self.kind, walk(self)):
+            cpp.block(self.body)
+
+
+class CubeSection(Section):
+    """Ops that run on the Cube core."""
+
+    name = "pto.section.cube"
+    kind = Core.CUBE
+
+
+class VectorSection(Section):
+    """Ops that run on the Vector cores."""
+
+    name = "pto.section.vector"
+    kind = Core.VECTOR
+
+
+SECTIONS: dict[Core, type[Section]] = {Core.CUBE: CubeSection, Core.VECTOR: VectorSection}

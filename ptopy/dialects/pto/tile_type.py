@@ -1,0 +1,215 @@
+"""The type of a tile: its two spellings, its geometry and its C++ alias."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+from xdsl.dialects.builtin import DYNAMIC_INDEX
+
+from ptopy.cpp import Writer
+from ptopy.diagnostics import either
+from ptopy.dialects.pto.types import (
+    BufferType,
+    camel,
+    parse_choice,
+    parse_dtype,
+    parse_shaped,
+    parse_space,
+    shape_text,
+)
+from ptopy.target import DTYPES, Space
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser
+
+ROW_MAJOR, COL_MAJOR, NONE_BOX = "row_major", "col_major", "none_box"
+PADS = ("null", "zero", "max", "min")
+COMPACT_MODES = ("null", "normal", "row_plus_one")
+
+_TILE_OPTIONS = {"blayout": ROW_MAJOR, "slayout": NONE_BOX, "fractal": 512, "pad": 0, "compact": 0}
+_TILE_FIELDS = ("space", "dtype", "rows", "cols", "valid_rows", "valid_cols", *_TILE_OPTIONS)
+_TILE_CHOICES: dict[str, Any] = {
+    "blayout": (ROW_MAJOR, COL_MAJOR),
+    "slayout": (NONE_BOX, ROW_MAJOR, COL_MAJOR),
+    "fractal": (32, 512, 1024),
+    "pad": range(len(PADS)),
+    "compact": range(len(COMPACT_MODES)),
+}
+_LONG_KEYS = {"loc": "space", "v_row": "valid_rows", "v_col": "valid_cols"}
+
+
+class TileType(BufferType):
+    """A 2-D buffer in a local memory. A valid extent of None is set at run time."""
+
+    name = "pto.tile_buf"
+
+    rows: int
+    cols: int
+    valid_rows: int | None
+    valid_cols: int | None
+    blayout: str  # the order of the boxes, or of the elements if there are none
+    slayout: str  # the order inside a box
+    fractal: int
+    pad: int  # an index into PADS
+    compact: int  # an index into COMPACT_MODES
+    shape: tuple[int, int]
+    valid_shape: tuple[int | None, int | None]
+    size: int  # in bytes
+    alias: str
+    alias_definition: str
+
+    @classmethod
+    def of(cls, space: Space, dtype: str, rows: int, cols: int, **options: Any) -> Self:
+        fields = {"space": space, "dtype": dtype, "rows": rows, "cols": cols}
+        fields |= {"valid_rows": rows, "valid_cols": cols} | _TILE_OPTIONS | options
+        return cls(tuple(fields.values()))
+
+    def replace(self, **changes: Any) -> Self:
+        return type(self)(tuple((dict(zip(_TILE_FIELDS, self.data, strict=True)) | changes).values()))
+
+    def derive(self) -> dict[str, Any]:
+        vars(self).update(zip(_TILE_FIELDS, self.data, strict=True), space=Space(self.data[0]))
+        major, minor = (self.rows, self.cols) if self.blayout == ROW_MAJOR else (self.cols, self.rows)
+        spare = major - 1 if COMPACT_MODES[self.compact] == "row_plus_one" else 0
+        alias = self._alias()
+        return {
+            "shape": (self.rows, self.cols),
+            "valid_shape": (self.valid_rows, self.valid_cols),
+            "size": (major * minor + spare) * self.element_size,
+            "alias": alias,
+            "alias_definition": f"using {alias} = {self._spelled()};",
+        }
+
+    @property
+    def is_boxed(self) -> bool:
+        return self.slayout != NONE_BOX
+
+    @property
+    def box(self) -> tuple[int, int]:
+        """The rows and columns of one box."""
+        if not self.is_boxed:
+            return 1, 1
+        across = {1024: 16, 32: 2}.get(self.fractal) or 32 // self.element_size
+        return (16, across) if self.slayout == ROW_MAJOR else (across, 16)
+
+    @property
+    def strides(self) -> tuple[int, int]:
+        """Elements per row and per column, for offsets that are whole boxes."""
+        spare = COMPACT_MODES[self.compact] == "row_plus_one"
+        box_rows, box_cols = self.box
+        return (self.cols + spare, box_rows) if self.blayout == ROW_MAJOR else (box_cols, self.rows + spare)
+
+    # Syntax
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> Any:
+        parser.parse_characters("<")
+        data = cls.parse_fields(parser)
+        parser.parse_characters(">")
+        return data
+
+    @classmethod
+    def parse_fields(cls, parser: AttrParser, extra: dict[str, int] | None = None) -> Any:
+        """Either spelling, without the brackets. Integers named in `extra` are read into it."""
+        start = parser.pos
+        fields: dict[str, Any] = {}
+        if parser.parse_optional_keyword("loc"):
+            _parse_tile_entry(parser, "loc", fields)
+        else:
+            fields["space"] = parse_space(parser)
+            parser.parse_characters(",")
+            shape, fields["dtype"] = parse_shaped(parser)
+            if len(shape) != 2:
+                parser.raise_error(f"a tile has two axes, got {len(shape)}", start)
+            fields["rows"], fields["cols"] = shape
+        while parser.parse_optional_characters(","):
+            key = parser.parse_identifier()
+            if extra and key in extra:
+                parser.parse_characters("=")
+                extra[key] = parser.parse_integer(allow_boolean=False)
+            else:
+                _parse_tile_entry(parser, key, fields)
+        _check_tile_fields(parser, fields, start)
+        arch = getattr(parser.ctx, "arch", None)
+        if arch is not None and fields["space"] is Space.LEFT:  # L0A has one layout on each architecture
+            fields["blayout"] = COL_MAJOR if arch.is_a5 else ROW_MAJOR
+        return cls.of(**fields).data
+
+    def parameter_text(self) -> str:
+        parts = [str(self.space), f"{self.rows}x{self.cols}x{self.dtype}"]
+        if self.valid_shape != self.shape:
+            parts.append(f"valid={shape_text(self.valid_shape)}")
+        parts += [
+            f"{key}={value}" for key, usual in _TILE_OPTIONS.items() if (value := vars(self)[key]) != usual
+        ]
+        return f"<{', '.join(parts)}>"
+
+    # C++
+
+    def cpp(self, cpp: Writer) -> str:
+        cpp.preamble[self.alias] = self.alias_definition
+        return self.alias
+
+    def _alias(self) -> str:
+        """A name that depends on the type alone, so that files can share a translation unit."""
+        dtype = self.dtype.removeprefix("!pto.")
+        parts = [f"{camel(self.space)}{dtype[0].upper()}{dtype[1:]}", f"{self.rows}x{self.cols}"]
+        valid = (self.valid_rows, self.valid_cols)
+        if valid != (self.rows, self.cols):
+            parts.append("Dyn" if valid == (None, None) else f"Valid{shape_text(valid).replace('?', 'N')}")
+        # The library's names for layouts: N is column order and Z is row order.
+        outer, inner = (
+            ("Z" if self.blayout == ROW_MAJOR else "N"),
+            ("Z" if self.slayout == ROW_MAJOR else "N"),
+        )
+        parts.append(outer + inner if self.is_boxed else "DN" if outer == "N" else "")
+        parts.append(f"F{self.fractal}" if self.fractal != (1024 if self.space is Space.ACC else 512) else "")
+        parts.append(f"Pad{camel(PADS[self.pad])}" if self.pad else "")
+        parts.append(camel(COMPACT_MODES[self.compact]) if self.compact else "")
+        return "_".join(filter(None, parts))
+
+    def _spelled(self) -> str:
+        valid = ", ".join(
+            str(-1 if extent is None else extent) for extent in (self.valid_rows, self.valid_cols)
+        )
+        return (
+            f"Tile<TileType::{camel(self.space)}, {DTYPES[self.dtype].cpp}, {self.rows}, {self.cols}, "
+            f"BLayout::{camel(self.blayout)}, {valid}, SLayout::{camel(self.slayout)}, {self.fractal}, "
+            f"PadValue::{camel(PADS[self.pad])}, CompactMode::{camel(COMPACT_MODES[self.compact])}>"
+        )
+
+
+def _parse_tile_entry(parser: AttrParser, key: str, fields: dict[str, Any]) -> None:
+    start, field = parser.pos, _LONG_KEYS.get(key, key)
+    if field in fields or (field not in _TILE_FIELDS and key != "valid"):
+        parser.raise_error(f"tile_buf has {'a second' if field in fields else 'no'} field '{key}'", start)
+    parser.parse_characters("=")
+    start = parser.pos
+    if field == "space":
+        fields[field] = parse_space(parser)
+    elif field == "dtype":
+        fields[field] = parse_dtype(parser)
+    elif field == "valid":
+        rows = parser.parse_shape_dimension()
+        parser.parse_shape_delimiter()
+        for name, extent in (("valid_rows", rows), ("valid_cols", parser.parse_shape_dimension())):
+            fields[name] = None if extent == DYNAMIC_INDEX else extent
+    elif field.endswith("layout"):
+        fields[field] = parse_choice(parser, _TILE_CHOICES[field], field)
+    elif field.startswith("valid"):
+        extent = -1 if parser.parse_optional_characters("?") else parser.parse_integer(allow_boolean=False)
+        fields[field] = None if extent == -1 else extent
+    else:
+        fields[field] = parser.parse_integer(allow_boolean=False)
+        if field in _TILE_CHOICES and fields[field] not in _TILE_CHOICES[field]:
+            parser.raise_error(f"expected {field} to be {either(_TILE_CHOICES[field])}", start)
+
+
+def _check_tile_fields(parser: AttrParser, fields: dict[str, Any], start: int) -> None:
+    for name in ("dtype", "rows", "cols"):
+        if name not in fields:
+            parser.raise_error(f"tile_buf needs the field '{name}'", start)
+    if not all(extent is not None and 0 < extent < 2**31 for extent in (fields["rows"], fields["cols"])):
+        parser.raise_error("tile_buf rows/cols must be positive constants below 2^31", start)
+    if any((fields.get(name) or 0) < 0 for name in ("valid_rows", "valid_cols")):
+        parser.raise_error("a valid extent cannot be negative; write ? for a dynamic one", start)

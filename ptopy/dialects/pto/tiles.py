@@ -1,0 +1,154 @@
+"""Making tiles, and reading or setting their valid shape."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Expr, Writer
+from ptopy.dialects.constraints import I64, INDEX
+from ptopy.dialects.pto.base import TILE, PtoOp
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.types import shape_text
+from ptopy.ir import Op, Operand, OptionalOperand, Result, constant_of
+from ptopy.target import Arch, Space
+
+_AXES = ("valid_row", "valid_col")
+_BLOCK_BYTES = 32
+
+
+def declare_tile(
+    cpp: Writer, value: SSAValue[TileType], valid: Sequence[SSAValue | Expr | None] = (None, None)
+) -> str:
+    """Declare an unbound tile. A dynamic extent that is not given starts as the whole extent."""
+    tile = value.type
+    dynamic = [
+        str(whole) if given is None else given
+        for static, given, whole in zip(tile.valid_shape, valid, tile.shape, strict=True)
+        if static is None
+    ]
+    arguments = f"({cpp.arguments(dynamic)})" if dynamic else ""
+    name = cpp.variable(value, "tile")
+    cpp.line(f"{tile.cpp(cpp)} {name}{arguments};")
+    return name
+
+
+def check_layout(op: Op, tile: TileType) -> None:
+    """The shapes that the library's `Tile` accepts."""
+    if tile.space is Space.GM:
+        raise op.error("expects a tile in a local memory, got gm")
+    if any((valid or 0) > whole for valid, whole in zip(tile.valid_shape, tile.shape, strict=True)):
+        raise op.error(
+            f"expects the valid shape {shape_text(tile.valid_shape)} to fit in {shape_text(tile.shape)}"
+        )
+    if not tile.is_boxed:
+        axis, extent = ("row", tile.cols) if tile.blayout == ROW_MAJOR else ("column", tile.rows)
+        if (length := extent * tile.element_size) % _BLOCK_BYTES:
+            raise op.error(
+                f"expects a {axis} of a {tile.blayout} tile to be 32-byte aligned, got {length} bytes"
+            )
+        return
+    box_rows, box_cols = tile.box
+    any_rows = tile.space is Space.VEC or tile.rows == 1 or tile.fractal == 32
+    if tile.rows % box_rows and not any_rows:
+        raise op.error(f"expects the rows of a boxed tile to be a multiple of {box_rows}, got {tile.rows}")
+    if tile.cols % box_cols:
+        raise op.error(f"expects the columns of a boxed tile to be a multiple of {box_cols}, got {tile.cols}")
+
+
+def check_valid_operands(op: Op, tile: TileType, given: Sequence[SSAValue | None]) -> None:
+    for name, static, value in zip(_AXES, tile.valid_shape, given, strict=True):
+        if (static is None) != (value is not None):
+            raise op.error(
+                f"expects {name} exactly when the type's valid extent is ?, which is {static or '?'}"
+            )
+
+
+def check_address(op: Op, tile: TileType, address: SSAValue | None, arch: Arch) -> None:
+    known, alignment = constant_of(address), arch.memories[tile.space].alignment
+    if known is not None and (known < 0 or known % alignment):
+        raise op.error(
+            f"expects addr to be aligned to {alignment} bytes in {tile.space} and not negative, got {known}"
+        )
+
+
+class AllocTile(PtoOp):
+    """A tile with storage of its own. The planner gives it `addr`, except at level3."""
+
+    name = "pto.alloc_tile"
+    addr = OptionalOperand(I64)
+    valid_row = OptionalOperand(INDEX)
+    valid_col = OptionalOperand(INDEX)
+    result = Result(TILE)
+
+    syntax = "[? addr = $addr?][? valid_row = $valid_row?][? valid_col = $valid_col?]attr-dict : type(result)"
+    removable = True
+
+    def check(self, arch: Arch) -> None:
+        check_layout(self, self.result.type)
+        check_valid_operands(self, self.result.type, (self.valid_row, self.valid_col))
+
+    def check_context(self, arch: Arch) -> None:
+        check_address(self, self.result.type, self.addr, arch)
+
+    def emit(self, cpp: Writer) -> None:
+        name, address = declare_tile(cpp, self.result, (self.valid_row, self.valid_col)), self.addr
+        if address is not None:
+            cpp.line(f"TASSIGN({name}, {cpp[address].text});")
+
+
+class DeclareTile(PtoOp):
+    """A tile with no storage yet, for `tpop` or `tassign` to bind."""
+
+    name = "pto.declare_tile"
+    result = Result(TILE)
+
+    syntax = "attr-dict -> type(result)"
+    removable = True
+
+    def emit(self, cpp: Writer) -> None:
+        declare_tile(cpp, self.result)
+
+
+class SetValidShape(PtoOp):
+    """Change the valid shape of a tile handle. Its bytes are untouched."""
+
+    name = "pto.set_validshape"
+    source = Operand(TILE)
+    valid_row = Operand(INDEX)
+    valid_col = Operand(INDEX)
+
+    syntax = " $source, $valid_row, $valid_col attr-dict : type(source)"
+
+    def check(self, arch: Arch) -> None:
+        if (valid := self.source.type.valid_shape) != (None, None):
+            raise self.error(f"expects a tile with valid=?x?, got valid={shape_text(valid)}")
+
+    def check_context(self, arch: Arch) -> None:
+        for name, value, whole in zip(_AXES, self.inputs[1:], self.source.type.shape, strict=True):
+            if not 0 <= (known := constant_of(value) or 0) <= whole:
+                raise self.error(f"expects {name} to be from 0 to {whole}, got {known}")
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.call(cpp.member(self.source, "SetValidShape").text, self.valid_row, self.valid_col)
+
+
+class GetValidShape(PtoOp):
+    """The valid rows and columns that a tile handle has now."""
+
+    name = "pto.get_validshape"
+    source = Operand(TILE)
+    valid_row = Result(INDEX)
+    valid_col = Result(INDEX)
+
+    syntax = " $source attr-dict : type(source)"
+    removable = True
+
+    def result_names(self) -> Sequence[str]:
+        return _AXES
+
+    def emit(self, cpp: Writer) -> None:
+        for result, getter in zip(self.results, ("GetValidRow()", "GetValidCol()"), strict=True):
+            if cpp.is_needed(result):
+                cpp.declare(result, cpp.member(self.source, getter))

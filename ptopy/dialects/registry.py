@@ -1,0 +1,56 @@
+"""Which module defines each name, so that a compile imports only what it meets."""
+
+
+def _by_name(families: dict[str, str]) -> dict[str, str]:
+    return {f"pto.{name}": f"pto.{module}" for module, names in families.items() for name in names.split()}
+
+
+# The modules of a standard dialect are tried in order, so the common ops come first.
+STANDARD_MODULES = {
+    "arith": ("arith",),
+    "builtin": ("builtin",),
+    "func": ("func",),
+    "scf": ("scf",),
+}
+
+OP_MODULES = _by_name(
+    {
+        # Memory and addresses
+        "tiles": "alloc_tile declare_tile set_validshape get_validshape",
+        "tile_views": "subview treshape",
+        "views": "make_tensor_view partition_view",
+        "pointers": "addptr load_scalar store_scalar",
+        #
+        # Copies
+        "transfers": "tload tstore",
+        #
+        # Cube
+        #
+        # Elementwise
+        "elementwise": "tadd tsub tmul",
+        #
+        # Reductions and broadcasts
+        #
+        # Gathers, sorts and quantization
+        #
+        # Communication
+        #
+        # Pipes between cores
+        #
+        # Synchronization and structure
+        "flags": "set_flag wait_flag set_flag_dyn wait_flag_dyn barrier",
+        "sections": "section.cube section.vector",
+        "launch": "get_block_idx get_block_num get_subblock_idx get_subblock_num",
+    }
+)
+
+TYPE_MODULES = _by_name(
+    {
+        "tile_type": "tile_buf",
+        "types": "ptr tensor_view partition_tensor_view pipe",
+        "element_types": "f8E8M0 hif8 f4E1M2x2 f4E2M1x2 hif8x2 bf16x2",
+    }
+)
+
+# Enums are not listed: see `pto.enums`.
+ATTRIBUTE_MODULES = _by_name({})

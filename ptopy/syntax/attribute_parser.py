@@ -1,0 +1,123 @@
+"""Types, attributes and locations: xDSL's parser, with a faster lexer and types cached by their text."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from xdsl.dialects.builtin import ArrayAttr, FusedLoc, NoneAttr
+from xdsl.ir import Attribute, TypeAttribute
+from xdsl.parser import AttrParser, Parser, ParserState
+from xdsl.utils.lexer import Input
+from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
+
+from ptopy.diagnostics import Source
+from ptopy.dialects import DialectContext
+from ptopy.ir import dtype_of, scalar_type
+from ptopy.syntax.lexer import Lexer
+from ptopy.target import Arch
+
+_FLAT_TYPE = re.compile(
+    r"![a-z]+\.[\w.]+<(?:[^<>\"/!]|![a-z]+\.)*+>|(?:[su]?i\d+|b?f\d+|index)(?![\w$.])"
+).match
+_LOCATION_ALIAS = re.compile(r"^[ \t]*(#[\w$.\-]+)\s*=\s*(?=loc\()", re.M)
+
+_types_by_text: dict[Arch, dict[str, TypeAttribute]] = defaultdict(dict)
+
+
+class AttributeParser(Parser):
+    def __init__(self, source: Source, arch: Arch, cached: bool) -> None:
+        AttrParser.__init__(self, ParserState(Lexer(Input(source.text, source.name))), DialectContext(arch))
+        self.source = source
+        self.text = source.text
+        self.cached = cached
+        self.types = _types_by_text[arch]
+        self._location_aliases: dict[str, int] | None = None
+
+    @property
+    def pos(self) -> int:
+        return self._parser_state.current_token.start  # type: ignore[attr-defined,no-any-return]
+
+    def parse_optional_characters(self, text: str) -> str | None:
+        state = self._parser_state
+        if state.current_token.text != text:
+            return None
+        state.current_token = state.lexer.lex()
+        return text
+
+    parse_optional_keyword = parse_optional_characters  # type: ignore[assignment]
+    parse_optional_punctuation = parse_optional_characters  # type: ignore[assignment]
+
+    def parse_characters(self, text: str, context_msg: str = "") -> str:
+        if self.parse_optional_characters(text) is None:
+            self.raise_error(f"expected '{text}'{context_msg}")
+        return text
+
+    parse_punctuation = parse_characters  # type: ignore[assignment]
+
+    def parse_type(self) -> TypeAttribute:
+        found = self.parse_optional_type()
+        if found is None:
+            self.raise_error("expected a type")
+        return found
+
+    def parse_optional_type(self) -> TypeAttribute | None:
+        match = _FLAT_TYPE(self.text, self.pos)
+        if match is None:
+            return self._canonical(super().parse_optional_type())
+        found = self.types.get(match[0]) if self.cached else None
+        if found is None:
+            found = self._canonical(super().parse_optional_type())
+            assert found is not None
+            self.types[match[0]] = found
+        else:
+            self._resume_from(match.end())
+        return found
+
+    @staticmethod
+    def _canonical(type_: TypeAttribute | None) -> TypeAttribute | None:
+        dtype = None if type_ is None else dtype_of(type_)
+        return type_ if dtype is None else scalar_type(dtype.name)
+
+    def _parse_extended_type_or_attribute(self, attr_or_dialect_name: str, is_type: Any) -> Any:
+        if attr_or_dialect_name in ("arith.overflow", "arith.fastmath"):  # read, and dropped by the op
+            self.parse_comma_separated_list(self.Delimiter.ANGLE, self.parse_identifier)
+            return NoneAttr()
+        return super()._parse_extended_type_or_attribute(attr_or_dialect_name, is_type)
+
+    def parse_alias(self) -> Attribute:
+        """`!name = type` or `#name = attribute`."""
+        start, name = self.pos, self._consume_token().text
+        self.parse_characters("=", " after the name of an alias")
+        value = self.parse_type() if name[0] == "!" else self.parse_attribute()
+        if (
+            self.attribute_aliases.setdefault(name, value) is not value
+            and self.attribute_aliases[name] != value
+        ):
+            self.raise_error(f"redefinition of alias '{name}'", start)
+        return value
+
+    def _parse_location(self) -> Any:
+        token = self._current_token
+        if token.kind is Kind.HASH_IDENT and token.text not in self.attribute_aliases:
+            self._read_later_alias(token.text)
+        if not self.parse_optional_characters("fused"):
+            return super()._parse_location()
+        metadata: Attribute = NoneAttr()
+        if self.parse_optional_characters("<"):
+            metadata = self.parse_attribute()
+            self.parse_characters(">")
+        return FusedLoc(
+            ArrayAttr(self.parse_comma_separated_list(self.Delimiter.SQUARE, self._parse_location)), metadata
+        )
+
+    def _read_later_alias(self, name: str) -> None:
+        """MLIR prints the aliases of locations after the module that uses them."""
+        if self._location_aliases is None:
+            self._location_aliases = {match[1]: match.end() for match in _LOCATION_ALIAS.finditer(self.text)}
+        if name in self._location_aliases:
+            resume = self.pos
+            self._resume_from(self._location_aliases.pop(name))
+            self.attribute_aliases[name] = self.parse_attribute()
+            self._resume_from(resume)

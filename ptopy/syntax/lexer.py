@@ -1,0 +1,62 @@
+"""MLIR's tokens, read by one regular expression."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from xdsl.utils.exceptions import ParseError
+from xdsl.utils.lexer import Input, Span
+from xdsl.utils.mlir_lexer import KIND_BY_PUNCTUATION_SPELLING, MLIRLexer
+from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
+
+GAP = r"(?:\s+|//[^\n]*)*+"
+SUFFIX = r"(?:\d+|[A-Za-z_$.\-][\w$.\-]*)"
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_TOKENS = (
+    (None, r"->|[:,=<>()\[\]{}?*+|/-]"),
+    (Kind.BARE_IDENT, r"[A-Za-z_][\w$.]*"),
+    (Kind.PERCENT_IDENT, f"%{SUFFIX}"),
+    (Kind.FLOAT_LIT, r"\d+\.\d*(?:[eE][+-]?\d+)?"),
+    (Kind.INTEGER_LIT, r"0x[0-9a-fA-F]+|\d+"),
+    (Kind.EXCLAMATION_IDENT, f"!{SUFFIX}"),
+    (Kind.HASH_IDENT, f"#{SUFFIX}"),
+    (Kind.STRING_LIT, _STRING),
+    (Kind.AT_IDENT, rf"@(?:[A-Za-z_][\w$.]*|{_STRING})"),
+    (Kind.CARET_IDENT, rf"\^{SUFFIX}"),
+    (Kind.EOF, r"\Z"),
+    (None, r"."),
+)
+_next_token = re.compile(f"{GAP}(?:{'|'.join(f'({pattern})' for _, pattern in _TOKENS)})", re.ASCII).match
+_KINDS: list[Any] = [None, *(kind for kind, _ in _TOKENS)]
+
+
+class Token:
+    """Stands in for xDSL's token. It keeps its text, and makes a span only on request."""
+
+    __slots__ = ("input", "kind", "start", "text")
+
+    def __init__(self, kind: Kind, text: str, start: int, input: Input[str]) -> None:
+        self.kind = kind
+        self.text = text
+        self.start = start
+        self.input = input
+
+    @property
+    def span(self) -> Span[str]:
+        return Span(self.start, self.start + len(self.text), self.input)
+
+
+class Lexer(MLIRLexer):
+    def lex(self) -> Any:
+        match: Any = _next_token(self.input.content, self.pos)
+        group = match.lastindex
+        text = match[group]
+        self.pos = end = match.end()
+        kind = _KINDS[group] or KIND_BY_PUNCTUATION_SPELLING.get(text)
+        if kind is None:
+            problem = (
+                "the string does not end on this line" if text == '"' else f"unexpected character {text!r}"
+            )
+            raise ParseError(Span(end - 1, end, self.input), problem)
+        return Token(kind, text, end - len(text), self.input)

@@ -1,0 +1,62 @@
+"""The names that MLIR's printer gives values and blocks."""
+
+from __future__ import annotations
+
+from xdsl.ir import Block, Region, SSAValue
+
+from ptopy.ir import Op, ops_in
+
+
+class Naming:
+    """A region is named whole before those nested in it, which each start from its final state."""
+
+    def __init__(self, root: Op, generic: bool) -> None:
+        self.values: dict[SSAValue, str] = {}
+        self.blocks: dict[Block, int] = {}
+        self._generic = generic
+        self._taken: dict[str, None] = {}
+        self._number = self._argument = self._clash = 0
+        self._name_results(root)
+        self._name_regions(list(root.regions))
+
+    def _name_regions(self, regions: list[Region]) -> None:
+        counters, taken = (self._number, self._argument, self._clash), len(self._taken)
+        for region in reversed(regions):
+            if not self._generic:  # in generic form, numbers are unique in the whole module
+                self._number, self._argument, self._clash = counters
+            nested: list[Region] = []
+            for index, block in enumerate(region.blocks):
+                self.blocks[block] = index
+                for argument in block.args:
+                    self.values[argument] = self._next_number() if index else self._next_argument()
+                for op in ops_in(block):
+                    self._name_results(op)
+                    nested += op.regions
+            self._name_regions(nested)
+            while len(self._taken) > taken:
+                self._taken.popitem()
+
+    def _name_results(self, op: Op) -> None:
+        if names := () if self._generic else op.result_names():
+            self.values.update(zip(op.results, map(self._unique, names), strict=True))
+        elif len(op.results) == 1:
+            self.values[op.results[0]] = self._next_number()
+        elif op.results:
+            number = self._next_number()
+            self.values.update((result, f"{number}#{result.index}") for result in op.results)
+
+    def _next_number(self) -> str:
+        self._number += 1
+        return str(self._number - 1)
+
+    def _next_argument(self) -> str:
+        self._argument += 1
+        return self._unique(f"arg{self._argument - 1}")
+
+    def _unique(self, wanted: str) -> str:
+        name = wanted
+        while name in self._taken:
+            name = f"{wanted}_{self._clash}"
+            self._clash += 1
+        self._taken[name] = None
+        return name

@@ -1,0 +1,295 @@
+"""Ops, blocks and regions, and the way from a source to a verified module."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import FileLineColLoc, IntAttr, StringAttr
+from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.parser import ForwardDeclaredValue, UnresolvedOperand
+from xdsl.utils.exceptions import ParseError, VerifyException
+from xdsl.utils.lexer import Span
+from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
+
+from ptopy.diagnostics import Location, Source, error
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.registry import OP_MODULES
+from ptopy.ir import Op, append, new_block, replace_uses, same_type, text_of
+from ptopy.ir.create import new_op
+from ptopy.ir.verifier import ARCH_ATTRIBUTE, arch_of, verify
+from ptopy.syntax import statements
+from ptopy.syntax.attribute_parser import AttributeParser
+from ptopy.syntax.statements import Key, Template, match_line, match_location, split_names
+from ptopy.target import A3, ARCHS, Arch
+
+_STARTS_OP = (Kind.PERCENT_IDENT, Kind.BARE_IDENT, Kind.STRING_LIT)
+_NAMED_ARCH = re.compile(r'pto\.target_arch"?\s*=\s*"(\w+)"')
+
+
+def parse_source(source: Source, arch: str | None = None, *, cached: bool = True) -> Module:
+    """Read and verify a module. `arch` overrides the target that the text names."""
+    named = arch or _first_named_arch(source.text)
+    parser = ModuleParser(source, ARCHS.get(named or "", A3), cached)
+    module = parser.read()
+    if named and (arch or ARCH_ATTRIBUTE not in module.attributes):
+        module.attributes[ARCH_ATTRIBUTE] = StringAttr(named)
+    if arch_of(module) is not parser.arch:  # in generic form, the top module's attributes come last
+        return parse_source(source, arch_of(module).name, cached=cached)
+    verify(module, {parser.arch: parser.copies})
+    parser.shared.update(parser.templates)
+    return module
+
+
+def _first_named_arch(text: str) -> str | None:
+    for match in _NAMED_ARCH.finditer(text):
+        if "//" not in text[text.rfind("\n", 0, match.start()) + 1 : match.start()]:
+            return match[1].lower() if match[1].lower() in ARCHS else None
+    return None
+
+
+class ModuleParser(AttributeParser):
+    def __init__(self, source: Source, arch: Arch, cached: bool) -> None:
+        super().__init__(source, arch, cached)
+        self.arch = arch
+        self.ssa_values = {}
+        self.shared = statements.shared_templates(arch) if cached else {}
+        self.templates: dict[Key, Template] = {}
+        self.copies: set[Op] = set()  # ops made from a template
+        self._resolved: list[tuple[int, SSAValue]] = []
+        self._undefined: dict[str, list[tuple[UnresolvedOperand, SSAValue]]] = {}
+        self._labels: dict[str, Block] = {}
+        self._unseen_labels: dict[str, int] = {}
+        self._last_token_start = 0
+
+    def read(self) -> Module:
+        try:
+            return self._parse_top_level()
+        except ParseError as problem:
+            at_end = problem.span.start >= len(self.text)
+            message = problem.msg[:1].lower() + problem.msg[1:] + " but the input ends here" * at_end
+            raise error(message, Location(self.source, min(problem.span.start, len(self.text)))) from None
+        except (VerifyException, ValueError, OverflowError, NotImplementedError) as problem:
+            # xDSL's attributes check themselves as they are made.
+            raise error(f"invalid attribute or type: {problem}", Location(self.source, self.pos)) from None
+
+    def _parse_top_level(self) -> Module:
+        ops = []
+        while (kind := self._current_token.kind) is not Kind.EOF:
+            if kind in _STARTS_OP:
+                ops.append(self.parse_operation())
+            elif kind not in (Kind.EXCLAMATION_IDENT, Kind.HASH_IDENT):
+                self.raise_error("expected an operation or an alias")
+            elif "loc" not in self.parse_alias().name:
+                self.shared = {}  # the same line means something else in another file
+        self._check_all_defined()
+        if len(ops) == 1 and isinstance(ops[0], Module):
+            return ops[0]
+        module = Module.around(ops)
+        module.origin = ops[0].origin if ops else (self.source, 0)
+        return module
+
+    # Values
+
+    def resolve_operand(self, operand: UnresolvedOperand, type: Any) -> Any:
+        name = operand.operand_name
+        values = self.ssa_values.get(name)
+        if values is None:  # a later block may define it
+            value: SSAValue = ForwardDeclaredValue(type)
+            self._undefined.setdefault(name, []).append((operand, value))
+        else:
+            value = self._pick(operand, values, type)
+        self._resolved.append((operand.span.start, value))
+        return value
+
+    def _pick(self, operand: UnresolvedOperand, values: Sequence[SSAValue], type_: Attribute) -> SSAValue:
+        name = operand.operand_name
+        if operand.index >= len(values):
+            self.raise_error(
+                f"'%{name}' has {len(values)} results, so there is no #{operand.index}", operand.span
+            )
+        value = values[operand.index]
+        if not same_type(value.type, type_):
+            self.raise_error(
+                f"'%{name}' is used as {text_of(type_)}, but its type is {text_of(value.type)}", operand.span
+            )
+        return value
+
+    def _register_ssa_definition(self, name: str, values: Sequence[SSAValue], span: Span[str]) -> None:
+        if name in self.ssa_values:
+            self.raise_error(f"redefinition of SSA value '%{name}'", span)
+        self.ssa_values[name] = tuple(values)
+        for operand, placeholder in self._undefined.pop(name, ()):
+            replace_uses(placeholder, self._pick(operand, values, placeholder.type))
+        if not name[0].isdigit():
+            for value in values:
+                value._name = name
+
+    def _check_all_defined(self) -> None:
+        for name, ((operand, _), *_) in self._undefined.items():
+            self.raise_error(f"use of undeclared SSA value name '%{name}'", operand.span)
+
+    # Ops
+
+    def parse_operation(self) -> Op:
+        bound = self._parse_op_result_list()
+        start, token = self.pos, self._current_token
+        if token.kind not in (Kind.BARE_IDENT, Kind.STRING_LIT):
+            self.raise_error("expected the name of an operation")
+        cls = self._op_class(self.parse_identifier_or_str_literal(), start)
+        op: Any = cls.parse(self) if token.kind is Kind.BARE_IDENT else self._parse_generic_operation(cls)
+        op.origin = self.source, start
+        self._last_token_start = self.pos
+        if (location := self.parse_optional_location()) is not None:
+            op.location = location
+        count = sum(size for _, size in bound)
+        if bound and (count != len(op.results) or not all(size for _, size in bound)):
+            self.raise_error(f"'{op.name}' op has {len(op.results)} results, but {count} are named", start)
+        first = 0
+        for span, size in bound:
+            self._register_ssa_definition(span.text[1:], op.results[first : first + size], span)
+            first += size
+        if cls is not Module and cls.is_isolated:
+            self._check_all_defined()
+        return op  # type: ignore[no-any-return]
+
+    def _op_class(self, name: str, start: int) -> Any:
+        found = self.ctx.get_optional_op(name)
+        if found is None:
+            from difflib import get_close_matches
+
+            hint = "".join(
+                f"; did you mean '{near}'?" for near in get_close_matches(name, OP_MODULES, 1, 0.85)
+            )
+            self.raise_error(f"unregistered operation '{name}'{hint}", start)
+        return found
+
+    def _parse_generic_operation(self, op_type: Any) -> Any:
+        op = super()._parse_generic_operation(op_type)
+        if op.name.startswith("arith."):
+            for key in ("overflowFlags", "fastmath"):  # promises that ptopy does not use
+                op.properties.pop(key, None)
+        return op
+
+    def _parse_block_body(self, block: Block) -> None:
+        while self._current_token.kind in _STARTS_OP:
+            if not self.cached:
+                append(block, self.parse_operation())
+                continue
+            start = self.pos
+            stop, line, parts = self._copy_statements(block, start)
+            if stop != start:
+                self._resume_from(stop)
+            if self._current_token.kind in _STARTS_OP:
+                append(block, self._parse_and_remember(line, parts))
+
+    def _parse_and_remember(self, line: re.Match[str] | None, parts: list[str]) -> Op:
+        self._resolved = []
+        op = self.parse_operation()
+        if line is not None and parts and self.pos == line.end() and not self._undefined:
+            length = sum(map(len, parts)) + len(parts) // 2
+            # A location that is part of the key would be lost by the copies.
+            if (self._last_token_start == self.pos) == (length == len(line[1])):
+                template = statements.template_of(op, parts, line.start(), self._resolved)
+                if template is not None:
+                    self.templates[tuple(parts[::2])] = template
+        return op
+
+    def _copy_statements(self, block: Block, position: int) -> tuple[int, re.Match[str] | None, list[str]]:
+        """Make ops from templates while there are any. Returns where it stopped, and that line."""
+        text, source, values, copies = self.text, self.source, self.ssa_values, self.copies
+        shared, own = self.shared, self.templates
+        while line := match_line(text, position):
+            statement, location = line[1], None
+            if " loc(" in statement:
+                statement, location = self._split_location(statement)
+            parts = split_names(statement)
+            key = tuple(parts[::2])
+            template = shared.get(key) or own.get(key)
+            if template is None or self._undefined:
+                return position, line, parts
+            operands = []
+            for index, type_ in template.operands:
+                found = values.get(parts[index])
+                if found is None or found[0]._type is not type_:
+                    return position, line, parts
+                operands.append(found[0])
+            names = parts[1 : 2 * len(template.result_types) : 2]
+            if names and (not values.keys().isdisjoint(names) or len(set(names)) < len(names)):
+                return position, line, parts
+            op = new_op(
+                template.cls,
+                operands,
+                template.result_types,
+                {**template.properties},
+                {**template.attributes},
+            )
+            for name, result in zip(names, op.results, strict=True):
+                values[name] = (result,)
+                if not name[0].isdigit():
+                    result._name = name
+            op.origin = source, position + sum(map(len, names)) + template.name_column
+            if location is not None:
+                op.location = location
+            append(block, op)
+            copies.add(op)
+            position = line.end()
+        return position, None, []
+
+    def _split_location(self, statement: str) -> tuple[str, Any]:
+        """Take a simple `loc(...)` off the end, so that lines that differ only in it share a template."""
+        cut = statement.rindex(" loc(")
+        match = match_location(statement, cut + 1)
+        if match is None or "//" in statement[:cut]:
+            return statement, None
+        if match[4] is None:
+            location = FileLineColLoc(StringAttr(match[1]), IntAttr(int(match[2])), IntAttr(int(match[3])))
+            return statement[:cut], location
+        alias = self.attribute_aliases.get(match[4])
+        return (statement, None) if alias is None or "loc" not in alias.name else (statement[:cut], alias)
+
+    # Regions and blocks
+
+    def parse_optional_region(self, arguments: Sequence[Any] | None = None) -> Region | None:
+        if self.parse_optional_characters("{") is None:
+            return None
+        outer = len(self.ssa_values), self._labels, self._unseen_labels
+        self._labels, self._unseen_labels = {}, {}
+        region = Region()
+        if arguments or self._current_token.kind is not Kind.CARET_IDENT:
+            block = new_block(argument.type for argument in arguments or ())
+            for value, argument in zip(block.args, arguments or (), strict=True):
+                self._register_ssa_definition(argument.name.text[1:], (value,), argument.name)
+                value.location = argument.location or value.location
+            self._parse_block_body(block)
+            if arguments is not None or block.first_op is not None:
+                region.add_block(block)
+        while self._current_token.kind is Kind.CARET_IDENT:
+            region.add_block(self._parse_block())
+        for label, position in self._unseen_labels.items():
+            self.raise_error(f"reference to an undefined block {label}", position)
+        if self.parse_optional_characters("}") is None:
+            self.raise_error("expected an operation or '}'")
+        while len(self.ssa_values) > outer[0]:
+            self.ssa_values.popitem()
+        _, self._labels, self._unseen_labels = outer
+        return region
+
+    def _parse_block(self) -> Block:
+        start, label = self.pos, self._consume_token().text
+        if label in self._labels and self._unseen_labels.pop(label, None) is None:
+            self.raise_error(f"redefinition of block {label}", start)
+        block = self._labels.setdefault(label, new_block())
+        self._parse_optional_block_arg_list(block)
+        self.parse_characters(":")
+        self._parse_block_body(block)
+        return block
+
+    def parse_optional_successor(self) -> Block | None:
+        if self._current_token.kind is not Kind.CARET_IDENT:
+            return None
+        start, label = self.pos, self._consume_token().text
+        if label not in self._labels:
+            self._labels[label], self._unseen_labels[label] = new_block(), start
+        return self._labels[label]

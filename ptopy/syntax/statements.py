@@ -1,0 +1,70 @@
+"""The statement cache. Kernels repeat the same few lines with other value names, so each is parsed once.
+
+A line with its names removed is the key to a template of the op. Templates are shared between files only
+after the op that they came from has been verified, so their copies need no check of their own.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from xdsl.ir import SSAValue
+
+from ptopy.ir import Op
+from ptopy.syntax.lexer import GAP, SUFFIX
+from ptopy.target import Arch
+
+_MOST_TEMPLATES = 50_000
+
+# A line counts only if what follows cannot continue it.
+match_line = re.compile(rf"([^\n]*)\n{GAP}(?=[%}}^\"]|[a-z]\w*\.|return\b|call\b)", re.ASCII).match
+split_names = re.compile(f"%({SUFFIX})", re.ASCII).split
+match_location = re.compile(r"loc\((?:\"([^\"\\]*)\":(\d{1,9}):(\d{1,9})|(#[\w$.\-]+))\)\s*").fullmatch
+
+Key = tuple[str, ...]
+
+
+class Template:
+    """`operands` pairs the position of each operand's name in the line with its type."""
+
+    __slots__ = ("attributes", "cls", "name_column", "operands", "properties", "result_types")
+
+    def __init__(self, op: Op, positions: Sequence[int], name_column: int) -> None:
+        self.cls = type(op)
+        self.name_column = name_column  # where the op's name starts, less the lengths of the results' names
+        self.operands = list(zip(positions, op.operand_types, strict=True))
+        self.result_types = op.result_types
+        self.properties = dict(op.properties)
+        self.attributes = dict(op.attributes)
+
+
+def template_of(
+    op: Op, parts: list[str], start: int, resolved: list[tuple[int, SSAValue]]
+) -> Template | None:
+    """`parts` is the line split at its names, and `resolved` gives where each operand was read."""
+    if op.regions or op.is_terminator or op.syntax_uses_context or (op.results and parts[0]):
+        return None
+    positions, offset = {}, start
+    for index, part in enumerate(parts):
+        if index % 2:
+            positions[offset] = index
+            if parts[index + 1].lstrip().startswith(":" if index < 2 * len(op.results) else "#"):
+                return None  # %x:2 or %x#1
+        offset += len(part) + index % 2
+    every_name_is_a_value = len(positions) == len(op.results) + len(resolved)
+    if not every_name_is_a_value or tuple(value for _, value in resolved) != op.inputs:
+        return None
+    assert op.origin is not None
+    name_column = op.origin[1] - start - sum(map(len, parts[1 : 2 * len(op.results) : 2]))
+    return Template(op, [positions[place] for place, _ in resolved], name_column)
+
+
+_shared: dict[Arch, dict[Key, Template]] = defaultdict(dict)
+
+
+def shared_templates(arch: Arch) -> dict[Key, Template]:
+    if len(_shared[arch]) > _MOST_TEMPLATES:
+        _shared[arch].clear()
+    return _shared[arch]
