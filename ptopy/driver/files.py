@@ -1,0 +1,46 @@
+"""Writes outputs whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+
+from ptopy.diagnostics import error
+
+
+def write_output(path: str, text: str) -> None:
+    """`-` is standard output."""
+    data = text.encode("utf-8", "surrogateescape")
+    if path == "-":
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    try:
+        write_atomically(path, data)
+    except OSError as problem:
+        raise error(f"cannot write the output: {problem.strerror}", path) from None
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    try:
+        mode = os.stat(path).st_mode
+    except FileNotFoundError:
+        mode = None
+    if mode is not None and not stat.S_ISREG(mode):  # a device or a pipe cannot be replaced
+        with open(path, "wb") as stream:
+            stream.write(data)
+        return
+    target = os.path.realpath(path) if os.path.islink(path) else path
+    partial = os.path.join(os.path.dirname(target), f".ptopy-{os.getpid()}-{os.urandom(4).hex()}")
+    try:
+        with open(partial, "xb") as file:
+            file.write(data)
+        if mode is not None:
+            os.chmod(partial, stat.S_IMODE(mode))
+        os.replace(partial, target)
+    except BaseException:
+        if os.path.exists(partial):
+            os.unlink(partial)
+        raise

@@ -1,0 +1,94 @@
+"""One function: its linkage, its parameters, its core guard and its exit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import BlockArgument
+
+from ptopy.cpp import Writer
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.sections import guard, own_kind, subblock_guard
+from ptopy.ir import dtype_of, ops_in
+from ptopy.ir.verifier import arch_of
+
+_FLUSH = [
+    "pipe_barrier(PIPE_ALL);",
+    "dcci((__gm__ void*)0, cache_line_t::ENTIRE_DATA_CACHE);",
+    "dsb((mem_dsb_t)0);",
+]
+
+
+def linkage(function: Func) -> str:
+    if function.is_entry:
+        return 'extern "C" __global__ AICORE'
+    if function.is_declaration:
+        return 'extern "C" AICORE'
+    if function.is_private:
+        return "static AICORE"
+    return (
+        'extern "C" AICORE'
+        if function.attributes.get("pto.visibility") == StringAttr("external")
+        else "AICORE"
+    )
+
+
+class FunctionPrinter:
+    def __init__(self, function: Func, preamble: dict[str, str], symbols: Mapping[str, str]) -> None:
+        self.function = function
+        self.cpp = Writer(function, arch_of(function), preamble, symbols)
+
+    def text(self) -> str:
+        function, cpp = self.function, self.cpp
+        if function.is_declaration:
+            parameters = [cpp.type(type_) for type_ in function.input_types]
+        else:
+            parameters = [self._parameter(a) for a in function.entry_block.args]
+        name = cpp.symbols[function.symbol]
+        head = f"{linkage(function)} {self._result_type()} {name}({', '.join(parameters)})"
+        if function.is_declaration:
+            return f"{head};"
+        self._body()
+        return "\n".join([f"{head} {{", *cpp.lines, "}"])
+
+    def _parameter(self, argument: BlockArgument) -> str:
+        return f"{self.cpp.type_of(argument)} {self.cpp.variable(argument, f'arg{argument.index}')}"
+
+    def _result_type(self) -> str:
+        types = [self.cpp.type(type_) for type_ in self.function.output_types]
+        if len(types) <= 1:
+            return types[0] if types else "void"
+        name = f"Results_{self.cpp.symbols[self.function.symbol]}"
+        members = "".join(f"  {type_} r{index};\n" for index, type_ in enumerate(types))
+        self.cpp.preamble[name] = f"struct {name} {{\n{members}}};"
+        return name
+
+    def _body(self) -> None:
+        function, cpp = self.function, self.cpp
+        flush = _FLUSH if any(isinstance(op, PtoOp) and op.dirties_cache() for op in cpp.ops) else []
+        *body, end = ops_in(function.entry_block)
+        kind = own_kind(function)
+        if kind is None:
+            cpp.emit(body)
+            self._finish(flush)
+            return
+        with guard(cpp, kind):
+            if function.output_types:
+                cpp.emit(body)
+            else:
+                with subblock_guard(cpp, kind, cpp.ops):
+                    cpp.emit(body)
+            self._finish(flush)
+        if function.output_types:  # for the build of the other core, where the body is left out
+            cpp.line("return 0;" if len(end.inputs) == 1 and dtype_of(end.inputs[0].type) else "return {};")
+
+    def _finish(self, flush: list[str]) -> None:
+        end = ops_in(self.function.entry_block)[-1]
+        if end.inputs:
+            self.cpp.before_return = flush
+            self.cpp.emit([end])
+        else:
+            for line in flush:
+                self.cpp.line(line)

@@ -1,0 +1,1 @@
+"""The passes, one in each file. `registry` names them and `pipeline` orders them."""

@@ -1,0 +1,1 @@
+"""Passes on containers, the modules that hold one module for each backend."""

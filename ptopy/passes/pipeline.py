@@ -1,0 +1,31 @@
+"""The whole pipeline, in order."""
+
+from __future__ import annotations
+
+from ptopy.passes.options import Options
+
+LOWER = "pto-lower"
+
+
+def lowering(options: Options) -> list[str]:
+    """The passes that end where `--emit-pto-ir` prints. An empty name is a pass that is switched off."""
+    return [
+        # Sections
+        #
+        # Helpers
+        #
+        # Pipes
+        #
+        # Views and scalars
+        #
+        # Memory
+        #
+        # Sync
+        #
+        # Addresses of views
+    ]
+
+
+def finishing(options: Options) -> list[str]:
+    """The passes that then prepare for C++."""
+    return ["canonicalize", "cse"]

@@ -1,0 +1,34 @@
+"""Every pass by name. A pass is imported when it is first run."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from ptopy.diagnostics import error
+from ptopy.passes.base import Pass
+
+# The module of each pass, under ptopy.passes.
+PASS_MODULES = {
+    # Sections
+    #
+    # Containers and helpers
+    #
+    # Pipes
+    #
+    # Memory
+    #
+    # Sync
+    #
+    # Tidying
+    "canonicalize": "tidy.canonicalize",
+    "cse": "tidy.cse",
+}
+
+
+def pass_class(name: str) -> type[Pass]:
+    if name not in PASS_MODULES:
+        raise error(f"'{name}' does not refer to a registered pass").note("--list-passes shows them all")
+    members = vars(import_module(f"ptopy.passes.{PASS_MODULES[name]}")).values()
+    return next(
+        m for m in members if isinstance(m, type) and issubclass(m, Pass) and vars(m).get("name") == name
+    )

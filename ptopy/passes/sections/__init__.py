@@ -1,0 +1,1 @@
+"""Passes that decide which core runs each op."""

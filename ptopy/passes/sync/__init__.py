@@ -1,0 +1,1 @@
+"""Passes that order the pipes of a core."""

@@ -1,0 +1,1 @@
+"""Small passes that simplify or complete the IR."""

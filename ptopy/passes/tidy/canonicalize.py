@@ -1,0 +1,104 @@
+"""Constant folding, and the removal of code that cannot run or does nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+from xdsl.ir import Attribute, Block, SSAValue
+
+from ptopy.dialects.arith import Constant
+from ptopy.dialects.func import Func
+from ptopy.dialects.scf import For, If
+from ptopy.ir import Op, constant_of, erase, insert_before, move_before, ops_in, replace_uses, walk
+from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.target import Arch
+
+
+class Canonicalize(FunctionPass):
+    """Fold constants, resolve branches and loops that they decide, and remove dead code."""
+
+    name = "canonicalize"
+
+    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+        _Folder(function).fold_regions(function)
+        for op in reversed(walk(function)):
+            if all(result.first_use is None for result in op.results) and (op.removable or _is_empty(op)):
+                erase(op)
+
+
+def _is_empty(op: Op) -> bool:
+    return isinstance(op, For | If) and all(b.first_op is b.last_op for r in op.regions for b in r.blocks)
+
+
+class _Folder:
+    """Keeps one op for each constant, at the top of the function."""
+
+    def __init__(self, function: Func) -> None:
+        self.entry = function.entry_block
+        self.constants: dict[Hashable, Constant] = {}
+        self.last_constant: Op | None = None
+
+    def fold_regions(self, parent: Op) -> None:
+        for region in parent.regions:
+            for block in region.blocks:
+                self.fold_ops(ops_in(block))
+
+    def fold_ops(self, ops: Sequence[Op]) -> None:
+        for op in ops:
+            if isinstance(op, Constant):
+                self.pool(op)
+            elif op.regions:
+                self.fold_control_flow(op)
+            elif (folded := op.fold()) is not None:
+                result = op.results[0]
+                value = self.constant(folded, result.type, op) if isinstance(folded, int | float) else folded
+                self.replace(op, [value])
+
+    def pool(self, op: Constant) -> SSAValue:
+        known = op.integer
+        kept = self.constants.setdefault((id(op.result.type), op.value if known is None else known), op)
+        if kept is not op:
+            self.replace(op, kept.results)
+            return kept.result
+        place = self.entry.first_op if self.last_constant is None else self.last_constant.next_op
+        if place is not op:
+            move_before(place, op)  # type: ignore[arg-type]
+        self.last_constant = op
+        return op.result
+
+    def constant(self, number: float, type_: Attribute, anchor: Op) -> SSAValue:
+        return self.pool(insert_before(anchor, Constant.of(number, type_)))
+
+    def fold_control_flow(self, op: Op) -> None:
+        if isinstance(op, If) and (taken := constant_of(op.condition)) is not None:
+            self.dissolve(op, op.then_block if taken else op.else_block, ())
+        elif isinstance(op, For) and op.trip_count() == 0:
+            self.replace(op, op.initial)
+        elif isinstance(op, For) and op.trip_count() == 1 and not _carries_handles(op):
+            self.dissolve(op, op.body, (op.lower, *op.initial))
+        else:
+            self.fold_regions(op)
+
+    def dissolve(self, op: Op, block: Block | None, arguments: Sequence[SSAValue]) -> None:
+        """Put the block's ops in the place of `op`."""
+        if block is None:
+            erase(op)
+            return
+        for argument, value in zip(block.args, arguments, strict=True):
+            replace_uses(argument, value)
+        *body, end = ops_in(block)
+        for inner in body:
+            move_before(op, inner)
+        self.replace(op, end.inputs)
+        self.fold_ops(body)
+
+    @staticmethod
+    def replace(op: Op, values: Sequence[SSAValue]) -> None:
+        for result, value in zip(op.results, values, strict=True):
+            replace_uses(result, value)
+        erase(op)
+
+
+def _carries_handles(loop: For) -> bool:
+    """A carried tile is a copy of its handle, which `set_validshape` changes apart from the original."""
+    return any(hasattr(value.type, "valid_shape") for value in loop.initial)

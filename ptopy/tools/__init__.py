@@ -1,0 +1,1 @@
+"""The command lines. They read arguments and call the library."""

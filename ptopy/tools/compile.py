@@ -1,0 +1,62 @@
+"""`ptopy compile`: the whole pipeline to C++, called as `ptoas` is."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ptopy.diagnostics import error
+from ptopy.driver.batch import Job, run_jobs
+from ptopy.tools.flags import ArgumentParser, add_shared_flags, observers_from, options_from, report_timing
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser("ptopy compile", "Compile PTO IR to C++ for the PTO-ISA library.")
+    add = parser.add_argument
+    add("inputs", nargs="*", metavar="FILE", help=".pto or .mlir files (default: standard input)")
+    add("--out-dir", metavar="DIR", help="write NAME.cpp here for each input")
+    add("-j", dest="jobs", type=int, metavar="N", help="inputs compiled at once (default: one for each core)")
+    add("--emit-pto-ir", action="store_true", help="print the lowered IR instead of C++")
+    add_shared_flags(parser)
+    return parser
+
+
+def main(arguments: list[str]) -> int:
+    flags = build_parser().read(arguments)
+    options = options_from(flags, level=2, sync="none")
+    inputs = flags.inputs or ["-"]
+    if flags.jobs is not None and flags.jobs < 1:
+        raise error(f"-j expects at least 1, got {flags.jobs}")
+    if flags.out_dir is None and len(inputs) > 1:
+        raise error("several inputs need --out-dir")
+    if flags.out_dir is not None and flags.output != "-":
+        raise error("give -o or --out-dir, not both")
+    suffix = ".mlir" if flags.emit_pto_ir else ".cpp"
+    outputs = [flags.output] if flags.out_dir is None else _outputs(inputs, flags.out_dir, suffix)
+    jobs = [
+        Job(path, output, options, flags.emit_pto_ir) for path, output in zip(inputs, outputs, strict=True)
+    ]
+    observers = observers_from(flags)
+    failed = 0
+    for outcome in run_jobs(jobs, flags.jobs, observers):
+        sys.stderr.write(outcome.messages)
+        failed += not outcome.ok
+    report_timing(flags, observers)
+    if failed and len(jobs) > 1:
+        print(f"{failed} of {len(jobs)} inputs failed", file=sys.stderr)
+    return 1 if failed else 0
+
+
+def _outputs(inputs: list[str], folder: str, suffix: str) -> list[str]:
+    owners: dict[str, str] = {}
+    for path in inputs:
+        stem = "stdin" if path == "-" else os.path.splitext(os.path.basename(path))[0]
+        output = os.path.join(folder, stem + suffix)
+        if output in owners:
+            raise error(f"{owners[output]} and {path} would both be written to {output}")
+        owners[output] = path
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as problem:
+        raise error(f"cannot make the output folder: {problem.strerror}", folder) from None
+    return list(owners)

@@ -1,0 +1,130 @@
+"""The flags that `ptopy compile` and `ptopy-opt` share, spelled as PTOAS and MLIR spell them."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from ptopy import __version__
+from ptopy.diagnostics import either, error
+from ptopy.passes.manager import Observer
+from ptopy.passes.options import Options, SyncMode
+from ptopy.passes.registry import pass_class
+from ptopy.target import ARCHS, EVENT_IDS
+
+_SYNC_FLAGS: dict[str, tuple[SyncMode, str]] = {
+    "--enable-insert-sync": ("insert", "insert flags and barriers"),
+    "--enable-graph-sync-solver": ("insert", "the same"),
+    "--enable-unified-sync": ("insert", "the same"),
+    "--enable-bufid_sync": ("bufid", "order the pipes with get_buf and rls_buf (A5)"),
+    "--enable-inject-barrier-all-sync": ("barrier-all", "drain the core wherever an order is needed"),
+}
+_LEVELS = {f"{prefix}{level}": level for level in (1, 2, 3) for prefix in ("level", "")}
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+
+
+class ArgumentParser(argparse.ArgumentParser):
+    """Takes `--switch=false` and `-switch`, as LLVM's tools do. A mistake is a diagnostic."""
+
+    def __init__(self, prog: str, description: str) -> None:
+        super().__init__(prog=prog, description=description, allow_abbrev=False, formatter_class=_Formatter)
+
+    def read(self, arguments: Sequence[str]) -> argparse.Namespace:
+        actions, spelled = self._option_string_actions, []
+        for argument in arguments:
+            name, equals, value = argument.partition("=")
+            if name.startswith("-") and f"-{name}" in actions:
+                name = f"-{name}"
+            if not (equals and name in actions and actions[name].nargs == 0 and value.lower() in _TRUTH):
+                spelled.append(name + equals + value)
+            elif _TRUTH[value.lower()]:
+                spelled.append(name)
+        namespace, rest = self.parse_known_args(spelled)
+        if rest:  # inputs stand on both sides of a flag, which takes argparse's slower way
+            return self.parse_intermixed_args(spelled)
+        return namespace
+
+    def error(self, message: str) -> NoReturn:
+        raise error(message).note(f"see {self.prog} --help")
+
+
+class _Formatter(argparse.HelpFormatter):
+    """argparse makes one for each flag; a fixed width spares it importing `shutil`."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, max_help_position=38, width=110)
+
+
+def add_shared_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", dest="output", metavar="FILE", default="-", help="the output file (default: standard output)")
+    add("--version", action="version", version=f"ptopy {__version__}")
+    add("--pto-arch", type=str.lower, choices=ARCHS, help="the target (default: the input's, or else a3)")
+    add(
+        "--pto-level",
+        type=str.lower,
+        choices=_LEVELS,
+        metavar="LEVEL",
+        help="level3: the input gives addresses",
+    )
+    add("--pto-backend", type=str.lower, choices=("emitc", "vpto"), help="override the input's backends")
+    for flag, (_, meaning) in _SYNC_FLAGS.items():
+        add(flag, dest="sync_flags", action="append_const", const=flag, help=meaning)
+    add(
+        "--graph-sync-solver-event-id-max",
+        type=int,
+        default=EVENT_IDS,
+        metavar="N",
+        help="event ids for each pool",
+    )
+    add("--disable-infer-layout", action="store_true", help="do not infer the layouts of views")
+    add("--mlir-print-op-generic", action="store_true", help="print IR in generic form")
+    for moment in ("before", "after"):
+        add(
+            f"--mlir-print-ir-{moment}",
+            action="append",
+            default=[],
+            metavar="PASS",
+            help=f"print the IR {moment} it",
+        )
+        add(f"--mlir-print-ir-{moment}-all", action="store_true", help=f"print the IR {moment} every pass")
+    add("--timing", "--mlir-timing", action="store_true", help="print the time of each stage")
+
+
+def options_from(flags: argparse.Namespace, *, level: int | None, sync: SyncMode) -> Options:
+    """`level` and `sync` are the command's defaults."""
+    chosen = sorted(set(flags.sync_flags or ()))
+    if len(chosen) > 1:
+        raise error(f"the sync modes are mutually exclusive: give {either(chosen)}")
+    if flags.graph_sync_solver_event_id_max < 0:
+        raise error("--graph-sync-solver-event-id-max cannot be negative")
+    return Options(
+        arch=flags.pto_arch,
+        level=_LEVELS.get(flags.pto_level, level),
+        sync=_SYNC_FLAGS[chosen[0]][0] if chosen else sync,
+        event_ids=min(flags.graph_sync_solver_event_id_max, EVENT_IDS),
+        backend=flags.pto_backend,
+        infer_layout=not flags.disable_infer_layout,
+    )
+
+
+def observers_from(flags: argparse.Namespace) -> list[Observer]:
+    """The timer comes last, so that it does not count the others."""
+    before = _dumped(flags.mlir_print_ir_before, flags.mlir_print_ir_before_all)
+    after = _dumped(flags.mlir_print_ir_after, flags.mlir_print_ir_after_all)
+    if not (before or after or flags.timing):
+        return []
+    from ptopy.driver.observers import Dumper, Timer
+
+    return [Dumper(before, after, flags.mlir_print_op_generic), *([Timer()] if flags.timing else [])]
+
+
+def _dumped(lists: list[str], everything: bool) -> set[str]:
+    return {"*"} if everything else {pass_class(name).name for names in lists for name in names.split(",")}
+
+
+def report_timing(flags: argparse.Namespace, observers: Sequence[Any]) -> None:
+    if flags.timing:
+        sys.stderr.write(observers[-1].report())

@@ -1,0 +1,36 @@
+"""`ptopy COMMAND`: finds the command, and imports nothing else."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+
+from ptopy import __version__
+from ptopy.tools.process import run_and_exit
+
+COMMANDS = {
+    "compile": "compile PTO IR to C++, with the flags of ptoas",
+}
+
+
+def main(arguments: list[str]) -> int:
+    command = arguments[0] if arguments else ""
+    if command in COMMANDS:
+        return import_module(f"ptopy.tools.{command}").main(arguments[1:])  # type: ignore[no-any-return]
+    if command == "--version":
+        print(f"ptopy {__version__}")
+        return 0
+    usage = "\n".join(
+        ["usage: ptopy COMMAND [--help]", "", *(f"  {n:9} {job}" for n, job in COMMANDS.items())]
+    )
+    if command in ("-h", "--help"):
+        print(usage)
+        return 0
+    print(
+        f"error: {f'no command {command!r}' if command else 'expected a command'}\n{usage}", file=sys.stderr
+    )
+    return 1
+
+
+def run() -> None:
+    run_and_exit(main)

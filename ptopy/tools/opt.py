@@ -1,0 +1,15 @@
+"""`ptopy-opt`: the entry point, apart from the command so that nothing is imported before it starts."""
+
+from __future__ import annotations
+
+from ptopy.tools.process import run_and_exit
+
+
+def main(arguments: list[str]) -> int:
+    from ptopy.tools import opt_command
+
+    return opt_command.main(arguments)
+
+
+def run() -> None:
+    run_and_exit(main)

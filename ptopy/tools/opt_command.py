@@ -1,0 +1,118 @@
+"""`ptopy-opt`: read IR, run the named passes, and print IR or C++."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+from collections.abc import Iterator, Sequence
+
+from ptopy.diagnostics import CompileError, Source
+from ptopy.driver.compiler import stage
+from ptopy.driver.files import write_output
+from ptopy.driver.observers import Verifier
+from ptopy.emit import emit_cpp
+from ptopy.passes.base import PassContext
+from ptopy.passes.manager import Observer, Step, run_steps
+from ptopy.passes.pipeline import LOWER
+from ptopy.passes.registry import PASS_MODULES, pass_class
+from ptopy.passes.spec import parse_steps
+from ptopy.syntax import parse_source, print_ir
+from ptopy.syntax.sources import read_source
+from ptopy.tools.expectations import mismatches
+from ptopy.tools.flags import ArgumentParser, add_shared_flags, observers_from, options_from, report_timing
+
+_SPLIT_MARKER = "// -----"
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "ptopy-opt", "Read PTO IR, run passes, and print it. --PASS is short for -p PASS."
+    )
+    add = parser.add_argument
+    add(
+        "input", nargs="?", default="-", metavar="FILE", help="a .pto or .mlir file (default: standard input)"
+    )
+    add(
+        "-p",
+        "--passes",
+        "--pass-pipeline",
+        action="append",
+        default=[],
+        help=f"passes, or {LOWER} for them all",
+    )
+    add("-t", "--target", choices=("mlir", "cpp"), default="mlir", help="what to print")
+    add("--list-passes", action="store_true", help="list the passes and exit")
+    add(
+        "--split-input-file",
+        action="store_true",
+        help=f"treat the parts between '{_SPLIT_MARKER}' lines apart",
+    )
+    add("--verify-diagnostics", action="store_true", help="compare diagnostics with expected-* comments")
+    add("--mlir-print-debuginfo", action="store_true", help="print locations")
+    add("--no-sync", action="store_true", help=f"leave auto-sync out of {LOWER}")
+    add_shared_flags(parser)
+    return parser
+
+
+def main(arguments: list[str]) -> int:
+    flags = build_parser().read(list(_with_pass_flags_as_pipelines(arguments)))
+    if flags.list_passes:
+        print(_pass_list())
+        return 0
+    options = options_from(flags, level=None, sync="none" if flags.no_sync else "insert")
+    steps = [step for spec in flags.passes for step in parse_steps(spec, options)]
+    observers = observers_from(flags)
+    source = read_source(flags.input)
+    outputs, failed = [], False
+    for part in _parts(source) if flags.split_input_file else [source]:
+        ctx = PassContext(options)
+        try:
+            outputs.append(_transform(part, steps, ctx, [Verifier(), *observers], flags))
+        except CompileError as problem:
+            outputs.append("")
+            ctx.diagnostics += problem.diagnostics
+        for diagnostic in mismatches(part, ctx.diagnostics) if flags.verify_diagnostics else ctx.diagnostics:
+            print(diagnostic, file=sys.stderr)
+            failed |= diagnostic.severity == "error"
+    if not failed or flags.output == "-":
+        write_output(flags.output, f"{_SPLIT_MARKER}\n".join(outputs))
+    report_timing(flags, observers)
+    return int(failed)
+
+
+def _transform(
+    source: Source,
+    steps: Sequence[Step],
+    ctx: PassContext,
+    observers: Sequence[Observer],
+    flags: argparse.Namespace,
+) -> str:
+    with stage("parse and verify", observers):
+        module = parse_source(source, ctx.options.arch)
+    run_steps(steps, module, ctx, observers)
+    with stage("print", observers):
+        if flags.target == "cpp":
+            return emit_cpp(module)
+        return print_ir(module, generic=flags.mlir_print_op_generic, locations=flags.mlir_print_debuginfo)
+
+
+def _with_pass_flags_as_pipelines(arguments: list[str]) -> Iterator[str]:
+    for argument in arguments:
+        name, _, options = argument.lstrip("-").partition("=")
+        is_pass = argument.startswith("-") and (name in PASS_MODULES or name == LOWER)
+        yield f"--passes={name}{{{options}}}" if is_pass else argument
+
+
+def _parts(source: Source) -> Iterator[Source]:
+    line = source.first_line
+    for text in re.split(rf"(?m)^[ \t]*{_SPLIT_MARKER}[ \t\r]*$", source.text):
+        yield Source(text, source.name, line)
+        line += text.count("\n")
+
+
+def _pass_list() -> str:
+    summaries = {name: (pass_class(name).__doc__ or "").partition("\n")[0] for name in sorted(PASS_MODULES)}
+    summaries[LOWER] = "The whole pipeline."
+    width = max(map(len, summaries))
+    return "\n".join(f"{name:{width}}  {summary}" for name, summary in summaries.items())

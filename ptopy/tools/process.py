@@ -1,0 +1,44 @@
+"""How every command starts and ends."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+TYPE_CHECKING = False  # importing `typing` would slow every command's start
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import NoReturn
+
+    Command = Callable[[list[str]], int]
+
+
+def guarded(command: Command, arguments: list[str]) -> int:
+    """Run a command, turning whatever stops it into a message and a status."""
+    from ptopy.diagnostics import CompileError
+
+    try:
+        status = command(arguments)
+        sys.stdout.flush()
+        return status
+    except CompileError as problem:
+        print(problem, file=sys.stderr)
+    except SystemExit as leaving:  # --help and --version
+        sys.stdout.flush()
+        return int(leaving.code or 0)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+    except OSError as problem:
+        print(f"error: {problem.strerror}", file=sys.stderr)
+    return 1
+
+
+def run_and_exit(command: Command) -> NoReturn:
+    """A command is over in milliseconds, so collecting garbage and tearing down would only cost time."""
+    gc.disable()
+    status = guarded(command, sys.argv[1:])
+    sys.stderr.flush()
+    os._exit(status)
