@@ -121,8 +121,15 @@ def insert_after(anchor: Op, op: OpT) -> OpT:
     return op.located_at(anchor) if op.origin is None else op
 
 
+def detach(op: OpT) -> OpT:
+    """Take the op out of its block, if it is in one. It keeps its operands and its uses."""
+    if op.parent is not None:
+        op.parent.detach_op(op)
+    return op
+
+
 def move_before(anchor: Op, op: Op) -> None:
-    op.detach()
+    detach(op)
     insert_before(anchor, op)
 
 
@@ -140,5 +147,5 @@ def replace_uses(old: SSAValue, new: SSAValue) -> None:
 def erase(op: Op) -> None:
     """Remove an op whose results have no uses. Afterwards its `parent` is None."""
     assert all(result.first_use is None for result in op.results), f"{op.name} is still used"
-    op.detach()
+    detach(op)
     op.drop_all_references()

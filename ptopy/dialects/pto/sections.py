@@ -11,7 +11,7 @@ from xdsl.ir import Block, Region
 from ptopy.cpp import Writer
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import KERNEL_KIND
-from ptopy.ir import Op, append, new_block, walk
+from ptopy.ir import Op, append, detach, new_block, walk
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Core
 
@@ -76,9 +76,7 @@ class Section(PtoOp):
         """A new section, into which these ops are moved."""
         block = new_block()
         for op in ops:
-            if op.parent is not None:
-                op.detach()
-            append(block, op)
+            append(block, detach(op))
         return cls.make(regions=[Region(block)])
 
     @property
