@@ -23,8 +23,10 @@ OP_MODULES = _by_name(
         #
         # Copies
         "transfers": "tload tstore",
+        "moves": "tmov textract",
         #
         # Cube
+        "matmul": "tmatmul tmatmul.acc",
         #
         # Elementwise
         "elementwise": "tadd tsub tmul",
