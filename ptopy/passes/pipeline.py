@@ -6,6 +6,13 @@ from ptopy.passes.options import Options
 
 LOWER = "pto-lower"
 
+_SYNC_PASSES = {
+    "none": "",
+    "insert": "pto-inject-barrier-all-sync",
+    "bufid": "pto-inject-barrier-all-sync",
+    "barrier-all": "pto-inject-barrier-all-sync",
+}
+
 
 def lowering(options: Options) -> list[str]:
     """The passes that end where `--emit-pto-ir` prints. An empty name is a pass that is switched off."""
@@ -21,6 +28,7 @@ def lowering(options: Options) -> list[str]:
         # Memory
         #
         # Sync
+        _SYNC_PASSES[options.sync],
         #
         # Addresses of views
     ]

@@ -18,6 +18,7 @@ PASS_MODULES = {
     # Memory
     #
     # Sync
+    "pto-inject-barrier-all-sync": "sync.barrier_all",
     #
     # Tidying
     "canonicalize": "tidy.canonicalize",
