@@ -211,6 +211,15 @@ def find_function(module: Module, symbol: str) -> Func | None:
     return found
 
 
+def definition_of(function: Func) -> Func:
+    """The public function of a sibling module that a declaration stands for, or else `function` itself."""
+    container = function.enclosing and function.enclosing.enclosing
+    if not function.is_declaration or not isinstance(container, Module):
+        return function
+    found = (find_function(op, function.symbol) for op in container.members if isinstance(op, Module))
+    return next((f for f in found if f and not f.is_declaration and not f.is_private), function)
+
+
 class Return(Op):
     """Leave the function with its results."""
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from ptopy.diagnostics import either, error
+from ptopy.passes.policy import Policy
 from ptopy.target import ARCHS, EVENT_IDS
 
 SyncMode = Literal["none", "insert", "bufid", "barrier-all"]
+
+_T = TypeVar("_T")
 
 _CHOICES: dict[str, tuple[object, ...]] = {
     "arch": (None, *ARCHS),
@@ -26,6 +29,7 @@ class Options:
     event_ids: int = EVENT_IDS  # the ids of each pool that auto-sync may use
     backend: str | None = None
     infer_layout: bool = True
+    policies: tuple[Policy, ...] = ()  # review variants, each of which stands in for a default policy
 
     def __init__(self, **settings: Any) -> None:
         for name, value in settings.items():
@@ -38,3 +42,7 @@ class Options:
 
     def replace(self, **settings: Any) -> Options:
         return Options(**vars(self) | settings)
+
+    def policy(self, default: type[_T]) -> _T:
+        """The last chosen policy of this class, or else the class's own behaviour."""
+        return next((each for each in self.policies[::-1] if isinstance(each, default)), None) or default()

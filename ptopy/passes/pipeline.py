@@ -18,6 +18,7 @@ def lowering(options: Options) -> list[str]:
     """The passes that end where `--emit-pto-ir` prints. An empty name is a pass that is switched off."""
     return [
         # Sections
+        "pto-normalize-uncovered-tile-sections",
         #
         # Helpers
         #

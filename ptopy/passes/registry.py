@@ -10,6 +10,7 @@ from ptopy.passes.base import Pass
 # The module of each pass, under ptopy.passes.
 PASS_MODULES = {
     # Sections
+    "pto-normalize-uncovered-tile-sections": "sections.normalize",
     #
     # Containers and helpers
     #

@@ -35,10 +35,15 @@ class PtoOp(Op):
 
     rules: ClassVar[Sequence[Rule]] = ()
     asks_subblock: ClassVar[bool] = False  # the kernel then divides its work among the Vector cores itself
+    settles_core: ClassVar[bool] = True  # its `core` counts when a whole function's kind is inferred
 
     def check(self, arch: Arch) -> None:
         for rule in self.rules:
             rule(self, arch)
+
+    def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None] | None:
+        """For a flag: the pipe whose work it reports and the pipe that it holds, where on this core."""
+        return None
 
     def uses_one_subblock(self, arch: Arch) -> bool:
         """Whether its Vector code may run on the first Vector core only."""

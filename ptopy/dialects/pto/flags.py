@@ -23,7 +23,11 @@ class FlagOp(PtoOp):
     sets: ClassVar[bool]
 
     def core(self, arch: Arch) -> Core | None:
-        return self.src_pipe.core or self.dst_pipe.core
+        executing = self.src_pipe if self.sets else self.dst_pipe
+        return executing.core or self.src_pipe.core or self.dst_pipe.core
+
+    def signalled_pipes(self) -> tuple[Pipe, Pipe]:
+        return self.src_pipe, self.dst_pipe
 
     def emit_flag(self, cpp: Writer, event: object) -> None:
         cpp.line(f"{'set' if self.sets else 'wait'}_flag({self.src_pipe}, {self.dst_pipe}, {event});")
@@ -46,6 +50,7 @@ class DynamicFlagOp(FlagOp):
     event_id = Operand(INDEX)
 
     syntax = "[$src_pipe, $dst_pipe, $event_id] attr-dict"
+    settles_core = False
 
     def check_context(self, arch: Arch) -> None:
         if not 0 <= (known := constant_of(self.event_id) or 0) < EVENT_IDS:
@@ -90,6 +95,7 @@ class Barrier(PtoOp):
     drained = Prop(PIPE, key="pipe")
 
     syntax = " $drained attr-dict"
+    settles_core = False
 
     def core(self, arch: Arch) -> Core | None:
         return self.drained.core

@@ -41,6 +41,7 @@ class ScalarAccess(PtoOp):
     offset = Operand(INDEX)
 
     runs_on = Pipe.S
+    settles_core = False
     rules = [same_dtype("ptr value")]
 
     def core(self, arch: Arch) -> Core | None:

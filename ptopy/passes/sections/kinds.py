@@ -1,0 +1,124 @@
+"""Infers the kind of whole functions and modules from the votes of their ops."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Call, Func, Return, definition_of, functions_in
+from ptopy.dialects.pto.sections import Section, own_kind, running_core, set_kind
+from ptopy.ir import Op, ops_in
+from ptopy.ir.verifier import arch_of
+from ptopy.passes.policy import Policy
+from ptopy.target import Arch, Core
+
+
+class CorePolicy(Policy):
+    """How one op is classified."""
+
+    absorbs_ambiguous_ops = False  # they follow the work that shares a loop or a branch with them
+
+    def core_of(self, op: Op, arch: Arch) -> Core | None:
+        """The only core that can run the op."""
+        return op.core(arch)
+
+    def is_ambiguous(self, op: Op, arch: Arch) -> bool:
+        """Whether an op with no core must stop the ops around it from being given one."""
+        return False
+
+
+def uncovered(ops: Iterable[Op]) -> list[Op]:
+    """These ops and all that they hold, in text order. Sections are listed, but not entered."""
+    found = []
+    for op in ops:
+        found.append(op)
+        if op.regions and not isinstance(op, Section):
+            found += uncovered(inner for r in op.regions for block in r.blocks for inner in ops_in(block))
+    return found
+
+
+def votes(op: Op) -> bool:
+    return getattr(op, "settles_core", True)
+
+
+class Ballot:
+    """What the ops outside a function's sections say."""
+
+    def __init__(self, function: Func, policy: CorePolicy) -> None:
+        arch = arch_of(function)
+        self.ops = uncovered([function])[1:]
+        self.sections = {op.kind for op in self.ops if isinstance(op, Section)}
+        self.callees = [definition_of(op.target()) for op in self.ops if isinstance(op, Call)]
+        self.cores: set[Core] = set()
+        self.has_ambiguous = False
+        for op in self.ops:
+            if (core := policy.core_of(op, arch)) is None:
+                self.has_ambiguous |= policy.is_ambiguous(op, arch)
+            elif votes(op) and not isinstance(op, Section):
+                self.cores.add(core)
+
+    @property
+    def only_forwards(self) -> bool:
+        """Whether the function is one call and the return of its results."""
+        call, end = self.ops[0], self.ops[-1]
+        is_pair = len(self.ops) == 2 and isinstance(call, Call) and isinstance(end, Return)
+        return is_pair and tuple(end.inputs) == tuple(call.results)
+
+
+class Kinds:
+    def __init__(self, policy: CorePolicy) -> None:
+        self.policy = policy
+        self._ballots: dict[Func, Ballot] = {}
+        self._needs: dict[Func, set[Core]] = {}
+
+    def ballot(self, function: Func) -> Ballot:
+        if function not in self._ballots:
+            self._ballots[function] = Ballot(function, self.policy)
+        return self._ballots[function]
+
+    def needed_by(self, function: Func) -> set[Core]:
+        """The cores that must reach a call of the function for all its work to be done."""
+        if function not in self._needs:
+            needs: set[Core] = set()
+            seen, waiting = {function}, [function]
+            while waiting:
+                reached = waiting.pop()
+                if reached in self._needs:
+                    needs |= self._needs[reached]
+                elif kind := own_kind(reached) if reached.is_declaration else running_core(reached):
+                    needs.add(kind)
+                elif not reached.is_declaration:
+                    ballot = self.ballot(reached)
+                    needs |= ballot.cores | ballot.sections
+                    waiting += set(ballot.callees) - seen
+                    seen.update(ballot.callees)
+            self._needs[function] = needs
+        return self._needs[function]
+
+    def inferred(self, function: Func) -> Core | None:
+        """Its callees cannot give a function a kind, as they guard themselves, but they can rule one out."""
+        ballot, source, seen = self.ballot(function), function, set()
+        while ballot.only_forwards and source not in seen and not ballot.callees[0].is_declaration:
+            seen.add(source)
+            source = ballot.callees[0]
+            ballot = self.ballot(source)
+        if len(ballot.cores) != 1 or ballot.sections or ballot.has_ambiguous:
+            return None
+        (kind,) = ballot.cores
+        needs = [self.needed_by(callee) for callee in (*self.ballot(function).callees, *ballot.callees)]
+        return kind if own_kind(function) in (None, kind) and all(n <= {kind} for n in needs) else None
+
+    def mark(self, root: Module) -> list[Func]:
+        """Give modules and functions their kinds, and return the functions that are left without one."""
+        unknown = [function for function in functions_in(root) if running_core(function) is None]
+        # A module's kind also covers the modules in it, so only a module without any can be given one.
+        for module in dict.fromkeys(function.enclosing for function in unknown):
+            assert isinstance(module, Module)
+            functions = functions_in(module)
+            kinds = {self.inferred(f) if f.enclosing is module else None for f in functions}
+            if len(kinds) == 1 and (kind := kinds.pop()):
+                set_kind(module, kind)
+        for function in unknown:
+            if running_core(function) is None and (kind := self.inferred(function)):
+                set_kind(function, kind)
+        return [function for function in unknown if running_core(function) is None]

@@ -1,0 +1,165 @@
+"""Cuts a mixed function into runs of one core's work, and puts each in a section."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xdsl.ir import SSAValue
+
+from ptopy.diagnostics import CompileError
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.sections import SECTIONS
+from ptopy.ir import Op, append, detach, dtype_of, insert_before, move_before, users, walk
+from ptopy.ir.verifier import arch_of
+from ptopy.passes.policy import Policy
+from ptopy.passes.sections.kinds import Kinds
+from ptopy.passes.sections.statements import Statement, statements_of
+from ptopy.target import Arch, Core
+
+
+class Segment:
+    """The top-level ops of one new section, and those from between them that move in front of it."""
+
+    def __init__(self, core: Core, ops: Sequence[Op] = ()) -> None:
+        self.core = core
+        self.ops = list(ops)
+        self.hoisted: list[Op] = []
+
+
+class SegmentPolicy(Policy):
+    """Where sections start and end. A neutral op ends one, unless a value made in it is needed later."""
+
+    def segments(self, statements: Sequence[Statement], arch: Arch) -> list[Segment]:
+        for statement in statements:
+            if statement.core is None and not statement.is_neutral:
+                raise statement.problem()
+        return _Cutter(statements, arch, self).segments()
+
+    def joins(self, gap: Sequence[Op]) -> bool:
+        """Whether to join two runs for one core. It is asked only where the ops between them allow that."""
+        return False
+
+
+def cover(function: Func, kinds: Kinds, policy: SegmentPolicy) -> None:
+    statements = statements_of(function, kinds)
+    if len(function.regions[0].blocks) > 1 and (work := [s.op for s in statements if not s.is_neutral]):
+        problem = function.error("has several blocks and no single kind, so its sections cannot be inferred")
+        raise problem.note("wrap this in pto.section.cube or pto.section.vector", work[0].where)
+    for segment in policy.segments(statements, arch_of(function)):
+        section = insert_before(segment.ops[0], SECTIONS[segment.core].around())
+        for op in segment.hoisted:
+            move_before(section, op)
+        for op in segment.ops:
+            append(section.body, detach(op))
+        _check_no_escape(segment, set(walk(section)))
+
+
+def _check_no_escape(segment: Segment, inside: set[Op]) -> None:
+    """A policy may be anyone's, and a compile does not verify between passes."""
+    for op in segment.ops:
+        for result in op.results:
+            for user in users(result):
+                if user not in inside:
+                    problem = user.error(f"operand #{user.inputs.index(result)} does not dominate this use")
+                    raise problem.note(f"its definition was moved into a {segment.core} section", op.where)
+
+
+class _Run:
+    """A segment that is still growing."""
+
+    def __init__(self, core: Core) -> None:
+        self.segment = Segment(core)
+        self.defined: set[SSAValue] = set()
+        self.handles: set[SSAValue] = set()  # that its ops may have rebound or reshaped
+        self.reach = -1  # the last statement that uses one of its values
+        self.awaited: Op | None = None  # the op that makes that value
+
+    def can_pass(self, op: Op) -> bool:
+        """Whether an op without effects gives the same in front of the run as after it."""
+        return self.defined.isdisjoint(op.inputs) and self.handles.isdisjoint(op.inputs)
+
+
+class _Cutter:
+    def __init__(self, statements: Sequence[Statement], arch: Arch, policy: SegmentPolicy) -> None:
+        self.statements = statements
+        self.arch = arch
+        self.policy = policy
+        self.place = {op: i for i, each in enumerate(statements) for op in (each.op, *walk(each.op))}
+
+    def segments(self) -> list[Segment]:
+        found, index = [], 0
+        while index < len(self.statements):
+            if (core := self.statements[index].core) is None:
+                index += 1
+                continue
+            run = _Run(core)
+            while (end := self._next_end(run, index)) > index:
+                for statement in self.statements[index:end]:
+                    self._take(run, statement)
+                index = end
+            found.append(run.segment)
+        return found
+
+    def _next_end(self, run: _Run, index: int) -> int:
+        """How far the run goes on from `index`."""
+        statements, core = self.statements, run.segment.core
+        if index == len(statements):
+            return index
+        if index <= run.reach or statements[index].core is core:
+            return index + 1
+        resumes = index
+        while resumes < len(statements) and self._has_no_effect(statements[resumes]):
+            resumes += 1
+        end = resumes
+        while end < len(statements) and statements[end].core is core:
+            end += 1
+        gap = [statement.op for statement in statements[index:resumes]]
+        return end if end > resumes and self._can_join(run, gap, end) and self.policy.joins(gap) else index
+
+    def _can_join(self, run: _Run, gap: Sequence[Op], end: int) -> bool:
+        staying: set[SSAValue] = set()
+        for op in gap:
+            if not (run.can_pass(op) and staying.isdisjoint(op.inputs)):
+                if self._last_use(op) >= end:
+                    return False
+                staying.update(op.results, (v for v in op.inputs if dtype_of(v.type) is None))
+        return True
+
+    def _has_no_effect(self, statement: Statement) -> bool:
+        op = statement.op
+        return statement.is_neutral and op.removable and not op.regions and not op.phases(self.arch)
+
+    def _last_use(self, op: Op) -> int:
+        return max((self.place[user] for result in op.results for user in users(result)), default=-1)
+
+    def _take(self, run: _Run, statement: Statement) -> None:
+        op, segment = statement.op, run.segment
+        inputs = [value for each in (op, *walk(op)) for value in each.inputs]
+        if self._has_no_effect(statement):
+            if run.can_pass(op):
+                segment.hoisted.append(op)
+                return
+        elif statement.core is not segment.core and not self._only_serves(run, statement):
+            raise self._blocked(run, statement, uses_value=not run.defined.isdisjoint(inputs))
+        segment.ops.append(op)
+        run.defined.update(op.results)
+        run.handles.update(value for value in inputs if dtype_of(value.type) is None)
+        if (last := self._last_use(op)) > run.reach:
+            run.reach, run.awaited = last, op
+
+    def _only_serves(self, run: _Run, statement: Statement) -> bool:
+        """Whether a neutral op with effects may follow its operand onto the one core that has it."""
+        op = statement.op
+        is_plain = statement.is_neutral and not (statement.section or statement.called - {run.segment.core})
+        return is_plain and not op.is_terminator and not run.defined.isdisjoint(op.inputs)
+
+    def _blocked(self, run: _Run, statement: Statement, *, uses_value: bool) -> CompileError:
+        core, op = run.segment.core, statement.op
+        assert run.awaited is not None
+        if uses_value:
+            made = op.error(f"uses a value that only the {core} core has, but cannot join that core's section")
+            mend = "pass the value through memory, or write the sections yourself"
+        else:
+            made = op.error(f"stands between a value that only the {core} core has and a use of that value")
+            mend = f"move it, or wrap the value and its uses in one pto.section.{core}"
+        return made.note("the value is made here", run.awaited.where).note(mend)
