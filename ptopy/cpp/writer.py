@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from xdsl.dialects.builtin import NameLoc
-from xdsl.ir import Attribute, Block, SSAValue
+from xdsl.ir import Attribute, Block, Region, SSAValue
 
 from ptopy.cpp.expr import ATOM, POSTFIX, Expr, cast
 from ptopy.cpp.names import Names
 from ptopy.ir import Op, defining_op, dtype_of, name_of, ops_in, text_of, walk
+from ptopy.ir.dominance import dominator_tree
 from ptopy.target import Arch
 
 _LONGEST_INLINED = 56
@@ -45,6 +46,7 @@ class Writer:
         self.lines: list[str] = []
         self.views: dict[SSAValue, View] = {}
         self.types: dict[SSAValue, str] = {}  # where the IR type does not settle the C++ type
+        self.labels: dict[Block, str] = {}
         self.before_return: list[str] = []
         self.ops = walk(function)
         self._values: dict[SSAValue, Expr] = {}
@@ -56,6 +58,9 @@ class Writer:
 
     def line(self, text: str) -> None:
         self.lines.append(self._indent + text)
+
+    def statements(self, texts: Sequence[str]) -> None:
+        self.lines += [self._indent + text for text in texts]
 
     def directive(self, text: str) -> None:
         self.lines.append(text)
@@ -83,6 +88,23 @@ class Writer:
 
     def block(self, block: Block) -> None:
         self.emit(ops_in(block))
+
+    def region(self, region: Region, emit_block: Callable[[Block], None] | None = None) -> None:
+        """Blocks nest as their dominators do, so that no `goto` crosses a declaration."""
+        assert region.first_block is not None
+        self._nest(region.first_block, dominator_tree(region), emit_block or self.block)
+
+    def _nest(
+        self, block: Block, tree: dict[Block, list[Block]], emit_block: Callable[[Block], None]
+    ) -> None:
+        for child in tree[block]:
+            self.labels[child] = self.names.fresh("block")
+            for argument in child.args:
+                self.declare_unset(argument)
+        emit_block(block)
+        for child in tree[block]:
+            with self.braces(f"{self.labels[child]}:"):
+                self._nest(child, tree, emit_block)
 
     def emit(self, ops: Sequence[Op]) -> None:
         needed = self._needed
@@ -133,6 +155,10 @@ class Writer:
         """Evaluate `expr` here, into a variable of its own."""
         self.line(f"{self.type_of(value)} {self.variable(value)} = {expr.text};")
 
+    def declare_unset(self, value: SSAValue) -> None:
+        """Declare a variable that `assign` fills later."""
+        self.line(f"{self.type_of(value)} {self.variable(value)};")
+
     def define(self, value: SSAValue, expr: Expr) -> None:
         """Give the value an expression without effects: in place if it is short, unnamed and used once."""
         use = value.get_unique_use()
@@ -154,10 +180,14 @@ class Writer:
     def type(self, type_: Attribute) -> str:
         if (dtype := dtype_of(type_)) is not None:
             return dtype.cpp
-        spell = getattr(type_, "cpp", None)
+        spell = getattr(self.stand_in(type_), "cpp", None)
         if spell is None:
             raise self._op.error(f"uses the type {text_of(type_)}, which has no C++ form")
         return spell(self)  # type: ignore[no-any-return]
+
+    def stand_in(self, type_: Attribute) -> Attribute:
+        """The type that is spelled in place of a builtin one. The emitter's subclass knows them."""
+        return type_
 
     def passed(self, value: SSAValue, as_type: str) -> Expr:
         """The value as an argument, result or carried value whose C++ type is `as_type`."""

@@ -24,7 +24,7 @@ from ptopy.ir import (
     same_type,
     scalar_type,
 )
-from ptopy.ir.format import Parsed, write
+from ptopy.ir.format import Parsed, skip_promises, write
 from ptopy.target import Arch, DType
 
 if TYPE_CHECKING:
@@ -201,10 +201,7 @@ class _Wrapping(IntegerBinary):
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
         parsed.read("$lhs, $rhs")
-        if parsed.parser.parse_optional_keyword("overflow"):  # only a promise, so wrapping is still right
-            parsed.parser.parse_comma_separated_list(
-                parsed.parser.Delimiter.ANGLE, parsed.parser.parse_identifier
-            )
+        skip_promises(parsed)
         parsed.read("attr-dict : type(result)")
 
 
@@ -382,7 +379,9 @@ class Comparison(Op):
         if predicate not in cls.predicates:
             parsed.parser.raise_error(f"expected one of the predicates {', '.join(cls.predicates)}", start)
         parsed.properties["predicate"] = INT64.wrap(cls.predicates.index(predicate))
-        parsed.read(", $lhs, $rhs attr-dict : type(lhs)")
+        parsed.read(", $lhs, $rhs")
+        skip_promises(parsed)
+        parsed.read("attr-dict : type(lhs)")
 
     def print(self, printer: Printer) -> None:
         printer.print_string(f" {self.predicate}")

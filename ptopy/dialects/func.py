@@ -236,8 +236,7 @@ class Return(Op):
         check_types(self, "operands", self.values, function.output_types)
 
     def emit(self, cpp: Writer) -> None:
-        for line in cpp.before_return:
-            cpp.line(line)
+        cpp.statements(cpp.before_return)
         results = [cpp.passed(value, cpp.type(value.type)).text for value in self.values]
         if len(results) > 1:
             cpp.line(f"return {{{', '.join(results)}}};")

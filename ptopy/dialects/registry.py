@@ -7,10 +7,13 @@ def _by_name(families: dict[str, str]) -> dict[str, str]:
 
 # The modules of a standard dialect are tried in order, so the common ops come first.
 STANDARD_MODULES = {
-    "arith": ("arith",),
+    "arith": ("arith", "arith_float", "arith_extended"),
     "builtin": ("builtin",),
+    "cf": ("cf",),
     "func": ("func",),
-    "scf": ("scf",),
+    "math": ("arith_float", "arith_extended"),
+    "memref": ("memref",),
+    "scf": ("scf", "scf_while"),
 }
 
 OP_MODULES = _by_name(
@@ -43,6 +46,17 @@ OP_MODULES = _by_name(
         "flags": "set_flag wait_flag set_flag_dyn wait_flag_dyn barrier",
         "sections": "section.cube section.vector",
         "launch": "get_block_idx get_block_num get_subblock_idx get_subblock_num",
+    }
+)
+
+OP_MODULES["pto.negi"] = "arith_extended"
+
+# Other names for `arith` ops: see `pto.scalar_spellings`.
+SCALAR_SPELLINGS = _by_name(
+    {
+        "scalar_spellings": "constant addi subi muli divi remi floordiv ceildiv and or xor shl shr maxi mini absi "
+        "addf subf mulf divf remf negf absf maxf minf maximum minimum cmpi cmpf select "
+        "exti trunci ftof ftoi itof index_cast addui_extended mul_extended"
     }
 )
 

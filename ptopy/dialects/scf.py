@@ -38,6 +38,10 @@ class StructuredOp(Op):
         """The values that a yield sets."""
         return self.results
 
+    def only_block(self) -> Block | None:
+        """The block that runs exactly once whatever the operands, if there is one."""
+        return None
+
     def check_single_blocks(self, *regions: Region) -> None:
         for region in regions:
             if len(region.blocks) != 1:
@@ -258,7 +262,7 @@ class If(StructuredOp):
 
     def emit(self, cpp: Writer) -> None:
         for result in self.results:
-            cpp.line(f"{cpp.type_of(result)} {cpp.variable(result)};")
+            cpp.declare_unset(result)
         with cpp.braces(f"if ({cpp[self.condition]})"):
             cpp.block(self.then_block)
         if self.else_block is not None and (self.results or len(ops_in(self.else_block)) > 1):

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 
 from xdsl.dialects.builtin import StringAttr
-from xdsl.ir import BlockArgument
+from xdsl.ir import Attribute, BlockArgument
 
 from ptopy.cpp import Writer
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.flags import EXIT_BARRIER
 from ptopy.dialects.pto.sections import guard, own_kind, subblock_guard
 from ptopy.ir import dtype_of, ops_in
 from ptopy.ir.verifier import arch_of
@@ -38,7 +40,7 @@ def linkage(function: Func) -> str:
 class FunctionPrinter:
     def __init__(self, function: Func, preamble: dict[str, str], symbols: Mapping[str, str]) -> None:
         self.function = function
-        self.cpp = Writer(function, arch_of(function), preamble, symbols)
+        self.cpp = _Writer(function, arch_of(function), preamble, symbols)
 
     def text(self) -> str:
         function, cpp = self.function, self.cpp
@@ -67,28 +69,29 @@ class FunctionPrinter:
 
     def _body(self) -> None:
         function, cpp = self.function, self.cpp
+        kind, outputs = own_kind(function), function.output_types
         flush = _FLUSH if any(isinstance(op, PtoOp) and op.dirties_cache() for op in cpp.ops) else []
         *body, end = ops_in(function.entry_block)
-        kind = own_kind(function)
-        if kind is None:
-            cpp.emit(body)
-            self._finish(flush)
-            return
-        with guard(cpp, kind):
-            if function.output_types:
-                cpp.emit(body)
-            else:
-                with subblock_guard(cpp, kind, cpp.ops):
+        falls_off_the_end = not outputs and function.entry_block.next_block is None
+        cpp.before_return = flush
+        with guard(cpp, kind) if kind else nullcontext():
+            with subblock_guard(cpp, kind, cpp.ops) if kind else nullcontext():
+                if falls_off_the_end:
                     cpp.emit(body)
-            self._finish(flush)
-        if function.output_types:  # for the build of the other core, where the body is left out
-            cpp.line("return 0;" if len(end.inputs) == 1 and dtype_of(end.inputs[0].type) else "return {};")
+                else:
+                    cpp.region(function.regions[0])
+            if falls_off_the_end:
+                cpp.statements(flush)
+        if kind and outputs:  # for a core that skips the body
+            cpp.line("return 0;" if len(outputs) == 1 and dtype_of(outputs[0]) else "return {};")
+        elif kind and falls_off_the_end and body and EXIT_BARRIER in body[-1].attributes:
+            cpp.statements(flush)  # as with PTOAS, auto-sync's exit flushes on every core
 
-    def _finish(self, flush: list[str]) -> None:
-        end = ops_in(self.function.entry_block)[-1]
-        if end.inputs:
-            self.cpp.before_return = flush
-            self.cpp.emit([end])
-        else:
-            for line in flush:
-                self.cpp.line(line)
+
+class _Writer(Writer):
+    def stand_in(self, type_: Attribute) -> Attribute:
+        if type_.name != "memref":
+            return type_
+        from ptopy.dialects.memref import pointer_type
+
+        return pointer_type(type_) or type_

@@ -102,6 +102,13 @@ class Parsed:
         return op
 
 
+def skip_promises(parsed: Parsed) -> None:
+    """Read `overflow<...>` and `fastmath<...>`. They only allow more, so the strict meaning stays right."""
+    parser = parsed.parser
+    while parser.parse_optional_keyword_in(("overflow", "fastmath")):
+        parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parser.parse_identifier)
+
+
 def write(printer: Printer, op: Op, syntax: str, elided: Sequence[str] = ()) -> None:
     """Print `op` by a format. `attr-dict` leaves out the `elided` keys, which are printed elsewhere."""
     elements = _compile(type(op), syntax)

@@ -10,6 +10,7 @@ from xdsl.ir import Block, Region, SSAValue
 
 from ptopy.diagnostics import CompileError, either
 from ptopy.ir.attrs import I32, same_type, text_of
+from ptopy.ir.dominance import dominator_tree
 from ptopy.ir.edit import defining_op, ops_in
 from ptopy.ir.fields import SEGMENT_SIZES, Field
 from ptopy.ir.op import Op
@@ -124,9 +125,17 @@ class _Walker:
                 op.check_context(its_arch)
 
     def branching_region(self, region: Region, parent: Op, visible: set[SSAValue], arch: Arch) -> None:
-        defined = {block: _defined_in(block) for block in region.blocks}
-        for block, dominators in strict_dominators(region).items():
-            self.block(block, parent, visible.union(*(defined[other] for other in dominators)), arch)
+        tree = dominator_tree(region)
+        pending: list[Any] = [region.first_block]  # blocks to enter, and the values to forget on leaving one
+        while pending:
+            if isinstance(entry := pending.pop(), Block):
+                pending += [self.block(entry, parent, visible, arch), *reversed(tree[entry])]
+            else:
+                visible.difference_update(entry)
+        unreachable = [block for block in region.blocks if block not in tree]
+        everything = [value for block in region.blocks for value in _defined_in(block)] if unreachable else []
+        for block in unreachable:
+            self.block(block, parent, visible.union(everything), arch)
 
     def block(self, block: Block, parent: Op, visible: set[SSAValue], arch: Arch) -> list[SSAValue]:
         """Check a block, and return the values that it has added to `visible`."""
@@ -155,20 +164,6 @@ class _Walker:
 
 def _defined_in(block: Block) -> list[SSAValue]:
     return [*block.args, *(result for op in ops_in(block) for result in op.results)]
-
-
-def strict_dominators(region: Region) -> dict[Block, set[Block]]:
-    """For each block, the others that every path to it passes. All dominate an unreachable block."""
-    entry, *rest = blocks = list(region.blocks)
-    dominators = {entry: {entry}} | {block: set(blocks) for block in rest}
-    changed = True
-    while changed:
-        changed = False
-        for block in rest:
-            shared = set(blocks).intersection(*(dominators[p] for p in block.predecessors())) | {block}
-            changed |= shared != dominators[block]
-            dominators[block] = shared
-    return {block: found - {block} for block, found in dominators.items()}
 
 
 def _dominance_error(op: Op, visible: set[SSAValue]) -> CompileError:

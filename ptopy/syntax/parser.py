@@ -15,7 +15,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from ptopy.diagnostics import Location, Source, error
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.registry import OP_MODULES
+from ptopy.dialects.registry import OP_MODULES, SCALAR_SPELLINGS
 from ptopy.ir import Op, append, new_block, replace_uses, same_type, text_of
 from ptopy.ir.create import new_op
 from ptopy.ir.verifier import ARCH_ATTRIBUTE, arch_of, verify
@@ -137,8 +137,9 @@ class ModuleParser(AttributeParser):
         start, token = self.pos, self._current_token
         if token.kind not in (Kind.BARE_IDENT, Kind.STRING_LIT):
             self.raise_error("expected the name of an operation")
-        cls = self._op_class(self.parse_identifier_or_str_literal(), start)
-        op: Any = cls.parse(self) if token.kind is Kind.BARE_IDENT else self._parse_generic_operation(cls)
+        op = self._parse_after_name(
+            self.parse_identifier_or_str_literal(), start, token.kind is Kind.STRING_LIT
+        )
         op.origin = self.source, start
         self._last_token_start = self.pos
         if (location := self.parse_optional_location()) is not None:
@@ -150,9 +151,17 @@ class ModuleParser(AttributeParser):
         for span, size in bound:
             self._register_ssa_definition(span.text[1:], op.results[first : first + size], span)
             first += size
-        if cls is not Module and cls.is_isolated:
+        if op.is_isolated and not isinstance(op, Module):
             self._check_all_defined()
-        return op  # type: ignore[no-any-return]
+        return op
+
+    def _parse_after_name(self, name: str, start: int, generic: bool) -> Op:
+        if name in SCALAR_SPELLINGS and not generic:
+            from ptopy.dialects.pto.scalar_spellings import parse_spelled
+
+            return parse_spelled(name, self)
+        cls = self._op_class(name, start)
+        return self._parse_generic_operation(cls) if generic else cls.parse(self)  # type: ignore[no-any-return]
 
     def _op_class(self, name: str, start: int) -> Any:
         found = self.ctx.get_optional_op(name)
@@ -167,7 +176,7 @@ class ModuleParser(AttributeParser):
 
     def _parse_generic_operation(self, op_type: Any) -> Any:
         op = super()._parse_generic_operation(op_type)
-        if op.name.startswith("arith."):
+        if not op.name.startswith("pto."):
             for key in ("overflowFlags", "fastmath"):  # promises that ptopy does not use
                 op.properties.pop(key, None)
         return op

@@ -8,7 +8,7 @@ from xdsl.ir import Attribute, Block, SSAValue
 
 from ptopy.dialects.arith import Constant
 from ptopy.dialects.func import Func
-from ptopy.dialects.scf import For, If
+from ptopy.dialects.scf import For, If, StructuredOp
 from ptopy.ir import Op, constant_of, erase, insert_before, move_before, ops_in, replace_uses, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
@@ -76,6 +76,8 @@ class _Folder:
             self.replace(op, op.initial)
         elif isinstance(op, For) and op.trip_count() == 1 and not _carries_handles(op):
             self.dissolve(op, op.body, (op.lower, *op.initial))
+        elif isinstance(op, StructuredOp) and (block := op.only_block()) is not None:
+            self.dissolve(op, block, ())
         else:
             self.fold_regions(op)
 
