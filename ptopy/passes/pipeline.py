@@ -25,6 +25,9 @@ def lowering(options: Options) -> list[str]:
         # Pipes
         #
         # Views and scalars
+        "pto-infer-layout" if options.infer_layout else "",
+        "pto-remove-identity-tmov",
+        "pto-a5-normalize-tmov",
         #
         # Memory
         #

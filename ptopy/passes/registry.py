@@ -24,6 +24,9 @@ PASS_MODULES = {
     # Tidying
     "canonicalize": "tidy.canonicalize",
     "cse": "tidy.cse",
+    "pto-infer-layout": "tidy.infer_layout",
+    "pto-a5-normalize-tmov": "tidy.normalize_tmov",
+    "pto-remove-identity-tmov": "tidy.remove_identity_tmov",
 }
 
 

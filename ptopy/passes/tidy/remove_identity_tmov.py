@@ -1,0 +1,60 @@
+"""Moves of a tile onto its own bytes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.tiles import AllocTile
+from ptopy.ir import constant_of, defining_op, erase, users, walk
+from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.target import Arch
+
+
+class RemoveIdentityTMov(FunctionPass):
+    """Remove each move whose source and destination are the same bytes in the same layout."""
+
+    name = "pto-remove-identity-tmov"
+
+    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+        ops = walk(function)
+        moves: list[Any] = [op for op in ops if op.name == "pto.tmov" and len(op.inputs) == 2]
+        if not moves:
+            return
+        # A handle that is bound anew no longer has the address that made it.
+        stable = not any(op.name in ("pto.tassign", "pto.tpop") for op in ops)
+        for move in moves:
+            source, target = move.src, move.dst
+            if source is target or (
+                stable and source.type is target.type and (_same_view(source, target) or _same_place(source, target))
+            ):
+                erase(move)
+
+
+def _same_scalar(a: SSAValue | None, b: SSAValue | None) -> bool:
+    return a is b or (constant_of(a) is not None and constant_of(a) == constant_of(b))
+
+
+def _same_view(a: SSAValue, b: SSAValue) -> bool:
+    """Whether the same view ops make both from one tile."""
+    while a is not b:
+        one, other = defining_op(a), defining_op(b)
+        if one is None or other is None or type(one) is not type(other) or a.type is not b.type:
+            return False
+        below, other_below = one.aliased(), other.aliased()
+        if below is None or other_below is None or one.properties != other.properties:
+            return False
+        if not all(_same_scalar(x, y) for x, y in zip(one.inputs[1:], other.inputs[1:], strict=True)):
+            return False
+        a, b = below, other_below
+    return True
+
+
+def _same_place(source: SSAValue, target: SSAValue) -> bool:
+    """Two allocations at one address. If the second is used later, the move is what links their contents."""
+    one, other = defining_op(source), defining_op(target)
+    if not isinstance(one, AllocTile) or not isinstance(other, AllocTile) or one.addr is None:
+        return False
+    return _same_scalar(one.addr, other.addr) and len(users(target)) == 1
