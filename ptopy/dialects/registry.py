@@ -19,8 +19,10 @@ STANDARD_MODULES = {
 OP_MODULES = _by_name(
     {
         # Memory and addresses
-        "tiles": "alloc_tile declare_tile set_validshape get_validshape",
-        "tile_views": "subview treshape",
+        "tiles": "alloc_tile declare_tile tassign tile_buf_addr set_validshape get_validshape"
+        " tile_valid_rows tile_valid_cols",
+        "multi_tiles": "alloc_multi_tile multi_tile_get",
+        "tile_views": "subview treshape bitcast",
         "views": "make_tensor_view partition_view",
         "pointers": "addptr load_scalar store_scalar",
         #
@@ -63,6 +65,7 @@ SCALAR_SPELLINGS = _by_name(
 TYPE_MODULES = _by_name(
     {
         "tile_type": "tile_buf",
+        "multi_tiles": "multi_tile_buf",
         "types": "ptr tensor_view partition_tensor_view pipe",
         "element_types": "f8E8M0 hif8 f4E1M2x2 f4E2M1x2 hif8x2 bf16x2",
     }

@@ -32,6 +32,7 @@ from ptopy.ir.edit import (
     parent_of,
     replace_uses,
     set_name,
+    set_type,
     users,
     walk,
 )
@@ -97,6 +98,7 @@ __all__ = [
     "same_type",
     "scalar_type",
     "set_name",
+    "set_type",
     "text_of",
     "users",
     "walk",

@@ -84,6 +84,11 @@ def set_name(value: SSAValue, name: str | None) -> None:
     value._name = name
 
 
+def set_type(value: SSAValue, type_: Attribute) -> None:
+    """The caller keeps the ops that define and use the value consistent."""
+    value._type = type_
+
+
 def new_block(argument_types: Iterable[Attribute] = ()) -> Block:
     block = Block()
     block._args = tuple(FastArgument(type_, block, index) for index, type_ in enumerate(argument_types))

@@ -17,6 +17,7 @@ _SYNC_PASSES = {
 def lowering(options: Options) -> list[str]:
     """The passes that end where `--emit-pto-ir` prints. An empty name is a pass that is switched off."""
     return [
+        "pto-check-level",
         # Sections
         "pto-normalize-uncovered-tile-sections",
         #
@@ -35,6 +36,7 @@ def lowering(options: Options) -> list[str]:
         _SYNC_PASSES[options.sync],
         #
         # Addresses of views
+        "pto-resolve-buffer-select",
     ]
 
 

@@ -17,6 +17,8 @@ PASS_MODULES = {
     # Pipes
     #
     # Memory
+    "pto-check-level": "memory.check_level",
+    "pto-resolve-buffer-select": "memory.resolve_buffer_select",
     #
     # Sync
     "pto-inject-barrier-all-sync": "sync.barrier_all",

@@ -21,6 +21,7 @@ _SYNC_FLAGS: dict[str, tuple[SyncMode, str]] = {
     "--enable-bufid_sync": ("bufid", "order the pipes with get_buf and rls_buf (A5)"),
     "--enable-inject-barrier-all-sync": ("barrier-all", "drain the core wherever an order is needed"),
 }
+_PLANNER_CHOICES = {"--plan-memory-impl": ("legacy", "modern"), "--plan-memory-allocator": None}
 _LEVELS = {f"{prefix}{level}": level for level in (1, 2, 3) for prefix in ("level", "")}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
@@ -79,6 +80,10 @@ def add_shared_flags(parser: ArgumentParser) -> None:
         metavar="N",
         help="event ids for each pool",
     )
+    for flag, choices in _PLANNER_CHOICES.items():
+        add(flag, choices=choices, help="accepted; there is one planner")
+    for flag in ("--plan-memory-order-by-size", "--enable-plan-memory"):
+        add(flag, action="store_true", help="accepted; the level decides whether memory is planned")
     add("--disable-infer-layout", action="store_true", help="do not infer the layouts of views")
     add("--mlir-print-op-generic", action="store_true", help="print IR in generic form")
     for moment in ("before", "after"):

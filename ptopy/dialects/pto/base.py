@@ -49,6 +49,10 @@ class PtoOp(Op):
         """Whether its Vector code may run on the first Vector core only."""
         return False
 
+    def rebound(self) -> SSAValue | None:
+        """The operand whose handle it points at other bytes."""
+        return None
+
     def dirties_cache(self) -> bool:
         """Whether it writes GM through the scalar cache, which must then be flushed on return."""
         return False

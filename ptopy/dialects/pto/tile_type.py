@@ -99,6 +99,22 @@ class TileType(BufferType):
         box_rows, box_cols = self.box
         return (self.cols + spare, box_rows) if self.blayout == ROW_MAJOR else (box_cols, self.rows + spare)
 
+    @property
+    def config(self) -> tuple[Any, ...]:
+        """The layouts, the fractal size, the padding and the compact mode."""
+        return self.blayout, self.slayout, self.fractal, self.pad, self.compact
+
+    def offset_of(self, row: int, col: int) -> int:
+        """The byte at which the box with this corner starts."""
+        per_row, per_col = self.strides
+        return (row * per_row + col * per_col) * self.element_size
+
+    def span_of(self, rows: int, cols: int) -> int:
+        """The bytes from the first to the last of a window of whole boxes."""
+        box_rows, box_cols = self.box
+        last_box = self.offset_of(max(rows - box_rows, 0), max(cols - box_cols, 0))
+        return last_box + min(rows, box_rows) * box_cols * self.element_size
+
     # Syntax
 
     @classmethod

@@ -8,10 +8,12 @@ from xdsl.dialects.builtin import ArrayAttr, IntegerAttr
 from xdsl.ir import Attribute, SSAValue
 
 from ptopy.cpp import Writer
+from ptopy.cpp.expr import cast
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import TILE, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
-from ptopy.dialects.pto.tiles import declare_tile
+from ptopy.dialects.pto.tile_type import COL_MAJOR
+from ptopy.dialects.pto.tiles import VALID_GETTERS, declare_tile
 from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import Kind, Operand, Operands, OptionalOperand, Prop, Result, constant_of, int_attr
 from ptopy.target import Arch
@@ -56,31 +58,56 @@ class Subview(PtoOp):
 
     def check(self, arch: Arch) -> None:
         super().check(arch)
-        source, result = self.source.type, self.result.type
-        if len(self.offsets) != 2 or len(self.sizes) != 2:
+        source, result, sizes = self.source.type, self.result.type, self.sizes
+        if len(self.offsets) != 2 or len(sizes) != 2:
+            raise self.error(f"expects two offsets and two sizes, got {len(self.offsets)} and {len(sizes)}")
+        if (self.valid_row is None) != (self.valid_col is None):
+            raise self.error("expects valid_row and valid_col together, or neither")
+        if result.shape != sizes or result.space is not source.space:
+            raise self.error(f"expects a {shape_text(sizes)} result in {source.space}, got {result}")
+        if result.config != source.config:
+            raise self.error(f"expects the result to have the layout and padding of {source}, got {result}")
+        if sizes[0] > source.rows or sizes[1] > source.cols:
+            raise self.error(f"expects sizes that fit in {shape_text(source.shape)}, got {shape_text(sizes)}")
+        if source.blayout == source.slayout == COL_MAJOR:
+            raise self.error("cannot take a window on a tile whose blayout and slayout are both col_major")
+        if any(size % box for size, box in zip(sizes, source.box, strict=True)):
             raise self.error(
-                f"expects two offsets and two sizes, got {len(self.offsets)} and {len(self.sizes)}"
+                f"expects sizes that are whole {shape_text(source.box)} boxes, got {shape_text(sizes)}"
             )
-        if result.shape != self.sizes or result.space is not source.space:
-            raise self.error(f"expects a {shape_text(self.sizes)} result in {source.space}, got {result}")
 
     def check_context(self, arch: Arch) -> None:
-        for axis, (offset, size, whole) in enumerate(
-            zip(self.offsets, self.sizes, self.source.type.shape, strict=True)
-        ):
-            if not 0 <= (start := constant_of(offset) or 0) <= whole - size:
-                raise self.error(
-                    f"expects axis {axis} to stay within {whole}, got {size} from offset {start}"
-                )
+        source = self.source.type
+        starts = [constant_of(offset) or 0 for offset in self.offsets]
+        for axis, (start, box) in enumerate(zip(starts, source.box, strict=True)):
+            if start < 0 or start % box:
+                wanted = f"a multiple of {box} and " if box > 1 else ""
+                raise self.error(f"expects the offset on axis {axis} to be {wanted}not negative, got {start}")
+        if source.offset_of(*starts) + source.span_of(*self.sizes) > source.size:
+            window = f"{shape_text(self.sizes)} from {starts}"
+            raise self.error(f"expects a window within the {shape_text(source.shape)} source, got {window}")
+        for axis, given in enumerate((self.valid_row, self.valid_col)):
+            self._check_valid_extent(axis, given)
+
+    def _check_valid_extent(self, axis: int, given: SSAValue | None) -> None:
+        name, size = ("valid_row", "valid_col")[axis], self.sizes[axis]
+        declared, known = self.result.type.valid_shape[axis], constant_of(given)
+        if given is None and declared is None:
+            raise self.error(f"expects the operand {name}, because that valid extent of the result is ?")
+        for extent in (declared, known):
+            if not 0 <= (extent or 0) <= size:
+                raise self.error(f"expects {name} to be from 0 to {size}, got {extent}")
+        if given is not None and declared not in (None, known):
+            wanted = "?" if known is None else known
+            raise self.error(f"expects the result's valid extent to be {wanted} as {name} is, got {declared}")
 
     def aliased(self) -> SSAValue:
         return self.source
 
 
-class TReshape(PtoOp):
-    """The same bytes under another shape or layout."""
+class Reinterpretation(PtoOp):
+    """Another type for a tile's bytes, from its first byte on."""
 
-    name = "pto.treshape"
     src = Operand(TILE)
     result = Result(TILE)
 
@@ -89,12 +116,49 @@ class TReshape(PtoOp):
 
     def check(self, arch: Arch) -> None:
         source, result = self.src.type, self.result.type
-        if source.space is not result.space or source.size != result.size:
-            found = f"{result.size} in {result.space}"
-            raise self.error(f"expects the result to span {source.size} bytes in {source.space}, got {found}")
+        if source.space is not result.space:
+            raise self.error(f"expects the result to stay in {source.space}, got {result.space}")
+        if result.size > source.size:
+            raise self.error(
+                f"expects a result of at most the source's {source.size} bytes, got {result.size}"
+            )
 
     def aliased(self) -> SSAValue:
         return self.src
 
+
+class TReshape(Reinterpretation):
+    """The same bytes under another shape or layout."""
+
+    name = "pto.treshape"
+
+    def check(self, arch: Arch) -> None:
+        source, result = self.src.type, self.result.type
+        before, after = (tile.rows * tile.cols * tile.element_size for tile in (source, result))
+        if before != after:
+            raise self.error(f"expects the result to have the source's {before} bytes, got {after}")
+        if source.is_boxed != result.is_boxed:
+            raise self.error("cannot reshape between boxed and non-boxed layouts")
+        super().check(arch)
+
     def emit(self, cpp: Writer) -> None:
         cpp.call("TRESHAPE", declare_tile(cpp, self.result), self.src)
+
+
+class Bitcast(Reinterpretation):
+    """The same bytes under another element type."""
+
+    name = "pto.bitcast"
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        source, result = self.src.type, self.result.type
+        note = "pto.treshape changes the shape or the layout"
+        if result.dtype == source.dtype:
+            raise self.error(f"expects another element type than the source's, {source.dtype}", note)
+        if result is not (wanted := source.replace(dtype=result.dtype)):
+            raise self.error(f"changes the element type alone, so it expects {wanted}, got {result}", note)
+
+    def emit(self, cpp: Writer) -> None:
+        name = declare_tile(cpp, self.result, [cpp.member(self.src, getter) for getter in VALID_GETTERS])
+        cpp.call("TASSIGN", name, cast("uint64_t", cpp.member(self.src, "data()")))

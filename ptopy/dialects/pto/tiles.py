@@ -1,20 +1,27 @@
-"""Making tiles, and reading or setting their valid shape."""
+"""Making tiles, binding them to addresses, and reading or setting their valid shape."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, Writer
+from ptopy.cpp import Expr, View, Writer
+from ptopy.cpp.expr import cast, index_literal
 from ptopy.dialects.constraints import I64, INDEX
-from ptopy.dialects.pto.base import TILE, PtoOp
+from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TILE, PtoOp
+from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
-from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.types import PtrType, ViewType, shape_text
 from ptopy.ir import Op, Operand, OptionalOperand, Result, constant_of
 from ptopy.target import Arch, Space
 
+IMPLICIT_SCRATCH = "pto.implicit_scratch"  # marks a tile that the compiler has added
+VIEW_SEMANTICS = "pto.view_semantics"  # marks a tile that was a subview: its shape gives strides, not storage
+
 _AXES = ("valid_row", "valid_col")
+VALID_GETTERS = ("GetValidRow()", "GetValidCol()")
 _BLOCK_BYTES = 32
 
 
@@ -59,10 +66,10 @@ def check_layout(op: Op, tile: TileType) -> None:
 
 def check_valid_operands(op: Op, tile: TileType, given: Sequence[SSAValue | None]) -> None:
     for name, static, value in zip(_AXES, tile.valid_shape, given, strict=True):
-        if (static is None) != (value is not None):
-            raise op.error(
-                f"expects {name} exactly when the type's valid extent is ?, which is {static or '?'}"
-            )
+        if static is None and value is None:
+            raise op.error(f"expects the operand {name}, because that valid extent of the type is ?")
+        if static is not None and value is not None:
+            raise op.error(f"expects no operand {name}, because the type fixes that valid extent at {static}")
 
 
 def check_address(op: Op, tile: TileType, address: SSAValue | None, arch: Arch) -> None:
@@ -73,8 +80,32 @@ def check_address(op: Op, tile: TileType, address: SSAValue | None, arch: Arch) 
         )
 
 
-class AllocTile(PtoOp):
-    """A tile with storage of its own. The planner gives it `addr`, except at level3."""
+class Allocation(PtoOp):
+    """An op that owns storage in a local memory. The planner gives it addresses, except at level3."""
+
+    addr: OptionalOperand[Any]
+    valid_row: OptionalOperand[Any]
+    valid_col: OptionalOperand[Any]
+
+    syntax = "[? addr = $addr?][? valid_row = $valid_row?][? valid_col = $valid_col?]attr-dict : type(result)"
+    removable = True
+
+    @property
+    def tile(self) -> TileType:
+        """The type of what one slot holds."""
+        raise NotImplementedError
+
+    def check(self, arch: Arch) -> None:
+        check_layout(self, self.tile)
+        check_valid_operands(self, self.tile, (self.valid_row, self.valid_col))
+
+    def check_context(self, arch: Arch) -> None:
+        if VIEW_SEMANTICS not in self.attributes:
+            check_address(self, self.tile, self.addr, arch)
+
+
+class AllocTile(Allocation):
+    """A tile with storage of its own."""
 
     name = "pto.alloc_tile"
     addr = OptionalOperand(I64)
@@ -82,15 +113,9 @@ class AllocTile(PtoOp):
     valid_col = OptionalOperand(INDEX)
     result = Result(TILE)
 
-    syntax = "[? addr = $addr?][? valid_row = $valid_row?][? valid_col = $valid_col?]attr-dict : type(result)"
-    removable = True
-
-    def check(self, arch: Arch) -> None:
-        check_layout(self, self.result.type)
-        check_valid_operands(self, self.result.type, (self.valid_row, self.valid_col))
-
-    def check_context(self, arch: Arch) -> None:
-        check_address(self, self.result.type, self.addr, arch)
+    @property
+    def tile(self) -> TileType:
+        return self.result.type
 
     def emit(self, cpp: Writer) -> None:
         name, address = declare_tile(cpp, self.result, (self.valid_row, self.valid_col)), self.addr
@@ -109,6 +134,58 @@ class DeclareTile(PtoOp):
 
     def emit(self, cpp: Writer) -> None:
         declare_tile(cpp, self.result)
+
+
+class TAssign(PtoOp):
+    """Bind a handle to another address. The result is the same handle, so the operand moves too."""
+
+    name = "pto.tassign"
+    tile = Operand(TILE | PARTITION_VIEW)
+    addr = Operand(I64)
+    result = Result(TILE | PARTITION_VIEW, same_as="tile")
+
+    syntax = " $tile, $addr attr-dict : type(tile) -> type(result)"
+
+    def check_context(self, arch: Arch) -> None:
+        if isinstance(self.tile.type, TileType) and self.tile.type.space is not Space.GM:
+            check_address(self, self.tile.type, self.addr, arch)
+
+    def rebound(self) -> SSAValue:
+        return self.tile
+
+    def emit(self, cpp: Writer) -> None:
+        handle, address = self.tile, cpp[self.addr]
+        cpp.bind(self.result, cpp[handle])
+        if isinstance(handle.type, ViewType):
+            address = cast(PtrType((handle.type.dtype, Space.GM)).cpp(cpp), cpp.typed(self.addr))
+            old = handle.type.view_of(cpp, handle)
+            moved = View(cpp.member(handle, "data()"), index_literal(0), old.shape, old.strides, old.layout)
+            cpp.views[handle] = cpp.views[self.result] = moved
+            cpp.types[self.result] = cpp.type_of(handle)
+        cpp.call("TASSIGN", handle, address)
+
+
+class TileBufAddr(PtoOp):
+    """A pointer to the bytes that a tile is bound to now."""
+
+    name = "pto.tile_buf_addr"
+    src = Operand(TILE)
+    result = Result(PTR)
+
+    syntax = " $src attr-dict : type(src) -> type(result)"
+    removable = True
+    rules = [same_dtype("src result")]
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        if self.result.type.space is not self.src.type.space:
+            raise self.error(f"expects a pointer into {self.src.type.space}, got {self.result.type}")
+
+    def aliased(self) -> SSAValue:
+        return self.src
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.declare(self.result, cpp.member(self.src, "data()"))
 
 
 class SetValidShape(PtoOp):
@@ -149,6 +226,37 @@ class GetValidShape(PtoOp):
         return _AXES
 
     def emit(self, cpp: Writer) -> None:
-        for result, getter in zip(self.results, ("GetValidRow()", "GetValidCol()"), strict=True):
+        for result, getter in zip(self.results, VALID_GETTERS, strict=True):
             if cpp.is_needed(result):
                 cpp.declare(result, cpp.member(self.source, getter))
+
+
+class ValidExtent(PtoOp):
+    """One axis of the valid shape that a tile handle has now."""
+
+    src = Operand(TILE)
+    result = Result(INDEX)
+
+    axis: ClassVar[int]
+    syntax = " $src attr-dict : type(src) -> type(result)"
+    removable = True
+
+    def fold(self) -> int | None:
+        return self.src.type.valid_shape[self.axis]
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.declare(self.result, cpp.member(self.src, VALID_GETTERS[self.axis]))
+
+
+class TileValidRows(ValidExtent):
+    """The valid rows of a tile."""
+
+    name = "pto.tile_valid_rows"
+    axis = 0
+
+
+class TileValidCols(ValidExtent):
+    """The valid columns of a tile."""
+
+    name = "pto.tile_valid_cols"
+    axis = 1

@@ -1,0 +1,137 @@
+"""Multi-buffers: several slots of one tile type, picked by an index."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects.builtin import DenseArrayBase
+from xdsl.ir import SSAValue
+
+from ptopy import ir
+from ptopy.cpp import Writer
+from ptopy.diagnostics import error
+from ptopy.dialects.constraints import I64, INDEX
+from ptopy.dialects.pto.base import TILE, PtoOp
+from ptopy.dialects.pto.tile_type import COMPACT_MODES, TileType
+from ptopy.dialects.pto.tiles import Allocation
+from ptopy.dialects.pto.types import BufferType
+from ptopy.ir import Constraint, Operand, OptionalOperand, Result, constant_of, same_type
+from ptopy.target import Arch
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser
+
+PLANNED_ADDRESSES = "pto.multi_buffer_addrs"
+_FEWEST_SLOTS, _MOST_SLOTS = 2, 16
+
+
+class MultiTileType(BufferType):
+    """`MultiTileType((tile, count))`"""
+
+    name = "pto.multi_tile_buf"
+
+    tile: TileType
+    count: int
+
+    def derive(self) -> dict[str, Any]:
+        tile, count = self.data
+        return {"tile": tile, "count": count, "space": tile.space, "dtype": tile.dtype}
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> tuple[TileType, int]:
+        """The slot is a whole tile_buf type, or only its fields."""
+        parser.parse_characters("<")
+        start, extra = parser.pos, {"count": 0}
+        tile = parser.parse_optional_type()
+        if tile is None:
+            tile = TileType(TileType.parse_fields(parser, extra))
+        else:
+            for token in (",", "count", "="):
+                parser.parse_characters(token)
+            extra["count"] = parser.parse_integer(allow_boolean=False)
+        if not isinstance(tile, TileType):
+            parser.raise_error(f"expected the slots of a multi_tile_buf to be tile_buf, got {tile}", start)
+        if not _FEWEST_SLOTS <= extra["count"] <= _MOST_SLOTS:
+            parser.raise_error(f"expected a count of {_FEWEST_SLOTS} to {_MOST_SLOTS} slots", start)
+        parser.parse_characters(">")
+        return tile, extra["count"]
+
+    def parameter_text(self) -> str:
+        return f"<{self.tile}, count={self.count}>"
+
+    def cpp(self, cpp: Writer) -> str:
+        raise error(f"{self} has no C++ form").note("pick a slot with pto.multi_tile_get and pass that")
+
+
+MULTI_TILE = Constraint.of(MultiTileType, "a multi_tile_buf")
+
+
+class AllocMultiTile(Allocation):
+    """Storage for all the slots of a multi-buffer. From `addr` on, they follow each other."""
+
+    name = "pto.alloc_multi_tile"
+    addr = OptionalOperand(I64)
+    valid_row = OptionalOperand(INDEX)
+    valid_col = OptionalOperand(INDEX)
+    result = Result(MULTI_TILE)
+
+    @property
+    def tile(self) -> TileType:
+        return self.result.type.tile
+
+    @property
+    def count(self) -> int:
+        return self.result.type.count
+
+    def slot_stride(self, arch: Arch) -> int:
+        """The bytes from one slot to the next, where `addr` is given."""
+        alignment = arch.memories[self.tile.space].alignment
+        return -(-self.tile.size // alignment) * alignment
+
+    def slot_addresses(self, arch: Arch) -> list[int] | None:
+        """Where each slot starts. None before planning, or if `addr` is not a constant."""
+        if self.addr is None:
+            planned: Any = self.attributes.get(PLANNED_ADDRESSES)
+            return None if planned is None else list(planned.get_values())
+        base = constant_of(self.addr)
+        return None if base is None else [base + slot * self.slot_stride(arch) for slot in range(self.count)]
+
+    def set_slot_addresses(self, addresses: Sequence[int]) -> None:
+        self.attributes[PLANNED_ADDRESSES] = DenseArrayBase.from_list(ir.I64, addresses)
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        if COMPACT_MODES[self.tile.compact] == "row_plus_one":
+            raise self.error("expects slots that are not in the compact mode row_plus_one")
+        planned: Any = self.attributes.get(PLANNED_ADDRESSES)
+        if planned is not None and not (
+            isinstance(planned, DenseArrayBase)
+            and same_type(planned.elt_type, ir.I64)
+            and len(planned) == self.count
+        ):
+            raise self.error(f"expects '{PLANNED_ADDRESSES}' to be an array of {self.count} i64")
+
+
+class MultiTileGet(PtoOp):
+    """One slot of a multi-buffer, as a tile."""
+
+    name = "pto.multi_tile_get"
+    source = Operand(MULTI_TILE)
+    slot = Operand(INDEX)
+    result = Result(TILE)
+
+    syntax = " $source[$slot] attr-dict : type(source) -> type(result)"
+    removable = True
+
+    def check(self, arch: Arch) -> None:
+        if self.result.type is not self.source.type.tile:
+            raise self.error(f"expects the type of a slot, {self.source.type.tile}, got {self.result.type}")
+
+    def check_context(self, arch: Arch) -> None:
+        slot, count = constant_of(self.slot) or 0, self.source.type.count
+        if not 0 <= slot < count:
+            raise self.error(f"picks slot {slot}, which is out of range for count={count}")
+
+    def aliased(self) -> SSAValue:
+        return self.source

@@ -1,0 +1,146 @@
+"""Works out the address and the physical type of each view of a tile."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.arith import AddI, CmpI, Constant, IndexCast, MulI, Select
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
+from ptopy.dialects.pto.tile_views import Reinterpretation, Subview
+from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTile, TileBufAddr
+from ptopy.dialects.pto.types import PtrType
+from ptopy.ir import (
+    I64,
+    INDEX,
+    Op,
+    constant_of,
+    defining_op,
+    erase,
+    insert_before,
+    name_of,
+    replace_uses,
+    set_name,
+    users,
+)
+from ptopy.passes.memory.window_strides import WidenedTiles, physical_type
+from ptopy.target import Arch
+
+Address = int | SSAValue
+
+_PICK_FIRST = "pick a slot with pto.multi_tile_get next to the allocation, and pass that tile on"
+
+
+def resolve_views(ops: Sequence[Op], arch: Arch) -> None:
+    """`ops` are those of one function, in text order."""
+    moved = {op.rebound() for op in ops if isinstance(op, PtoOp)}
+    widened = WidenedTiles()
+    for op in ops:
+        if isinstance(op, MultiTileGet):
+            _replace(op, _slot_tile(op, arch), moved)
+        elif isinstance(op, Subview):
+            tile = _window_tile(op, moved)
+            widened.note(tile.result, op.result.type)
+            _replace(op, tile, moved)
+        else:
+            widened.pass_through(op)
+    for op in ops:
+        if isinstance(op, AllocMultiTile):
+            if others := users(op.result):
+                raise others[0].error("cannot take a whole multi-buffer", _PICK_FIRST)
+            erase(op)
+
+
+def _replace(op: Op, tile: AllocTile, moved: set[SSAValue | None]) -> None:
+    old = op.results[0]
+    if old in moved:
+        moved.add(tile.result)
+    set_name(insert_before(op, tile).result, name_of(old))
+    replace_uses(old, tile.result)
+    erase(op)
+
+
+def _slot_tile(pick: MultiTileGet, arch: Arch) -> AllocTile:
+    owner, build = defining_op(pick.source), _Arithmetic(pick)
+    if not isinstance(owner, AllocMultiTile):
+        raise pick.error("expects a source that comes straight from pto.alloc_multi_tile", _PICK_FIRST)
+    known = owner.slot_addresses(arch)
+    if known is None and owner.addr is None:
+        raise pick.error("picks from a multi-buffer that has no address yet", "run pto-plan-memory first")
+
+    def start(slot: int) -> SSAValue:
+        if known is not None:
+            return build.value(known[slot])
+        assert owner.addr is not None
+        return build.value(build.add(owner.addr, slot * owner.slot_stride(arch)))
+
+    slot = constant_of(pick.slot)
+    address = start(slot if slot is not None and 0 <= slot < owner.count else 0)
+    if slot is None:  # an index out of range picks slot 0, and so stays inside the buffer
+        for other in range(1, owner.count):
+            chosen = build.insert(CmpI.of("eq", pick.slot, build.insert(Constant.of(other, INDEX))))
+            address = build.insert(
+                Select.make(condition=chosen, then=start(other), otherwise=address, result=I64)
+            )
+    return AllocTile.make(
+        addr=address, valid_row=owner.valid_row, valid_col=owner.valid_col, result=owner.tile
+    )
+
+
+def _window_tile(view: Subview, moved: set[SSAValue | None]) -> AllocTile:
+    source, build = view.source.type, _Arithmetic(view)
+    row, col = view.offsets
+    offset = build.add(build.scaled(row, source.offset_of(1, 0)), build.scaled(col, source.offset_of(0, 1)))
+    valid_rows, valid_cols = view.result.type.valid_shape
+    tile = AllocTile.make(
+        addr=build.value(build.add(_start_of(view, moved, build), offset)),
+        valid_row=view.valid_row if valid_rows is None else None,
+        valid_col=view.valid_col if valid_cols is None else None,
+        result=physical_type(view),
+    )
+    tile.attributes[VIEW_SEMANTICS] = StringAttr("subview")
+    return tile
+
+
+def _start_of(view: Subview, moved: set[SSAValue | None], build: _Arithmetic) -> Address:
+    """The source's address: that of its allocation, or else the one that its handle has at run time."""
+    tile: SSAValue[Any] = view.source
+    while isinstance(owner := defining_op(tile), Reinterpretation) and tile not in moved:
+        tile = owner.src
+    if isinstance(owner, AllocTile) and tile not in moved:
+        if owner.addr is None:
+            raise view.error("looks at a tile that has no address yet", "run pto-plan-memory first")
+        return owner.addr if (known := constant_of(owner.addr)) is None else known
+    from ptopy.dialects.pto.pointers import PtrToInt
+
+    pointer = PtrType((view.source.type.dtype, view.source.type.space))
+    return build.insert(PtrToInt.make(ptr=build.insert(TileBufAddr.make(src=view.source, result=pointer))))
+
+
+class _Arithmetic:
+    """Builds i64 addresses in front of an op, and folds what is constant."""
+
+    def __init__(self, anchor: Op) -> None:
+        self.anchor = anchor
+
+    def insert(self, op: Op) -> SSAValue:
+        return insert_before(self.anchor, op).results[0]
+
+    def value(self, address: Address) -> SSAValue:
+        return self.insert(Constant.of(address, I64)) if isinstance(address, int) else address
+
+    def add(self, left: Address, right: Address) -> Address:
+        if isinstance(left, int) and isinstance(right, int):
+            return left + right
+        if left == 0 or right == 0:
+            return right if left == 0 else left
+        return self.insert(AddI.of(self.value(left), self.value(right)))
+
+    def scaled(self, index: SSAValue, factor: int) -> Address:
+        if (known := constant_of(index)) is not None:
+            return known * factor
+        return self.insert(MulI.of(self.insert(IndexCast.of(index, I64)), self.value(factor)))

@@ -1,0 +1,98 @@
+"""Keeps the strides of a subview once it is a tile of its own.
+
+The library reads a tile's strides from its shape. So an 8x8 window on a 16x16 tile is *widened*: it becomes
+a 16x16 tile whose valid shape is 8x8. Whatever hands that tile on has to take the wider type too.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.arith import Select
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_views import Reinterpretation, Subview
+from ptopy.dialects.pto.tiles import TAssign
+from ptopy.dialects.scf import For, If, Yield
+from ptopy.ir import Op, set_type, users
+
+
+def physical_type(view: Subview) -> TileType:
+    source, window = view.source.type, view.result.type
+    if window.strides == source.strides:
+        return window
+    is_one_run = not window.is_boxed and source.span_of(*window.shape) == window.size
+    if is_one_run and any(_needs_declared_type(user) for user in users(view.result)):
+        return window
+    return window.replace(rows=source.rows, cols=source.cols)
+
+
+def _needs_declared_type(user: Op) -> bool:
+    return isinstance(user, Reinterpretation) or not isinstance(user, PtoOp)
+
+
+class WidenedTiles:
+    """Is shown the ops of a function in text order."""
+
+    def __init__(self) -> None:
+        self.declared: dict[SSAValue, TileType] = {}
+
+    def note(self, value: SSAValue, declared: TileType) -> None:
+        if value.type is not declared:
+            self.declared[value] = declared
+
+    def pass_through(self, op: Op) -> None:
+        if not self.declared:
+            return
+        if isinstance(op, Yield):
+            self._yield(op)
+        elif self.declared.keys().isdisjoint(op.inputs):
+            return
+        elif isinstance(op, For):
+            for start, argument, result in zip(op.initial, op.carried, op.outputs, strict=True):
+                self._widen(argument, start.type)
+                self._widen(result, start.type)
+        elif isinstance(op, Select) and op.then.type is op.otherwise.type:
+            self._widen(op.result, op.then.type)
+        elif isinstance(op, TAssign):
+            self._widen(op.result, op.tile.type)
+        elif isinstance(op, Reinterpretation):
+            self._widen(op.result, self._reinterpreted(op))
+        elif not isinstance(op, PtoOp):
+            raise _lost_strides(op)
+
+    def _widen(self, value: SSAValue[Any], physical: Any) -> None:
+        if isinstance(physical, TileType):
+            declared = value.type
+            set_type(value, physical)
+            self.note(value, declared)
+
+    def _yield(self, op: Yield) -> None:
+        branch = op.enclosing
+        for value, target in zip(op.values, op.targets(), strict=True):
+            if isinstance(branch, If) and op.parent is branch.then_block:
+                self._widen(target, value.type)
+            elif isinstance(value.type, TileType) and value.type is not target.type:
+                raise _lost_strides(op)
+
+    def _reinterpreted(self, op: Reinterpretation) -> TileType:
+        """Only a change of element type or a transposition keeps each row of the window in its place."""
+        window, physical, result = self.declared[op.src], op.src.type, op.result.type
+        if result.element_size == window.element_size:
+            if (result.shape, result.strides) == (window.shape, window.strides):
+                return result.replace(rows=physical.rows, cols=physical.cols)
+            if not window.is_boxed and (result.shape[::-1], result.strides[::-1]) == (
+                window.shape,
+                window.strides,
+            ):
+                return result.replace(rows=physical.cols, cols=physical.rows)
+        raise _lost_strides(op)
+
+
+def _lost_strides(op: Op) -> Exception:
+    return op.error(
+        "would lose the strides of a subview that is narrower than its source",
+        "copy the window into a tile of its own with pto.tmov, or take the subview afterwards",
+    )
