@@ -34,9 +34,20 @@ OP_MODULES = _by_name(
         "matmul": "tmatmul tmatmul.acc",
         #
         # Elementwise
-        "elementwise": "tadd tsub tmul",
+        "vector.elementwise": "tadd tsub tmul tdiv tmax tmin tabs tneg texp tlog tsqrt trecip trsqrt "
+        "tadds tsubs tmuls tdivs tmaxs tmins",
+        "vector.convert": "tcvt",
+        "vector.fills": "texpands tfillpad tci",
+        "vector.rearrange": "tconcat tconcatidx ttrans",
+        "vector.elements": "tgetval tsetval",
         #
         # Reductions and broadcasts
+        "vector.reductions": "trowsum trowprod trowmax trowmin tcolsum tcolprod tcolmax tcolmin",
+        "vector.broadcasts": " ".join(
+            f"t{axis}expand{operation}"
+            for axis in ("row", "col")
+            for operation in ("", "add", "sub", "mul", "div", "max", "min", "expdif")
+        ),
         #
         # Gathers, sorts and quantization
         #

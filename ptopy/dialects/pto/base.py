@@ -73,6 +73,7 @@ class TileOp(PtoOp):
 
     keeps_destination: ClassVar[bool] = False  # it writes only part, so the old contents stay live
     in_place: ClassVar[bool] = True  # `dst` may start at the address of an input
+    has_own_scratch: ClassVar[bool] = False  # without `tmp`, the library uses the last 8 KiB of vec
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

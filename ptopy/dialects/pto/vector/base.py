@@ -1,0 +1,117 @@
+"""What the Vector families share: the base class, sets of element types and scratch tiles."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Writer
+from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.rules import dtypes
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import shape_text
+from ptopy.ir import Prop, constant_of, defining_op
+from ptopy.ir.format import Parsed
+from ptopy.target import DTYPES, Arch, Pipe, Space
+
+BLOCK_BYTES = 32
+REPEAT_BYTES = 256  # what one step of a vector instruction covers
+
+FLOATS = "f16 f32"
+NUMBERS = "i16 i32 f16 f32"
+INTEGERS = "i8 ui8 i16 ui16 i32 ui32"
+MOVABLE = f"{INTEGERS} f16 bf16 f32"
+WIDE = "i64 ui64"
+A5_NUMBERS = f"i8 ui8 ui16 ui32 {WIDE} bf16"
+
+VECTOR_AND_SCALAR = ((Pipe.V, Pipe.S, 0), (Pipe.S, Pipe.V, 0))
+
+HIGH_PRECISION = "high_precision"
+
+
+class VectorOp(TileOp):
+    """`types` are the element types of the operand named by `typed`; A5 has `a5_types` as well."""
+
+    typed: ClassVar[str] = "dst"
+    types: ClassVar[str] = NUMBERS
+    a5_types: ClassVar[str] = A5_NUMBERS
+    spaces: ClassVar[Sequence[Space]] = (Space.VEC,)
+    a3_events: ClassVar[Sequence[tuple[Pipe, Pipe, int]]] = ()  # the flags inside its library code
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        parsed.read(cls.syntax)
+        if cls.attributes_inside:
+            parsed.read("attr-dict")
+
+    def check(self, arch: Arch) -> None:
+        for field in self.operand_fields:
+            for value in field.values(self):
+                if isinstance(value.type, TileType):
+                    self._check_tile(field.name, value.type)
+        if self.types:
+            dtypes(self.typed, self.types, a5=self.a5_types)(self, arch)
+        super().check(arch)
+
+    def _check_tile(self, name: str, tile: TileType) -> None:
+        if tile.space not in self.spaces:
+            raise self.error(f"expects {name} to be in {' or '.join(self.spaces)}, got {tile.space}")
+        if (tile.valid_rows or 0) > tile.rows or (tile.valid_cols or 0) > tile.cols:
+            valid, whole = shape_text(tile.valid_shape), shape_text(tile.shape)
+            raise self.error(f"expects the valid shape of {name} to fit in {whole}, got {valid}")
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        return () if arch.is_a5 else self.a3_events
+
+    def template(self, cpp: Writer) -> Sequence[object]:
+        prop = self.prop_fields.get("precision_type")
+        if prop is None or prop.__get__(self) != HIGH_PRECISION:
+            return ()
+        function = prop.kind.name.removeprefix("pto.").removesuffix("_precision")  # type: ignore[attr-defined]
+        return (f"{function.title()}Algorithm::HIGH_PRECISION",)
+
+
+def precision(function: str) -> Prop[str]:
+    """The property `precision_type`, which picks the library's algorithm for this function."""
+    return Prop(Enum[str](f"{function}_precision"), "default", key="precisionType")
+
+
+def ceil_div(count: int, unit: int) -> int:
+    return -(-count // unit)
+
+
+def round_up(count: int, unit: int) -> int:
+    return ceil_div(count, unit) * unit
+
+
+def largest_valid_shape(tile: TileType) -> tuple[int, int]:
+    rows, cols = tile.valid_shape
+    return tile.rows if rows is None else rows, tile.cols if cols is None else cols
+
+
+def scratch_row(dtype: str, size: int = BLOCK_BYTES) -> TileType:
+    """One row of `size` bytes. The default serves where the library takes a tile that it never touches."""
+    return TileType.of(Space.VEC, dtype, 1, round_up(size, BLOCK_BYTES) // DTYPES[dtype].size)
+
+
+def scratch_like(tile: TileType) -> TileType:
+    return TileType.of(
+        Space.VEC, tile.dtype, *tile.shape, valid_rows=tile.valid_rows, valid_cols=tile.valid_cols
+    )
+
+
+def same_start(one: SSAValue, other: SSAValue) -> bool:
+    """Whether two tiles of one space are known to start at one address."""
+    return bool(_start_of(one) == _start_of(other))
+
+
+def _start_of(tile: SSAValue) -> Any:
+    op = defining_op(tile)
+    while op is not None and len(op.inputs) == 1 and (source := op.aliased()) is not None:
+        tile, op = source, defining_op(source)
+    address = getattr(op, "addr", None) if op is not None and op.name == "pto.alloc_tile" else None
+    known = constant_of(address)
+    return (address or tile) if known is None else known

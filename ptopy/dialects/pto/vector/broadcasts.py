@@ -1,0 +1,246 @@
+"""Ops that spread one value over each row or each column."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.rules import may_equal, row_major, same_dtype, same_valid_shape
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.vector.base import (
+    BLOCK_BYTES,
+    FLOATS,
+    INTEGERS,
+    MOVABLE,
+    REPEAT_BYTES,
+    VECTOR_AND_SCALAR,
+    WIDE,
+    VectorOp,
+    ceil_div,
+    largest_valid_shape,
+    precision,
+    scratch_row,
+)
+from ptopy.dialects.pto.vector.rules import (
+    COLS,
+    ROWS,
+    not_empty,
+    plain_rows,
+    same_valid,
+    scratch_for_high_precision,
+    scratch_is_large_enough,
+    unboxed,
+    unless_idle,
+    with_scratch,
+)
+from ptopy.ir import READ, WRITE, Operand, OptionalOperand
+from ptopy.target import Arch
+
+# A2/A3 widens each row's value to a block, eight rows a repeat and at most this many rows at once.
+_ROWS_AT_ONCE = 256
+_REPEATS_WHEN_LOOPING = 30
+
+
+class Expand(VectorOp):
+    src = Operand(TILE, READ)
+    dst = Operand(TILE, WRITE)
+
+    types, a5_types = MOVABLE, WIDE
+    in_place = False
+
+
+class TRowExpand(Expand):
+    """dst[i, j] = src[i, 0]"""
+
+    name = "pto.trowexpand"
+    a3_events = VECTOR_AND_SCALAR
+    rules = [
+        same_dtype("src dst"),
+        unboxed("src"),
+        *plain_rows("dst"),
+        unless_idle(same_valid(ROWS, "src dst"), not_empty("src dst")),
+    ]
+
+
+class TColExpand(Expand):
+    """dst[i, j] = src[0, j]"""
+
+    name = "pto.tcolexpand"
+    rules = [same_dtype("src dst"), *plain_rows("src dst"), unless_idle(same_valid(COLS, "src dst"))]
+
+
+class Combine(VectorOp):
+    """A whole tile combined with values that are spread over it."""
+
+    a5_types = "i8 ui8 ui16 ui32 bf16"
+
+    def spread_name(self) -> str:
+        return "src1"
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        return [*super().kept_apart(arch), (self.inputs[-1], getattr(self, self.spread_name()))]
+
+
+def _one_value_a_row(op: Any, arch: Arch) -> None:
+    name = op.spread_name()
+    same_valid_shape(f"{'src0' if name == 'src1' else 'src1'} dst")(op, arch)
+    same_valid(ROWS, f"{name} dst")(op, arch)
+    spread = getattr(op, name).type
+    width = BLOCK_BYTES // spread.element_size if spread.blayout == ROW_MAJOR else 1
+    if not may_equal(spread.valid_cols, width):
+        raise op.error(
+            f"expects {name} to be one col_major column or one row_major 32-byte block for each row, "
+            f"got {spread.blayout} with valid={shape_text(spread.valid_shape)}"
+        )
+
+
+def _scratch_is_for_a_column(op: Any, arch: Arch) -> None:
+    if not op.spreads_column():
+        raise op.error(f"takes tmp on {arch} only with a col_major {op.spread_name()}, got row_major")
+
+
+class RowCombine(Combine):
+    """Either source may be the one that is spread. If it is row-major, each row holds a 32-byte block."""
+
+    src0 = Operand(TILE, READ)
+    src1 = Operand(TILE, READ)
+    tmp = OptionalOperand(TILE)
+    dst = Operand(TILE, WRITE)
+
+    has_own_scratch = True
+    rules = [
+        same_dtype("src0 src1 dst"),
+        row_major("dst"),
+        unless_idle(
+            _one_value_a_row,
+            not_empty("dst"),
+            with_scratch(_scratch_is_for_a_column, scratch_is_large_enough),
+        ),
+    ]
+
+    def spread_name(self) -> str:
+        src0, src1, dst = self.src0.type, self.src1.type, self.dst.type
+        if src1.blayout != ROW_MAJOR:
+            return "src1"
+        narrower = src0.cols < largest_valid_shape(dst)[COLS] <= src1.cols
+        differs = not may_equal(src0.valid_cols, dst.valid_cols)
+        return "src0" if src0.blayout != ROW_MAJOR or narrower or differs else "src1"
+
+    def spreads_column(self) -> bool:
+        return bool(getattr(self, self.spread_name()).type.blayout != ROW_MAJOR)
+
+    def scratch_bytes(self) -> int:
+        rows = largest_valid_shape(self.dst.type)[ROWS]
+        return REPEAT_BYTES * min(ceil_div(rows, 8), _REPEATS_WHEN_LOOPING)
+
+    def scratch_need(self, arch: Arch) -> TileType | None:
+        if arch.is_a5 or not self.spreads_column():
+            return None
+        return scratch_row(self.dst.type.dtype, _ROWS_AT_ONCE * BLOCK_BYTES)
+
+
+class TRowExpandAdd(RowCombine):
+    """dst[i, j] = src0[i, j] + src1[i, 0]"""
+
+    name = "pto.trowexpandadd"
+
+
+class TRowExpandSub(RowCombine):
+    """dst[i, j] = src0[i, j] - src1[i, 0]"""
+
+    name = "pto.trowexpandsub"
+
+
+class TRowExpandMul(RowCombine):
+    """dst[i, j] = src0[i, j] * src1[i, 0]"""
+
+    name = "pto.trowexpandmul"
+
+
+class TRowExpandDiv(RowCombine):
+    """dst[i, j] = src0[i, j] / src1[i, 0]"""
+
+    name = "pto.trowexpanddiv"
+    precision_type = precision("div")
+    prints_defaults = True
+    types, a5_types = FLOATS, f"{INTEGERS} bf16"
+    rules = [*RowCombine.rules, scratch_for_high_precision]
+
+
+class TRowExpandMax(RowCombine):
+    """dst[i, j] = max(src0[i, j], src1[i, 0])"""
+
+    name = "pto.trowexpandmax"
+
+
+class TRowExpandMin(RowCombine):
+    """dst[i, j] = min(src0[i, j], src1[i, 0])"""
+
+    name = "pto.trowexpandmin"
+
+
+class TRowExpandExpDif(RowCombine):
+    """dst[i, j] = exp(src0[i, j] - src1[i, 0])"""
+
+    name = "pto.trowexpandexpdif"
+    types, a5_types = FLOATS, ""
+
+
+class ColumnCombine(Combine):
+    src0 = Operand(TILE, READ)
+    src1 = Operand(TILE, READ)
+    dst = Operand(TILE, WRITE)
+
+    rules = [
+        same_dtype("src0 src1 dst"),
+        row_major("src0 src1 dst"),
+        unless_idle(same_valid_shape("src0 dst"), same_valid(COLS, "src1 dst")),
+    ]
+
+
+class TColExpandAdd(ColumnCombine):
+    """dst[i, j] = src0[i, j] + src1[0, j]"""
+
+    name = "pto.tcolexpandadd"
+
+
+class TColExpandSub(ColumnCombine):
+    """dst[i, j] = src0[i, j] - src1[0, j]"""
+
+    name = "pto.tcolexpandsub"
+
+
+class TColExpandMul(ColumnCombine):
+    """dst[i, j] = src0[i, j] * src1[0, j]"""
+
+    name = "pto.tcolexpandmul"
+
+
+class TColExpandDiv(ColumnCombine):
+    """dst[i, j] = src0[i, j] / src1[0, j]"""
+
+    name = "pto.tcolexpanddiv"
+    precision_type = precision("div")
+    types, a5_types = FLOATS, f"{INTEGERS} bf16"
+
+
+class TColExpandMax(ColumnCombine):
+    """dst[i, j] = max(src0[i, j], src1[0, j])"""
+
+    name = "pto.tcolexpandmax"
+
+
+class TColExpandMin(ColumnCombine):
+    """dst[i, j] = min(src0[i, j], src1[0, j])"""
+
+    name = "pto.tcolexpandmin"
+
+
+class TColExpandExpDif(ColumnCombine):
+    """dst[i, j] = exp(src0[i, j] - src1[0, j])"""
+
+    name = "pto.tcolexpandexpdif"
+    types, a5_types = FLOATS, ""

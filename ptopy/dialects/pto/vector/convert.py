@@ -1,0 +1,137 @@
+"""Conversion between element types."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ptopy.cpp import Writer
+from ptopy.diagnostics import either
+from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.rules import may_equal
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.vector.base import (
+    BLOCK_BYTES,
+    REPEAT_BYTES,
+    VectorOp,
+    ceil_div,
+    largest_valid_shape,
+    scratch_row,
+)
+from ptopy.dialects.pto.vector.rules import scratch_is_large_enough, with_scratch
+from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Prop
+from ptopy.ir import format as assembly
+from ptopy.target import DTYPES, Arch
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+# The one or two types that A5 converts each small float from and to.
+_SMALL_FLOATS = {
+    "f8E4M3": ("f32", "f32"),
+    "f8E4M3FN": ("f32", "f32"),
+    "f8E5M2": ("f32", "f32"),
+    "!pto.hif8": ("f32 f16", "f32"),
+    "!pto.f4E1M2x2": ("bf16", "bf16"),
+    "!pto.f4E2M1x2": ("bf16", "bf16"),
+}
+# Without saturation, A2/A3 does these through 32-bit integers in the scratch tile.
+_THROUGH_SCRATCH = (("f32", "i16"), ("f16", "i16"), ("f16", "i8"))
+_LANES = REPEAT_BYTES // 4
+_MOST_REPEATS = 255
+
+_PRINTED = (
+    " ins($(src, tmp) {rmode = full(rmode), satmode = full(sat_mode)} : type(src, tmp))"
+    " outs($dst : type(dst))attr-dict"
+)
+
+
+def _is_small_float(dtype: str) -> bool:
+    return dtype.startswith("!pto.") or (DTYPES[dtype].is_float and DTYPES[dtype].bits == 8)
+
+
+def _small_float_pair(op: Any, arch: Arch) -> None:
+    source, target = op.src.type.dtype, op.dst.type.dtype
+    for small, other, side in ((target, source, 0), (source, target, 1)):
+        if not _is_small_float(small):
+            continue
+        partners = _SMALL_FLOATS[small][side].split() if arch.is_a5 and small in _SMALL_FLOATS else []
+        if other not in partners:
+            allowed = f"only {('from', 'to')[side]} {either(partners)}" if partners else "neither way"
+            raise op.error(f"cannot convert {source} to {target} on {arch}: {small} converts {allowed}")
+
+
+def _same_element_count(op: Any, arch: Arch) -> None:
+    """A packed element holds two values, which lie along a row."""
+    src, dst = op.src.type, op.dst.type
+    for what, shapes in (
+        ("shape", (src.shape, dst.shape)),
+        ("valid shape", (src.valid_shape, dst.valid_shape)),
+    ):
+        values = [
+            (rows, cols and cols * (2 if tile.dtype.endswith("x2") else 1))
+            for tile, (rows, cols) in zip((src, dst), shapes, strict=True)
+        ]
+        if not all(map(may_equal, *values)):
+            packed = ", counting two values for a packed element" if values != list(shapes) else ""
+            found = " and ".join(map(shape_text, values))
+            raise op.error(f"expects src and dst to have the same {what}{packed}, got {found}")
+
+
+class TCvt(VectorOp):
+    """dst = src, rounded by `rmode` and, if `satmode` is ON, clamped to the range of dst's type"""
+
+    name = "pto.tcvt"
+    src = Operand(TILE, READ)
+    tmp = OptionalOperand(TILE)
+    dst = Operand(TILE, WRITE)
+    rmode = Prop(Enum[str]("round_mode"), "CAST_RINT")
+    sat_mode = Prop(Enum[str]("saturation_mode"), "OFF")
+
+    attributes_inside = True
+    in_place = False
+    types = ""
+    rules = [_small_float_pair, _same_element_count, with_scratch(scratch_is_large_enough)]
+
+    @classmethod
+    def parse_syntax(cls, parsed: assembly.Parsed) -> None:
+        super().parse_syntax(parsed)
+        if "satmode" in parsed.attributes:
+            parsed.add_attributes({"sat_mode": parsed.attributes.pop("satmode")})
+
+    def print(self, printer: Printer) -> None:
+        assembly.write(printer, self, _PRINTED)
+
+    def check(self, arch: Arch) -> None:
+        if "satmode" in self.attributes:
+            raise self.error("spells 'satmode' as 'sat_mode' in the generic form")
+        super().check(arch)
+
+    def uses_scratch(self, arch: Arch) -> bool:
+        pair = (self.src.type.dtype, self.dst.type.dtype.removeprefix("s"))
+        return not arch.is_a5 and self.sat_mode == "OFF" and pair in _THROUGH_SCRATCH
+
+    def scratch_need(self, arch: Arch) -> TileType | None:
+        if not self.uses_scratch(arch):
+            return None
+        return scratch_row("i8", max(self.scratch_bytes(), BLOCK_BYTES))
+
+    def scratch_bytes(self) -> int:
+        """The formulas of the PTO-ISA manual's page on TCVT, at the worst valid shape."""
+        src, dst = self.src.type, self.dst.type
+        rows, cols = largest_valid_shape(dst)
+        if not rows or not cols:
+            return 0
+        if src.dtype == "f16":
+            lanes = min(cols, _LANES)
+            masks = 128 + BLOCK_BYTES * ceil_div(lanes, 16) if dst.element_size == 1 else 0
+            return max(BLOCK_BYTES * ceil_div(lanes, 8), masks)
+        whole_repeats = REPEAT_BYTES * min(cols // _LANES, _MOST_REPEATS)
+        tail = min(cols, _LANES - 1) if dst.valid_cols is None else cols % _LANES
+        tails = (min(rows, _MOST_REPEATS) - 1) * src.cols * 4 + BLOCK_BYTES * ceil_div(tail, 8)
+        return max(whole_repeats, tails if tail else 0)
+
+    def emit(self, cpp: Writer) -> None:
+        rounding = f"RoundMode::CAST_{self.rmode.removeprefix('CAST_')}"
+        cpp.call(self.call, *self.arguments(cpp), rounding, f"SaturationMode::{self.sat_mode}")

@@ -1,0 +1,148 @@
+"""Ops that fill a tile, or its padding."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Writer
+from ptopy.dialects.constraints import INTEGER, SCALAR
+from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.rules import dtypes, on_a3, row_major, same_dtype
+from ptopy.dialects.pto.tile_type import PADS, TileType
+from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.vector.base import (
+    MOVABLE,
+    VECTOR_AND_SCALAR,
+    WIDE,
+    VectorOp,
+    same_start,
+    scratch_row,
+)
+from ptopy.dialects.pto.vector.rules import same_element_size, scratch_is_large_enough, with_scratch
+from ptopy.ir import BOOL, READ, WRITE, Operand, OptionalOperand, OptionalProp, Prop, text_of
+from ptopy.target import DTYPES, Arch, Pipe, Space
+
+
+class VecOrMatFill(VectorOp):
+    """In mat, the Cube core's load unit does the filling."""
+
+    spaces = (Space.VEC, Space.MAT)
+
+    def in_mat(self) -> bool:
+        return self.inputs[-1].type.space is Space.MAT
+
+    def pipe(self, arch: Arch) -> Pipe:
+        return Pipe.MTE2 if self.in_mat() else Pipe.V
+
+
+def _row_major_in_vec(op: Any, arch: Arch) -> None:
+    if not op.in_mat():
+        row_major("dst")(op, arch)
+
+
+class TExpandS(VecOrMatFill):
+    """dst = scalar"""
+
+    name = "pto.texpands"
+    scalar = Operand(SCALAR)
+    dst = Operand(TILE, WRITE)
+
+    types, a5_types = MOVABLE, WIDE
+    rules = [on_a3(_row_major_in_vec)]
+
+
+def _pad_is_named(op: Any, arch: Arch) -> None:
+    pad = PADS[op.dst.type.pad]
+    if pad == "null":
+        raise op.error("expects dst to name the value to fill with, got pad=0", "1 is zero, 2 max and 3 min")
+    if op.pad_value is not None and not op.in_mat():
+        raise op.error("takes padValue only for tiles in mat, got vec")
+    if op.pad_value not in (None, pad):
+        raise op.error(f"expects padValue to be {pad}, the pad of dst, got {op.pad_value}")
+
+
+def _padded_tile_holds_source(op: Any, arch: Arch) -> None:
+    src, dst = op.src.type, op.dst.type
+    if Space.MAT in (src.space, dst.space) and src != dst:
+        raise op.error(f"expects one type for src and dst in mat, got {text_of(src)} and {text_of(dst)}")
+    if dst.rows < src.rows or dst.cols < src.cols:
+        raise op.error(f"expects dst to be at least {shape_text(src.shape)}, got {shape_text(dst.shape)}")
+
+
+class TFillPad(VecOrMatFill):
+    """dst = src where src is valid, and the pad value of dst's type everywhere else"""
+
+    name = "pto.tfillpad"
+    src = Operand(TILE, READ)
+    dst = Operand(TILE, WRITE)
+    pad_value = OptionalProp(Enum[str]("pad_value"), key="padValue")
+
+    types = ""
+    rules = [same_element_size("src dst"), _pad_is_named, _padded_tile_holds_source]
+
+    def check(self, arch: Arch) -> None:
+        if "mode" in self.attributes:
+            raise self.error("does not accept 'mode': it follows from the shapes and the addresses")
+        super().check(arch)
+
+    @property
+    def keeps_destination(self) -> bool:  # type: ignore[override]
+        return self.in_mat()
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        return () if arch.is_a5 or self.in_mat() else VECTOR_AND_SCALAR
+
+    def expands(self) -> bool:
+        return self.src.type.shape != self.dst.type.shape
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        """Only the author may choose the form that works in place."""
+        return [] if same_start(self.src, self.dst) and not self.expands() else [(self.dst, self.src)]
+
+    def template(self, cpp: Writer) -> Sequence[object]:
+        if self.pad_value is not None:
+            return (cpp.type_of(self.dst), f"PadValue::{self.pad_value.title()}")
+        if self.expands():
+            return ("TFillPadMode::Expand",)
+        return ("TFillPadMode::InPlace",) if same_start(self.src, self.dst) and not self.in_mat() else ()
+
+
+def _more_than_one_column(op: Any, arch: Arch) -> None:
+    if op.dst.type.cols == 1:
+        raise op.error("expects dst to have more than 1 column: the sequence runs along a row")
+
+
+class TCi(VectorOp):
+    """dst[0, j] = S + j, or S - j if `descending`"""
+
+    name = "pto.tci"
+    s = Operand(INTEGER)
+    tmp = OptionalOperand(TILE)
+    dst = Operand(TILE, WRITE)
+    descending = Prop(BOOL, False)
+
+    prints_defaults = True
+    types, a5_types = "i16 ui16 i32 ui32", ""
+    rules = [
+        same_dtype("s dst"),
+        _more_than_one_column,
+        with_scratch(dtypes("tmp", "i32 ui32 f32"), row_major("tmp"), scratch_is_large_enough),
+    ]
+
+    def pipe(self, arch: Arch) -> Pipe:
+        """Without `tmp` the library runs a scalar loop."""
+        return Pipe.S if self.tmp is None else Pipe.V
+
+    def scratch_bytes(self) -> int:
+        return 768 if self.dst.type.element_size == 4 else 1792
+
+    def scratch_need(self, arch: Arch) -> TileType | None:
+        return None if arch.is_a5 else scratch_row("f32", self.scratch_bytes())
+
+    def template(self, cpp: Writer) -> Sequence[object]:
+        tiles = [cpp.type_of(tile) for tile in (self.dst, self.tmp) if tile is not None]
+        return (*tiles, DTYPES[self.dst.type.dtype].cpp, int(self.descending))

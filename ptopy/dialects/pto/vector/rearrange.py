@@ -1,0 +1,135 @@
+"""Ops that move elements within vec without changing them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, row_major, same_dtype
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.vector.base import (
+    BLOCK_BYTES,
+    INTEGERS,
+    MOVABLE,
+    VECTOR_AND_SCALAR,
+    VectorOp,
+    largest_valid_shape,
+    round_up,
+    scratch_like,
+    scratch_row,
+)
+from ptopy.dialects.pto.vector.rules import (
+    ROWS,
+    not_empty,
+    same_element_size,
+    same_valid,
+    scratch_is_large_enough,
+    unless_idle,
+    with_scratch,
+)
+from ptopy.ir import READ, WRITE, Operand, OptionalOperand
+from ptopy.target import Arch, Pipe
+
+_LONGEST_STRIDE = 255  # in blocks
+
+
+class Rearrange(VectorOp):
+    types, a5_types = MOVABLE, ""
+    in_place = False
+
+
+def _both_parts_fit(op: Any, arch: Arch) -> None:
+    total = (op.src0.type.valid_cols or 0) + (op.src1.type.valid_cols or 0)
+    if total > op.dst.type.cols:
+        raise op.error(f"expects dst to have room for {total} columns, got {op.dst.type.cols}")
+
+
+class TConcat(Rearrange):
+    """Each row of dst = the valid part of that row of src0, then of src1"""
+
+    name = "pto.tconcat"
+    src0 = Operand(TILE, READ)
+    src1 = Operand(TILE, READ)
+    dst = Operand(TILE, WRITE)
+
+    a3_events = (*VECTOR_AND_SCALAR, (Pipe.MTE2, Pipe.S, 0))
+    rules = [
+        same_dtype("src0 src1 dst"),
+        row_major("src0 src1 dst"),
+        same_valid(ROWS, "src0 src1 dst"),
+        _both_parts_fit,
+    ]
+
+
+class TConcatIdx(Rearrange):
+    """As `tconcat`, but the first column of each index tile gives the length of that part of each row"""
+
+    name = "pto.tconcatidx"
+    src0 = Operand(TILE, READ)
+    src1 = Operand(TILE, READ)
+    src0_idx = Operand(TILE, READ)
+    src1_idx = Operand(TILE, READ)
+    dst = Operand(TILE, WRITE)
+
+    call = "TCONCAT"
+    keeps_destination = True
+    a3_events = TConcat.a3_events
+    rules = [
+        same_dtype("src0 src1 dst"),
+        same_dtype("src0_idx src1_idx"),
+        dtypes("src0_idx", INTEGERS),
+        row_major("src0 src1 dst"),
+        same_valid(ROWS, "src0 src1 src0_idx src1_idx dst"),
+        unless_idle(not_empty("src0_idx src1_idx")),
+    ]
+
+
+def _whole_blocks(op: Any, arch: Arch) -> None:
+    for name, tile in (("src", op.src.type), ("dst", op.dst.type)):
+        length = (tile.cols if tile.blayout == ROW_MAJOR else tile.rows) * tile.element_size
+        if length % BLOCK_BYTES:
+            raise op.error(f"expects the lines of {name} to be 32-byte aligned, got {length} bytes")
+
+
+class TTrans(Rearrange):
+    """dst[j, i] = src[i, j]"""
+
+    name = "pto.ttrans"
+    src = Operand(TILE, READ)
+    tmp = OptionalOperand(TILE)
+    dst = Operand(TILE, WRITE)
+
+    a3_events = (
+        *VECTOR_AND_SCALAR,
+        *((pipe, Pipe.MTE3, 0) for pipe in (Pipe.V, Pipe.S)),
+        *((Pipe.MTE3, pipe, 0) for pipe in (Pipe.V, Pipe.S)),
+    )
+    a5_types = "f8E4M3 f8E4M3FN f8E5M2 !pto.f8E8M0 !pto.hif8"
+    rules = [
+        same_element_size("src dst"),
+        same_dtype("src dst"),
+        on_a3(row_major("src")),
+        on_a5(_whole_blocks),
+        with_scratch(scratch_is_large_enough),
+    ]
+
+    def _rows_at_once(self) -> int:
+        return 32 if self.src.type.element_size == 1 else 16
+
+    def uses_scratch(self, arch: Arch) -> bool:
+        """A2/A3 transposes whole blocks through `tmp` if the strides allow, and else element by element."""
+        blocks, spare = divmod(self.src.type.cols * self.src.type.element_size, BLOCK_BYTES)
+        aligned = not spare and blocks <= _LONGEST_STRIDE and self.dst.type.cols % self._rows_at_once() == 0
+        return aligned and not arch.is_a5
+
+    def scratch_bytes(self) -> int:
+        src = self.src.type
+        rows, cols = largest_valid_shape(src)
+        return round_up(rows, self._rows_at_once()) * round_up(cols * src.element_size, BLOCK_BYTES)
+
+    def scratch_need(self, arch: Arch) -> TileType:
+        src = self.src.type
+        if not self.uses_scratch(arch):
+            return scratch_row(src.dtype)
+        fits = src.size >= self.scratch_bytes()
+        return scratch_like(src if fits else src.replace(rows=round_up(src.rows, self._rows_at_once())))
