@@ -58,6 +58,7 @@ OP_MODULES = _by_name(
         # Synchronization and structure
         "flags": "set_flag wait_flag set_flag_dyn wait_flag_dyn barrier",
         "sections": "section.cube section.vector",
+        "regions": "section.simt fusion_region yield",
         "launch": "get_block_idx get_block_num get_subblock_idx get_subblock_num",
     }
 )

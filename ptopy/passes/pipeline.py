@@ -19,9 +19,12 @@ def lowering(options: Options) -> list[str]:
     return [
         "pto-check-level",
         # Sections
+        "pto-materialize-tileop-sections",
         "pto-normalize-uncovered-tile-sections",
+        "pto-validate-physical-section-boundaries",
         #
         # Helpers
+        "pto-inline-backend-helpers",
         #
         # Pipes
         #

@@ -10,9 +10,16 @@ from ptopy.passes.base import Pass
 # The module of each pass, under ptopy.passes.
 PASS_MODULES = {
     # Sections
+    "pto-materialize-tileop-sections": "sections.materialize_tileop",
     "pto-normalize-uncovered-tile-sections": "sections.normalize",
+    "pto-validate-physical-section-boundaries": "sections.validate_boundaries",
+    "pto-wrap-functions-in-sections": "sections.wrap_functions",
+    "vpto-normalize-container": "sections.normalize_container",
+    "vpto-split-cv-module": "sections.split_cores",
     #
     # Containers and helpers
+    "pto-inline-backend-helpers": "sections.inline_helpers",
+    "pto-verify-subkernel-pipe-contract": "sections.verify_pipe_contract",
     #
     # Pipes
     #

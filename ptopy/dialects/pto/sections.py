@@ -11,7 +11,7 @@ from xdsl.ir import Block, Region
 from ptopy.cpp import Writer
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import KERNEL_KIND
-from ptopy.ir import Op, append, detach, new_block, walk
+from ptopy.ir import Op, append, detach, erase, move_before, new_block, ops_in, walk
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Core
 
@@ -64,6 +64,23 @@ def subblock_guard(cpp: Writer, core: Core, ops: Sequence[Op]) -> Iterator[None]
         yield
 
 
+def parse_body(parsed: Parsed) -> None:
+    region = parsed.parser.parse_region(())
+    parsed.regions.append(region if region.blocks else Region(new_block()))
+    parsed.read("attr-dict")
+
+
+def print_body(printer: Printer, op: Op) -> None:
+    printer.print_string(" ")
+    printer.print_region(op.regions[0], print_empty_block=False)
+    write(printer, op, "attr-dict")
+
+
+def check_plain_body(op: Op) -> None:
+    if len(op.regions[0].blocks) != 1 or op.regions[0].block.args:
+        raise op.error("expects one block with no arguments")
+
+
 class Section(PtoOp):
     """Ops that run on one kind of core. It has no results, so nothing defined in it is seen outside."""
 
@@ -85,17 +102,13 @@ class Section(PtoOp):
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
-        parsed.regions.append(parsed.parser.parse_region(()))
-        parsed.read("attr-dict")
+        parse_body(parsed)
 
     def print(self, printer: Printer) -> None:
-        printer.print_string(" ")
-        printer.print_region(self.regions[0], print_empty_block=False)
-        write(printer, self, "attr-dict")
+        print_body(printer, self)
 
     def check(self, arch: Arch) -> None:
-        if len(self.regions[0].blocks) != 1 or self.body.args:
-            raise self.error("expects one block with no arguments")
+        check_plain_body(self)
 
     def core(self, arch: Arch) -> Core:
         return self.kind
@@ -120,3 +133,10 @@ class VectorSection(Section):
 
 
 SECTIONS: dict[Core, type[Section]] = {Core.CUBE: CubeSection, Core.VECTOR: VectorSection}
+
+
+def dissolve(section: Section) -> None:
+    """Put its ops in its place."""
+    for op in ops_in(section.body):
+        move_before(section, op)
+    erase(section)

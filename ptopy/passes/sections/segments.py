@@ -157,7 +157,9 @@ class _Cutter:
         core, op = run.segment.core, statement.op
         assert run.awaited is not None
         if uses_value:
-            made = op.error(f"uses a value that only the {core} core has, but cannot join that core's section")
+            made = op.error(
+                f"uses a value that only the {core} core has, but cannot join that core's section"
+            )
             mend = "pass the value through memory, or write the sections yourself"
         else:
             made = op.error(f"stands between a value that only the {core} core has and a use of that value")

@@ -54,11 +54,15 @@ class Statement:
             if len(self.work) > 1
             else "ambiguous op(s): " + ", ".join(f"'{op.name}'" for op in shown)
         )
-        made = self.op.error(f"is outside any section, and its section kind cannot be inferred uniquely: {why}")
+        made = self.op.error(
+            f"is outside any section, and its section kind cannot be inferred uniquely: {why}"
+        )
         for core, op in self.work.items():
             made.note(f"'{op.name}' needs the {core} core: wrap it in pto.section.{core}", op.where)
         for op in shown:
-            made.note(f"nothing says which core runs '{op.name}': {WRAP}", None if op is self.op else op.where)
+            made.note(
+                f"nothing says which core runs '{op.name}': {WRAP}", None if op is self.op else op.where
+            )
         return made
 
 

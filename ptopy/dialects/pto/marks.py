@@ -1,0 +1,34 @@
+"""The attributes that say how a module is compiled, and how a function is called from elsewhere."""
+
+from __future__ import annotations
+
+from xdsl.dialects.builtin import StringAttr
+
+from ptopy.ir import Op
+
+BACKEND = "pto.backend"
+EMITC, VPTO = "emitc", "vpto"
+VISIBILITY = "pto.visibility"
+LOGICAL_NAME = "pto.ptodsl.logical_name"
+SUBKERNEL = "pto.ptodsl.subkernel_helper"
+TILEOP_HELPER = "pto.tileop.helper"
+
+
+def text_attribute(op: Op, key: str) -> str | None:
+    stored = op.attributes.get(key)
+    if stored is not None and not isinstance(stored, StringAttr):
+        raise op.error(f"expects {key} to be a string, got {stored}")
+    return None if stored is None else stored.data
+
+
+def own_backend(module: Op) -> str | None:
+    """The backend that the module itself names."""
+    named = text_attribute(module, BACKEND)
+    if named is not None and named.lower() not in (EMITC, VPTO):
+        raise module.error(f"has an invalid {BACKEND} '{named}'", f"the backends are '{EMITC}' and '{VPTO}'")
+    return named and named.lower()
+
+
+def is_helper(function: Op) -> bool:
+    """Whether its calls are to be replaced by its body."""
+    return SUBKERNEL in function.attributes or TILEOP_HELPER in function.attributes

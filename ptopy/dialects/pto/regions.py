@@ -1,0 +1,123 @@
+"""Regions that group ops without choosing a core: SIMT threads, and fused ops."""
+
+from __future__ import annotations
+
+from math import prod
+from typing import TYPE_CHECKING
+
+from xdsl.ir import Block
+
+from ptopy.cpp import Writer
+from ptopy.dialects.constraints import ANY
+from ptopy.dialects.func import types_text
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.sections import check_plain_body, parse_body, print_body, running_core
+from ptopy.dialects.scf import StructuredOp, Yield
+from ptopy.ir import INT32, Prop, Results, ops_in, parent_of, text_of
+from ptopy.ir.format import Parsed, write
+from ptopy.target import Arch, Core
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+_MOST_THREADS = 2048
+
+
+class SimtSection(PtoOp):
+    """Ops that each of x * y * z threads runs on a Vector core. Only the VPTO backend compiles it."""
+
+    name = "pto.section.simt"
+    x = Prop(INT32, key="dimX")
+    y = Prop(INT32, key="dimY")
+    z = Prop(INT32, key="dimZ")
+
+    syntax = "<<<$x, $y, $z>>>"
+    region_count = 1
+    needs_terminator = False
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        parsed.read(cls.syntax)
+        parse_body(parsed)
+
+    def print(self, printer: Printer) -> None:
+        write(printer, self, self.syntax)
+        print_body(printer, self)
+
+    def check(self, arch: Arch) -> None:
+        check_plain_body(self)
+        extents = (self.x, self.y, self.z)
+        if min(extents) < 1 or prod(extents) > _MOST_THREADS:
+            raise self.error(f"expects 1 to {_MOST_THREADS} threads, got {' x '.join(map(str, extents))}")
+        if not arch.is_a5:
+            raise self.error(f"needs A5, got {arch}")
+
+    def check_context(self, arch: Arch) -> None:
+        if parent_of(self, SimtSection):
+            raise self.error("cannot be nested in another pto.section.simt")
+        if running_core(self) is Core.CUBE:
+            raise self.error("runs on the vector core, but stands in cube code")
+
+    def core(self, arch: Arch) -> Core:
+        return Core.VECTOR
+
+    def emit(self, cpp: Writer) -> None:
+        raise self.error("has no C++ form", "only the vpto backend compiles SIMT code")
+
+
+class FusionRegion(StructuredOp):
+    """Ops that were grouped for fusion. They run once, in order."""
+
+    name = "pto.fusion_region"
+    outputs = Results(ANY)
+
+    region_count = 1
+
+    def only_block(self) -> Block:
+        return self.regions[0].block
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        parser = parsed.parser
+        parse_body(parsed)
+        types = []
+        if parser.parse_optional_characters(":") and (first := parser.parse_optional_type()):
+            types.append(first)
+            while parser.parse_optional_characters(","):
+                types.append(parser.parse_type())
+        parsed.types["outputs"] = types
+
+    def print(self, printer: Printer) -> None:
+        print_body(printer, self)
+        if self.results:
+            printer.print_string(f" : {', '.join(map(text_of, self.result_types))}")
+
+    def check(self, arch: Arch) -> None:
+        check_plain_body(self)
+        if not any(isinstance(op, FusionYield) for op in ops_in(self.only_block())[-1:]):
+            raise self.error("expects its block to end with pto.yield")
+
+
+class FusionYield(Yield):
+    """Hand values to the results of a fusion region."""
+
+    name = "pto.yield"
+
+    syntax = "($values) attr-dict : "
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        parsed.read(cls.syntax)
+        signature = parsed.parser.parse_function_type()
+        if signature.outputs.data:
+            parsed.parser.raise_error("expected pto.yield to have no results", parsed.start)
+        parsed.types["values"] = signature.inputs.data
+
+    def print(self, printer: Printer) -> None:
+        write(printer, self, self.syntax)
+        printer.print_string(f"{types_text(self.operand_types)} -> ()")
+
+    def check_context(self, arch: Arch) -> None:
+        if not isinstance(self.enclosing, FusionRegion):
+            raise self.error("must end a pto.fusion_region")
+        super().check_context(arch)

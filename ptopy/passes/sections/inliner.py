@@ -1,0 +1,80 @@
+"""Copies the body of a helper to where it is called, and keeps its work on its own core."""
+
+from __future__ import annotations
+
+from graphlib import CycleError, TopologicalSorter
+
+from xdsl.dialects.builtin import SymbolRefAttr
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.marks import is_helper
+from ptopy.dialects.pto.sections import SECTIONS, Section, dissolve, own_kind, running_core
+from ptopy.ir import Op, erase, insert_before, ops_in, parent_of, replace_uses, walk
+
+
+def inline_helpers(module: Module) -> None:
+    functions = [op for op in module.members if isinstance(op, Func)]
+    calls = {
+        function: [op for op in walk(function) if isinstance(op, Call) and is_helper(op.target())]
+        for function in functions
+    }
+    graph = {function: [call.target() for call in made] for function, made in calls.items()}
+    try:
+        callees_first = list(TopologicalSorter(graph).static_order())
+    except CycleError as cycle:
+        names = " -> ".join(function.symbol for function in reversed(cycle.args[1]))
+        raise cycle.args[1][0].error(
+            f"is in the cycle {names}, and recursive function calls cannot be inlined"
+        ) from None
+    for function in callees_first:
+        for call in calls[function]:
+            _inline(call, call.target())
+    named = set[str]().union(*map(_named_by, functions))
+    for function in functions:
+        if (
+            is_helper(function)
+            and function.is_private
+            and not function.is_entry
+            and function.symbol not in named
+        ):
+            erase(function)
+
+
+def _inline(call: Call, helper: Func) -> None:
+    """A call stays where no section could stand for it. Auto-sync then works from the callee's effects."""
+    if len(helper.regions[0].blocks) != 1:
+        return
+    around = running_core(call)
+    kind = own_kind(helper)
+    sections = [op for op in walk(helper) if isinstance(op, Section)]
+    for needed in filter(None, (kind, *(section.kind for section in sections))):
+        if around not in (None, needed):
+            problem = call.error(
+                f"calls the helper '{helper.symbol}' from {around} code, but it has {needed} work"
+            )
+            raise problem.note(f"move the call out of the {around} section or function")
+    caller = parent_of(call, Func)
+    is_guarded = bool(parent_of(call, Section) or (caller and own_kind(caller)))
+    needs_section = kind is not None and not is_guarded
+    if needs_section and call.results:
+        return
+    values: dict[SSAValue, SSAValue] = dict(zip(helper.entry_block.args, call.arguments, strict=True))
+    *body, end = ops_in(helper.entry_block)
+    copies: list[Op] = [op.clone(values) for op in body]
+    nested = [op for copy in copies for op in (copy, *walk(copy)) if isinstance(op, Section)]
+    for op in [SECTIONS[kind].around(copies)] if kind and needs_section else copies:
+        insert_before(call, op)
+    for section in nested if is_guarded or needs_section else ():
+        if section.kind is running_core(section.enclosing):
+            dissolve(section)
+    for result, returned in zip(call.results, end.inputs, strict=True):
+        replace_uses(result, values[returned])
+    erase(call)
+
+
+def _named_by(function: Func) -> set[str]:
+    """Any op may name a function, as an import names its peer."""
+    stored = (each for op in walk(function) for each in (*op.properties.values(), *op.attributes.values()))
+    return {each.root_reference.data for each in stored if isinstance(each, SymbolRefAttr)}

@@ -1,0 +1,104 @@
+"""One module for each kind of core, which is the form that the VPTO backend takes."""
+
+from __future__ import annotations
+
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Call, Func, functions_in
+from ptopy.dialects.pto.marks import EMITC, own_backend
+from ptopy.dialects.pto.sections import Section, dissolve, own_kind, running_core, set_kind
+from ptopy.ir import append, detach, erase, insert_before, parent_of, walk
+from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.sections.kinds import CorePolicy, Kinds
+from ptopy.target import Core
+
+
+class SplitCoreModules(Pass):
+    """Make a Vector and a Cube copy of each mixed module, and dissolve the sections in them."""
+
+    name = "vpto-split-cv-module"
+
+    def run(self, module: Module, ctx: PassContext) -> None:
+        children = [op for op in module.members if isinstance(op, Module)]
+        for child in children:
+            if own_backend(child) != EMITC:
+                _split_child(child, module, ctx)
+        copies = _copies(module)
+        if copies and children:
+            raise module.error(
+                "holds both modules and functions with sections", "move the functions into a child"
+            )
+        for op in module.members if copies else ():
+            erase(op)
+        for copy in copies:
+            append(module.block, copy)
+
+
+def _split_child(child: Module, parent: Module, ctx: PassContext) -> None:
+    """The copies take the child's place, so that a container stays one level deep."""
+    had_children = any(isinstance(op, Module) for op in child.members)
+    SplitCoreModules().run(child, ctx)
+    copies = [op for op in child.members if isinstance(op, Module)]
+    if had_children or not copies:
+        return
+    if len(parent.members) == 1:
+        parent.attributes = child.attributes | parent.attributes
+    for copy in copies:
+        copy.attributes = parent.attributes | copy.attributes
+        insert_before(child, detach(copy))
+    erase(child)
+
+
+def _copies(module: Module) -> list[Module]:
+    """None if the module has a kind, which its sections must then match."""
+    functions = [function for function in functions_in(module) if function.enclosing is module]
+    sections = [op for function in functions for op in walk(function) if isinstance(op, Section)]
+    for section in sections:
+        if parent_of(section, Section):
+            raise section.error("is not allowed inside another section")
+        if (stated := running_core(section.enclosing)) not in (None, section.kind):
+            raise section.error(f"conflicts with explicit pto.kernel_kind, which is {stated}")
+    if running_core(module):
+        for section in sections:
+            dissolve(section)
+        return []
+    used = {section.kind for section in sections} | set(map(own_kind, functions))
+    if used <= {None}:
+        return []
+    kinds = Kinds(CorePolicy())
+    for function in functions:
+        if own_kind(function) is None and kinds.ballot(function).cores:
+            raise function.error(
+                "has work outside its sections", "run pto-normalize-uncovered-tile-sections first"
+            )
+        if function.is_entry and not kinds.needed_by(function):
+            raise function.error("is an entry of a mixed module, so it must contain a section or have a kind")
+    return [_copy_for(module, kind, kinds) for kind in (Core.VECTOR, Core.CUBE) if kind in used]
+
+
+def _copy_for(module: Module, kind: Core, kinds: Kinds) -> Module:
+    copy = module.clone()
+    copy.properties.pop("sym_name", None)
+    set_kind(copy, kind)
+    pairs = zip(module.members, copy.members, strict=True)
+    functions = {new: old for old, new in pairs if isinstance(old, Func) and isinstance(new, Func)}
+    for function in functions:
+        for op in walk(function):
+            if isinstance(op, Section):
+                (dissolve if op.kind is kind else erase)(op)
+    kept = [new for new, old in functions.items() if kind in (kinds.needed_by(old) or {kind})]
+    for function in kept:
+        for call in (op for op in walk(function) if isinstance(op, Call)):
+            callee = call.target()
+            if own_kind(callee) not in (None, kind):
+                _drop_call(call, kind)
+            elif callee not in kept:  # what it does outside its sections happens on this core too
+                kept.append(callee)
+    for function in functions.keys() - kept:
+        erase(function)
+    return copy
+
+
+def _drop_call(call: Call, kind: Core) -> None:
+    if any(result.first_use for result in call.results):
+        raise call.error(f"gives a result that the {kind} core uses, but '{call.callee}' runs on the other")
+    erase(call)

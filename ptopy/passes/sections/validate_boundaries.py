@@ -1,0 +1,46 @@
+"""Checks what crosses the edge of a section, and warns of code that no core can reach."""
+
+from __future__ import annotations
+
+from ptopy.dialects.func import Call, Func, definition_of
+from ptopy.dialects.pto.sections import Section, own_kind, running_core
+from ptopy.ir import Op, parent_of, walk
+from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.target import Arch, Core
+
+
+class ValidatePhysicalSectionBoundaries(FunctionPass):
+    """Refuse a value that is defined in one section and used in another."""
+
+    name = "pto-validate-physical-section-boundaries"
+
+    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+        for op in [op for op in walk(function) if isinstance(op, (Section, Call))]:
+            if isinstance(op, Section):
+                needs, what = op.kind, f"holds {op.kind} work"
+                if parent_of(op, Section):  # dominance rules out any other crossing
+                    _check_captures(op)
+            elif kind := _declared_kind(op):
+                needs, what = kind, f"calls the {kind} function '{op.callee}'"
+            else:
+                continue
+            if (around := running_core(op.enclosing)) not in (None, needs):
+                ctx.warn(op, f"{what} from {around} code, so that work runs on neither core")
+
+
+def _declared_kind(call: Call) -> Core | None:
+    callee = definition_of(call.target())
+    return own_kind(callee) if callee.is_declaration else running_core(callee)
+
+
+def _check_captures(section: Section) -> None:
+    for op in walk(section):
+        for index, value in enumerate(op.inputs):
+            owner = value.owner
+            maker: Op = owner if isinstance(owner, Op) else owner.parent_op()  # type: ignore[assignment]
+            home = parent_of(maker, Section)
+            if home is not None and home is not parent_of(op, Section):
+                problem = op.error(
+                    f"uses operand #{index} from another section, but physical sections have lexical SSA scope"
+                )
+                raise problem.note("define it outside all sections", maker.where)
