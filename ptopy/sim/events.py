@@ -1,0 +1,71 @@
+"""What the cores do, as told to observers: the race checker, or a timeline.
+
+Events of one core come in issue order, and a `Signal` comes before the `Wait` that takes it. Every
+event has `core`, `pipe` and `op`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ptopy.ir import Op
+from ptopy.sim.values import Footprint
+from ptopy.target import Pipe
+
+if TYPE_CHECKING:
+    from ptopy.sim.processor import Processor
+
+
+@dataclass(slots=True, eq=False)
+class Event:
+    core: Processor
+    pipe: Pipe
+    op: Op
+
+
+@dataclass(slots=True, eq=False)
+class Work(Event):
+    """An op, or one phase of a macro, queued on `pipe`. `scratch` is written too."""
+
+    reads: Sequence[Footprint]
+    writes: Sequence[Footprint]
+    scratch: Sequence[Footprint]
+
+
+@dataclass(slots=True, eq=False)
+class Signal(Event):
+    """A token that is raised once the earlier work on `pipe` is complete.
+
+    `channel` starts with "flag", "lock", "cross", "fifo" or "macro".
+    """
+
+    channel: tuple[Hashable, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Wait(Event):
+    """`pipe` is held until all of `signals` are raised. Holding `Pipe.S` stops issue."""
+
+    signals: Sequence[Signal]
+
+
+@dataclass(slots=True, eq=False)
+class Barrier(Event):
+    """The earlier work on `pipe` ends before its later work starts. `Pipe.ALL` drains the core."""
+
+
+class Observer:
+    """Override what is of interest."""
+
+    def work(self, event: Work) -> None: ...
+
+    def signal(self, event: Signal) -> None: ...
+
+    def wait(self, event: Wait) -> None: ...
+
+    def barrier(self, event: Barrier) -> None: ...
+
+    def exit(self, core: Processor) -> None:
+        """The core has returned from its kernel."""

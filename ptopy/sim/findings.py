@@ -1,0 +1,34 @@
+"""What a run or a check found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ptopy.diagnostics import Diagnostic, Severity
+from ptopy.ir import Op
+
+
+@dataclass(eq=False)
+class Fault:
+    """A fault at `op`. `related` names the other ops in it, and `details` holds its facts for JSON."""
+
+    kind: str
+    op: Op
+    message: str
+    severity: Severity = "error"
+    related: list[tuple[Op, str]] = field(default_factory=list)
+    fix: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Equal for each occurrence of one fault."""
+        return self.kind, self.severity, self.op, *(op for op, _ in self.related[:1])
+
+    def diagnostic(self) -> Diagnostic:
+        made = self.op.diagnostic(self.severity, self.message)
+        made.notes += [op.diagnostic("note", text) for op, text in self.related]
+        if self.fix:
+            made.notes.append(Diagnostic("note", self.fix))
+        return made

@@ -1,0 +1,151 @@
+"""Which functions run together, and on which cores."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from ptopy.diagnostics import either, error
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.sections import running_core
+from ptopy.ir import dtype_of
+from ptopy.sim.program import Program
+from ptopy.target import Core
+
+LANES = 2  # Vector cores in a block
+
+_SUBBLOCK_QUERIES = ("pto.get_subblock_idx", "pto.get_subblock_num")
+
+
+class Start(NamedTuple):
+    function: Func
+    kind: Core
+    block: int
+    lane: int
+    name: str
+
+
+class Launch:
+    """A function for each kind of core. `lanes` is the number of Vector cores that a block uses."""
+
+    def __init__(self, program: Program, functions: Sequence[Func], blocks: int = 1) -> None:
+        if blocks < 1:
+            raise error(f"expected at least one block, got {blocks}")
+        self.functions = list(functions)
+        self.blocks = blocks
+        self.by_kind: dict[Core, Func] = {}
+        for function in functions:
+            for kind in kinds_of(program, function):
+                if self.by_kind.setdefault(kind, function) is not function:
+                    other = self.by_kind[kind].symbol
+                    raise function.error(
+                        f"cannot run together with @{other}: both need the {kind} core",
+                        "name one function, or a Cube and a Vector function",
+                    )
+        self.lanes = LANES if len(self.by_kind) > 1 else 1
+        vector = self.by_kind.get(Core.VECTOR)
+        self.first_lane_only = vector is not None and _serves_first_lane(program, vector)
+
+    def takes_lane(self, function: Func, given: int) -> bool:
+        """Whether a last parameter, beyond the `given` arguments, receives the sub-block index."""
+        types = function.input_types
+        if function is not self.by_kind.get(Core.VECTOR) or len(types) != given + 1:
+            return False
+        last = dtype_of(types[-1])
+        return last is not None and not last.is_float
+
+    def starts(self) -> list[Start]:
+        found = []
+        for block in range(self.blocks):
+            for kind in sorted(self.by_kind):
+                lanes = 1 if kind is Core.CUBE or self.first_lane_only else self.lanes
+                for lane in range(lanes):
+                    name = f"{kind}{lane}" if kind is Core.VECTOR and self.lanes > 1 else str(kind)
+                    name = f"block{block}.{name}" if self.blocks > 1 else name
+                    found.append(Start(self.by_kind[kind], kind, block, lane, name))
+        return found
+
+
+def _serves_first_lane(program: Program, function: Func) -> bool:
+    """On A5 an unsplit FIFO joins the Cube core to the first Vector core, and the second stays idle."""
+    ops = [op for op in program.ops_under(function) if running_core(op) is not Core.CUBE]
+    is_unsplit = any(getattr(op, "split", None) == 0 for op in ops)
+    return program.arch.is_a5 and is_unsplit and not any(op.name in _SUBBLOCK_QUERIES for op in ops)
+
+
+def kinds_of(program: Program, function: Func) -> list[Core]:
+    """The kinds of core that have work in a function. One with scalar work alone runs on a Vector core."""
+    if declared := running_core(function):
+        return [declared]
+    kinds = {running_core(op) or op.core(program.arch) for op in program.ops_under(function)}
+    return sorted(kind for kind in kinds if kind) or [Core.VECTOR]
+
+
+def named_functions(program: Program, names: str | Sequence[str]) -> list[Func]:
+    functions = []
+    for name in [names] if isinstance(names, str) else names:
+        found = program.functions_named(name)
+        if not found:
+            choices = [function.symbol for function in program.functions]
+            allowed = f"; expected {either(choices)}" if choices else ""
+            raise error(f"there is no function @{name}{allowed}", program.module.where)
+        functions.append(found[0])
+    if not functions:
+        raise error("expected the name of at least one function")
+    return functions
+
+
+def kernels(program: Program) -> list[list[Func]]:
+    """The functions that nothing calls. A Cube and a Vector function that talk to each other form one."""
+    calls = [op for function in program.functions for op in program.ops_under(function)]
+    called = {program.callee(op) for op in calls if isinstance(op, Call)}
+    roots = [function for function in program.functions if function.is_entry or function not in called]
+    talking: dict[Core, list[Func]] = {kind: [] for kind in Core}
+    for function in roots:
+        kinds = kinds_of(program, function)
+        if len(kinds) == 1 and program.crosses_cores(function):
+            talking[kinds[0]].append(function)
+    pairs = [(cube, vector) for cube in talking[Core.CUBE] for vector in talking[Core.VECTOR]]
+    partners: dict[Func, Func] = {}
+    for cube, vector in sorted(pairs, key=lambda pair: _affinity(program, *pair), reverse=True):
+        if cube not in partners and vector not in partners and _may_pair(program, cube, vector):
+            partners[cube], partners[vector] = vector, cube
+    groups = ([f, partners[f]] if f in partners else [f] for f in roots)
+    return [group for group in groups if roots.index(group[0]) <= roots.index(group[-1])]
+
+
+def _peers(program: Program, function: Func) -> set[Func]:
+    """The functions whose buffers it imports."""
+    imports = [op for op in program.ops_under(function) if op.name == "pto.import_reserved_buffer"]
+    return {peer for op in imports for peer in program.functions_named(op.peer_func, op)}  # type: ignore[attr-defined]
+
+
+def _imports_from(program: Program, function: Func, other: Func) -> bool:
+    helpers = {program.callee(op) for op in program.ops_under(other) if isinstance(op, Call)}
+    return bool(_peers(program, function) & {other, *helpers})
+
+
+def _rings(program: Program, function: Func) -> set[tuple[object, ...]]:
+    """What both ends of each of its FIFOs agree on."""
+    return {
+        (getattr(op, "dir_mask", None), getattr(op, "slot_size", None))
+        for op in program.ops_under(function)
+        if "slot_size" in op.properties
+    }
+
+
+def _affinity(program: Program, cube: Func, vector: Func) -> tuple[float, ...]:
+    return (
+        _imports_from(program, cube, vector) + _imports_from(program, vector, cube),
+        len(_rings(program, cube) & _rings(program, vector)),
+        SequenceMatcher(None, cube.symbol, vector.symbol).ratio(),
+    )
+
+
+def _may_pair(program: Program, cube: Func, vector: Func) -> bool:
+    linked, shared_rings, *_ = _affinity(program, cube, vector)
+    if linked:
+        return True
+    has_other_peer = _peers(program, cube) or _peers(program, vector)
+    return not has_other_peer and bool(shared_rings or not (_rings(program, cube) or _rings(program, vector)))

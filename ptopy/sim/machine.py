@@ -1,0 +1,180 @@
+"""The cores of a launch, their memories, and the scheduler that takes turns between them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from xdsl.ir import Block
+
+from ptopy.ir import Op
+from ptopy.sim.events import Observer
+from ptopy.sim.findings import Fault
+from ptopy.sim.meanings import Steps
+from ptopy.sim.processor import Processor
+from ptopy.sim.program import Program, Step
+from ptopy.sim.values import Memory, Pointer
+from ptopy.target import Core, Space
+
+if TYPE_CHECKING:
+    from ptopy.sim.launch import Launch
+
+# Storage with no address yet gets a region of its own, far above any real address. An address into
+# it is then a plain integer. Reservations take the regions that an i32 can reach.
+_REGION_BITS = 24
+_FIRST_TILE_REGION = 128
+_GM_REGION_BITS = 44
+
+
+class Stall(NamedTuple):
+    core: Processor
+    op: Op
+    is_ready: Callable[[], bool]
+    wanted: str
+
+
+class Machine:
+    """Executes with data. The checker's subclass chooses inputs instead."""
+
+    has_data = True
+
+    def __init__(self, program: Program, launch: Launch, observers: Sequence[Observer] = ()) -> None:
+        self.program = program
+        self.launch = launch
+        self.observers = observers
+        self.cores: list[Processor] = []
+        self.faults: dict[object, Fault] = {}
+        self.known_accesses: dict[Hashable, Any] = {}
+        self._memories: dict[tuple[str, Space, int], Memory] = {}
+        self._regions: dict[Hashable, int] = {}
+        self._region_sizes: dict[int, tuple[str, int]] = {}
+        self._reservations = 0
+        self._addressed: dict[Memory, int] = {}
+
+    def report(self, fault: Fault) -> None:
+        self.faults.setdefault(fault.key, fault)
+
+    def peers(self, block: int, kind: Core) -> list[Processor]:
+        return [core for core in self.cores if core.block == block and core.kind is kind]
+
+    # Addresses
+
+    def unplaced(self, owner: Hashable, name: str, size: int, *, reserved: bool = False) -> int:
+        """The address of storage that no planner has placed. It overlaps nothing."""
+        if owner not in self._regions:
+            self._reservations += reserved
+            region = self._reservations if reserved else _FIRST_TILE_REGION + len(self._regions)
+            self._regions[owner], self._region_sizes[region] = region, (name, size)
+        return self._regions[owner] << _REGION_BITS
+
+    def locate(self, core: Processor, space: Space, address: int) -> tuple[Memory, int]:
+        """The memory that an integer address falls in, and the offset there."""
+        if space is Space.GM:
+            return self._locate_global(core, address)
+        region = address >> _REGION_BITS
+        region = region if region in self._region_sizes else 0
+        memory = self._memories.get((core.name, space, region))
+        if memory is None:
+            name, size = self._region_sizes.get(region) or (space, core.arch.memories[space].capacity)
+            memory = Memory(f"{name} of {core.name}" if len(self.cores) > 1 else str(name), space, size)
+            self._memories[core.name, space, region] = memory.allocate() if self.has_data else memory
+            self._addressed[memory] = region << _REGION_BITS
+        return memory, address - (region << _REGION_BITS)
+
+    def address_of(self, memory: Memory) -> int:
+        return self._addressed.setdefault(memory, len(self._addressed) + 1 << _GM_REGION_BITS)
+
+    def _locate_global(self, core: Processor, address: int) -> tuple[Memory, int]:
+        for memory, start in self._addressed.items():
+            if memory.space is Space.GM and abs(address - start) < 1 << _GM_REGION_BITS - 1:
+                return memory, address - start
+        return self.stray_memory(core), address
+
+    # What the checker does otherwise
+
+    def stray_memory(self, core: Processor) -> Memory:
+        """Where a GM address points that came from no argument."""
+        raise core.op.error("makes a pointer to no argument", "derive the address from pto.ptrtoint")
+
+    def enter(self, core: Processor, block: Block) -> tuple[list[Step], Op | None]:
+        return self.program.plan(block, core.kind)
+
+    def trips(self, core: Processor, loop: Any, indices: range) -> Iterator[int] | range:
+        """The values of the induction variable to execute."""
+        return indices
+
+    def branch(self, core: Processor, op: Op, taken: bool) -> None:
+        """Told of each decision on the op's first operand."""
+
+    def launch_value(self, core: Processor, name: str, value: int) -> int:
+        """The answer to a query such as the block index."""
+        return value
+
+    def loaded(self, core: Processor, pointer: Pointer) -> int | float:
+        raise NotImplementedError("only a machine with no data is asked")
+
+    def stored(self, pointer: Pointer, number: float) -> None:
+        """Told of each scalar store."""
+
+    def extent(self, core: Processor, what: str, value: int, most: int | None = None) -> int:
+        """A run-time extent or position, which must be from 0 to `most`."""
+        if value < 0 or (most is not None and value > most):
+            allowed = "at least 0" if most is None else f"from 0 to {most}"
+            raise core.op.error(f"expects {what} to be {allowed}, got {value}")
+        return value
+
+    # Scheduling
+
+    def stall(self, core: Processor, is_ready: Callable[[], bool], wanted: str) -> Steps[None]:
+        if not is_ready():
+            yield Stall(core, core.op, is_ready, wanted)
+
+    def execute(self, arguments: Callable[[Processor, Any], Sequence[Any]]) -> bool:
+        """Run each core until it waits, in turn. `arguments` gives those of a core and its function.
+
+        The result is whether all cores returned.
+        """
+        starts = self.launch.starts()
+        self.cores = [Processor(self, start.kind, start.block, start.lane, start.name) for start in starts]
+        running = {
+            core: self._life(core, start.function, arguments(core, start.function))
+            for core, start in zip(self.cores, starts, strict=True)
+        }
+        stalls: dict[Processor, Stall] = {}
+        with np.errstate(all="ignore"):
+            while running:
+                moved = False
+                for core in list(running):
+                    if core in stalls and not stalls[core].is_ready():
+                        continue
+                    moved = True
+                    stalls.pop(core, None)
+                    if (stall := next(running[core], None)) is None:
+                        del running[core]
+                    else:
+                        stalls[core] = stall
+                if not moved:
+                    self._report_deadlock([stalls[core] for core in running])
+                    return False
+        return True
+
+    def _life(self, core: Processor, function: Any, arguments: Sequence[Any]) -> Steps[None]:
+        from ptopy.sim.ops.control import run_function
+
+        yield from run_function(core, function, arguments)
+        for finish in core.at_exit:
+            yield from finish() or ()
+        for observer in self.observers:
+            observer.exit(core)
+
+    def _report_deadlock(self, stalls: list[Stall]) -> None:
+        first, *others = stalls
+        waiting = {stall.core for stall in stalls}
+        returned = [core.name for core in self.cores if core not in waiting]
+        message = f"hangs: {first.core.name} waits for {first.wanted}"
+        if returned:
+            message += f", and {', '.join(returned)} {'has' if len(returned) == 1 else 'have'} returned"
+        related = [(stall.op, f"holds {stall.core.name}, which waits for {stall.wanted}") for stall in others]
+        cycle = [{"core": stall.core.name, "waits_for": stall.wanted} for stall in stalls]
+        self.report(Fault("hang", first.op, message, related=related, details={"cycle": cycle}))

@@ -1,0 +1,1 @@
+"""What each op does, in modules that mirror the families of the dialects."""

@@ -1,0 +1,112 @@
+"""Functions, loops, branches and sections."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.ir import Region
+
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.sections import Section, running_core
+from ptopy.dialects.scf import For, If
+from ptopy.ir import Op, dtype_of
+from ptopy.sim.meanings import Steps, meaning
+from ptopy.sim.processor import Processor
+
+
+def run_region(core: Processor, region: Region, arguments: Sequence[Any] = ()) -> Steps[list[Any]]:
+    """Follow the branches between its blocks. The result is what its last terminator hands on."""
+    block = region.first_block
+    while block is not None:
+        core.bind(block.args, arguments)
+        last = yield from core.run_block(block)
+        if last is None:
+            break
+        if not last.successors:
+            return core.passed(last.inputs)
+        block, handed = last.successors[0], last.inputs
+        if len(last.successors) == 2:
+            core.op, taken, count = last, bool(core[handed[0]]), len(block.args)
+            core.machine.branch(core, last, taken)
+            block, handed = (
+                (block, handed[1 : 1 + count]) if taken else (last.successors[1], handed[1 + count :])
+            )
+        arguments = core.passed(handed)
+    return []
+
+
+def run_function(core: Processor, function: Func, arguments: Sequence[Any]) -> Steps[list[Any]]:
+    if function in core.calls:
+        raise core.op.error(f"calls @{function.symbol} recursively, which the NPU cannot do")
+    core.calls.append(function)
+    results = yield from run_region(core, function.regions[0], arguments)
+    core.calls.pop()
+    return results
+
+
+@meaning("func.call")
+def call(core: Processor, op: Call) -> Steps[None]:
+    callee = core.machine.program.callee(op)
+    if callee is None:
+        raise op.error(f"calls @{op.callee}, which has no body in this input")
+    if running_core(callee) in (None, core.kind):
+        core.bind(op.results, (yield from run_function(core, callee, core.passed(op.inputs))))
+    else:  # its body is compiled for the other kind of core
+        core.bind(op.results, [0 if dtype_of(result.type) else None for result in op.results])
+
+
+@meaning("scf.for")
+def for_(core: Processor, op: For) -> Steps[None]:
+    lower, upper, step = (core[value] for value in op.inputs[:3])
+    if step <= 0 and lower < upper:
+        raise op.error(f"expects a step that is positive, got {step}")
+    body, carried = op.body, core.passed(op.initial)
+    induction, *arguments = body.args
+    for index in core.machine.trips(core, op, range(lower, upper, max(step, 1))):
+        core.values[induction] = index
+        if arguments:
+            core.bind(arguments, carried)
+        last = yield from core.run_block(body)
+        if arguments:
+            carried = core.passed(last.inputs)
+    core.bind(op.results, carried)
+
+
+@meaning("scf.if")
+def if_(core: Processor, op: If) -> Steps[None]:
+    taken = bool(core[op.condition])
+    core.machine.branch(core, op, taken)
+    core.bind(op.results, (yield from run_region(core, op.regions[0 if taken else 1])))
+
+
+@meaning("scf.while")
+def while_(core: Processor, op: Op) -> Steps[None]:
+    before, after = op.regions
+    carried = core.passed(op.inputs)
+    while True:
+        goes_on, *carried = yield from run_region(core, before, carried)
+        condition: Any = before.block.last_op
+        core.machine.branch(core, condition, bool(goes_on))
+        if not goes_on:
+            break
+        carried = yield from run_region(core, after, carried)
+    core.bind(op.results, carried)
+
+
+@meaning("scf.index_switch")
+def index_switch(core: Processor, op: Any) -> Steps[None]:
+    cases, chosen = list(op.properties["cases"].get_values()), core[op.inputs[0]]
+    region = op.regions[cases.index(chosen) + 1 if chosen in cases else 0]
+    core.bind(op.results, (yield from run_region(core, region)))
+
+
+@meaning("scf.execute_region", "pto.fusion_region")
+def execute_region(core: Processor, op: Op) -> Steps[None]:
+    core.bind(op.results, (yield from run_region(core, op.regions[0])))
+
+
+@meaning("pto.section.cube", "pto.section.vector")
+def section(core: Processor, op: Section) -> Steps[None]:
+    if op.kind is core.kind:
+        yield from core.run_block(op.body)

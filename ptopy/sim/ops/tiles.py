@@ -1,0 +1,91 @@
+"""Making, binding and viewing tiles. None of these ops touches a tile's bytes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_views import Subview
+from ptopy.dialects.pto.tiles import AllocTile, DeclareTile, GetValidShape, SetValidShape
+from ptopy.ir import Op, name_of
+from ptopy.sim.meanings import meaning
+from ptopy.sim.processor import Processor
+from ptopy.sim.values import Tile
+
+
+def valid_shape(
+    core: Processor, type_: TileType, row: SSAValue | None = None, col: SSAValue | None = None
+) -> tuple[int, int]:
+    """A dynamic extent that is not given is the whole extent."""
+    rows, cols, extent = type_.valid_rows, type_.valid_cols, core.machine.extent
+    if rows is None:
+        rows = type_.rows if row is None else extent(core, "valid_row", core[row], type_.rows)
+    if cols is None:
+        cols = type_.cols if col is None else extent(core, "valid_col", core[col], type_.cols)
+    return rows, cols
+
+
+def storage_address(core: Processor, op: Any, size: int) -> int:
+    """The op's `addr`, or else storage that is its own on each core, as a planner would give it."""
+    if op.addr is not None:
+        return int(core[op.addr])
+    return core.machine.unplaced(op, f"%{name_of(op.results[0]) or 'tile'}", size)
+
+
+@meaning("pto.alloc_tile")
+def alloc_tile(core: Processor, op: AllocTile) -> None:
+    type_ = op.result.type
+    memory, address = core.machine.locate(core, type_.space, storage_address(core, op, type_.size))
+    core[op.result] = Tile(type_, memory, address, valid_shape(core, type_, op.valid_row, op.valid_col))
+
+
+@meaning("pto.declare_tile")
+def declare_tile(core: Processor, op: DeclareTile) -> None:
+    core[op.result] = Tile(op.result.type, None, 0, valid_shape(core, op.result.type))
+
+
+@meaning("pto.tassign")
+def tassign(core: Processor, op: Op) -> None:
+    tile: Tile = core[op.inputs[0]]
+    tile.memory, tile.address = core.machine.locate(core, tile.space, core[op.inputs[1]])
+    core[op.results[0]] = tile
+
+
+@meaning("pto.set_validshape")
+def set_validshape(core: Processor, op: SetValidShape) -> None:
+    core[op.source].shape = valid_shape(core, op.source.type, op.valid_row, op.valid_col)
+
+
+@meaning("pto.get_validshape")
+def get_validshape(core: Processor, op: GetValidShape) -> None:
+    core.bind(op.results, core[op.source].shape)
+
+
+@meaning("pto.tile_valid_rows", "pto.tile_valid_cols")
+def valid_extent(core: Processor, op: Op) -> None:
+    core[op.results[0]] = core[op.inputs[0]].shape[op.name.endswith("cols")]
+
+
+@meaning("pto.subview")
+def subview(core: Processor, op: Subview) -> None:
+    source, type_ = core.tile(op.source), op.result.type
+    row, col = (
+        core.machine.extent(core, f"the offset on axis {axis}", core[offset], whole - 1)
+        for axis, (offset, whole) in enumerate(zip(op.offsets, source.type.shape, strict=True))
+    )
+    start = source.window(row, col, 1, 1).pointer()
+    shape = valid_shape(core, type_, op.valid_row, op.valid_col)
+    core[op.result] = Tile(type_, start.memory, start.offset, shape, source.frame)
+
+
+@meaning("pto.treshape")
+def treshape(core: Processor, op: Any) -> None:
+    source, type_ = core.tile(op.src), op.result.type
+    core[op.result] = Tile(type_, source.memory, source.address, valid_shape(core, type_))
+
+
+@meaning("pto.tile_buf_addr")
+def tile_address(core: Processor, op: Any) -> None:
+    core[op.results[0]] = core.tile(op.inputs[0]).pointer(op.results[0].type.dtype)

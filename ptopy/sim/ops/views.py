@@ -1,0 +1,71 @@
+"""Pointers, views of GM, and scalar loads and stores."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ptopy.dialects.pto.pointers import AddPtr, LoadScalar, StoreScalar
+from ptopy.dialects.pto.types import PtrType
+from ptopy.dialects.pto.views import MakeTensorView, PartitionView
+from ptopy.ir import Op
+from ptopy.sim.meanings import meaning
+from ptopy.sim.processor import Processor
+from ptopy.sim.values import Pointer, Tile, View
+from ptopy.target import Pipe
+
+
+def pointer_to(content: Pointer | View | Tile) -> Pointer:
+    if isinstance(content, Tile):
+        return content.pointer()
+    return Pointer(content.memory, content.offset, content.dtype)
+
+
+@meaning("pto.addptr")
+def addptr(core: Processor, op: AddPtr) -> None:
+    core[op.result] = core[op.ptr].moved(core[op.offset])
+
+
+@meaning("pto.castptr", "pto.inttoptr", "pto.ptrtoint")
+def cast_pointer(core: Processor, op: Op) -> None:
+    source, type_ = core[op.inputs[0]], op.results[0].type
+    if not isinstance(type_, PtrType):
+        start = pointer_to(source)
+        core[op.results[0]] = core.machine.address_of(start.memory) + start.offset
+    elif isinstance(source, int):
+        core[op.results[0]] = Pointer(*core.machine.locate(core, type_.space, source), type_.dtype)
+    else:
+        core[op.results[0]] = pointer_to(source)._replace(dtype=type_.dtype)
+
+
+@meaning("pto.load_scalar", "pto.load", pipe=Pipe.S)
+def load_scalar(core: Processor, op: LoadScalar) -> None:
+    core[op.value] = core.load(pointer_to(core[op.ptr]).moved(core[op.offset]))
+
+
+@meaning("pto.store_scalar", "pto.store", pipe=Pipe.S)
+def store_scalar(core: Processor, op: StoreScalar) -> None:
+    core.store(pointer_to(core[op.ptr]).moved(core[op.offset]), core[op.value])
+
+
+@meaning("pto.make_tensor_view")
+def make_tensor_view(core: Processor, op: MakeTensorView) -> None:
+    start = core[op.ptr]
+    shape = tuple([core.machine.extent(core, "each extent", core[extent]) for extent in op.shape])
+    strides = tuple([core[stride] for stride in op.strides])
+    core[op.result] = View(start.memory, start.offset, start.dtype, shape, strides, op.layout or "nd")
+
+
+@meaning("pto.partition_view")
+def partition_view(core: Processor, op: PartitionView) -> None:
+    values, shape = core.values, op.result.type.shape
+    if None in shape:
+        shape = tuple([core.machine.extent(core, "each size", values[size]) for size in op.sizes])
+    starts = tuple([values[offset] for offset in op.offsets])
+    values[op.result] = core.view(op.source).window(starts, shape)  # type: ignore[arg-type]
+
+
+@meaning("pto.get_tensor_view_dim", "pto.get_tensor_view_stride")
+def view_query(core: Processor, op: Any) -> None:
+    view = core.view(op.inputs[0])
+    axis = core.machine.extent(core, "the axis", core[op.inputs[1]], len(view.shape) - 1)
+    core[op.results[0]] = (view.shape if op.name.endswith("dim") else view.strides)[axis]

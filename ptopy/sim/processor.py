@@ -1,0 +1,234 @@
+"""One core: it steps through blocks, and gives meanings their operands, memories and pipes."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from xdsl.ir import Block, SSAValue
+
+from ptopy.diagnostics import CompileError
+from ptopy.ir import Op, name_of
+from ptopy.sim.dtypes import Array, held, numpy_dtype
+from ptopy.sim.events import Barrier, Signal, Wait, Work
+from ptopy.sim.findings import Fault
+from ptopy.sim.meanings import Steps
+from ptopy.sim.program import Step
+from ptopy.sim.values import Buffer, Footprint, Pointer, Tile, View, zeros_for
+from ptopy.target import DTYPES, Core, Pipe
+
+if TYPE_CHECKING:
+    from ptopy.sim.machine import Machine
+
+_SPOILED = 0xFF  # as floats of any width, these bytes are not numbers
+
+
+class Processor:
+    """`lane` is the sub-block index. `op` and `pipe` belong to the op that is executing."""
+
+    def __init__(self, machine: Machine, kind: Core, block: int, lane: int, name: str) -> None:
+        self.machine = machine
+        self.arch = machine.program.arch
+        self.has_data = machine.has_data
+        self.kind = kind
+        self.block = block
+        self.lane = lane
+        self.name = name
+        self.values: dict[SSAValue, Any] = {}
+        self.state: dict[Hashable, Any] = {}  # for ops that leave something to later ones
+        self.tokens: defaultdict[Hashable, deque[Signal]] = defaultdict(deque)  # not yet waited for
+        self.at_exit: list[Callable[[], Steps[None] | None]] = []
+        self.calls: list[Op] = []
+        self.op: Op = machine.program.module
+        self.pipe: Pipe | None = None
+        self._reads: list[Footprint] = []
+        self._writes: list[Footprint] = []
+        self._scratch: list[Footprint] = []
+        self._phases = 0
+
+    # Values
+
+    def __getitem__(self, value: SSAValue) -> Any:
+        return self.values[value]
+
+    def __setitem__(self, value: SSAValue, content: Any) -> None:
+        self.values[value] = content
+
+    def tile(self, value: SSAValue) -> Tile:
+        tile: Tile = self.values[value]
+        if tile.memory is None:
+            raise self.op.error(
+                f"uses {f'%{name}' if (name := name_of(value)) else 'a tile'} before it has storage",
+                "bind it with tpop or tassign first",
+            )
+        return tile
+
+    def view(self, value: SSAValue) -> View:
+        view: View | None = self.values[value]
+        if view is None:
+            raise self.op.error("uses a view before it has an address", "bind it with talloc or tpop first")
+        return view
+
+    def passed(self, values: Sequence[SSAValue]) -> list[Any]:
+        """The values as a call, a branch or a yield hands them on: a tile handle is copied."""
+        found = [self.values[value] for value in values]
+        return [each.copy() if type(each) is Tile else each for each in found]
+
+    def bind(self, values: Sequence[SSAValue], contents: Sequence[Any]) -> None:
+        self.values.update(zip(values, contents, strict=True))
+
+    # Memory
+
+    def read(self, source: SSAValue | Buffer, shape: tuple[int, int] | None = None) -> Array:
+        """The valid elements, or the first rows and columns of a tile if `shape` is given."""
+        buffer = self._buffer(source)
+        if shape is not None and shape != buffer.shape:
+            assert isinstance(buffer, Tile)
+            buffer = buffer.window(0, 0, *shape)
+        memory = self._touch(buffer, self._reads, "reads").memory
+        if memory.data is None or 0 in buffer.shape:
+            return zeros_for(buffer) if type(buffer) is View else zeros_for(buffer).copy()
+        dtype = numpy_dtype(buffer.dtype)
+        if memory.unwritten is not None:
+            marks, index = buffer.elements(memory.unwritten, np.dtype(f"u{dtype.itemsize}"))
+            if marks[index].any():
+                message = f"reads bytes of {memory.name} that hold nothing yet"
+                self.machine.report(Fault("unwritten-read", self.op, message, "warning"))
+        array, index = buffer.elements(memory.data, dtype)
+        return np.array(array[index], order="C")
+
+    def write(self, target: SSAValue | Buffer, content: Any) -> None:
+        """Fill the valid elements. `content` is broadcast to them."""
+        buffer = self._buffer(target)
+        memory = self._touch(buffer, self._writes, "writes").memory
+        if memory.data is None or 0 in buffer.shape:
+            return
+        if not memory.data.flags.writeable:
+            raise self.op.error(f"writes {memory.name}, whose array is read-only")
+        dtype = numpy_dtype(buffer.dtype)
+        array, index = buffer.elements(memory.data, dtype)
+        array[index] = np.asarray(content).astype(dtype, copy=False)
+        self._mark(buffer, memory.unwritten, 0)
+
+    def scratch(self, target: SSAValue | Tile | None) -> None:
+        """The op leaves rubbish in the whole of this tile, if there is one."""
+        if target is not None:
+            tile = target if isinstance(target, Tile) else self.tile(target).whole()
+            memory = self._touch(tile, self._scratch, "uses").memory
+            self._mark(tile, memory.data, _SPOILED)
+            self._mark(tile, memory.unwritten, 1)
+
+    def load(self, pointer: Pointer) -> int | float:
+        """One element, as a scalar. In the checker it is an input to search over."""
+        element = self.read(pointer.view())
+        return held(element, DTYPES[pointer.dtype]) if self.has_data else self.machine.loaded(self, pointer)
+
+    def store(self, pointer: Pointer, number: float) -> None:
+        self.write(pointer.view(), held(number, DTYPES[pointer.dtype]))
+        self.machine.stored(pointer, number)
+
+    def _buffer(self, given: SSAValue | Buffer) -> Buffer:
+        if type(given) is Tile or type(given) is View:
+            return given
+        value: Any = given
+        return self.tile(value) if type(self.values[value]) is Tile else self.view(value)
+
+    def _touch(self, buffer: Buffer, accesses: list[Footprint], verb: str) -> Footprint:
+        footprint = buffer.footprint
+        memory, origin, pattern = footprint
+        if pattern.length:
+            if memory.size is not None and (origin + pattern.low < 0 or origin + pattern.high > memory.size):
+                span = f"bytes {footprint.low} to {footprint.high}"
+                raise self.op.error(f"{verb} out of bounds: {span} of {memory.name}, which has {memory.size}")
+            accesses.append(footprint)
+        return footprint
+
+    @staticmethod
+    def _mark(buffer: Buffer, data: Array | None, byte: int) -> None:
+        if data is not None and 0 not in buffer.shape:
+            size = DTYPES[buffer.dtype].size
+            array, index = buffer.elements(data, np.dtype(f"u{size}"))
+            array[index] = int.from_bytes(bytes([byte]) * size)
+
+    # Pipes
+
+    def then(self, pipe: Pipe) -> None:
+        """Go on with this op on another pipe, once its work so far is complete."""
+        assert self.pipe is not None
+        self._phases += 1
+        if pipe is self.pipe:
+            self.barrier(pipe)
+        else:
+            self.wait(pipe, [self.signal(self.pipe, ("macro",))])
+        self.pipe = pipe
+
+    def signal(self, pipe: Pipe, channel: tuple[Hashable, ...]) -> Signal:
+        self._queue_work()
+        event = Signal(self, pipe, self.op, channel)
+        for observer in self.machine.observers:
+            observer.signal(event)
+        return event
+
+    def wait(self, pipe: Pipe, signals: Sequence[Signal]) -> None:
+        self._queue_work()
+        event = Wait(self, pipe, self.op, signals)
+        for observer in self.machine.observers:
+            observer.wait(event)
+
+    def barrier(self, pipe: Pipe) -> None:
+        self._queue_work()
+        self._phases += 1
+        event = Barrier(self, pipe, self.op)
+        for observer in self.machine.observers:
+            observer.barrier(event)
+
+    def wait_until(self, is_ready: Callable[[], bool], wanted: str) -> Steps[None]:
+        """Let the other cores run until `is_ready`. `wanted` completes "waits for"."""
+        return self.machine.stall(self, is_ready, wanted)
+
+    def _queue_work(self) -> None:
+        if self._reads or self._writes or self._scratch:
+            assert self.pipe is not None, f"{self.op.name} touches memory, so it must state its pipe"
+            event = Work(self, self.pipe, self.op, self._reads, self._writes, self._scratch)
+            self._reads, self._writes, self._scratch = [], [], []
+            for observer in self.machine.observers:
+                observer.work(event)
+
+    # Execution
+
+    def run_block(self, block: Block) -> Steps[Any]:
+        """Execute all but the terminator, which is returned."""
+        steps, terminator = self.machine.enter(self, block)
+        try:
+            for step in steps:
+                execute, self.op, self.pipe, repeatable = step
+                if repeatable and not self.has_data:
+                    self._repeat(step)
+                elif (waiting := execute(self, step.op)) is not None:
+                    yield from waiting
+                if self.pipe is not None:
+                    self._queue_work()
+        except (ValueError, IndexError, OverflowError, MemoryError) as problem:
+            raise self._unfit(problem) from problem
+        return terminator
+
+    def _repeat(self, step: Step) -> None:
+        """With no data, equal operands give equal accesses, so the arithmetic is done only once."""
+        operands = [self.values[value] for value in step.op.inputs]
+        key = (step.op, self.name, *[each.state if type(each) is Tile else each for each in operands])
+        known = self.machine.known_accesses.get(key)
+        if known is not None:
+            self._reads, self._writes, self._scratch = known
+            self._queue_work()
+            return
+        phases = self._phases
+        step.execute(self, step.op)
+        if phases == self._phases and (self._reads or self._writes):
+            self.machine.known_accesses[key] = (self._reads, self._writes, self._scratch)
+
+    def _unfit(self, problem: Exception) -> CompileError:
+        operands = [self.values.get(value) for value in self.op.inputs]
+        shapes = ", ".join("x".join(map(str, each.shape)) for each in operands if isinstance(each, Buffer))
+        return self.op.error(f"cannot be executed{f' on the shapes {shapes}' if shapes else ''}: {problem}")

@@ -1,0 +1,110 @@
+"""A module made ready to execute: its functions, their links, and each block as a list of steps."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from xdsl.ir import Block
+
+from ptopy.diagnostics import either, error
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Call, Func, functions_in
+from ptopy.dialects.pto.sections import running_core
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.ir import Op, dtype_of, ops_in, walk
+from ptopy.ir.verifier import arch_of
+from ptopy.sim.meanings import Function, all_meanings
+from ptopy.syntax import parse_source
+from ptopy.syntax.sources import as_source
+from ptopy.target import ARCHS, Core, Pipe
+
+Input = str | os.PathLike[str] | Module
+
+_LOGICAL_NAME = "pto.ptodsl.logical_name"
+
+
+class Step(NamedTuple):
+    """`repeatable`: the op's accesses depend on its operands alone, and it has no other effect."""
+
+    execute: Function
+    op: Op
+    pipe: Pipe | None
+    repeatable: bool
+
+
+def _refuse(core: Any, op: Op) -> None:
+    raise op.error("has no meaning in the simulator yet")
+
+
+class Program:
+    def __init__(self, source: Input, arch: str | None = None) -> None:
+        if arch is not None and arch not in ARCHS:
+            raise error(f"expected arch to be {either(list(ARCHS))}, got {arch!r}")
+        if not isinstance(source, Module) or (arch and ARCHS[arch] is not arch_of(source)):
+            source = parse_source(as_source(source), arch)
+        self.module = source
+        self.functions = functions_in(source)
+        self.arch = arch_of(self.functions[0] if self.functions else source)
+        self._plans: dict[tuple[int, Core], tuple[list[Step], Op | None]] = {}
+        self._reached: dict[Op, list[Op]] = {}
+
+    def functions_named(self, name: str, near: Op | None = None) -> list[Func]:
+        """The definitions that a name may mean, the likeliest first."""
+        home = near
+        while home is not None and not isinstance(home, Module):
+            home = home.enclosing
+        found = [
+            function
+            for function in self.functions
+            if name in (function.symbol, getattr(function.attributes.get(_LOGICAL_NAME), "data", None))
+        ]
+        return sorted(found, key=lambda f: (f.enclosing is not home, f.symbol != name, f.is_private))
+
+    def callee(self, call: Call) -> Func | None:
+        """A declaration stands for the definition in another child of the container."""
+        target = call.target()
+        if not target.is_declaration:
+            return target
+        return next(iter(self.functions_named(call.callee, call)), None)
+
+    def ops_under(self, root: Op) -> list[Op]:
+        """The ops in `root`, and in the functions that it calls."""
+        if root not in self._reached:
+            self._reached[root] = list(self._walk_calls(root))
+        return self._reached[root]
+
+    def _walk_calls(self, root: Op) -> Iterator[Op]:
+        pending, seen = [root], {root}
+        while pending:
+            for op in walk(pending.pop()):
+                yield op
+                if isinstance(op, Call) and (callee := self.callee(op)) and callee not in seen:
+                    seen.add(callee)
+                    pending.append(callee)
+
+    def crosses_cores(self, root: Op) -> bool:
+        meanings = all_meanings()
+        return any(op.name in meanings and meanings[op.name].crosses_cores for op in self.ops_under(root))
+
+    def plan(self, block: Block, kind: Core) -> tuple[list[Step], Op | None]:
+        """The steps that this kind of core takes in a block, and the block's terminator."""
+        key = (id(block), kind)
+        if key not in self._plans:
+            ops = ops_in(block)
+            last = ops.pop() if ops and ops[-1].is_terminator else None
+            # Before sections are inferred, each core leaves out the instructions of the other.
+            if ops and running_core(ops[0].enclosing) is None:
+                ops = [op for op in ops if op.results or op.core(self.arch) in (None, kind)]
+            self._plans[key] = ([self.step(op) for op in ops], last)
+        return self._plans[key]
+
+    def step(self, op: Op) -> Step:
+        found = all_meanings().get(op.name)
+        if found is None:
+            return Step(_refuse, op, None, False)
+        pipe = found.pipe_of(op, self.arch)
+        on_tiles = all(isinstance(value.type, TileType) or dtype_of(value.type) for value in op.inputs)
+        repeatable = pipe not in (None, Pipe.S) and on_tiles and not op.results and not found.crosses_cores
+        return Step(found.execute, op, pipe, repeatable)

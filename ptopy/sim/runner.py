@@ -1,0 +1,127 @@
+"""`run`: execute a kernel on NumPy arrays."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from xdsl.ir import SSAValue
+
+from ptopy.diagnostics import CompileError, Diagnostic, either, error
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import BufferType, ViewType
+from ptopy.ir import dtype_of, name_of
+from ptopy.sim.dtypes import held, is_opaque, numpy_dtype
+from ptopy.sim.events import Observer
+from ptopy.sim.launch import LANES, Launch, kernels, named_functions
+from ptopy.sim.machine import Machine
+from ptopy.sim.processor import Processor
+from ptopy.sim.program import Input, Program
+from ptopy.sim.values import Memory, Pointer, Tile
+
+
+def run(
+    source: Input,
+    *arguments: Any,
+    functions: str | Sequence[str] | None = None,
+    arch: str | None = None,
+    blocks: int = 1,
+) -> None:
+    """Execute a kernel from a path, text or module, and update the arrays among `arguments` in place.
+
+    `functions` names the kernel, or a Cube and a Vector function that share the arguments. Faults
+    raise `CompileError`, and warnings go to `warnings`.
+    """
+    program = Program(source, arch)
+    for warning in execute(program, choose_launch(program, functions, blocks), arguments):
+        warnings.warn(str(warning), stacklevel=2)
+
+
+def choose_launch(program: Program, names: str | Sequence[str] | None, blocks: int) -> Launch:
+    if names is not None:
+        return Launch(program, named_functions(program, names), blocks)
+    found = kernels(program)
+    found = [group for group in found if any(function.is_entry for function in group)] or found
+    found = [group for group in found if not all(function.is_private for function in group)] or found
+    if len(found) != 1:
+        choices = either([" with ".join(f"@{function.symbol}" for function in g) for g in found] or ["none"])
+        raise error(f"expected one kernel to run, found {choices}", program.module.where).note(
+            "name the function to run"
+        )
+    return Launch(program, found[0], blocks)
+
+
+def execute(
+    program: Program, launch: Launch, arguments: Sequence[Any], observers: Sequence[Observer] = ()
+) -> list[Diagnostic]:
+    """Run a launch, telling the observers of each event. The result is the warnings."""
+    for function in launch.functions:
+        if launch.takes_lane(function, len(arguments)):
+            launch.lanes = LANES
+        elif len(function.input_types) != len(arguments):
+            raise function.error(f"takes {len(function.input_types)} arguments, got {len(arguments)}")
+    memories: dict[int, Memory] = {}
+
+    def values_for(core: Processor, function: Func) -> list[Any]:
+        pairs = zip(function.entry_block.args, [*arguments, core.lane], strict=False)
+        return [_argument(function, parameter, given, memories) for parameter, given in pairs]
+
+    machine = Machine(program, launch, observers)
+    machine.execute(values_for)
+    faults = list(machine.faults.values())
+    if errors := [fault.diagnostic() for fault in faults if fault.severity == "error"]:
+        raise CompileError(*errors)
+    return [fault.diagnostic() for fault in faults]
+
+
+def parameter_name(parameter: SSAValue) -> str:
+    return f"%{name_of(parameter) or f'arg{parameter.index}'}"  # type: ignore[attr-defined]
+
+
+def _argument(function: Func, parameter: SSAValue, given: Any, memories: dict[int, Memory]) -> Any:
+    name, type_ = parameter_name(parameter), parameter.type
+    if dtype := dtype_of(type_):
+        number: Any = (
+            given.item() if isinstance(given, np.ndarray | np.generic) and given.size == 1 else given
+        )
+        if not issubclass(type(number), Real if dtype.is_float else Integral):
+            wanted = "a number" if dtype.is_float else "an integer"
+            raise function.error(f"expects {wanted} for {name}, got {type(number).__name__}")
+        if not dtype.is_float and not -(1 << dtype.bits - 1) <= int(number) < 1 << dtype.bits:
+            raise function.error(f"expects {name} to fit in {dtype.name}, got {number}")
+        return held(number, dtype)
+    if not isinstance(type_, BufferType):
+        raise function.error(f"cannot be given {name} from outside, since it is a {type_}")
+    _check_array(function, name, type_, given)
+    data = given.reshape(-1).view(np.uint8)
+    memory = memories.setdefault(id(given), Memory(name, type_.space, data.size, data))
+    if isinstance(type_, TileType):
+        rows, cols = (w if v is None else v for v, w in zip(type_.valid_shape, type_.shape, strict=True))
+        return Tile(type_, memory, 0, (rows, cols))
+    pointer = Pointer(memory, 0, type_.dtype)
+    if not isinstance(type_, ViewType):
+        return pointer
+    shape: Any = given.shape if None in type_.shape else type_.shape
+    if len(shape) != len(type_.shape) or any(
+        n not in (None, m) for n, m in zip(type_.shape, shape, strict=True)
+    ):
+        raise function.error(f"expects an array shaped like {type_} for {name}, got the shape {given.shape}")
+    return pointer.view(shape)
+
+
+def _check_array(function: Func, name: str, type_: BufferType, given: Any) -> None:
+    wanted = numpy_dtype(type_.dtype)
+    if not isinstance(given, np.ndarray):
+        raise function.error(f"expects a NumPy array of {wanted} for {name}, got {type(given).__name__}")
+    # Signless integers take either sign, and types that NumPy lacks are given as their bits.
+    are_bits = given.dtype.kind in "iu" and (wanted.kind in "iu" or is_opaque(type_.dtype))
+    if given.dtype != wanted and not (
+        are_bits and given.itemsize == wanted.itemsize and given.dtype.isnative
+    ):
+        raise function.error(f"expects an array of {wanted} for {name}, got {given.dtype}")
+    if not given.flags.c_contiguous:
+        raise function.error(f"expects a contiguous array for {name}", "pass np.ascontiguousarray of it")

@@ -1,0 +1,234 @@
+"""Memories, and the run-time values that refer to them."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.sim.dtypes import Array, numpy_dtype
+from ptopy.sim.footprint import EMPTY, Pattern, pattern_of
+from ptopy.target import DTYPES, Space
+
+
+class Memory:
+    """A range of bytes: an argument, one space of one core, or a tile that has no address yet.
+
+    `size` is None where it is unknown. `data` is None in the checker. `unwritten` is nonzero for each
+    byte that holds nothing yet, and None where all bytes count as written.
+    """
+
+    __slots__ = ("data", "name", "size", "space", "unwritten")
+
+    def __init__(self, name: str, space: Space, size: int | None, data: Array | None = None) -> None:
+        self.name = name
+        self.space = space
+        self.size = size
+        self.data = data
+        self.unwritten: Array | None = None
+
+    def allocate(self) -> Memory:
+        assert self.size is not None
+        self.data, self.unwritten = np.zeros(self.size, np.uint8), np.ones(self.size, np.uint8)
+        return self
+
+
+class Footprint(NamedTuple):
+    """The bytes of `pattern`, counted from `origin` in `memory`."""
+
+    memory: Memory
+    origin: int
+    pattern: Pattern
+
+    @property
+    def low(self) -> int:
+        return self.origin + self.pattern.low
+
+    @property
+    def high(self) -> int:
+        return self.origin + self.pattern.high
+
+
+class View(NamedTuple):
+    """Strided elements. `offset` is in bytes and `strides` are in elements."""
+
+    memory: Memory
+    offset: int
+    dtype: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    layout: str = "nd"
+
+    @property
+    def footprint(self) -> Footprint:
+        return Footprint(self.memory, self.offset, _view_pattern(self.dtype, self.shape, self.strides))
+
+    @property
+    def matrix_shape(self) -> tuple[int, int]:
+        """The last axis gives the columns, and the others together the rows."""
+        return prod(self.shape[:-1]), prod(self.shape[-1:])
+
+    def window(self, starts: tuple[int, ...], shape: tuple[int, ...]) -> View:
+        skipped = sum([start * stride for start, stride in zip(starts, self.strides, strict=True)])
+        offset = self.offset + skipped * DTYPES[self.dtype].size
+        return View(self.memory, offset, self.dtype, shape, self.strides, self.layout)
+
+    def crop(self, rows: int, cols: int) -> View:
+        """The least window that holds the first `rows` by `cols` of `matrix_shape`."""
+        if not self.shape:
+            return self if rows and cols else self._replace(shape=(0,), strides=(1,))
+        shape = [min(cols, self.shape[-1]) if rows else 0]
+        for extent in reversed(self.shape[:-1]):
+            shape.insert(0, min(rows, extent))
+            rows = -(-rows // max(extent, 1))
+        return View(self.memory, self.offset, self.dtype, tuple(shape), self.strides, self.layout)
+
+    def elements(self, data: Array, dtype: np.dtype[Any]) -> tuple[Array, Any]:
+        """An array over `data`, and the index that selects these elements from it."""
+        steps = [stride * dtype.itemsize for stride in self.strides]
+        return np.ndarray(self.shape, dtype, data, self.offset, steps), ...
+
+
+@lru_cache(1 << 12)
+def _view_pattern(dtype: str, shape: tuple[int, ...], strides: tuple[int, ...]) -> Pattern:
+    size = DTYPES[dtype].size
+    return pattern_of(size, [(count, stride * size) for count, stride in zip(shape, strides, strict=True)])
+
+
+class Pointer(NamedTuple):
+    """`offset` is in bytes."""
+
+    memory: Memory
+    offset: int
+    dtype: str
+
+    def moved(self, elements: int) -> Pointer:
+        return Pointer(self.memory, self.offset + elements * DTYPES[self.dtype].size, self.dtype)
+
+    def view(self, shape: tuple[int, ...] = (), strides: tuple[int, ...] | None = None) -> View:
+        """By default one element; without strides, dense and row-major."""
+        if strides is None:
+            strides = tuple(prod(shape[axis + 1 :]) for axis in range(len(shape)))
+        return View(self.memory, self.offset, self.dtype, shape, strides)
+
+
+class Tile:
+    """A handle on a local buffer. `shape` is the valid shape, and `memory` is None until it is bound.
+
+    `frame` is the type that lays the elements out, which for a subview is its source's. `corner` is
+    the first element of a window.
+    """
+
+    __slots__ = ("address", "corner", "frame", "memory", "shape", "type")
+
+    def __init__(
+        self,
+        type_: TileType,
+        memory: Memory | None,
+        address: int,
+        shape: tuple[int, int],
+        frame: TileType | None = None,
+        corner: tuple[int, int] = (0, 0),
+    ) -> None:
+        self.type = type_
+        self.memory = memory
+        self.address = address
+        self.shape = shape
+        self.frame = frame or type_
+        self.corner = corner
+
+    @property
+    def dtype(self) -> str:
+        return self.type.dtype
+
+    @property
+    def space(self) -> Space:
+        return self.type.space
+
+    @property
+    def state(self) -> tuple[Any, ...]:
+        return self.memory, self.address, self.shape, self.frame, self.corner
+
+    def copy(self) -> Tile:
+        return Tile(self.type, self.memory, self.address, self.shape, self.frame, self.corner)
+
+    def window(self, row: int, col: int, rows: int, cols: int) -> Tile:
+        """A part, which may reach beyond the valid shape."""
+        corner = (self.corner[0] + row, self.corner[1] + col)
+        return Tile(self.type, self.memory, self.address, (rows, cols), self.frame, corner)
+
+    def crop(self, rows: int, cols: int) -> Tile:
+        return self.window(0, 0, min(rows, self.shape[0]), min(cols, self.shape[1]))
+
+    def whole(self) -> Tile:
+        """All of it, valid or not."""
+        return self.window(0, 0, *self.type.shape)
+
+    def pointer(self, dtype: str | None = None) -> Pointer:
+        """To its first element, for ops that ignore rows."""
+        assert self.memory is not None, "the tile has no storage"
+        skipped = int(_offsets(self.frame, self.corner, (1, 1))[0, 0]) if self.corner != (0, 0) else 0
+        return Pointer(self.memory, self.address + skipped * self.type.element_size, dtype or self.dtype)
+
+    @property
+    def footprint(self) -> Footprint:
+        assert self.memory is not None, "the tile has no storage"
+        return Footprint(self.memory, self.address, _tile_pattern(self.frame, self.corner, self.shape))
+
+    def elements(self, data: Array, dtype: np.dtype[Any]) -> tuple[Array, Any]:
+        """An array over `data`, and the index that selects these elements from it."""
+        if not self.frame.is_boxed:
+            return self.pointer().view(self.shape, self.frame.strides).elements(data, dtype)
+        flat = np.ndarray((len(data) - self.address) // dtype.itemsize, dtype, data, self.address)
+        return flat, _offsets(self.frame, self.corner, self.shape)
+
+
+def _box_steps(frame: TileType) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The shape of a box, and the elements from one box to the next down and across."""
+    (rows, cols), (down, across) = frame.box, frame.strides
+    if frame.rows < rows and frame.blayout == ROW_MAJOR:  # a single row has boxes of one row
+        rows = across = frame.rows
+    return (rows, cols), (rows * down, cols * across)
+
+
+@lru_cache(256)
+def _offsets(frame: TileType, corner: tuple[int, int], shape: tuple[int, int]) -> Array:
+    box, steps = _box_steps(frame)
+    inner = (box[1], 1) if frame.slayout == ROW_MAJOR else (1, box[0])
+    along = []
+    for axis in (0, 1):
+        boxes, within = np.divmod(np.arange(shape[axis]) + corner[axis], box[axis])
+        along.append(boxes * steps[axis] + within * inner[axis])
+    return np.asarray(np.add.outer(*along))
+
+
+@lru_cache(1 << 12)
+def _tile_pattern(frame: TileType, corner: tuple[int, int], shape: tuple[int, int]) -> Pattern:
+    """The hardware moves whole boxes, so a box counts when any element of it does."""
+    if min(shape) <= 0:
+        return EMPTY
+    (box, steps), size = _box_steps(frame), frame.element_size
+    first = [corner[axis] // box[axis] for axis in (0, 1)]
+    counts = [-(-(corner[axis] + shape[axis]) // box[axis]) - first[axis] for axis in (0, 1)]
+    low = (first[0] * steps[0] + first[1] * steps[1]) * size
+    if frame.rows % box[0] and (first[0] + counts[0]) * box[0] > frame.rows and frame.slayout == ROW_MAJOR:
+        height = frame.rows - first[0] * box[0]  # the last boxes of a column are cut short
+        if frame.blayout != ROW_MAJOR:
+            return pattern_of(height * box[1] * size, [(counts[1], steps[1] * size)], low)
+    return pattern_of(box[0] * box[1] * size, [(counts[axis], steps[axis] * size) for axis in (0, 1)], low)
+
+
+Buffer = Tile | View
+
+
+def zeros_for(buffer: Buffer) -> Array:
+    """What a read gives in the checker. It takes no room, whatever the shape."""
+    return _zeros(buffer.dtype, buffer.shape)
+
+
+@lru_cache(1 << 10)
+def _zeros(dtype: str, shape: tuple[int, ...]) -> Array:
+    return np.broadcast_to(np.zeros((), numpy_dtype(dtype)), shape)
