@@ -40,9 +40,17 @@ OP_MODULES = _by_name(
         "vector.fills": "texpands tfillpad tci",
         "vector.rearrange": "tconcat tconcatidx ttrans",
         "vector.elements": "tgetval tsetval",
+        "vector.bitwise": "tand tor txor tnot tshl tshr tands tors txors tshls tshrs",
+        "vector.compound": "trelu tlrelu tprelu taxpy taddrelu taddc tsubc taddsc tsubsc",
+        "vector.powers": "tpow tpows trem trems tfmod tfmods",
+        "vector.partial": "tpartadd tpartmul tpartmax tpartmin tpartargmax tpartargmin",
+        "vector.masks": "tcmp tcmps tsel tsels",
+        "vector.patterns": "ttri trandom",
+        "vector.debug": "tprint print trap",
         #
         # Reductions and broadcasts
         "vector.reductions": "trowsum trowprod trowmax trowmin tcolsum tcolprod tcolmax tcolmin",
+        "vector.arg_reductions": "trowargmax trowargmin tcolargmax tcolargmin",
         "vector.broadcasts": " ".join(
             f"t{axis}expand{operation}"
             for axis in ("row", "col")

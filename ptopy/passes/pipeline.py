@@ -34,6 +34,7 @@ def lowering(options: Options) -> list[str]:
         "pto-a5-normalize-tmov",
         #
         # Memory
+        "pto-materialize-implicit-tmp",
         #
         # Sync
         _SYNC_PASSES[options.sync],

@@ -66,12 +66,25 @@ class VectorOp(TileOp):
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         return () if arch.is_a5 else self.a3_events
 
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        """Working in place also needs each element to lie where its result will."""
+        pairs = super().kept_apart(arch)
+        if self.in_place:
+            dst = getattr(self, self.outs)
+            sources = [tile for tile in self.buffers() if tile is not self.scratch]
+            pairs += [(dst, tile) for tile in sources if _geometry(tile.type) != _geometry(dst.type)]
+        return pairs
+
     def template(self, cpp: Writer) -> Sequence[object]:
         prop = self.prop_fields.get("precision_type")
         if prop is None or prop.__get__(self) != HIGH_PRECISION:
             return ()
         function = prop.kind.name.removeprefix("pto.").removesuffix("_precision")  # type: ignore[attr-defined]
         return (f"{function.title()}Algorithm::HIGH_PRECISION",)
+
+
+def _geometry(tile: Any) -> tuple[object, ...]:
+    return tile.element_size, tile.strides, tile.slayout
 
 
 def precision(function: str) -> Prop[str]:

@@ -19,7 +19,7 @@ from ptopy.dialects.pto.vector.base import (
     largest_valid_shape,
     scratch_row,
 )
-from ptopy.dialects.pto.vector.rules import scratch_is_large_enough, with_scratch
+from ptopy.dialects.pto.vector.rules import scratch_is_large_enough, when_static, with_scratch
 from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Prop
 from ptopy.ir import format as assembly
 from ptopy.target import DTYPES, Arch
@@ -92,7 +92,7 @@ class TCvt(VectorOp):
     attributes_inside = True
     in_place = False
     types = ""
-    rules = [_small_float_pair, _same_element_count, with_scratch(scratch_is_large_enough)]
+    rules = [_small_float_pair, _same_element_count, with_scratch(when_static(scratch_is_large_enough))]
 
     @classmethod
     def parse_syntax(cls, parsed: assembly.Parsed) -> None:

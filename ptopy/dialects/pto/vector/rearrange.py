@@ -25,6 +25,7 @@ from ptopy.dialects.pto.vector.rules import (
     same_valid,
     scratch_is_large_enough,
     unless_idle,
+    when_static,
     with_scratch,
 )
 from ptopy.ir import READ, WRITE, Operand, OptionalOperand
@@ -110,7 +111,7 @@ class TTrans(Rearrange):
         same_dtype("src dst"),
         on_a3(row_major("src")),
         on_a5(_whole_blocks),
-        with_scratch(scratch_is_large_enough),
+        with_scratch(when_static(scratch_is_large_enough)),
     ]
 
     def _rows_at_once(self) -> int:

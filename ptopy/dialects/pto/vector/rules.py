@@ -7,7 +7,7 @@ from typing import Any
 from ptopy.dialects.pto.base import Rule
 from ptopy.dialects.pto.rules import may_equal, row_major, same_dtype, same_valid_shape, types_of
 from ptopy.dialects.pto.types import shape_text
-from ptopy.dialects.pto.vector.base import HIGH_PRECISION
+from ptopy.dialects.pto.vector.base import HIGH_PRECISION, same_start
 from ptopy.ir import Op
 from ptopy.target import Arch
 
@@ -113,6 +113,16 @@ def with_scratch(*rules: Rule) -> Rule:
     return rule
 
 
+def when_static(rule: Rule) -> Rule:
+    """For a size that depends on the valid shape: the worst case of a dynamic one may never arise."""
+
+    def guarded(op: Any, arch: Arch) -> None:
+        if None not in op.src.type.valid_shape:
+            rule(op, arch)
+
+    return guarded
+
+
 def scratch_is_large_enough(op: Any, arch: Arch) -> None:
     if (found := op.tmp.type.size) < (least := op.scratch_bytes()):
         raise op.error(
@@ -126,6 +136,11 @@ def scratch_for_high_precision(op: Any, arch: Arch) -> None:
         raise op.error("expects tmp when precisionType is high_precision")
 
 
+def check_apart_from_dst(op: Any, name: str, note: str = "") -> None:
+    if same_start(getattr(op, name), op.dst):
+        raise op.error(f"expects {name} and dst to use different memory", note)
+
+
 def same_element_size(names: str) -> Rule:
     """For ops that only move bytes."""
 
@@ -136,3 +151,6 @@ def same_element_size(names: str) -> Rule:
             raise op.error(f"expects {tiles} to have one element size, of 1, 2 or 4 bytes, got {found}")
 
     return rule
+
+
+scratch_matches_dst = (same_dtype("tmp dst"), row_major("tmp"))

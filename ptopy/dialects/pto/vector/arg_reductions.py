@@ -1,0 +1,100 @@
+"""Where each row or column has its largest or smallest value. The first wins a tie."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ptopy.dialects.pto.rules import dtypes, row_major, same_dtype
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.vector.base import BLOCK_BYTES, INTEGERS, REPEAT_BYTES, ceil_div, round_up
+from ptopy.dialects.pto.vector.reductions import ROW_EXTENTS, ROW_LAYOUTS, WithWorkspace
+from ptopy.dialects.pto.vector.rules import (
+    COLS,
+    ROWS,
+    check_valid_at_least,
+    not_empty,
+    one_valid,
+    plain_rows,
+    same_valid,
+    with_scratch,
+)
+from ptopy.target import Arch
+
+_INDEX_TYPE = dtypes("dst", "i32 ui32")
+
+
+def _stride(src: TileType) -> int | None:
+    """The elements that hold a value and an index for each repeat of a row."""
+    if src.valid_cols is None:
+        return None
+    repeats, block = (
+        ceil_div(src.valid_cols * src.element_size, REPEAT_BYTES),
+        BLOCK_BYTES // src.element_size,
+    )
+    return round_up(2 * repeats, block) + round_up(repeats, block)
+
+
+def _row_workspace(op: Any, arch: Arch) -> None:
+    src, tmp = op.src.type, op.tmp.type
+    if tmp.valid_shape == src.valid_shape:
+        return
+    rows, cols, reason = src.valid_rows, _stride(src), f"for {src.valid_cols} valid columns of src"
+    if (src.valid_cols or 0) * src.element_size <= REPEAT_BYTES:
+        rows, cols = (rows, 2) if tmp.blayout == ROW_MAJOR else (rows and 2 * rows, 1)
+    check_valid_at_least(op, "tmp", ROWS, rows, f"for {src.valid_rows} valid rows of src")
+    check_valid_at_least(op, "tmp", COLS, cols, reason)
+
+
+def _column_workspace(op: Any, arch: Arch) -> None:
+    src = op.src.type
+    if op.tmp.type.valid_shape != src.valid_shape:
+        check_valid_at_least(op, "tmp", ROWS, 1, f"on {arch}")
+        check_valid_at_least(op, "tmp", COLS, _stride(src), f"for {src.valid_cols} valid columns of src")
+
+
+class RowArgReduction(WithWorkspace):
+    typed, a5_types = "src", "ui16 ui32 bf16"
+    rules = [_INDEX_TYPE, *ROW_LAYOUTS, *ROW_EXTENTS, with_scratch(same_dtype("src tmp"), _row_workspace)]
+
+
+class TRowArgMax(RowArgReduction):
+    """dst[i, 0] = the column of the maximum of row i of src"""
+
+    name = "pto.trowargmax"
+
+
+class TRowArgMin(RowArgReduction):
+    """dst[i, 0] = the column of the minimum of row i of src"""
+
+    name = "pto.trowargmin"
+
+
+class ColumnArgReduction(WithWorkspace):
+    typed, types, a5_types = "src", f"{INTEGERS} f16 f32", ""
+    rules = [
+        _INDEX_TYPE,
+        *plain_rows("src dst"),
+        row_major("tmp"),
+        not_empty("src"),
+        one_valid(ROWS, "dst"),
+        same_valid(COLS, "src dst"),
+        with_scratch(same_dtype("src tmp"), _column_workspace),
+    ]
+
+    def scratch_need(self, arch: Arch) -> TileType:
+        """With 2-byte elements A2/A3 keeps three stretches of a row there."""
+        like_source = super().scratch_need(arch)
+        short = not arch.is_a5 and like_source.element_size == 2 and like_source.rows < 3
+        return like_source.replace(rows=3) if short else like_source
+
+
+class TColArgMax(ColumnArgReduction):
+    """dst[0, j] = the row of the maximum of column j of src"""
+
+    name = "pto.tcolargmax"
+
+
+class TColArgMin(ColumnArgReduction):
+    """dst[0, j] = the row of the minimum of column j of src"""
+
+    name = "pto.tcolargmin"

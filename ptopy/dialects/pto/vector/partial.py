@@ -1,0 +1,102 @@
+"""Binary ops on tiles whose valid shapes differ: where only one source is valid, it is copied."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Writer
+from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.rules import dtypes, may_equal, on_a3, row_major, same_dtype, same_valid_shape
+from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.vector.base import VectorOp
+from ptopy.dialects.pto.vector.elementwise import Binary
+from ptopy.dialects.pto.vector.rules import COLS, ROWS, covers, same_shape, unless_idle
+from ptopy.ir import READ, WRITE, Operand
+from ptopy.target import Arch
+
+
+def _one_source_is_whole(op: Any, arch: Arch) -> None:
+    whole, parts = op.dst.type.valid_shape, (op.src0.type.valid_shape, op.src1.type.valid_shape)
+    if not any(all(map(may_equal, whole, part)) for part in parts):
+        found = " and ".join(map(shape_text, parts))
+        raise op.error(
+            f"expects src0 or src1 to have dst's valid shape {shape_text(whole)} on {arch}, got {found}"
+        )
+
+
+class Partial(Binary):
+    in_place = False
+    rules = [
+        same_dtype("src0 src1 dst"),
+        on_a3(row_major("src0 src1 dst")),
+        unless_idle(
+            *(covers(axis, "dst", source) for source in ("src0", "src1") for axis in (ROWS, COLS)),
+            on_a3(_one_source_is_whole),
+        ),
+    ]
+
+
+class TPartAdd(Partial):
+    """dst = src0 + src1 where both are valid, and else the one that is"""
+
+    name = "pto.tpartadd"
+
+
+class TPartMul(Partial):
+    """dst = src0 * src1 where both are valid, and else the one that is"""
+
+    name = "pto.tpartmul"
+
+
+class TPartMax(Partial):
+    """dst = max(src0, src1) where both are valid, and else the one that is"""
+
+    name = "pto.tpartmax"
+
+
+class TPartMin(Partial):
+    """dst = min(src0, src1) where both are valid, and else the one that is"""
+
+    name = "pto.tpartmin"
+
+
+_PAIRS = ("src0 src0_idx", "src1 src1_idx", "dst dst_idx")
+
+
+class PartialWithIndex(VectorOp):
+    src0 = Operand(TILE, READ)
+    src1 = Operand(TILE, READ)
+    src0_idx = Operand(TILE, READ)
+    src1_idx = Operand(TILE, READ)
+    dst = Operand(TILE, WRITE)
+    dst_idx = Operand(TILE, WRITE)
+
+    outs = "dst dst_idx"
+    in_place = False
+    rules = [
+        *Partial.rules,
+        same_dtype("src0_idx src1_idx dst_idx"),
+        dtypes("dst_idx", "i16 ui16 i32 ui32"),
+        *(rule(pair) for pair in _PAIRS for rule in (same_shape, same_valid_shape)),
+    ]
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        return [*super().kept_apart(arch), *((self.dst_idx, source) for source in self.inputs[:4])]
+
+    def arguments(self, cpp: Writer) -> Sequence[SSAValue]:
+        return self.dst, self.src0, self.src1, self.dst_idx, self.src0_idx, self.src1_idx
+
+
+class TPartArgMax(PartialWithIndex):
+    """As `tpartmax`, and dst_idx = the index that came with each chosen value"""
+
+    name = "pto.tpartargmax"
+
+
+class TPartArgMin(PartialWithIndex):
+    """As `tpartmin`, and dst_idx = the index that came with each chosen value"""
+
+    name = "pto.tpartargmin"
