@@ -23,7 +23,9 @@ from ptopy.ir import (
     new_block,
     parent_of,
     text_of,
+    walk,
 )
+from ptopy.ir.edit import OpT
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch
 
@@ -199,6 +201,19 @@ def functions_in(module: Module) -> list[Func]:
         elif isinstance(op, Func) and not op.is_declaration:
             found.append(op)
     return found
+
+
+def owner(op: Op) -> Func:
+    """The function that `op` stands in."""
+    function = parent_of(op, Func)
+    if function is None:
+        raise op.error("must stand in a function")
+    return function
+
+
+def ops_of(function: Func, kind: type[OpT]) -> list[OpT]:
+    """The function's ops of one kind, in text order."""
+    return [op for op in walk(function) if isinstance(op, kind)]
 
 
 def find_function(module: Module, symbol: str) -> Func | None:

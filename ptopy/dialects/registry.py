@@ -62,6 +62,11 @@ OP_MODULES = _by_name(
         # Communication
         #
         # Pipes between cores
+        "pipes": "initialize_l2l_pipe initialize_l2g2l_pipe talloc tpush tpop tfree declare_global",
+        "frontend_pipes": "aic_initialize_pipe aiv_initialize_pipe talloc_to_aic talloc_to_aiv "
+        "tpush_to_aic tpush_to_aiv tpop_from_aic tpop_from_aiv tfree_from_aic tfree_from_aiv",
+        "reservations": "reserve_buffer import_reserved_buffer",
+        "push_epilogue": "set_quant_scalar set_quant_vector",
         #
         # Synchronization and structure
         "flags": "set_flag wait_flag set_flag_dyn wait_flag_dyn barrier",
@@ -92,4 +97,4 @@ TYPE_MODULES = _by_name(
 )
 
 # Enums are not listed: see `pto.enums`.
-ATTRIBUTE_MODULES = _by_name({})
+ATTRIBUTE_MODULES = _by_name({"push_epilogue": "acc_push_epilogue", })

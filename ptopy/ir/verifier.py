@@ -14,13 +14,15 @@ from ptopy.ir.dominance import dominator_tree
 from ptopy.ir.edit import defining_op, ops_in
 from ptopy.ir.fields import SEGMENT_SIZES, Field
 from ptopy.ir.op import Op
-from ptopy.target import A3, ARCHS, Arch
+from ptopy.target import A3, A5, ARCHS, Arch
 
 ARCH_ATTRIBUTE = "pto.target_arch"
+_DEVICE_ATTRIBUTE = "pto.device-spec"
 
 
 def arch_of(op: Any) -> Arch:
-    """The architecture that the nearest module names, or else A2/A3."""
+    """The architecture that the nearest module names, or else that of its device, or else A2/A3."""
+    start = op
     while op is not None:
         named = op.attributes.get(ARCH_ATTRIBUTE)
         if named is not None:
@@ -28,7 +30,15 @@ def arch_of(op: Any) -> Arch:
                 raise op.error(f"expects {ARCH_ATTRIBUTE} to be {either(list(ARCHS))}, got {named}")
             return ARCHS[named.data.lower()]
         op = op.parent_op()
-    return A3
+    return A5 if names_a5_device(start) else A3
+
+
+def names_a5_device(op: Any) -> bool:
+    """Whether the nearest `pto.device-spec` is a chip of the A5 family."""
+    while op is not None and _DEVICE_ATTRIBUTE not in op.attributes:
+        op = op.parent_op()
+    device = op and op.attributes[_DEVICE_ATTRIBUTE]
+    return isinstance(device, StringAttr) and device.data.startswith(("Ascend950", "Ascend910_95"))
 
 
 def verify(root: Op, checked: Mapping[Arch, Container[Op]] = {}) -> None:

@@ -27,6 +27,10 @@ def lowering(options: Options) -> list[str]:
         "pto-inline-backend-helpers",
         #
         # Pipes
+        "pto-assign-default-frontend-pipe-id",
+        "pto-lower-frontend-pipe-ops",
+        "pto-infer-validate-pipe-init",
+        "pto-rematerialize-fixpipe-vector-quant",
         #
         # Views and scalars
         "pto-infer-layout" if options.infer_layout else "",
@@ -35,6 +39,7 @@ def lowering(options: Options) -> list[str]:
         #
         # Memory
         "pto-materialize-implicit-tmp",
+        "pto-resolve-reserved-buffers",
         #
         # Sync
         _SYNC_PASSES[options.sync],

@@ -22,6 +22,11 @@ PASS_MODULES = {
     "pto-verify-subkernel-pipe-contract": "sections.verify_pipe_contract",
     #
     # Pipes
+    "pto-assign-default-frontend-pipe-id": "pipes.default_id",
+    "pto-lower-frontend-pipe-ops": "pipes.lower_frontend",
+    "pto-infer-validate-pipe-init": "pipes.infer_nosplit",
+    "pto-rematerialize-fixpipe-vector-quant": "pipes.rematerialize_quant",
+    "pto-resolve-reserved-buffers": "pipes.resolve_reserved",
     #
     # Memory
     "pto-check-level": "memory.check_level",

@@ -1,1 +1,13 @@
-"""Passes on the FIFOs between cores."""
+"""The passes for FIFOs between cores. Each imports the ops only once it has met one."""
+
+from __future__ import annotations
+
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.registry import OP_MODULES
+from ptopy.ir import Op, walk
+
+
+def ops_from(module: Module, *families: str) -> list[Op]:
+    """The ops that these modules of the dialect define, in text order."""
+    names = {name for name, home in OP_MODULES.items() if home.removeprefix("pto.") in families}
+    return [op for op in walk(module) if op.name in names]

@@ -1,0 +1,70 @@
+"""Finds the function that a `peer_func` names. The verifier, the passes and the driver all ask here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from ptopy.diagnostics import CompileError
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Func, find_function, functions_in
+from ptopy.dialects.pto.marks import LOGICAL_NAME, text_attribute
+from ptopy.ir import Op, parent_of
+
+
+
+def logical_name(function: Func) -> str:
+    """The name that a front end gave the function. Nothing is read into the spelling of its symbol."""
+    return text_attribute(function, LOGICAL_NAME) or function.symbol
+
+
+class PeerChoice:
+    """Picks the peer among the container's functions of that name: the only public one."""
+
+    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> Func:
+        public = [function for function in candidates if not function.is_private]
+        if len(public) == 1:
+            return public[0]
+        if public:
+            raise _listing(site.error(f"has an ambiguous peer_func: {len(public)} functions are '{name}'"), public)
+        if candidates:
+            problem = site.error(f"cannot see the peer_func '{name}': it is private", "make it public")
+            raise _listing(problem, candidates)
+        raise site.error(f"expects 'peer_func' to reference an existing func.func, but none is '{name}'")
+
+
+def _listing(problem: CompileError, functions: Sequence[Func]) -> CompileError:
+    for function in functions:
+        problem.note(f"candidate: @{function.symbol}", function.where)
+    return problem
+
+
+_choice: ContextVar[PeerChoice | None] = ContextVar("peer_choice", default=None)
+
+
+@contextmanager
+def choosing_peers(choice: PeerChoice) -> Iterator[None]:
+    """Every lookup inside the block, the verifier's included, uses this choice."""
+    token = _choice.set(choice)
+    try:
+        yield
+    finally:
+        _choice.reset(token)
+
+
+def peer_candidates(home: Module, name: str) -> list[Func]:
+    """The definitions in the container around `home` with this symbol or logical name, in text order."""
+    container = parent_of(home, Module) or home
+    return [f for f in functions_in(container) if name in (f.symbol, logical_name(f))]
+
+
+def find_peer(site: Op, name: str) -> Func:
+    """The definition with this symbol in the module of `site`, or else the chosen candidate."""
+    home = parent_of(site, Module)
+    if home is None:
+        raise site.error("must stand in a module to name a peer_func")
+    local = find_function(home, name)
+    if local is not None and not local.is_declaration:
+        return local
+    return (_choice.get() or PeerChoice()).choose(site, name, peer_candidates(home, name))

@@ -1,0 +1,377 @@
+"""The internal FIFO ops, which name their FIFO by a handle and map one to one onto the library."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any, ClassVar
+
+from xdsl.dialects.builtin import DenseArrayBase
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Expr, View, Writer, cast
+from ptopy.cpp.expr import index_literal
+from ptopy.dialects.constraints import I32, INTEGER
+from ptopy.dialects.pto.base import PIPE_HANDLE, TENSOR_VIEW, PtoOp
+from ptopy.dialects.pto.fifo import (
+    BOTH,
+    C2V,
+    DIRECTION_NAMES,
+    ENTRY,
+    GM_BUFFER,
+    POPPED_INTO,
+    SPLITS,
+    V2C,
+    PipeInit,
+    Transfer,
+)
+from ptopy.dialects.pto.sections import running_core
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import VIEW_RANK, ViewType, padded
+from ptopy.ir import (
+    INT32,
+    Kind,
+    Operand,
+    OptionalOperand,
+    OptionalProp,
+    Phase,
+    Prop,
+    Result,
+    defining_op,
+    users,
+)
+from ptopy.target import CROSS_CORE_IDS, Arch, Core, Pipe, Space
+
+_UNUSED_LOCAL_SLOTS = 2  # the library's default for a template argument that a direct FIFO ignores
+
+_PUSH_PIPES = {C2V: Pipe.FIX, V2C: Pipe.MTE3}
+_DIRECT_POP_PIPES = {C2V: Pipe.V, V2C: Pipe.MTE1}
+
+
+class Slots:
+    """Local memory that pops go round: pop i of a direction gets `size` bytes at `base + i % count * size`."""
+
+    __slots__ = ("base", "count", "size", "space")
+
+    def __init__(self, space: Space, base: SSAValue, size: int, count: int) -> None:
+        self.space = space
+        self.base = base  # a constant, once reservations are resolved
+        self.size = size
+        self.count = count
+
+
+class InternalInit(PipeInit):
+    """For `dir_mask` 3, `local_addr` is the C2V buffer and `peer_local_addr` the V2C one."""
+
+    slot_num = Prop(INT32)
+    flag_base = OptionalProp(INT32)
+    frontend_id = OptionalProp(INT32, key="__pto.frontend_id")
+
+    @property
+    def pipe_id(self) -> int | None:
+        return self.frontend_id
+
+    @property
+    def depth(self) -> int:
+        return self.slot_num
+
+    @property
+    def flag_count(self) -> int:
+        """A ready flag and a free flag for each direction."""
+        return 4 if self.dir_mask == BOTH else 2
+
+    def consumer_buffer(self, direction: int) -> SSAValue | None:
+        if not self.dir_mask & direction:
+            return None
+        second = self.dir_mask == BOTH and direction == V2C
+        return getattr(self, "peer_local_addr" if second else "local_addr")  # type: ignore[no-any-return]
+
+    def slots(self, direction: int) -> Slots | None:
+        base = self.consumer_buffer(direction)
+        return None if base is None else Slots(POPPED_INTO[direction], base, self.slot_size, self.local_depth)
+
+    def transfers(self) -> list[InternalTransfer]:
+        return [op for op in users(self.results[0]) if isinstance(op, InternalTransfer)]
+
+    def uses_one_subblock(self, arch: Arch) -> bool:
+        return arch.is_a5 and bool(self.nosplit)
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        buffers = len(self.inputs) - (self.gm_ring is not None)
+        needed = 2 if self.dir_mask == BOTH else 1
+        if buffers and (buffers != needed or getattr(self, "local_addr") is None):  # noqa: B009
+            raise self.error(
+                f"expects one consumer buffer for each direction of dir_mask = {self.dir_mask}, got {buffers}"
+            )
+        if not 0 <= (self.flag_base or 0) <= CROSS_CORE_IDS - self.flag_count:
+            raise self.error(
+                f"expects its {self.flag_count} flags from flag_base = {self.flag_base} "
+                f"to fit within {CROSS_CORE_IDS} hardware flag ids"
+            )
+
+    def emit(self, cpp: Writer) -> None:
+        if self.flag_base is None:
+            raise self.error("has no flag_base yet", "run pto-resolve-reserved-buffers first")
+        ring, handle = self.gm_ring, self.results[0]
+        direction = DIRECTION_NAMES[self.dir_mask] + ("_GM" if ring is not None and cpp.arch.is_a5 else "")
+        local_slots = _UNUSED_LOCAL_SLOTS if ring is None else self.local_depth
+        cpp.types[handle] = spelled = (
+            f"TPipe<{self.flag_base}, Direction::DIR_{direction}, {self.slot_size}, {self.depth}, "
+            f"{local_slots}, {'true' if self.nosplit else 'false'}>"
+        )
+        buffers = [self.consumer_buffer(each) or "0" for each in (C2V, V2C)]
+        arguments = cpp.arguments(["nullptr" if ring is None else _start_of(cpp, ring), *buffers])
+        cpp.line(f"{spelled} {cpp.variable(handle, 'fifo')}({arguments});")
+
+
+def _start_of(cpp: Writer, ring: SSAValue[Any]) -> Expr:
+    if ring not in cpp.views and not isinstance(ring.type, ViewType):
+        return cpp[ring]
+    view = cpp.views.get(ring) or ring.type.view_of(cpp, ring)
+    return view.base + view.offset
+
+
+class InitializeL2LPipe(InternalInit):
+    """A FIFO on A5 whose producer writes straight into the consumer's local slots."""
+
+    name = "pto.initialize_l2l_pipe"
+    local_addr = Operand(I32)
+    peer_local_addr = OptionalOperand(I32)
+    handle = Result(PIPE_HANDLE)
+
+    syntax = (
+        "props(dir_mask, slot_size, slot_num, flag_base, nosplit, acc_push_epilogue) "
+        "($local_addr : type(local_addr)[?, $peer_local_addr : type(peer_local_addr)?])"
+        "attr-dict -> type(handle)"
+    )
+
+
+class InitializeL2G2LPipe(InternalInit):
+    """A FIFO whose entries pass through a ring in GM."""
+
+    name = "pto.initialize_l2g2l_pipe"
+    gm_addr = Operand(GM_BUFFER)
+    local_addr = OptionalOperand(I32)
+    peer_local_addr = OptionalOperand(I32)
+    handle = Result(PIPE_HANDLE)
+    local_slot_num = OptionalProp(INT32)
+
+    syntax = (
+        "props(dir_mask, slot_size, slot_num, local_slot_num, flag_base, nosplit, acc_push_epilogue) "
+        "($gm_addr : type(gm_addr)[?, $local_addr : type(local_addr)?]"
+        "[?, $peer_local_addr : type(peer_local_addr)?])attr-dict -> type(handle)"
+    )
+
+    @property
+    def gm_ring(self) -> SSAValue[Any]:
+        return self.gm_addr
+
+    @property
+    def local_depth(self) -> int:
+        return self.slot_num if self.local_slot_num is None else self.local_slot_num
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        if self.local_addr is None and self.local_slot_num is not None:
+            raise self.error("expects 'local_slot_num' only with a consumer buffer")
+
+
+class InternalTransfer(Transfer):
+    """A step that copies no tile only waits or signals on its pipe. It still has an effect on the entry,
+    so that other pipes are ordered around it, but work on its own pipe needs no barrier against it.
+    """
+
+    call: ClassVar[str]
+
+    @property
+    def handle(self) -> SSAValue:
+        return getattr(self, "pipe_handle")  # type: ignore[no-any-return]  # noqa: B009
+
+    @property
+    def init(self) -> InternalInit:
+        source = defining_op(self.handle)
+        if not isinstance(source, InternalInit):
+            raise self.error("expects its pipe to come straight from an init op in the same function")
+        return source
+
+    @property
+    def direction(self) -> int:
+        mask, payload = self.init.dir_mask, self.payload
+        if mask != BOTH:
+            return mask
+        core = (None if payload is None else payload.type.space.core) or running_core(self)
+        return C2V if self.produces == (core is Core.CUBE) else V2C
+
+    @property
+    def payload(self) -> SSAValue[Any] | None:
+        first = self.inputs[0]
+        return None if first is self.handle else first
+
+    @property
+    def is_on_tile(self) -> bool:
+        return self.payload is not None and isinstance(self.payload.type, TileType)
+
+    def copies(self) -> bool:
+        """Whether it moves a tile's bytes."""
+        return self.hands_over and self.is_on_tile and (self.produces or self.init.gm_ring is not None)
+
+    def pipe(self, arch: Arch) -> Pipe | None:
+        if self.produces:
+            return _PUSH_PIPES[self.direction]
+        return _DIRECT_POP_PIPES[self.direction] if self.init.gm_ring is None else Pipe.MTE2
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        """As a pop or an allocation has them. On A2/A3 their wait holds every pipe."""
+        pipe = self.pipe(arch)
+        if pipe is None or self.payload is None or not (arch.is_a5 or self.copies()):
+            return ()
+        return (Phase(pipe, writes=[self.payload]),)
+
+    def check_context(self, arch: Arch) -> None:
+        core, around = self.core(arch), running_core(self)
+        if around is not core:
+            raise self.error(f"must be inside a {core} kernel function or section")
+        super().check_context(arch)
+
+    def setting(self) -> str:
+        """The last template argument."""
+        return f"TileSplitAxis::TILE_{SPLITS[self.split]}"
+
+    def emit(self, cpp: Writer) -> None:
+        payload, subblock = self.payload, self.subblock
+        types = [cpp.type_of(value) for value in (self.handle, payload) if value is not None]
+        index = None if subblock is None else cast("int32_t", cpp[subblock])
+        cpp.call(self.call, self.handle, payload, index, template=[*types, self.setting()])
+
+
+_HAND_OVER = (
+    "($tile, $pipe_handle : type(tile, pipe_handle)) props(split)"
+    "[? aiv_subblockid($aiv_subblockid)?]attr-dict"
+)
+
+
+class TAlloc(InternalTransfer):
+    """Wait for a free slot in GM, and point `entry` at it."""
+
+    name = "pto.talloc"
+    entry = Operand(TENSOR_VIEW)
+    pipe_handle = Operand(PIPE_HANDLE)
+
+    syntax = "($entry, $pipe_handle : type(entry, pipe_handle)) props(split)attr-dict"
+    call = "TALLOC"
+    produces = True
+
+
+class TPush(InternalTransfer):
+    """Copy a tile into the next slot and announce it, or announce a GM slot that is already written."""
+
+    name = "pto.tpush"
+    tile = Operand(ENTRY)
+    pipe_handle = Operand(PIPE_HANDLE)
+    aiv_subblockid = OptionalOperand(INTEGER)
+
+    syntax = _HAND_OVER
+    call = "TPUSH"
+    produces = hands_over = True
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        epilogue = self.init.acc_push_epilogue
+        scales = () if epilogue is None else epilogue.tiles_read_by(self)
+        return (Phase(_PUSH_PIPES[self.direction], reads=[self.tile, *scales]),)
+
+    def setting(self) -> str:
+        epilogue = self.init.acc_push_epilogue
+        return super().setting() if epilogue is None else epilogue.spelled
+
+
+class TPop(InternalTransfer):
+    """Wait for the next entry and bind `tile` to it. From a GM ring, a tile is also loaded."""
+
+    name = "pto.tpop"
+    tile = Operand(ENTRY)
+    pipe_handle = Operand(PIPE_HANDLE)
+    aiv_subblockid = OptionalOperand(INTEGER)
+
+    syntax = _HAND_OVER
+    call = "TPOP"
+    produces, hands_over = False, True
+
+    def slots(self) -> Slots | None:
+        """The local bytes that `tile` may occupy afterwards; None if it is a view of GM."""
+        return self.init.slots(self.direction) if self.is_on_tile else None
+
+
+def pops_into(tile: SSAValue) -> list[TPop]:
+    """The pops that bind this tile handle. It occupies a slot of one of them: see `TPop.slots`."""
+    return [op for op in users(tile) if isinstance(op, TPop)]
+
+
+class TFree(InternalTransfer):
+    """Give the oldest popped slot back. For a tile from a GM ring, the pop has already done so."""
+
+    name = "pto.tfree"
+    entry = OptionalOperand(ENTRY)
+    pipe_handle = Operand(PIPE_HANDLE)
+
+    syntax = "($(entry, pipe_handle) : type(entry, pipe_handle)) props(split)attr-dict"
+    call = "TFREE"
+    produces = False
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        """The producer may then overwrite the slot, which any of the pops may have taken."""
+        pipe, direction = self.pipe(arch), self.direction
+        pops = (op for op in self.init.transfers() if isinstance(op, TPop))
+        if self.init.gm_ring is not None and (self.entry is None or self.is_on_tile):
+            return ()
+        borrowed = [op.tile for op in pops if not op.copies() and op.direction == direction]
+        return (Phase(pipe, writes=borrowed),) if pipe and borrowed else ()
+
+
+class DeclareGlobal(PtoOp):
+    """A view of GM with no address yet, for `talloc` or `tpop` to bind. It has the strides of their ring."""
+
+    name = "pto.declare_global"
+    entry = Result(TENSOR_VIEW)
+    strides = OptionalProp(Kind[Any]("an array of i64", DenseArrayBase), key="__pto.globaltensor_strides")
+
+    syntax = "attr-dict -> type(entry)"
+    removable = True
+
+    def check(self, arch: Arch) -> None:
+        if self.strides is not None and len(self.strides) != len(self.entry.type.shape):
+            raise self.error(f"expects one stride for each axis of {self.entry.type}")
+
+    def _ring(self) -> SSAValue[Any] | None:
+        steps = (op for op in users(self.entry) if isinstance(op, InternalTransfer))
+        return next((op.init.gm_ring for op in steps), None)
+
+    def emit(self, cpp: Writer) -> None:
+        entry, ring = self.entry.type, self._ring()
+        slot = None
+        if ring is not None and (ring in cpp.views or defining_op(ring) is None):
+            slot = ring.type.view_of(cpp, ring)
+        if slot is None and None in entry.shape:
+            raise self.error("needs static extents, since it does not follow a ring that has them")
+        if slot is None and ring is not None and self.strides is None:
+            raise self.error("must come after the view that is its FIFO's ring, to take its strides")
+        view = self._described(slot)
+        shape, strides = padded(view)
+        steps = [None] * VIEW_RANK if self.strides is None else [step.integer for step in strides]
+        extents = (1,) * (VIEW_RANK - len(entry.shape)) + entry.shape
+        cpp.types[self.entry] = spelled = entry.spelled(extents, steps, view.layout)
+        sizes = f", {{{', '.join(map(str, shape))}}}" if None in extents else ""
+        cpp.line(f"{spelled} {cpp.variable(self.entry, 'slot')}(nullptr{sizes});")
+        view.base = cpp.member(self.entry, "data()")
+        cpp.views[self.entry] = view
+
+    def _described(self, slot: View | None) -> View:
+        """Without a ring, the entry is dense."""
+        declared: Any = self.entry.type.shape
+        if slot is None:
+            shape = list(map(index_literal, declared))
+            dense = [index_literal(prod(declared[axis + 1 :])) for axis in range(len(declared))]
+            slot = View(Expr("nullptr"), index_literal(0), shape, dense, "nd")
+        shape = [slot.shape[axis] if n is None else index_literal(n) for axis, n in enumerate(declared)]
+        strides = slot.strides if self.strides is None else list(map(index_literal, self.strides.get_values()))
+        return View(slot.base, index_literal(0), shape, strides, slot.layout)

@@ -1,0 +1,183 @@
+"""The conversion that the fixpipe applies to an acc tile as it is pushed, and the scales that it uses."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects.builtin import TypeAttribute
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Writer
+from ptopy.diagnostics import either
+from ptopy.dialects.constraints import F32
+from ptopy.dialects.pto.base import TILE, PtoOp
+from ptopy.dialects.pto.fifo import C2V, PipeInit, Transfer, init_with_id, no_unsupported_settings
+from ptopy.dialects.pto.frontend_pipes import check_placed_on
+from ptopy.dialects.pto.rules import dtypes, in_space
+from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileType
+from ptopy.dialects.pto.types import camel, parse_choice
+from ptopy.ir import INT32, READ, Interned, Kind, Op, Operand, OptionalProp, Prop
+from ptopy.ir.verifier import names_a5_device
+from ptopy.target import A5, Arch, Core, Pipe, Space
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser
+
+# The block layout and box layout of the popped tile.
+LAYOUTS = {"nz2nd": (ROW_MAJOR, NONE_BOX), "nz2dn": (COL_MAJOR, NONE_BOX), "nz2nz": (COL_MAJOR, ROW_MAJOR)}
+
+# The library's name, the acc element types and the popped ones.
+_MODES = {
+    "no_convert": ("NoQuant", "f32 i32 si32", "f32 i32 si32"),
+    "f32_f16": ("F322F16", "f32", "f16"),
+    "f32_bf16": ("F322BF16", "f32", "bf16"),
+    "req8_scalar": ("REQ8", "i32 si32", "si8 ui8"),
+    "req8_vec": ("VREQ8", "i32 si32", "si8"),
+    "deqf16_scalar": ("DEQF16", "i32 si32", "f16"),
+    "deqf16_vec": ("VDEQF16", "i32 si32", "f16"),
+    "qf322b8_pre_scalar": ("QF322B8_PRE", "f32", "si8 ui8"),
+    "qf322b8_pre_vec": ("VQF322B8_PRE", "f32", "si8"),
+    "qf322f16_pre_scalar": ("QF322F16_PRE", "f32", "f16"),
+    "qf322bf16_pre_scalar": ("QF322BF16_PRE", "f32", "bf16"),
+    "qs322bf16_pre_scalar": ("QS322BF16_PRE", "i32 si32", "bf16"),
+    "qs322bf16_pre_vec": ("VQS322BF16_PRE", "i32 si32", "bf16"),
+    "qf322hif8_pre_scalar": ("QF322HIF8_PRE", "f32", "!pto.hif8"),
+    "qf322fp8_pre_scalar": ("QF322FP8_PRE", "f32", "f8E4M3FN"),
+}
+_A5_MODES = ("qs322bf16", "qf322hif8", "qf322fp8")
+_CHOICES = {"layout": LAYOUTS, "quant": _MODES, "relu": ("no_relu", "normal_relu")}
+
+
+def _device(op: Op, arch: Arch) -> Arch:
+    """PTOAS prints its default target beside the device that the input named, and such IR must read."""
+    return A5 if names_a5_device(op) else arch
+
+
+class Epilogue(Interned):
+    """`Epilogue((layout, quant, relu))`. Both ends of the FIFO state it."""
+
+    name = "pto.acc_push_epilogue"
+
+    layout: str
+    quant: str
+    relu: str
+    spelled: str
+    sources: list[str]
+    targets: list[str]
+
+    def derive(self) -> dict[str, Any]:
+        layout, quant, relu = self.data
+        mode, sources, targets = _MODES[quant]
+        spelled = f"FixpipeParams<LayoutMode_t::{layout.upper()}, QuantMode_t::{mode}, ReluPreMode::{camel(relu)}>"
+        derived = {"spelled": spelled, "sources": sources.split(), "targets": targets.split()}
+        return dict(zip(_CHOICES, self.data, strict=True)) | derived
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> tuple[str, ...]:
+        start, given = parser.pos, dict[str, str]()
+
+        def entry() -> None:
+            key = parse_choice(parser, [key for key in _CHOICES if key not in given] or [">"], "the field")
+            parser.parse_characters("=")
+            given[key] = parse_choice(parser, _CHOICES[key], key)
+
+        parser.parse_comma_separated_list(parser.Delimiter.ANGLE, entry)
+        if len(given) < len(_CHOICES):
+            parser.raise_error("acc_push_epilogue needs layout, quant and relu", start)
+        return tuple(given[key] for key in _CHOICES)
+
+    def parameter_text(self) -> str:
+        return f"<layout = {self.layout}, quant = {self.quant}, relu = {self.relu}>"
+
+    @property
+    def setter(self) -> type[SetQuant] | None:
+        """The op that gives this mode its scales."""
+        return {"scalar": SetQuantScalar, "vec": SetQuantVector}.get(self.quant.rpartition("_")[2])
+
+    def check_init(self, init: PipeInit, arch: Arch) -> None:
+        if init.dir_mask != C2V:
+            raise init.error(f"expects dir_mask = 1 with 'acc_push_epilogue', got {init.dir_mask}")
+        if not init.nosplit:
+            raise init.error("expects nosplit = true with 'acc_push_epilogue'")
+        if self.quant.startswith(_A5_MODES) and not _device(init, arch).is_a5:
+            raise init.error(f"needs A5 for quant = {self.quant}, but the target is {arch}")
+
+    def check_transfer(self, op: Transfer) -> None:
+        if op.split != 0:
+            raise op.error(f"expects split = 0 on a FIFO with 'acc_push_epilogue', got {op.split}")
+        if not (op.produces and op.hands_over and op.payload is not None):
+            return
+        tile = op.payload.type
+        if not isinstance(tile, TileType) or tile.space is not Space.ACC:
+            raise op.error(f"expects an acc tile on a FIFO with 'acc_push_epilogue', got {tile}")
+        if tile.dtype not in self.sources:
+            raise op.error(f"expects {either(self.sources)} elements for quant = {self.quant}, got {tile.dtype}")
+        if self.setter is not None and self._earlier(op, or_push=True) is None:
+            raise op.error(f"expects a preceding {self.setter.name} with id = {op.init.pipe_id or 0} in the same block")
+
+    def _earlier(self, push: Transfer, *, or_push: bool) -> Any:
+        """The nearest setter before `push` in its block. An earlier push shows that there is one, too."""
+        init, op = push.init, push.prev_op
+        while op is not None:
+            if isinstance(op, SetQuant) and op.id == init.pipe_id:
+                break
+            if or_push and type(op) is type(push) and op.init is init:
+                break
+            op = op.prev_op
+        return op
+
+    def tiles_read_by(self, push: Transfer) -> list[SSAValue]:
+        """The setter only stores an address: it is the push that reads the scales."""
+        setter = self._earlier(push, or_push=False) if self.setter is SetQuantVector else None
+        return [] if setter is None else [setter.scaling_tile]
+
+
+class SetQuant(PtoOp):
+    """Gives the scales of the later pushes to the FIFO `id` in its block."""
+
+    id = Prop(INT32, 0)
+
+    def core(self, arch: Arch) -> Core:
+        return Core.CUBE
+
+    def check_context(self, arch: Arch) -> None:
+        check_placed_on(self, Core.CUBE)
+        epilogue = init_with_id(self, self.id).acc_push_epilogue
+        if epilogue is None or epilogue.setter is not type(self):
+            found = "no acc_push_epilogue" if epilogue is None else f"quant = {epilogue.quant}"
+            raise self.error(f"expects the FIFO with id = {self.id} to use its kind of scale, but it has {found}")
+
+
+class SetQuantScalar(SetQuant):
+    """Set the one scale that the fixpipe applies to every element."""
+
+    name = "pto.set_quant_scalar"
+    scale = Operand(F32)
+    out_type = OptionalProp(Kind[Any]("a type", TypeAttribute), key="__pto.out_type")  # of the popped elements
+
+    syntax = "($scale : type(scale)) props(id)attr-dict"
+    rules = [no_unsupported_settings]
+
+    def emit(self, cpp: Writer) -> None:
+        if self.out_type is None:
+            raise self.error("has no element type yet", "run pto-rematerialize-fixpipe-vector-quant first")
+        cpp.call("SET_QUANT_SCALAR", self.scale, template=[cpp.type(self.out_type)])
+
+
+class SetQuantVector(SetQuant):
+    """Point the fixpipe at a tile with one scale for each column."""
+
+    name = "pto.set_quant_vector"
+    scaling_tile = Operand(TILE, READ)
+
+    syntax = "($scaling_tile : type(scaling_tile)) props(id)attr-dict"
+    runs_on = Pipe.FIX
+    rules = [no_unsupported_settings, in_space("scaling_tile", Space.SCALING)]
+
+    def check_context(self, arch: Arch) -> None:
+        device = _device(self, arch)
+        dtypes("scaling_tile", "f16 bf16 f32" if device.is_a5 else "i64 ui64")(self, device)
+        super().check_context(arch)
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.call("SET_QUANT_VECTOR", self.scaling_tile)
