@@ -97,4 +97,8 @@ TYPE_MODULES = _by_name(
 )
 
 # Enums are not listed: see `pto.enums`.
-ATTRIBUTE_MODULES = _by_name({"push_epilogue": "acc_push_epilogue", })
+ATTRIBUTE_MODULES = _by_name(
+    {
+        "push_epilogue": "acc_push_epilogue",
+    }
+)

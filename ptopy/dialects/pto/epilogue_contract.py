@@ -7,8 +7,8 @@ from typing import Any
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.fifo import C2V, PipeInit
-from ptopy.dialects.pto.push_epilogue import LAYOUTS, Epilogue
 from ptopy.dialects.pto.pipe_pairs import group_ends
+from ptopy.dialects.pto.push_epilogue import LAYOUTS, Epilogue
 from ptopy.dialects.pto.reservations import reservation_behind
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
@@ -69,7 +69,9 @@ def _check_consumer(init: PipeInit, epilogue: Epilogue, ends: Sequence[PipeInit]
         )
     for end in ends:
         if end.slot_size < tile.size:
-            problem = init.error(f"expects slot_size to hold the popped tile, {tile.size} bytes, at both ends")
+            problem = init.error(
+                f"expects slot_size to hold the popped tile, {tile.size} bytes, at both ends"
+            )
             raise problem.note(f"it is {end.slot_size} here", end.where)
 
 

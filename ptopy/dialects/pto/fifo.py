@@ -16,7 +16,7 @@ from ptopy.ir import BOOL, INT8, INT32, Constraint, Kind, Op, OptionalProp, Prop
 from ptopy.target import Arch, Core, Space
 
 if TYPE_CHECKING:
-    from ptopy.dialects.pto.push_epilogue import Epilogue
+    pass
 
 C2V, V2C, BOTH = 1, 2, 3  # the values of `dir_mask`; the first two are the directions
 DIRECTION_NAMES = {C2V: "C2V", V2C: "V2C", BOTH: "BOTH"}
@@ -205,7 +205,9 @@ class Transfer(PtoOp):
             extent = self.payload.type.valid_shape[axis]
             if extent is not None and extent % 2 == 0:
                 what = ("rows", "columns")[axis]
-                raise self.error(f"expects an odd number of valid {what} for split = {self.split}, got {extent}")
+                raise self.error(
+                    f"expects an odd number of valid {what} for split = {self.split}, got {extent}"
+                )
 
     def _check_tile(self, init: PipeInit, tile: TileType) -> None:
         wanted = (PUSHED_FROM if self.produces else POPPED_INTO)[self.direction]

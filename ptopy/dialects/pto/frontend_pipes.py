@@ -14,8 +14,8 @@ from ptopy.dialects.pto.fifo import (
     BOTH,
     C2V,
     ENTRY,
-    GM_BUFFER,
     FIRST_ODD_SPLIT,
+    GM_BUFFER,
     V2C,
     PipeInit,
     Transfer,
@@ -135,7 +135,9 @@ class FrontendInit(PipeInit):
             if other is self:
                 break
             if other.side is not self.side:
-                problem = self.error(f"cannot mix with '{other.name}' in one function", "give each core its own")
+                problem = self.error(
+                    f"cannot mix with '{other.name}' in one function", "give each core its own"
+                )
             elif other.id == self.id:
                 problem = self.error(f"expects 'id' to be unique in the function, got {self.id} again")
             else:
@@ -210,8 +212,12 @@ class FrontendPop(FrontendTransfer):
         tile = self.tile.type
         if (self.valid_row is None) != (self.valid_col is None):
             raise self.error("expects both valid_row and valid_col, or neither")
-        if self.valid_row is not None and not (isinstance(tile, TileType) and tile.valid_shape == (None, None)):
-            raise self.error(f"expects a tile with valid=?x? when valid_row and valid_col are given, got {tile}")
+        if self.valid_row is not None and not (
+            isinstance(tile, TileType) and tile.valid_shape == (None, None)
+        ):
+            raise self.error(
+                f"expects a tile with valid=?x? when valid_row and valid_col are given, got {tile}"
+            )
         if self.valid_row is None and self.split >= FIRST_ODD_SPLIT:
             raise self.error(f"expects valid_row and valid_col for split = {self.split}: the halves differ")
 

@@ -13,7 +13,6 @@ from ptopy.dialects.pto.marks import LOGICAL_NAME, text_attribute
 from ptopy.ir import Op, parent_of
 
 
-
 def logical_name(function: Func) -> str:
     """The name that a front end gave the function. Nothing is read into the spelling of its symbol."""
     return text_attribute(function, LOGICAL_NAME) or function.symbol
@@ -27,7 +26,9 @@ class PeerChoice:
         if len(public) == 1:
             return public[0]
         if public:
-            raise _listing(site.error(f"has an ambiguous peer_func: {len(public)} functions are '{name}'"), public)
+            raise _listing(
+                site.error(f"has an ambiguous peer_func: {len(public)} functions are '{name}'"), public
+            )
         if candidates:
             problem = site.error(f"cannot see the peer_func '{name}': it is private", "make it public")
             raise _listing(problem, candidates)

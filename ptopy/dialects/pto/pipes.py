@@ -373,5 +373,7 @@ class DeclareGlobal(PtoOp):
             dense = [index_literal(prod(declared[axis + 1 :])) for axis in range(len(declared))]
             slot = View(Expr("nullptr"), index_literal(0), shape, dense, "nd")
         shape = [slot.shape[axis] if n is None else index_literal(n) for axis, n in enumerate(declared)]
-        strides = slot.strides if self.strides is None else list(map(index_literal, self.strides.get_values()))
+        strides = (
+            slot.strides if self.strides is None else list(map(index_literal, self.strides.get_values()))
+        )
         return View(slot.base, index_literal(0), shape, strides, slot.layout)

@@ -68,7 +68,9 @@ class Epilogue(Interned):
     def derive(self) -> dict[str, Any]:
         layout, quant, relu = self.data
         mode, sources, targets = _MODES[quant]
-        spelled = f"FixpipeParams<LayoutMode_t::{layout.upper()}, QuantMode_t::{mode}, ReluPreMode::{camel(relu)}>"
+        spelled = (
+            f"FixpipeParams<LayoutMode_t::{layout.upper()}, QuantMode_t::{mode}, ReluPreMode::{camel(relu)}>"
+        )
         derived = {"spelled": spelled, "sources": sources.split(), "targets": targets.split()}
         return dict(zip(_CHOICES, self.data, strict=True)) | derived
 
@@ -111,9 +113,13 @@ class Epilogue(Interned):
         if not isinstance(tile, TileType) or tile.space is not Space.ACC:
             raise op.error(f"expects an acc tile on a FIFO with 'acc_push_epilogue', got {tile}")
         if tile.dtype not in self.sources:
-            raise op.error(f"expects {either(self.sources)} elements for quant = {self.quant}, got {tile.dtype}")
+            raise op.error(
+                f"expects {either(self.sources)} elements for quant = {self.quant}, got {tile.dtype}"
+            )
         if self.setter is not None and self._earlier(op, or_push=True) is None:
-            raise op.error(f"expects a preceding {self.setter.name} with id = {op.init.pipe_id or 0} in the same block")
+            raise op.error(
+                f"expects a preceding {self.setter.name} with id = {op.init.pipe_id or 0} in the same block"
+            )
 
     def _earlier(self, push: Transfer, *, or_push: bool) -> Any:
         """The nearest setter before `push` in its block. An earlier push shows that there is one, too."""
@@ -145,7 +151,9 @@ class SetQuant(PtoOp):
         epilogue = init_with_id(self, self.id).acc_push_epilogue
         if epilogue is None or epilogue.setter is not type(self):
             found = "no acc_push_epilogue" if epilogue is None else f"quant = {epilogue.quant}"
-            raise self.error(f"expects the FIFO with id = {self.id} to use its kind of scale, but it has {found}")
+            raise self.error(
+                f"expects the FIFO with id = {self.id} to use its kind of scale, but it has {found}"
+            )
 
 
 class SetQuantScalar(SetQuant):
@@ -153,7 +161,9 @@ class SetQuantScalar(SetQuant):
 
     name = "pto.set_quant_scalar"
     scale = Operand(F32)
-    out_type = OptionalProp(Kind[Any]("a type", TypeAttribute), key="__pto.out_type")  # of the popped elements
+    out_type = OptionalProp(
+        Kind[Any]("a type", TypeAttribute), key="__pto.out_type"
+    )  # of the popped elements
 
     syntax = "($scale : type(scale)) props(id)attr-dict"
     rules = [no_unsupported_settings]

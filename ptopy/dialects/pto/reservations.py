@@ -50,7 +50,9 @@ class ReserveBuffer(PtoOp):
     def check_context(self, arch: Arch) -> None:
         first = _reservation_in(owner(self), self.buffer_name)
         if first is not None and first is not self:
-            problem = self.error(f"expects 'name' to be unique in the function, got '{self.buffer_name}' again")
+            problem = self.error(
+                f"expects 'name' to be unique in the function, got '{self.buffer_name}' again"
+            )
             raise problem.note("the first is here", first.where)
 
 

@@ -39,7 +39,9 @@ def _agreed_nosplit(ends: Sequence[InternalInit]) -> bool:
     stated = {init.nosplit: init for init in reversed(ends)}
     for found, what in ((used, "pipe split usage"), (stated, "explicit 'nosplit'")):
         if True in found and False in found:
-            problem = found[False].error(f"has conflicting {what} across the ends of its FIFO: this one splits")
+            problem = found[False].error(
+                f"has conflicting {what} across the ends of its FIFO: this one splits"
+            )
             raise problem.note("this one does not", found[True].where)
     for value in (True, False):
         if value in stated and (not value) in used:

@@ -99,7 +99,9 @@ def _lower_transfer(op: FrontendTransfer, init: PipeInit, handle: SSAValue) -> O
         return TFree.make(entry=op.payload, pipe_handle=handle, split=op.split)
     tile = _declare(op, init)
     if op.valid_row is not None:  # before the pop, which loads only the valid part
-        sizing = insert_before(op, SetValidShape.make(source=tile, valid_row=op.valid_row, valid_col=op.valid_col))
+        sizing = insert_before(
+            op, SetValidShape.make(source=tile, valid_row=op.valid_row, valid_col=op.valid_col)
+        )
         sizing.check_context(arch_of(op))
     return TPop.make(tile=tile, pipe_handle=handle, aiv_subblockid=op.subblock, split=op.split)
 

@@ -69,7 +69,9 @@ def _check_ends(ends: Ends) -> None:
         raise problem
     for other in ends[1:]:
         if _shape(other) != _shape(first):
-            problem = other.error(f"must agree on direction and pipe shape with its peer, but is {_shape(other)}")
+            problem = other.error(
+                f"must agree on direction and pipe shape with its peer, but is {_shape(other)}"
+            )
             raise problem.note(f"the peer is {_shape(first)}", first.where)
 
 
@@ -139,7 +141,9 @@ class _Flags:
         for init in ends:
             for other, flags in self._near(init):
                 if set(flags) & set(wanted) and _open_together(init, other):
-                    problem = init.error(f"has a conflicting flag_base: it needs flags {base} to {wanted[-1]}")
+                    problem = init.error(
+                        f"has a conflicting flag_base: it needs flags {base} to {wanted[-1]}"
+                    )
                     raise problem.note(f"this FIFO has flags {flags[0]} to {flags[-1]}", other.where)
         for init in ends:
             init.flag_base = base

@@ -18,10 +18,10 @@ class RematerializeFixpipeQuant(Pass):
     def run(self, module: Module, ctx: PassContext) -> None:
         if not ops_from(module, "push_epilogue"):
             return
-        from ptopy.dialects.pto.fifo import PipeInit, Transfer
-        from ptopy.dialects.pto.push_epilogue import SetQuant, SetQuantScalar
         from ptopy.dialects.pto.epilogue_contract import popped_element
+        from ptopy.dialects.pto.fifo import PipeInit, Transfer
         from ptopy.dialects.pto.pipe_pairs import group_ends
+        from ptopy.dialects.pto.push_epilogue import SetQuant, SetQuantScalar
 
         ops = ops_from(module, "push_epilogue", "pipes", "frontend_pipes")
         groups = group_ends([op for op in ops if isinstance(op, PipeInit)])
