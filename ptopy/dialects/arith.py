@@ -86,7 +86,7 @@ class Constant(Op):
 
     @property
     def integer(self) -> int | None:  # type: ignore[override]
-        stored: Any = self.properties["value"]
+        stored: Any = self.properties.get("value")
         if type(stored) is not IntegerAttr:
             return None
         number: int = stored.value.data

@@ -194,26 +194,7 @@ class CmpF(Comparison):
     rhs = Operand(FLOAT, same_as="lhs")
     result = Result(I1)
 
-    predicates = tuple(
-        [
-            "false",
-            "oeq",
-            "ogt",
-            "oge",
-            "olt",
-            "ole",
-            "one",
-            "ord",
-            "ueq",
-            "ugt",
-            "uge",
-            "ult",
-            "ule",
-            "une",
-            "uno",
-            "true",
-        ]
-    )
+    predicates = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()
 
     def evaluate(self, a: float, b: float) -> int:
         predicate = self.predicate

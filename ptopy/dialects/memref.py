@@ -1,4 +1,4 @@
-"""Memrefs, which older IR has in place of pointers, views and tiles. In C++ a memref is its first element's address."""
+"""Memrefs, which older IR has for pointers, views and tiles. In C++ one is its first element's address."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def layout_of(value: SSAValue[Any], user: Op) -> tuple[list[Extent], list[Extent
     if isinstance(source, Window):
         return source.layout()
     sizes, layout = value.type.get_shape(), value.type.layout
-    strides = layout.get_strides() if isinstance(layout, StridedLayoutAttr) else value.type.get_strides()
+    strides: Any = layout.get_strides() if isinstance(layout, StridedLayoutAttr) else value.type.get_strides()
     if None in (strides or [None]) or (DYNAMIC_INDEX in sizes and len(sizes) > 1):
         raise user.error(
             f"needs the sizes and strides of {value.type}", "state them with memref.reinterpret_cast"

@@ -77,12 +77,13 @@ OP_MODULES = _by_name(
 )
 
 OP_MODULES["pto.negi"] = "arith_extended"
+OP_MODULES |= _by_name({"memref_bridge": "pointer_cast bind_tile"})
 
 # Other names for `arith` ops: see `pto.scalar_spellings`.
 SCALAR_SPELLINGS = _by_name(
     {
-        "scalar_spellings": "constant addi subi muli divi remi floordiv ceildiv and or xor shl shr maxi mini absi "
-        "addf subf mulf divf remf negf absf maxf minf maximum minimum cmpi cmpf select "
+        "scalar_spellings": "constant addi subi muli divi remi floordiv ceildiv and or xor shl shr "
+        "maxi mini absi addf subf mulf divf remf negf absf maxf minf maximum minimum cmpi cmpf select "
         "exti trunci ftof ftoi itof index_cast addui_extended mul_extended"
     }
 )

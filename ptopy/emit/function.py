@@ -71,7 +71,7 @@ class FunctionPrinter:
         function, cpp = self.function, self.cpp
         kind, outputs = own_kind(function), function.output_types
         flush = _FLUSH if any(isinstance(op, PtoOp) and op.dirties_cache() for op in cpp.ops) else []
-        *body, end = ops_in(function.entry_block)
+        body = ops_in(function.entry_block)[:-1]
         falls_off_the_end = not outputs and function.entry_block.next_block is None
         cpp.before_return = flush
         with guard(cpp, kind) if kind else nullcontext():

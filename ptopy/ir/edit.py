@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Attribute, Block, SSAValue
 
 from ptopy.ir.create import FastArgument, Values
@@ -61,7 +62,13 @@ def defining_op(value: SSAValue) -> Op | None:
 def constant_of(value: SSAValue | None) -> int | None:
     """The integer that a constant op gives `value`, if one does."""
     op = getattr(value, "op", None)
-    return None if op is None else op.integer
+    if op is None:
+        return None
+    try:
+        return op.integer  # type: ignore[no-any-return]
+    except AttributeError:  # under xdsl-opt, xDSL's stock ops stand beside ours
+        stored = op.properties.get("value") if op.name == "arith.constant" else None
+        return stored.value.data if isinstance(stored, IntegerAttr) else None
 
 
 def users(value: SSAValue) -> list[Op]:

@@ -37,6 +37,12 @@ def parse_source(source: Source, arch: str | None = None, *, cached: bool = True
         module.attributes[ARCH_ATTRIBUTE] = StringAttr(named)
     if arch_of(module) is not parser.arch:  # in generic form, the top module's attributes come last
         return parse_source(source, arch_of(module).name, cached=cached)
+    if "memref<" in source.text:
+        from ptopy.syntax.memref_upgrade import upgrade_memrefs
+
+        if upgrade_memrefs(module):  # the templates hold ops that were never verified as written
+            verify(module)
+            return module
     verify(module, {parser.arch: parser.copies})
     parser.shared.update(parser.templates)
     return module

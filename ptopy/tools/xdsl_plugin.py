@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import IO, Any
+from typing import IO
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -56,8 +56,7 @@ def _pass(name: str, exported_as: str) -> type[ModulePass]:
         with _adopted(op, ctx) as module:
             run_steps(parse_steps(name, own.options), module, own)
 
-    made: Any = type(ModulePass)("PtopyPass", (ModulePass,), {"name": exported_as, "apply": apply})
-    return made  # type: ignore[no-any-return]
+    return type("PtopyPass", (ModulePass,), {"name": exported_as, "apply": apply})
 
 
 class CppTarget(Target):

@@ -1,4 +1,4 @@
-"""The scalar `pto.*` arithmetic of newer PTOAS. Each is read as the `arith` or `math` op that it stands for."""
+"""The scalar `pto.*` arithmetic of newer PTOAS. Each is read as the `arith` or `math` op it stands for."""
 
 from __future__ import annotations
 

@@ -15,7 +15,8 @@ from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.pto.tile_type import COL_MAJOR
 from ptopy.dialects.pto.tiles import VALID_GETTERS, declare_tile
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import Kind, Operand, Operands, OptionalOperand, Prop, Result, constant_of, int_attr
+from ptopy.ir import Kind, Operand, Operands, OptionalOperand, Prop, Result, constant_of, dtype_of, int_attr
+from ptopy.ir.format import Parsed
 from ptopy.target import Arch
 
 if TYPE_CHECKING:
@@ -149,6 +150,15 @@ class Bitcast(Reinterpretation):
     """The same bytes under another element type."""
 
     name = "pto.bitcast"
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        parsed.read(cls.syntax)
+        if dtype_of(parsed.types["src"][0]):  # newer PTOAS also has this name for arith.bitcast
+            from ptopy.dialects import arith_float
+
+            parsed.cls = arith_float.Bitcast
+            parsed.operands["input"], parsed.types["input"] = parsed.operands["src"], parsed.types["src"]
 
     def check(self, arch: Arch) -> None:
         super().check(arch)

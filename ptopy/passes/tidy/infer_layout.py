@@ -129,7 +129,9 @@ def _scale_layout(tile: TileType) -> str | None:
 
 def _check_whole_fractals(view: SSAValue, geometry: _Geometry) -> None:
     for window in _windows(view):
-        for offset, size, whole in zip(window.offsets[-2:], window.sizes[-2:], geometry.shape[-2:], strict=True):
+        for offset, size, whole in zip(
+            window.offsets[-2:], window.sizes[-2:], geometry.shape[-2:], strict=True
+        ):
             if constant_of(offset) != 0 or constant_of(size) != whole:
                 raise window.error(
                     "cannot cut an nz view inside a fractal", "keep the last two axes whole, from offset 0"

@@ -39,5 +39,7 @@ def _transposed(tile: SSAValue[TileType], move: Op) -> SSAValue:
     view = insert_before(move, TReshape.make(src=tile, result=new)).result
     if rows is None:
         valid = insert_before(move, GetValidShape.make(source=tile))
-        insert_before(move, SetValidShape.make(source=view, valid_row=valid.valid_col, valid_col=valid.valid_row))
+        insert_before(
+            move, SetValidShape.make(source=view, valid_row=valid.valid_col, valid_col=valid.valid_row)
+        )
     return view

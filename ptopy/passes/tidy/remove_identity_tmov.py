@@ -28,7 +28,9 @@ class RemoveIdentityTMov(FunctionPass):
         for move in moves:
             source, target = move.src, move.dst
             if source is target or (
-                stable and source.type is target.type and (_same_view(source, target) or _same_place(source, target))
+                stable
+                and source.type is target.type
+                and (_same_view(source, target) or _same_place(source, target))
             ):
                 erase(move)
 

@@ -1,0 +1,148 @@
+"""Reads IR in which tile ops take memrefs, as at PTOAS PR 816, by giving them tiles and views instead."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.dialects import memref
+from ptopy.dialects.arith import Constant
+from ptopy.dialects.builtin import ConversionCast, Module
+from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.memref_bridge import BindTile, PointerCast
+from ptopy.dialects.pto.tile_type import COL_MAJOR, COMPACT_MODES, NONE_BOX, PADS, ROW_MAJOR, TileType
+from ptopy.dialects.pto.tiles import AllocTile, TileBufAddr
+from ptopy.dialects.pto.types import VIEW_RANK, PartitionViewType, TensorViewType
+from ptopy.dialects.pto.views import MakeTensorView, PartitionView
+from ptopy.ir import (
+    INDEX,
+    Op,
+    constant_of,
+    defining_op,
+    erase,
+    insert_before,
+    name_of,
+    replace_uses,
+    set_name,
+    walk,
+)
+from ptopy.ir.verifier import arch_of, check_alone
+from ptopy.target import Space
+
+_CONFIG: dict[str, tuple[str, dict[str, Any]]] = {
+    "blayout": ("blayout", {name: name for name in (ROW_MAJOR, COL_MAJOR)}),
+    "slayout": ("slayout", {name: name for name in (NONE_BOX, ROW_MAJOR, COL_MAJOR)}),
+    "s_fractal_size": ("fractal", {str(size): size for size in (32, 512, 1024)}),
+    "pad": ("pad", {name: index for index, name in enumerate(PADS)}),
+    "compact": ("compact", {name: index for index, name in enumerate(COMPACT_MODES)}),
+}
+
+
+def upgrade_memrefs(module: Module) -> bool:
+    """Whether anything was rewritten. The module is not yet verified."""
+    changed = False
+    for op in walk(module):
+        if op.name.startswith("memref.") or isinstance(op, PointerCast | BindTile):
+            check_alone(op, arch_of(op))
+        if isinstance(op, memref.Alloc | PointerCast | BindTile):
+            _replace(op, _upgraded(op))
+            changed = True
+        elif isinstance(op, TileBufAddr) and len(op.inputs) == len(op.results) == 1:
+            if memref.pointer_type(op.result.type):
+                _replace(op, _as_memref(op, op.src))
+                changed = True
+        elif isinstance(op, TileOp):
+            for index, value in enumerate(op.inputs):
+                if (pointer := memref.pointer_type(value.type)) is not None:
+                    op.operands[index] = _view(value, op) if pointer.space is Space.GM else _tile(value, op)
+                    changed = True
+    return changed
+
+
+def _replace(op: Op, made: Op) -> None:
+    replace_uses(op.results[0], insert_before(op, made).results[0])
+    erase(op)
+
+
+def _upgraded(op: memref.Alloc | PointerCast | BindTile) -> Op:
+    if not isinstance(op, BindTile):
+        return _address_of(op, _default_tile(op), op.addr if isinstance(op, PointerCast) else None, ())
+    allocation = defining_op(_tile_behind(op.source) or op.source)
+    if not isinstance(allocation, AllocTile):  # it can still be passed on as a pointer
+        return memref.Cast.make(source=op.source, result=op.result.type)
+    if allocation.addr is None or len(op.valid) not in (0, 2):
+        raise op.error("expects a pto.pointer_cast, and both valid extents or neither")
+    changes: dict[str, Any] = dict.fromkeys(("valid_rows", "valid_cols") if op.valid else ())
+    for key, stored in op.config.data.items() if op.config else ():
+        field, choices = _CONFIG.get(key, ("", {}))
+        if getattr(stored, "data", None) not in choices:
+            raise op.error(f"has a config with an unknown {key}: {stored}")
+        changes[field] = choices[stored.data]  # type: ignore[attr-defined]
+    return _address_of(op, allocation.result.type.replace(**changes), allocation.addr, op.valid)
+
+
+def _address_of(op: Op, type_: TileType, addr: SSAValue | None, valid: tuple[SSAValue, ...]) -> Op:
+    rows, cols = valid or (None, None)
+    tile = insert_before(op, AllocTile.make(addr=addr, valid_row=rows, valid_col=cols, result=type_)).result
+    set_name(tile, name_of(op.results[0]))
+    return _as_memref(op, tile)
+
+
+def _as_memref(op: Op, tile: SSAValue) -> Op:
+    """A cast of the tile's address to the type of the result of `op`."""
+    type_ = op.results[0].type
+    address = insert_before(op, TileBufAddr.make(src=tile, result=memref.pointer_type(type_))).result
+    return ConversionCast.make(input=address, result=type_)
+
+
+def _default_tile(op: Op) -> TileType:
+    """A memref names no layout, so it gets the one that matrix products need in its space."""
+    type_: Any = op.results[0].type
+    pointer, shape = memref.pointer_type(type_), type_.get_shape()
+    if pointer is None or pointer.space is Space.GM or len(shape) != 2 or min(shape) <= 0:
+        raise op.error(f"expects a memref of two static axes in a local memory, got {type_}")
+    layouts: dict[Space, dict[str, Any]] = {
+        Space.MAT: {"blayout": COL_MAJOR, "slayout": ROW_MAJOR},
+        Space.LEFT: {"blayout": COL_MAJOR if arch_of(op).is_a5 else ROW_MAJOR, "slayout": ROW_MAJOR},
+        Space.RIGHT: {"slayout": COL_MAJOR},
+        Space.ACC: {"blayout": COL_MAJOR, "slayout": ROW_MAJOR, "fractal": 1024},
+    }
+    return TileType.of(pointer.space, pointer.dtype, *shape, **layouts.get(pointer.space, {}))
+
+
+def _tile_behind(value: SSAValue) -> SSAValue | None:
+    cast = defining_op(value)
+    address = defining_op(cast.inputs[0]) if isinstance(cast, ConversionCast) and cast.inputs else None
+    return address.inputs[0] if isinstance(address, TileBufAddr) and address.inputs else None
+
+
+def _tile(value: SSAValue, user: Op) -> SSAValue:
+    tile = _tile_behind(value)
+    if tile is None:
+        raise user.error(
+            f"expects a tile_buf, got {value.type}", "a memref does not say how its tile is laid out"
+        )
+    return tile
+
+
+def _view(value: SSAValue[Any], user: Op) -> SSAValue:
+    def index(extent: memref.Extent) -> SSAValue:
+        return insert_before(user, Constant.of(extent, INDEX)).result if isinstance(extent, int) else extent
+
+    pointer, (sizes, strides) = memref.pointer_type(value.type), memref.layout_of(value, user)
+    assert pointer is not None
+    shape, steps = [index(size) for size in sizes], [index(stride) for stride in strides]
+    known = tuple(map(constant_of, shape))
+    if len(shape) > VIEW_RANK or any((extent or 0) < 0 for extent in known):
+        raise user.error(f"expects a memref of at most {VIEW_RANK} axes of known size, got {value.type}")
+    address = insert_before(user, ConversionCast.make(input=value, result=pointer)).result
+    whole = MakeTensorView.make(
+        ptr=address, shape=shape, strides=steps, result=TensorViewType((known, pointer.dtype))
+    )
+    window = PartitionViewType((known, pointer.dtype))
+    zeros = [index(0)] * len(shape)
+    part = PartitionView.make(
+        source=insert_before(user, whole).result, offsets=zeros, sizes=shape, result=window
+    )
+    return insert_before(user, part).result

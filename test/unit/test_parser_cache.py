@@ -1,0 +1,71 @@
+"""The statement and type caches change nothing but speed."""
+
+from pathlib import Path
+
+import pytest
+
+from ptopy.diagnostics import CompileError, Source
+from ptopy.ir import name_of, walk
+from ptopy.syntax import parse_source, print_ir
+
+ROOT = Path(__file__).parents[2]
+FILES = sorted([*(ROOT / "test/lit").rglob("*.mlir"), *(ROOT / "examples").rglob("*.mlir")])
+
+
+def outcome(text, cached, arch=None):
+    try:
+        module = parse_source(Source(text), arch, cached=cached)
+    except CompileError as problem:
+        return str(problem)
+    places = [(str(op.where), [name_of(result) for result in op.results]) for op in walk(module)]
+    return print_ir(module, generic=True, locations=True), places
+
+
+def test_every_lit_input_reads_the_same_with_cold_warm_and_no_caches():
+    assert FILES
+    for path in FILES:
+        for part in path.read_text().split("// -----"):
+            plain = outcome(part, cached=False)
+            assert outcome(part, cached=True) == plain, path
+            assert outcome(part, cached=True) == plain, path
+
+
+def function(body):
+    return f"func.func @f(%a: i32, %b: i32, %p: !pto.ptr<i32>, %i: index) {{\n{body}\nreturn\n}}"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%x = arith.subi %a, %a : i32\n%y = arith.subi %b, %x : i32",
+        "pto.store_scalar %a, %p[%i] : !pto.ptr<i32>, i32\npto.store_scalar %b, %p[%i] : !pto.ptr<i32>, i32",
+        "pto.barrier <PIPE_V>\npto.barrier <PIPE_V>\n  {continued}",
+        'pto.barrier <PIPE_V>\npto.barrier <PIPE_V>\n  loc("next line")',
+        'pto.barrier <PIPE_V> {note = "%a"}\npto.barrier <PIPE_V> {note = "%b"}',
+        'pto.barrier <PIPE_V> {note = "x loc(#y)"}\npto.barrier <PIPE_V> {note = "x loc(#y)"}',
+        "pto.barrier <PIPE_V> pto.barrier <PIPE_M>\npto.barrier <PIPE_V> pto.barrier <PIPE_M>",
+        "%x = arith.addi %a, %b : i32 // %a\n%y = arith.addi %b, %a : i32 // %z",
+        '%x = arith.addi %a, %b : i32 loc("n")\n%y = arith.addi %a, %b : i32 loc("n")',
+        "%x:2 = arith.mulsi_extended %a, %b : i32\n" + "arith.addi %x#1, %a : i32\n" * 2,
+        "%l, %h = arith.mulsi_extended %a, %b : i32\n%m, %m = arith.mulsi_extended %a, %b : i32",
+        "arith.addi %a, %b : i32\narith.addi %b, %a : i32",
+    ],
+)
+def test_lines_that_only_look_alike_are_not_confused(body):
+    plain = outcome(function(body), cached=False)
+    assert [outcome(function(body), cached=True) for _ in range(2)] == [plain, plain]
+
+
+def test_an_alias_does_not_leak_into_the_next_file():
+    for type_ in ("i32", "i64"):
+        text = f"!t = {type_}\nfunc.func @f() {{\n%x = arith.constant 1 : !t\nreturn\n}}"
+        assert f"() -> {type_}" in outcome(text, cached=True)[0]
+
+
+def test_a_line_that_passed_on_one_target_is_checked_again_on_the_other():
+    tile = "!pto.tile_buf<vec, 8x32xi8>"
+    add = f"pto.tadd ins(%t, %t : {tile}, {tile}) outs(%t : {tile})"
+    text = f"func.func @f(%t: {tile}) {{\n{add}\nreturn\n}}"
+    assert not isinstance(outcome(text, True, "a5"), str)
+    assert "'pto.tadd' op" in outcome(text, True, "a3")
+    assert "'pto.tadd' op" in outcome(text, True, "a3")
