@@ -39,6 +39,7 @@ def lowering(options: Options) -> list[str]:
         #
         # Memory
         "pto-materialize-implicit-tmp",
+        "pto-plan-memory",
         "pto-resolve-reserved-buffers",
         #
         # Sync

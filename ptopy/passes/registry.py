@@ -31,6 +31,7 @@ PASS_MODULES = {
     # Memory
     "pto-check-level": "memory.check_level",
     "pto-materialize-implicit-tmp": "memory.materialize_implicit_tmp",
+    "pto-plan-memory": "memory.plan_memory",
     "pto-resolve-buffer-select": "memory.resolve_buffer_select",
     #
     # Sync

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 EVENT_IDS = 8  # per directed pair of pipes
 CROSS_CORE_IDS = 16
+LIBRARY_SCRATCH = (184 * 1024, 192 * 1024)  # the bytes of vec that the A2/A3 library may use unasked
 LOCK_IDS = 32  # get_buf and rls_buf, on A5
 
 
@@ -58,11 +59,17 @@ _PIPE_CORES = {
 
 
 class Memory:
-    """A local memory: the bytes that a plan may use, and the alignment that an address needs."""
+    """A local memory: the bytes that a plan may use, and the alignment that a given address needs.
 
-    def __init__(self, kib: int, alignment: int) -> None:
+    The two small tables of the Cube core have fewer `real` bytes than PTOAS lets a plan use, and the vendor
+    asks for a `safe_alignment` that it does not check.
+    """
+
+    def __init__(self, kib: int, alignment: int, *, real_kib: int = 0, safe_alignment: int = 0) -> None:
         self.capacity = kib * 1024
         self.alignment = alignment
+        self.real_capacity = (real_kib or kib) * 1024
+        self.safe_alignment = safe_alignment or alignment
 
 
 class Arch:
@@ -83,15 +90,15 @@ class Arch:
         return self.name.upper()
 
 
-def _memories(vec_kib: int, acc_kib: int) -> dict[Space, Memory]:
+def _memories(vec_kib: int, acc_kib: int, bias_kib: int, scaling_kib: int) -> dict[Space, Memory]:
     return {
         Space.VEC: Memory(vec_kib, 32),
         Space.MAT: Memory(512, 32),
         Space.LEFT: Memory(64, 512),
         Space.RIGHT: Memory(64, 512),
         Space.ACC: Memory(acc_kib, 512),
-        Space.BIAS: Memory(64, 32),
-        Space.SCALING: Memory(vec_kib, 32),
+        Space.BIAS: Memory(64, 32, real_kib=bias_kib, safe_alignment=64),
+        Space.SCALING: Memory(vec_kib, 32, real_kib=scaling_kib, safe_alignment=128),
     }
 
 
@@ -108,10 +115,10 @@ _COMMON_COPIES = {
     (Space.VEC, Space.VEC): Pipe.V,
 }
 
-A3 = Arch("a3", _memories(192, 128), _COMMON_COPIES | {(Space.MAT, Space.GM): Pipe.MTE3})
+A3 = Arch("a3", _memories(192, 128, 1, 2), _COMMON_COPIES | {(Space.MAT, Space.GM): Pipe.MTE3})
 A5 = Arch(
     "a5",
-    _memories(248, 256),
+    _memories(248, 256, 4, 12),  # scaling: 4 for the fixpipe, and 4 for the MX scales of each side
     _COMMON_COPIES | {(Space.ACC, Space.VEC): Pipe.FIX, (Space.VEC, Space.MAT): Pipe.MTE3},
 )
 ARCHS = {"a2": A3, "a3": A3, "a5": A5}

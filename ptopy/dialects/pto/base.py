@@ -72,6 +72,7 @@ class TileOp(PtoOp):
     runs_on: ClassVar[Pipe | None] = Pipe.V
 
     keeps_destination: ClassVar[bool] = False  # it writes only part, so the old contents stay live
+    fills_destination: ClassVar[bool] = False  # it surely writes every valid element of `dst`
     in_place: ClassVar[bool] = True  # `dst` may start at the address of an input
     has_own_scratch: ClassVar[bool] = False  # without `tmp`, the library uses the last 8 KiB of vec
 
@@ -115,6 +116,10 @@ class TileOp(PtoOp):
     def uses_scratch(self, arch: Arch) -> bool:
         """Whether the library touches `tmp`. On A5 it is mostly a placeholder."""
         return not arch.is_a5
+
+    def uses_library_scratch(self, arch: Arch) -> bool:
+        """Whether it overwrites the bytes of vec that the library keeps for itself."""
+        return self.has_own_scratch and self.scratch is None and self.scratch_need(arch) is not None
 
     def phases(self, arch: Arch) -> Sequence[Phase]:
         """Declare `tmp` with no effect: it is added here where it is used."""

@@ -136,7 +136,11 @@ class DeclareTile(PtoOp):
         declare_tile(cpp, self.result)
 
 
-class TAssign(PtoOp):
+class HandleOp(PtoOp):
+    """An op that reads or changes a tile's handle, and leaves its bytes alone."""
+
+
+class TAssign(HandleOp):
     """Bind a handle to another address. The result is the same handle, so the operand moves too."""
 
     name = "pto.tassign"
@@ -188,7 +192,7 @@ class TileBufAddr(PtoOp):
         cpp.declare(self.result, cpp.member(self.src, "data()"))
 
 
-class SetValidShape(PtoOp):
+class SetValidShape(HandleOp):
     """Change the valid shape of a tile handle. Its bytes are untouched."""
 
     name = "pto.set_validshape"
@@ -211,7 +215,7 @@ class SetValidShape(PtoOp):
         cpp.call(cpp.member(self.source, "SetValidShape").text, self.valid_row, self.valid_col)
 
 
-class GetValidShape(PtoOp):
+class GetValidShape(HandleOp):
     """The valid rows and columns that a tile handle has now."""
 
     name = "pto.get_validshape"
@@ -231,7 +235,7 @@ class GetValidShape(PtoOp):
                 cpp.declare(result, cpp.member(self.source, getter))
 
 
-class ValidExtent(PtoOp):
+class ValidExtent(HandleOp):
     """One axis of the valid shape that a tile handle has now."""
 
     src = Operand(TILE)

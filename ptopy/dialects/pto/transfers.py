@@ -20,6 +20,7 @@ class TLoad(TileOp):
     src = Operand(PARTITION_VIEW, READ)
     dst = Operand(TILE, WRITE)
 
+    fills_destination = True
     runs_on = Pipe.MTE2
     rules = [legal_copy]
 

@@ -75,6 +75,7 @@ class TColExpand(Expand):
 class Combine(VectorOp):
     """A whole tile combined with values that are spread over it."""
 
+    fills_destination = True
     a5_types = "i8 ui8 ui16 ui32 bf16"
 
     def spread_name(self) -> str:

@@ -90,6 +90,7 @@ class TCvt(VectorOp):
     sat_mode = Prop(Enum[str]("saturation_mode"), "OFF")
 
     attributes_inside = True
+    fills_destination = True
     in_place = False
     types = ""
     rules = [_small_float_pair, _same_element_count, with_scratch(when_static(scratch_is_large_enough))]

@@ -37,6 +37,7 @@ class Binary(VectorOp):
     src1 = Operand(TILE, READ)
     dst = Operand(TILE, WRITE)
 
+    fills_destination = True
     rules = alike("src0 src1 dst")
 
 
@@ -44,6 +45,7 @@ class Unary(VectorOp):
     src = Operand(TILE, READ)
     dst = Operand(TILE, WRITE)
 
+    fills_destination = True
     types, a5_types = FLOATS, ""
     rules = alike("src dst")
 
@@ -55,6 +57,7 @@ class WithScalar(VectorOp):
     scalar = Operand(SCALAR)
     dst = Operand(TILE, WRITE)
 
+    fills_destination = True
     rules = [same_dtype("src dst"), same_valid_shape("src dst")]
 
 

@@ -51,6 +51,7 @@ class TExpandS(VecOrMatFill):
     scalar = Operand(SCALAR)
     dst = Operand(TILE, WRITE)
 
+    fills_destination = True
     types, a5_types = MOVABLE, WIDE
     rules = [on_a3(_row_major_in_vec)]
 

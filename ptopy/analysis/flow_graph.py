@@ -1,0 +1,111 @@
+"""A function's control flow as one graph, and the ways in which its values are handed on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from xdsl.ir import Block, Region, SSAValue
+
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.sections import Section
+from ptopy.dialects.scf import For, StructuredOp, Yield
+from ptopy.ir import Op, ops_in
+
+
+class Node:
+    """Ops that always run together, in order. None of them has a region."""
+
+    __slots__ = ("ops", "successors")
+
+    def __init__(self) -> None:
+        self.ops: list[Op] = []
+        self.successors: list[Node] = []
+
+
+class FlowGraph:
+    """`nodes` are in text order; the first is the entry and the last, which is empty, is the exit.
+
+    `handovers` are the (source, target) pairs of yields, branches and loop arguments.
+    """
+
+    def __init__(self, function: Func) -> None:
+        self.nodes: list[Node] = []
+        self.handovers: list[tuple[SSAValue, SSAValue]] = []
+        self._after(*self._region(function.regions[0])[1])
+
+    def _after(self, *predecessors: Node) -> Node:
+        node = Node()
+        self.nodes.append(node)
+        for predecessor in predecessors:
+            predecessor.successors.append(node)
+        return node
+
+    def _region(self, region: Region) -> tuple[Node, list[Node]]:
+        """Its first node, and those that leave it."""
+        ends = {block: self._block(block) for block in region.blocks}
+        exits = []
+        for block, (_, last) in ends.items():
+            targets = block.last_op.successors if block.last_op else ()
+            last.successors += [ends[target][0] for target in targets]
+            if not targets:
+                exits.append(last)
+        return next(iter(ends.values()))[0], exits
+
+    def _block(self, block: Block) -> tuple[Node, Node]:
+        first = node = self._after()
+        for op in ops_in(block):
+            if op.regions or op.is_terminator:
+                for sources, targets in _handovers(op):
+                    self.handovers += zip(sources, targets, strict=True)
+            if op.regions:
+                node = self._nested(op, node)
+            else:
+                node.ops.append(op)
+        return first, node
+
+    def _nested(self, op: Op, before: Node) -> Node:
+        """Link the regions of `op`, and return the node that follows it."""
+        regions = [self._region(region) for region in op.regions if region.first_block is not None]
+        if op.name == "scf.while":
+            (test, tested), (body, repeats) = regions
+            _link([before, *repeats], [test])
+            _link(tested, [body])
+            return self._after(*tested)
+        starts = [start for start, _ in regions]
+        exits = [node for _, leaving in regions for node in leaving]
+        _link([before], starts)
+        if isinstance(op, For):
+            trips = op.trip_count()
+            repeats_itself, may_skip = trips != 1, not trips
+        elif isinstance(op, StructuredOp | Section):  # a core that skips a section has none of its memory
+            repeats_itself, may_skip = False, len(regions) < len(op.regions)
+        else:
+            repeats_itself = may_skip = True
+        if repeats_itself:
+            _link(exits, starts)
+        return self._after(*exits, *[before] * may_skip)
+
+
+def _link(sources: Sequence[Node], targets: Sequence[Node]) -> None:
+    for source in sources:
+        source.successors += targets
+
+
+def _handovers(op: Any) -> Iterator[tuple[Sequence[SSAValue], Sequence[SSAValue]]]:
+    """The rarer ops go by name, so that they are imported only where they occur."""
+    if isinstance(op, For):
+        yield op.initial, op.carried
+        yield op.carried, op.outputs
+    elif isinstance(op, Yield):
+        yield op.values, op.targets()
+    elif op.name == "scf.while":
+        yield op.initial, op.before.args
+    elif op.name == "scf.condition":
+        yield op.values, op.loop().after.args
+        yield op.values, op.loop().outputs
+    elif op.successor_count:
+        for block, values in op.edges():
+            yield values, block.args
+    elif op.is_terminator and op.inputs and len(op.inputs) == len(op.enclosing.results):
+        yield op.inputs, op.enclosing.results

@@ -1,0 +1,213 @@
+"""When a function needs each unit of local storage, whichever view, pointer or carried value reaches it.
+
+Op number n reads at time 2n and writes at 2n + 1. Only an op that may work in place leaves the other
+half of its time free, so that its result can take over from an input that dies there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import prod
+from typing import Any
+
+from xdsl.ir import BlockArgument, SSAValue
+
+from ptopy.analysis.flow_graph import FlowGraph
+from ptopy.analysis.live_ranges import FORGETS, OVERWRITES, READS, WRITES, Event, Run, live_ranges
+from ptopy.dialects.arith import Select
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.sections import running_core
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, AllocTile, HandleOp, SetValidShape
+from ptopy.dialects.pto.types import ViewType
+from ptopy.ir import Op, constant_of, defining_op, dtype_of
+from ptopy.target import Arch, Pipe
+
+Units = frozenset[int]
+
+
+class Liveness:
+    """`owned` gives the units behind each value that is no view. `implied` are what ops touch unnamed.
+
+    `ranges` and `pipes` are by unit. `in_step` pairs an input with a result: if their ranges are apart,
+    they may start at one address but not overlap otherwise.
+    """
+
+    def __init__(
+        self,
+        function: Func,
+        arch: Arch,
+        count: int,
+        owned: Mapping[SSAValue, Units],
+        implied: Mapping[Op, Sequence[tuple[int, int]]],
+    ) -> None:
+        graph = FlowGraph(function)
+        self.ops = [op for node in graph.nodes for op in node.ops]
+        self.pipes: list[set[Pipe | None]] = [set() for _ in range(count)]
+        self.in_step: list[tuple[int, int]] = []
+        self._arch, self._implied = arch, implied
+        self._moved = {op.rebound() for op in self.ops if isinstance(op, PtoOp)}
+        self._resized = {op.source for op in self.ops if isinstance(op, SetValidShape)}
+        self._units = _units_behind(self.ops, graph.handovers, owned, implied)
+        self._carried = self._behind(t for _, t in graph.handovers if isinstance(t, BlockArgument))
+        self._escaped: set[int] = set()
+        self._shared: set[int] = set()
+
+        runs = self._runs(graph)
+        self.end = runs[-1].end
+        self.ranges = live_ranges(runs, count)
+        for unit in self._shared:  # the text says nothing of when the other core runs
+            self.ranges[unit] = [(0, self.end)]
+
+    def op_at(self, time: int) -> Op:
+        return self._timeline[min(time // 2, len(self._timeline) - 1)]
+
+    def _behind(self, values: Iterable[SSAValue]) -> set[int]:
+        return {unit for value in values for unit in self._units.get(value, ())}
+
+    def _runs(self, graph: FlowGraph) -> list[Run]:
+        position = {node: index for index, node in enumerate(graph.nodes)}
+        self._timeline: list[Op] = []
+        runs = []
+        for node in graph.nodes:
+            start = 2 * len(self._timeline)
+            events: list[Event] = []
+            for op in node.ops:
+                self._add_events(op, 2 * len(self._timeline), events)
+                self._timeline.append(op)
+            self._timeline.append(self._timeline[-1] if self._timeline else self.ops[0])  # no run is empty
+            runs.append(Run(start, 2 * len(self._timeline) - 1, events, [position[s] for s in node.successors]))
+        for run in runs if self._escaped else ():
+            run.events = [self._weakened(event) for event in run.events]
+        last = runs[-1]
+        last.events = [(unit, READS, last.start, last.end) for unit in sorted(self._escaped)]
+        return runs
+
+    def _weakened(self, event: Event) -> Event:
+        """Whoever holds an escaped address may read it at any time, so its contents never die."""
+        unit, _, start, end = event
+        return (unit, WRITES, start, end) if unit in self._escaped and event[1] != READS else event
+
+    def _add_events(self, op: Op, time: int, events: list[Event]) -> None:
+        for unit, kind in self._implied.get(op, ()):
+            events.append((unit, kind, time, time + 1))
+            self.pipes[unit].add(None)
+        if isinstance(op, Allocation) and op.addr is None:
+            # A carried tile outlives the next trip's allocation.
+            fresh = self._units[op.results[0]] - self._carried
+            events += [(unit, FORGETS, time, time) for unit in fresh]
+        operands = [value for value in op.inputs if value in self._units]
+        if not operands or _only_hands_on(op):
+            return
+        reads, writes = self._effects(op, operands)
+        result: Any = getattr(op, "dst", None) if isinstance(op, TileOp) else None
+        in_place = [value for value in reads if result in writes and self._is_in_step(op, value, result)]
+        for value in reads:
+            events += [(unit, READS, time, time + (value not in in_place)) for unit in self._units[value]]
+        for value in writes:
+            kind = OVERWRITES if value is result and self._overwrites(op, value) else WRITES
+            start = time + (value is result and bool(in_place))
+            events += [(unit, kind, start, time + 1) for unit in self._units[value]]
+        self.in_step += [(a, b) for a in self._behind(in_place) for b in self._units[result] if a != b]
+
+    def _effects(self, op: Op, operands: list[SSAValue]) -> tuple[list[SSAValue], list[SSAValue]]:
+        """What the op reads and writes. An operand of which it says nothing counts as both."""
+        reads: list[SSAValue] = []
+        writes: list[SSAValue] = []
+        phases = op.phases(self._arch)
+        for phase in phases:
+            reads += [value for value in phase.reads if value in self._units]
+            writes += [value for value in phase.writes if value in self._units]
+            for unit in self._behind((*phase.reads, *phase.writes)):
+                self.pipes[unit].add(phase.pipe)
+        idle = op.scratch if isinstance(op, TileOp) and not op.uses_scratch(self._arch) else None
+        unstated = [v for v in operands if v not in reads and v not in writes and v is not idle]
+        for unit in self._behind(unstated):
+            self.pipes[unit].add(None)
+        if not phases and not isinstance(op, Call):  # it may keep the address, as ptrtoint does
+            self._escaped |= self._behind(unstated)
+        self._note_shared(op, writes)
+        return reads + unstated, writes
+
+    def _note_shared(self, op: Op, writes: list[SSAValue]) -> None:
+        """One core writes into the memory of the other."""
+        readers = {_core_of(value) for value in op.inputs if value not in writes} - {None}
+        for value in writes:
+            if readers - {_core_of(value)}:
+                self._shared |= self._units[value]
+
+    def _own_tile(self, value: SSAValue) -> AllocTile | None:
+        """The allocation, if the value stands for exactly its bytes."""
+        owner = defining_op(value)
+        if not isinstance(owner, AllocTile) or value in self._moved or VIEW_SEMANTICS in owner.attributes:
+            return None
+        return owner if owner.addr is None or constant_of(owner.addr) is not None else None
+
+    def _overwrites(self, op: Any, value: SSAValue[Any]) -> bool:
+        """Whether nothing of what the tile held is left after the op."""
+        owner = self._own_tile(value)
+        if owner is None or not op.fills_destination or op.keeps_destination or value in self._resized:
+            return False
+        windows = [source.type.shape for source in op.inputs if isinstance(source.type, ViewType)]
+        if any(prod(extent or 0 for extent in shape) != prod(owner.tile.shape) for shape in windows):
+            return False
+        given = (constant_of(owner.valid_row), constant_of(owner.valid_col))
+        valid = tuple(g if v is None else v for v, g in zip(value.type.valid_shape, given, strict=True))
+        return valid == owner.tile.shape
+
+    def _is_in_step(self, op: Any, source: SSAValue[Any], destination: SSAValue[Any]) -> bool:
+        if not op.in_place or op.keeps_destination or [p.pipe for p in op.phases(self._arch)] != [Pipe.V]:
+            return False
+        if self._own_tile(source) is None or self._own_tile(destination) is None:
+            return False
+        if any(isinstance(v.type, TileType) and v not in self._units for v in op.inputs):
+            return False  # A2/A3 gives wrong values in place when another input is half of a popped tile
+        if any({*pair} == {source, destination} for pair in op.kept_apart(self._arch)):
+            return False
+        a, b = source.type, destination.type
+        return bool((a.shape, a.config, a.element_size) == (b.shape, b.config, b.element_size))
+
+
+def _core_of(value: SSAValue[Any]) -> object:
+    return value.type.space.core if isinstance(value.type, TileType) else None
+
+
+def _only_hands_on(op: Op) -> bool:
+    """Whether the op leaves the bytes alone, and `_units_behind` follows wherever it passes them."""
+    if op.is_terminator:
+        return not isinstance(op.enclosing, Func) or bool(op.successor_count)
+    return isinstance(op, HandleOp | Select) or (op.aliased() is not None and not dtype_of(op.results[0].type))
+
+
+def _units_behind(
+    ops: Sequence[Op],
+    handovers: Sequence[tuple[SSAValue, SSAValue]],
+    owned: Mapping[SSAValue, Units],
+    implied: Mapping[Op, Sequence[tuple[int, int]]],
+) -> dict[SSAValue, Units]:
+    """The units that each value may refer to, at any time."""
+    units = dict(owned)
+    onward: dict[SSAValue, list[SSAValue]] = {}
+    for source, target in handovers:
+        onward.setdefault(source, []).append(target)
+    for op in ops:
+        handles: list[SSAValue] = [result for result in op.results if not dtype_of(result.type)]
+        if isinstance(op, Call) and op in implied:
+            units |= dict.fromkeys(handles, frozenset(unit for unit, _ in implied[op]))
+        if isinstance(op, PtoOp) and (moved := op.rebound()) is not None:
+            for result in handles:
+                onward.setdefault(result, []).append(moved)
+            handles.append(moved)
+        if handles:
+            for value in op.inputs:
+                onward.setdefault(value, []).extend(handles)
+    waiting = list(units)
+    while waiting:
+        source = waiting.pop()
+        for target in onward.get(source, ()):
+            known = units.get(target)
+            if known is None or not units[source] <= known:
+                units[target] = units[source] if known is None else known | units[source]
+                waiting.append(target)
+    return units

@@ -1,0 +1,102 @@
+"""The input of placement, as plain data, and what follows from it directly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import heappop, heappush
+
+Span = tuple[int, int]  # the first byte, and the one after the last
+
+
+class Buffer:
+    """Bytes to place, or with `address`, bytes that are already placed.
+
+    `ranges` are the sorted times at which it is live, both ends included. It is `on_one_pipe` if taking over
+    the bytes of another such buffer costs no flag.
+    """
+
+    __slots__ = ("address", "alignment", "on_one_pipe", "ranges", "size")
+
+    def __init__(
+        self,
+        size: int,
+        alignment: int = 1,
+        ranges: Sequence[tuple[int, int]] = (),
+        *,
+        address: int | None = None,
+        on_one_pipe: bool = False,
+    ) -> None:
+        self.size = size
+        self.alignment = alignment
+        self.ranges = ranges
+        self.address = address
+        self.on_one_pipe = on_one_pipe
+
+
+def aligned(address: int, alignment: int) -> int:
+    return -(-address // alignment) * alignment
+
+
+def lowest_gap(buffer: Buffer, taken: Iterable[Span], start: int = 0) -> int:
+    """The lowest address from `start` on at which the buffer misses these sorted spans."""
+    size, alignment = buffer.size, buffer.alignment
+    address = aligned(start, alignment)
+    for first, end in taken:
+        if address + size <= first:
+            break
+        if end > address:
+            address = aligned(end, alignment)
+    return address
+
+
+def side_by_side(buffers: Sequence[Buffer], capacity: int) -> list[int] | None:
+    """Addresses at which no buffer shares a byte with one that is to be placed. It needs no ranges."""
+    taken = sorted((b.address, b.address + b.size) for b in buffers if b.address is not None)
+    addresses, cursor = [], 0
+    for buffer in buffers:
+        address = buffer.address
+        if address is None:
+            address = lowest_gap(buffer, taken, cursor)
+            cursor = address + buffer.size
+            if cursor > capacity:
+                return None
+        addresses.append(address)
+    return addresses
+
+
+def _sweep(buffers: Sequence[Buffer]) -> Iterator[tuple[int, int, list[tuple[int, int]]]]:
+    """At the start of each range: the time, its buffer, and the (end, buffer) of the others live then."""
+    starts = sorted((start, end, index) for index, b in enumerate(buffers) for start, end in b.ranges)
+    live: list[tuple[int, int]] = []
+    for start, end, index in starts:
+        while live and live[0][0] < start:
+            heappop(live)
+        yield start, index, live
+        heappush(live, (end, index))
+
+
+def conflicts(buffers: Sequence[Buffer]) -> list[set[int]]:
+    """For each buffer, those that are live together with it."""
+    found: list[set[int]] = [set() for _ in buffers]
+    for _, index, live in _sweep(buffers):
+        for _, other in live:
+            found[index].add(other)
+            found[other].add(index)
+    return found
+
+
+def peak(buffers: Sequence[Buffer]) -> tuple[int, int]:
+    """The most bytes that are live at once, and the first time at which they are."""
+    changes = sorted(
+        change for b in buffers for start, end in b.ranges for change in ((start, b.size), (end + 1, -b.size))
+    )
+    load = most = when = 0
+    for time, size in changes:
+        load += size
+        if load > most:
+            most, when = load, time
+    return most, when
+
+
+def live_at(buffers: Sequence[Buffer], time: int) -> list[int]:
+    return [index for index, b in enumerate(buffers) if any(start <= time <= end for start, end in b.ranges)]

@@ -1,0 +1,149 @@
+"""What one function keeps in its local memories: storage to place, and bytes that are taken already."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.arith import Constant
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tiles import Allocation, AllocTile, TAssign
+from ptopy.ir import I64, Op, constant_of, insert_before, walk
+from ptopy.passes.memory.buffers import Buffer, Span
+from ptopy.target import LIBRARY_SCRATCH, Arch, Space
+
+_RESERVATION_ALIGNMENT = 256
+
+
+class Claim:
+    """Bytes at a known place, and the op that uses them. A `lasting` claim holds for the whole function."""
+
+    __slots__ = ("lasting", "op", "space", "span")
+
+    def __init__(self, op: Op, space: Space, span: Span, *, lasting: bool = False) -> None:
+        self.op = op
+        self.space = space
+        self.span = span
+        self.lasting = lasting
+
+
+class Inventory:
+    """A *unit* is a position in `buffers`, `spaces` and `owners`.
+
+    Claims may overlap, and data may pass from one to another through the bytes that they share. So they are
+    cut at each other's ends, and each piece is a unit.
+    """
+
+    def __init__(
+        self, function: Func, arch: Arch, footprints: Mapping[Func, Sequence[Claim]], foreign: Iterable[Claim]
+    ) -> None:
+        self.arch = arch
+        self.buffers: list[Buffer] = []
+        self.spaces: list[Space] = []
+        self.owners: list[Op] = []
+        self.units_of: dict[Op, list[int]] = {}
+        self.lasting: set[int] = set()
+        self.unplaced: list[Op] = []
+        self.claims: list[Claim] = []
+
+        ops = walk(function)
+        for op in ops:
+            self.claims += claims_of(op, arch)
+            if isinstance(op, Call):
+                inside = footprints.get(op.target(), ())
+                self.claims += [Claim(op, c.space, c.span, lasting=c.lasting) for c in inside]
+            elif isinstance(op, Allocation) and op.addr is None and not claims_of(op, arch):
+                alignment = arch.memories[op.tile.space].safe_alignment
+                self._want(op, op.tile.space, op.tile.size, alignment, getattr(op, "count", 1))
+        for reservation in _reservations(ops):
+            if reservation.base is None:
+                self._want(reservation, reservation.space, reservation.size, _RESERVATION_ALIGNMENT, 1)
+                self.lasting.update(self.units_of[reservation])
+        everything = [*self.claims, *foreign]
+        for space in self.wanted_spaces():
+            self._cut([claim for claim in everything if claim.space is space], space)
+
+    def wanted_spaces(self) -> list[Space]:
+        return list(dict.fromkeys(self.spaces))
+
+    def units_in(self, space: Space) -> list[int]:
+        return [unit for unit, its_space in enumerate(self.spaces) if its_space is space]
+
+    def _add(self, op: Op, space: Space, buffer: Buffer) -> int:
+        self.buffers.append(buffer)
+        self.spaces.append(space)
+        self.owners.append(op)
+        return len(self.buffers) - 1
+
+    def _want(self, op: Op, space: Space, size: int, alignment: int, slots: int) -> None:
+        self.unplaced.append(op)
+        self.units_of[op] = [self._add(op, space, Buffer(size, alignment)) for _ in range(slots)]
+
+    def _cut(self, claims: Sequence[Claim], space: Space) -> None:
+        ends = sorted({end for claim in claims for end in claim.span})
+        pieces: dict[Span, int] = {}
+        for claim in claims:
+            first, last = (bisect_left(ends, end) for end in claim.span)
+            for piece in pairwise(ends[first : last + 1]):
+                if piece not in pieces:
+                    pieces[piece] = self._add(claim.op, space, Buffer(piece[1] - piece[0], address=piece[0]))
+                if claim.lasting:
+                    self.lasting.add(pieces[piece])
+                else:
+                    self.units_of.setdefault(claim.op, []).append(pieces[piece])
+
+    def owned(self) -> dict[SSAValue, frozenset[int]]:
+        return {
+            op.results[0]: frozenset(units)
+            for op, units in self.units_of.items()
+            if isinstance(op, Allocation | TAssign)
+        }
+
+    def assign(self, addresses: Mapping[int, int]) -> None:
+        """Write the addresses, which are by unit, into the IR."""
+        for op in self.unplaced:
+            starts = [addresses[unit] for unit in self.units_of[op]]
+            placed: Any = op
+            if isinstance(op, AllocTile):
+                op.set_operands(addr=insert_before(op, Constant.of(starts[0], I64)).result)
+            elif isinstance(op, Allocation):
+                placed.set_slot_addresses(starts)
+            else:
+                placed.base = starts[0]
+            self.claims += claims_of(op, self.arch)
+
+
+def _reservations(ops: Iterable[Op]) -> list[Any]:
+    return [op for op in ops if op.name == "pto.reserve_buffer"]
+
+
+def claims_of(op: Any, arch: Arch) -> list[Claim]:
+    """The bytes that the op itself names. An address that is not known claims all that it might be."""
+    if isinstance(op, TileOp):
+        return [Claim(op, Space.VEC, LIBRARY_SCRATCH)] if op.uses_library_scratch(arch) else []
+    if isinstance(op, AllocTile):
+        return [] if op.addr is None else [_claim_from(op, op.tile.space, op.tile.size, arch)]
+    if isinstance(op, TAssign) and isinstance(op.tile.type, TileType):
+        return [_claim_from(op, op.tile.type.space, op.tile.type.size, arch)]
+    if op.name == "pto.alloc_multi_tile":
+        if op.addr is not None:
+            return [_claim_from(op, op.tile.space, op.count * op.slot_stride(arch), arch)]
+        return [Claim(op, op.tile.space, (at, at + op.tile.size)) for at in op.slot_addresses(arch) or ()]
+    if op.name == "pto.reserve_buffer" and op.base is not None:
+        return [Claim(op, op.space, (op.base, op.base + op.size), lasting=True)]
+    return []
+
+
+def _claim_from(op: Any, space: Space, size: int, arch: Arch) -> Claim:
+    if (known := constant_of(op.addr)) is not None:
+        return Claim(op, space, (known, known + size))
+    from ptopy.analysis.bounds import bounds_of
+
+    lowest, highest = bounds_of(op.addr) or (0, arch.memories[space].capacity)
+    return Claim(op, space, (lowest, highest + size))

@@ -1,0 +1,178 @@
+"""Places buffers that have to share bytes. Plain data in, addresses out.
+
+The attempts go from the one that costs the fewest flags to the one that packs best:
+
+    buffers = [Buffer(64, ranges=[(0, 1)]), Buffer(64, ranges=[(1, 2)]), Buffer(128, ranges=[(3, 4)])]
+    place(buffers, 128)  # [0, 64, 0]
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from ptopy.passes.memory.buffers import Buffer, conflicts, lowest_gap, peak
+
+# Work is counted in neighbours looked at, not in seconds, so that every machine gives the same answer.
+_REORDERING_WORK = 1_500_000
+_SEARCH_WORK = 3_000_000
+
+
+def place(
+    buffers: Sequence[Buffer], capacity: int, in_step: Iterable[tuple[int, int]] = (), *, tight: bool = False
+) -> list[int] | None:
+    """An address for each buffer, or None.
+
+    A pair `in_step` may share bytes only by starting at one address. `tight` keeps the plan low instead
+    of spreading it out.
+    """
+    free = [buffer for buffer in buffers if buffer.address is None]
+    if peak(free)[0] > capacity or any(buffer.size > capacity for buffer in free):
+        return None
+    board = _Board(buffers, capacity, in_step)
+    fits = not tight and board.spread()
+    if not fits:
+        board.works_in_place = True
+        fits = all(map(board.pack, board.groups()))
+    return [address or 0 for address in board.addresses] if fits else None
+
+
+class _Board:
+    def __init__(self, buffers: Sequence[Buffer], capacity: int, in_step: Iterable[tuple[int, int]]) -> None:
+        self.buffers = buffers
+        self.capacity = capacity
+        self.addresses = [buffer.address for buffer in buffers]
+        self.free = [index for index, buffer in enumerate(buffers) if buffer.address is None]
+        self.neighbours = conflicts(buffers)
+        self.partners: list[set[int]] = [set() for _ in buffers]
+        for a, b in in_step:
+            if b not in self.neighbours[a]:
+                self.partners[a].add(b)
+                self.partners[b].add(a)
+        self.works_in_place = False
+        self.work = 0
+
+    def clear(self, indices: Iterable[int]) -> None:
+        for index in indices:
+            self.addresses[index] = None
+
+    def spans(self, indices: Iterable[int]) -> list[tuple[int, int]]:
+        addresses, buffers = self.addresses, self.buffers
+        return [(at, at + buffers[i].size) for i in indices if (at := addresses[i]) is not None]
+
+    def lowest(self, index: int, start: int = 0) -> int | None:
+        """The lowest address from `start` on that the buffers placed so far leave for this one."""
+        buffer = self.buffers[index]
+        self.work += 4 + len(self.neighbours[index])
+        taken, partners = self.spans(self.neighbours[index]), self.spans(self.partners[index])
+        best = lowest_gap(buffer, sorted(taken + partners), start)
+        for address in {address for address, _ in partners if self.works_in_place and start <= address < best}:
+            others = taken + [span for span in partners if span[0] != address]
+            if lowest_gap(buffer, sorted(others), address) == address:
+                best = min(best, address)
+        return best if best + buffer.size <= self.capacity else None
+
+    def first_fit(self, order: Sequence[int]) -> int | None:
+        """Place them in this order. The result is the first one that finds no room."""
+        self.clear(order)
+        for index in order:
+            self.addresses[index] = self.lowest(index)
+            if self.addresses[index] is None:
+                return index
+        return None
+
+    def start_of(self, index: int) -> int:
+        return next((start for start, _ in self.buffers[index].ranges), -1)
+
+    def spread(self) -> bool:
+        """Pack the buffers of one pipe low. The others take turns above them, so reuse is as late as can be."""
+        by_time = sorted((index for index in self.free if self.buffers[index].ranges), key=self.start_of)
+        quiet = [index for index in by_time if self.buffers[index].on_one_pipe]
+        if self.first_fit(quiet) is not None:
+            return False
+        floor = cursor = max((end for _, end in self.spans(quiet)), default=0)
+        for index in by_time:
+            if self.addresses[index] is None:
+                found = (self.lowest(index, start) for start in (cursor, floor, 0))
+                self.addresses[index] = address = next((at for at in found if at is not None), None)
+                if address is None:
+                    return False
+                cursor = max(floor, address + self.buffers[index].size)
+        return True
+
+    def groups(self) -> list[list[int]]:
+        """The buffers to place, split so that no group constrains another."""
+        self.clear(self.free)
+        unseen, groups = set(self.free), []
+        for first in self.free:
+            if first in unseen:
+                unseen.remove(first)
+                group = [first]
+                for index in group:
+                    reached = (self.neighbours[index] | self.partners[index]) & unseen
+                    unseen -= reached
+                    group += reached
+                groups.append(sorted(group))
+        return groups
+
+    def pack(self, group: list[int]) -> bool:
+        buffers = self.buffers
+
+        def duration(index: int) -> int:
+            return sum(end - start + 1 for start, end in buffers[index].ranges)
+
+        keys: list[Callable[[int], tuple[int, int]]] = [
+            lambda index: (-buffers[index].size, self.start_of(index)),
+            lambda index: (-duration(index), -buffers[index].size),
+            lambda index: (self.start_of(index), -buffers[index].size),
+        ]
+        orders = [sorted(group, key=key) for key in keys]
+        return any(self.first_fit(order) is None for order in orders) or self.reorder(orders[0]) or self.search(group)
+
+    def reorder(self, order: list[int]) -> bool:
+        """Let whichever buffer finds no room go first, again and again."""
+        limit = self.work + _REORDERING_WORK
+        for _ in range(4 * len(order)):
+            stuck = self.first_fit(order)
+            if stuck is None or self.work > limit:
+                return stuck is None
+            self.work += len(order)
+            order.remove(stuck)
+            order.insert(0, stuck)
+        return False
+
+    def search(self, group: list[int]) -> bool:
+        """Try every way of placing the buffers from the lowest address up.
+
+        Any plan can be pushed down into one of these, so the search is complete unless its work runs out.
+        """
+        self.clear(group)
+        limit = self.work + _SEARCH_WORK
+        placed: list[int] = []
+        choices = [self.next_moves(group, 0, -1)]
+        while choices and self.work < limit:
+            if len(placed) == len(choices):
+                self.addresses[placed.pop()] = None
+            if not choices[-1]:
+                choices.pop()
+                continue
+            address, index = choices[-1].pop()
+            self.addresses[index] = address
+            placed.append(index)
+            if len(placed) == len(group):
+                return True
+            choices.append(self.next_moves(group, address, index))
+        return False
+
+    def next_moves(self, group: list[int], floor: int, last: int) -> list[tuple[int, int]]:
+        """The (address, buffer) that may follow `last` at `floor`, the best at the end."""
+        moves, waiting = [], [index for index in group if self.addresses[index] is None]
+        for index in waiting:
+            above = self.lowest(index, floor)
+            if above is None:
+                return []
+            # One that would fit lower down belongs to a plan that is tried elsewhere.
+            if (above, index) > (floor, last) and (self.partners[index] or self.lowest(index) == above):
+                moves.append((above, index))
+        if peak([self.buffers[index] for index in waiting])[0] > self.capacity - floor:
+            return []
+        return sorted(moves, key=lambda move: (-move[0], self.buffers[move[1]].size, -move[1]))

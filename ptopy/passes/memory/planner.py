@@ -1,0 +1,176 @@
+"""Plans each function, callees first: turns IR into buffers, tries ever tighter plans, and explains a failure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ptopy.diagnostics import CompileError, Diagnostic
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Call, Func, functions_in
+from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH
+from ptopy.dialects.pto.types import BufferType
+from ptopy.ir import name_of, walk
+from ptopy.ir.verifier import arch_of
+from ptopy.passes.base import PassContext
+from ptopy.passes.memory.buffers import Buffer, live_at, peak, side_by_side
+from ptopy.passes.memory.inventory import Claim, Inventory, claims_of
+from ptopy.target import Space
+
+if TYPE_CHECKING:
+    from ptopy.analysis.liveness import Liveness
+
+_MOST_NOTES = 16
+
+
+def plan_module(module: Module, ctx: PassContext) -> None:
+    callees = {
+        function: [op.target() for op in walk(function) if isinstance(op, Call)]
+        for function in functions_in(module)
+    }
+    called = {callee for targets in callees.values() for callee in targets}
+    footprints: dict[Func, Sequence[Claim]] = {}
+    for function in _callees_first(callees):
+        foreign = _foreign_claims(function, callees, called) if ctx.options.level == 3 else ()
+        inventory = Inventory(function, arch_of(function), footprints, foreign)
+        _Planner(function, inventory, ctx, tight=function in called).plan()
+        if function in called:
+            distinct = {(claim.space, claim.span, claim.lasting): claim for claim in inventory.claims}
+            footprints[function] = list(distinct.values())
+
+
+def _callees_first(callees: dict[Func, list[Func]]) -> Iterator[Func]:
+    """A cycle of calls is cut anywhere: the printer refuses it later."""
+    seen: set[Func] = set()
+    stack = [(function, False) for function in reversed(callees)]
+    while stack:
+        function, is_ready = stack.pop()
+        if is_ready:
+            yield function
+        elif function in callees and function not in seen:
+            seen.add(function)
+            stack += [(function, True), *((callee, False) for callee in callees[function])]
+
+
+def _foreign_claims(function: Func, callees: dict[Func, list[Func]], called: set[Func]) -> Iterator[Claim]:
+    """Where the input owns the addresses: the bytes in which a caller may keep something."""
+    arch, callers = arch_of(function), [function]
+    for callee in callers:
+        callers += [other for other in callees if callee in callees[other] and other not in callers]
+    for caller in callers:
+        for type_ in () if caller in called else caller.input_types:
+            if isinstance(type_, BufferType) and type_.space is not Space.GM:
+                yield Claim(caller, type_.space, (0, arch.memories[type_.space].capacity), lasting=True)
+        for op in () if caller is function else walk(caller):
+            yield from (Claim(op, claim.space, claim.span, lasting=True) for claim in claims_of(op, arch))
+
+
+class _Planner:
+    """A called function gets a `tight` plan, which leaves its callers the most room."""
+
+    def __init__(self, function: Func, inventory: Inventory, ctx: PassContext, *, tight: bool) -> None:
+        self.function = function
+        self.inventory = inventory
+        self.ctx = ctx
+        self.tight = tight
+
+    def plan(self) -> None:
+        addresses: dict[int, int] = {}
+        for space in self.inventory.wanted_spaces():
+            units = self.inventory.units_in(space)
+            addresses.update(zip(units, self._plan_space(space, units), strict=True))
+        self.inventory.assign(addresses)
+
+    def _plan_space(self, space: Space, units: list[int]) -> list[int]:
+        memory = self.inventory.arch.memories[space]
+        found = self._fit(units, memory.real_capacity)
+        if found is None and memory.real_capacity < memory.capacity:
+            found = self._fit(units, memory.capacity)
+            if found is not None:
+                self.ctx.warn(
+                    self.function, f"needs more of {space} than the {memory.real_capacity} bytes that the hardware has"
+                )
+        if found is None:
+            raise self._refusal(space, units)
+        return found
+
+    def _fit(self, units: list[int], capacity: int) -> list[int] | None:
+        buffers = [self.inventory.buffers[unit] for unit in units]
+        roomy = side_by_side(buffers, capacity)
+        if roomy is not None and not (self.tight and self._is_synchronized()):
+            return roomy
+        from ptopy.passes.memory.placement import place
+
+        position = {unit: index for index, unit in enumerate(units)}
+        in_step = [(position[a], position[b]) for a, b in self.liveness.in_step if a in position]
+        found = None
+        if any(buffer.address is not None for buffer in buffers):  # bytes that nothing else uses cost no flags
+            always = [(0, self.liveness.end)]
+            aloof = [b if b.address is None else Buffer(b.size, 1, always, address=b.address) for b in buffers]
+            found = place(aloof, capacity, in_step, tight=self.tight)
+        found = found or place(buffers, capacity, in_step, tight=self.tight)
+        if found is not None and roomy is None:
+            self._warn_of_unguarded_reuse(units, found)
+        return found or roomy
+
+    @cached_property
+    def liveness(self) -> Liveness:
+        """Asking for it gives the buffers their ranges."""
+        from ptopy.analysis.live_ranges import READS, WRITES
+        from ptopy.analysis.liveness import Liveness
+
+        inventory = self.inventory
+        # At level3, a callee may pick up what its last call left behind.
+        by_call = READS if self.ctx.options.level == 3 else WRITES
+        implied = {
+            op: [(unit, by_call if isinstance(op, Call) else WRITES) for unit in units]
+            for op, units in inventory.units_of.items()
+            if isinstance(op, Call | TileOp)
+        }
+        liveness = Liveness(self.function, inventory.arch, len(inventory.buffers), inventory.owned(), implied)
+        for unit, buffer in enumerate(inventory.buffers):
+            buffer.ranges = [(0, liveness.end)] if unit in inventory.lasting else liveness.ranges[unit]
+            buffer.on_one_pipe = len(liveness.pipes[unit]) == 1 and None not in liveness.pipes[unit]
+        return liveness
+
+    def _is_synchronized(self) -> bool:
+        """Whether a later pass orders the tiles that share bytes."""
+        return self.ctx.options.sync != "none"
+
+    def _warn_of_unguarded_reuse(self, units: list[int], addresses: list[int]) -> None:
+        buffers = [self.inventory.buffers[unit] for unit in units]
+        spans = sorted((at, at + b.size) for at, b in zip(addresses, buffers, strict=True) if b.ranges)
+        if not self._is_synchronized() and any(a[1] > b[0] for a, b in zip(spans, spans[1:], strict=False)):
+            self.ctx.warn(
+                self.function,
+                f"has tiles that share bytes of {self.inventory.spaces[units[0]]}, and nothing orders them: "
+                "pass --enable-insert-sync, or give the addresses",
+            )
+
+    def _refusal(self, space: Space, units: list[int]) -> CompileError:
+        inventory, capacity = self.inventory, self.inventory.arch.memories[space].capacity
+        buffers = [inventory.buffers[unit] for unit in units]
+        free = [buffer for buffer in buffers if buffer.address is None]
+        most, time = peak(buffers if peak(buffers)[0] > capacity else free)
+        live = [units[index] for index in live_at(buffers, time)]
+        if (largest := max(free, key=lambda buffer: buffer.size)).size > max(most, capacity):
+            live = [units[buffers.index(largest)]]
+        sizes = dict.fromkeys((inventory.owners[unit] for unit in live), 0)
+        for unit in live:
+            sizes[inventory.owners[unit]] += inventory.buffers[unit].size
+        most = sum(sizes.values())
+        message = f"{space} overflow in @{self.function.symbol}: {most} bytes are live at once, and "
+        message += f"{space} holds {capacity} on {inventory.arch}"
+        if most <= capacity:
+            message += ", but no way was found to arrange the tiles"
+        problem = CompileError(Diagnostic("error", message, self.liveness.op_at(time).where))
+        listed = sorted(sizes, key=lambda op: -sizes[op])
+        for op in listed[:_MOST_NOTES]:
+            given = name_of(op.results[0]) if op.results else None
+            what = "an implicit scratch tile" if IMPLICIT_SCRATCH in op.attributes else f"%{given}" if given else op.name
+            problem.note(f"{what} holds {sizes[op]} bytes", op.where)
+        if rest := listed[_MOST_NOTES:]:
+            problem.note(f"{len(rest)} more hold {sum(sizes[op] for op in rest)} bytes")
+        return problem
