@@ -47,7 +47,10 @@ class _Bounder:
             return self._either(op.then, op.otherwise)
         if isinstance(op, If):
             return self._either(*(ops_in(region.block)[-1].inputs[value.index] for region in op.regions))
-        if not isinstance(op, AddI | SubI | MulI | RemSI | RemUI | AndI) or (right := self.of(op.rhs)) is None:
+        if (
+            not isinstance(op, AddI | SubI | MulI | RemSI | RemUI | AndI)
+            or (right := self.of(op.rhs)) is None
+        ):
             return None
         if isinstance(op, RemUI | AndI):
             return 0, right[1] - isinstance(op, RemUI)

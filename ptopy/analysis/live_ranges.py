@@ -98,7 +98,9 @@ def _touched_before(runs: Sequence[Run]) -> list[int]:
     return _fixed_point(range(len(runs)), [run.successors for run in runs], transfers)
 
 
-def _fixed_point(order: range, onward: Sequence[Sequence[int]], transfers: list[tuple[int, int]]) -> list[int]:
+def _fixed_point(
+    order: range, onward: Sequence[Sequence[int]], transfers: list[tuple[int, int]]
+) -> list[int]:
     """What flows into each run. It takes one sweep for each level of loop nesting."""
     incoming, stale = [0] * len(order), set(order)
     while stale:

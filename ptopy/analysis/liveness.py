@@ -17,7 +17,6 @@ from ptopy.analysis.live_ranges import FORGETS, OVERWRITES, READS, WRITES, Event
 from ptopy.dialects.arith import Select
 from ptopy.dialects.func import Call, Func
 from ptopy.dialects.pto.base import PtoOp, TileOp
-from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, AllocTile, HandleOp, SetValidShape
 from ptopy.dialects.pto.types import ViewType
@@ -77,7 +76,9 @@ class Liveness:
                 self._add_events(op, 2 * len(self._timeline), events)
                 self._timeline.append(op)
             self._timeline.append(self._timeline[-1] if self._timeline else self.ops[0])  # no run is empty
-            runs.append(Run(start, 2 * len(self._timeline) - 1, events, [position[s] for s in node.successors]))
+            runs.append(
+                Run(start, 2 * len(self._timeline) - 1, events, [position[s] for s in node.successors])
+            )
         for run in runs if self._escaped else ():
             run.events = [self._weakened(event) for event in run.events]
         last = runs[-1]
@@ -177,7 +178,9 @@ def _only_hands_on(op: Op) -> bool:
     """Whether the op leaves the bytes alone, and `_units_behind` follows wherever it passes them."""
     if op.is_terminator:
         return not isinstance(op.enclosing, Func) or bool(op.successor_count)
-    return isinstance(op, HandleOp | Select) or (op.aliased() is not None and not dtype_of(op.results[0].type))
+    return isinstance(op, HandleOp | Select) or (
+        op.aliased() is not None and not dtype_of(op.results[0].type)
+    )
 
 
 def _units_behind(

@@ -65,7 +65,9 @@ class _Board:
         self.work += 4 + len(self.neighbours[index])
         taken, partners = self.spans(self.neighbours[index]), self.spans(self.partners[index])
         best = lowest_gap(buffer, sorted(taken + partners), start)
-        for address in {address for address, _ in partners if self.works_in_place and start <= address < best}:
+        for address in {
+            address for address, _ in partners if self.works_in_place and start <= address < best
+        }:
             others = taken + [span for span in partners if span[0] != address]
             if lowest_gap(buffer, sorted(others), address) == address:
                 best = min(best, address)
@@ -126,7 +128,11 @@ class _Board:
             lambda index: (self.start_of(index), -buffers[index].size),
         ]
         orders = [sorted(group, key=key) for key in keys]
-        return any(self.first_fit(order) is None for order in orders) or self.reorder(orders[0]) or self.search(group)
+        return (
+            any(self.first_fit(order) is None for order in orders)
+            or self.reorder(orders[0])
+            or self.search(group)
+        )
 
     def reorder(self, order: list[int]) -> bool:
         """Let whichever buffer finds no room go first, again and again."""

@@ -90,7 +90,8 @@ class _Planner:
             found = self._fit(units, memory.capacity)
             if found is not None:
                 self.ctx.warn(
-                    self.function, f"needs more of {space} than the {memory.real_capacity} bytes that the hardware has"
+                    self.function,
+                    f"needs more of {space} than the {memory.real_capacity} bytes that the hardware has",
                 )
         if found is None:
             raise self._refusal(space, units)
@@ -106,9 +107,13 @@ class _Planner:
         position = {unit: index for index, unit in enumerate(units)}
         in_step = [(position[a], position[b]) for a, b in self.liveness.in_step if a in position]
         found = None
-        if any(buffer.address is not None for buffer in buffers):  # bytes that nothing else uses cost no flags
+        if any(
+            buffer.address is not None for buffer in buffers
+        ):  # bytes that nothing else uses cost no flags
             always = [(0, self.liveness.end)]
-            aloof = [b if b.address is None else Buffer(b.size, 1, always, address=b.address) for b in buffers]
+            aloof = [
+                b if b.address is None else Buffer(b.size, 1, always, address=b.address) for b in buffers
+            ]
             found = place(aloof, capacity, in_step, tight=self.tight)
         found = found or place(buffers, capacity, in_step, tight=self.tight)
         if found is not None and roomy is None:
@@ -169,7 +174,13 @@ class _Planner:
         listed = sorted(sizes, key=lambda op: -sizes[op])
         for op in listed[:_MOST_NOTES]:
             given = name_of(op.results[0]) if op.results else None
-            what = "an implicit scratch tile" if IMPLICIT_SCRATCH in op.attributes else f"%{given}" if given else op.name
+            what = (
+                "an implicit scratch tile"
+                if IMPLICIT_SCRATCH in op.attributes
+                else f"%{given}"
+                if given
+                else op.name
+            )
             problem.note(f"{what} holds {sizes[op]} bytes", op.where)
         if rest := listed[_MOST_NOTES:]:
             problem.note(f"{len(rest)} more hold {sum(sizes[op] for op in rest)} bytes")
