@@ -24,14 +24,21 @@ OP_MODULES = _by_name(
         "multi_tiles": "alloc_multi_tile multi_tile_get",
         "tile_views": "subview treshape bitcast",
         "views": "make_tensor_view partition_view",
+        "view_queries": "get_tensor_view_dim get_tensor_view_stride",
         "pointers": "addptr load_scalar store_scalar",
         #
         # Copies
-        "transfers": "tload tstore",
+        "transfers": "tload tstore tprefetch",
         "moves": "tmov textract",
+        "insert": "tinsert",
         #
         # Cube
         "matmul": "tmatmul tmatmul.acc",
+        "matmul_variants": "tmatmul.bias tgemv tgemv.acc tgemv.bias",
+        "matmul_mx": "tmatmul.mx tmatmul.mx.acc tmatmul.mx.bias tgemv.mx tgemv.mx.acc tgemv.mx.bias"
+        " tget_scale_addr",
+        "quantization": "tquant tdequant",
+        "quantization_mx": "tquant.mx",
         #
         # Elementwise
         "vector.elementwise": "tadd tsub tmul tdiv tmax tmin tabs tneg texp tlog tsqrt trecip trsqrt "

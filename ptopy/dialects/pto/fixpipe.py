@@ -1,37 +1,108 @@
-"""What the copies share that can leave the accumulator, converting, scaling and rectifying on the way."""
+"""What the copies share. Those that leave the accumulator can convert, scale and rectify on the way."""
 
 from __future__ import annotations
 
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
 from ptopy.cpp import Writer
-from ptopy.dialects.pto.base import TileOp
+from ptopy.diagnostics import either
+from ptopy.dialects.pto.base import Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.rules import dtypes, in_space, legal_copy
 from ptopy.dialects.pto.types import camel
-from ptopy.ir import Operand, OptionalOperand, OptionalProp, Prop
-from ptopy.target import Arch, Pipe
+from ptopy.ir import Op, Operand, OptionalOperand, OptionalProp, Prop, constant_of
+from ptopy.target import Arch, Core, Pipe, Space
 
 NO_RELU = "no_relu"
+FP8 = "f8E4M3 f8E4M3FN f8E5M2"
+FP4 = "!pto.f4E1M2x2 !pto.f4E2M1x2"
+LOW_PRECISION = f"{FP8} !pto.hif8 !pto.f8E8M0 {FP4}"
+
+# What a scaled copy out of the accumulator can make, by the accumulator's type.
+_SCALED: dict[str, Rule] = {
+    "f32": dtypes("dst", "i8 ui8", a5="f16 bf16 f32 !pto.hif8 f8E4M3 f8E4M3FN"),
+    "i32": dtypes("dst", "i8 ui8 f16", a5="bf16"),
+}
+_ACCUMULATED = dtypes("src", "f32 i32")
+_SCALES_IN_PLACE = in_space("fp", Space.SCALING)
+
+
+def no_result(op: Op, arch: Arch) -> None:
+    if op.results:
+        raise op.error("expects no result: it writes into dst", "drop the result, and use dst in its place")
+
+
+def fixpipe_options(op: Copy, arch: Arch) -> None:
+    """Scales and ReLU exist only on the way out of the accumulator."""
+    if op.fp is not None and op.pre_quant_scalar is not None:
+        raise op.error("expects fp or preQuantScalar, not both")
+    if op.scale is None and op.relu_pre_mode == NO_RELU:
+        return
+    if (space := op.src.type.space) is not Space.ACC:
+        option = "fp" if op.fp is not None else "reluPreMode" if op.scale is None else "preQuantScalar"
+        raise op.error(f"expects src to be in acc when {option} is given, got {space}")
+    _ACCUMULATED(op, arch)
+    _SCALES_IN_PLACE(op, arch)
+
+
+def scaled_dtypes(op: Copy, arch: Arch) -> None:
+    _ACCUMULATED(op, arch)
+    _SCALED[op.src.type.dtype.replace("si", "i")](op, arch)
+
+
+def same_element_size(op: Any, arch: Arch) -> None:
+    source, target = op.src.type, op.dst.type
+    if source.element_size != target.element_size:
+        raise op.error(
+            f"expects src and dst to have the same element size, got {source.dtype} and {target.dtype}"
+        )
+
+
+def by_route(routes: Mapping[tuple[Space, Space], Sequence[Rule]]) -> Rule:
+    """The op serves these pairs of spaces, where the hardware has them, each with rules of its own."""
+
+    def rule(op: Any, arch: Arch) -> None:
+        legal_copy(op, arch)
+        route = op.src.type.space, op.dst.type.space
+        if route not in routes:
+            served = either([f"{start} to {end}" for start, end in routes if (start, end) in arch.copies])
+            raise op.error(f"expects to copy {served} on {arch}, got {route[0]} to {route[1]}")
+        for check in routes[route]:
+            check(op, arch)
+
+    return rule
+
+
+def acc_to_vec_mode(op: LocalCopy, arch: Arch) -> None:
+    mode, source, target = op.acc_to_vec_mode, op.src.type.space, op.dst.type.space
+    if mode is not None and (source, target) != (Space.ACC, Space.VEC):
+        raise op.error(f"expects accToVecMode only on a copy from acc to vec, got {source} to {target}")
+    if mode is not None and mode.startswith("dual") and op.scale is not None:
+        raise op.error(f"expects a single_mode accToVecMode when it scales, got {mode}")
 
 
 class Copy(TileOp):
     """`fp` holds a scale for each column, and `pre_quant_scalar` one for all."""
 
-    src: Operand[TileType]
-    dst: Operand[TileType]
-    fp: OptionalOperand[TileType]
-    pre_quant_scalar: OptionalOperand[TileType]
+    src: Operand[Any]
+    dst: Operand[Any]
+    fp: OptionalOperand[Any]
+    pre_quant_scalar: OptionalOperand[Any]
     relu_pre_mode = Prop(Enum[str]("relu_pre_mode"), NO_RELU, key="reluPreMode")
-
-    def pipe(self, arch: Arch) -> Pipe:
-        return arch.copies[self.src.type.space, self.dst.type.space]
 
     @property
     def scale(self) -> SSAValue | None:
         return self.pre_quant_scalar if self.fp is None else self.fp
+
+    def pipe(self, arch: Arch) -> Pipe:
+        return arch.copies[self.src.type.space, self.dst.type.space]
+
+    def core(self, arch: Arch) -> Core | None:
+        """A copy between cores is issued by the one that holds the source."""
+        return self.src.type.space.core  # type: ignore[no-any-return]
 
     def relu_argument(self) -> str:
         return f"ReluPreMode::{camel(self.relu_pre_mode)}"
@@ -42,16 +113,51 @@ class LocalCopy(Copy):
 
     acc_to_vec_mode = OptionalProp(Enum[str]("acc_to_vec_mode"), key="accToVecMode")
 
-    spells_scalar_form: ClassVar[bool] = True
+    in_place = False
+
+    def pipe(self, arch: Arch) -> Pipe:
+        """MX scales go where the matrices go, and not to the fixpipe's buffer."""
+        return Pipe.MTE1 if self.dst.type.holds_mx_scales else super().pipe(arch)
 
     def template(self, cpp: Writer) -> list[str]:
         mode = self.acc_to_vec_mode
-        if mode is None and self.relu_pre_mode == NO_RELU:
-            if self.pre_quant_scalar is None or not self.spells_scalar_form:
-                return []
+        if mode is None and self.relu_pre_mode == NO_RELU and self.pre_quant_scalar is None:
+            return []
         types = [cpp.type_of(tile) for tile in (self.dst, self.src, self.fp) if tile is not None]
         return [*types, *([f"pto::AccToVecMode::{camel(mode)}"] if mode else []), self.relu_argument()]
 
     def emit(self, cpp: Writer) -> None:
         suffix = "_FP" if self.fp is not None and self.acc_to_vec_mode is None else ""
         cpp.call(self.call + suffix, *self.arguments(cpp), template=self.template(cpp))
+
+
+class WindowCopy(LocalCopy):
+    """A copy between a tile and a window of a larger one."""
+
+    index_row: Operand[Any]
+    index_col: Operand[Any]
+
+    larger: ClassVar[str]  # the operand that has the window
+
+    def check_context(self, arch: Arch) -> None:
+        source, target = self.src.type, self.dst.type
+        whole, part = (source, target) if self.larger == "src" else (target, source)
+        for axis, index in enumerate((self.index_row, self.index_col)):
+            start = constant_of(index)
+            if start is None:
+                continue
+            size, limit = part.valid_shape[axis] or part.shape[axis], whole.shape[axis]
+            if start < 0 or start + size > limit:
+                what = ("rows", "columns")[axis]
+                raise self.error(
+                    f"expects its window to stay within the {limit} {what} of {self.larger}, "
+                    f"got {size} from {start}"
+                )
+
+    def arguments(self, cpp: Writer) -> Sequence[SSAValue | None]:
+        return self.dst, self.src, self.scale, self.index_row, self.index_col
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        """Within vec, the library may hand elements to the scalar unit."""
+        within_vec = self.src.type.space is Space.VEC and self.dst.type.space is Space.VEC
+        return ((Pipe.V, Pipe.S, 0), (Pipe.S, Pipe.V, 0)) if within_vec else ()

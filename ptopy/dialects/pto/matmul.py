@@ -2,18 +2,85 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
 from ptopy.cpp import Writer
-from ptopy.dialects.pto.base import TILE, TileOp
+from ptopy.diagnostics import either
+from ptopy.dialects.constraints import ANY
+from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
-from ptopy.dialects.pto.types import camel
-from ptopy.ir import READ, READ_WRITE, WRITE, Operand, Prop
-from ptopy.target import Pipe
+from ptopy.dialects.pto.fixpipe import FP8, no_result
+from ptopy.dialects.pto.layout_rules import layouts
+from ptopy.dialects.pto.rules import dtypes, in_space, on_a5, same_dtype
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import camel, shape_text
+from ptopy.ir import READ, READ_WRITE, WRITE, Operand, OptionalResult, Prop
+from ptopy.target import Arch, Pipe, Space
+
+_LARGEST_EXTENT = 4095
+
+
+def used_shape(tile: TileType) -> tuple[int, int]:
+    """The valid shape, with the whole extent where it is not known."""
+    rows, cols = tile.valid_shape
+    return tile.rows if rows is None else rows, tile.cols if cols is None else cols
+
+
+def product_of(lhs: str, rhs: str) -> list[Rule]:
+    """Where the three matrices live, and how they fit together."""
+
+    def shapes(op: Any, arch: Arch) -> None:
+        tiles = [getattr(op, name).type for name in (lhs, rhs, "dst")]
+        whole, used = [tile.shape for tile in tiles], [used_shape(tile) for tile in tiles]
+        for (one, axis), (other, other_axis) in (((0, 0), (2, 0)), ((0, 1), (1, 0)), ((1, 1), (2, 1))):
+            if all(view[one][axis] != view[other][other_axis] for view in (whole, used)):
+                found = ", ".join(map(shape_text, used))
+                raise op.error(f"expects the shapes {lhs}[M,K], {rhs}[K,N] and dst[M,N], got {found}")
+        if (largest := max(n or 0 for tile in tiles[:2] for n in tile.valid_shape)) > _LARGEST_EXTENT:
+            raise op.error(f"expects M, K and N to be at most {_LARGEST_EXTENT}, got {largest}")
+
+    return [
+        no_result,
+        in_space(lhs, Space.LEFT),
+        in_space(rhs, Space.RIGHT),
+        in_space("dst", Space.ACC),
+        shapes,
+        on_a5(layouts(f"{lhs} dst", "NZ")),
+        on_a5(layouts(rhs, "ZN")),
+    ]
+
+
+def factors(lhs: str, rhs: str, *families: str, a5: Sequence[str] = ()) -> Rule:
+    """Both factors have element types of one family, and the product accumulates in 32 bits."""
+
+    def rule(op: Any, arch: Arch) -> None:
+        found = [getattr(op, name).type.dtype.replace("si", "i") for name in (lhs, rhs)]
+        allowed = [family.split() for family in (*families, *(a5 if arch.is_a5 else ()))]
+        if not any(set(found) <= set(family) for family in allowed):
+            choices = either(["/".join(family) for family in allowed])
+            raise op.error(
+                f"expects {lhs} and {rhs} to both be {choices} on {arch}, got {' and '.join(found)}"
+            )
+        dtypes("dst", "i32" if found[0] == "i8" else "f32")(op, arch)
+
+    return rule
+
+
+def plain_product(lhs: str, rhs: str) -> list[Rule]:
+    return [*product_of(lhs, rhs), factors(lhs, rhs, "i8", "f16", "bf16", "f32", a5=[FP8, "!pto.hif8"])]
+
+
+def accumulator(name: str) -> list[Rule]:
+    return [in_space(name, Space.ACC), same_dtype(f"{name} dst")]
 
 
 class Product(TileOp):
+    """`acc_phase` hands the accumulator to the fixpipe in hardware, with no flag."""
+
     acc_phase = Prop(Enum[str]("acc_phase"), "unspecified", key="accPhase")
 
-    runs_on = Pipe.M
+    runs_on: ClassVar[Pipe | None] = Pipe.M
 
     def template(self, cpp: Writer) -> list[str]:
         return [] if self.acc_phase == "unspecified" else [f"pto::AccPhase::{camel(self.acc_phase)}"]
@@ -26,13 +93,19 @@ class TMatmul(Product):
     lhs = Operand(TILE, READ)
     rhs = Operand(TILE, READ)
     dst = Operand(TILE, WRITE)
+    result = OptionalResult(ANY)
+
+    rules = plain_product("lhs", "rhs")
 
 
 class TMatmulAcc(Product):
-    """dst = acc_in + lhs @ rhs"""
+    """dst = acc_in + lhs @ rhs, where acc_in and dst must be the same bytes"""
 
     name = "pto.tmatmul.acc"
     acc_in = Operand(TILE, READ)
     lhs = Operand(TILE, READ)
     rhs = Operand(TILE, READ)
-    dst = Operand(TILE, READ_WRITE)
+    dst = Operand(TILE, READ_WRITE)  # the NPU adds to dst, whatever acc_in is
+    result = OptionalResult(ANY)
+
+    rules = [*TMatmul.rules, *accumulator("acc_in")]

@@ -3,31 +3,161 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from xdsl.ir import SSAValue
 
 from ptopy.cpp import Writer
-from ptopy.dialects.constraints import I64, INDEX
+from ptopy.dialects.constraints import ANY, I64, INDEX
 from ptopy.dialects.pto.base import TILE
-from ptopy.dialects.pto.fixpipe import LocalCopy
-from ptopy.dialects.pto.rules import legal_copy
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand
+from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.fixpipe import (
+    LOW_PRECISION,
+    NO_RELU,
+    Copy,
+    LocalCopy,
+    WindowCopy,
+    acc_to_vec_mode,
+    by_route,
+    fixpipe_options,
+    no_result,
+    same_element_size,
+    scaled_dtypes,
+)
+from ptopy.dialects.pto.layout_rules import fractal, layouts
+from ptopy.dialects.pto.rules import a5_only, dtypes, on_a3, on_a5, same_dtype
+from ptopy.dialects.pto.types import shape_text
+from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp, OptionalResult, Phase, dtype_of
+from ptopy.ir.format import Parsed
+from ptopy.target import Arch, Pipe, Space
+
+GROUP_AXIS = Enum[str]("mx_group_axis")
+
+_FROM_F32 = dtypes("dst", "f16 bf16", a5="f32")
+
+
+def accumulator_dtypes(op: Copy, arch: Arch) -> None:
+    """The conversions that the fixpipe makes between two tiles."""
+    source, target = op.src.type.dtype, op.dst.type.dtype
+    if op.scale is not None:
+        if (source, target) != ("i32", "i16"):
+            scaled_dtypes(op, arch)
+    elif source == "f32":
+        _FROM_F32(op, arch)
+    elif not (arch.is_a5 and source == target == "i32"):
+        raise op.error(f"cannot convert {source} to {target} on {arch} without fp or preQuantScalar")
+
+
+def _same_shape(op: Any, arch: Arch) -> None:
+    """A subview has its parent's shape, and its own as the valid shape."""
+    source, target = op.src.type, op.dst.type
+    if source.shape != target.shape and (
+        None in source.valid_shape or source.valid_shape != target.valid_shape
+    ):
+        shapes = f"{shape_text(source.shape)} and {shape_text(target.shape)}"
+        raise op.error(f"expects src and dst to have the same shape, got {shapes}")
+
+
+_MOVE_RULES = [
+    fixpipe_options,
+    acc_to_vec_mode,
+    by_route(
+        {
+            (Space.MAT, Space.LEFT): [_same_shape, same_element_size],
+            (Space.MAT, Space.RIGHT): [_same_shape, same_element_size],
+            (Space.MAT, Space.BIAS): [_same_shape],
+            (Space.MAT, Space.SCALING): [_same_shape],
+            (Space.VEC, Space.VEC): [on_a3(_same_shape), same_element_size],
+            (Space.VEC, Space.MAT): [same_element_size],
+            (Space.ACC, Space.MAT): [on_a3(_same_shape), layouts("src", "NZ"), fractal("dst", 512)],
+            (Space.ACC, Space.VEC): [layouts("src", "NZ")],
+        }
+    ),
+]
 
 
 class TMov(LocalCopy):
-    """Copy a tile to another memory or layout."""
+    """Copy a tile to another memory or layout; with a vec third tile, pack MX exponents into ZZ boxes."""
 
     name = "pto.tmov"
     src = Operand(TILE, READ)
     dst = Operand(TILE, WRITE)
     fp = OptionalOperand(TILE, READ)
     pre_quant_scalar = OptionalOperand(I64)
+    result = OptionalResult(ANY)
+    grp_axis = OptionalProp(GROUP_AXIS, key="grpAxis")
 
-    syntax = " ins($src : type(src)[?, $fp : type(fp)?]) outs($dst : type(dst)) attr-dict"
-    rules = [legal_copy]
+    syntax = (
+        " ins($src : type(src)[?, $fp : type(fp)?][?, $pre_quant_scalar : type(pre_quant_scalar)?])"
+        " outs($dst : type(dst)) attr-dict[? -> type(result)?]"
+    )
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        """Only its type tells whether the value after `src` is the tile or the scalar."""
+        parsed.read(cls.syntax)
+        if (
+            "fp" in parsed.types
+            and "pre_quant_scalar" not in parsed.types
+            and dtype_of(parsed.types["fp"][0])
+        ):
+            parsed.types["pre_quant_scalar"] = parsed.types.pop("fp")
+            parsed.operands["pre_quant_scalar"] = parsed.operands.pop("fp")
+
+    @property
+    def packs_exponents(self) -> bool:
+        return self.fp is not None and self.fp.type.space is not Space.SCALING
+
+    @property
+    def is_plain(self) -> bool:
+        return len(self.inputs) == 2 and self.relu_pre_mode == NO_RELU
+
+    def check(self, arch: Arch) -> None:
+        no_result(self, arch)
+        if self.packs_exponents:
+            from ptopy.dialects.pto.exponent_packing import check_packing  # rare
+
+            check_packing(self, arch)
+            return
+        if self.grp_axis is not None:
+            raise self.error("expects grpAxis only when it packs exponents, with a third tile in vec")
+        for rule in _MOVE_RULES:
+            rule(self, arch)
+
+    def check_context(self, arch: Arch) -> None:
+        if self.packs_exponents and len(set(self.inputs)) < len(self.inputs):
+            raise self.error("expects src, dst and the third tile to be distinct when it packs exponents")
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        if not self.packs_exponents:
+            return super().phases(arch)
+        # Packing along rows zeroes the source's padding and builds an index table in the third tile.
+        changed = [self.dst] if self.grp_axis == "axis0" else self.inputs
+        return (Phase(Pipe.V, [self.src], changed),)
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        if self.packs_exponents:
+            return [(self.dst, self.src), (self.inputs[2], self.src), (self.inputs[2], self.dst)]
+        source, target = self.src.type, self.dst.type
+        alike = source.strides == target.strides and source.box == target.box
+        return [] if alike or source.space is not target.space else [(self.dst, self.src)]
+
+    def arguments(self, cpp: Writer) -> Sequence[SSAValue]:
+        return self.dst, self.src, *self.inputs[2:]
+
+    def emit(self, cpp: Writer) -> None:
+        if self.packs_exponents:
+            cpp.call(self.call, *self.arguments(cpp), template=[0] if self.grp_axis == "axis0" else [])
+        else:
+            super().emit(cpp)
 
 
-class TExtract(LocalCopy):
+_MATRIX_ELEMENTS = [same_dtype("src dst"), dtypes("src", "i8 f16 bf16 f32", a5=LOW_PRECISION)]
+_MATRIX_SOURCE = layouts("src", "NZ ZN ZZ ND")
+FROM_ACCUMULATOR = [accumulator_dtypes, layouts("src", "NZ")]
+
+
+class TExtract(WindowCopy):
     """Fill a tile from the window of a larger one that starts at a row and a column."""
 
     name = "pto.textract"
@@ -39,10 +169,39 @@ class TExtract(LocalCopy):
     pre_quant_scalar = OptionalOperand(I64)
 
     syntax = (
-        " ins($(src, index_row, index_col, pre_quant_scalar) : type(src, index_row, index_col, pre_quant_scalar)"
+        " ins($(src, index_row, index_col, pre_quant_scalar)"
+        " : type(src, index_row, index_col, pre_quant_scalar)"
         "[? fp $fp : type(fp)?]) outs($dst : type(dst)) attr-dict"
     )
-    rules = [legal_copy]
+    larger = "src"
+    rules = [
+        fixpipe_options,
+        acc_to_vec_mode,
+        by_route(
+            {
+                (Space.MAT, Space.LEFT): [
+                    *_MATRIX_ELEMENTS,
+                    _MATRIX_SOURCE,
+                    on_a3(layouts("dst", "ZZ")),
+                    on_a5(layouts("dst", "NZ")),
+                ],
+                (Space.MAT, Space.RIGHT): [*_MATRIX_ELEMENTS, _MATRIX_SOURCE, layouts("dst", "ZN")],
+                (Space.MAT, Space.SCALING): [a5_only, *_MATRIX_ELEMENTS],
+                (Space.VEC, Space.VEC): [same_dtype("src dst"), on_a5(layouts("src dst", "ND"))],
+                (Space.VEC, Space.MAT): _MATRIX_ELEMENTS,
+                (Space.ACC, Space.MAT): [
+                    *FROM_ACCUMULATOR,
+                    on_a3(layouts("dst", "NZ")),
+                    layouts("dst", "NZ ND"),
+                ],
+                (Space.ACC, Space.VEC): [*FROM_ACCUMULATOR, layouts("dst", "NZ ND")],
+            }
+        ),
+    ]
 
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | None]:
-        return self.dst, self.src, self.scale, self.index_row, self.index_col
+    def pipe(self, arch: Arch) -> Pipe:
+        return Pipe.MTE1 if self.src.type.space is Space.MAT else super().pipe(arch)
+
+    def template(self, cpp: Writer) -> list[str]:
+        plain = self.acc_to_vec_mode is None and self.relu_pre_mode == NO_RELU
+        return [] if plain else super().template(cpp)

@@ -85,6 +85,11 @@ class TileType(BufferType):
         return self.slayout != NONE_BOX
 
     @property
+    def holds_mx_scales(self) -> bool:
+        """Such a tile lives beside L0A or L0B, although the IR puts it in `scaling`."""
+        return self.space is Space.SCALING and self.dtype == "!pto.f8E8M0" and self.blayout == self.slayout
+
+    @property
     def box(self) -> tuple[int, int]:
         """The rows and columns of one box."""
         if not self.is_boxed:
@@ -188,8 +193,10 @@ class TileType(BufferType):
         valid = ", ".join(
             str(-1 if extent is None else extent) for extent in (self.valid_rows, self.valid_cols)
         )
+        side = "ScaleLeft" if self.blayout == ROW_MAJOR else "ScaleRight"
+        kind = side if self.holds_mx_scales else camel(self.space)
         return (
-            f"Tile<TileType::{camel(self.space)}, {DTYPES[self.dtype].cpp}, {self.rows}, {self.cols}, "
+            f"Tile<TileType::{kind}, {DTYPES[self.dtype].cpp}, {self.rows}, {self.cols}, "
             f"BLayout::{camel(self.blayout)}, {valid}, SLayout::{camel(self.slayout)}, {self.fractal}, "
             f"PadValue::{camel(PADS[self.pad])}, CompactMode::{camel(COMPACT_MODES[self.compact])}>"
         )

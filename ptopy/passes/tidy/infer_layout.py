@@ -115,7 +115,7 @@ class _Geometry:
             inner, outer = (self.col_stride, self.row_stride)[:: 1 if layout == "nd" else -1]
             if outer == 1 and inner not in (None, 1):
                 raise self.view.error(
-                    f"has a layout mismatch: strides {self.row_stride} and {self.col_stride} are not {layout}",
+                    f"has a layout mismatch: the strides {self.strides[-2:]} are not {layout}",
                     f"write #pto.layout<{layout[::-1]}>, or leave the layout out",
                 )
 

@@ -7,6 +7,7 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.func import Func
+from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.tiles import AllocTile
 from ptopy.ir import constant_of, defining_op, erase, users, walk
 from ptopy.passes.base import FunctionPass, PassContext
@@ -19,12 +20,12 @@ class RemoveIdentityTMov(FunctionPass):
     name = "pto-remove-identity-tmov"
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
-        ops = walk(function)
-        moves: list[Any] = [op for op in ops if op.name == "pto.tmov" and len(op.inputs) == 2]
+        ops: list[Any] = walk(function)
+        moves = [op for op in ops if op.name == "pto.tmov" and op.is_plain]
         if not moves:
             return
         # A handle that is bound anew no longer has the address that made it.
-        stable = not any(op.name in ("pto.tassign", "pto.tpop") for op in ops)
+        stable = not any(isinstance(op, PtoOp) and op.rebound() is not None for op in ops)
         for move in moves:
             source, target = move.src, move.dst
             if source is target or (

@@ -1,0 +1,70 @@
+"""Copies into a window of a tile."""
+
+from __future__ import annotations
+
+from ptopy.cpp import Writer
+from ptopy.dialects.constraints import I64, INDEX
+from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.fixpipe import LOW_PRECISION, WindowCopy, acc_to_vec_mode, by_route, fixpipe_options
+from ptopy.dialects.pto.layout_rules import fractal, layout_name, layouts
+from ptopy.dialects.pto.moves import FROM_ACCUMULATOR
+from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, same_dtype
+from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp
+from ptopy.target import Arch, Space
+
+_FROM_VEC = [
+    same_dtype("src dst"),
+    on_a5(dtypes("src", "i8 i32 f16 bf16 f32", a5=LOW_PRECISION)),
+    layouts("src", "ND NZ"),
+]
+
+
+def _same_layout(op: TInsert, arch: Arch) -> None:
+    layouts("dst", layout_name(op.src.type))(op, arch)
+
+
+def _split_mode(op: TInsert, arch: Arch) -> None:
+    if op.tinsert_mode is None:
+        return
+    source, target = op.src.type.space, op.dst.type.space
+    if (source, target) != (Space.VEC, Space.MAT):
+        raise op.error(f"expects tinsertMode only on a copy from vec to mat, got {source} to {target}")
+    layouts("src", "NZ")(op, arch)
+
+
+class TInsert(WindowCopy):
+    """Write a tile into the window of a larger one that starts at a row and a column."""
+
+    name = "pto.tinsert"
+    src = Operand(TILE, READ)
+    index_row = Operand(INDEX)
+    index_col = Operand(INDEX)
+    dst = Operand(TILE, WRITE)
+    fp = OptionalOperand(TILE, READ)
+    pre_quant_scalar = OptionalOperand(I64)
+    tinsert_mode = OptionalProp(Enum[str]("tinsert_mode"), key="tinsertMode")
+
+    syntax = (
+        " ins($(src, index_row, index_col) : type(src, index_row, index_col)[? fp $fp : type(fp)?]"
+        "[? pre_quant $pre_quant_scalar : type(pre_quant_scalar)?]) outs($dst : type(dst)) attr-dict"
+    )
+    larger = "dst"
+    keeps_destination = True
+    rules = [
+        fixpipe_options,
+        acc_to_vec_mode,
+        by_route(
+            {
+                (Space.VEC, Space.VEC): [*_FROM_VEC, _same_layout],
+                (Space.VEC, Space.MAT): [*_FROM_VEC, layouts("dst", "NZ")],
+                (Space.ACC, Space.MAT): [*FROM_ACCUMULATOR, layouts("dst", "NZ"), on_a3(fractal("dst", 512))],
+                (Space.ACC, Space.VEC): [*FROM_ACCUMULATOR, layouts("dst", "ND DN NZ")],
+            }
+        ),
+        _split_mode,
+    ]
+
+    def template(self, cpp: Writer) -> list[str]:
+        mode = self.tinsert_mode
+        return super().template(cpp) if mode is None else [f"pto::TInsertMode::{mode.upper()}"]

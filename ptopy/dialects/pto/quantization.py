@@ -1,0 +1,128 @@
+"""Between f32 and small integers, with a scale and an offset for each row."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Expr, Writer
+from ptopy.cpp.expr import unary
+from ptopy.dialects.pto.base import TILE, Rule, TileOp
+from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.layout_rules import layouts
+from ptopy.dialects.pto.rules import (
+    dtypes,
+    in_space,
+    may_equal,
+    on_a3,
+    row_major,
+    same_dtype,
+    same_valid_shape,
+    types_of,
+)
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import shape_text
+from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase, Prop
+from ptopy.target import Arch, Pipe, Space
+
+QUANT_TYPE = Enum[str]("quant_type")
+
+
+def _value_per_row(names: str, *, alone: bool) -> Rule:
+    """`alone`: the value is the row's only valid element."""
+
+    def rule(op: Any, arch: Arch) -> None:
+        rows = op.dst.type.valid_rows
+        for name, tile in types_of(op, names):
+            if not may_equal(tile.valid_rows, rows) or (alone and not may_equal(tile.valid_cols, 1)):
+                raise op.error(
+                    f"expects {name} to hold one value for each of the {rows or '?'} valid rows of dst, "
+                    f"got {shape_text(tile.valid_shape)}"
+                )
+
+    return rule
+
+
+def _offset_if_asymmetric(op: TQuant, arch: Arch) -> None:
+    if op.quant_type not in ("INT8_SYM", "INT8_ASYM"):
+        raise op.error(
+            f"expects quant_type to be INT8_SYM or INT8_ASYM, got {op.quant_type}", "use pto.tquant.mx"
+        )
+    if (op.quant_type == "INT8_ASYM") != (op.offset is not None):
+        raise op.error(f"expects {'an' if op.offset is None else 'no'} offset operand for {op.quant_type}")
+
+
+def _scratch_like_source(op: TQuant, arch: Arch) -> None:
+    if op.tmp is not None and op.tmp.type.shape != op.src.type.shape:
+        shapes = f"{shape_text(op.src.type.shape)}, got {shape_text(op.tmp.type.shape)}"
+        raise op.error(f"expects tmp to have the shape of src on {arch}, {shapes}")
+
+
+class TQuant(TileOp):
+    """dst = saturate(round(src * fp + offset)) in 8 bits; on A2/A3 it overwrites src"""
+
+    name = "pto.tquant"
+    src = Operand(TILE, READ)
+    fp = Operand(TILE, READ)
+    offset = OptionalOperand(TILE, READ)
+    tmp = OptionalOperand(TILE)
+    dst = Operand(TILE, WRITE)
+    quant_type = Prop(QUANT_TYPE)
+
+    outs = "dst tmp"
+    in_place = False
+    rules = [
+        _offset_if_asymmetric,
+        in_space("src fp offset tmp dst", Space.VEC),
+        dtypes("src fp offset", "f32"),
+        dtypes("dst", "i8 ui8"),
+        same_valid_shape("src dst"),
+        on_a3(row_major("src dst tmp")),
+        on_a3(layouts("fp offset", "DN")),
+        on_a3(_value_per_row("fp offset", alone=True)),
+        on_a3(same_dtype("src tmp")),
+        on_a3(_scratch_like_source),
+        on_a3(same_valid_shape("src tmp")),
+    ]
+
+    def scratch_need(self, arch: Arch) -> TileType | None:
+        return None if arch.is_a5 else self.src.type
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        phases = super().phases(arch)
+        if not arch.is_a5:
+            phases[0].writes = [*phases[0].writes, self.src]
+        return phases
+
+    def template(self, cpp: Writer) -> list[str]:
+        return [f"pto::QuantType::{self.quant_type}"]
+
+    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | None]:
+        offset = None if self.offset is None else unary("&", cpp[self.offset])
+        return self.dst, self.src, self.fp, self.tmp, offset
+
+
+class TDequant(TileOp):
+    """dst = (src - offset) * scale, with a scale and an offset for each row"""
+
+    name = "pto.tdequant"
+    src = Operand(TILE, READ)
+    scale = Operand(TILE, READ)
+    offset = Operand(TILE, READ)
+    dst = Operand(TILE, WRITE)
+
+    in_place = False
+    rules = [
+        in_space("src scale offset dst", Space.VEC),
+        dtypes("src", "i8 i16"),
+        dtypes("scale offset dst", "f32"),
+        row_major("src dst"),
+        same_valid_shape("src dst"),
+        _value_per_row("scale offset", alone=False),
+    ]
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        """On A2/A3 the scalar unit reads each row's scale and offset."""
+        return () if arch.is_a5 else ((Pipe.V, Pipe.S, 0), (Pipe.S, Pipe.V, 0))

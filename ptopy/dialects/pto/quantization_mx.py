@@ -1,0 +1,180 @@
+"""Quantization to the MX formats. The library takes several strides from `src`, hence most of the checks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Expr, Writer
+from ptopy.cpp.expr import unary
+from ptopy.dialects.pto.base import TILE, TileOp
+from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.mx import GROUP, dense_rows, holds_bytes, round_up, static_shapes
+from ptopy.dialects.pto.quantization import QUANT_TYPE
+from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, same_dtype
+from ptopy.dialects.pto.types import shape_text
+from ptopy.ir import BOOL, READ, WRITE, Operand, OptionalOperand, OptionalProp, Phase, Prop
+from ptopy.target import Arch, Space
+
+_REGISTER_BYTES = 256
+_TILES = "src dst exp max scaling exp_zz"
+# By quant_type: the library's name for it, and the element types.
+_FORMATS = {
+    "MXFP8": ("MxFp8E4M3", [dtypes("src", "f32 f16 bf16"), dtypes("dst", "i8 ui8")]),
+    "MXFP4_E2M1": ("MxFp4E2M1", [dtypes("src", "f16 bf16"), dtypes("dst", "!pto.f4E2M1x2")]),
+}
+
+
+def _options(op: TQuantMx, arch: Arch) -> None:
+    if op.quant_type not in _FORMATS:
+        raise op.error(f"expects quant_type to be MXFP8 or MXFP4_E2M1, got {op.quant_type}", "use pto.tquant")
+    for rule in _FORMATS[op.quant_type][1]:
+        rule(op, arch)
+    if op.interleave and op.axis != 0:
+        raise op.error("expects interleave only with grpAxis axis0")
+    if (op.exp_zz is None) != (op.store_mode is None):
+        raise op.error("expects exp_zz and storeMode together or not at all")
+    if op.exp_zz is not None and (op.axis, op.quant_type, op.quant_scale_alg) != (1, "MXFP8", "ocp"):
+        raise op.error(
+            "expects exp_zz only with grpAxis axis1, MXFP8 and the ocp scale",
+            "pack exp with pto.tmov instead",
+        )
+
+
+def _valid_shape(op: Any, name: str, *allowed: tuple[int, int]) -> None:
+    if (found := getattr(op, name).type.valid_shape) not in allowed:
+        choices = " or ".join(dict.fromkeys(map(shape_text, allowed)))
+        raise op.error(f"expects {name} to have the valid shape {choices}, got {shape_text(found)}")
+
+
+def _pitch(op: Any, name: str, cols: int) -> None:
+    if (found := getattr(op, name).type.cols) != cols:
+        raise op.error(
+            f"expects {name} to have {cols} columns, as its rows are spaced like src's, got {found}"
+        )
+
+
+def _unsupported(op: TQuantMx, what: str) -> Exception:
+    return op.error(f"does not support {what}: the library would write outside its results")
+
+
+def _shapes(op: Any, arch: Arch) -> None:
+    source, unit = op.src.type, 2 * GROUP if op.interleave else GROUP
+    rows, cols = source.valid_shape
+    if source.valid_shape[op.axis] % unit or not rows or not cols:
+        what = ("rows", "columns")[op.axis]
+        raise op.error(
+            f"expects the valid {what} of src to be a positive multiple of {unit}, got {rows}x{cols}"
+        )
+    pack = 1 if op.quant_type == "MXFP8" else 2
+    _valid_shape(op, "dst", (rows, -(-cols // pack)))
+    if op.axis == 1 or pack == 2:
+        _pitch(op, "dst", round_up(source.cols, pack) // pack)
+    lanes = _REGISTER_BYTES // source.element_size
+    if op.zeroes_padding and lanes % source.cols == 0 and rows * source.cols % lanes:
+        raise _unsupported(op, f"a padded 16-bit src that is not whole registers of {lanes} elements")
+    (_down_columns, _along_rows)[op.axis](op, rows, cols)
+
+
+def _down_columns(op: Any, rows: int, cols: int) -> None:
+    source = op.src.type
+    for name in ("max", "scaling") if op.interleave else ("max", "scaling", "exp"):
+        _valid_shape(op, name, (rows // GROUP, cols))
+        _pitch(op, name, source.cols)
+    if op.quant_type != "MXFP8" and source.dtype == "f16" and source.cols % 64:
+        raise _unsupported(op, "MXFP4 from f16 along axis0 unless src has a multiple of 64 columns")
+    if not op.interleave:
+        return
+    if source.dtype == "f32":
+        raise _unsupported(op, "interleave from f32")
+    _valid_shape(op, "exp", (rows // (2 * GROUP), 2 * cols))
+    wanted = (source.rows // (2 * GROUP), round_up(2 * source.cols, 32))
+    if op.exp.type.shape != wanted or source.rows % (2 * GROUP):
+        raise op.error(
+            f"expects an interleaved exp to be {shape_text(wanted)}, got {shape_text(op.exp.type.shape)}"
+        )
+
+
+def _along_rows(op: Any, rows: int, cols: int) -> None:
+    """An `exp` of one row makes the library treat all groups as one flat run."""
+    source, groups = op.src.type, rows * cols // GROUP
+    grouped, flat = (rows, cols // GROUP), (1, groups)
+    for name in ("max", "scaling"):
+        _valid_shape(op, name, grouped, flat)
+        dense_rows(op, name)
+    if op.exp_zz is not None:
+        holds_bytes(op, "exp_zz", groups)
+    if op.exp.type.rows > 1:
+        _valid_shape(op, "exp", grouped)
+        if source.dtype != "f32":
+            raise _unsupported(op, f"an exp of several rows from {source.dtype}")
+        return
+    _valid_shape(op, "exp", flat)
+    if source.cols != cols:
+        raise op.error(f"expects every column of src to be valid for a flat exp, got {cols} of {source.cols}")
+    if source.dtype != "f32" and op.quant_scale_alg == "nv":
+        raise _unsupported(op, f"a flat exp with the nv scale from {source.dtype}")
+    whole = source.rows * cols
+    unrolled = source.dtype == "f32" and whole > 1024 and whole % 256 == 0 and rows * cols % 256 == 0
+    holds_bytes(op, "scaling", round_up(groups * (1 + unrolled) * source.element_size, _REGISTER_BYTES))
+
+
+class TQuantMx(TileOp):
+    """Quantize groups of 32 to MXFP8 or MXFP4, with each group's exponent, largest magnitude and scale."""
+
+    name = "pto.tquant.mx"
+    src = Operand(TILE, READ)
+    dst = Operand(TILE, WRITE)
+    exp = Operand(TILE, WRITE)
+    max = Operand(TILE, WRITE)
+    scaling = Operand(TILE, WRITE)
+    exp_zz = OptionalOperand(TILE, WRITE)
+    quant_type = Prop(QUANT_TYPE)
+    quant_scale_alg = Prop(Enum[str]("quant_scale_alg"), "ocp", key="quantScaleAlg")
+    store_mode = OptionalProp(Enum[str]("vec_store_mode"), key="storeMode")
+    grp_axis = Prop(Enum[str]("mx_group_axis"), "axis1", key="grpAxis")
+    interleave = Prop(BOOL, False)
+
+    call = "TQUANT"
+    outs = "dst exp max scaling exp_zz"
+    prints_defaults = True
+    in_place = False
+    rules = [
+        a5_only,
+        in_space(_TILES, Space.VEC),
+        _options,
+        dtypes("exp exp_zz", "i8 ui8"),
+        same_dtype("src max scaling"),
+        static_shapes(_TILES),
+        _shapes,
+    ]
+
+    @property
+    def axis(self) -> int:
+        return int(self.grp_axis == "axis1")
+
+    @property
+    def zeroes_padding(self) -> bool:
+        source = self.src.type
+        return source.element_size == 2 and source.valid_cols != source.cols
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        phases = super().phases(arch)
+        if self.zeroes_padding:
+            phases[0].writes = self.inputs
+        return phases
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        return list(combinations(self.inputs, 2))
+
+    def template(self, cpp: Writer) -> list[object]:
+        if self.store_mode is not None:
+            return [f"pto::QuantType::{self.quant_type}", f"pto::VecStoreMode::{self.store_mode.upper()}"]
+        algorithm = f"pto::MxQuantAlg::{self.quant_scale_alg.title()}{_FORMATS[self.quant_type][0]}"
+        return [self.axis, algorithm, *(["true"] if self.interleave else [])]
+
+    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr]:
+        return self.dst, self.src, *(unary("&", cpp[tile]) for tile in self.inputs[2:])
