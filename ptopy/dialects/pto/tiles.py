@@ -51,7 +51,7 @@ def check_layout(op: Op, tile: TileType) -> None:
         )
     if not tile.is_boxed:
         axis, extent = ("row", tile.cols) if tile.blayout == ROW_MAJOR else ("column", tile.rows)
-        if (length := extent * tile.element_size) % _BLOCK_BYTES:
+        if (length := extent * tile.element_size) % _BLOCK_BYTES and not tile.dtype.startswith("!pto.f4"):
             raise op.error(
                 f"expects a {axis} of a {tile.blayout} tile to be 32-byte aligned, got {length} bytes"
             )
