@@ -25,7 +25,11 @@ OP_MODULES = _by_name(
         "tile_views": "subview treshape bitcast",
         "views": "make_tensor_view partition_view",
         "view_queries": "get_tensor_view_dim get_tensor_view_stride",
-        "pointers": "addptr load_scalar store_scalar",
+        "pointers": "addptr load_scalar store_scalar load store",
+        "pointer_casts": "castptr inttoptr ptrtoint",
+        "arrays": "declare_local_array local_array_get local_array_set "
+        "declare_eventid_array eventid_array_get eventid_array_set",
+        "structs": "declare_struct struct_get struct_set",
         #
         # Copies
         "transfers": "tload tstore tprefetch",
@@ -65,8 +69,17 @@ OP_MODULES = _by_name(
         ),
         #
         # Gathers, sorts and quantization
+        "gather": "tgather",
+        "scatter": "tscatter tgatherb",
+        "table_transfers": "mgather mscatter",
+        "sorts": "tsort32 tmrgsort",
+        "histogram": "thistogram",
         #
         # Communication
+        "comm": "comm.tput comm.tget comm.tnotify comm.twait comm.ttest",
+        "collectives": "comm.tbroadcast comm.tscatter comm.tgather comm.treduce",
+        "comm_async": "comm.build_async_session comm.tput_async comm.tget_async comm.wait_async_event "
+        "comm.test_async_event make_prefetch_async_context get_prefetch_async_session tprefetch_async",
         #
         # Pipes between cores
         "pipes": "initialize_l2l_pipe initialize_l2g2l_pipe talloc tpush tpop tfree declare_global",
@@ -77,6 +90,12 @@ OP_MODULES = _by_name(
         #
         # Synchronization and structure
         "flags": "set_flag wait_flag set_flag_dyn wait_flag_dyn barrier",
+        "events": "record_event wait_event barrier_sync tsync",
+        "locks": "get_buf rls_buf get_buf_dyn rls_buf_dyn",
+        "cross_core": "set_ffts sync.set sync.wait set_cross_block wait_cross_block "
+        "set_intra_block wait_intra_block",
+        "syncall": "syncall",
+        "fences": "cmo.cacheinvalid fence.barrier_all",
         "sections": "section.cube section.vector",
         "regions": "section.simt fusion_region yield",
         "launch": "get_block_idx get_block_num get_subblock_idx get_subblock_num",
@@ -98,6 +117,9 @@ SCALAR_SPELLINGS = _by_name(
 TYPE_MODULES = _by_name(
     {
         "tile_type": "tile_buf",
+        "arrays": "local_array eventid_array",
+        "structs": "struct",
+        "comm_async": "async_session async_event prefetch_async_context",
         "multi_tiles": "multi_tile_buf",
         "types": "ptr tensor_view partition_tensor_view pipe",
         "element_types": "f8E8M0 hif8 f4E1M2x2 f4E2M1x2 hif8x2 bf16x2",

@@ -81,3 +81,15 @@ class StoreScalar(ScalarAccess):
 
     def emit(self, cpp: Writer) -> None:
         cpp.line(f"{self.element(cpp)} = {cpp[self.value]};")
+
+
+class Load(LoadScalar):
+    """`load_scalar` under the name that PTOAS 0.64 gave it."""
+
+    name = "pto.load"
+
+
+class Store(StoreScalar):
+    """`store_scalar` under the name that PTOAS 0.64 gave it."""
+
+    name = "pto.store"

@@ -1,0 +1,254 @@
+"""Copies and prefetches that a DMA engine outside the core carries out while the kernel goes on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from xdsl.ir import SSAValue, TypeAttribute
+
+from ptopy.cpp import Expr, Writer, call, cast
+from ptopy.dialects.constraints import I1
+from ptopy.dialects.pto.base import PTR, TILE, VIEW, PtoOp, Rule
+from ptopy.dialects.pto.comm import NAMESPACE, known_extents, same_extents
+from ptopy.dialects.pto.rules import dtypes, in_space, same_dtype, types_of
+from ptopy.dialects.pto.types import shape_text
+from ptopy.ir import (
+    INT32,
+    INT64,
+    READ,
+    WRITE,
+    Constraint,
+    Interned,
+    Op,
+    Operand,
+    OptionalProp,
+    Phase,
+    Result,
+    defining_op,
+)
+from ptopy.target import Arch, Core, Pipe, Space
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser
+
+_ENGINE = f"{NAMESPACE}DmaEngine::SDMA"
+_DEFAULT_BLOCK_BYTES = 32 * 1024
+_AUTOMATIC_CHANNEL = 2**32 - 1
+
+
+class _HandleType(Interned, TypeAttribute):
+    spelling: ClassVar[str]
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> tuple[()]:
+        return ()
+
+    def cpp(self, cpp: Writer) -> str:
+        return self.spelling
+
+
+class AsyncSessionType(_HandleType):
+    name = "pto.async_session"
+    spelling = f"{NAMESPACE}AsyncSession"
+
+
+class AsyncEventType(_HandleType):
+    name = "pto.async_event"
+    spelling = f"{NAMESPACE}AsyncEvent"
+
+
+class PrefetchContextType(_HandleType):
+    name = "pto.prefetch_async_context"
+    spelling = "pto::PrefetchAsyncContext"
+
+
+SESSION = Constraint.exactly(AsyncSessionType())
+EVENT = Constraint.exactly(AsyncEventType())
+CONTEXT = Constraint.exactly(PrefetchContextType())
+
+
+def flat(names: str) -> Rule:
+    def rule(op: Op, arch: Arch) -> None:
+        for name, type_ in types_of(op, names):
+            if any(extent != 1 for extent in type_.shape[:-1]):
+                raise op.error(f"expects {name} to be one contiguous row, got {shape_text(type_.shape)}")
+
+    return rule
+
+
+def _bytes_at(cpp: Writer, pointer: SSAValue) -> Expr:
+    return cast("__gm__ uint8_t*", cpp[pointer])
+
+
+class BuildAsyncSession(PtoOp):
+    """A session with the DMA engine. It keeps `scratch` for as long as it is used."""
+
+    name = "pto.comm.build_async_session"
+    scratch = Operand(TILE, WRITE)
+    workspace = Operand(PTR)
+    session = Result(SESSION)
+    sync_id = OptionalProp(INT32)
+    block_bytes = OptionalProp(INT64)
+    comm_block_offset = OptionalProp(INT64)
+    queue_num = OptionalProp(INT32)
+    channel_group_idx = OptionalProp(INT64)
+
+    syntax = "($scratch, $workspace : type(scratch, workspace)) attr-dict -> type(session)"
+    runs_on = Pipe.S
+    rules = [in_space("scratch", Space.VEC), in_space("workspace", Space.GM), dtypes("workspace", "i8 ui8")]
+    limits: ClassVar[dict[str, tuple[int, int]]] = {
+        "sync_id": (0, 7),
+        "block_bytes": (1, 2**63 - 1),
+        "comm_block_offset": (0, 2**63 - 1),
+        "queue_num": (1, 2**31 - 1),
+        "channel_group_idx": (-1, _AUTOMATIC_CHANNEL),
+    }
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        for name, (least, most) in self.limits.items():
+            if (given := getattr(self, name)) is not None and not least <= given <= most:
+                raise self.error(f"expects {name} from {least} to {most}, got {given}")
+
+    def core(self, arch: Arch) -> Core:
+        return Core.VECTOR
+
+    def emit(self, cpp: Writer) -> None:
+        session, channel = cpp.variable(self.session, "session"), self.channel_group_idx
+        config = (self.block_bytes or _DEFAULT_BLOCK_BYTES, self.comm_block_offset or 0, self.queue_num or 1)
+        cpp.line(f"{cpp.type_of(self.session)} {session};")
+        cpp.call(
+            f"{NAMESPACE}BuildAsyncSession",
+            self.scratch,
+            _bytes_at(cpp, self.workspace),
+            session,
+            f"{self.sync_id or 0}u",
+            f"{NAMESPACE}sdma::SdmaBaseConfig{{{', '.join(map(str, config))}}}",
+            f"{_AUTOMATIC_CHANNEL if channel in (None, -1) else channel}u",
+            template=[_ENGINE],
+        )
+
+
+class EngineOp(PtoOp):
+    """The scalar unit talks to the engine, through the scratch tile and one flag of the session.
+
+    A copy's effects count from here, so earlier work on its views finishes first. The kernel itself must wait
+    for the event before it touches them again.
+    """
+
+    runs_on = Pipe.S
+
+    def _builder(self) -> BuildAsyncSession | None:
+        maker = defining_op(self.inputs[-1])
+        return maker if isinstance(maker, BuildAsyncSession) else None
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        (phase,) = super().phases(arch)
+        if builder := self._builder():
+            phase.writes = [*phase.writes, builder.scratch]
+        return (phase,)
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        number = (builder.sync_id or 0) if (builder := self._builder()) else 0
+        pairs = ((Pipe.S, Pipe.MTE3), (Pipe.MTE3, Pipe.S), (Pipe.MTE2, Pipe.S), (Pipe.MTE3, Pipe.MTE2))
+        return [(*pair, number) for pair in pairs]
+
+
+class AsyncCopy(EngineOp):
+    dst = Operand(VIEW, WRITE)
+    src = Operand(VIEW, READ)
+    session = Operand(SESSION)
+    event = Result(EVENT)
+
+    syntax = "($dst, $src, $session : type(dst, src, session)) attr-dict -> type(event)"
+    rules = [known_extents("dst src"), flat("dst src"), same_extents("dst src"), same_dtype("dst src")]
+
+    def emit(self, cpp: Writer) -> None:
+        function = f"{NAMESPACE}{self.name.rpartition('.')[2].upper()}<{_ENGINE}>"
+        cpp.declare(self.event, call(function, cpp.arguments(self.inputs)))
+
+
+class TPutAsync(AsyncCopy):
+    """Start a copy from local GM to remote GM."""
+
+    name = "pto.comm.tput_async"
+
+
+class TGetAsync(AsyncCopy):
+    """Start a copy from remote GM to local GM."""
+
+    name = "pto.comm.tget_async"
+
+
+class EventQuery(EngineOp):
+    event = Operand(EVENT)
+    session = Operand(SESSION)
+    completed = Result(I1)
+
+    syntax = "($event, $session : type(event, session)) attr-dict -> type(completed)"
+    method: ClassVar[str]
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.declare(self.completed, cpp.member(self.event, f"{self.method}({cpp[self.session]})"))
+
+
+class WaitAsyncEvent(EventQuery):
+    """Stop the core until an asynchronous copy ends, and tell whether it did."""
+
+    name = "pto.comm.wait_async_event"
+    method = "Wait"
+
+
+class TestAsyncEvent(EventQuery):
+    """Whether an asynchronous copy has ended."""
+
+    name = "pto.comm.test_async_event"
+    method = "Test"
+
+
+class MakePrefetchAsyncContext(PtoOp):
+    """The state of `tprefetch_async`, over a workspace in GM."""
+
+    name = "pto.make_prefetch_async_context"
+    workspace = Operand(PTR)
+    ctx = Result(CONTEXT)
+
+    syntax = "($workspace : type(workspace)) attr-dict -> type(ctx)"
+    rules = [in_space("workspace", Space.GM), dtypes("workspace", "i8 ui8")]
+    removable = True
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.line(
+            f"{cpp.type_of(self.ctx)} {cpp.variable(self.ctx, 'context')}({_bytes_at(cpp, self.workspace)});"
+        )
+
+
+class GetPrefetchAsyncSession(PtoOp):
+    """The session that a context's prefetches run in, to wait for their events."""
+
+    name = "pto.get_prefetch_async_session"
+    ctx = Operand(CONTEXT)
+    session = Result(SESSION)
+
+    syntax = " $ctx attr-dict : type(ctx) -> type(session)"
+    removable = True
+
+    def emit(self, cpp: Writer) -> None:
+        # Not a copy: the first prefetch builds the session, and it may come after this op.
+        cpp.bind(self.session, cpp.member(self.ctx, "session"))
+
+
+class TPrefetchAsync(EngineOp):
+    """Start to bring a contiguous view into the L2 cache."""
+
+    name = "pto.tprefetch_async"
+    src = Operand(VIEW)
+    ctx = Operand(CONTEXT)
+    event = Result(EVENT)
+
+    syntax = "($src, $ctx : type(src, ctx)) attr-dict -> type(event)"
+    rules = [known_extents("src"), flat("src")]
+
+    def emit(self, cpp: Writer) -> None:
+        cpp.declare(self.event, call("TPREFETCH_ASYNC", cpp.arguments(self.inputs)))

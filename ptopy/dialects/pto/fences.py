@@ -1,0 +1,78 @@
+"""Making GM writes visible to other cores and devices."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ptopy.cpp import Expr, Writer, cast
+from ptopy.dialects.pto.base import PTR, VIEW, PtoOp
+from ptopy.dialects.pto.enums import SPACE, Enum
+from ptopy.dialects.pto.rules import in_space
+from ptopy.dialects.pto.sections import running_core
+from ptopy.dialects.pto.types import ViewType
+from ptopy.ir import OptionalOperand, Prop
+from ptopy.ir.format import Parsed, write
+from ptopy.target import Arch, Core, Pipe, Space
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+
+class CacheInvalid(PtoOp):
+    """Write back and drop the scalar cache: the line at an address, or all of it."""
+
+    name = "pto.cmo.cacheinvalid"
+    addr = OptionalOperand(PTR | VIEW)
+    space = Prop(SPACE)
+
+    rules = [in_space("addr", Space.GM)]
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        if parsed.peek() == "all":
+            parsed.read("all full(space) attr-dict")
+        elif parsed.peek().startswith("%"):
+            parsed.read("$addr single_cache_line attr-dict[? : type(addr)?]")
+            parsed.properties.setdefault("space", SPACE.wrap(Space.GM))
+        else:
+            parsed.parser.raise_error(f"'{cls.name}' op expects 'all' or an address")
+
+    def print(self, printer: Printer) -> None:
+        whole, line = " all full(space) attr-dict", " $addr single_cache_line attr-dict : type(addr)"
+        write(printer, self, whole if self.addr is None else line, elided=["space"])
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        if self.space is not Space.GM:
+            raise self.error(f"expects the space gm, the only one that is cached, got {self.space}")
+
+    def emit(self, cpp: Writer) -> None:
+        if self.addr is None:
+            address, extent = Expr("0"), "ENTIRE_DATA_CACHE"
+        else:
+            is_view = isinstance(self.addr.type, ViewType)
+            address, extent = (
+                cpp.member(self.addr, "data()") if is_view else cpp[self.addr],
+                "SINGLE_CACHE_LINE",
+            )
+        cpp.call("dcci", cast("__gm__ void*", address), f"cache_line_t::{extent}")
+
+
+class FenceBarrierAll(PtoOp):
+    """Finish the core's earlier memory accesses in a scope before any later one."""
+
+    name = "pto.fence.barrier_all"
+    scope = Prop(Enum[str]("fence_scope"))
+
+    syntax = " $scope attr-dict"
+
+    def drained_pipes(self) -> tuple[Pipe, ...]:
+        if self.scope == "local_memory" or running_core(self) is Core.VECTOR:
+            return (Pipe.ALL,)
+        return Pipe.MTE2, Pipe.MTE3, Pipe.FIX
+
+    def emit(self, cpp: Writer) -> None:
+        for pipe in self.drained_pipes():
+            cpp.call("pipe_barrier", pipe)
+        if self.scope != "local_memory":
+            cpp.call("dsb", "DSB_DDR")

@@ -1,0 +1,186 @@
+"""Picking elements of a tile by index, by a mask pattern or by a comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Expr, Writer
+from ptopy.dialects.constraints import SCALAR
+from ptopy.dialects.pto.base import TILE, Rule, TileOp
+from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.rules import dtypes, in_space, on_a3, row_major, same_dtype, same_valid_shape
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.ir import INT32, READ, STRING, WRITE, Operand, OptionalOperand, OptionalProp, Phase
+from ptopy.ir.format import Parsed, write
+from ptopy.target import Arch, Pipe, Space
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+# A pattern takes every `step`th element, from `first`: (first, step).
+MASK_PATTERNS = {
+    "P0101": (0, 2),
+    "P1010": (1, 2),
+    "P0001": (0, 4),
+    "P0010": (1, 4),
+    "P0100": (2, 4),
+    "P1000": (3, 4),
+    "P1111": (0, 1),
+}
+WORDS = "i16 ui16 i32 ui32 f16 f32"
+BYTE_FLOATS = "f8E4M3 f8E4M3FN f8E5M2 !pto.hif8"
+SCALAR_ROUND_TRIP = ((Pipe.V, Pipe.S, 0), (Pipe.S, Pipe.V, 0))
+
+_MASK_SYNTAX = (
+    " ins($src, {maskPattern = full(mask_pattern)} : type(src)[?, $axis?]) outs($dst : type(dst)) attr-dict"
+)
+
+
+class MaskableOp(TileOp):
+    """An op with a form that takes a mask pattern, along each row or each column, in place of indices."""
+
+    mask_pattern = OptionalProp(Enum[str]("mask_pattern"), key="maskPattern")
+    axis = OptionalProp(STRING)
+
+    in_place = False
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        parsed.read("ins($src")
+        if parsed.parser.parse_optional_characters(",") and parsed.peek() == "{":
+            parsed.read(_MASK_SYNTAX.removeprefix(" ins($src,"))
+        else:
+            cls.parse_other_operands(parsed)
+
+    @classmethod
+    def parse_other_operands(cls, parsed: Parsed) -> None:
+        """The rest of a form without a mask, after `ins(%src,`."""
+        raise NotImplementedError
+
+    def unmasked_syntax(self) -> str:
+        raise NotImplementedError
+
+    def print(self, printer: Printer) -> None:
+        write(printer, self, _MASK_SYNTAX if self.mask_pattern else self.unmasked_syntax())
+
+    def check_axis(self) -> None:
+        if self.axis is not None and self.mask_pattern is None:
+            raise self.error("expects an axis only with a maskPattern")
+        if self.axis not in (None, "row", "col"):
+            raise self.error(f'expects axis to be "row" or "col", got {self.properties["axis"]}')
+
+
+def _index_scratch(op: TGather, arch: Arch) -> None:
+    if op.tmp is None:
+        raise op.error(f"expects a tmp tile after indices on {arch}", "give it the type of indices")
+
+
+def _same_element_size(op: TGather, arch: Arch) -> None:
+    source, result = op.src.type, op.dst.type
+    if source.element_size != result.element_size:
+        raise op.error(f"expects src and dst elements of one size, got {source.dtype} and {result.dtype}")
+
+
+def _comparison(op: TGather, arch: Arch) -> None:
+    if op.cdst is None or op.tmp is None:
+        raise op.error("expects both cdst and tmp with a value to compare with")
+    if op.cmp_mode not in (None, "eq", "gt"):
+        raise op.error(f"expects cmpMode to be eq or gt, got {op.cmp_mode}")
+    integers = "" if op.cmp_mode == "gt" else "i32"
+    dtypes("src", f"f16 f32 {integers}", a5="i16 ui16 i32 ui32")(op, arch)
+
+
+class TGather(MaskableOp):
+    """`dst[i, j] = src.flat[indices[i, j]]`; or the elements under a mask; or the places that compare true."""
+
+    name = "pto.tgather"
+    src = Operand(TILE, READ)
+    dst = Operand(TILE, WRITE)
+    cdst = OptionalOperand(TILE, WRITE)
+    indices = OptionalOperand(TILE, READ)
+    tmp = OptionalOperand(TILE)
+    k_value = OptionalOperand(SCALAR)
+    cmp_mode = OptionalProp(Enum[str]("cmp"), key="cmpMode")
+    offset = OptionalProp(INT32)
+
+    forms: ClassVar[dict[str, Sequence[Rule]]] = {
+        "indices": [
+            dtypes("src", WORDS, a5=f"i8 ui8 bf16 i64 ui64 {BYTE_FLOATS}"),
+            same_dtype("src dst"),
+            dtypes("indices", "i32 ui32", a5="i16 ui16"),
+            on_a3(_index_scratch),
+            on_a3(same_dtype("indices tmp")),
+            on_a3(same_valid_shape("indices tmp")),
+        ],
+        "a maskPattern": [
+            dtypes("src dst", f"{WORDS} bf16", a5=f"i8 ui8 {BYTE_FLOATS}"),
+            _same_element_size,
+            row_major("src dst"),
+        ],
+        "a value to compare with": [
+            _comparison,
+            dtypes("dst cdst", "i32 ui32"),
+            same_dtype("src k_value"),
+            row_major("src dst tmp"),
+        ],
+    }
+    rules = [in_space("src dst cdst indices tmp", Space.VEC)]
+
+    @classmethod
+    def parse_other_operands(cls, parsed: Parsed) -> None:
+        parsed.read(
+            "$(indices, tmp) : type(src, indices, tmp)) outs($(dst, cdst) : type(dst, cdst)) attr-dict"
+        )
+        second = parsed.types["indices"]
+        if second and not isinstance(second[0], TileType):
+            parsed.operands["k_value"] = parsed.operands.pop("indices")
+            parsed.types["k_value"] = parsed.types.pop("indices")
+
+    def unmasked_syntax(self) -> str:
+        ins = "src, indices, k_value, tmp"
+        return f" ins($({ins}) : type({ins})) outs($(dst, cdst) : type(dst, cdst)) attr-dict"
+
+    def check(self, arch: Arch) -> None:
+        selectors: tuple[Any, ...] = (self.indices, self.mask_pattern, self.k_value)
+        given = [form for form, selector in zip(self.forms, selectors, strict=True) if selector is not None]
+        if len(given) != 1:
+            raise self.error(f"expects exactly one of {', '.join(self.forms)}; got {len(given)}")
+        if self.k_value is None and (self.cdst, self.cmp_mode, self.offset) != (None, None, None):
+            raise self.error("expects cdst, cmpMode and offset only with a value to compare with")
+        if self.mask_pattern and self.tmp is not None:
+            raise self.error("expects no tmp with a maskPattern")
+        self.check_axis()
+        for rule in (*self.rules, *self.forms[given[0]]):
+            rule(self, arch)
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        if self.cdst is None or self.tmp is None or arch.is_a5:
+            return super().phases(arch)
+        return (
+            Phase(Pipe.S, (), [self.tmp]),
+            Phase(Pipe.V, [self.src], [self.tmp, self.dst]),
+            Phase(Pipe.S, (), [self.cdst]),
+        )
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        return () if self.cdst is None or arch.is_a5 else SCALAR_ROUND_TRIP
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        return super().kept_apart(arch) + ([] if self.cdst is None else [(self.cdst, self.src)])
+
+    def template(self, cpp: Writer) -> Sequence[object]:
+        if self.indices is not None:
+            return ()
+        types = [cpp.type_of(tile) for tile in (self.dst, self.src, self.tmp, self.cdst) if tile is not None]
+        if self.mask_pattern is None:
+            return [*types, f"CmpMode::{(self.cmp_mode or 'eq').upper()}"]
+        axis = ["GatherAxis::GATHER_COL"] if self.axis == "col" else []
+        return [*types, f"MaskPattern::{self.mask_pattern}", *axis]
+
+    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | str | None]:
+        if self.k_value is None:
+            return self.dst, self.src, self.indices, self.tmp
+        return self.dst, self.src, self.k_value, self.tmp, self.cdst, str(self.offset or 0)

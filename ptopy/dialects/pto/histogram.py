@@ -1,0 +1,78 @@
+"""The counting step of a radix select."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ptopy.cpp import Writer
+from ptopy.dialects.pto.base import TILE, TileOp
+from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, may_equal, row_major
+from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR
+from ptopy.dialects.pto.types import shape_text
+from ptopy.ir import BOOL, INT32, READ, WRITE, Operand, OptionalProp, Prop
+from ptopy.target import Arch, Space
+
+BINS = 256
+
+
+class THistogram(TileOp):
+    """For each row, cumulative counts of one byte of the values whose higher bytes equal those in `idx`."""
+
+    name = "pto.thistogram"
+    src = Operand(TILE, READ)
+    idx = Operand(TILE, READ)
+    dst = Operand(TILE, WRITE)
+    byte = Prop(INT32, 1)
+    is_msb = OptionalProp(BOOL, key="isMSB")  # the older way to choose byte 1 or 0
+
+    in_place = False
+    rules = [
+        a5_only,
+        in_space("src idx dst", Space.VEC),
+        dtypes("src", "ui16 ui32"),
+        dtypes("idx", "ui8"),
+        dtypes("dst", "ui32"),
+        row_major("src dst"),
+    ]
+
+    @property
+    def counted_byte(self) -> int:
+        return self.byte if self.is_msb is None else int(self.is_msb)
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        src, dst = self.src.type, self.dst.type
+        if "byte" in self.properties and self.byte != self.counted_byte:
+            raise self.error(f"has byte = {self.byte}, but isMSB chooses byte {self.counted_byte}")
+        if not 0 <= self.counted_byte < src.element_size:
+            raise self.error(
+                f"expects byte from 0 to {src.element_size - 1} for {src.dtype}, got {self.byte}"
+            )
+        if src.is_boxed or dst.is_boxed:
+            raise self.error("expects src and dst to have slayout=none_box")
+        if dst.cols < BINS or (dst.valid_cols is not None and dst.valid_cols < BINS):
+            raise self.error(f"expects dst to have {BINS} valid columns, got {shape_text(dst.valid_shape)}")
+        if not may_equal(src.valid_rows, dst.valid_rows):
+            raise self.error(
+                f"expects dst to have the {src.valid_rows} valid rows of src, got {dst.valid_rows}"
+            )
+        self._check_filter()
+
+    def _check_filter(self) -> None:
+        src, idx = self.src.type, self.idx.type
+        if src.dtype == "ui16":
+            layout, wanted = COL_MAJOR, (src.valid_rows, 1)
+            fits = idx.cols == 1 and may_equal(idx.valid_rows, src.valid_rows)
+        elif higher := src.element_size - 1 - self.counted_byte:
+            layout, wanted = ROW_MAJOR, (higher, src.cols)
+            fits = idx.shape == wanted and may_equal(idx.valid_rows, higher)
+        else:
+            return
+        if not fits or idx.blayout != layout or idx.is_boxed:
+            raise self.error(
+                f"expects idx to be a plain {shape_text(wanted)} {layout} tile for byte {self.counted_byte} "
+                f"of {src.dtype}, got {idx}"
+            )
+
+    def template(self, cpp: Writer) -> Sequence[object]:
+        return [f"HistByte::BYTE_{self.counted_byte}"]

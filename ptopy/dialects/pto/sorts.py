@@ -1,0 +1,175 @@
+"""Sorting (value, index) records of 8 bytes, largest value first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Expr, Writer
+from ptopy.dialects.constraints import INTEGER
+from ptopy.dialects.pto.base import TILE, TileOp
+from ptopy.dialects.pto.rules import dtypes, in_space, row_major, same_dtype, types_of
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.ir import (
+    BOOL,
+    READ,
+    WRITE,
+    Constraint,
+    Operand,
+    Operands,
+    OptionalOperand,
+    Prop,
+    constant_of,
+    text_of,
+)
+from ptopy.ir.format import Parsed, write
+from ptopy.target import Arch, Pipe, Space
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+RUN = 32  # the values that tsort32 sorts together
+LISTS = 4  # the most that one merge takes
+_BLOCK_MULTIPLE = 64
+_MOST_REPEATS = 255
+_COUNTS: Constraint[Any] = Constraint("vector<4xi16>", lambda type_: text_of(type_) == "vector<4xi16>")
+
+
+class TSort32(TileOp):
+    """Pair each value with its index, and sort each run of 32 along a row."""
+
+    name = "pto.tsort32"
+    src = Operand(TILE, READ)
+    idx = Operand(TILE, READ)
+    tmp = OptionalOperand(TILE)
+    dst = Operand(TILE, WRITE)
+
+    in_place = False
+    rules = [
+        in_space("src idx tmp dst", Space.VEC),
+        dtypes("src", "f16 f32"),
+        same_dtype("src dst"),
+        dtypes("idx", "ui32 i32"),
+        row_major("src idx dst"),
+    ]
+
+    def uses_scratch(self, arch: Arch) -> bool:
+        return True
+
+    def scratch_need(self, arch: Arch) -> TileType | None:
+        """A row that may end inside a run is copied and padded to a whole one."""
+        src = self.src.type
+        if src.valid_cols is not None and src.valid_cols % RUN == 0:
+            return None
+        cols = src.valid_cols or src.cols
+        return src.replace(
+            cols=max(src.cols, -(-cols // RUN) * RUN), valid_rows=src.valid_rows or src.rows, valid_cols=cols
+        )
+
+
+class TMrgSort(TileOp):
+    """Merge sorted lists: every four blocks of one tile, or two to four whole tiles."""
+
+    name = "pto.tmrgsort"
+    srcs = Operands(TILE, READ)
+    block_len = OptionalOperand(INTEGER)
+    dsts = Operands(TILE, WRITE)
+    tmp = OptionalOperand(TILE)
+    excuted = OptionalOperand(_COUNTS)  # PTOAS's spelling
+    exhausted = Prop(BOOL, False)
+
+    in_place = False
+    rules = [
+        in_space("srcs dsts tmp", Space.VEC),
+        dtypes("srcs", "f16 f32"),
+        same_dtype("srcs dsts tmp"),
+        row_major("srcs dsts tmp"),
+    ]
+
+    @property
+    def dst(self) -> SSAValue[TileType]:
+        return self.dsts[0]
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        parsed.read("ins($srcs")
+        has_tmp = not parsed.parser.parse_optional_keyword("no_tmp")
+        parsed.read("attr-dict : type(srcs)) outs($dsts : type(dsts)) attr-dict")
+
+        def split_last(group: str, into: str) -> None:
+            parts: Any
+            for parts in (parsed.operands, parsed.types):
+                parts[group], parts[into] = parts[group][:-1], parts[group][-1:]
+
+        if len(parsed.operands["dsts"]) < 2:
+            split_last("srcs", "block_len")
+            return
+        split_last("dsts", "excuted")
+        if has_tmp:
+            split_last("srcs", "tmp")
+
+    def print(self, printer: Printer) -> None:
+        if self.block_len is not None:
+            syntax = " ins($(srcs, block_len) : type(srcs, block_len)) outs($dsts : type(dsts)) attr-dict"
+        else:
+            syntax = (
+                f" ins($(srcs, tmp){' no_tmp' if self.tmp is None else ''} props(exhausted) : type(srcs, tmp))"
+                " outs($(dsts, excuted) : type(dsts, excuted)) attr-dict"
+            )
+        write(printer, self, syntax)
+
+    def check(self, arch: Arch) -> None:
+        count, no_extras = len(self.srcs), self.tmp is None and self.excuted is None
+        by_blocks = count == 1 and self.block_len is not None and no_extras
+        by_tiles = 2 <= count <= LISTS and self.block_len is None and self.excuted is not None
+        if len(self.dsts) != 1 or not (by_blocks or by_tiles):
+            raise self.error(
+                f"expects ins(src, blockLen) outs(dst), or ins(2 to {LISTS} sources, tmp) outs(dst, counts); "
+                f"got {count} sources and {len(self.dsts)} destinations"
+            )
+        super().check(arch)
+        for name, type_ in types_of(self, "srcs dsts tmp"):
+            if type_.rows != 1:
+                raise self.error(f"expects {name} to have one row, got {type_.rows}")
+        if self.tmp is not None and self.tmp.type.cols < (needed := self._merged_cols()):
+            raise self.error(
+                f"expects tmp to have at least {needed} columns, for dst and for all sources together, "
+                f"got {self.tmp.type.cols}"
+            )
+
+    def check_context(self, arch: Arch) -> None:
+        length, cols = constant_of(self.block_len), self.srcs[0].type.valid_cols
+        if length is None:
+            return
+        if length <= 0 or length % _BLOCK_MULTIPLE:
+            raise self.error(f"expects blockLen to be a positive multiple of {_BLOCK_MULTIPLE}, got {length}")
+        if cols is not None and cols > _MOST_REPEATS * LISTS * length:
+            raise self.error(
+                f"expects at most {_MOST_REPEATS * LISTS} blocks of {length}, got {cols} columns"
+            )
+
+    def _merged_cols(self) -> int:
+        return max(self.dst.type.cols, sum(src.type.cols for src in self.srcs))
+
+    def uses_scratch(self, arch: Arch) -> bool:
+        return True
+
+    def scratch_need(self, arch: Arch) -> TileType | None:
+        if self.block_len is not None:
+            return None
+        return TileType.of(Space.VEC, self.dst.type.dtype, 1, self._merged_cols())
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        return [(Pipe.V, Pipe.S, 0)] if self.exhausted else []
+
+    def template(self, cpp: Writer) -> Sequence[object]:
+        if self.block_len is not None:
+            return ()
+        if self.tmp is None:
+            raise self.error("has no tmp tile", "run the whole pipeline first: -p pto-lower")
+        return [*map(cpp.type_of, (self.dst, self.tmp, *self.srcs)), str(self.exhausted).lower()]
+
+    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | str | None]:
+        return self.dst, self.excuted, self.tmp, *self.srcs, self.block_len

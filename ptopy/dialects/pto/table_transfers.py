@@ -1,0 +1,212 @@
+"""Loads and stores of the rows or elements of a table in GM that a list of indices names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.cpp import Writer
+from ptopy.dialects.pto.base import TILE, VIEW, TileOp
+from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.gather import BYTE_FLOATS, SCALAR_ROUND_TRIP, WORDS
+from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, row_major, same_dtype
+from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
+from ptopy.dialects.pto.types import shape_text
+from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp, Phase, Prop
+from ptopy.target import Arch, Pipe, Space
+
+_COALESCE = Enum[str]("coalesce")
+_OTHER_PIPES = (Pipe.V, Pipe.MTE2, Pipe.MTE3)
+# On A2/A3 the scalar unit reads the indices, so the library joins it to every other pipe, before and after.
+_A3_EVENTS = [(a, b, 0) for other in _OTHER_PIPES for a, b in ((Pipe.S, other), (other, Pipe.S))]
+_ATOMIC_TYPES = {"add": "i32 ui32 f16 bf16 f32", "max": "i32 ui32 f32", "min": "i32 ui32 f32"}
+
+
+class TableTransfer(TileOp):
+    """Subclasses have the operands `mem` and `idx`."""
+
+    in_place = False
+    rules = [dtypes("mem", f"i8 ui8 {WORDS} bf16", a5=BYTE_FLOATS), dtypes("idx", "i32 ui32")]
+
+    @property
+    def tile(self) -> SSAValue[TileType]:
+        raise NotImplementedError
+
+    @property
+    def by_rows(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def is_one_element(self) -> bool:
+        """A5 leaves this case to the scalar unit."""
+        return not self.by_rows and self.tile.type.valid_shape == (1, 1)
+
+    def indexes_rows(self, idx: TileType) -> bool:
+        rows = self.tile.type.valid_rows
+        return all(map(may_equal, idx.valid_shape, (1, rows) if idx.blayout == ROW_MAJOR else (rows, 1)))
+
+    def check_vector_form(self, name: str, idx: Any, arch: Arch) -> None:
+        if not isinstance(idx, TileType):
+            raise self.error(f"expects idx to be a tile when {name} is in vec, got {idx}")
+        in_space(f"{name} idx", Space.VEC)(self, arch)
+        row_major(name)(self, arch)
+        if self.tile.type.is_boxed or idx.is_boxed:
+            raise self.error(f"expects {name} and idx to have slayout=none_box")
+        rows, found = shape_text(self.tile.type.valid_shape[:1]), shape_text(idx.valid_shape)
+        if self.by_rows and not self.indexes_rows(idx):
+            raise self.error(
+                f"expects idx to be 1x{rows} row_major or {rows}x1 col_major for coalesce = row, "
+                f"got {found} {idx.blayout}"
+            )
+        if not self.by_rows and not all(map(may_equal, idx.valid_shape, self.tile.type.valid_shape)):
+            wanted = shape_text(self.tile.type.valid_shape)
+            raise self.error(f"expects idx to have the valid shape {wanted} for coalesce = elem, got {found}")
+
+    def emit(self, cpp: Writer) -> None:
+        table: Any = next(value for value in self.inputs if VIEW.accepts(value.type))
+        if (layout := table.type.view_of(cpp, table).layout) != "nd":
+            raise self.error(f"expects mem to have the layout nd, got {layout}")
+        super().emit(cpp)
+
+
+class MGather(TableTransfer):
+    """`dst[i, :] = mem[idx[i], :]` by rows, or `dst[i, j] = mem.flat[idx[i, j]]` by elements."""
+
+    name = "pto.mgather"
+    mem = Operand(VIEW, READ)
+    idx = Operand(TILE | VIEW, READ)
+    dst = Operand(TILE, WRITE)
+    gm_scratch = OptionalOperand(VIEW)
+    coalesce = Prop(_COALESCE)
+    gather_oob = Prop(Enum[str]("gather_oob"), "undefined", key="gatherOob")
+
+    rules = [*TableTransfer.rules, in_space("dst", Space.VEC, Space.MAT), same_dtype("mem dst gm_scratch")]
+
+    @property
+    def tile(self) -> SSAValue[TileType]:
+        return self.dst
+
+    @property
+    def by_rows(self) -> bool:
+        return self.coalesce == "row"
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        into_mat = self.dst.type.space is Space.MAT
+        if (self.gm_scratch is not None) != (into_mat and not self.by_rows):
+            raise self.error("expects a scratch view exactly when it gathers elements into mat")
+        if into_mat:
+            self._check_cube_form()
+        else:
+            self.check_vector_form("dst", self.idx.type, arch)
+
+    def _check_cube_form(self) -> None:
+        dst = self.dst.type
+        if isinstance(self.idx.type, TileType):
+            raise self.error("expects idx to be a view when dst is in mat: the Cube core cannot read vec")
+        if (dst.blayout, dst.slayout, dst.fractal) != (COL_MAJOR, ROW_MAJOR, 512):
+            raise self.error(
+                f"expects dst in mat to be col_major with row_major boxes of 512 bytes, got {dst}"
+            )
+        if any(extent % box for extent, box in zip(dst.shape, dst.box, strict=True)):
+            raise self.error(
+                f"expects dst to be whole {shape_text(dst.box)} boxes, got {shape_text(dst.shape)}"
+            )
+        room: Any = (None,) if self.gm_scratch is None else self.gm_scratch.type.shape
+        if None not in room and prod(room) < prod(dst.shape):
+            raise self.error(
+                f"expects scratch to hold the {prod(dst.shape)} elements of dst, got {prod(room)}"
+            )
+
+    def pipe(self, arch: Arch) -> Pipe:
+        return self.phases(arch)[-1].pipe
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        mem, idx, dst = self.mem, self.idx, self.dst
+        if self.gm_scratch is not None:
+            return Phase(Pipe.S, [idx, mem], [self.gm_scratch]), Phase(Pipe.MTE2, [self.gm_scratch], [dst])
+        if arch.is_a5 and dst.type.space is Space.VEC:
+            return (Phase(Pipe.S if self.is_one_element else Pipe.V, [mem, idx], [dst]),)
+        if not self.by_rows:
+            return (Phase(Pipe.S, [mem, idx], [dst]),)
+        zeroed = [dst] if self.gather_oob == "zero" and dst.type.space is Space.VEC else []
+        return Phase(Pipe.S, [idx], zeroed), Phase(Pipe.MTE2, [mem], [dst])
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        if self.dst.type.space is Space.MAT:
+            return [(Pipe.S, Pipe.MTE2, 0)]
+        if arch.is_a5:
+            return SCALAR_ROUND_TRIP if self.is_one_element else ()
+        return _A3_EVENTS + ([(Pipe.MTE2, Pipe.V, 0), (Pipe.MTE2, Pipe.MTE3, 0)] if self.by_rows else [])
+
+    def template(self, cpp: Writer) -> Sequence[object]:
+        outside = [] if self.gather_oob == "undefined" else [f"pto::GatherOOB::{self.gather_oob.title()}"]
+        return [f"pto::Coalesce::{self.coalesce.title()}", *outside]
+
+
+class MScatter(TableTransfer):
+    """`mem[idx[i], :] = src[i, :]` by rows, or `mem.flat[idx[i, j]] = src[i, j]` by elements."""
+
+    name = "pto.mscatter"
+    src = Operand(TILE, READ)
+    idx = Operand(TILE, READ)
+    mem = Operand(VIEW, WRITE)
+    coalesce = OptionalProp(_COALESCE)
+    scatter_atomic_op = Prop(Enum[str]("scatter_atomic_op"), "none", key="scatterAtomicOp")
+    scatter_oob = Prop(Enum[str]("scatter_oob"), "undefined", key="scatterOob")
+    scatter_conflict = OptionalProp(Enum[str]("scatter_conflict"), key="scatterConflict")
+
+    outs = "mem"
+    rules = [*TableTransfer.rules, same_dtype("src mem")]
+
+    @property
+    def tile(self) -> SSAValue[TileType]:
+        return self.src
+
+    @property
+    def by_rows(self) -> bool:
+        """With no `coalesce`, whenever the shape of `idx` allows it."""
+        return self.indexes_rows(self.idx.type) if self.coalesce is None else self.coalesce == "row"
+
+    def _options(self) -> list[str]:
+        """The template arguments after the first, without the trailing defaults."""
+        options = [
+            f"pto::ScatterAtomicOp::{self.scatter_atomic_op.title()}",
+            f"pto::ScatterOOB::{self.scatter_oob.title()}",
+        ]
+        if self.scatter_conflict is not None:
+            return [*options, f"pto::ScatterConflict::{self.scatter_conflict.title()}"]
+        return options[: 2 if self.scatter_oob != "undefined" else int(self.scatter_atomic_op != "none")]
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        if self.coalesce is None and self._options():
+            raise self.error("expects coalesce along with scatterAtomicOp, scatterOob or scatterConflict")
+        if self.scatter_conflict is not None and not arch.is_a5:
+            raise self.error(f"expects scatterConflict only on A5, but the target is {arch}")
+        if allowed := _ATOMIC_TYPES.get(self.scatter_atomic_op):
+            narrow = " i8 i16" if self.scatter_atomic_op == "add" and not arch.is_a5 else ""
+            dtypes("src", allowed + narrow)(self, arch)
+        self.check_vector_form("src", self.idx.type, arch)
+
+    def pipe(self, arch: Arch) -> Pipe:
+        return self.phases(arch)[-1].pipe
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        if arch.is_a5 or not self.by_rows:
+            pipe = Pipe.V if arch.is_a5 and not self.is_one_element else Pipe.S
+            return (Phase(pipe, [self.src, self.idx], [self.mem]),)
+        return Phase(Pipe.S, [self.idx]), Phase(Pipe.MTE3, [self.src], [self.mem])
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        if arch.is_a5:
+            return SCALAR_ROUND_TRIP if self.is_one_element else ()
+        return _A3_EVENTS + ([(Pipe.MTE3, Pipe.V, 0), (Pipe.MTE3, Pipe.MTE2, 0)] if self.by_rows else [])
+
+    def template(self, cpp: Writer) -> Sequence[object]:
+        if self.coalesce is None and self.by_rows:
+            return ()
+        return [f"pto::Coalesce::{'Row' if self.by_rows else 'Elem'}", *self._options()]
