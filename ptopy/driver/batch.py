@@ -7,8 +7,8 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-from ptopy.diagnostics import CompileError, error
-from ptopy.driver.compiler import compile_source
+from ptopy.diagnostics import CompileError, Source, error
+from ptopy.driver.compiler import Files, compile_source, compile_to_ir, compile_units
 from ptopy.driver.files import write_output
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer
@@ -26,11 +26,23 @@ class Outcome:
 
 
 class Job:
-    def __init__(self, path: str, output: str, options: Options, emit_ir: bool) -> None:
+    """If `may_be_folder`, a container becomes a folder, named as `output` less its suffix."""
+
+    def __init__(
+        self,
+        path: str,
+        output: str,
+        options: Options,
+        ir_flag: str | None = None,
+        may_be_folder: bool = False,
+        generic: bool = False,
+    ) -> None:
         self.path = path
         self.output = output
         self.options = options
-        self.emit_ir = emit_ir
+        self.ir_flag = ir_flag
+        self.may_be_folder = may_be_folder
+        self.generic = generic
 
     def run(self, observers: Sequence[Observer] = ()) -> Outcome:
         ctx = PassContext(self.options)
@@ -38,7 +50,7 @@ class Job:
             source = read_source(self.path)
             if self.path != "-" and os.path.isfile(self.output) and os.path.samefile(self.path, self.output):
                 raise error("the output would overwrite the input", self.path)
-            write_output(self.output, compile_source(source, ctx, observers, emit_ir=self.emit_ir))
+            self._write(self._compile(source, ctx, observers))
         except CompileError as problem:
             for diagnostic in problem.diagnostics:
                 diagnostic.location = diagnostic.location or self.path
@@ -49,13 +61,27 @@ class Job:
         ok = all(diagnostic.severity != "error" for diagnostic in ctx.diagnostics)
         return Outcome(ok, "".join(f"{diagnostic}\n" for diagnostic in ctx.diagnostics))
 
+    def _compile(self, source: Source, ctx: PassContext, observers: Sequence[Observer]) -> str | Files:
+        if self.ir_flag is not None:
+            return compile_to_ir(source, ctx, self.ir_flag, observers, generic=self.generic)
+        return (compile_units if self.may_be_folder else compile_source)(source, ctx, observers)
+
+    def _write(self, made: str | Files) -> None:
+        if isinstance(made, str):
+            write_output(self.output, made)
+        else:
+            from ptopy.driver.folders import write_folder
+
+            write_folder(self.output.rpartition(".")[0], made, self.path)
+
 
 def run_jobs(
     jobs: Sequence[Job], workers: int | None, observers: Sequence[Observer] = ()
 ) -> Iterable[Outcome]:
     """The outcomes, in the order of the jobs. A terminal shows progress."""
     workers = min(workers or os.cpu_count() or 1, len(jobs) // _FEWEST_FOR_A_WORKER)
-    serial = workers < 2 or observers or any(job.path == "-" for job in jobs)
+    # A plugin's classes exist in this process alone.
+    serial = workers < 2 or observers or any(job.path == "-" or job.options.policies for job in jobs)
     outcomes = (job.run(observers) for job in jobs) if serial else _in_parallel(jobs, workers)
     if len(jobs) > 1 and sys.stderr.isatty():
         from rich.console import Console

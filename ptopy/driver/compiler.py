@@ -1,16 +1,25 @@
-"""One compile, from a source to C++ or to lowered IR."""
+"""One compile, from a source to C++, to a folder of units, or to lowered IR."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ptopy.diagnostics import Source
+from ptopy.diagnostics import Source, error
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.pto.marks import BACKEND, VPTO, own_backend
+from ptopy.driver.ir_outputs import IR_OUTPUTS
 from ptopy.emit import emit_cpp
+from ptopy.ir import STRING
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer, run_steps, steps_named
+from ptopy.passes.policy import policies_in_force
 from ptopy.syntax import parse_source, print_ir
+
+Files = dict[str, str]  # the text of each file of a folder, by its name
+
+_SPLIT = "pto-split-backend-container"
 
 
 @contextmanager
@@ -23,14 +32,78 @@ def stage(name: str, observers: Sequence[Observer]) -> Iterator[None]:
         observer.after(name, None)
 
 
-def compile_source(
-    source: Source, ctx: PassContext, observers: Sequence[Observer] = (), *, emit_ir: bool = False
-) -> str:
+def read_module(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> Module:
     with stage("parse and verify", observers):
-        module = parse_source(source, ctx.options.arch)
-    run_steps(steps_named(pipeline.lowering(ctx.options)), module, ctx, observers)
-    if emit_ir:
-        return print_ir(module)
-    run_steps(steps_named(pipeline.finishing(ctx.options)), module, ctx, observers)
+        return parse_source(source, ctx.options.arch)
+
+
+def compile_source(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> str:
+    """One translation unit."""
+    return print_cpp(_lowered(source, ctx, observers), ctx, observers)
+
+
+def compile_units(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> str | Files:
+    """The files of a folder, or one translation unit for a module that is plain C++."""
+    module = _lowered(source, ctx, observers)
+    if not _has_children(module) and (ctx.options.backend or own_backend(module)) != VPTO:
+        return print_cpp(module, ctx, observers)
+    from ptopy.driver.units import folder_of
+
+    run_steps(steps_named([_SPLIT]), module, ctx, observers)
     with stage("emit C++", observers):
-        return emit_cpp(module)
+        return folder_of(module)
+
+
+def print_cpp(module: Module, ctx: PassContext, observers: Sequence[Observer] = ()) -> str:
+    """A lowered module as one translation unit."""
+    emit = emit_cpp
+    if _has_children(module) or VPTO in (own_backend(module), ctx.options.backend):
+        from ptopy.driver.units import translation_unit
+
+        run_steps(steps_named([_SPLIT]), module, ctx, observers)
+        emit = translation_unit
+    with stage("emit C++", observers):
+        return emit(module)
+
+
+def _lowered(source: Source, ctx: PassContext, observers: Sequence[Observer]) -> Module:
+    """A container stays whole, so that peers, pipes and callees are seen across its children."""
+    with policies_in_force(ctx.options):
+        module = read_module(source, ctx, observers)
+        _run([*pipeline.lowering(ctx.options), *pipeline.finishing(ctx.options)], module, ctx, observers)
+    return module
+
+
+def compile_to_ir(
+    source: Source, ctx: PassContext, flag: str, observers: Sequence[Observer] = (), *, generic: bool = False
+) -> str:
+    """What one of `IR_OUTPUTS` prints. A container stays whole."""
+    with policies_in_force(ctx.options):
+        module = read_module(source, ctx, observers)
+        _run([*pipeline.lowering(ctx.options), *_passes_for(flag, module, ctx)], module, ctx, observers)
+    return print_ir(module, generic=generic)
+
+
+def _passes_for(flag: str, module: Module, ctx: PassContext) -> Sequence[str]:
+    """Check that the backend can give this output, and write the backend on the module."""
+    from ptopy.passes.containers.backends import common_backend
+
+    output, backend = IR_OUTPUTS[flag], common_backend(module, ctx.options)
+    if output.is_for_vpto and backend != VPTO:
+        found = f"the backend is {backend}" if backend else "the children's backends differ"
+        problem = error(f"{flag} is one of the VPTO-specific flags, but {found}")
+        raise problem.note("choose the backend with --pto-backend=vpto")
+    if output.passes is None:
+        problem = error(f"{flag} asks for {output.meaning}, which only PTOAS can make")
+        raise problem.note("--out-dir writes units that PTOAS can compile")
+    if backend is not None:
+        module.attributes[BACKEND] = STRING.wrap(backend)
+    return output.passes
+
+
+def _has_children(module: Module) -> bool:
+    return any(isinstance(op, Module) for op in module.members)
+
+
+def _run(passes: list[str], module: Module, ctx: PassContext, observers: Sequence[Observer]) -> None:
+    run_steps(steps_named(pipeline.arranged(passes, ctx.options), ctx.options), module, ctx, observers)

@@ -8,6 +8,7 @@ from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Func
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.base import FunctionPass, Pass, PassContext
+from ptopy.passes.options import Options
 from ptopy.passes.registry import pass_class
 
 
@@ -42,8 +43,8 @@ class Observer:
         pass
 
 
-def steps_named(names: Iterable[str]) -> list[Step]:
-    return [Step(pass_class(name)()) for name in names if name]
+def steps_named(names: Iterable[str], options: Options | None = None) -> list[Step]:
+    return [Step(pass_class(name, options)()) for name in names if name]
 
 
 def run_steps(

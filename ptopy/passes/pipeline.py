@@ -53,3 +53,11 @@ def lowering(options: Options) -> list[str]:
 def finishing(options: Options) -> list[str]:
     """The passes that then prepare for C++."""
     return ["canonicalize", "cse"]
+
+
+def arranged(passes: list[str], options: Options) -> list[str]:
+    """The passes that are switched on, in the order that review variants and plugins ask for."""
+    passes = [name for name in passes if name]
+    for policy in options.policies:
+        passes = policy.rearrange(passes)
+    return passes

@@ -6,6 +6,7 @@ from importlib import import_module
 
 from ptopy.diagnostics import error
 from ptopy.passes.base import Pass
+from ptopy.passes.options import Options
 
 # The module of each pass, under ptopy.passes.
 PASS_MODULES = {
@@ -19,7 +20,9 @@ PASS_MODULES = {
     #
     # Containers and helpers
     "pto-inline-backend-helpers": "sections.inline_helpers",
+    "pto-split-backend-container": "containers.split_backends",
     "pto-verify-subkernel-pipe-contract": "sections.verify_pipe_contract",
+    "pto-warn-no-entry": "containers.warn_no_entry",
     #
     # Pipes
     "pto-assign-default-frontend-pipe-id": "pipes.default_id",
@@ -46,7 +49,15 @@ PASS_MODULES = {
 }
 
 
-def pass_class(name: str) -> type[Pass]:
+def known_passes(options: Options) -> list[str]:
+    return [*PASS_MODULES, *(cls.name for policy in options.policies for cls in policy.passes)]
+
+
+def pass_class(name: str, options: Options | None = None) -> type[Pass]:
+    """The policies in `options` may bring passes of their own."""
+    for policy in options.policies if options else ():
+        if added := next((cls for cls in policy.passes if cls.name == name), None):
+            return added
     if name not in PASS_MODULES:
         raise error(f"'{name}' does not refer to a registered pass").note("--list-passes shows them all")
     members = vars(import_module(f"ptopy.passes.{PASS_MODULES[name]}")).values()

@@ -25,13 +25,10 @@ def parse_steps(spec: str, options: Options) -> list[Step]:
         if name == pipeline.LOWER:
             if arguments:
                 raise error(f"{name} takes no options").note("use the flags, such as --pto-level=level3")
-            passes = [
-                pass_class(each)()
-                for each in (*pipeline.lowering(options), *pipeline.finishing(options))
-                if each
-            ]
+            names = pipeline.arranged([*pipeline.lowering(options), *pipeline.finishing(options)], options)
+            passes = [pass_class(each, options)() for each in names]
         else:
-            passes = [_configured(name, arguments)]
+            passes = [_configured(pass_class(name, options), arguments)]
         steps += [_step(each, anchors) for each in passes]
     return steps
 
@@ -60,8 +57,8 @@ def _entries(spec: str) -> Iterator[tuple[str, str, Sequence[str]]]:
         raise error(f"the pipeline '{spec}' lacks a closing ')'")
 
 
-def _configured(name: str, arguments: str) -> Pass:
-    cls = pass_class(name)
+def _configured(cls: type[Pass], arguments: str) -> Pass:
+    name = cls.name
     if not arguments.strip():
         return cls()
     # MLIR lets a boolean option stand alone.

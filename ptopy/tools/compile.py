@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 import sys
 
-from ptopy.diagnostics import error
+from ptopy.diagnostics import either, error
 from ptopy.driver.batch import Job, run_jobs
+from ptopy.driver.ir_outputs import IR_OUTPUTS
 from ptopy.tools.flags import ArgumentParser, add_shared_flags, observers_from, options_from, report_timing
 
 
@@ -14,9 +16,11 @@ def build_parser() -> ArgumentParser:
     parser = ArgumentParser("ptopy compile", "Compile PTO IR to C++ for the PTO-ISA library.")
     add = parser.add_argument
     add("inputs", nargs="*", metavar="FILE", help=".pto or .mlir files (default: standard input)")
-    add("--out-dir", metavar="DIR", help="write NAME.cpp here for each input")
+    add("--out-dir", metavar="DIR", help="write NAME.cpp here for each input, or NAME/ for a container")
     add("-j", dest="jobs", type=int, metavar="N", help="inputs compiled at once (default: one for each core)")
-    add("--emit-pto-ir", action="store_true", help="print the lowered IR instead of C++")
+    for flag, output in IR_OUTPUTS.items():
+        meaning = f"print {output.meaning}" if output.passes is not None else "refused: it needs PTOAS"
+        add(flag, dest=flag, action="store" if output.takes_value else "store_true", help=meaning)
     add_shared_flags(parser)
     return parser
 
@@ -31,12 +35,17 @@ def main(arguments: list[str]) -> int:
         raise error("several inputs need --out-dir")
     if flags.out_dir is not None and flags.output != "-":
         raise error("give -o or --out-dir, not both")
-    suffix = ".mlir" if flags.emit_pto_ir else ".cpp"
+    ir_flag = _ir_flag(flags)
+    if ir_flag is None and flags.output.endswith(".o"):
+        problem = error("object files need the vendor's CANN toolchain; ptopy writes source", flags.output)
+        raise problem.note("-o FILE.cpp writes C++, and --out-dir DIR a file for each child of a container")
+    suffix = ".mlir" if ir_flag else ".cpp"
     outputs = [flags.output] if flags.out_dir is None else _outputs(inputs, flags.out_dir, suffix)
     jobs = [
-        Job(path, output, options, flags.emit_pto_ir) for path, output in zip(inputs, outputs, strict=True)
+        Job(path, output, options, ir_flag, flags.out_dir is not None, flags.mlir_print_op_generic)
+        for path, output in zip(inputs, outputs, strict=True)
     ]
-    observers = observers_from(flags)
+    observers = observers_from(flags, options)
     failed = 0
     for outcome in run_jobs(jobs, flags.jobs, observers):
         sys.stderr.write(outcome.messages)
@@ -45,6 +54,13 @@ def main(arguments: list[str]) -> int:
     if failed and len(jobs) > 1:
         print(f"{failed} of {len(jobs)} inputs failed", file=sys.stderr)
     return 1 if failed else 0
+
+
+def _ir_flag(flags: argparse.Namespace) -> str | None:
+    given = [flag for flag in IR_OUTPUTS if getattr(flags, flag) not in (None, False)]
+    if len(given) > 1:
+        raise error(f"the IR flags are mutually exclusive: give {either(given)}")
+    return given[0] if given else None
 
 
 def _outputs(inputs: list[str], folder: str, suffix: str) -> list[str]:

@@ -11,6 +11,7 @@ from ptopy import __version__
 from ptopy.diagnostics import either, error
 from ptopy.passes.manager import Observer
 from ptopy.passes.options import Options, SyncMode
+from ptopy.passes.policy import Policy
 from ptopy.passes.registry import pass_class
 from ptopy.target import ARCHS, EVENT_IDS
 
@@ -85,6 +86,8 @@ def add_shared_flags(parser: ArgumentParser) -> None:
     for flag in ("--plan-memory-order-by-size", "--enable-plan-memory"):
         add(flag, action="store_true", help="accepted; the level decides whether memory is planned")
     add("--disable-infer-layout", action="store_true", help="do not infer the layouts of views")
+    add("--review", action="append", default=[], metavar="ID=VARIANT", help="choose a variant of a finding")
+    add("--load-plugin", action="append", default=[], metavar="FILE.py", help="add passes and variants")
     add("--mlir-print-op-generic", action="store_true", help="print IR in generic form")
     for moment in ("before", "after"):
         add(
@@ -112,13 +115,23 @@ def options_from(flags: argparse.Namespace, *, level: int | None, sync: SyncMode
         event_ids=min(flags.graph_sync_solver_event_id_max, EVENT_IDS),
         backend=flags.pto_backend,
         infer_layout=not flags.disable_infer_layout,
+        policies=_policies(flags),
     )
 
 
-def observers_from(flags: argparse.Namespace) -> list[Observer]:
+def _policies(flags: argparse.Namespace) -> tuple[Policy, ...]:
+    if not (flags.review or flags.load_plugin):
+        return ()
+    from ptopy.review.bench import Bench
+
+    flags.bench = Bench(flags.load_plugin)  # kept, so that a plugin is run only once
+    return flags.bench.policies(flags.bench.read_choices(flags.review))  # type: ignore[no-any-return]
+
+
+def observers_from(flags: argparse.Namespace, options: Options) -> list[Observer]:
     """The timer comes last, so that it does not count the others."""
-    before = _dumped(flags.mlir_print_ir_before, flags.mlir_print_ir_before_all)
-    after = _dumped(flags.mlir_print_ir_after, flags.mlir_print_ir_after_all)
+    before = _dumped(flags.mlir_print_ir_before, flags.mlir_print_ir_before_all, options)
+    after = _dumped(flags.mlir_print_ir_after, flags.mlir_print_ir_after_all, options)
     if not (before or after or flags.timing):
         return []
     from ptopy.driver.observers import Dumper, Timer
@@ -126,8 +139,12 @@ def observers_from(flags: argparse.Namespace) -> list[Observer]:
     return [Dumper(before, after, flags.mlir_print_op_generic), *([Timer()] if flags.timing else [])]
 
 
-def _dumped(lists: list[str], everything: bool) -> set[str]:
-    return {"*"} if everything else {pass_class(name).name for names in lists for name in names.split(",")}
+def _dumped(lists: list[str], everything: bool, options: Options) -> set[str]:
+    return (
+        {"*"}
+        if everything
+        else {pass_class(name, options).name for names in lists for name in names.split(",")}
+    )
 
 
 def report_timing(flags: argparse.Namespace, observers: Sequence[Any]) -> None:

@@ -10,6 +10,7 @@ from ptopy.tools.process import run_and_exit
 
 COMMANDS = {
     "compile": "compile PTO IR to C++, with the flags of ptoas",
+    "review": "show what each finding of the PTOAS PR 816 review changes for an input",
 }
 
 

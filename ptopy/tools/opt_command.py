@@ -8,16 +8,17 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from ptopy.diagnostics import CompileError, Source
-from ptopy.driver.compiler import stage
+from ptopy.driver.compiler import print_cpp, read_module, stage
 from ptopy.driver.files import write_output
 from ptopy.driver.observers import Verifier
-from ptopy.emit import emit_cpp
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer, Step, run_steps
+from ptopy.passes.options import Options
 from ptopy.passes.pipeline import LOWER
-from ptopy.passes.registry import PASS_MODULES, pass_class
+from ptopy.passes.policy import policies_in_force
+from ptopy.passes.registry import PASS_MODULES, known_passes, pass_class
 from ptopy.passes.spec import parse_steps
-from ptopy.syntax import parse_source, print_ir
+from ptopy.syntax import print_ir
 from ptopy.syntax.sources import read_source
 from ptopy.tools.expectations import mismatches
 from ptopy.tools.flags import ArgumentParser, add_shared_flags, observers_from, options_from, report_timing
@@ -57,18 +58,19 @@ def build_parser() -> ArgumentParser:
 
 def main(arguments: list[str]) -> int:
     flags = build_parser().read(list(_with_pass_flags_as_pipelines(arguments)))
-    if flags.list_passes:
-        print(_pass_list())
-        return 0
     options = options_from(flags, level=None, sync="none" if flags.no_sync else "insert")
+    if flags.list_passes:
+        print(_pass_list(options))
+        return 0
     steps = [step for spec in flags.passes for step in parse_steps(spec, options)]
-    observers = observers_from(flags)
+    observers = observers_from(flags, options)
     source = read_source(flags.input)
     outputs, failed = [], False
     for part in _parts(source) if flags.split_input_file else [source]:
         ctx = PassContext(options)
         try:
-            outputs.append(_transform(part, steps, ctx, [Verifier(), *observers], flags))
+            with policies_in_force(options):
+                outputs.append(_transform(part, steps, ctx, [Verifier(), *observers], flags))
         except CompileError as problem:
             outputs.append("")
             ctx.diagnostics += problem.diagnostics
@@ -88,12 +90,11 @@ def _transform(
     observers: Sequence[Observer],
     flags: argparse.Namespace,
 ) -> str:
-    with stage("parse and verify", observers):
-        module = parse_source(source, ctx.options.arch)
+    module = read_module(source, ctx, observers)
     run_steps(steps, module, ctx, observers)
+    if flags.target == "cpp":
+        return print_cpp(module, ctx, observers)
     with stage("print", observers):
-        if flags.target == "cpp":
-            return emit_cpp(module)
         return print_ir(module, generic=flags.mlir_print_op_generic, locations=flags.mlir_print_debuginfo)
 
 
@@ -111,8 +112,9 @@ def _parts(source: Source) -> Iterator[Source]:
         line += text.count("\n")
 
 
-def _pass_list() -> str:
-    summaries = {name: (pass_class(name).__doc__ or "").partition("\n")[0] for name in sorted(PASS_MODULES)}
+def _pass_list(options: Options) -> str:
+    names = sorted(known_passes(options))
+    summaries = {name: (pass_class(name, options).__doc__ or "").partition("\n")[0] for name in names}
     summaries[LOWER] = "The whole pipeline."
     width = max(map(len, summaries))
     return "\n".join(f"{name:{width}}  {summary}" for name, summary in summaries.items())

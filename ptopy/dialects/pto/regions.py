@@ -42,7 +42,9 @@ class SimtSection(PtoOp):
 
     def print(self, printer: Printer) -> None:
         write(printer, self, self.syntax)
-        print_body(printer, self)
+        printer.print_string(" ")
+        printer.print_region(self.regions[0], print_empty_block=False)
+        printer.print_op_attributes(self.attributes)
 
     def check(self, arch: Arch) -> None:
         check_plain_body(self)

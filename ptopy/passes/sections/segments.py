@@ -13,7 +13,7 @@ from ptopy.ir import Op, append, detach, dtype_of, insert_before, move_before, u
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.policy import Policy
 from ptopy.passes.sections.kinds import Kinds
-from ptopy.passes.sections.statements import Statement, statements_of
+from ptopy.passes.sections.statements import Statement, check_placeable, statements_of
 from ptopy.target import Arch, Core
 
 
@@ -30,9 +30,7 @@ class SegmentPolicy(Policy):
     """Where sections start and end. A neutral op ends one, unless a value made in it is needed later."""
 
     def segments(self, statements: Sequence[Statement], arch: Arch) -> list[Segment]:
-        for statement in statements:
-            if statement.core is None and not statement.is_neutral:
-                raise statement.problem()
+        check_placeable(statements)
         return _Cutter(statements, arch, self).segments()
 
     def joins(self, gap: Sequence[Op]) -> bool:

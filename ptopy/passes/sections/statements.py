@@ -66,6 +66,12 @@ class Statement:
         return made
 
 
+def check_placeable(statements: Sequence[Statement]) -> None:
+    for statement in statements:
+        if statement.core is None and not statement.is_neutral:
+            raise statement.problem()
+
+
 def statements_of(function: Func, kinds: Kinds) -> list[Statement]:
     arch, policy = arch_of(function), kinds.policy
     ballot = kinds.ballot(function)

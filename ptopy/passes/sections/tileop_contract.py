@@ -15,7 +15,7 @@ from ptopy.ir.verifier import arch_of
 from ptopy.passes.sections.wrap_functions import wrap_body
 from ptopy.target import Arch, Core, Pipe
 
-_KIND = "pto.tileop.kind"
+TILEOP_KIND = "pto.tileop.kind"
 _EFFECTS = "pto.tileop.effects"
 _COMPUTE_PIPES = (Pipe.S, Pipe.V, Pipe.V2, Pipe.M)
 
@@ -40,7 +40,7 @@ def materialize(helper: Func) -> None:
     (kind,) = work
     if (stated := running_core(own_section or helper)) not in (None, kind):
         raise helper.error(f"is a tileop helper with {kind} compute, but is declared {stated}")
-    helper.attributes[_KIND] = StringAttr(kind.value)
+    helper.attributes[TILEOP_KIND] = StringAttr(kind.value)
     helper.attributes[_EFFECTS] = ArrayAttr(map(StringAttr, _effects(helper, ops, arch)))
     if own_section is None:
         wrap_body(helper, kind)
@@ -49,7 +49,9 @@ def materialize(helper: Func) -> None:
 def _own_section(helper: Func) -> Section | None:
     """The section that an earlier run of the pass gave it, so that printed IR compiles again."""
     first, *rest = ops_in(helper.entry_block)
-    is_ours = isinstance(first, Section) and len(rest) == 1 and text_attribute(helper, _KIND) == first.kind
+    is_ours = (
+        isinstance(first, Section) and len(rest) == 1 and text_attribute(helper, TILEOP_KIND) == first.kind
+    )
     return first if is_ours else None  # type: ignore[return-value]
 
 

@@ -41,6 +41,6 @@ def _check_captures(section: Section) -> None:
             home = parent_of(maker, Section)
             if home is not None and home is not parent_of(op, Section):
                 problem = op.error(
-                    f"uses operand #{index} from another section, but physical sections have lexical SSA scope"
+                    f"uses operand #{index} of another section, but physical sections have lexical SSA scope"
                 )
                 raise problem.note("define it outside all sections", maker.where)

@@ -1,0 +1,61 @@
+"""Writes a folder of outputs whole or not at all, and keeps what else the user has put in it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Mapping
+
+from ptopy.diagnostics import error
+from ptopy.driver.manifest import files_written_to
+
+
+def write_folder(path: str, files: Mapping[str, str], source: str) -> None:
+    """The files of an earlier compile go. `source` is the path of the input, which must not."""
+    try:
+        _replace(os.path.realpath(path), files, os.path.realpath(source))
+    except OSError as problem:
+        raise error(f"cannot write the output folder: {problem.strerror}", path) from None
+
+
+def _replace(folder: str, files: Mapping[str, str], source: str) -> None:
+    exists = os.path.exists(folder)
+    present = set(os.listdir(folder)) if exists else set()
+    ours = {name for name in files_written_to(folder) & present if os.path.join(folder, name) != source}
+    theirs = sorted(present - ours)
+    if clashing := [name for name in theirs if name in files]:
+        problem = error(
+            "the output would overwrite a file that ptopy did not write", os.path.join(folder, clashing[0])
+        )
+        raise problem.note("move it, or choose another --out-dir")
+    staged = os.path.join(os.path.dirname(folder), f".ptopy-{os.getpid()}-{os.urandom(4).hex()}")
+    earlier = f"{staged}-earlier"
+    os.mkdir(staged)
+    try:
+        for name, text in files.items():
+            with open(os.path.join(staged, name), "xb") as file:
+                file.write(text.encode("utf-8", "surrogateescape"))
+        if exists:
+            _swap_contents(folder, staged, earlier, ours)
+        else:
+            os.rename(staged, folder)
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
+
+
+def _swap_contents(folder: str, staged: str, earlier: str, ours: set[str]) -> None:
+    """The folder itself stays, as a shell may stand in it. Each move is undone if a later one fails."""
+    moves = [(name, folder, earlier) for name in sorted(ours)]
+    moves += [(name, staged, folder) for name in sorted(os.listdir(staged))]
+    os.mkdir(earlier)
+    done = []
+    try:
+        for name, origin, destination in moves:
+            os.rename(os.path.join(origin, name), os.path.join(destination, name))
+            done.append((name, origin, destination))
+    except BaseException:
+        for name, origin, destination in reversed(done):
+            os.rename(os.path.join(destination, name), os.path.join(origin, name))
+        os.rmdir(earlier)
+        raise
+    shutil.rmtree(earlier)

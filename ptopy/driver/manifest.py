@@ -1,0 +1,70 @@
+"""`manifest.json`: the units in a folder, and the symbols that they export and import."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.marks import VPTO, own_backend
+from ptopy.dialects.pto.sections import own_kind, running_core
+from ptopy.ir import text_of
+from ptopy.ir.verifier import arch_of
+from ptopy.passes.containers.split_backends import RETARGETED
+from ptopy.passes.containers.symbols import imports_of, is_exported, members_of
+
+MANIFEST = "manifest.json"
+HOST_STUB = "host_stub.cpp"
+_FORMAT = "ptopy-units"
+_VERSION = 1
+
+
+def manifest_of(units: Mapping[str, Module]) -> dict[str, Any]:
+    """`units` are by file name."""
+    exporters: dict[str, list[str]] = {}
+    for name, unit in units.items():
+        for function in filter(is_exported, members_of(unit)):
+            exporters.setdefault(function.symbol, []).append(name)
+    return {
+        "format": _FORMAT,
+        "version": _VERSION,
+        "arch": arch_of(next(iter(units.values()))).name,
+        "host_stub": HOST_STUB,
+        "units": [_unit(name, unit, exporters) for name, unit in units.items()],
+    }
+
+
+def _unit(name: str, unit: Module, exporters: Mapping[str, list[str]]) -> dict[str, Any]:
+    # The unit already has its addresses and its flags, so PTOAS must add neither.
+    flags = [f"--pto-arch={arch_of(unit).name}", f"--pto-backend={VPTO}", "--pto-level=level3"]
+    return {
+        "file": name,
+        "backend": own_backend(unit),
+        "retargeted": RETARGETED in unit.attributes,
+        "kind": own_kind(unit),
+        "ptoas_flags": flags if own_backend(unit) == VPTO else None,
+        "exports": [
+            _signature(each) | {"entry": each.is_entry, "kind": running_core(each)}
+            for each in filter(is_exported, members_of(unit))
+        ],
+        "imports": [_signature(each) | {"from": exporters.get(each.symbol, [])} for each in imports_of(unit)],
+    }
+
+
+def _signature(function: Func) -> dict[str, Any]:
+    return {"symbol": function.symbol, "type": text_of(function.function_type)}
+
+
+def files_written_to(folder: str) -> set[str]:
+    """The files that an earlier compile put in the folder; none if it has no manifest of ours."""
+    try:
+        with open(os.path.join(folder, MANIFEST), encoding="utf-8") as file:
+            manifest = json.load(file)
+        if (manifest["format"], manifest["version"]) == (_FORMAT, _VERSION):
+            return {MANIFEST, manifest["host_stub"], *(unit["file"] for unit in manifest["units"])}
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    return set()

@@ -1,0 +1,74 @@
+"""The outputs of a split container: one translation unit, or a folder with a file for each unit."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from ptopy.cpp.names import identifier, is_reserved
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.marks import EMITC, VPTO, own_backend
+from ptopy.driver.host_stub import host_stub
+from ptopy.driver.manifest import HOST_STUB, MANIFEST, manifest_of
+from ptopy.emit import emit_cpp
+from ptopy.passes.containers.backends import children_of
+from ptopy.passes.containers.merge import merge_units
+from ptopy.passes.containers.split_backends import RETARGETED
+from ptopy.passes.containers.symbols import imports_of, is_exported, members_of
+from ptopy.syntax import print_ir
+
+_RETARGETED = "// Retargeted: code written for the vpto backend is given here as PTO-ISA C++.\n"
+_LONGEST_NAME = 64
+
+
+def translation_unit(module: Module) -> str:
+    units = children_of(module)
+    for index, unit in enumerate(units):
+        if own_backend(unit) == VPTO:
+            which = (
+                f"child '{unit.symbol}'" if unit.symbol else f"child {index}" if len(units) > 1 else "module"
+            )
+            holds = "".join(f" (with '{function.symbol}')" for function in members_of(unit)[:1])
+            problem = unit.error(f"needs the {VPTO} backend, so {which}{holds} cannot go into a C++ file")
+            problem.note("--out-dir DIR writes it as a unit for PTOAS to compile")
+            raise problem.note(f"--pto-backend={EMITC} retargets it to C++")
+    return _label(units) + emit_cpp(merge_units(units))
+
+
+def folder_of(container: Module) -> dict[str, str]:
+    units = children_of(container)
+    _check_linkable(units)
+    named = {_file_name(index, unit): unit for index, unit in enumerate(units)}
+    files = {
+        name: print_ir(unit) if own_backend(unit) == VPTO else _label([unit]) + emit_cpp(unit)
+        for name, unit in named.items()
+    }
+    files[HOST_STUB] = host_stub([f for unit in units for f in members_of(unit) if f.is_entry])
+    files[MANIFEST] = json.dumps(manifest_of(named), indent=2) + "\n"
+    return files
+
+
+def _label(units: Sequence[Module]) -> str:
+    return _RETARGETED if any(RETARGETED in unit.attributes for unit in units) else ""
+
+
+def _file_name(index: int, unit: Module) -> str:
+    name = f"_{identifier(unit.symbol)[:_LONGEST_NAME]}" if unit.symbol else ""
+    return f"unit{index}{name}{'.mlir' if own_backend(unit) == VPTO else '.cpp'}"
+
+
+def _check_linkable(units: Sequence[Module]) -> None:
+    """Units meet only by name, so no name that crosses may be respelt, or be defined twice."""
+    defined: dict[str, Func] = {}
+    for unit in units:
+        for function in (*filter(is_exported, members_of(unit)), *imports_of(unit)):
+            if identifier(function.symbol) != function.symbol or is_reserved(function.symbol):
+                raise function.error(f"is linked by the name '{function.symbol}', which C++ cannot spell")
+        for function in members_of(unit) if own_backend(unit) == EMITC else ():
+            is_visible = is_exported(function) or not (function.is_private or function.is_declaration)
+            if is_visible and defined.setdefault(function.symbol, function) is not function:
+                problem = function.error(
+                    f"defines '{function.symbol}' in a second C++ unit, so they cannot link"
+                )
+                raise problem.note("the first is here", defined[function.symbol].where)

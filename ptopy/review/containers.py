@@ -1,0 +1,49 @@
+"""`container-check-vacuous` and `no-entry-silent`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ptopy.diagnostics import error
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import functions_in
+from ptopy.ir import Op, detach
+from ptopy.passes.containers.backends import ContainerPolicy, children_of
+from ptopy.passes.containers.symbols import imports_of
+from ptopy.passes.containers.warn_no_entry import EntryPolicy, WarnNoEntry
+
+
+class DropStrays(ContainerPolicy):
+    """Top-level ops beside the children are lost without a word."""
+
+    def handle_strays(self, strays: Sequence[Op]) -> None:
+        for op in strays:
+            detach(op)
+
+
+class RefuseStrays(ContainerPolicy):
+    """They are an error, which does not say where they are."""
+
+    def handle_strays(self, strays: Sequence[Op]) -> None:
+        raise error("found non-module top-level ops in a container")
+
+
+class WarnOfWholeInput(EntryPolicy):
+    """One warning, if nothing in the whole input is an entry or has external visibility."""
+
+    def rearrange(self, passes: list[str]) -> list[str]:
+        return [WarnNoEntry.name, *passes]
+
+
+class WarnOfEachChild(WarnOfWholeInput):
+    """A warning for each module without an entry, unless a sibling calls one of its functions."""
+
+    def unreachable(self, root: Module) -> list[Module]:
+        modules = children_of(root) or [root]
+        called = {function.symbol for module in modules for function in imports_of(module)}
+        return [
+            module
+            for module in modules
+            if (functions := functions_in(module))
+            and not any(function.is_entry or function.symbol in called for function in functions)
+        ]

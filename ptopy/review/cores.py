@@ -1,0 +1,32 @@
+"""`ambiguous-op-absorbed`: an op that the rules cannot classify follows its neighbours."""
+
+from __future__ import annotations
+
+from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.transfers import TLoad, TStore
+from ptopy.ir import Op
+from ptopy.passes.sections.kinds import CorePolicy
+from ptopy.target import Arch, Core, Pipe, Space
+
+
+class RefuseAmbiguousOps(CorePolicy):
+    """An op on mat tiles alone is judged by its pipe, and one that stays unclassified is an error."""
+
+    def core_of(self, op: Op, arch: Arch) -> Core | None:
+        if not isinstance(op, TileOp) or isinstance(op, TLoad | TStore):
+            return op.core(arch)
+        spaces = {value.type.space for value in op.buffers()} - {Space.MAT}
+        cores = {space.core for space in spaces}
+        if cores - {None}:
+            return Core.CUBE if Core.CUBE in cores else Core.VECTOR
+        pipe = op.pipe(arch)
+        return Core.VECTOR if pipe is Pipe.S else pipe.core if pipe else None
+
+    def is_ambiguous(self, op: Op, arch: Arch) -> bool:
+        return isinstance(op, TileOp)
+
+
+class AbsorbAmbiguousOps(RefuseAmbiguousOps):
+    """The same rules, but an unclassified op goes to the core of the work beside it."""
+
+    absorbs_ambiguous_ops = True

@@ -1,0 +1,70 @@
+"""`peer-lookup-unique` and `private-peer-fallback`: which sibling function a `peer_func` names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.peers import PeerChoice, choosing_peers
+from ptopy.ir import Op
+from ptopy.passes.options import Options
+from ptopy.passes.policy import Policy
+
+
+class PeerPolicy(Policy):
+    """Steps in before the usual lookup among siblings. Several can be in force, as each may abstain."""
+
+    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> Func | None:
+        """One of the functions with this symbol or logical name, private ones included; None abstains."""
+        return None
+
+    def in_force(self, options: Options) -> AbstractContextManager[None]:
+        return choosing_peers(_Chain([each for each in options.policies if isinstance(each, PeerPolicy)]))
+
+
+class _Chain(PeerChoice):
+    def __init__(self, policies: Sequence[PeerPolicy]) -> None:
+        self.policies = policies
+
+    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> Func:
+        answers = (policy.choose(site, name, candidates) for policy in self.policies)
+        return next(filter(None, answers), None) or super().choose(site, name, candidates)
+
+
+def _public(candidates: Sequence[Func]) -> list[Func]:
+    return [function for function in candidates if not function.is_private]
+
+
+def _not_found(site: Op) -> Exception:
+    return site.error("expects 'peer_func' to reference an existing func.func")
+
+
+class TakeFirstSymbol(PeerPolicy):
+    """The first public function with that symbol wins, so the order of the children decides."""
+
+    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> Func | None:
+        return next((function for function in _public(candidates) if function.symbol == name), None)
+
+
+class DemandOneMatch(PeerPolicy):
+    """Several matches are refused, with the message for none."""
+
+    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> None:
+        if len(_public(candidates)) > 1:
+            raise _not_found(site)
+
+
+class FallBackToPrivate(PeerPolicy):
+    """With no public match, a sibling's private function with that symbol is taken."""
+
+    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> Func | None:
+        return None if _public(candidates) else next((f for f in candidates if f.symbol == name), None)
+
+
+class IgnorePrivate(PeerPolicy):
+    """Private siblings are refused, with the message for no match."""
+
+    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> None:
+        if not _public(candidates):
+            raise _not_found(site)

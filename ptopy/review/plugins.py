@@ -1,0 +1,124 @@
+"""Loads a user's Python file, and finds the passes and the variants that it defines."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from types import FunctionType, ModuleType
+from typing import Any
+
+from xdsl.passes import ModulePass
+
+from ptopy.diagnostics import CompileError, error
+from ptopy.dialects.builtin import Module
+from ptopy.ir.verifier import verify
+from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.pipeline import LOWER
+from ptopy.passes.policy import Policy
+from ptopy.passes.registry import PASS_MODULES
+from ptopy.syntax.interop import adopt_nested
+
+
+class Plugin(Policy):
+    """A pass has a `name`, and joins the pipeline if it has an `after`. A variant has a `review`."""
+
+    def __init__(self, path: str, taken: Collection[str] = ()) -> None:
+        self.path = path
+        classes = _classes_in(path)
+        self.passes = [_checked(c) for c in classes if issubclass(c, ModulePass) and "name" in vars(c)]
+        self.variants = [self._variant(c) for c in classes if issubclass(c, Policy) and "review" in vars(c)]
+        if not (self.passes or self.variants):
+            problem = error("the plugin defines no pass and no variant", path)
+            raise problem.note('a pass class needs a `name`, and a policy class `review = "ID=VARIANT"`')
+        known = {*PASS_MODULES, *taken}
+        for cls in self.passes:
+            if cls.name in known or cls.name == LOWER:
+                raise error(f"the pass '{cls.name}' exists already", path)
+            if (after := getattr(cls, "after", None)) is not None and after not in known:
+                raise error(f"'{cls.name}' is to run after '{after}', which is no registered pass", path)
+            known.add(cls.name)
+
+    def _variant(self, cls: Any) -> tuple[str, str, type[Policy]]:
+        finding, _, variant = str(cls.review).partition("=")
+        if not (finding and variant):
+            raise error(f"expected {cls.__name__}.review to be 'ID=VARIANT', got {cls.review!r}", self.path)
+        return finding, variant, cls
+
+    def rearrange(self, passes: list[str]) -> list[str]:
+        passes = list(passes)
+        for cls in self.passes:
+            if (after := getattr(cls, "after", None)) in passes:
+                passes.insert(passes.index(after) + 1, cls.name)
+        return passes
+
+
+def _classes_in(path: str) -> list[Any]:
+    """The file is run without the import system, so that it leaves no cache beside itself."""
+    try:
+        with open(path, "rb") as file:
+            text = file.read()
+    except OSError as problem:
+        raise error(f"cannot read the plugin: {problem.strerror}", path) from None
+    module = ModuleType(f"ptopy_plugin_{path}")
+    module.__file__ = path
+    sys.modules[module.__name__] = module  # where a dataclass looks for its module
+    with _blaming(path):
+        exec(compile(text, path, "exec", dont_inherit=True), vars(module))
+    found = (each for each in vars(module).values() if isinstance(each, type))
+    classes = [cls for cls in dict.fromkeys(found) if cls.__module__ == module.__name__]
+    for cls in (cls for cls in classes if issubclass(cls, ModulePass | Policy)):
+        for name, member in list(vars(cls).items()):
+            if isinstance(member, FunctionType) and member.__code__.co_filename == path:
+                setattr(cls, name, _blamed(member, path))
+    return classes
+
+
+@contextmanager
+def _blaming(path: str) -> Iterator[None]:
+    """A fault in a plugin is its author's mistake, so it is a diagnostic on the plugin's line."""
+    try:
+        yield
+    except CompileError:
+        raise
+    except Exception as problem:
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(problem.__traceback__) if frame.filename == path
+        ]
+        line = lines[-1] if lines else getattr(problem, "lineno", None)
+        where = f"{path}:{line}" if line else path
+        raise error(f"the plugin raised {type(problem).__name__}: {problem}", where) from None
+
+
+def _blamed(function: Callable[..., Any], path: str) -> Callable[..., Any]:
+    @wraps(function)
+    def guarded(*arguments: Any, **named: Any) -> Any:
+        with _blaming(path):
+            return function(*arguments, **named)
+
+    return guarded
+
+
+def _checked(cls: Any) -> type[Pass]:
+    """The pass, which may be a plain xDSL one and may build xDSL's own ops, followed by the verifier."""
+
+    def run(self: Any, module: Module, ctx: PassContext) -> None:
+        if issubclass(cls, Pass):
+            cls.run(self, module, ctx)
+        else:
+            cls.apply(self, ctx, module)
+        adopt_nested(module)
+        try:
+            verify(module)
+        except CompileError as problem:
+            raise problem.note(f"the IR became invalid in the pass {cls.name}") from None
+
+    def run_on(self: Any, function: Any, *rest: Any) -> None:
+        cls.run_on(self, function, *rest)
+        adopt_nested(function)
+
+    bases = (cls,) if issubclass(cls, Pass) else (cls, Pass)
+    members = {"run": run, "run_on": run_on, "name": cls.name, "__doc__": cls.__doc__}
+    return type(cls)(cls.__name__, bases, members)  # type: ignore[no-any-return]
