@@ -7,6 +7,7 @@ half of its time free, so that its result can take over from an input that dies 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from math import prod
 from typing import Any
 
@@ -30,7 +31,7 @@ class Liveness:
     """`owned` gives the units behind each value that is no view. `implied` are what ops touch unnamed.
 
     `ranges` and `pipes` are by unit. `in_step` pairs an input with a result: if their ranges are apart,
-    they may start at one address but not overlap otherwise.
+    they may start at one address but not overlap otherwise. `continued` are those of them that should.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class Liveness:
         self.ops = [op for node in graph.nodes for op in node.ops]
         self.pipes: list[set[Pipe | None]] = [set() for _ in range(count)]
         self.in_step: list[tuple[int, int]] = []
+        self.continued: list[tuple[int, int]] = []
         self._arch, self._implied = arch, implied
         self._moved = {op.rebound() for op in self.ops if isinstance(op, PtoOp)}
         self._resized = {op.source for op in self.ops if isinstance(op, SetValidShape)}
@@ -104,6 +106,11 @@ class Liveness:
         reads, writes = self._effects(op, operands)
         result: Any = getattr(op, "dst", None) if isinstance(op, TileOp) else None
         in_place = [value for value in reads if result in writes and self._is_in_step(op, value, result)]
+        if isinstance(op, TileOp) and op.accumulated in reads and op.accumulated is not result:
+            reads = [value for value in reads if value is not result]
+            if self._own_tile(op.accumulated) and self._own_tile(result):
+                in_place = [op.accumulated]
+                self.continued += product(self._units[op.accumulated], self._units[result])
         for value in reads:
             events += [(unit, READS, time, time + (value not in in_place)) for unit in self._units[value]]
         for value in writes:
@@ -178,6 +185,8 @@ def _only_hands_on(op: Op) -> bool:
     """Whether the op leaves the bytes alone, and `_units_behind` follows wherever it passes them."""
     if op.is_terminator:
         return not isinstance(op.enclosing, Func) or bool(op.successor_count)
+    if isinstance(op, TileOp):
+        return op.rebound() is not None and op.runs_on is None
     return isinstance(op, HandleOp | Select) or (
         op.aliased() is not None and not dtype_of(op.results[0].type)
     )

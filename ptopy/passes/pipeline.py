@@ -40,6 +40,7 @@ def lowering(options: Options) -> list[str]:
         # Memory
         "pto-materialize-implicit-tmp",
         "pto-plan-memory",
+        "pto-check-operand-overlap",
         "pto-resolve-reserved-buffers",
         #
         # Sync

@@ -34,6 +34,7 @@ PASS_MODULES = {
     # Memory
     "pto-check-level": "memory.check_level",
     "pto-materialize-implicit-tmp": "memory.materialize_implicit_tmp",
+    "pto-check-operand-overlap": "memory.check_operand_overlap",
     "pto-plan-memory": "memory.plan_memory",
     "pto-resolve-buffer-select": "memory.resolve_buffer_select",
     #

@@ -109,6 +109,15 @@ class TileOp(PtoOp):
     def scratch(self) -> SSAValue[TileType] | None:
         return getattr(self, "tmp", None)
 
+    @property
+    def accumulated(self) -> SSAValue[TileType] | None:
+        """The input that must be the same bytes as `dst`, because the NPU adds to `dst` itself."""
+        return getattr(self, "acc_in", None) or getattr(self, "c_in", None)
+
+    def refuses_overlap(self) -> bool:
+        """Whether an overlap that `kept_apart` forbids is an error in the input, and not only a warning."""
+        return False
+
     def scratch_need(self, arch: Arch) -> TileType | None:
         """The tile to supply when `tmp` is left out; None if the op does without."""
         return None

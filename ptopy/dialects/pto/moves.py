@@ -135,6 +135,9 @@ class TMov(LocalCopy):
         changed = [self.dst] if self.grp_axis == "axis0" else self.inputs
         return (Phase(Pipe.V, [self.src], changed),)
 
+    def refuses_overlap(self) -> bool:
+        return self.packs_exponents
+
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         if self.packs_exponents:
             return [(self.dst, self.src), (self.inputs[2], self.src), (self.inputs[2], self.dst)]

@@ -297,6 +297,9 @@ class TPop(InternalTransfer):
     call = "TPOP"
     produces, hands_over = False, True
 
+    def rebound(self) -> SSAValue:
+        return self.tile
+
     def slots(self) -> Slots | None:
         """The local bytes that `tile` may occupy afterwards; None if it is a view of GM."""
         return self.init.slots(self.direction) if self.is_on_tile else None

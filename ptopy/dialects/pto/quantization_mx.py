@@ -167,6 +167,9 @@ class TQuantMx(TileOp):
             phases[0].writes = self.inputs
         return phases
 
+    def refuses_overlap(self) -> bool:
+        return True
+
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         return list(combinations(self.inputs, 2))
 

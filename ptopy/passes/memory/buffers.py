@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
+from itertools import pairwise
 
 Span = tuple[int, int]  # the first byte, and the one after the last
 
@@ -31,6 +32,16 @@ class Buffer:
         self.ranges = ranges
         self.address = address
         self.on_one_pipe = on_one_pipe
+
+
+def absorb(buffer: Buffer, other: Buffer) -> bool:
+    """Let `buffer` stand for both, if they are never live together."""
+    ranges = sorted([*buffer.ranges, *other.ranges])
+    if any(earlier[1] >= later[0] for earlier, later in pairwise(ranges)):
+        return False
+    buffer.ranges, buffer.size = ranges, max(buffer.size, other.size)
+    buffer.on_one_pipe &= other.on_one_pipe
+    return True
 
 
 def aligned(address: int, alignment: int) -> int:
@@ -86,14 +97,18 @@ def conflicts(buffers: Sequence[Buffer]) -> list[set[int]]:
 
 
 def peak(buffers: Sequence[Buffer]) -> tuple[int, int]:
-    """The most bytes that are live at once, and the first time at which they are."""
+    """The most bytes that are live together with a buffer to place, and the first time at which they are."""
     changes = sorted(
-        change for b in buffers for start, end in b.ranges for change in ((start, b.size), (end + 1, -b.size))
+        (time, sign * b.size, sign * (b.address is None))
+        for b in buffers
+        for start, end in b.ranges
+        for time, sign in ((start, 1), (end + 1, -1))
     )
-    load = most = when = 0
-    for time, size in changes:
+    load = waiting = most = when = 0
+    for time, size, count in changes:
         load += size
-        if load > most:
+        waiting += count
+        if waiting and size > 0 and load > most:
             most, when = load, time
     return most, when
 

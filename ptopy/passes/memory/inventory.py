@@ -16,7 +16,7 @@ from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tiles import Allocation, AllocTile, TAssign
 from ptopy.ir import I64, Op, constant_of, insert_before, walk
 from ptopy.passes.memory.buffers import Buffer, Span
-from ptopy.target import LIBRARY_SCRATCH, Arch, Space
+from ptopy.target import LIBRARY_SCRATCH, Arch, Pipe, Space
 
 _RESERVATION_ALIGNMENT = 256
 
@@ -51,6 +51,7 @@ class Inventory:
         self.lasting: set[int] = set()
         self.unplaced: list[Op] = []
         self.claims: list[Claim] = []
+        self.accumulates_across_tiles = False
 
         ops = walk(function)
         for op in ops:
@@ -58,6 +59,8 @@ class Inventory:
             if isinstance(op, Call):
                 inside = footprints.get(op.target(), ())
                 self.claims += [Claim(op, c.space, c.span, lasting=c.lasting) for c in inside]
+            elif isinstance(op, TileOp) and op.runs_on is Pipe.M:
+                self.accumulates_across_tiles |= op.accumulated not in (None, getattr(op, "dst", None))
             elif isinstance(op, Allocation) and op.addr is None and not claims_of(op, arch):
                 alignment = arch.memories[op.tile.space].safe_alignment
                 self._want(op, op.tile.space, op.tile.size, alignment, getattr(op, "count", 1))

@@ -86,7 +86,7 @@ class _Board:
         return next((start for start, _ in self.buffers[index].ranges), -1)
 
     def spread(self) -> bool:
-        """Pack the buffers of one pipe low. The others take turns above them, so reuse is as late as can be."""
+        """Pack the buffers of one pipe low. The others take turns above them, which makes reuse late."""
         by_time = sorted((index for index in self.free if self.buffers[index].ranges), key=self.start_of)
         quiet = [index for index in by_time if self.buffers[index].on_one_pipe]
         if self.first_fit(quiet) is not None:

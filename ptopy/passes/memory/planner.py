@@ -1,28 +1,25 @@
-"""Plans each function, callees first: turns IR into buffers, tries ever tighter plans, and explains a failure."""
+"""Plans each function, callees first, and tries ever tighter plans for each of its memories."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from ptopy.diagnostics import CompileError, Diagnostic
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func, functions_in
 from ptopy.dialects.pto.base import TileOp
-from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH
 from ptopy.dialects.pto.types import BufferType
-from ptopy.ir import name_of, walk
+from ptopy.ir import Op, walk
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.base import PassContext
-from ptopy.passes.memory.buffers import Buffer, live_at, peak, side_by_side
+from ptopy.passes.memory.buffers import Buffer, absorb, side_by_side
 from ptopy.passes.memory.inventory import Claim, Inventory, claims_of
 from ptopy.target import Space
 
 if TYPE_CHECKING:
     from ptopy.analysis.liveness import Liveness
-
-_MOST_NOTES = 16
 
 
 def plan_module(module: Module, ctx: PassContext) -> None:
@@ -75,13 +72,29 @@ class _Planner:
         self.inventory = inventory
         self.ctx = ctx
         self.tight = tight
+        self.joined: dict[int, int] = {}  # a unit that takes the address of another
 
     def plan(self) -> None:
         addresses: dict[int, int] = {}
+        if self.inventory.accumulates_across_tiles and self.inventory.unplaced:
+            self._join_accumulators()
         for space in self.inventory.wanted_spaces():
-            units = self.inventory.units_in(space)
+            units = [unit for unit in self.inventory.units_in(space) if unit not in self.joined]
             addresses.update(zip(units, self._plan_space(space, units), strict=True))
-        self.inventory.assign(addresses)
+        self.inventory.assign(addresses | {unit: addresses[self._leader(unit)] for unit in self.joined})
+
+    def _leader(self, unit: int) -> int:
+        while unit in self.joined:
+            unit = self.joined[unit]
+        return unit
+
+    def _join_accumulators(self) -> None:
+        """A sum takes over the bytes of the tile that it continues, unless that is still needed."""
+        for pair in self.liveness.continued:
+            first, second = map(self._leader, pair)
+            a, b = self.inventory.buffers[first], self.inventory.buffers[second]
+            if first != second and a.address is None and b.address is None and absorb(a, b):
+                self.joined[second] = first
 
     def _plan_space(self, space: Space, units: list[int]) -> list[int]:
         memory = self.inventory.arch.memories[space]
@@ -94,7 +107,9 @@ class _Planner:
                     f"needs more of {space} than the {memory.real_capacity} bytes that the hardware has",
                 )
         if found is None:
-            raise self._refusal(space, units)
+            from ptopy.passes.memory.overflow import overflow_error
+
+            raise overflow_error(self.function, self.liveness, self.inventory, units)
         return found
 
     def _fit(self, units: list[int], capacity: int) -> list[int] | None:
@@ -105,7 +120,8 @@ class _Planner:
         from ptopy.passes.memory.placement import place
 
         position = {unit: index for index, unit in enumerate(units)}
-        in_step = [(position[a], position[b]) for a, b in self.liveness.in_step if a in position]
+        pairs = ((self._leader(a), self._leader(b)) for a, b in self.liveness.in_step)
+        in_step = [(position[a], position[b]) for a, b in pairs if a != b and a in position and b in position]
         found = None
         if any(
             buffer.address is not None for buffer in buffers
@@ -129,7 +145,7 @@ class _Planner:
         inventory = self.inventory
         # At level3, a callee may pick up what its last call left behind.
         by_call = READS if self.ctx.options.level == 3 else WRITES
-        implied = {
+        implied: dict[Op, list[tuple[int, int]]] = {
             op: [(unit, by_call if isinstance(op, Call) else WRITES) for unit in units]
             for op, units in inventory.units_of.items()
             if isinstance(op, Call | TileOp)
@@ -147,41 +163,9 @@ class _Planner:
     def _warn_of_unguarded_reuse(self, units: list[int], addresses: list[int]) -> None:
         buffers = [self.inventory.buffers[unit] for unit in units]
         spans = sorted((at, at + b.size) for at, b in zip(addresses, buffers, strict=True) if b.ranges)
-        if not self._is_synchronized() and any(a[1] > b[0] for a, b in zip(spans, spans[1:], strict=False)):
+        if not self._is_synchronized() and any(a[1] > b[0] for a, b in pairwise(spans)):
             self.ctx.warn(
                 self.function,
                 f"has tiles that share bytes of {self.inventory.spaces[units[0]]}, and nothing orders them: "
                 "pass --enable-insert-sync, or give the addresses",
             )
-
-    def _refusal(self, space: Space, units: list[int]) -> CompileError:
-        inventory, capacity = self.inventory, self.inventory.arch.memories[space].capacity
-        buffers = [inventory.buffers[unit] for unit in units]
-        free = [buffer for buffer in buffers if buffer.address is None]
-        most, time = peak(buffers if peak(buffers)[0] > capacity else free)
-        live = [units[index] for index in live_at(buffers, time)]
-        if (largest := max(free, key=lambda buffer: buffer.size)).size > max(most, capacity):
-            live = [units[buffers.index(largest)]]
-        sizes = dict.fromkeys((inventory.owners[unit] for unit in live), 0)
-        for unit in live:
-            sizes[inventory.owners[unit]] += inventory.buffers[unit].size
-        most = sum(sizes.values())
-        message = f"{space} overflow in @{self.function.symbol}: {most} bytes are live at once, and "
-        message += f"{space} holds {capacity} on {inventory.arch}"
-        if most <= capacity:
-            message += ", but no way was found to arrange the tiles"
-        problem = CompileError(Diagnostic("error", message, self.liveness.op_at(time).where))
-        listed = sorted(sizes, key=lambda op: -sizes[op])
-        for op in listed[:_MOST_NOTES]:
-            given = name_of(op.results[0]) if op.results else None
-            what = (
-                "an implicit scratch tile"
-                if IMPLICIT_SCRATCH in op.attributes
-                else f"%{given}"
-                if given
-                else op.name
-            )
-            problem.note(f"{what} holds {sizes[op]} bytes", op.where)
-        if rest := listed[_MOST_NOTES:]:
-            problem.note(f"{len(rest)} more hold {sum(sizes[op] for op in rest)} bytes")
-        return problem

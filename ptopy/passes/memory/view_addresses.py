@@ -115,7 +115,7 @@ def _start_of(view: Subview, moved: set[SSAValue | None], build: _Arithmetic) ->
         if owner.addr is None:
             raise view.error("looks at a tile that has no address yet", "run pto-plan-memory first")
         return owner.addr if (known := constant_of(owner.addr)) is None else known
-    from ptopy.dialects.pto.pointers import PtrToInt
+    from ptopy.dialects.pto.pointer_casts import PtrToInt
 
     pointer = PtrType((view.source.type.dtype, view.source.type.space))
     return build.insert(PtrToInt.make(ptr=build.insert(TileBufAddr.make(src=view.source, result=pointer))))

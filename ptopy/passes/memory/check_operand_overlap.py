@@ -1,0 +1,122 @@
+"""Finds operands that share bytes although their op forbids it, and accumulators that do not."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTile
+from ptopy.ir import constant_of, defining_op, walk
+from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.target import Arch
+
+Place = tuple[object, int]  # a memory, or a value whose address is not known; and the bytes from its start
+
+
+class CheckOperandOverlap(FunctionPass):
+    """Report operands whose addresses do not suit their instruction."""
+
+    name = "pto-check-operand-overlap"
+
+    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+        ops = walk(function)
+        places = _Places(arch, {op.rebound() for op in ops if isinstance(op, PtoOp)})
+        for op in ops:
+            if not isinstance(op, TileOp):
+                continue
+            _check_apart(op, places, ctx)
+            start: Any = op.accumulated
+            if start is not None and places.differ(start, result := op.inputs[-1]):
+                ctx.warn(
+                    op, f"expects {_names(op, start, result)} at one address: the NPU adds to what dst holds"
+                )
+
+
+def _check_apart(op: TileOp, places: _Places, ctx: PassContext) -> None:
+    for one, other in op.kept_apart(places.arch):
+        if not places.overlap(one, other):
+            continue
+        message = f"expects {_names(op, one, other)} to share no byte, but they overlap"
+        if op.refuses_overlap():
+            raise op.error(message)
+        # Giving two operands one address is a choice to work in place: real kernels narrow with tcvt that way.
+        if places.differ(one, other) or op.scratch in (one, other):
+            ctx.warn(op, message)
+            return
+
+
+def _names(op: TileOp, one: SSAValue, other: SSAValue) -> str:
+    names = [field.name for field in op.operand_fields if {one, other} & {*field.values(op)}]
+    return " and ".join(names[:2])
+
+
+class _Places:
+    """Where tiles are, as far as constants tell."""
+
+    def __init__(self, arch: Arch, moved: set[SSAValue | None]) -> None:
+        self.arch = arch
+        self.moved = moved
+
+    def differ(self, one: SSAValue, other: SSAValue) -> bool:
+        (base, start), (other_base, other_start) = self.start(one), self.start(other)
+        return base is other_base and start != other_start
+
+    def overlap(self, one: SSAValue[Any], other: SSAValue[Any]) -> bool:
+        (base, start), (other_base, other_start) = self.start(one), self.start(other)
+        if base is not other_base:
+            return False
+        ours, theirs = _runs(one, start), _runs(other, other_start)
+        return any(a < d and c < b for a, b in ours for c, d in theirs)
+
+    def start(self, tile: SSAValue[Any]) -> Place:
+        offset = 0
+        while tile not in self.moved:
+            op: Any = defining_op(tile)
+            if isinstance(op, AllocTile):
+                known = None if VIEW_SEMANTICS in op.attributes else constant_of(op.addr)
+                return (tile, offset) if known is None else (tile.type.space, known + offset)
+            if op is None or op.aliased() is None:
+                break
+            if op.name == "pto.subview":
+                row, col = map(constant_of, op.offsets)
+                if row is None or col is None:
+                    break
+                offset += _laid_out_as(op.source).offset_of(row, col)
+            elif op.name == "pto.multi_tile_get":
+                slot, owner = constant_of(op.slot), defining_op(op.source)
+                slots = getattr(owner, "slot_addresses", lambda _: None)(self.arch)
+                return (
+                    (tile, offset) if slot is None or not slots else (tile.type.space, slots[slot] + offset)
+                )
+            tile = op.aliased()
+        return tile, offset
+
+
+def _laid_out_as(tile: SSAValue[Any]) -> TileType:
+    """The type that gives the tile its strides: that of the outermost source, for a subview."""
+    while (op := defining_op(tile)) is not None and op.name == "pto.subview":
+        tile = op.inputs[0]
+    return tile.type  # type: ignore[no-any-return]
+
+
+def _runs(tile: SSAValue[Any], start: int) -> list[tuple[int, int]]:
+    """The runs of bytes in a tile or a window, one for each line of boxes if they are not adjacent."""
+    window, whole = tile.type, _laid_out_as(tile)
+    if window.strides == whole.strides:
+        return [(start, start + window.size)]
+    box_rows, box_cols = whole.box
+    if whole.blayout == ROW_MAJOR:
+        lines, length = (
+            [(row, 0) for row in range(0, window.rows, box_rows)],
+            whole.span_of(box_rows, window.cols),
+        )
+    else:
+        lines, length = (
+            [(0, col) for col in range(0, window.cols, box_cols)],
+            whole.span_of(window.rows, box_cols),
+        )
+    return [(first := start + whole.offset_of(*line), first + length) for line in lines]
