@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from functools import cache
 from importlib import import_module
 from itertools import chain
@@ -32,6 +33,11 @@ def op_class(name: str) -> type[Op] | None:
         if found is not None and issubclass(found, Op):
             return found  # type: ignore[no-any-return]
     return None
+
+
+def is_loaded(name: str) -> bool:
+    """Whether the family of this `pto` op has been imported. Until it is, none of its ops or types exists."""
+    return f"ptopy.dialects.{OP_MODULES[name]}" in sys.modules
 
 
 def all_op_classes() -> list[type[Op]]:

@@ -6,11 +6,11 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from xdsl.dialects.builtin import FloatAttr, IntegerAttr
+from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, SSAValue
 
 from ptopy.cpp import Expr, Writer, binary, cast, conditional, literal
-from ptopy.dialects.constraints import ANY, I1, SCALAR, SIGNLESS
+from ptopy.dialects.constraints import ANY, I1, MERGE_COUNTS, SCALAR, SIGNLESS
 from ptopy.ir import (
     INT64,
     Kind,
@@ -64,11 +64,11 @@ def narrowed(expr: Expr, type_: DType) -> Expr:
 
 
 class Constant(Op):
-    """An integer or a float."""
+    """An integer, a float, or the four counts that `tmrgsort` takes."""
 
     name = "arith.constant"
-    result = Result(SCALAR)
-    value = Prop(Kind[Any]("an integer or a float", IntegerAttr | FloatAttr))
+    result = Result(SCALAR | MERGE_COUNTS)
+    value = Prop(Kind[Any]("an integer or a float", IntegerAttr | FloatAttr | DenseIntOrFPElementsAttr))
 
     syntax = "attr-dict $value"
     pure = True
@@ -100,7 +100,11 @@ class Constant(Op):
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
         parsed.read(cls.syntax)
-        found = dtype_of(getattr(parsed.properties["value"], "type", parsed.properties["value"]))
+        type_ = getattr(parsed.properties["value"], "type", parsed.properties["value"])
+        if MERGE_COUNTS.accepts(type_):
+            parsed.types["result"] = [type_]
+            return
+        found = dtype_of(type_)
         if found is None or not cls.prop_fields["value"].kind.accepts(parsed.properties["value"]):
             parsed.parser.raise_error(
                 "expected an integer or a float of a type that the NPU has", parsed.start
@@ -108,9 +112,9 @@ class Constant(Op):
         parsed.types["result"] = [scalar_type(found.name)]
 
     def result_names(self) -> Sequence[str]:
-        known, type_ = self.integer, dtype(self.result).name
-        if known is None:
+        if (known := self.integer) is None:
             return ("cst",)
+        type_ = dtype(self.result).name
         return (
             ("true" if known else "false",)
             if type_ == "i1"
@@ -120,17 +124,21 @@ class Constant(Op):
     def check(self, arch: Arch) -> None:
         if not same_type(self.value.type, self.result.type):
             raise self.error(f"expects a value of its result's type, {self.result.type}, got {self.value}")
-        if not -(2**63) <= (self.integer or 0) < 2 ** (63 + dtype(self.result).unsigned):
+        if self.integer and not -(2**63) <= self.integer < 2 ** (63 + dtype(self.result).unsigned):
             raise self.error(f"expects a value that fits in 64 bits, got {self.integer}")
 
     def emit(self, cpp: Writer) -> None:
-        cpp.bind(self.result, literal(self.number, dtype(self.result)))
+        if MERGE_COUNTS.accepts(self.result.type):  # a variable, since the library writes it
+            counts = ", ".join(str(count % 2**16) for count in self.value.get_values())
+            cpp.declare(self.result, Expr(f"{{{counts}}}"))
+        else:
+            cpp.bind(self.result, literal(self.number, dtype(self.result)))
 
 
 def float_of(value: SSAValue) -> float | None:
     """The number that a float constant gives `value`, if one does."""
     op = getattr(value, "op", None)
-    return op.number if isinstance(op, Constant) and op.integer is None else None
+    return op.number if isinstance(op, Constant) and isinstance(op.value, FloatAttr) else None
 
 
 class IntegerBinary(Op):

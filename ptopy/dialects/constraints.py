@@ -15,3 +15,7 @@ SCALAR = Constraint.scalar("a scalar", lambda _: True)
 INTEGER = Constraint.scalar("an integer or index", lambda dtype: not dtype.is_float)
 SIGNLESS = Constraint.scalar("a signless integer or index", lambda dtype: dtype.name[0] == "i")
 FLOAT = Constraint.scalar("a float", lambda dtype: dtype.is_float)
+# The one vector type: how many records `tmrgsort` took from each list.
+MERGE_COUNTS: Constraint[Any] = Constraint(
+    "vector<4xi16>", lambda type_: type_.name == "vector" and str(type_) == "vector<4xi16>"
+)

@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, BlockArgument
 
 from ptopy.cpp import Writer
+from ptopy.dialects.constraints import MERGE_COUNTS
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import EXIT_BARRIER
@@ -89,6 +90,9 @@ class FunctionPrinter:
 
 
 class _Writer(Writer):
+    def type(self, type_: Attribute) -> str:
+        return "pto::MrgSortExecutedNumList" if MERGE_COUNTS.accepts(type_) else super().type(type_)
+
     def stand_in(self, type_: Attribute) -> Attribute:
         if type_.name != "memref":
             return type_

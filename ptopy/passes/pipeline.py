@@ -18,6 +18,9 @@ def lowering(options: Options) -> list[str]:
     """The passes that end where `--emit-pto-ir` prints. An empty name is a pass that is switched off."""
     return [
         "pto-check-level",
+        "pto-validate-struct-origins",
+        "pto-validate-inttoptr-uses",
+        "pto-lowering-sync-to-pipe",
         # Sections
         "pto-materialize-tileop-sections",
         "pto-normalize-uncovered-tile-sections",

@@ -39,6 +39,7 @@ PASS_MODULES = {
     "pto-resolve-buffer-select": "memory.resolve_buffer_select",
     #
     # Sync
+    "pto-lowering-sync-to-pipe": "sync.lower_to_pipe",
     "pto-inject-barrier-all-sync": "sync.barrier_all",
     #
     # Tidying
@@ -47,6 +48,8 @@ PASS_MODULES = {
     "pto-infer-layout": "tidy.infer_layout",
     "pto-a5-normalize-tmov": "tidy.normalize_tmov",
     "pto-remove-identity-tmov": "tidy.remove_identity_tmov",
+    "pto-validate-inttoptr-uses": "tidy.validate_inttoptr_uses",
+    "pto-validate-struct-origins": "tidy.validate_struct_origins",
 }
 
 

@@ -115,7 +115,7 @@ class SignalOp(PtoOp):
 
 
 class TNotify(SignalOp):
-    """Set a remote signal, or add to it. Put a `fence.barrier_all` between it and the data that it announces."""
+    """Set a remote signal, or add to it. The data that it announces needs a `fence.barrier_all` first."""
 
     name = "pto.comm.tnotify"
     signal = Operand(VIEW, READ_WRITE)

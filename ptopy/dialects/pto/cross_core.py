@@ -44,6 +44,7 @@ class CrossCoreOp(PtoOp):
     event_id = OptionalProp(INT32)
 
     sets: ClassVar[bool]
+    settles_core = False
 
     @property
     def mode(self) -> int:
@@ -83,6 +84,9 @@ class CrossCoreOp(PtoOp):
 
     def core(self, arch: Arch) -> Core | None:
         return self.queue.core
+
+    def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None]:
+        return (self.queue, None) if self.sets else (None, self.queue)
 
     def emit(self, cpp: Writer) -> None:
         if not cpp.arch.is_a5 and not any(isinstance(op, SetFfts) for op in cpp.ops):

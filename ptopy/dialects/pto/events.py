@@ -12,19 +12,18 @@ from ptopy.dialects.pto.flags import Barrier, SetFlag, StaticFlagOp, WaitFlag
 from ptopy.dialects.pto.op_classes import ENDPOINT, OP_TYPE, check_one_pipe
 from ptopy.ir import Op, Operands, Prop
 from ptopy.ir.format import write
-from ptopy.target import Arch, Core
+from ptopy.target import Arch, Core, Pipe
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
 
 class OpClassSync(PtoOp):
+    settles_core = False
+
     def on_pipes(self) -> Op:
         """The same op in terms of pipes."""
         raise NotImplementedError
-
-    def core(self, arch: Arch) -> Core | None:
-        return self.on_pipes().core(arch)
 
 
 class EventOp(OpClassSync):
@@ -38,6 +37,12 @@ class EventOp(OpClassSync):
     def check(self, arch: Arch) -> None:
         check_one_pipe(self, self.src_op)
         check_one_pipe(self, self.dst_op)
+
+    def core(self, arch: Arch) -> Core | None:
+        return self.on_pipes().core(arch)
+
+    def signalled_pipes(self) -> tuple[Pipe, Pipe]:
+        return self.src_op, self.dst_op
 
     def on_pipes(self) -> Op:
         return self.flag.make(src_pipe=self.src_op, dst_pipe=self.dst_op, event_id=self.event_id)
@@ -69,6 +74,9 @@ class BarrierSync(OpClassSync):
         stored = self.properties["op_type"]
         printer.print_string(f"[<{OP_TYPE.unwrap(stored)}>]" if OP_TYPE.accepts(stored) else f"[{stored}]")
         write(printer, self, "attr-dict", elided=["op_type"])
+
+    def core(self, arch: Arch) -> Core | None:
+        return self.op_type.core
 
     def on_pipes(self) -> Op:
         return Barrier.make(drained=self.op_type)

@@ -94,7 +94,7 @@ def _comparison(op: TGather, arch: Arch) -> None:
 
 
 class TGather(MaskableOp):
-    """`dst[i, j] = src.flat[indices[i, j]]`; or the elements under a mask; or the places that compare true."""
+    """`dst[i, j] = src.flat[indices[i, j]]`; the elements under a mask; or the places that compare true."""
 
     name = "pto.tgather"
     src = Operand(TILE, READ)

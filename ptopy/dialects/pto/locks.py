@@ -12,19 +12,20 @@ from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.op_classes import ENDPOINT, check_one_pipe
 from ptopy.ir import INT32, Operand, Prop, constant_of
 from ptopy.ir.format import Parsed, write
-from ptopy.target import LOCK_IDS, Arch, Core
+from ptopy.target import LOCK_IDS, Arch, Core, Pipe
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
 
 class LockOp(PtoOp):
-    """`op_type` reads as the pipe that takes or gives back the lock: `GetBuf.make(op_type=Pipe.V, buf_id=3)`."""
+    """`op_type` reads and builds as the pipe that takes the lock or gives it back."""
 
     op_type = Prop(ENDPOINT)
     mode = Prop(INT32, 0)
 
     acquires: ClassVar[bool]
+    settles_core = False
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -45,6 +46,9 @@ class LockOp(PtoOp):
 
     def core(self, arch: Arch) -> Core | None:
         return self.op_type.core
+
+    def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None]:
+        return (None, self.op_type) if self.acquires else (self.op_type, None)
 
     def emit_lock(self, cpp: Writer, lock: SSAValue | str) -> None:
         cpp.call("get_buf" if self.acquires else "rls_buf", self.op_type, lock, str(self.mode))

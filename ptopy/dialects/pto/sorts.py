@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from xdsl.ir import SSAValue
 
 from ptopy.cpp import Expr, Writer
-from ptopy.dialects.constraints import INTEGER
+from ptopy.dialects.constraints import INTEGER, MERGE_COUNTS
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.rules import dtypes, in_space, row_major, same_dtype, types_of
 from ptopy.dialects.pto.tile_type import TileType
@@ -16,13 +16,11 @@ from ptopy.ir import (
     BOOL,
     READ,
     WRITE,
-    Constraint,
     Operand,
     Operands,
     OptionalOperand,
     Prop,
     constant_of,
-    text_of,
 )
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Pipe, Space
@@ -34,7 +32,6 @@ RUN = 32  # the values that tsort32 sorts together
 LISTS = 4  # the most that one merge takes
 _BLOCK_MULTIPLE = 64
 _MOST_REPEATS = 255
-_COUNTS: Constraint[Any] = Constraint("vector<4xi16>", lambda type_: text_of(type_) == "vector<4xi16>")
 
 
 class TSort32(TileOp):
@@ -55,18 +52,30 @@ class TSort32(TileOp):
         row_major("src idx dst"),
     ]
 
+    def _padded_cols(self) -> int:
+        """The scratch that the library fills: a row that may end inside a run, padded to whole runs."""
+        valid = self.src.type.valid_cols
+        if valid is not None and valid % RUN == 0:
+            return 0
+        if (valid or 0) > _MOST_REPEATS * RUN:
+            return RUN  # it copies only the last run
+        return min(-(-(valid or self.src.type.cols) // RUN), _MOST_REPEATS) * RUN
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        src, needed = self.src.type, self._padded_cols() * self.src.type.element_size
+        if self.tmp is not None and src.valid_cols is not None and self.tmp.type.size < needed:
+            raise self.error(
+                f"expects tmp to hold {needed} bytes, a row of src padded to a multiple of {RUN} values, "
+                f"got {self.tmp.type.size}"
+            )
+
     def uses_scratch(self, arch: Arch) -> bool:
         return True
 
     def scratch_need(self, arch: Arch) -> TileType | None:
-        """A row that may end inside a run is copied and padded to a whole one."""
-        src = self.src.type
-        if src.valid_cols is not None and src.valid_cols % RUN == 0:
-            return None
-        cols = src.valid_cols or src.cols
-        return src.replace(
-            cols=max(src.cols, -(-cols // RUN) * RUN), valid_rows=src.valid_rows or src.rows, valid_cols=cols
-        )
+        cols = self._padded_cols()
+        return TileType.of(Space.VEC, self.src.type.dtype, 1, cols) if cols else None
 
 
 class TMrgSort(TileOp):
@@ -77,7 +86,7 @@ class TMrgSort(TileOp):
     block_len = OptionalOperand(INTEGER)
     dsts = Operands(TILE, WRITE)
     tmp = OptionalOperand(TILE)
-    excuted = OptionalOperand(_COUNTS)  # PTOAS's spelling
+    excuted = OptionalOperand(MERGE_COUNTS)  # PTOAS's spelling
     exhausted = Prop(BOOL, False)
 
     in_place = False
@@ -114,8 +123,9 @@ class TMrgSort(TileOp):
         if self.block_len is not None:
             syntax = " ins($(srcs, block_len) : type(srcs, block_len)) outs($dsts : type(dsts)) attr-dict"
         else:
+            marker = " no_tmp" if self.tmp is None else ""
             syntax = (
-                f" ins($(srcs, tmp){' no_tmp' if self.tmp is None else ''} props(exhausted) : type(srcs, tmp))"
+                f" ins($(srcs, tmp){marker} props(exhausted) : type(srcs, tmp))"
                 " outs($(dsts, excuted) : type(dsts, excuted)) attr-dict"
             )
         write(printer, self, syntax)

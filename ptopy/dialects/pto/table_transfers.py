@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue
 
@@ -16,7 +16,11 @@ from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, row_major, sam
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp, Phase, Prop
+from ptopy.ir.format import write
 from ptopy.target import Arch, Pipe, Space
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
 
 _COALESCE = Enum[str]("coalesce")
 _OTHER_PIPES = (Pipe.V, Pipe.MTE2, Pipe.MTE3)
@@ -170,6 +174,12 @@ class MScatter(TableTransfer):
     def by_rows(self) -> bool:
         """With no `coalesce`, whenever the shape of `idx` allows it."""
         return self.indexes_rows(self.idx.type) if self.coalesce is None else self.coalesce == "row"
+
+    def print(self, printer: Printer) -> None:
+        """PTOAS prints the properties in this order, and not sorted."""
+        write(printer, self, self.syntax.removesuffix("attr-dict"))
+        given = [prop for name, prop in self.prop_fields.items() if getattr(self, name) != prop.default]
+        printer.print_op_attributes({prop.key: self.properties[prop.key] for prop in given} | self.attributes)
 
     def _options(self) -> list[str]:
         """The template arguments after the first, without the trailing defaults."""

@@ -1,0 +1,28 @@
+"""A pointer made from an integer may point anywhere, so few ops may use it."""
+
+from __future__ import annotations
+
+from ptopy.dialects import is_loaded
+from ptopy.dialects.func import Func
+from ptopy.ir import users, walk
+from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.target import Arch
+
+
+class ValidateIntToPtrUses(FunctionPass):
+    """Check that only scalar loads and stores use the result of an `inttoptr`."""
+
+    name = "pto-validate-inttoptr-uses"
+
+    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+        if not is_loaded("pto.inttoptr"):
+            return
+        from ptopy.dialects.pto.pointer_casts import IntToPtr
+        from ptopy.dialects.pto.pointers import ScalarAccess
+
+        for cast in (op for op in walk(function) if isinstance(op, IntToPtr)):
+            for user in users(cast.result):
+                if not isinstance(user, ScalarAccess):
+                    raise cast.error(
+                        f"result may only be used by scalar loads and stores, but '{user.name}' uses it"
+                    ).note("it is used here; the load or store can take the offset itself", user.where)

@@ -1,0 +1,31 @@
+"""A struct value is an address on the stack, so it must be plain whose stack that is."""
+
+from __future__ import annotations
+
+from ptopy.dialects import is_loaded
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Func
+from ptopy.ir import walk
+from ptopy.passes.base import Pass, PassContext
+
+_REMEDY = "declare the struct in the outer scope, pass it down, and change it in place"
+
+
+class ValidateStructOrigins(Pass):
+    """Check that each struct is a `declare_struct` or an argument, and that no function returns one."""
+
+    name = "pto-validate-struct-origins"
+
+    def run(self, module: Module, ctx: PassContext) -> None:
+        if not is_loaded("pto.declare_struct"):
+            return
+        from ptopy.dialects.pto.structs import DeclareStruct, StructType
+
+        # An op with regions only hands on what an op inside it has made, so that one is named first.
+        for op in sorted(walk(module), key=lambda op: bool(op.regions) and not isinstance(op, Func)):
+            types = op.output_types if isinstance(op, Func) else op.result_types
+            struct = next((type_ for type_ in types if isinstance(type_, StructType)), None)
+            if struct is not None and not isinstance(op, DeclareStruct):
+                raise op.error(
+                    f"has a result of type {struct}, which only pto.declare_struct may have", _REMEDY
+                )
