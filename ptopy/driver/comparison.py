@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from difflib import unified_diff
 
 from ptopy.diagnostics import CompileError, Source
-from ptopy.driver.compiler import compile_units
+from ptopy.driver.compiler import compile_to_ir, compile_units
 from ptopy.passes.base import PassContext
 from ptopy.passes.options import Options
 from ptopy.review.bench import Bench
@@ -15,10 +15,10 @@ from ptopy.review.bench import Bench
 class Result:
     """The diagnostics and the output of one compile, as lines to compare."""
 
-    def __init__(self, source: Source, options: Options) -> None:
+    def __init__(self, source: Source, options: Options, as_ir: bool) -> None:
         ctx, output = PassContext(options), ""
         try:
-            made = compile_units(source, ctx)
+            made = compile_to_ir(source, ctx, "--emit-pto-ir") if as_ir else compile_units(source, ctx)
             files = {} if isinstance(made, str) else made
             output = "".join(f"// {name}\n{text}" for name, text in files.items()) if files else str(made)
         except CompileError as problem:
@@ -33,12 +33,14 @@ class Result:
 
 
 def compare_variants(
-    source: Source, options: Options, bench: Bench, choices: Mapping[str, str]
+    source: Source, options: Options, bench: Bench, choices: Mapping[str, str], *, as_ir: bool
 ) -> dict[str, dict[str, Result]]:
     """The result of each variant of each finding. `choices` hold for the findings that are not varied."""
     return {
         finding: {
-            variant: Result(source, options.replace(policies=bench.policies({**choices, finding: variant})))
+            variant: Result(
+                source, options.replace(policies=bench.policies({**choices, finding: variant})), as_ir
+            )
             for variant in variants
         }
         for finding, variants in bench.findings.items()

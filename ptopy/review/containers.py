@@ -32,7 +32,7 @@ class WarnOfWholeInput(EntryPolicy):
     """One warning, if nothing in the whole input is an entry or has external visibility."""
 
     def rearrange(self, passes: list[str]) -> list[str]:
-        return [WarnNoEntry.name, *passes]
+        return [*passes, WarnNoEntry.name]
 
 
 class WarnOfEachChild(WarnOfWholeInput):

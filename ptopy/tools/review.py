@@ -16,6 +16,7 @@ def build_parser() -> ArgumentParser:
     parser = ArgumentParser("ptopy review", "Compile an input under each variant of each review finding.")
     parser.add_argument("input", metavar="FILE", help="a .pto or .mlir file, or - for standard input")
     parser.add_argument("--summary", action="store_true", help="leave the diffs out")
+    parser.add_argument("--emit-pto-ir", action="store_true", help="compare the lowered IR instead of C++")
     parser.add_argument("--no-sync", action="store_true", help="leave auto-sync out")
     add_shared_flags(parser)
     return parser
@@ -30,7 +31,9 @@ def main(arguments: list[str]) -> int:
     source = read_source(flags.input)
     if flags.input != "-" and os.path.isfile(flags.output) and os.path.samefile(flags.input, flags.output):
         raise error("the output would overwrite the input", flags.input)
-    results = compare_variants(source, options, bench, bench.read_choices(flags.review))
+    results = compare_variants(
+        source, options, bench, bench.read_choices(flags.review), as_ir=flags.emit_pto_ir
+    )
     first, *others = (result for variants in results.values() for result in variants.values())
     if first.errors and all(result.lines == first.lines for result in others):
         raise CompileError(*first.errors)  # the input has a fault that no finding touches

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 class OpClassSync(PtoOp):
     settles_core = False
 
+    settles_core = False
+
     def on_pipes(self) -> Op:
         """The same op in terms of pipes."""
         raise NotImplementedError
@@ -89,6 +91,7 @@ class TSync(PtoOp):
     events = Operands(ANY)
 
     syntax = " ins($events[? : type(events)?]) attr-dict"
+    settles_core = False
 
     def emit(self, cpp: Writer) -> None:
         cpp.call("TSYNC", *self.events)

@@ -26,6 +26,7 @@ class LockOp(PtoOp):
 
     acquires: ClassVar[bool]
     settles_core = False
+    settles_core = False
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:

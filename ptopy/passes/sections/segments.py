@@ -148,7 +148,9 @@ class _Cutter:
     def _only_serves(self, run: _Run, statement: Statement) -> bool:
         """Whether a neutral op with effects may follow its operand onto the one core that has it."""
         op = statement.op
-        is_plain = statement.is_neutral and not (statement.section or statement.called - {run.segment.core})
+        is_plain = statement.is_neutral and not (
+            statement.section or statement.called.keys() - {run.segment.core}
+        )
         return is_plain and not op.is_terminator and not run.defined.isdisjoint(op.inputs)
 
     def _blocked(self, run: _Run, statement: Statement, *, uses_value: bool) -> CompileError:

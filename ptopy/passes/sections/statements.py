@@ -20,12 +20,13 @@ _MOST_SHOWN = 3
 class Statement:
     """A top-level op, summed up with all that it holds outside sections."""
 
-    __slots__ = ("ambiguous", "called", "op", "section", "work")
+    __slots__ = ("ambiguous", "called", "followers", "op", "section", "work")
 
     def __init__(self, op: Op) -> None:
         self.op = op
         self.work: dict[Core, Op] = {}  # the first op that needs each core
-        self.called: set[Core] = set()  # the cores that its callees need
+        self.followers: dict[Core, Op] = {}  # the same, among ops that cast no vote
+        self.called: dict[Core, Op] = {}  # and among calls
         self.ambiguous: list[Op] = []
         self.section: Op | None = None  # the first that it is or holds
 
@@ -37,6 +38,10 @@ class Statement:
     @property
     def is_neutral(self) -> bool:
         return not (self.work or self.ambiguous)
+
+    @property
+    def can_follow(self) -> bool:
+        return len(self.followers | self.called) == 1 and self.section is None
 
     def problem(self) -> CompileError:
         """Why no section can hold it."""
@@ -73,37 +78,37 @@ def check_placeable(statements: Sequence[Statement]) -> None:
 
 
 def statements_of(function: Func, kinds: Kinds) -> list[Statement]:
-    arch, policy = arch_of(function), kinds.policy
-    ballot = kinds.ballot(function)
-    is_mixed = bool(ballot.cores or ballot.sections)
+    arch, ballot = arch_of(function), kinds.ballot(function)
     flags = _SharedFlags(function, arch)
-    statements = []
-    for top in (op for block in function.regions[0].blocks for op in ops_in(block)):
-        statement = Statement(top)
-        followers: dict[Core, Op] = {}
-        calls = []
-        for op in uncovered([top]):
-            if isinstance(op, Section):
-                statement.section = statement.section or op
-            elif isinstance(op, Call):
-                calls.append(op)
-            elif op.aliased() is not None and op.removable:  # a view, which both cores may make
-                continue
-            elif core := policy.core_of(op, arch) or flags.core_of(op):
-                (statement.work if votes(op) else followers).setdefault(core, op)
-            elif policy.is_ambiguous(op, arch) or (_pipes(op) and votes(op)):
-                statement.ambiguous.append(op)
-        if statement.is_neutral and is_mixed and len(followers) == 1 and not (statement.section or calls):
-            statement.work = followers
-        if len(statement.work) == 1 and policy.absorbs_ambiguous_ops:
-            statement.ambiguous = []
-        for call in calls:
-            for core in sorted(kinds.needed_by(definition_of(call.target()))):
-                statement.called.add(core)
-                if statement.work:  # a call needs no guard, but must not fall under the wrong one
-                    statement.work.setdefault(core, call)
-        statements.append(statement)
+    tops = (op for block in function.regions[0].blocks for op in ops_in(block))
+    statements = [_summed_up(top, arch, kinds, flags) for top in tops]
+    # Ops that cast no vote get a section in a mixed function, all or none, so that no pair of flags is parted.
+    following = [statement for statement in statements if statement.is_neutral and statement.followers]
+    if (ballot.cores or ballot.sections) and all(statement.can_follow for statement in following):
+        for statement in following:
+            statement.work = statement.followers
     return statements
+
+
+def _summed_up(top: Op, arch: Arch, kinds: Kinds, flags: _SharedFlags) -> Statement:
+    statement, policy = Statement(top), kinds.policy
+    for op in uncovered([top]):
+        if isinstance(op, Section):
+            statement.section = statement.section or op
+        elif isinstance(op, Call):
+            for needed in sorted(kinds.needed_by(definition_of(op.target()))):
+                statement.called.setdefault(needed, op)
+        elif op.aliased() is not None and op.removable:  # a view, which both cores may make
+            continue
+        elif core := policy.core_of(op, arch) or flags.core_of(op):
+            (statement.work if votes(op) else statement.followers).setdefault(core, op)
+        elif policy.is_ambiguous(op, arch) or (_pipes(op) and votes(op)):
+            statement.ambiguous.append(op)
+    if len(statement.work) == 1 and policy.absorbs_ambiguous_ops:
+        statement.ambiguous = []
+    if statement.work:  # a call needs no guard, but must not fall under the wrong one
+        statement.work = statement.called | statement.work
+    return statement
 
 
 def _pipes(op: Op) -> tuple[Pipe | None, Pipe | None] | None:
@@ -147,6 +152,9 @@ class _SharedFlags:
                     self._note(walk(op), op.kind, place)
                 elif core := op.core(self.arch):
                     self._note([op], core, place)
+                else:
+                    for each in Core:
+                        self._note([op], each, place)
 
     def _note(self, ops: Sequence[Op], core: Core, place: int) -> None:
         for op in ops:
