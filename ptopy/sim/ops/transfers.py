@@ -2,23 +2,84 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.pto.transfers import TLoad, TStore
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ptopy.dialects.pto.tile_type import PADS, ROW_MAJOR
+from ptopy.dialects.pto.transfers import TLoad, TPrefetch, TStore
+from ptopy.dialects.pto.types import VIEW_RANK
+from ptopy.sim.dtypes import is_opaque, numpy_dtype
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.fixpipe import converted
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile, View
 from ptopy.target import Arch, Pipe, Space
 
+_BLOCK_BYTES = 32
+# Of the five axes, those that count rows and those that count columns.
+_AXES = {
+    "nd": ((0, 1, 2, 3), (4,)),
+    "dn": ((3,), (0, 1, 2, 4)),
+    "nz": ((2, 3), (0, 1, 4)),
+    "mx_a_zz": ((0, 1, 3), (2, 4)),
+    "mx_b_nn": ((2, 4), (0, 1, 3)),
+}
 
-def _common(tile: Tile, view: View) -> tuple[Tile, View]:
-    tile = tile.crop(*view.matrix_shape)
-    return tile, view.crop(*tile.shape)
+
+def _least_cover(extents: list[int], count: int) -> list[int]:
+    """The smallest extents that hold the first `count` positions."""
+    cover: list[int] = []
+    for extent in reversed(extents):
+        cover.insert(0, min(count, extent))
+        count = -(-count // max(extent, 1))
+    return cover
+
+
+def _common(tile: Tile, view: View) -> tuple[Tile, View, tuple[int, int]]:
+    """The parts that are copied, and the view's part as a matrix: its row axes come first."""
+    if len(view.shape) <= 2:
+        tile = tile.crop(*view.matrix_shape)
+        return tile, view.crop(*tile.shape), tile.shape
+    missing = VIEW_RANK - len(view.shape)
+    shape, strides = (1,) * missing + view.shape, (0,) * missing + view.strides
+    down, across = ([shape[axis] for axis in axes] for axes in _AXES[view.layout])
+    tile = tile.crop(prod(down), prod(across))
+    down, across = _least_cover(down, tile.shape[0]), _least_cover(across, tile.shape[1])
+    ordered = tuple(strides[axis] for axes in _AXES[view.layout] for axis in axes)
+    return tile, view._replace(shape=(*down, *across), strides=ordered), (prod(down), prod(across))
+
+
+def _pad_last_block(core: Processor, tile: Tile) -> None:
+    """In vec, the rest of each line's last 32 bytes takes the tile's pad value."""
+    type_, (rows, cols) = tile.type, tile.shape
+    if not type_.pad or type_.space is not Space.VEC or type_.is_boxed:
+        return
+    dtype, pad = numpy_dtype(type_.dtype), PADS[type_.pad]
+    value: Any = 0
+    if pad != "zero" and not is_opaque(type_.dtype):
+        value = getattr(np.iinfo(dtype), pad) if dtype.kind in "iu" else np.inf if pad == "max" else -np.inf
+    block = _BLOCK_BYTES // dtype.itemsize
+    along_rows = type_.blayout == ROW_MAJOR
+    rest = tile.window(0, cols, rows, -cols % block) if along_rows else tile.window(rows, 0, -rows % block, cols)
+    if 0 not in rest.shape:
+        core.write(rest, value)
 
 
 @meaning("pto.tload", pipe=Pipe.MTE2)
 def tload(core: Processor, op: TLoad) -> None:
-    tile, view = _common(core.tile(op.dst), core.view(op.src))
-    content = core.read(view)
-    core.write(tile, content.reshape(view.matrix_shape)[: tile.shape[0]] if content.size else 0)
+    tile, view, matrix = _common(core.tile(op.dst), core.view(op.src))
+    content = core.read(view._replace(dtype=tile.dtype))
+    core.write(tile, content.reshape(matrix)[: tile.shape[0], : tile.shape[1]] if content.size else 0)
+    _pad_last_block(core, tile)
+
+
+@meaning("pto.tprefetch", pipe=Pipe.MTE2)
+def tprefetch(core: Processor, op: TPrefetch) -> None:
+    """Only the cache gains from it: the tile is a place to put the bytes, in no promised order."""
+    core.read(op.src)
+    core.scratch(op.dst)
 
 
 def _store_pipe(op: TStore, arch: Arch) -> Pipe:
@@ -27,8 +88,11 @@ def _store_pipe(op: TStore, arch: Arch) -> Pipe:
 
 @meaning("pto.tstore", pipe=_store_pipe)
 def tstore(core: Processor, op: TStore) -> None:
-    tile, view = _common(core.tile(op.src), core.view(op.dst))
-    content = core.read(tile).reshape(view.shape)
-    if getattr(op, "atomic_type", None) == "atomic_add":
-        content = content.astype(core.read(view).dtype) + core.read(view)
-    core.write(view, content)
+    tile, view, matrix = _common(core.tile(op.src), core.view(op.dst))
+    content = converted(core, op, core.read(tile))
+    if not content.size:
+        return
+    if content.shape != matrix:
+        raise op.error(f"stores {content.shape[0]}x{content.shape[1]} elements, which cut an axis of its view short")
+    content = content.reshape(view.shape)
+    core.write(view, content + core.read(view) if op.is_atomic else content)

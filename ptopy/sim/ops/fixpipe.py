@@ -1,0 +1,54 @@
+"""What happens to values on their way out of the accumulator."""
+
+from __future__ import annotations
+
+import ml_dtypes
+import numpy as np
+
+from ptopy.dialects.pto.fixpipe import NO_RELU, Copy
+from ptopy.sim.dtypes import Array, is_opaque, numpy_dtype
+from ptopy.sim.processor import Processor
+from ptopy.target import Space
+
+_VECTOR_SCALE_BITS = 0xFFFFE000  # an f32 with ten bits of mantissa
+
+
+def converted(core: Processor, op: Copy, content: Array, first_column: int = 0) -> Array:
+    """`content` in the element type of `dst`. Only the accumulator and the bias table convert."""
+    name = op.dst.type.dtype
+    dtype = numpy_dtype(name)
+    if op.src.type.space is not Space.ACC:
+        keeps_bits = op.dst.type.space is not Space.BIAS and dtype.itemsize == content.itemsize
+        return content.view(dtype) if keeps_bits else content.astype(dtype)
+    if core.has_data and (is_opaque(name) or op.relu_pre_mode not in (NO_RELU, "normal_relu")):
+        raise op.error(f"has no defined result for {name} with {op.relu_pre_mode}")
+    words = _scale_words(core, op, first_column, content.shape[1])
+    if words is not None and core.has_data:
+        content = _scaled(content, words, dtype)
+    return (content if op.relu_pre_mode == NO_RELU else np.maximum(content, 0)).astype(dtype)
+
+
+def _scale_words(core: Processor, op: Copy, first_column: int, columns: int) -> Array | None:
+    if op.pre_quant_scalar is not None:
+        return np.array(core[op.pre_quant_scalar], np.int64)
+    if op.fp is None:
+        return None
+    if op.fp.type.element_size == 8:
+        words = core.read(core.tile(op.fp).window(0, first_column, 1, columns)).view(np.int64)
+        return words & (-1 << 32 | _VECTOR_SCALE_BITS)
+    if core.has_data:
+        raise op.error(f"has a defined result only when fp holds 64-bit words, got {op.fp.type.dtype}")
+    return core.read(op.fp)
+
+
+def _scaled(content: Array, words: Array, dtype: np.dtype[np.generic]) -> Array:
+    """A word holds a scale in bits 0-31, a shift in 32-35, an offset in 37-45 and a sign flag in 46."""
+    if dtype == np.int16:
+        return np.asarray(np.clip(content >> (words >> 32 & 0xF) + 1, -(2**15), 2**15 - 1))
+    product = content.astype(np.float32) * words.astype(np.uint32).view(np.float32)
+    if dtype.kind not in "iu":
+        largest = float(ml_dtypes.finfo(dtype).max)
+        return np.where(np.isfinite(product), np.clip(product, -largest, largest), product)
+    offset = ((words >> 37 & 0x1FF) ^ 0x100) - 0x100
+    lowest = (words >> 46 & 1) * -128
+    return np.asarray(np.clip(np.rint(product + offset), lowest, lowest + 255).astype(np.int16))
