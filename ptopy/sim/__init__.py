@@ -27,6 +27,8 @@ nothing, and an op on tiles runs once for each distinct set of operands. Raise n
 data then. Test a meaning with `run_op` from `test/unit/simulate.py`.
 """
 
+from ptopy.sim.checker.api import check
+from ptopy.sim.checker.report import Finding, Report
 from ptopy.sim.runner import run
 
-__all__ = ["run"]
+__all__ = ["Finding", "Report", "check", "run"]

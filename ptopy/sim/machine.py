@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -100,7 +100,10 @@ class Machine:
     def enter(self, core: Processor, block: Block) -> tuple[list[Step], Op | None]:
         return self.program.plan(block, core.kind)
 
-    def trips(self, core: Processor, loop: Any, indices: range) -> Iterator[int] | range:
+    def resume(self, core: Processor) -> None:
+        """Told whose turn it is."""
+
+    def trips(self, core: Processor, loop: Any, indices: range) -> Iterable[int]:
         """The values of the induction variable to execute."""
         return indices
 
@@ -150,6 +153,7 @@ class Machine:
                         continue
                     moved = True
                     stalls.pop(core, None)
+                    self.resume(core)
                     if (stall := next(running[core], None)) is None:
                         del running[core]
                     else:

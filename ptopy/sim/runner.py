@@ -19,6 +19,7 @@ from ptopy.sim.dtypes import held, is_opaque, numpy_dtype
 from ptopy.sim.events import Observer
 from ptopy.sim.launch import LANES, Launch, kernels, named_functions
 from ptopy.sim.machine import Machine
+from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name
 from ptopy.sim.processor import Processor
 from ptopy.sim.program import Input, Program
 from ptopy.sim.values import Memory, Pointer, Tile
@@ -78,10 +79,6 @@ def execute(
     return [fault.diagnostic() for fault in faults]
 
 
-def parameter_name(parameter: SSAValue) -> str:
-    return f"%{name_of(parameter) or f'arg{parameter.index}'}"  # type: ignore[attr-defined]
-
-
 def _argument(function: Func, parameter: SSAValue, given: Any, memories: dict[int, Memory]) -> Any:
     name, type_ = parameter_name(parameter), parameter.type
     if dtype := dtype_of(type_):
@@ -94,23 +91,13 @@ def _argument(function: Func, parameter: SSAValue, given: Any, memories: dict[in
         if not dtype.is_float and not -(1 << dtype.bits - 1) <= int(number) < 1 << dtype.bits:
             raise function.error(f"expects {name} to fit in {dtype.name}, got {number}")
         return held(number, dtype)
-    if not isinstance(type_, BufferType):
-        raise function.error(f"cannot be given {name} from outside, since it is a {type_}")
-    _check_array(function, name, type_, given)
+    buffer = buffer_type(function, parameter)
+    _check_array(function, name, buffer, given)
     data = given.reshape(-1).view(np.uint8)
-    memory = memories.setdefault(id(given), Memory(name, type_.space, data.size, data))
-    if isinstance(type_, TileType):
-        rows, cols = (w if v is None else v for v, w in zip(type_.valid_shape, type_.shape, strict=True))
-        return Tile(type_, memory, 0, (rows, cols))
-    pointer = Pointer(memory, 0, type_.dtype)
-    if not isinstance(type_, ViewType):
-        return pointer
-    shape: Any = given.shape if None in type_.shape else type_.shape
-    if len(shape) != len(type_.shape) or any(
-        n not in (None, m) for n, m in zip(type_.shape, shape, strict=True)
-    ):
-        raise function.error(f"expects an array shaped like {type_} for {name}, got the shape {given.shape}")
-    return pointer.view(shape)
+    memory = memories.setdefault(id(given), Memory(name, buffer.space, data.size, data))
+    if isinstance(buffer, ViewType) and None in buffer.shape and given.ndim != len(buffer.shape):
+        raise function.error(f"expects an array of {len(buffer.shape)} axes for {name}, got {given.ndim}")
+    return buffer_value(buffer, memory, given.shape)
 
 
 def _check_array(function: Func, name: str, type_: BufferType, given: Any) -> None:

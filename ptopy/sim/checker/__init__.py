@@ -1,0 +1,1 @@
+"""Finds races and hangs by executing a kernel with no data, on inputs that it chooses."""

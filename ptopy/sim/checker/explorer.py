@@ -1,0 +1,238 @@
+"""A machine with no data. It makes up each input as the kernel asks for it, and notes what it covered."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any, NamedTuple
+
+from xdsl.ir import Block, SSAValue
+
+from ptopy.diagnostics import CompileError
+from ptopy.dialects.func import Func
+from ptopy.dialects.scf import For
+from ptopy.ir import Op, constant_of, dtype_of
+from ptopy.sim.checker.races import RaceFinder
+from ptopy.sim.checker.solver import Changes, Slice, decide
+from ptopy.sim.dtypes import held
+from ptopy.sim.findings import Fault
+from ptopy.sim.launch import LANES, Launch
+from ptopy.sim.machine import Machine
+from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name
+from ptopy.sim.processor import Processor
+from ptopy.sim.program import Program, Step
+from ptopy.sim.values import Memory, Pointer
+from ptopy.target import DTYPES, Core, Space
+
+MANY = 3  # trips: the goals of a loop are 0, 1, 2 and this many or more
+
+_FIRST_TRIPS, _LAST_TRIPS = 3, 2
+_LONGEST_PERIOD = 16
+_ATTEMPTS = 3  # at one goal
+_COMPARISONS_PER_STEP = 16
+_UNKNOWN_EXTENT = 1024  # of a view parameter
+
+
+class Trial(NamedTuple):
+    """Inputs: `changes`, and for the others the guesses numbered `seed`."""
+
+    seed: int
+    changes: tuple[tuple[str, int], ...] = ()
+
+
+class Outcome(NamedTuple):
+    faults: list[Fault]
+    inputs: dict[str, float]
+    blocks: set[int]  # those entered
+    failure: tuple[Op, CompileError] | None
+    was_cut: bool
+    skipped_trips: bool
+
+
+class _OutOfSteps(Exception):
+    pass
+
+
+def _guess(seed: int, name: str, element: int) -> int:
+    """The first guesses are counting numbers, zeros and large numbers. Later ones are small and mixed."""
+    mixed = zlib.crc32(f"{name}/{seed}".encode()) * 0x9E3779B1 >> 20
+    if seed < 3:
+        return (1 + element % 251, 0, 5 + mixed % 300)[seed]
+    return mixed % (2, 4, 3, 7)[seed % 4]
+
+
+class Explorer(Machine):
+    """`fixed` are inputs that the user chose. `proposals` are trials that should reach new goals."""
+
+    has_data = False
+
+    def __init__(self, program: Program, launch: Launch, fixed: Mapping[str, float]) -> None:
+        super().__init__(program, launch)
+        self.fixed = fixed
+        self.steps = 0
+        self.proposals: list[tuple[tuple[Op, int], Trial]] = []
+        self.met: set[tuple[Op, int]] = set()
+        self._attempts: Counter[tuple[Op, int]] = Counter()
+        self._periods: dict[Op, int | None] = {}
+        self._arguments: dict[str, Memory] = {}
+
+    def attempt(self, trial: Trial, limit: int, *, shorten: bool) -> Outcome:
+        """Execute once, for at most `limit` steps. `shorten` leaves out the middle of long loops."""
+        self._trial, self._changes = trial, dict(trial.changes)
+        self._shorten, self._skipped = shorten, False
+        self._used: dict[str, float] = {}
+        self._origins: dict[SSAValue, str] = {}
+        self._cells: dict[tuple[Memory, int], float] = {}
+        self._blocks: set[int] = set()
+        self._seen: set[Op] = set()
+        self._races, self._limit = RaceFinder(self), self.steps + limit
+        self.observers, self.faults = [self._races], {}
+        failure, was_cut = None, False
+        try:
+            self.execute(self._values_for)
+        except _OutOfSteps:
+            was_cut = True
+        except CompileError as problem:
+            failure = (self._active.op, problem)
+        inputs = {name: self._used[name] for name in self._changes if name in self._used} | self._used
+        return Outcome(list(self.faults.values()), inputs, self._blocks, failure, was_cut, self._skipped)
+
+    # Inputs
+
+    def _input(self, value: SSAValue, name: str, element: int = 0, most: float = math.inf) -> Any:
+        self._origins[value] = name
+        if name not in self._used:
+            chosen = self.fixed.get(name, self._changes.get(name))
+            self._used[name] = min(_guess(self._trial.seed, name, element), most) if chosen is None else chosen
+        return self._used[name]
+
+    def _values_for(self, core: Processor, function: Func) -> list[Any]:
+        """Functions that run together share the arguments on which their signatures agree."""
+        self._active, values = core, []
+        lead = min(self.launch.functions, key=lambda each: len(each.input_types))
+        is_shared = list(function.input_types[: len(lead.input_types)]) == list(lead.input_types)
+        for position, parameter in enumerate(function.entry_block.args):
+            shared = lead.entry_block.args[position : position + 1] if is_shared else ()
+            name = parameter_name(shared[0]) if shared else f"@{function.symbol}:{parameter_name(parameter)}"
+            if is_shared and not shared and self.launch.takes_lane(function, len(lead.input_types)):
+                values.append(core.lane)
+            elif dtype := dtype_of(parameter.type):
+                values.append(held(self._input(parameter, name, position % MANY), dtype))
+            else:
+                values.append(self._buffer(core, function, parameter, name))
+        return values
+
+    def _buffer(self, core: Processor, function: Func, parameter: SSAValue, name: str) -> Any:
+        type_ = buffer_type(function, parameter)
+        name = name if type_.space is Space.GM or len(self.cores) == 1 else f"{name} of {core.name}"
+        memory = self._arguments.setdefault(name, Memory(name, type_.space, None))
+        return buffer_value(type_, memory, [_UNKNOWN_EXTENT] * len(getattr(type_, "shape", ())))
+
+    def launch_value(self, core: Processor, name: str, value: int) -> int:
+        """A query is an input, unless the launch has several of what it asks about."""
+        result = core.op.results[0]
+        if name.startswith("block") and self.launch.blocks == 1:
+            index = int(self._input(result, "block_idx"))
+            return index if name == "block_idx" else max(index + 1, int(self._input(result, "block_num")))
+        if name.startswith("subblock") and self.launch.lanes == 1 and core.kind is Core.VECTOR:
+            return LANES if name == "subblock_num" else int(self._input(result, name, most=1)) % LANES
+        return value
+
+    def loaded(self, core: Processor, pointer: Pointer) -> int | float:
+        memory, offset, dtype = pointer
+        number = self._cells.get((memory, offset))
+        if number is None:
+            element = offset // DTYPES[dtype].size
+            # Cores that look at the same place in their own memories must agree, or their paths part.
+            name = f"{memory.name if memory.space is Space.GM else memory.space}[{element}]"
+            number = self._input(core.op.results[0], name, element)
+        elif core.op.results:
+            self._origins.pop(core.op.results[0], None)
+        return held(number, DTYPES[dtype])
+
+    def stored(self, pointer: Pointer, number: float) -> None:
+        self._cells[pointer.memory, pointer.offset] = number
+
+    def stray_memory(self, core: Processor) -> Memory:
+        return self._arguments.setdefault("", Memory("gm", Space.GM, None))
+
+    def extent(self, core: Processor, what: str, value: int, most: int | None = None) -> int:
+        """A guess need not keep the kernel's contract, so what comes of one is brought into range."""
+        if not self._used:
+            return super().extent(core, what, value, most)
+        return max(0, value if most is None else min(value, most))
+
+    # Coverage
+
+    def enter(self, core: Processor, block: Block) -> tuple[list[Step], Op | None]:
+        plan = self.program.plan(block, core.kind)
+        self._blocks.add(id(block))
+        self.steps += len(plan[0]) + 1 + self._races.compared // _COMPARISONS_PER_STEP
+        self._races.compared %= _COMPARISONS_PER_STEP
+        if self.steps > self._limit:
+            raise _OutOfSteps
+        return plan
+
+    def resume(self, core: Processor) -> None:
+        self._active = core
+
+    def _open_goals(self, op: Op, reached: int, goals: Iterable[int]) -> list[int]:
+        """Note what an op did. On its first visit in a trial, the result is what it has yet to do."""
+        self.met.add((op, reached))
+        if op in self._seen or not self._used:
+            return []
+        self._seen.add(op)
+        found = [goal for goal in goals if (op, goal) not in self.met and self._attempts[op, goal] < _ATTEMPTS]
+        self._attempts.update((op, goal) for goal in found)
+        return found
+
+    def _propose(self, op: Op, goal: int, answers: list[Changes]) -> None:
+        for changes in answers:
+            trial = Trial(self._trial.seed, tuple(sorted((self._changes | changes).items())))
+            self.proposals.append(((op, goal), trial))
+
+    def branch(self, core: Processor, op: Op, taken: bool) -> None:
+        for goal in self._open_goals(op, taken, (0, 1)):
+            answers = decide(core, self._origins, op.inputs[0], bool(goal), self.fixed.__contains__)
+            self._propose(op, goal, answers)
+
+    def trips(self, core: Processor, loop: For, indices: range) -> Iterable[int]:
+        count = _trip_count(indices.start, indices.stop, indices.step)
+        for goal in self._open_goals(loop, min(count, MANY), range(MANY + 1)):
+            self._propose(loop, goal, self._bounds_for(core, loop, goal))
+        period = self._period(loop) if self._shorten and count > _FIRST_TRIPS + _LAST_TRIPS else None
+        if period is None:
+            return indices
+        first = max(_FIRST_TRIPS, period + 1)
+        skipped = max(0, count - first - _LAST_TRIPS) // period * period
+        self._skipped |= skipped > 0
+        return chain(indices[:first], indices[first + skipped :])
+
+    def _bounds_for(self, core: Processor, loop: For, goal: int) -> list[Changes]:
+        def holds(lower: int, upper: int, step: int) -> bool:
+            return step > 0 and min(_trip_count(lower, upper, step), MANY) == goal
+
+        return Slice(core, self._origins, loop.inputs[:3]).solve(holds, {}, self.fixed.__contains__)
+
+    def _period(self, loop: For) -> int | None:
+        """The trips after which slots and flag ids come round. None if another core counts the trips."""
+        if loop not in self._periods:
+            moduli = [_modulus(op) for op in self.program.ops_under(loop)]
+            period = math.lcm(*(modulus for modulus in moduli if 0 < modulus <= _LONGEST_PERIOD))
+            self._periods[loop] = None if self.program.crosses_cores(loop) else period
+        return self._periods[loop]
+
+
+def _trip_count(lower: int, upper: int, step: int) -> int:
+    return max(0, -((lower - upper) // step))
+
+
+def _modulus(op: Op) -> int:
+    if op.name in ("arith.remsi", "arith.remui"):
+        return constant_of(op.inputs[1]) or 1
+    if op.name == "arith.andi":
+        return 1 << (constant_of(op.inputs[1]) or 0).bit_length()
+    return getattr(op.inputs[0].type, "count", 1) if op.name == "pto.multi_tile_get" else 1

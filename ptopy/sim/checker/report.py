@@ -1,0 +1,85 @@
+"""The result of a check, as text and as JSON."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from ptopy.diagnostics import Diagnostic, Location, Severity
+from ptopy.ir import Op
+from ptopy.sim.findings import Fault
+
+JSON_VERSION = 1
+
+_SHOWN_INPUTS = 12
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fault. `str()` gives it as the command prints it.
+
+    `places` are the op at fault and then the others involved. `inputs` are the values that showed it.
+    """
+
+    kind: str
+    severity: Severity
+    message: str
+    places: list[dict[str, Any]]
+    inputs: dict[str, float]
+    fix: str
+    details: dict[str, Any]
+    _diagnostic: Diagnostic = field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return str(self._diagnostic)
+
+
+@dataclass(frozen=True)
+class Report:
+    """`kernels` lists the functions that were run together, and `trials` counts the executions."""
+
+    findings: list[Finding]
+    kernels: list[list[str]]
+    trials: int
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors
+
+    def to_json(self) -> str:
+        findings = [{k: v for k, v in vars(each).items() if k[0] != "_"} for each in self.findings]
+        content = {"ok": self.ok, "kernels": self.kernels, "trials": self.trials, "findings": findings}
+        return json.dumps({"version": JSON_VERSION, **content})
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.findings))
+
+
+def finding_of(fault: Fault, inputs: Mapping[str, float]) -> Finding:
+    diagnostic = fault.diagnostic()
+    if inputs:
+        shown = ", ".join(f"{name} = {value}" for name, value in islice(inputs.items(), _SHOWN_INPUTS))
+        more = f" and {len(inputs) - _SHOWN_INPUTS} more" * (len(inputs) > _SHOWN_INPUTS)
+        diagnostic.notes.insert(len(fault.related), Diagnostic("note", f"seen with {shown}{more}"))
+    places = [_place(op) for op in (fault.op, *(op for op, _ in fault.related))]
+    return Finding(
+        fault.kind, fault.severity, diagnostic.message, places, dict(inputs), fault.fix, fault.details, diagnostic
+    )
+
+
+def diagnostic_of(finding: Finding) -> Diagnostic:
+    return finding._diagnostic
+
+
+def _place(op: Op) -> dict[str, Any]:
+    where = op.where
+    if isinstance(where, Location):
+        return {"op": op.name, "file": where.source.name, "line": where.line, "column": where.column}
+    return {"op": op.name, "file": where, "line": None, "column": None}

@@ -1,0 +1,113 @@
+"""Which trials a check makes of one launch, and what it concludes from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from xdsl.ir import Block
+
+from ptopy.diagnostics import CompileError
+from ptopy.ir import Op, ops_in
+from ptopy.sim.checker.explorer import Explorer, Outcome, Trial
+from ptopy.sim.findings import Fault
+from ptopy.sim.launch import Launch
+from ptopy.sim.program import Program
+
+Inputs = dict[str, float]
+
+# Effort is counted in ops executed, so that a check gives the same answer on any machine.
+_TRIAL_STEPS = 150_000
+_SEARCH_STEPS = 400_000
+_SPARE_STEPS = 15_000  # for mixed guesses, after all goals have been tried
+_WHOLE_RUN_STEPS = 25_000
+_FIRST_SEEDS, _MOST_SEEDS = 3, 16
+_MOST_TRIALS = 200
+
+
+class Search:
+    """`found` holds each fault with the inputs that first showed it."""
+
+    def __init__(self, program: Program, launch: Launch, fixed: Mapping[str, float]) -> None:
+        self.program = program
+        self.launch = launch
+        self.found: dict[object, tuple[Fault, Inputs]] = {}
+        self.outcomes: list[Outcome] = []
+        self._explorer = Explorer(program, launch, fixed)
+
+    def run(self) -> None:
+        shortened = None
+        for trial in self._trials():
+            outcome = self._explorer.attempt(trial, _TRIAL_STEPS, shorten=True)
+            if outcome.skipped_trips and self._has_new_error(outcome):
+                # The trips that were left out may be what keeps the flags in step.
+                whole = self._explorer.attempt(trial, _TRIAL_STEPS, shorten=False)
+                if not whole.was_cut:
+                    outcome = whole
+            if outcome.skipped_trips and shortened is None:
+                shortened = trial
+            self._keep(outcome)
+        if shortened is not None:  # for what only a middle trip does
+            self._keep(self._explorer.attempt(shortened, _WHOLE_RUN_STEPS, shorten=False))
+        for fault, inputs in (*self._failures(), *self._gaps()):
+            self.found.setdefault(fault.key, (fault, inputs))
+
+    def _trials(self) -> Iterator[Trial]:
+        explorer, made = self._explorer, set()
+        for seed in range(_MOST_SEEDS):
+            if seed and (self.outcomes[0].inputs.keys() <= explorer.fixed.keys()):
+                return
+            if seed >= _FIRST_SEEDS and explorer.steps > _SPARE_STEPS:
+                return
+            yield Trial(seed)
+            while seed >= _FIRST_SEEDS - 1 and explorer.proposals:
+                if explorer.steps > _SEARCH_STEPS or len(made) >= _MOST_TRIALS:
+                    return
+                goal, trial = explorer.proposals.pop(0)
+                if goal not in explorer.met and trial not in made:
+                    made.add(trial)
+                    yield trial
+
+    def _has_new_error(self, outcome: Outcome) -> bool:
+        return any(fault.severity == "error" and fault.key not in self.found for fault in outcome.faults)
+
+    def _keep(self, outcome: Outcome) -> None:
+        self.outcomes.append(outcome)
+        for fault in outcome.faults:
+            self.found.setdefault(fault.key, (fault, outcome.inputs))
+
+    def _failures(self) -> Iterator[tuple[Fault, Inputs]]:
+        """An op that fails whenever it is reached is at fault. Otherwise the guess may have been."""
+        for outcome in self.outcomes:
+            if outcome.failure is not None:
+                op, problem = outcome.failure
+                reaching = [each for each in self.outcomes if id(op.parent) in each.blocks or each is outcome]
+                always = all(each.failure is not None or each.was_cut for each in reaching)
+                yield _as_fault(op, problem, always), outcome.inputs
+
+    def _gaps(self) -> Iterator[tuple[Fault, Inputs]]:
+        """What the trials did not show."""
+        if all(outcome.was_cut for outcome in self.outcomes):
+            message = f"was checked for its first {_TRIAL_STEPS} ops only, since no trial came to an end"
+            yield Fault("incomplete", self.launch.functions[0], message, "warning"), {}
+        entered = set().union(*(outcome.blocks for outcome in self.outcomes))
+        for function in self.launch.functions:
+            for block in _blocks_of([function, *self.program.ops_under(function)]):
+                around = block.parent_block()
+                is_outermost = around is None or id(around) in entered or block.parent_op() is function
+                ops = [op for op in ops_in(block) if not op.is_terminator]
+                if id(block) not in entered and is_outermost and ops:
+                    rest = f", nor were the {len(ops) - 1} ops after it in its block" * (len(ops) > 1)
+                    yield Fault("unreached", ops[0], f"was never reached{rest}", "remark"), {}
+
+
+def _blocks_of(ops: list[Op]) -> Iterator[Block]:
+    return (block for op in ops for region in op.regions for block in region.blocks)
+
+
+def _as_fault(op: Op, problem: CompileError, always: bool) -> Fault:
+    diagnostic = problem.diagnostics[0]
+    message = diagnostic.message.partition("' op ")[2] or diagnostic.message
+    fix = "; ".join(note.message for note in diagnostic.notes)
+    if always:
+        return Fault("cannot-execute", op, message, fix=fix)
+    return Fault("trial-abandoned", op, f"{message}, on inputs that the kernel may rule out", "remark")

@@ -1,0 +1,128 @@
+"""Finds inputs that send a branch the other way, or give a loop another number of trips.
+
+The scalar ops that lead from the inputs to the decision are executed again on likely values of one input
+at a time. Whatever else they use keeps the value that it has now.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.diagnostics import CompileError
+from ptopy.dialects.scf import For
+from ptopy.ir import Op, defining_op, dtype_of
+from ptopy.sim.dtypes import held
+from ptopy.sim.processor import Processor
+
+Changes = dict[str, int]
+
+_LARGEST_SLICE = 64  # ops
+_MOST_INPUTS = 6
+_LARGEST_VALUE = 1 << 30
+_USUAL_VALUES = [*range(9), *(1 << power for power in range(4, 21))]
+
+
+class Slice:
+    """What computes `targets` on a core. `origins` names the input that each value is."""
+
+    def __init__(self, core: Processor, origins: Mapping[SSAValue, str], targets: Sequence[SSAValue]) -> None:
+        self.targets = targets
+        self.inputs: dict[str, list[SSAValue]] = {}
+        self._core = core
+        self._origins = origins
+        self._now: dict[SSAValue, Any] = {}
+        self._order: list[Op | SSAValue] = []  # ops, and induction variables that follow their lower bound
+        for target in targets:
+            self._visit(target)
+
+    def _visit(self, value: SSAValue) -> None:
+        if value in self._now:
+            return
+        self._now[value] = self._core[value]
+        op = defining_op(value)
+        if value in self._origins:
+            self.inputs.setdefault(self._origins[value], []).append(value)
+        elif len(self._now) > _LARGEST_SLICE:
+            return
+        elif op is None and (loop := _loop_counted_by(value)):
+            self._visit(loop.lower)
+            self._order.append(value)
+        elif op is not None and op.pure and op.inputs and all(dtype_of(each.type) for each in op.inputs):
+            for operand in op.inputs:
+                self._visit(operand)
+            self._order.append(op)
+
+    def evaluate(self, changes: Changes) -> list[Any] | None:
+        """The targets under other inputs; None where they have no value."""
+        core = self._core
+        spare = Processor(core.machine, core.kind, core.block, core.lane, core.name)
+        spare.values = dict(self._now)
+        for name, number in changes.items():
+            for value in self.inputs.get(name, ()):
+                spare[value] = held(number, dtype_of(value.type))  # type: ignore[arg-type]
+        try:
+            for item in self._order:
+                if isinstance(item, Op):
+                    core.machine.program.step(item).execute(spare, item)
+                elif loop := _loop_counted_by(item):
+                    spare[item] += spare[loop.lower] - self._now[loop.lower]
+        except CompileError:
+            return None
+        return [spare[target] for target in self.targets]
+
+    def likely_values(self) -> list[int]:
+        numbers = {abs(number) for number in self._now.values() if isinstance(number, int)} - {0, 1}
+        near = {times * n + step for n in numbers for times in (1, 2, 3, 4) for step in (-1, 0, 1)}
+        paired = {m * n for m in numbers for n in numbers} | {m + n for m in numbers for n in numbers}
+        likely = dict.fromkeys([*sorted({*_USUAL_VALUES, *near}), *sorted(paired)[:64]])
+        return [number for number in likely if number < _LARGEST_VALUE]
+
+    def solve(
+        self, holds: Callable[..., bool], given: Changes, frozen: Callable[[str], bool], negative: bool = False
+    ) -> list[Changes]:
+        """`given`, with one more input changed so that the targets satisfy `holds`. One answer an input."""
+        answers = []
+        names = [name for name in self.inputs if name not in given and not frozen(name)][:_MOST_INPUTS]
+        numbers = self.likely_values() + [-1] * negative if names else []
+        for name in names:
+            for number in numbers:
+                found = self.evaluate(given | {name: number})
+                if found is not None and holds(*found):
+                    answers.append(given | {name: number})
+                    break
+        return answers
+
+
+def _loop_counted_by(value: SSAValue) -> For | None:
+    loop = value.owner.parent_op()
+    return loop if isinstance(loop, For) and loop.induction is value else None
+
+
+def decide(
+    core: Processor,
+    origins: Mapping[SSAValue, str],
+    condition: SSAValue,
+    wanted: bool,
+    frozen: Callable[[str], bool],
+) -> list[Changes]:
+    """Changes that make a condition `wanted`. The parts of a conjunction are met one after another."""
+    parts, pending = [], [condition]
+    while pending and len(parts) < _LARGEST_SLICE:
+        op = defining_op(part := pending.pop())
+        if op is not None and op.name == ("arith.andi" if wanted else "arith.ori"):
+            pending += op.inputs
+        else:
+            parts.append(part)
+    whole = Slice(core, origins, [condition])
+    if answers := whole.solve(lambda value: bool(value) == wanted, {}, frozen, negative=True):
+        return answers
+    changes: Changes = {}
+    for part in parts if len(parts) > 1 else ():
+        piece = Slice(core, origins, [part])
+        if piece.evaluate(changes) != [int(wanted)]:
+            answers = piece.solve(lambda value: bool(value) == wanted, changes, frozen, negative=True)
+            changes = answers[0] if answers else changes
+    return [changes] if changes and whole.evaluate(changes) == [int(wanted)] else []

@@ -1,0 +1,49 @@
+"""The values that a kernel's pointer, view and tile parameters start with."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import DYNAMIC_INDEX
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.func import Func
+from ptopy.dialects.memref import pointer_type
+from ptopy.dialects.pto.multi_tiles import MultiTileType
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import BufferType, PtrType, TensorViewType, ViewType
+from ptopy.ir import name_of
+from ptopy.sim.values import Memory, Pointer, Tile
+
+
+def parameter_name(parameter: Any) -> str:
+    return f"%{name_of(parameter) or f'arg{parameter.index}'}"
+
+
+def buffer_type(function: Func, parameter: SSAValue[Any]) -> BufferType:
+    """A memref is taken as a dense view."""
+    type_ = parameter.type
+    if (pointer := pointer_type(type_)) is not None:
+        shape = tuple(None if extent == DYNAMIC_INDEX else extent for extent in type_.get_shape())
+        return TensorViewType((shape, pointer.dtype))
+    if not isinstance(type_, PtrType | ViewType | TileType | MultiTileType):
+        raise function.error(f"cannot be started from outside, since {parameter_name(parameter)} is a {type_}")
+    return type_
+
+
+def _whole_tile(type_: TileType, memory: Memory, address: int) -> Tile:
+    rows, cols = (whole if n is None else n for n, whole in zip(type_.valid_shape, type_.shape, strict=True))
+    return Tile(type_, memory, address, (rows, cols))
+
+
+def buffer_value(type_: BufferType, memory: Memory, extents: Sequence[int]) -> Any:
+    """It starts at the first byte of `memory`. `extents` stand for those that a view's type leaves open."""
+    if isinstance(type_, TileType):
+        return _whole_tile(type_, memory, 0)
+    if isinstance(type_, MultiTileType):
+        return [_whole_tile(type_.tile, memory, slot * type_.tile.size) for slot in range(type_.count)]
+    pointer = Pointer(memory, 0, type_.dtype)
+    if not isinstance(type_, ViewType):
+        return pointer
+    return pointer.view(tuple(extents[axis] if n is None else n for axis, n in enumerate(type_.shape)))
