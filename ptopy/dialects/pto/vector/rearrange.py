@@ -63,7 +63,7 @@ class TConcat(Rearrange):
 
 
 class TConcatIdx(Rearrange):
-    """As `tconcat`, but the first column of each index tile gives the length of that part of each row"""
+    """As `tconcat`, but the length of each part is idx[i, 0] divided by the bytes of an index"""
 
     name = "pto.tconcatidx"
     src0 = Operand(TILE, READ)

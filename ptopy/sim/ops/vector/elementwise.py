@@ -1,26 +1,75 @@
-"""Ops that combine tiles element by element, over the valid shape of `dst`."""
+"""Ops that work element by element, over the valid shape of `dst`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from ptopy.dialects.pto.vector.elementwise import Binary
-from ptopy.sim.dtypes import Array, widened
+from ptopy.sim.dtypes import numpy_dtype, widened
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.vector.arithmetic import BINARY, Function, divide, operand, power, spoil_a3_scratch
 from ptopy.sim.processor import Processor
 from ptopy.target import Pipe
 
-_BINARY: dict[str, Callable[[Array, Array], Array]] = {
-    "pto.tadd": np.add,
-    "pto.tsub": np.subtract,
-    "pto.tmul": np.multiply,
+# Each has a form on two tiles, and one with an `s` on a tile and a scalar.
+_PAIRED: dict[str, Function] = {
+    **BINARY,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
+    "shl": np.left_shift,
+    "shr": np.right_shift,
+    "pow": power,
+    "rem": np.mod,
+    "fmod": np.fmod,
 }
+_OTHERS: dict[str, Function] = {
+    "abs": np.abs,
+    "neg": np.negative,
+    "not": np.invert,
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "recip": lambda x: divide(np.ones_like(x), x),
+    "relu": lambda x: np.maximum(x, 0),
+    "lrelu": lambda x, slope: np.where(x > 0, x, x * slope),
+    "prelu": lambda x, slope: np.where(x > 0, x, x * slope),
+    "addrelu": lambda x, y: np.maximum(x + y, 0),
+}
+_FUNCTIONS = {f"pto.t{name}": function for name, function in _OTHERS.items()} | {
+    f"pto.t{name}{form}": function for name, function in _PAIRED.items() for form in ("", "s")
+}
+_THEN_ADD = {f"pto.t{name}{form}": BINARY[name] for name in ("add", "sub") for form in ("c", "sc")}
 
 
-@meaning(*_BINARY, pipe=Pipe.V)
-def binary(core: Processor, op: Binary) -> None:
+def _sources(core: Processor, op: Any) -> list[Any]:
+    dst = core.tile(op.dst)
+    fields = [field for field in op.operand_fields if field.name not in ("dst", "tmp")]
+    return [operand(core, getattr(op, field.name), dst.shape, dst.dtype) for field in fields]
+
+
+@meaning(*_FUNCTIONS, pipe=Pipe.V)
+def elementwise(core: Processor, op: Any) -> None:
+    result = _FUNCTIONS[op.name](*_sources(core, op))
+    if op.name == "pto.trsqrt":
+        core.scratch(op.tmp)
+    else:
+        spoil_a3_scratch(core, op)
+    core.write(op.dst, result)
+
+
+@meaning(*_THEN_ADD, pipe=Pipe.V)
+def then_add(core: Processor, op: Any) -> None:
+    """Two instructions, so the first result is rounded."""
+    first, second, addend = _sources(core, op)
+    partial = _THEN_ADD[op.name](first, second).astype(numpy_dtype(op.dst.type.dtype))
+    core.write(op.dst, widened(partial) + addend)
+
+
+@meaning("pto.taxpy", pipe=Pipe.V)
+def taxpy(core: Processor, op: Any) -> None:
     shape = core.tile(op.dst).shape
-    lhs, rhs = (widened(core.read(source, shape)) for source in (op.src0, op.src1))
-    core.write(op.dst, _BINARY[op.name](lhs, rhs))
+    src, scalar, dst = (operand(core, value, shape, op.src.type.dtype) for value in op.inputs)
+    core.write(op.dst, dst + src * scalar)

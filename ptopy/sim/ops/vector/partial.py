@@ -1,0 +1,51 @@
+"""Binary ops on tiles whose valid shapes differ. Where neither source is valid, `dst` is left as it was."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ptopy.sim.dtypes import widened
+from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.vector.arithmetic import BINARY
+from ptopy.sim.processor import Processor
+from ptopy.sim.values import Tile
+from ptopy.target import Pipe
+
+_PARTIAL = {f"pto.tpart{name}": BINARY[name] for name in ("add", "mul", "max", "min")}
+_SECOND_WINS = {"pto.tpartargmax": np.greater, "pto.tpartargmin": np.less}
+
+
+def _parts(core: Processor, dst: Tile, *sources: Any) -> Iterator[Any]:
+    return (core.read(core.tile(source).crop(*dst.shape)) for source in sources)
+
+
+def _shared(first: Any, second: Any) -> tuple[slice, ...]:
+    return tuple(slice(min(pair)) for pair in zip(first.shape, second.shape, strict=True))
+
+
+def _write_in_turn(core: Processor, dst: Tile, *layers: Any) -> None:
+    for layer in layers:
+        core.write(dst.window(0, 0, *layer.shape), layer)
+
+
+@meaning(*_PARTIAL, pipe=Pipe.V)
+def partial(core: Processor, op: Any) -> None:
+    dst = core.tile(op.dst)
+    first, second = _parts(core, dst, op.src0, op.src1)
+    both = _shared(first, second)
+    _write_in_turn(core, dst, first, second, _PARTIAL[op.name](widened(first[both]), widened(second[both])))
+
+
+@meaning(*_SECOND_WINS, pipe=Pipe.V)
+def partial_with_index(core: Processor, op: Any) -> None:
+    """The NPU library gives a tie to `src0`, although the manual gives it to `src1`."""
+    dst = core.tile(op.dst)
+    values = first, second = tuple(_parts(core, dst, op.src0, op.src1))
+    indices = tuple(_parts(core, dst, op.src0_idx, op.src1_idx))
+    both = _shared(first, second)
+    chosen = _SECOND_WINS[op.name](widened(second[both]), widened(first[both]))
+    for target, (one, other) in ((dst, values), (core.tile(op.dst_idx), indices)):
+        _write_in_turn(core, target, one, other, np.where(chosen, other[both], one[both]))

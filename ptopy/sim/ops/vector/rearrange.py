@@ -1,0 +1,56 @@
+"""Ops that move elements within vec, and the scalar unit's access to single ones."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ptopy.dialects.pto.vector.elements import TGetVal, TSetVal
+from ptopy.dialects.pto.vector.rearrange import TConcat, TConcatIdx, TTrans
+from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.vector.arithmetic import spoil_a3_scratch
+from ptopy.sim.processor import Processor
+from ptopy.target import Pipe
+
+
+@meaning("pto.tconcat", pipe=Pipe.V)
+def tconcat(core: Processor, op: TConcat) -> None:
+    dst = core.tile(op.dst)
+    parts = [core.read(source, (dst.shape[0], core.tile(source).shape[1])) for source in (op.src0, op.src1)]
+    joined = np.concatenate(parts, axis=1)
+    core.write(dst.window(0, 0, *joined.shape), joined)
+
+
+@meaning("pto.tconcatidx", pipe=Pipe.V)
+def tconcatidx(core: Processor, op: TConcatIdx) -> None:
+    dst = core.tile(op.dst)
+    rows, cols = dst.shape
+    first, second = (core.read(source, (rows, core.tile(source).shape[1])) for source in (op.src0, op.src1))
+    lengths = [
+        core.read(each, (rows, 1))[:, 0] // each.type.element_size for each in (op.src0_idx, op.src1_idx)
+    ]
+    if not core.has_data:
+        core.write(dst, 0)
+        return
+    for row, (left, right) in enumerate(zip(*lengths, strict=True)):
+        joined = np.concatenate([first[row, : max(left, 0)], second[row, : max(right, 0)]])[:cols]
+        core.write(dst.window(row, 0, 1, len(joined)), joined)
+
+
+@meaning("pto.ttrans", pipe=Pipe.V)
+def ttrans(core: Processor, op: TTrans) -> None:
+    """It moves what is valid in `src`. Only strides of whole groups of blocks go through the scratch tile."""
+    content = core.read(op.src).T
+    row_bytes = op.src.type.cols * content.itemsize
+    if op.dst.type.cols % (32 if content.itemsize == 1 else 16) == 0 and row_bytes in range(0, 256 * 32, 32):
+        spoil_a3_scratch(core, op)
+    core.write(core.tile(op.dst).window(0, 0, *content.shape), content)
+
+
+@meaning("pto.tgetval", pipe=Pipe.S)
+def tgetval(core: Processor, op: TGetVal) -> None:
+    core[op.dst] = core.load(core.tile(op.src).pointer().moved(core[op.offset]))
+
+
+@meaning("pto.tsetval", pipe=Pipe.S)
+def tsetval(core: Processor, op: TSetVal) -> None:
+    core.store(core.tile(op.dst).pointer().moved(core[op.offset]), core[op.val])
