@@ -82,7 +82,9 @@ def test_four_bit_floats_pack_the_first_value_low():
 def test_hif8():
     codes = np.arange(256)
     numbers = convert(codes, "!pto.hif8", "f32")
-    np.testing.assert_array_equal(numbers[[0x01, 0x08, 0x6E, 0x6F, 0x80, 0x88]], [2**-22, 1, 2**15, np.inf, np.nan, -1])
+    np.testing.assert_array_equal(
+        numbers[[0x01, 0x08, 0x6E, 0x6F, 0x80, 0x88]], [2**-22, 1, 2**15, np.inf, np.nan, -1]
+    )
     assert (convert(numbers, "f32", "!pto.hif8", "ROUND") == codes).all()
     rounded = convert(convert([1.0625, 18, 300], "f32", "!pto.hif8", "ROUND"), "!pto.hif8", "f32")
     assert rounded.tolist() == [1.125, 20, 256]

@@ -28,7 +28,9 @@ def check(name, expected, *sources, arch="a5", dtype="f32"):
     line = f"pto.{name} ins({values} : {types}) outs(%d : $d)"
     found = run_op(line, arch, **arguments, d=tile(wanted, valid=VALID))["d"]
     for at in np.ndindex(VALID):
-        wanted[at] = expected(*(each[at].item() if isinstance(each, np.ndarray) else each for each in sources))
+        wanted[at] = expected(
+            *(each[at].item() if isinstance(each, np.ndarray) else each for each in sources)
+        )
     np.testing.assert_allclose(found, wanted, rtol=1e-6 if dtype == "f32" else 0)
 
 
@@ -63,7 +65,9 @@ def test_integers_with_a_tile_and_with_a_scalar(name):
     check(f"{name}s", ON_INTEGERS[name], SIGNED, -3, dtype="i32")
 
 
-@pytest.mark.parametrize(("name", "expected"), [("tshl", operator.lshift), ("tshr", operator.rshift), ("tpow", pow)])
+@pytest.mark.parametrize(
+    ("name", "expected"), [("tshl", operator.lshift), ("tshr", operator.rshift), ("tpow", pow)]
+)
 def test_shifts_and_integer_powers(name, expected):
     check(name, expected, SIGNED, SMALL, dtype="i32")
     check(f"{name}s", expected, SIGNED, 3, dtype="i32")
@@ -134,7 +138,8 @@ def test_a_scalar_is_rounded_to_the_element_type_first():
 
 
 @pytest.mark.parametrize(
-    ("name", "combine"), [("tpartadd", operator.add), ("tpartmul", operator.mul), ("tpartmax", max), ("tpartmin", min)]
+    ("name", "combine"),
+    [("tpartadd", operator.add), ("tpartmul", operator.mul), ("tpartmax", max), ("tpartmin", min)],
 )
 def test_partial_ops_copy_where_one_source_is_valid(name, combine):
     found = run_op(
@@ -149,7 +154,9 @@ def test_partial_ops_copy_where_one_source_is_valid(name, combine):
     assert (found[2:, :5] == FACTORS[2:, :5]).all()
 
 
-@pytest.mark.parametrize(("name", "values", "indices"), [("max", [2, 2, 3, 4], [1, 0, 0, 0]), ("min", [1, 2, 2, 4], [0, 0, 1, 0])])
+@pytest.mark.parametrize(
+    ("name", "values", "indices"), [("max", [2, 2, 3, 4], [1, 0, 0, 0]), ("min", [1, 2, 2, 4], [0, 0, 1, 0])]
+)
 def test_partial_ops_carry_the_index_and_give_a_tie_to_src0(name, values, indices):
     first, zeros = np.array([[1, 2, 3, 4] * 2], np.float32), np.zeros((1, 8), np.int32)
     found = run_op(
@@ -180,6 +187,8 @@ def test_a_comparison_packs_bits_that_a_selection_reads(mode):
         **dict.fromkeys("de", tile(FLOATS * 0)),
     )
     holds = getattr(operator, mode)
-    assert found["m"][2, 1] == sum(int(holds(FLOATS[2, 8 + bit], others[2, 8 + bit])) << bit for bit in range(8))
+    assert found["m"][2, 1] == sum(
+        int(holds(FLOATS[2, 8 + bit], others[2, 8 + bit])) << bit for bit in range(8)
+    )
     assert (found["d"] == np.where(holds(FLOATS, others), FLOATS, others)).all()
     assert (found["e"] == np.where(holds(others, 0.5), FLOATS, 0.5)).all()

@@ -36,7 +36,9 @@ def test_reductions_see_only_the_valid_part(name):
     found = run_op(ONE_SOURCE.format(f"trow{name}"), a=source, d=column)["d"][:, 0]
     np.testing.assert_allclose(found, [*map(REDUCTIONS[name], DATA[:5, :11].tolist()), 99, 99, 99], rtol=1e-5)
     found = run_op(ONE_SOURCE.format(f"tcol{name}"), a=source, d=blank(1, 16, dtype, valid=(1, 11)))["d"][0]
-    np.testing.assert_allclose(found, [*map(REDUCTIONS[name], DATA[:5, :11].T.tolist()), *[99] * 5], rtol=1e-5)
+    np.testing.assert_allclose(
+        found, [*map(REDUCTIONS[name], DATA[:5, :11].T.tolist()), *[99] * 5], rtol=1e-5
+    )
 
 
 @pytest.mark.parametrize(("arch", "spoiled"), [("a3", True), ("a5", False)])
@@ -126,7 +128,9 @@ def test_triangles(upper, triangle, diagonal):
 
 def random_words(word, counter, shape):
     line = "pto.trandom ins(%w, %w, %c, %w, %w, %w : i32, i32, i32, i32, i32, i32) outs(%d : $d)"
-    return run_op(line, "a5", w=scalar(word, "i32"), c=scalar(counter, "i32"), d=blank(*shape, np.uint32))["d"]
+    return run_op(line, "a5", w=scalar(word, "i32"), c=scalar(counter, "i32"), d=blank(*shape, np.uint32))[
+        "d"
+    ]
 
 
 def test_random_bits_are_philox():
@@ -158,7 +162,9 @@ def test_concatenation_by_lengths_in_bytes_of_an_index():
 
 
 def test_transposition():
-    found = run_op(ONE_SOURCE.format("ttrans"), a=tile(DATA, valid=(5, 16)), d=blank(16, 8, valid=(16, 5)))["d"]
+    found = run_op(ONE_SOURCE.format("ttrans"), a=tile(DATA, valid=(5, 16)), d=blank(16, 8, valid=(16, 5)))[
+        "d"
+    ]
     assert (found[:, :5] == DATA[:5].T).all()
     assert (found[:, 5:] == 99).all()
 

@@ -50,7 +50,8 @@ def _a3_cannot_order_i32(op: Any, arch: Arch) -> None:
     """The library would test for equality instead, and say nothing."""
     if op.inputs[0].type.dtype.endswith("i32") and op.mode() not in ("eq", "ne"):
         raise op.error(
-            f"expects cmpMode to be eq or ne for i32 on {arch}, got {op.mode()}", "convert to f32 with tcvt first"
+            f"expects cmpMode to be eq or ne for i32 on {arch}, got {op.mode()}",
+            "convert to f32 with tcvt first",
         )
 
 
@@ -96,7 +97,12 @@ class TCmpS(Comparison):
 
     typed, types, a5_types = "src", "i16 ui16 i32 f16 f32", f"i8 ui8 ui32 {WIDE} bf16"
     a3_events = (*VECTOR_AND_SCALAR, (Pipe.MTE2, Pipe.S, 0))
-    rules = [dtypes("dst", INTEGERS), same_valid(ROWS, "src dst"), _one_bit_an_element("dst", "src"), on_a3(_a3_cannot_order_i32)]
+    rules = [
+        dtypes("dst", INTEGERS),
+        same_valid(ROWS, "src dst"),
+        _one_bit_an_element("dst", "src"),
+        on_a3(_a3_cannot_order_i32),
+    ]
 
 
 class Selection(VectorOp):
