@@ -1,7 +1,5 @@
 """A compiler for PTO IR. The public API is listed in docs/api.md; all other names are private."""
 
-from __future__ import annotations
-
 __version__ = "0.1.0"
 __all__ = ["CompileError", "compile", "parse", "to_mlir"]
 

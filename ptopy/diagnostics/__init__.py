@@ -99,6 +99,17 @@ def error(message: str, location: Location | str | None = None) -> CompileError:
     return CompileError(Diagnostic("error", message, location))
 
 
+def internal_error(fault: Exception, location: str | None = None) -> CompileError:
+    """A fault of ptopy's own, in place of a traceback."""
+    if isinstance(fault, MemoryError):
+        return error("out of memory", location)
+    frame = fault.__traceback__
+    while frame is not None and frame.tb_next is not None:
+        frame = frame.tb_next
+    place = f"{frame.tb_frame.f_globals.get('__name__')}, line {frame.tb_lineno}" if frame else "an unknown place"
+    return error(f"internal error: {fault!r} in {place}", location).note("this is a bug in ptopy; please report it")
+
+
 def either(choices: Sequence[object]) -> str:
     """`a, b or c`, for a message that says what is allowed."""
     *most, last = map(str, choices)

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-from ptopy.diagnostics import CompileError, Source, error
+from ptopy.diagnostics import CompileError, Source, error, internal_error
 from ptopy.driver.compiler import Files, compile_source, compile_to_ir, compile_units
 from ptopy.driver.files import write_output
 from ptopy.passes.base import PassContext
@@ -55,6 +55,10 @@ class Job:
             for diagnostic in problem.diagnostics:
                 diagnostic.location = diagnostic.location or self.path
             ctx.diagnostics += problem.diagnostics
+        except OSError:
+            raise  # standard output is closed or full
+        except Exception as fault:
+            ctx.diagnostics += internal_error(fault, self.path).diagnostics
         # IR is full of cycles, and the commands run with the collector off.
         if gc.get_count()[0] > _GARBAGE_LIMIT:
             gc.collect(0)

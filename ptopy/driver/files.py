@@ -23,6 +23,13 @@ def write_output(path: str, text: str) -> None:
         raise error(f"cannot write the output: {problem.strerror}", path) from None
 
 
+def make_folder(path: str) -> None:
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as problem:
+        raise error(f"cannot make the folder: {problem.strerror}", path) from None
+
+
 def write_atomically(path: str, data: bytes) -> None:
     try:
         mode = os.stat(path).st_mode

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
+import re
 import sys
 import time
 from collections.abc import Collection
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.builtin import Module
+from ptopy.driver.files import make_folder, write_output
 from ptopy.ir.verifier import verify
 from ptopy.passes.manager import Observer
 from ptopy.syntax import print_ir
@@ -16,16 +19,24 @@ ALL = "*"
 
 
 class Dumper(Observer):
-    """Prints the IR to standard error around the named passes."""
+    """Prints the IR around the named passes: to standard error, or to a numbered file each in `folder`."""
 
-    def __init__(self, before: Collection[str], after: Collection[str], generic: bool) -> None:
+    def __init__(self, before: Collection[str], after: Collection[str], generic: bool, folder: str | None) -> None:
         self.wanted = {"Before": before, "After": after}
         self.generic = generic
+        self.folder = folder
+        self.count = 0
 
     def dump(self, moment: str, stage: str, module: Module | None) -> None:
         if module is not None and (stage in self.wanted[moment] or ALL in self.wanted[moment]):
-            sys.stderr.write(f"// -----// IR Dump {moment} {stage} //----- //\n")
-            sys.stderr.write(print_ir(module, generic=self.generic) + "\n")
+            text = f"// -----// IR Dump {moment} {stage} //----- //\n{print_ir(module, generic=self.generic)}\n"
+            if self.folder is None:
+                sys.stderr.write(text)
+                return
+            make_folder(self.folder)
+            name = f"{self.count:02}_{moment.lower()}_{re.sub(r'[^A-Za-z0-9-]', '_', stage)}.mlir"
+            write_output(os.path.join(self.folder, name), text)
+            self.count += 1
 
     def before(self, stage: str, module: Module | None) -> None:
         self.dump("Before", stage, module)

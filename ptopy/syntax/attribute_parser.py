@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import ArrayAttr, FusedLoc, NoneAttr
 from xdsl.ir import Attribute, TypeAttribute
@@ -18,10 +19,15 @@ from ptopy.ir import dtype_of, scalar_type
 from ptopy.syntax.lexer import Lexer
 from ptopy.target import Arch
 
+T = TypeVar("T")
+
 _FLAT_TYPE = re.compile(
     r"![a-z]+\.[\w.]+<(?:[^<>\"/!]|![a-z]+\.)*+>|(?:[su]?i\d+|b?f\d+|index)(?![\w$.])"
 ).match
 _LOCATION_ALIAS = re.compile(r"^[ \t]*(#[\w$.\-]+)\s*=\s*(?=loc\()", re.M)
+
+DEEPEST_NESTING = 256  # of regions, types, attributes and locations together
+_WIDEST_INTEGER = 128
 
 _types_by_text: dict[Arch, dict[str, TypeAttribute]] = defaultdict(dict)
 
@@ -33,6 +39,7 @@ class AttributeParser(Parser):
         self.text = source.text
         self.cached = cached
         self.types = _types_by_text[arch]
+        self.depth = 0
         self._location_aliases: dict[str, int] | None = None
 
     @property
@@ -56,6 +63,23 @@ class AttributeParser(Parser):
 
     parse_punctuation = parse_characters  # type: ignore[assignment]
 
+    def nested(self, parse: Callable[[], T]) -> T:
+        self.depth += 1
+        if self.depth > DEEPEST_NESTING:
+            self.raise_error(f"the input nests deeper than the limit of {DEEPEST_NESTING} levels")
+        found = parse()
+        self.depth -= 1
+        return found
+
+    def parse_optional_attribute(self) -> Attribute | None:
+        return self.nested(super().parse_optional_attribute)
+
+    def _parse_optional_integer_or_float_type(self) -> TypeAttribute | None:
+        width = self._current_token.text.lstrip("su").removeprefix("i")
+        if width.isdigit() and self._current_token.kind is Kind.BARE_IDENT and not 0 < int(width) <= _WIDEST_INTEGER:
+            self.raise_error(f"expected an integer type of 1 to {_WIDEST_INTEGER} bits")
+        return super()._parse_optional_integer_or_float_type()
+
     def parse_type(self) -> TypeAttribute:
         found = self.parse_optional_type()
         if found is None:
@@ -65,7 +89,7 @@ class AttributeParser(Parser):
     def parse_optional_type(self) -> TypeAttribute | None:
         match = _FLAT_TYPE(self.text, self.pos)
         if match is None:
-            return self._canonical(super().parse_optional_type())
+            return self._canonical(self.nested(super().parse_optional_type))
         found = self.types.get(match[0]) if self.cached else None
         if found is None:
             found = self._canonical(super().parse_optional_type())
@@ -99,6 +123,9 @@ class AttributeParser(Parser):
         return value
 
     def _parse_location(self) -> Any:
+        return self.nested(self._parse_one_location)
+
+    def _parse_one_location(self) -> Any:
         token = self._current_token
         if token.kind is Kind.HASH_IDENT and token.text not in self.attribute_aliases:
             self._read_later_alias(token.text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,16 +21,18 @@ from ptopy.ir import Op, append, new_block, replace_uses, same_type, text_of
 from ptopy.ir.create import new_op
 from ptopy.ir.verifier import ARCH_ATTRIBUTE, arch_of, verify
 from ptopy.syntax import statements
-from ptopy.syntax.attribute_parser import AttributeParser
+from ptopy.syntax.attribute_parser import DEEPEST_NESTING, AttributeParser
 from ptopy.syntax.statements import Key, Template, match_line, match_location, split_names
 from ptopy.target import A3, ARCHS, Arch
 
 _STARTS_OP = (Kind.PERCENT_IDENT, Kind.BARE_IDENT, Kind.STRING_LIT)
+_FRAMES_FOR_A_LEVEL = 24
 _NAMED_ARCH = re.compile(r'pto\.target_arch"?\s*=\s*"(\w+)"')
 
 
 def parse_source(source: Source, arch: str | None = None, *, cached: bool = True) -> Module:
     """Read and verify a module. `arch` overrides the target that the text names."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST_NESTING * _FRAMES_FOR_A_LEVEL))
     named = arch or _first_named_arch(source.text)
     parser = ModuleParser(source, ARCHS.get(named or "", A3), cached)
     module = parser.read()
@@ -90,10 +93,12 @@ class ModuleParser(AttributeParser):
             elif "loc" not in self.parse_alias().name:
                 self.shared = {}  # the same line means something else in another file
         self._check_all_defined()
+        if not ops:
+            raise error("the input is empty" if self.text.isspace() or not self.text else "the input holds no operation", self.source.name)
         if len(ops) == 1 and isinstance(ops[0], Module):
             return ops[0]
         module = Module.around(ops)
-        module.origin = ops[0].origin if ops else (self.source, 0)
+        module.origin = ops[0].origin
         return module
 
     # Values
@@ -269,6 +274,9 @@ class ModuleParser(AttributeParser):
     def parse_optional_region(self, arguments: Sequence[Any] | None = None) -> Region | None:
         if self.parse_optional_characters("{") is None:
             return None
+        return self.nested(lambda: self._parse_region_body(arguments))
+
+    def _parse_region_body(self, arguments: Sequence[Any] | None) -> Region:
         outer = len(self.ssa_values), self._labels, self._unseen_labels
         self._labels, self._unseen_labels = {}, {}
         region = Region()

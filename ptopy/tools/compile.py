@@ -5,13 +5,16 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from functools import cache
 
 from ptopy.diagnostics import either, error
 from ptopy.driver.batch import Job, run_jobs
+from ptopy.driver.files import make_folder
 from ptopy.driver.ir_outputs import IR_OUTPUTS
 from ptopy.tools.flags import ArgumentParser, add_shared_flags, observers_from, options_from, report_timing
 
 
+@cache
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser("ptopy compile", "Compile PTO IR to C++ for the PTO-ISA library.")
     add = parser.add_argument
@@ -71,8 +74,5 @@ def _outputs(inputs: list[str], folder: str, suffix: str) -> list[str]:
         if output in owners:
             raise error(f"{owners[output]} and {path} would both be written to {output}")
         owners[output] = path
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except OSError as problem:
-        raise error(f"cannot make the output folder: {problem.strerror}", folder) from None
+    make_folder(folder)
     return list(owners)

@@ -14,6 +14,7 @@ from ptopy.passes.options import Options, SyncMode
 from ptopy.passes.policy import Policy
 from ptopy.passes.registry import pass_class
 from ptopy.target import ARCHS, EVENT_IDS
+from ptopy.tools.foreign_flags import switched_off, without_accepted
 
 _SYNC_FLAGS: dict[str, tuple[SyncMode, str]] = {
     "--enable-insert-sync": ("insert", "insert flags and barriers"),
@@ -35,7 +36,7 @@ class ArgumentParser(argparse.ArgumentParser):
 
     def read(self, arguments: Sequence[str]) -> argparse.Namespace:
         actions, spelled = self._option_string_actions, []
-        for argument in arguments:
+        for argument in without_accepted(arguments):
             name, equals, value = argument.partition("=")
             if name.startswith("-") and f"-{name}" in actions:
                 name = f"-{name}"
@@ -44,8 +45,9 @@ class ArgumentParser(argparse.ArgumentParser):
             elif _TRUTH[value.lower()]:
                 spelled.append(name)
         namespace, rest = self.parse_known_args(spelled)
-        if rest:  # inputs stand on both sides of a flag, which takes argparse's slower way
-            return self.parse_intermixed_args(spelled)
+        if rest:  # unknown flags, or inputs on both sides of a flag, which take argparse's slower way
+            harmless = switched_off(rest)
+            return self.parse_intermixed_args([argument for argument in spelled if argument not in harmless])
         return namespace
 
     def error(self, message: str) -> NoReturn:
@@ -98,6 +100,7 @@ def add_shared_flags(parser: ArgumentParser) -> None:
             help=f"print the IR {moment} it",
         )
         add(f"--mlir-print-ir-{moment}-all", action="store_true", help=f"print the IR {moment} every pass")
+    add("--mlir-print-ir-tree-dir", metavar="DIR", help="write those dumps to files in this folder")
     add("--timing", "--mlir-timing", action="store_true", help="print the time of each stage")
 
 
@@ -136,7 +139,7 @@ def observers_from(flags: argparse.Namespace, options: Options) -> list[Observer
         return []
     from ptopy.driver.observers import Dumper, Timer
 
-    return [Dumper(before, after, flags.mlir_print_op_generic), *([Timer()] if flags.timing else [])]
+    return [Dumper(before, after, flags.mlir_print_op_generic, flags.mlir_print_ir_tree_dir), *([Timer()] if flags.timing else [])]
 
 
 def _dumped(lists: list[str], everything: bool, options: Options) -> set[str]:

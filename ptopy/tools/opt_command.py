@@ -19,6 +19,7 @@ from ptopy.passes.policy import policies_in_force
 from ptopy.passes.registry import PASS_MODULES, known_passes, pass_class
 from ptopy.passes.spec import parse_steps
 from ptopy.syntax import print_ir
+from ptopy.syntax.lexer import GAP
 from ptopy.syntax.sources import read_source
 from ptopy.tools.expectations import mismatches
 from ptopy.tools.flags import ArgumentParser, add_shared_flags, observers_from, options_from, report_timing
@@ -66,7 +67,7 @@ def main(arguments: list[str]) -> int:
     observers = observers_from(flags, options)
     source = read_source(flags.input)
     outputs, failed = [], False
-    for part in _parts(source) if flags.split_input_file else [source]:
+    for part in (list(_parts(source)) if flags.split_input_file else []) or [source]:
         ctx = PassContext(options)
         try:
             with policies_in_force(options):
@@ -108,7 +109,8 @@ def _with_pass_flags_as_pipelines(arguments: list[str]) -> Iterator[str]:
 def _parts(source: Source) -> Iterator[Source]:
     line = source.first_line
     for text in re.split(rf"(?m)^[ \t]*{_SPLIT_MARKER}[ \t\r]*$", source.text):
-        yield Source(text, source.name, line)
+        if not re.fullmatch(GAP, text):  # comments alone, as above the first marker
+            yield Source(text, source.name, line)
         line += text.count("\n")
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def guarded(command: Command, arguments: list[str]) -> int:
     """Run a command, turning whatever stops it into a message and a status."""
-    from ptopy.diagnostics import CompileError
+    from ptopy.diagnostics import CompileError, internal_error
 
     try:
         status = command(arguments)
@@ -32,7 +32,9 @@ def guarded(command: Command, arguments: list[str]) -> int:
     except BrokenPipeError:
         return 141
     except OSError as problem:
-        print(f"error: {problem.strerror}", file=sys.stderr)
+        print(f"error: {problem.strerror or problem}", file=sys.stderr)
+    except Exception as fault:
+        print(internal_error(fault), file=sys.stderr)
     return 1
 
 
@@ -40,5 +42,7 @@ def run_and_exit(command: Command) -> NoReturn:
     """A command is over in milliseconds, so collecting garbage and tearing down would only cost time."""
     gc.disable()
     status = guarded(command, sys.argv[1:])
-    sys.stderr.flush()
-    os._exit(status)
+    try:
+        sys.stderr.flush()
+    finally:
+        os._exit(status)

@@ -1,0 +1,19 @@
+"""What the `ptoas` shim runs: `ptopy compile`, with the version line that PyPTO parses."""
+
+from __future__ import annotations
+
+from ptopy import __version__
+from ptopy.tools.process import run_and_exit
+
+
+def main(version: str, arguments: list[str]) -> int:
+    if "--version" in arguments or "-version" in arguments:
+        print(f"ptoas {version} (ptopy {__version__})")
+        return 0
+    from ptopy.tools import compile
+
+    return compile.main(arguments)
+
+
+def run(version: str) -> None:
+    run_and_exit(lambda arguments: main(version, arguments))

@@ -1,0 +1,63 @@
+"""`ptopy shim`: write an executable that stands in for `ptoas`."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import sys
+
+from ptopy.diagnostics import error
+from ptopy.driver.files import write_output
+from ptopy.driver.files import make_folder
+from ptopy.tools.flags import ArgumentParser
+from ptopy.tools.resident.server import PACKAGE_ROOT, server_name
+
+_MARKER = "# Written by ptopy shim, format "
+_FORMAT = 1
+_LONGEST_SHEBANG = 127
+
+
+def main(arguments: list[str]) -> int:
+    parser = ArgumentParser("ptopy shim", "Write DIR/ptoas, so that PTOAS_ROOT=DIR makes PyPTO use ptopy.")
+    add = parser.add_argument
+    add("folder", metavar="DIR")
+    add("--resident", action="store_true", help="compile in a warm server, which starts on demand")
+    add("--ptoas-version", default="0.72", metavar="X.Y", help="the version to report (default: %(default)s)")
+    flags = parser.read(arguments)
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)+", flags.ptoas_version):
+        raise error(f"--ptoas-version expects a version such as 0.72, got {flags.ptoas_version!r}")
+    path = os.path.join(flags.folder, "ptoas")
+    if os.path.lexists(path) and not _is_shim(path):
+        raise error("this is not a ptopy shim, so it is left alone", path).note("choose another folder")
+    make_folder(flags.folder)
+    write_output(path, _script(flags.ptoas_version, flags.resident))
+    mode = os.stat(path).st_mode
+    os.chmod(path, mode | (mode & 0o444) >> 2)
+    print(f"wrote {path}; set PTOAS_ROOT={shlex.quote(os.path.abspath(flags.folder))}")
+    return 0
+
+
+def _is_shim(path: str) -> bool:
+    if os.path.islink(path) or not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return f"\n{_MARKER}".encode() in file.read(8192)
+
+
+def _script(version: str, resident: bool) -> str:
+    module = "resident.client" if resident else "ptoas"
+    arguments = (PACKAGE_ROOT, server_name(), version) if resident else (version,)
+    return (
+        f"{_launcher('-IS' if resident else '-P')}\n{_MARKER}{_FORMAT}.\n"
+        f"import sys\nsys.path.append({PACKAGE_ROOT!a})\n"
+        f"from ptopy.tools.{module} import run\nrun({', '.join(map(ascii, arguments))})\n"
+    )
+
+
+def _launcher(flag: str) -> str:
+    direct = f"#!{sys.executable} {flag}"
+    if len(os.fsencode(direct)) <= _LONGEST_SHEBANG and not re.search(r"\s", sys.executable):
+        return direct
+    # The shell runs the second line, which to Python is the start of a string.
+    return f"#!/bin/sh\n'''exec' {shlex.quote(sys.executable)} {flag} \"$0\" \"$@\"\n'''"
