@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: demo test lint format bench clean
+.PHONY: demo test lint format docs bench fuzz clean
 
 demo: $(READY)
 	@$(BIN)/ptopy compile examples/matmul_relu.mlir --enable-insert-sync
@@ -25,6 +25,12 @@ format: $(READY)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/stages.py
+
+docs: $(READY)
+	$(BIN)/python -m ptopy.tools.op_reference > docs/ops.md
+
+fuzz: $(READY)
+	$(BIN)/python test/unit/fuzzing.py 100000
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

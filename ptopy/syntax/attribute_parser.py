@@ -34,7 +34,9 @@ _types_by_text: dict[Arch, dict[str, TypeAttribute]] = defaultdict(dict)
 
 class AttributeParser(Parser):
     def __init__(self, source: Source, arch: Arch, cached: bool) -> None:
-        AttrParser.__init__(self, ParserState(Lexer(Input(source.text, source.name))), DialectContext(arch))
+        lexer = Lexer(Input(source.text, source.name))
+        lexer.pos = len(source.text)  # nothing is read, and so nothing fails, before `_resume_from(0)`
+        AttrParser.__init__(self, ParserState(lexer), DialectContext(arch))
         self.source = source
         self.text = source.text
         self.cached = cached
@@ -93,8 +95,8 @@ class AttributeParser(Parser):
         found = self.types.get(match[0]) if self.cached else None
         if found is None:
             found = self._canonical(super().parse_optional_type())
-            assert found is not None
-            self.types[match[0]] = found
+            if found is not None and self.pos >= match.end():  # else the brackets were not the type's
+                self.types[match[0]] = found
         else:
             self._resume_from(match.end())
         return found

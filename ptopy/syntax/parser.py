@@ -85,6 +85,7 @@ class ModuleParser(AttributeParser):
 
     def _parse_top_level(self) -> Module:
         ops = []
+        self._resume_from(0)
         while (kind := self._current_token.kind) is not Kind.EOF:
             if kind in _STARTS_OP:
                 ops.append(self.parse_operation())
