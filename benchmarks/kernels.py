@@ -1,4 +1,4 @@
-"""Generated kernels for the benchmarks, written as PyPTO writes them: long types, and a name for each value."""
+"""Generated kernels for the benchmarks, with the long types that PyPTO writes."""
 
 from __future__ import annotations
 

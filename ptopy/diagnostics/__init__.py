@@ -106,8 +106,12 @@ def internal_error(fault: Exception, location: str | None = None) -> CompileErro
     frame = fault.__traceback__
     while frame is not None and frame.tb_next is not None:
         frame = frame.tb_next
-    place = f"{frame.tb_frame.f_globals.get('__name__')}, line {frame.tb_lineno}" if frame else "an unknown place"
-    return error(f"internal error: {fault!r} in {place}", location).note("this is a bug in ptopy; please report it")
+    place = (
+        f"{frame.tb_frame.f_globals.get('__name__')}, line {frame.tb_lineno}" if frame else "an unknown place"
+    )
+    return error(f"internal error: {fault!r} in {place}", location).note(
+        "this is a bug in ptopy; please report it"
+    )
 
 
 def either(choices: Sequence[object]) -> str:

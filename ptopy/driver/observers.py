@@ -21,7 +21,9 @@ ALL = "*"
 class Dumper(Observer):
     """Prints the IR around the named passes: to standard error, or to a numbered file each in `folder`."""
 
-    def __init__(self, before: Collection[str], after: Collection[str], generic: bool, folder: str | None) -> None:
+    def __init__(
+        self, before: Collection[str], after: Collection[str], generic: bool, folder: str | None
+    ) -> None:
         self.wanted = {"Before": before, "After": after}
         self.generic = generic
         self.folder = folder
@@ -29,7 +31,9 @@ class Dumper(Observer):
 
     def dump(self, moment: str, stage: str, module: Module | None) -> None:
         if module is not None and (stage in self.wanted[moment] or ALL in self.wanted[moment]):
-            text = f"// -----// IR Dump {moment} {stage} //----- //\n{print_ir(module, generic=self.generic)}\n"
+            text = (
+                f"// -----// IR Dump {moment} {stage} //----- //\n{print_ir(module, generic=self.generic)}\n"
+            )
             if self.folder is None:
                 sys.stderr.write(text)
                 return

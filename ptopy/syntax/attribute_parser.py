@@ -78,7 +78,11 @@ class AttributeParser(Parser):
 
     def _parse_optional_integer_or_float_type(self) -> TypeAttribute | None:
         width = self._current_token.text.lstrip("su").removeprefix("i")
-        if width.isdigit() and self._current_token.kind is Kind.BARE_IDENT and not 0 < int(width) <= _WIDEST_INTEGER:
+        if (
+            width.isdigit()
+            and self._current_token.kind is Kind.BARE_IDENT
+            and not 0 < int(width) <= _WIDEST_INTEGER
+        ):
             self.raise_error(f"expected an integer type of 1 to {_WIDEST_INTEGER} bits")
         return super()._parse_optional_integer_or_float_type()
 

@@ -95,7 +95,12 @@ class ModuleParser(AttributeParser):
                 self.shared = {}  # the same line means something else in another file
         self._check_all_defined()
         if not ops:
-            raise error("the input is empty" if self.text.isspace() or not self.text else "the input holds no operation", self.source.name)
+            raise error(
+                "the input is empty"
+                if self.text.isspace() or not self.text
+                else "the input holds no operation",
+                self.source.name,
+            )
         if len(ops) == 1 and isinstance(ops[0], Module):
             return ops[0]
         module = Module.around(ops)

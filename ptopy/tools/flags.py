@@ -139,7 +139,10 @@ def observers_from(flags: argparse.Namespace, options: Options) -> list[Observer
         return []
     from ptopy.driver.observers import Dumper, Timer
 
-    return [Dumper(before, after, flags.mlir_print_op_generic, flags.mlir_print_ir_tree_dir), *([Timer()] if flags.timing else [])]
+    return [
+        Dumper(before, after, flags.mlir_print_op_generic, flags.mlir_print_ir_tree_dir),
+        *([Timer()] if flags.timing else []),
+    ]
 
 
 def _dumped(lists: list[str], everything: bool, options: Options) -> set[str]:

@@ -20,9 +20,9 @@ _INTRODUCTION = """# Ops
 
 Generated from the definitions by `make docs`.
 
-Operands are in generic-form order: `?` marks an optional one and `*` a list, and `r` and `w` say that the op
-reads or writes the memory behind it. `tmp` is a scratch tile. A pipe of "varies" depends on the operands or on
-the target. Each op's verifier says what it allows when it refuses something."""
+Operands are in generic-form order: `?` marks an optional one and `*` a list, and `r` and `w` say that the
+op reads or writes the memory behind it. `tmp` is a scratch tile. A pipe of "varies" depends on the operands or
+on the target. Each op's verifier says what it allows when it refuses something."""
 _EFFECTS = ("", " (r)", " (w)", " (rw)")
 
 
@@ -32,7 +32,9 @@ def _names(names: Iterable[str]) -> str:
 
 def _fields(fields: list[Field[Any]]) -> str:
     marks = {(1, 1): "", (0, 1): "?", (0, None): "*"}
-    return ", ".join(f"{field.name}{marks[field.least, field.most]}{_EFFECTS[field.effect]}" for field in fields)
+    return ", ".join(
+        f"{field.name}{marks[field.least, field.most]}{_EFFECTS[field.effect]}" for field in fields
+    )
 
 
 def _summary(thing: object) -> str:
@@ -42,7 +44,9 @@ def _summary(thing: object) -> str:
 
 
 def _row(cls: type[Op]) -> str:
-    signature = _fields(cls.operand_fields) + (f" → {_fields(cls.result_fields)}" if cls.result_fields else "")
+    signature = _fields(cls.operand_fields) + (
+        f" → {_fields(cls.result_fields)}" if cls.result_fields else ""
+    )
     attributes = ", ".join(prop.key for prop in cls.prop_fields.values())
     pipe = "varies" if cls.pipe is not Op.pipe else cls.runs_on.name if cls.runs_on else ""
     call = f"`{cls.call}`" if issubclass(cls, TileOp) and cls.emit is TileOp.emit else ""
@@ -55,17 +59,23 @@ def reference() -> str:
     own = sorted((cls for cls in classes if cls.name.startswith("pto.")), key=lambda cls: cls.__module__)
     parts = [_INTRODUCTION]
     for module, members in groupby(own, key=lambda cls: cls.__module__):
-        title = module.removeprefix("ptopy.dialects.").removeprefix("pto.").replace("_", " ").replace(".", ": ")
+        title = (
+            module.removeprefix("ptopy.dialects.").removeprefix("pto.").replace("_", " ").replace(".", ": ")
+        )
         header = "| Op | Meaning | Operands → results | Attributes | Pipe | C++ |\n|---|---|---|---|---|---|"
-        parts += [f"## {title.capitalize()}", _summary(sys.modules[module]), "\n".join([header, *map(_row, members)])]
+        parts += [
+            f"## {title.capitalize()}",
+            _summary(sys.modules[module]),
+            "\n".join([header, *map(_row, members)]),
+        ]
     parts += [
         "## Standard ops",
         _names(cls.name for cls in classes if cls not in own),
-        "These scalar ops of newer PTOAS are read as the `arith` or `math` op that they stand for, and print as it:",
+        "These scalar ops of newer PTOAS are read and printed as the `arith` or `math` op they stand for:",
         _names(sorted(SCALAR_SPELLINGS)),
         "## Ops that the simulator does not run",
         "They compile, but `ptopy run` refuses them by name.",
-        _names(cls.name for cls in classes if cls.name not in meanings and not cls.is_terminator),
+        _names(cls.name for cls in classes if cls.name not in meanings and not cls.is_isolated),
     ]
     return "\n\n".join(parts) + "\n"
 

@@ -10,7 +10,9 @@ from ptopy.tools.resident import server
 def main(arguments: list[str]) -> int:
     parser = ArgumentParser("ptopy serve", "Run the server that a resident shim otherwise starts by itself.")
     parser.add_argument("--stop", action="store_true", help="end the running server")
-    parser.add_argument("--idle", type=float, default=600, metavar="SECONDS", help="end after this long unused")
+    parser.add_argument(
+        "--idle", type=float, default=600, metavar="SECONDS", help="end after this long unused"
+    )
     flags = parser.read(arguments)
     if not 0 < flags.idle < 1e9:
         raise error(f"--idle expects a positive number of seconds, got {flags.idle}")

@@ -8,8 +8,7 @@ import shlex
 import sys
 
 from ptopy.diagnostics import error
-from ptopy.driver.files import write_output
-from ptopy.driver.files import make_folder
+from ptopy.driver.files import make_folder, write_output
 from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.resident.server import PACKAGE_ROOT, server_name
 

@@ -1,4 +1,4 @@
-"""Feeds mutated inputs to the parser and the pipeline: python test/unit/fuzzing.py COUNT [FIRST_SEED] [FILE...]
+"""Feeds mutated inputs to the compiler: python test/unit/fuzzing.py COUNT [FIRST_SEED] [FILE...]
 
 An input may be refused, but only by a diagnostic, in good time, and the same with and without the caches.
 """
@@ -21,21 +21,50 @@ ROOT = Path(__file__).parents[2]
 SECONDS = 20  # far above any real compile, so that only a hang reaches it
 TOKEN = re.compile(r'[%@#!^]?[A-Za-z_][\w.]*|%\d+|\d+|"[^"\n]*"|->|\S')
 NUMBERS = "0 1 2 3 7 16 31 32 255 4096 65536 2147483648 9223372036854775807 99999999999999999999 -1".split()
-ODDITIES = ['"', "\\", "\0", "é", "?", "%", "@", "loc(", "<", "{", "}", "(", "0x", "#1", ":2", '"\\FF"', "\r", "//"]
+ODDITIES = [
+    '"',
+    "\\",
+    "\0",
+    "é",
+    "?",
+    "%",
+    "@",
+    "loc(",
+    "<",
+    "{",
+    "}",
+    "(",
+    "0x",
+    "#1",
+    ":2",
+    '"\\FF"',
+    "\r",
+    "//",
+]
 
 
 @functools.cache
 def own_inputs():
-    return read_inputs([*sorted((ROOT / "test/lit").rglob("*.mlir")), *sorted((ROOT / "examples").glob("*.mlir"))])
+    return read_inputs(
+        [*sorted((ROOT / "test/lit").rglob("*.mlir")), *sorted((ROOT / "examples").glob("*.mlir"))]
+    )
 
 
 def read_inputs(paths):
-    parts = (re.sub(r"(?m)^\s*//.*\n", "", part) for path in paths for part in path.read_text().split("// -----"))
+    parts = (
+        re.sub(r"(?m)^\s*//.*\n", "", part) for path in paths for part in path.read_text().split("// -----")
+    )
     return [part for part in parts if 0 < len(part.strip()) < 12_000]
 
 
 def kind_of(token):
-    return "0" if token[0].isdigit() else "op" if "." in token and token[0].isalpha() else re.sub(r"\w", "a", token[0])
+    return (
+        "0"
+        if token[0].isdigit()
+        else "op"
+        if "." in token and token[0].isalpha()
+        else re.sub(r"\w", "a", token[0])
+    )
 
 
 def mutated(text, other, rng):
@@ -66,7 +95,10 @@ def make_case(seed, inputs):
         text = read(text, None, True, generic=True)[1] or text
     for _ in range(rng.choice([1, 1, 1, 2, 3])):
         text = mutated(text, rng.choice(inputs), rng)
-    arch, sync = rng.choice([None, None, "a3", "a5"]), rng.choice(["insert"] * 4 + ["none", "bufid", "barrier-all"])
+    arch, sync = (
+        rng.choice([None, None, "a3", "a5"]),
+        rng.choice(["insert"] * 4 + ["none", "bufid", "barrier-all"]),
+    )
     return text, Options(arch=arch, sync=sync)
 
 

@@ -18,7 +18,13 @@ FLAGS = """-std=c++23 -O0 -w -D__CPU_SIM -DPTO_CPU_SIM_ENABLE_BF16 -DPTO_CPU_MAX
 
 def build(source, *flags):
     """The first error, or an empty string."""
-    command = [os.environ.get("CXX", "g++"), *FLAGS, f"-I{Path(ROOT, 'include')}", str(source), *map(str, flags)]
+    command = [
+        os.environ.get("CXX", "g++"),
+        *FLAGS,
+        f"-I{Path(ROOT, 'include')}",
+        str(source),
+        *map(str, flags),
+    ]
     done = subprocess.run(command, capture_output=True, text=True)
     errors = [line for line in done.stderr.splitlines() if "error" in line]
     return (errors[0] if errors else done.stderr) if done.returncode else ""

@@ -67,7 +67,9 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
 def nested_loops(depth):
     tile, window = "!pto.tile_buf<vec, 8x8xf32>", "!pto.partition_tensor_view<8x8xf32>"
     opening = "".join(f"scf.for %i{n} = %n to %m step %n {{\n" for n in range(depth))
-    body = f"pto.tload ins(%w : {window}) outs(%t : {tile})\npto.tstore ins(%t : {tile}) outs(%w : {window})\n"
+    body = (
+        f"pto.tload ins(%w : {window}) outs(%t : {tile})\npto.tstore ins(%t : {tile}) outs(%w : {window})\n"
+    )
     head = f"func.func @deep(%n: index, %m: index, %w: {window}) {{\n%t = pto.alloc_tile : {tile}\n"
     return f"{head}{opening}{body}{'}' * depth}\nreturn\n}}"
 
@@ -133,13 +135,20 @@ def test_ctrl_c_ends_quietly(tmp_path):
 
 
 def test_the_output_does_not_depend_on_the_hash_seed():
-    runs = [subprocess.check_output([*COMMAND, EXAMPLE], env=os.environ | {"PYTHONHASHSEED": s}) for s in "123"]
+    runs = [
+        subprocess.check_output([*COMMAND, EXAMPLE], env=os.environ | {"PYTHONHASHSEED": s}) for s in "123"
+    ]
     assert set(runs) == {ptopy.compile(EXAMPLE).encode()}
 
 
 @pytest.mark.parametrize(
     ("flag", "status"),
-    [("--enable-op-fusion", 1), ("--vpto-scheduler-trace", 1), ("--enable-op-fusion=false", 0), ("--cann-output-version=9.0.0", 0)],
+    [
+        ("--enable-op-fusion", 1),
+        ("--vpto-scheduler-trace", 1),
+        ("--enable-op-fusion=false", 0),
+        ("--cann-output-version=9.0.0", 0),
+    ],
 )
 def test_a_flag_for_a_job_that_is_not_done_is_refused_by_name(capsys, flag, status):
     assert guarded(main.main, ["compile", flag, str(EXAMPLE)]) == status

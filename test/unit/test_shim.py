@@ -27,7 +27,9 @@ class Shims:
             assert self.ptopy("shim", folder / f"{kind} shim", *flags).returncode == 0
 
     def run(self, command, **options):
-        return subprocess.run(list(map(str, command)), capture_output=True, env=self.environment, cwd=self.folder, **options)
+        return subprocess.run(
+            list(map(str, command)), capture_output=True, env=self.environment, cwd=self.folder, **options
+        )
 
     def ptopy(self, *arguments):
         return self.run([sys.executable, "-m", "ptopy", *arguments])

@@ -37,7 +37,7 @@ def receive(connection: "_socket.socket") -> "Any":
     return marshal.loads(b"".join(chunks))
 
 
-def ask(server: str, request: object) -> "Any":
+def ask(server: str, request: "Any") -> "Any":
     if not is_private(folder()):
         raise PermissionError
     connection = _socket.socket(_socket.AF_UNIX)

@@ -54,7 +54,9 @@ def _supervise(listener: socket.socket, lock: int, idle_seconds: float) -> None:
     """Workers end when the lifeline closes, which it also does if this process is killed."""
     lifeline, held = os.pipe()
     os.utime(lock)
-    worker = Worker(listener, lifeline, f"{listener.getsockname().removesuffix('.socket')}.lock", idle_seconds, warm_up())
+    worker = Worker(
+        listener, lifeline, f"{listener.getsockname().removesuffix('.socket')}.lock", idle_seconds, warm_up()
+    )
     gc.freeze()
 
     def start() -> None:

@@ -35,7 +35,9 @@ def warm_up() -> dict[str, int]:
     compiling = import_module("ptopy.tools.compile")
     compiling.build_parser()
     package = os.path.dirname(os.path.dirname(compiling.__file__ or ""))
-    paths = [os.path.join(folder, n) for folder, _, names in os.walk(package) for n in names if n.endswith(".py")]
+    paths = [
+        os.path.join(folder, n) for folder, _, names in os.walk(package) for n in names if n.endswith(".py")
+    ]
     return {path: os.stat(path).st_mtime_ns for path in (*paths, sys.modules["xdsl"].__file__ or "")}
 
 
@@ -71,7 +73,7 @@ class Worker:
 
     def _run(self) -> int:
         for _ in range(_REQUESTS_IN_A_LIFE):
-            ready, _, _ = select.select([self.listener, self.lifeline], [], [], self.idle_seconds)
+            ready, _, _ = select.select([self.listener.fileno(), self.lifeline], [], [], self.idle_seconds)
             if self.lifeline in ready or (not ready and self._is_idle()):
                 return FINISHED
             # Another worker may have taken the call, and a client may go away.
@@ -82,7 +84,10 @@ class Worker:
         return REPLACE_ME
 
     def _is_idle(self) -> bool:
-        return not os.path.exists(self.clock) or time.time() - os.stat(self.clock).st_mtime >= self.idle_seconds * 0.9
+        return (
+            not os.path.exists(self.clock)
+            or time.time() - os.stat(self.clock).st_mtime >= self.idle_seconds * 0.9
+        )
 
     def _is_stale(self) -> bool:
         try:
@@ -103,11 +108,15 @@ class Worker:
 
 def _is_personal(argument: str) -> bool:
     """A plugin would stay loaded, and these paths mean something else in another process."""
-    value = argument.partition("=")[2] if argument.startswith("--") else argument.removeprefix("-o").lstrip("=")
+    value = (
+        argument.partition("=")[2] if argument.startswith("--") else argument.removeprefix("-o").lstrip("=")
+    )
     return "load-plugin" in argument or (value.startswith(("/dev/", "/proc/")) and value != "/dev/null")
 
 
-def _compile(version: str, arguments: list[str], folder: str, mask: int, data: bytes | None) -> tuple[Any, ...]:
+def _compile(
+    version: str, arguments: list[str], folder: str, mask: int, data: bytes | None
+) -> tuple[Any, ...]:
     if any(map(_is_personal, arguments)):
         return (DECLINED,)
     buffers = io.BytesIO(), io.BytesIO()
