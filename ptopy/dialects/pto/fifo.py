@@ -45,9 +45,12 @@ def _is_in_gm(type_: Attribute) -> bool:
 GM_BUFFER: Constraint[Any] = Constraint("a pointer, view or memref in GM", _is_in_gm)
 
 
-class _EpilogueKind(Kind["Epilogue"]):
+class _EpilogueKind(Kind[Any]):
     def accepts(self, attribute: Attribute) -> bool:
         return attribute.name == "pto.acc_push_epilogue"
+
+
+_EPILOGUE: Kind[Epilogue] = _EpilogueKind("a #pto.acc_push_epilogue attribute")
 
 
 def no_unsupported_settings(op: Op, arch: Arch) -> None:
@@ -65,7 +68,7 @@ class PipeInit(PtoOp):
     dir_mask = Prop(INT8)
     slot_size = Prop(INT32)
     nosplit = OptionalProp(BOOL)
-    acc_push_epilogue = OptionalProp(_EpilogueKind("a #pto.acc_push_epilogue attribute"))
+    acc_push_epilogue = OptionalProp(_EPILOGUE)
 
     rules = [no_unsupported_settings]
 

@@ -131,6 +131,13 @@ class FrontendInit(PipeInit):
     def check_context(self, arch: Arch) -> None:
         check_placed_on(self, self.side)
         super().check_context(arch)
+        self.check_unique()
+        if self.acc_push_epilogue is not None:
+            from ptopy.dialects.pto.epilogue_contract import check_frontend_end
+
+            check_frontend_end(self)
+
+    def check_unique(self) -> None:
         for other in ops_of(owner(self), FrontendInit):
             if other is self:
                 break
@@ -143,10 +150,6 @@ class FrontendInit(PipeInit):
             else:
                 continue
             raise problem.note("the other is here", other.where)
-        if self.acc_push_epilogue is not None:
-            from ptopy.dialects.pto.epilogue_contract import check_frontend_end
-
-            check_frontend_end(self)
 
 
 class AicInitializePipe(FrontendInit):

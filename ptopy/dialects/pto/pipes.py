@@ -49,7 +49,7 @@ _DIRECT_POP_PIPES = {C2V: Pipe.V, V2C: Pipe.MTE1}
 
 
 class Slots:
-    """Local memory that pops go round: pop i of a direction gets `size` bytes at `base + i % count * size`."""
+    """The local ring of one direction: pop i gets `size` bytes at `base + i % count * size`."""
 
     __slots__ = ("base", "count", "size", "space")
 
@@ -324,11 +324,11 @@ class TFree(InternalTransfer):
     def phases(self, arch: Arch) -> Sequence[Phase]:
         """The producer may then overwrite the slot, which any of the pops may have taken."""
         pipe, direction = self.pipe(arch), self.direction
-        pops = (op for op in self.init.transfers() if isinstance(op, TPop))
-        if self.init.gm_ring is not None and (self.entry is None or self.is_on_tile):
+        if pipe is None or (pipe is Pipe.MTE2 and self.init.slots(direction) and not self._is_on_view()):
             return ()
+        pops = (op for op in self.init.transfers() if isinstance(op, TPop))
         borrowed = [op.tile for op in pops if not op.copies() and op.direction == direction]
-        return (Phase(pipe, writes=borrowed),) if pipe and borrowed else ()
+        return (Phase(pipe, writes=borrowed),) if borrowed else ()
 
 
 class DeclareGlobal(PtoOp):

@@ -36,6 +36,8 @@ def lower(ops: Sequence[Op]) -> None:
     """`ops` are the frontend ops, in text order."""
     position = {op: index for index, op in enumerate(ops)}
     inits = [op for op in ops if isinstance(op, FrontendInit)]
+    for each in inits:
+        each.check_unique()  # inlining may have brought two together since they were verified
     transfers = [(op, op.init) for op in ops if isinstance(op, FrontendTransfer)]
     for op, init in transfers:
         if init not in position or not _reaches(init, op, comes_first=position[init] < position[op]):

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from xdsl.ir import Region
 
 from ptopy.dialects.func import Call, Func, ops_of, owner
-from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, V2C
+from ptopy.dialects.pto.fifo import DIRECTION_NAMES
 from ptopy.dialects.pto.pipe_pairs import group_ends, is_global_only, is_linkable
 from ptopy.dialects.pto.pipes import InternalInit
-from ptopy.dialects.pto.reservations import reservation_behind
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.ir import Op
 from ptopy.passes.base import PassContext
+from ptopy.passes.pipes.cautions import cautions
 from ptopy.target import CROSS_CORE_IDS
 
 Ends = Sequence[InternalInit]
@@ -24,7 +24,6 @@ def settle_fifos(ops: Sequence[Op], ctx: PassContext) -> None:
     fifos = sorted(group_ends(inits), key=_rank)
     for ends in fifos:
         _check_ends(ends)
-        _check_reservations(ends, ctx)
     flags = _Flags(inits, several=len(fifos) > 1)
     stated = [_stated_base(ends) for ends in fifos]
     # Stated bases go first, so that no automatic one takes their place.
@@ -34,6 +33,9 @@ def settle_fifos(ops: Sequence[Op], ctx: PassContext) -> None:
     for ends, base in zip(fifos, stated, strict=True):
         if base is None:
             flags.claim(ends, flags.lowest_free(ends))
+    for ends in fifos:
+        for op, message in cautions(ends):
+            ctx.warn(op, message)
 
 
 def _rank(ends: Ends) -> tuple[int, ...]:
@@ -80,25 +82,6 @@ def _is_pair(ends: Ends) -> bool:
         return False
     one, other = map(running_core, ends)
     return owner(ends[0]) is not owner(ends[1]) if None in (one, other) else one is not other
-
-
-def _check_reservations(ends: Ends, ctx: PassContext) -> None:
-    for direction in (C2V, V2C):
-        slots = ends[0].slots(direction)
-        reservation = None if slots is None else reservation_behind(slots.base)
-        if slots is None or reservation is None:
-            continue
-        if reservation.space is not slots.space:
-            raise reservation.error(
-                f"expects 'location' to be {slots.space} for a {DIRECTION_NAMES[direction]} FIFO, "
-                f"got {reservation.space}"
-            )
-        if reservation.size < slots.count * slots.size:
-            ctx.warn(
-                reservation,
-                f"holds {reservation.size} bytes, but its FIFO goes round {slots.count} slots of {slots.size}: "
-                f"entry {reservation.size // slots.size + 1} will overwrite what lies beyond it",
-            )
 
 
 def _stated_base(ends: Ends) -> int | None:
