@@ -16,7 +16,7 @@ from ptopy.ir import BOOL, INT8, INT32, Constraint, Kind, Op, OptionalProp, Prop
 from ptopy.target import Arch, Core, Space
 
 if TYPE_CHECKING:
-    pass
+    from ptopy.dialects.pto.push_epilogue import Epilogue
 
 C2V, V2C, BOTH = 1, 2, 3  # the values of `dir_mask`; the first two are the directions
 DIRECTION_NAMES = {C2V: "C2V", V2C: "V2C", BOTH: "BOTH"}

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from xdsl.dialects.builtin import TypeAttribute
-from xdsl.ir import SSAValue
+from xdsl.ir import SSAValue, TypeAttribute
 
 from ptopy.cpp import Writer
 from ptopy.diagnostics import either

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import Block, SSAValue
@@ -76,7 +77,7 @@ def _replace(old: Op, new: Op) -> Op:
 def _lower_init(op: FrontendInit) -> Op:
     arch = arch_of(op)
     buffers = [buffer for way in (C2V, V2C) if (buffer := op.consumer_buffer(way)) is not None]
-    fields = dict(zip(("local_addr", "peer_local_addr"), buffers, strict=False)) | {
+    fields: dict[str, Any] = dict(zip(("local_addr", "peer_local_addr"), buffers, strict=False)) | {
         "dir_mask": op.dir_mask,
         "slot_size": op.slot_size,
         "slot_num": op.depth,

@@ -1,5 +1,5 @@
 // RUN: ROUNDTRIP
-// RUN: ptopy compile %s | filecheck %s --check-prefix=CPP
+// RUN: ptopy compile %s --pto-level=level3 | filecheck %s --check-prefix=CPP
 
 // An Ascend950 device means A5, so the FIFO needs no ring in GM.
 // CHECK: acc_push_epilogue = #pto.acc_push_epilogue<layout = nz2nd, quant = req8_scalar, relu = normal_relu>}(

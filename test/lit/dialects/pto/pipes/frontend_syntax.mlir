@@ -3,7 +3,7 @@
 // CHECK-LABEL: @cube
 // CHECK-NEXT: pto.aic_initialize_pipe {id = 0, dir_mask = 3, slot_size = 1024, slot_num = 4, local_slot_num = 2, nosplit = false}(gm_slot_buffer = %arg0 : !pto.ptr<f32, gm>, c2v_consumer_buf = %arg1 : i32, v2c_consumer_buf = %arg1 : i32)
 // CHECK-NEXT: pto.aic_initialize_pipe {id = 1, dir_mask = 1, slot_size = 1024}(gm_slot_tensor = %arg2 : !pto.tensor_view<16x16xf32>)
-// CHECK-NEXT: pto.tpush_to_aiv(%arg3 : !pto.tile_buf<acc, {{.*}}>) { split = 1}
+// CHECK-NEXT: pto.tpush_to_aiv(%arg3 : !pto.tile_buf<acc, {{.*}}>) {id = 0, split = 1}
 // CHECK-NEXT: pto.tpop_from_aiv {id = 0, split = 1} -> !pto.tile_buf<mat,
 // CHECK-NEXT: pto.tfree_from_aiv {id = 0, split = 1}
 // CHECK-NEXT: pto.talloc_to_aiv{id = 1, split = 0} -> !pto.tensor_view<16x16xf32>
