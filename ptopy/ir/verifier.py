@@ -26,6 +26,8 @@ def arch_of(op: Any) -> Arch:
     while op is not None:
         named = op.attributes.get(ARCH_ATTRIBUTE)
         if named is not None:
+            if getattr(named, "data", None) == "a2a3":  # the library's name for the family
+                return A3
             if not isinstance(named, StringAttr) or named.data.lower() not in ARCHS:
                 raise op.error(f"expects {ARCH_ATTRIBUTE} to be {either(list(ARCHS))}, got {named}")
             return ARCHS[named.data.lower()]
