@@ -262,6 +262,9 @@ class TAlloc(InternalTransfer):
     call = "TALLOC"
     produces = True
 
+    def rebound(self) -> SSAValue:
+        return self.entry
+
 
 class TPush(InternalTransfer):
     """Copy a tile into the next slot and announce it, or announce a GM slot that is already written."""

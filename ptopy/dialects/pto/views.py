@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import View, Writer
+from ptopy.cpp import Expr, View, Writer
 from ptopy.cpp.expr import index_literal
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, VIEW, PtoOp
@@ -145,7 +145,19 @@ class PartitionView(ViewOp):
             cpp.atom(size) if declared is None else index_literal(declared)
             for size, declared in zip(self.sizes, self.result.type.shape, strict=True)
         ]
-        define_view(cpp, self.result, View(source.base, offset, shape, source.strides, source.layout))
+        define_view(
+            cpp, self.result, View(self._base(cpp, source), offset, shape, source.strides, source.layout)
+        )
+
+    def _base(self, cpp: Writer, source: View) -> Expr:
+        """Views of this view are worked out later, when the source's handle may have moved."""
+        if not any(isinstance(user, ViewOp) for user in users(self.result)) or not any(
+            isinstance(user, PtoOp) and user.rebound() is self.source for user in users(self.source)
+        ):
+            return source.base
+        held = cpp.names.fresh("base")
+        cpp.line(f"auto {held} = {source.base};")
+        return Expr(held)
 
 
 def _implied_type(source: ViewType, sizes: Sequence[SSAValue]) -> PartitionViewType:

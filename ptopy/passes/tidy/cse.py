@@ -7,7 +7,8 @@ from collections.abc import Hashable
 from xdsl.ir import Block
 
 from ptopy.dialects.func import Func
-from ptopy.ir import Op, erase, name_of, ops_in, replace_uses, set_name, walk
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.ir import Op, erase, name_of, ops_in, replace_uses, set_name, users, walk
 from ptopy.ir.fields import SEGMENT_SIZES
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
@@ -19,7 +20,7 @@ class CSE(FunctionPass):
     name = "cse"
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
-        _merge_in_regions(function, {})
+        _merge_in_regions(function, {}, _views_of_moving_handles(function))
         remove_unused(function)
 
 
@@ -29,23 +30,30 @@ def remove_unused(root: Op) -> None:
             erase(op)
 
 
-def _merge_in_regions(parent: Op, known: dict[Hashable, Op]) -> None:
+def _views_of_moving_handles(function: Func) -> set[Op]:
+    """Two such views differ if the handle is bound anew between them."""
+    movers = [(op, moved) for op in walk(function) if isinstance(op, PtoOp) and (moved := op.rebound())]
+    handles = {handle for op, moved in movers for handle in (moved, *op.results)}
+    return {user for handle in handles for user in users(handle)}
+
+
+def _merge_in_regions(parent: Op, known: dict[Hashable, Op], distinct: set[Op]) -> None:
     outer = len(known)
     for region in parent.regions:
         visible = outer
         for block in region.blocks:
-            _merge_in_block(block, known)
+            _merge_in_block(block, known, distinct)
             if block is region.first_block:  # it dominates the others
                 visible = len(known)
             _forget(known, visible)
         _forget(known, outer)
 
 
-def _merge_in_block(block: Block, known: dict[Hashable, Op]) -> None:
+def _merge_in_block(block: Block, known: dict[Hashable, Op], distinct: set[Op]) -> None:
     for op in ops_in(block):
         if op.regions:
-            _merge_in_regions(op, known)
-        elif op.pure and (first := known.setdefault(_key(op), op)) is not op:
+            _merge_in_regions(op, known, distinct)
+        elif op.pure and op not in distinct and (first := known.setdefault(_key(op), op)) is not op:
             for old, new in zip(op.results, first.results, strict=True):
                 replace_uses(old, new)
                 set_name(new, name_of(new) or name_of(old))
