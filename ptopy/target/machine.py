@@ -121,4 +121,4 @@ A5 = Arch(
     _memories(248, 256, 4, 12),  # scaling: 4 for the fixpipe, and 4 for the MX scales of each side
     _COMMON_COPIES | {(Space.ACC, Space.VEC): Pipe.FIX, (Space.VEC, Space.MAT): Pipe.MTE3},
 )
-ARCHS = {"a2": A3, "a3": A3, "a5": A5}
+ARCHS = {"a2": A3, "a3": A3, "a2a3": A3, "a5": A5}
