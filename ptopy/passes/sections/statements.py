@@ -82,7 +82,7 @@ def statements_of(function: Func, kinds: Kinds) -> list[Statement]:
     flags = _SharedFlags(function, arch)
     tops = (op for block in function.regions[0].blocks for op in ops_in(block))
     statements = [_summed_up(top, arch, kinds, flags) for top in tops]
-    # Ops that cast no vote get a section in a mixed function, all or none, so that no pair of flags is parted.
+    # In a mixed function, ops that cast no vote get sections: all or none, so no pair of flags is parted.
     following = [statement for statement in statements if statement.is_neutral and statement.followers]
     if (ballot.cores or ballot.sections) and all(statement.can_follow for statement in following):
         for statement in following:
