@@ -107,3 +107,8 @@ def _has_children(module: Module) -> bool:
 
 def _run(passes: list[str], module: Module, ctx: PassContext, observers: Sequence[Observer]) -> None:
     run_steps(steps_named(pipeline.arranged(passes, ctx.options), ctx.options), module, ctx, observers)
+    if ctx.options.verify_sync:
+        from ptopy.driver.verify_sync import verify_sync  # it brings NumPy
+
+        with stage("verify sync", observers):
+            verify_sync(module, ctx)

@@ -29,6 +29,7 @@ class Options:
     event_ids: int = EVENT_IDS  # the ids of each pool that auto-sync may use
     backend: str | None = None
     infer_layout: bool = True
+    verify_sync: bool = False  # run the race checker on the result
     policies: tuple[Policy, ...] = ()  # review variants, each of which stands in for a default policy
 
     def __init__(self, **settings: Any) -> None:

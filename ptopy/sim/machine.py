@@ -30,7 +30,7 @@ _GM_REGION_BITS = 44
 class Stall(NamedTuple):
     core: Processor
     op: Op
-    is_ready: Callable[[], bool]
+    is_ready: Callable[[], object]
     wanted: str
 
 
@@ -45,6 +45,8 @@ class Machine:
         self.observers = observers
         self.cores: list[Processor] = []
         self.faults: dict[object, Fault] = {}
+        self.state: dict[Hashable, Any] = {}  # what the cores of one execution share
+        self.at_end: dict[Hashable, Callable[[], None]] = {}  # checks for when all cores have returned
         self.known_accesses: dict[Hashable, Any] = {}
         self._memories: dict[tuple[str, Space, int], Memory] = {}
         self._regions: dict[Hashable, int] = {}
@@ -129,7 +131,7 @@ class Machine:
 
     # Scheduling
 
-    def stall(self, core: Processor, is_ready: Callable[[], bool], wanted: str) -> Steps[None]:
+    def stall(self, core: Processor, is_ready: Callable[[], object], wanted: str) -> Steps[None]:
         if not is_ready():
             yield Stall(core, core.op, is_ready, wanted)
 
@@ -138,7 +140,7 @@ class Machine:
 
         The result is whether all cores returned.
         """
-        starts = self.launch.starts()
+        starts, self.state, self.at_end = self.launch.starts(), {}, {}
         self.cores = [Processor(self, start.kind, start.block, start.lane, start.name) for start in starts]
         running = {
             core: self._life(core, start.function, arguments(core, start.function))
@@ -161,6 +163,8 @@ class Machine:
                 if not moved:
                     self._report_deadlock([stalls[core] for core in running])
                     return False
+        for final_check in self.at_end.values():
+            final_check()
         return True
 
     def _life(self, core: Processor, function: Any, arguments: Sequence[Any]) -> Steps[None]:

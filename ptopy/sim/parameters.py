@@ -28,7 +28,9 @@ def buffer_type(function: Func, parameter: SSAValue[Any]) -> BufferType:
         shape = tuple(None if extent == DYNAMIC_INDEX else extent for extent in type_.get_shape())
         return TensorViewType((shape, pointer.dtype))
     if not isinstance(type_, PtrType | ViewType | TileType | MultiTileType):
-        raise function.error(f"cannot be started from outside, since {parameter_name(parameter)} is a {type_}")
+        raise function.error(
+            f"cannot be started from outside, since {parameter_name(parameter)} is a {type_}"
+        )
     return type_
 
 

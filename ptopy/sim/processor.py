@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 _SPOILED = 0xFF  # as floats of any width, these bytes are not numbers
 
 
+class OutOfBounds(CompileError):
+    footprint: Footprint
+
+
 class Processor:
     """`lane` is the sub-block index. `op` and `pipe` belong to the op that is executing."""
 
@@ -141,7 +145,10 @@ class Processor:
         if pattern.length:
             if memory.size is not None and (origin + pattern.low < 0 or origin + pattern.high > memory.size):
                 span = f"bytes {footprint.low} to {footprint.high}"
-                raise self.op.error(f"{verb} out of bounds: {span} of {memory.name}, which has {memory.size}")
+                message = f"{verb} out of bounds: {span} of {memory.name}, which has {memory.size}"
+                problem = OutOfBounds(self.op.diagnostic("error", message))
+                problem.footprint = footprint
+                raise problem
             accesses.append(footprint)
         return footprint
 
@@ -184,7 +191,7 @@ class Processor:
         for observer in self.machine.observers:
             observer.barrier(event)
 
-    def wait_until(self, is_ready: Callable[[], bool], wanted: str) -> Steps[None]:
+    def wait_until(self, is_ready: Callable[[], object], wanted: str) -> Steps[None]:
         """Let the other cores run until `is_ready`. `wanted` completes "waits for"."""
         return self.machine.stall(self, is_ready, wanted)
 

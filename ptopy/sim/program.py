@@ -11,6 +11,7 @@ from xdsl.ir import Block
 from ptopy.diagnostics import either, error
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func, functions_in
+from ptopy.dialects.pto.peers import logical_name
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.ir import Op, dtype_of, ops_in, walk
@@ -21,8 +22,6 @@ from ptopy.syntax.sources import as_source
 from ptopy.target import ARCHS, Core, Pipe
 
 Input = str | os.PathLike[str] | Module
-
-_LOGICAL_NAME = "pto.ptodsl.logical_name"
 
 
 class Step(NamedTuple):
@@ -55,11 +54,7 @@ class Program:
         home = near
         while home is not None and not isinstance(home, Module):
             home = home.enclosing
-        found = [
-            function
-            for function in self.functions
-            if name in (function.symbol, getattr(function.attributes.get(_LOGICAL_NAME), "data", None))
-        ]
+        found = [function for function in self.functions if name in (function.symbol, logical_name(function))]
         return sorted(found, key=lambda f: (f.enclosing is not home, f.symbol != name, f.is_private))
 
     def callee(self, call: Call) -> Func | None:

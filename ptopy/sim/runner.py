@@ -12,9 +12,8 @@ from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import CompileError, Diagnostic, either, error
 from ptopy.dialects.func import Func
-from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType, ViewType
-from ptopy.ir import dtype_of, name_of
+from ptopy.ir import dtype_of
 from ptopy.sim.dtypes import held, is_opaque, numpy_dtype
 from ptopy.sim.events import Observer
 from ptopy.sim.launch import LANES, Launch, kernels, named_functions
@@ -22,7 +21,7 @@ from ptopy.sim.machine import Machine
 from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name
 from ptopy.sim.processor import Processor
 from ptopy.sim.program import Input, Program
-from ptopy.sim.values import Memory, Pointer, Tile
+from ptopy.sim.values import Memory
 
 
 def run(

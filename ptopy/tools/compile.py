@@ -24,13 +24,16 @@ def build_parser() -> ArgumentParser:
     for flag, output in IR_OUTPUTS.items():
         meaning = f"print {output.meaning}" if output.passes is not None else "refused: it needs PTOAS"
         add(flag, dest=flag, action="store" if output.takes_value else "store_true", help=meaning)
+    add(
+        "--verify-sync", action="store_true", help="check the result for races and hangs, as ptopy check does"
+    )
     add_shared_flags(parser)
     return parser
 
 
 def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
-    options = options_from(flags, level=2, sync="none")
+    options = options_from(flags, level=2, sync="none").replace(verify_sync=flags.verify_sync)
     inputs = flags.inputs or ["-"]
     if flags.jobs is not None and flags.jobs < 1:
         raise error(f"-j expects at least 1, got {flags.jobs}")

@@ -10,6 +10,8 @@ from ptopy.tools.process import run_and_exit
 
 COMMANDS = {
     "compile": "compile PTO IR to C++, with the flags of ptoas",
+    "run": "execute a kernel on the CPU",
+    "check": "find races, hangs and misused flags",
     "review": "show what each finding of the PTOAS PR 816 review changes for an input",
     "shim": "write an executable that stands in for ptoas",
     "serve": "run or stop the server behind a resident shim",

@@ -33,17 +33,20 @@ def check(
     `inputs` fixes scalars that would else be searched over, by the names that findings use. IR that
     does not verify raises `CompileError`.
     """
-    program, fixed = Program(source, arch), dict(inputs or {})
+    program = Program(source, arch)
+    fixed = {name.removeprefix("%"): value for name, value in (inputs or {}).items()}
     groups = kernels(program) if functions is None else [named_functions(program, functions)]
     found: dict[object, tuple[Fault, Inputs]] = {}
     trials, used = 0, set()
     for group in groups:
-        found |= {fault.key: (fault, {}) for function in group for fault in _illegal_copies(program, function)}
+        found |= {
+            fault.key: (fault, {}) for function in group for fault in _illegal_copies(program, function)
+        }
         search = Search(program, Launch(program, group, blocks), fixed)
         search.run()
         found = search.found | found
         trials += len(search.outcomes)
-        used |= {name for outcome in search.outcomes for name in outcome.inputs}
+        used |= {name.removeprefix("%") for outcome in search.outcomes for name in outcome.inputs}
     if unknown := [name for name in fixed if name not in used]:
         parameters = [value for group in groups for function in group for value in function.entry_block.args]
         scalars = list(dict.fromkeys(parameter_name(value) for value in parameters if dtype_of(value.type)))

@@ -60,10 +60,14 @@ def _severity(earlier: Access, later: Access) -> Severity | None:
         return None
     if first.core is not second.core:
         # Code that does not divide its work stores the same values from every core that runs it.
-        twins = first.op is second.op and earlier.footprint == later.footprint and earlier.writes == later.writes
+        twins = (
+            first.op is second.op and earlier.footprint == later.footprint and earlier.writes == later.writes
+        )
         return "warning" if twins and first.core.block == second.core.block else "error"
     if first.pipe is not second.pipe:
-        return None if space is Space.ACC and _has_unit_flag(first.op) and _has_unit_flag(second.op) else "error"
+        return (
+            None if space is Space.ACC and _has_unit_flag(first.op) and _has_unit_flag(second.op) else "error"
+        )
     pattern = earlier.footprint.pattern
     if first.pipe is Pipe.V and _is_chain(earlier, later):
         is_long = not pattern.axes and pattern.size > (_CHAIN_REPEATS - 1) * _REPEAT_BYTES
@@ -98,7 +102,9 @@ def judge_conflict(machine: Machine, earlier: Access, later: Access, span: tuple
         "pipes": [str(first.pipe), str(second.pipe)],
     }
     related = [(first.op, f"{earlier.verb} them, and may not have finished")]
-    machine.report(Fault("race", second.op, message, severity, related, _fix(machine, first, second), details))
+    machine.report(
+        Fault("race", second.op, message, severity, related, _fix(machine, first, second), details)
+    )
 
 
 def _fix(machine: Machine, first: Work, second: Work) -> str:

@@ -71,7 +71,7 @@ class Explorer(Machine):
 
     def __init__(self, program: Program, launch: Launch, fixed: Mapping[str, float]) -> None:
         super().__init__(program, launch)
-        self.fixed = fixed
+        self._fixed = fixed
         self.steps = 0
         self.proposals: list[tuple[tuple[Op, int], Trial]] = []
         self.met: set[tuple[Op, int]] = set()
@@ -102,11 +102,16 @@ class Explorer(Machine):
 
     # Inputs
 
+    def is_fixed(self, name: str) -> bool:
+        return name.removeprefix("%") in self._fixed
+
     def _input(self, value: SSAValue, name: str, element: int = 0, most: float = math.inf) -> Any:
         self._origins[value] = name
         if name not in self._used:
-            chosen = self.fixed.get(name, self._changes.get(name))
-            self._used[name] = min(_guess(self._trial.seed, name, element), most) if chosen is None else chosen
+            chosen = self._fixed.get(name.removeprefix("%"), self._changes.get(name))
+            self._used[name] = (
+                min(_guess(self._trial.seed, name, element), most) if chosen is None else chosen
+            )
         return self._used[name]
 
     def _values_for(self, core: Processor, function: Func) -> list[Any]:
@@ -185,7 +190,9 @@ class Explorer(Machine):
         if op in self._seen or not self._used:
             return []
         self._seen.add(op)
-        found = [goal for goal in goals if (op, goal) not in self.met and self._attempts[op, goal] < _ATTEMPTS]
+        found = [
+            goal for goal in goals if (op, goal) not in self.met and self._attempts[op, goal] < _ATTEMPTS
+        ]
         self._attempts.update((op, goal) for goal in found)
         return found
 
@@ -196,7 +203,7 @@ class Explorer(Machine):
 
     def branch(self, core: Processor, op: Op, taken: bool) -> None:
         for goal in self._open_goals(op, taken, (0, 1)):
-            answers = decide(core, self._origins, op.inputs[0], bool(goal), self.fixed.__contains__)
+            answers = decide(core, self._origins, op.inputs[0], bool(goal), self.is_fixed)
             self._propose(op, goal, answers)
 
     def trips(self, core: Processor, loop: For, indices: range) -> Iterable[int]:
@@ -215,7 +222,7 @@ class Explorer(Machine):
         def holds(lower: int, upper: int, step: int) -> bool:
             return step > 0 and min(_trip_count(lower, upper, step), MANY) == goal
 
-        return Slice(core, self._origins, loop.inputs[:3]).solve(holds, {}, self.fixed.__contains__)
+        return Slice(core, self._origins, loop.inputs[:3]).solve(holds, {}, self.is_fixed)
 
     def _period(self, loop: For) -> int | None:
         """The trips after which slots and flag ids come round. None if another core counts the trips."""

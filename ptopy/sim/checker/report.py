@@ -70,7 +70,14 @@ def finding_of(fault: Fault, inputs: Mapping[str, float]) -> Finding:
         diagnostic.notes.insert(len(fault.related), Diagnostic("note", f"seen with {shown}{more}"))
     places = [_place(op) for op in (fault.op, *(op for op, _ in fault.related))]
     return Finding(
-        fault.kind, fault.severity, diagnostic.message, places, dict(inputs), fault.fix, fault.details, diagnostic
+        fault.kind,
+        fault.severity,
+        diagnostic.message,
+        places,
+        dict(inputs),
+        fault.fix,
+        fault.details,
+        diagnostic,
     )
 
 

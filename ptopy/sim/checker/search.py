@@ -54,7 +54,7 @@ class Search:
     def _trials(self) -> Iterator[Trial]:
         explorer, made = self._explorer, set()
         for seed in range(_MOST_SEEDS):
-            if seed and (self.outcomes[0].inputs.keys() <= explorer.fixed.keys()):
+            if seed and all(map(explorer.is_fixed, self.outcomes[0].inputs)):
                 return
             if seed >= _FIRST_SEEDS and explorer.steps > _SPARE_STEPS:
                 return

@@ -81,7 +81,11 @@ class Slice:
         return [number for number in likely if number < _LARGEST_VALUE]
 
     def solve(
-        self, holds: Callable[..., bool], given: Changes, frozen: Callable[[str], bool], negative: bool = False
+        self,
+        holds: Callable[..., bool],
+        given: Changes,
+        frozen: Callable[[str], bool],
+        negative: bool = False,
     ) -> list[Changes]:
         """`given`, with one more input changed so that the targets satisfy `holds`. One answer an input."""
         answers = []

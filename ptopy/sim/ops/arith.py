@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 from xdsl.ir import SSAValue
 
+from ptopy.dialects.pto.types import PtrType
 from ptopy.ir import Op, dtype_of
 from ptopy.sim.dtypes import held, numpy_dtype
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.views import pointer_to
 from ptopy.sim.processor import Processor
 from ptopy.target import DType
 
@@ -118,6 +120,12 @@ _integer_cast("index_cast extsi trunci sitofp", as_signed)
 _integer_cast("index_castui extui uitofp", as_unsigned)
 
 
+@meaning("pto.negi", "math.absi", "math.absf")
+def sign_change(core: Processor, op: Op) -> None:
+    number = core[op.inputs[0]]
+    core[op.results[0]] = held(-number if op.name == "pto.negi" else abs(number), dtype(op.results[0]))
+
+
 @meaning("arith.constant")
 def constant(core: Processor, op: Any) -> None:
     core[op.result] = held(op.number, dtype(op.result))
@@ -186,6 +194,6 @@ def conversion_cast(core: Processor, op: Op) -> None:
     content, target = core[op.inputs[0]], dtype_of(op.results[0].type)
     if target is not None:
         content = held(content, target)
-    elif hasattr(content, "_replace"):
-        content = content._replace(dtype=getattr(op.results[0].type, "dtype", content.dtype))
+    elif isinstance(type_ := op.results[0].type, PtrType):
+        content = pointer_to(content)._replace(dtype=type_.dtype)
     core[op.results[0]] = content

@@ -94,13 +94,6 @@ def while_(core: Processor, op: Op) -> Steps[None]:
     core.bind(op.results, carried)
 
 
-@meaning("scf.index_switch")
-def index_switch(core: Processor, op: Any) -> Steps[None]:
-    cases, chosen = list(op.properties["cases"].get_values()), core[op.inputs[0]]
-    region = op.regions[cases.index(chosen) + 1 if chosen in cases else 0]
-    core.bind(op.results, (yield from run_region(core, region)))
-
-
 @meaning("scf.execute_region", "pto.fusion_region")
 def execute_region(core: Processor, op: Op) -> Steps[None]:
     core.bind(op.results, (yield from run_region(core, op.regions[0])))

@@ -8,8 +8,10 @@ import numpy as np
 from ptopy.dialects.pto.fixpipe import NO_RELU, Copy
 from ptopy.sim.dtypes import Array, is_opaque, numpy_dtype
 from ptopy.sim.processor import Processor
+from ptopy.sim.values import Tile
 from ptopy.target import Space
 
+SIGNED_BIT = 46
 _VECTOR_SCALE_BITS = 0xFFFFE000  # an f32 with ten bits of mantissa
 
 
@@ -24,7 +26,7 @@ def converted(core: Processor, op: Copy, content: Array, first_column: int = 0) 
         raise op.error(f"has no defined result for {name} with {op.relu_pre_mode}")
     words = _scale_words(core, op, first_column, content.shape[1])
     if words is not None and core.has_data:
-        content = _scaled(content, words, dtype)
+        content = scaled(content, words, dtype)
     return (content if op.relu_pre_mode == NO_RELU else np.maximum(content, 0)).astype(dtype)
 
 
@@ -34,14 +36,18 @@ def _scale_words(core: Processor, op: Copy, first_column: int, columns: int) -> 
     if op.fp is None:
         return None
     if op.fp.type.element_size == 8:
-        words = core.read(core.tile(op.fp).window(0, first_column, 1, columns)).view(np.int64)
-        return words & (-1 << 32 | _VECTOR_SCALE_BITS)
+        return column_words(core, core.tile(op.fp), first_column, columns)
     if core.has_data:
         raise op.error(f"has a defined result only when fp holds 64-bit words, got {op.fp.type.dtype}")
     return core.read(op.fp)
 
 
-def _scaled(content: Array, words: Array, dtype: np.dtype[np.generic]) -> Array:
+def column_words(core: Processor, scales: Tile, first_column: int, columns: int) -> Array:
+    words = core.read(scales.window(0, first_column, 1, columns)).view(np.int64)
+    return words & (-1 << 32 | _VECTOR_SCALE_BITS)
+
+
+def scaled(content: Array, words: Array, dtype: np.dtype[np.generic]) -> Array:
     """A word holds a scale in bits 0-31, a shift in 32-35, an offset in 37-45 and a sign flag in 46."""
     if dtype == np.int16:
         return np.asarray(np.clip(content >> (words >> 32 & 0xF) + 1, -(2**15), 2**15 - 1))
@@ -50,5 +56,5 @@ def _scaled(content: Array, words: Array, dtype: np.dtype[np.generic]) -> Array:
         largest = float(ml_dtypes.finfo(dtype).max)
         return np.where(np.isfinite(product), np.clip(product, -largest, largest), product)
     offset = ((words >> 37 & 0x1FF) ^ 0x100) - 0x100
-    lowest = (words >> 46 & 1) * -128
+    lowest = (words >> SIGNED_BIT & 1) * -128
     return np.asarray(np.clip(np.rint(product + offset), lowest, lowest + 255).astype(np.int16))

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from ptopy.diagnostics import Severity
+from ptopy.dialects.pto.events import BarrierSync, EventOp
 from ptopy.dialects.pto.flags import Barrier, DynamicFlagOp, StaticFlagOp
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import meaning
@@ -70,3 +71,14 @@ def dynamic_flag(core: Processor, op: DynamicFlagOp) -> None:
 @meaning("pto.barrier")
 def barrier(core: Processor, op: Barrier) -> None:
     core.barrier(op.drained)
+
+
+@meaning("pto.record_event", "pto.wait_event")
+def event(core: Processor, op: EventOp) -> None:
+    number = int(op.event_id.removeprefix("EVENT_ID"))
+    use_flag(core, op.src_op, op.dst_op, number, sets=op.name == "pto.record_event")
+
+
+@meaning("pto.barrier_sync")
+def barrier_sync(core: Processor, op: BarrierSync) -> None:
+    core.barrier(op.op_type)

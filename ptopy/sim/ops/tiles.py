@@ -6,9 +6,10 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
+from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tile_views import Subview
-from ptopy.dialects.pto.tiles import AllocTile, DeclareTile, GetValidShape, SetValidShape
+from ptopy.dialects.pto.tiles import AllocTile, DeclareTile, GetValidShape, SetValidShape, TAssign
 from ptopy.ir import Op, name_of
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
@@ -47,10 +48,14 @@ def declare_tile(core: Processor, op: DeclareTile) -> None:
 
 
 @meaning("pto.tassign")
-def tassign(core: Processor, op: Op) -> None:
-    tile: Tile = core[op.inputs[0]]
-    tile.memory, tile.address = core.machine.locate(core, tile.space, core[op.inputs[1]])
-    core[op.results[0]] = tile
+def tassign(core: Processor, op: TAssign) -> None:
+    handle = core[op.tile]
+    memory, address = core.machine.locate(core, op.tile.type.space, core[op.addr])
+    if isinstance(handle, Tile):
+        handle.memory, handle.address = memory, address
+    else:
+        handle = handle._replace(memory=memory, offset=address)
+    core[op.tile] = core[op.result] = handle
 
 
 @meaning("pto.set_validshape")
@@ -89,3 +94,29 @@ def treshape(core: Processor, op: Any) -> None:
 @meaning("pto.tile_buf_addr")
 def tile_address(core: Processor, op: Any) -> None:
     core[op.results[0]] = core.tile(op.inputs[0]).pointer(op.results[0].type.dtype)
+
+
+@meaning("pto.bitcast")
+def bitcast(core: Processor, op: Any) -> None:
+    source, type_ = core.tile(op.src), op.result.type
+    frame = source.frame.replace(dtype=type_.dtype) if type_.size == source.type.size else None
+    core[op.result] = Tile(type_, source.memory, source.address, source.shape, frame)
+
+
+@meaning("pto.alloc_multi_tile")
+def alloc_multi_tile(core: Processor, op: AllocMultiTile) -> None:
+    """Its value is the list of its slots."""
+    type_, alignment = op.tile, core.arch.memories[op.tile.space].alignment
+    stride = -(-type_.size // alignment) * alignment
+    addresses = op.slot_addresses(core.arch) if op.addr is None else None
+    if addresses is None:
+        base = storage_address(core, op, stride * op.count)
+        addresses = [base + slot * stride for slot in range(op.count)]
+    shape = valid_shape(core, type_, op.valid_row, op.valid_col)
+    core[op.result] = [Tile(type_, *core.machine.locate(core, type_.space, at), shape) for at in addresses]
+
+
+@meaning("pto.multi_tile_get")
+def multi_tile_get(core: Processor, op: MultiTileGet) -> None:
+    slots = core[op.source]
+    core[op.result] = slots[core.machine.extent(core, "the slot", core[op.slot], len(slots) - 1)].copy()

@@ -62,7 +62,9 @@ def _pad_last_block(core: Processor, tile: Tile) -> None:
         value = getattr(np.iinfo(dtype), pad) if dtype.kind in "iu" else np.inf if pad == "max" else -np.inf
     block = _BLOCK_BYTES // dtype.itemsize
     along_rows = type_.blayout == ROW_MAJOR
-    rest = tile.window(0, cols, rows, -cols % block) if along_rows else tile.window(rows, 0, -rows % block, cols)
+    rest = (
+        tile.window(0, cols, rows, -cols % block) if along_rows else tile.window(rows, 0, -rows % block, cols)
+    )
     if 0 not in rest.shape:
         core.write(rest, value)
 
@@ -93,6 +95,8 @@ def tstore(core: Processor, op: TStore) -> None:
     if not content.size:
         return
     if content.shape != matrix:
-        raise op.error(f"stores {content.shape[0]}x{content.shape[1]} elements, which cut an axis of its view short")
+        raise op.error(
+            f"stores {content.shape[0]}x{content.shape[1]} elements, which cut an axis of its view short"
+        )
     content = content.reshape(view.shape)
     core.write(view, content + core.read(view) if op.is_atomic else content)

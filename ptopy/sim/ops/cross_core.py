@@ -1,0 +1,104 @@
+"""Cross-core flags, the barrier across all cores, and fences."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CUBE_AND_VECTORS, CrossCoreOp
+from ptopy.dialects.pto.fences import FenceBarrierAll
+from ptopy.dialects.pto.sections import running_core
+from ptopy.dialects.pto.syncall import SyncAll
+from ptopy.ir import Op
+from ptopy.sim.counters import (
+    Channel,
+    counters_of,
+    lane_channel,
+    signal_lane,
+    signal_other_side,
+    wait_other_side,
+)
+from ptopy.sim.findings import Fault
+from ptopy.sim.launch import LANES
+from ptopy.sim.meanings import Steps, meaning
+from ptopy.sim.ops.flags import severity
+from ptopy.sim.processor import Processor
+from ptopy.target import CROSS_CORE_IDS, Core, Pipe
+
+_HIGHEST_COUNT = 15
+_PARTICIPANTS = {"aiv_only": [Core.VECTOR], "aic_only": [Core.CUBE], "mix": list(Core)}
+
+
+def _counter(core: Processor, op: CrossCoreOp) -> tuple[int, int | None]:
+    """The id, and for an A5 flag inside a block the Vector core that it joins to the Cube core."""
+    number = op.event_id if op.event_id_dyn is None else core[op.event_id_dyn]
+    is_direct = core.arch.is_a5 and op.name.endswith("intra_block")
+    count = CROSS_CORE_IDS * (LANES if is_direct and core.kind is Core.CUBE else 1)
+    if not 0 <= number < count:
+        message = f"uses cross-core id {number}, but ids go from 0 to {count - 1} on this core"
+        core.machine.report(Fault("id-range", op, message, severity(core), details={"id": number}))
+    if not is_direct:
+        return number, None
+    return number % CROSS_CORE_IDS, number // CROSS_CORE_IDS if core.kind is Core.CUBE else core.lane
+
+
+@meaning("pto.sync.set", "pto.set_cross_block", "pto.set_intra_block", crosses_cores=True)
+def set_counter(core: Processor, op: CrossCoreOp) -> None:
+    number, lane = _counter(core, op)
+    channel: Channel = ("cross", number)
+    machine, counters = core.machine, counters_of(core)
+    if lane is not None:
+        signal_lane(core, op.queue, channel, lane)
+        channel = lane_channel(channel, lane)
+    elif op.mode == CUBE_AND_VECTORS:
+        signal_other_side(core, op.queue, channel)
+    else:
+        group = [each for each in machine.cores if each.kind is core.kind]
+        group = group if op.mode == ALL_BLOCKS else machine.peers(core.block, core.kind)
+        counters.add(core.signal(op.queue, channel), group, group)
+    if any(len(counters.tokens[each, channel]) > _HIGHEST_COUNT for each in machine.cores):
+        message = f"may raise cross-core flag {number} above {_HIGHEST_COUNT}, where the counter wraps"
+        fix = "let the receiver signal back, so that the sender cannot run so far ahead"
+        machine.report(
+            Fault("counter-overflow", op, message, severity(core), fix=fix, details={"id": number})
+        )
+    machine.at_end.setdefault(channel, partial(_check_taken, core, channel))
+
+
+def _check_taken(core: Processor, channel: Channel) -> None:
+    for receiver in core.machine.cores:
+        if left := counters_of(core).tokens[receiver, channel]:
+            message = f"leaves cross-core flag {channel[1]} of {receiver.name} at {len(left)} at exit"
+            core.machine.report(Fault("leftover-flag", left[-1][0].op, message, severity(core)))
+
+
+@meaning("pto.sync.wait", "pto.wait_cross_block", "pto.wait_intra_block", crosses_cores=True)
+def wait_counter(core: Processor, op: CrossCoreOp) -> Steps[None]:
+    number, lane = _counter(core, op)
+    channel, wanted = ("cross", number), f"cross-core flag {number}"
+    if lane is not None:
+        return wait_other_side(core, op.queue, lane_channel(channel, lane), wanted)
+    if op.mode == CUBE_AND_VECTORS:
+        return wait_other_side(core, Pipe.S, channel, wanted)
+    return counters_of(core).take(core, Pipe.S, channel, wanted)
+
+
+@meaning("pto.syncall", pipe=lambda op, arch: None if op.gm_workspace is None else Pipe.S, crosses_cores=True)
+def syncall(core: Processor, op: SyncAll) -> Steps[None]:
+    core.barrier(Pipe.ALL)
+    group = [each for each in core.machine.cores if each.kind in _PARTICIPANTS[op.core_type]]
+    if core in group:
+        channel = ("cross", "syncall", op.core_type)
+        counters_of(core).add(core.signal(Pipe.S, channel), group, group)
+        yield from counters_of(core).take(core, Pipe.S, channel, "the other cores to reach a syncall")
+
+
+@meaning("pto.fence.barrier_all")
+def fence(core: Processor, op: FenceBarrierAll) -> None:
+    drains_core = op.scope == "local_memory" or running_core(op) is Core.VECTOR
+    for pipe in [Pipe.ALL] if drains_core else [Pipe.MTE2, Pipe.MTE3, Pipe.FIX]:
+        core.barrier(pipe)
+
+
+@meaning("pto.set_ffts", "pto.cmo.cacheinvalid", "pto.tsync")
+def without_effect(core: Processor, op: Op) -> None:
+    """The simulator has no scalar cache, keeps its counters itself, and ends each transfer at once."""

@@ -1,0 +1,61 @@
+"""A5's buffer locks. A get follows every release of its id that comes earlier in the program."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from ptopy.ir import Op
+from ptopy.sim.events import Signal
+from ptopy.sim.findings import Fault
+from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.flags import severity
+from ptopy.sim.processor import Processor
+from ptopy.target import LOCK_IDS, Pipe
+
+
+class _Lock:
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.holder: Any = None  # the get that is still open
+        self.releases: dict[Pipe, Signal] = {}
+
+    def report(self, core: Processor, kind: str, op: Op, message: str) -> None:
+        related = [] if self.holder in (None, op) else [(self.holder, "took it")]
+        core.machine.report(Fault(kind, op, message, severity(core), related, details={"id": self.number}))
+
+    def check_released(self, core: Processor) -> None:
+        if self.holder is not None:
+            self.report(
+                core, "leftover-flag", self.holder, f"takes lock {self.number}, which is held at exit"
+            )
+
+
+def _lock(core: Processor, op: Any) -> _Lock:
+    number = op.buf_id if isinstance(op.buf_id, int) else core[op.buf_id]
+    if ("lock", number) not in core.state:
+        core.state["lock", number] = _Lock(number)
+        core.at_exit.append(partial(core.state["lock", number].check_released, core))
+    lock: _Lock = core.state["lock", number]
+    if not 0 <= number < LOCK_IDS:
+        lock.report(core, "id-range", op, f"uses lock {number}, but ids go from 0 to {LOCK_IDS - 1}")
+    return lock
+
+
+@meaning("pto.get_buf", "pto.get_buf_dyn")
+def get_buf(core: Processor, op: Any) -> None:
+    lock = _lock(core, op)
+    if lock.holder is not None:
+        lock.report(core, "hang", op, f"hangs: it waits for lock {lock.number}, which is still held")
+    lock.holder = op
+    if op.mode == 0:
+        core.wait(op.op_type, list(lock.releases.values()))
+
+
+@meaning("pto.rls_buf", "pto.rls_buf_dyn")
+def rls_buf(core: Processor, op: Any) -> None:
+    lock = _lock(core, op)
+    if lock.holder is None or lock.holder.op_type is not op.op_type:
+        lock.report(core, "lock-misuse", op, f"releases lock {lock.number}, which {op.op_type} does not hold")
+    lock.holder = None
+    lock.releases[op.op_type] = core.signal(op.op_type, ("lock", lock.number))

@@ -1,0 +1,33 @@
+"""Memrefs, which run as views."""
+
+from __future__ import annotations
+
+from ptopy.dialects.memref import Cast, ReinterpretCast, Subview, Window
+from ptopy.ir import defining_op
+from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.views import pointer_to
+from ptopy.sim.processor import Processor
+
+
+def _numbers(core: Processor, extents: list[object]) -> tuple[int, ...]:
+    return tuple(extent if isinstance(extent, int) else core[extent] for extent in extents)  # type: ignore[index]
+
+
+@meaning("memref.cast")
+def cast(core: Processor, op: Cast) -> None:
+    core[op.result] = core[op.source]
+
+
+@meaning("memref.reinterpret_cast")
+def reinterpret_cast(core: Processor, op: ReinterpretCast) -> None:
+    base = op.source
+    while isinstance(source := defining_op(base), Cast | Window):  # the offset counts from the whole buffer
+        base = source.source
+    offsets, sizes, strides = (_numbers(core, [*op.mixed(name)]) for name in ("offsets", "sizes", "strides"))
+    core[op.result] = pointer_to(core[base]).moved(offsets[0]).view(sizes, strides)
+
+
+@meaning("memref.subview")
+def subview(core: Processor, op: Subview) -> None:
+    offsets, sizes, strides = (_numbers(core, [*part]) for part in (op.mixed("offsets"), *op.layout()))
+    core[op.result] = pointer_to(core[op.source]).view(sizes, strides).window(offsets, sizes)

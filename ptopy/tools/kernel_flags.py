@@ -1,0 +1,62 @@
+"""The flags that choose a kernel and its inputs, for the commands that execute one."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from collections.abc import Sequence
+
+from ptopy.diagnostics import error
+from ptopy.dialects.builtin import Module
+from ptopy.syntax import parse_source
+from ptopy.syntax.sources import read_source
+from ptopy.target import ARCHS
+from ptopy.tools.flags import ArgumentParser
+
+
+def add_kernel_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("input", metavar="FILE", help="a .pto or .mlir file from any stage, or - for standard input")
+    add("--pto-arch", type=str.lower, choices=ARCHS, help="the target (default: the input's, or else a3)")
+    add(
+        "--function",
+        dest="functions",
+        action="append",
+        metavar="NAME",
+        help="the kernel; give it twice for a Cube and a Vector function that run together",
+    )
+    add("--blocks", type=int, default=1, metavar="N", help="the blocks to launch (default: 1)")
+
+
+def read_kernel(flags: argparse.Namespace) -> Module:
+    return parse_source(read_source(flags.input), flags.pto_arch)
+
+
+def assignments(texts: Sequence[str]) -> dict[str, str]:
+    """Each NAME=VALUE, by its name."""
+    found: dict[str, str] = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not (name and equals and value):
+            raise error(f"expected NAME=VALUE, got {text!r}")
+        if name in found:
+            raise error(f"{name} is given twice")
+        found[name] = value
+    return found
+
+
+def number_in(text: str) -> float | None:
+    try:
+        return int(text, 0)
+    except ValueError:
+        try:
+            return float(text)
+        except ValueError:
+            return None
+
+
+def finite_number(name: str, text: str) -> float:
+    number = number_in(text)
+    if number is None or (isinstance(number, float) and not math.isfinite(number)):
+        raise error(f"expected a finite number for {name}, got {text!r}")
+    return number
