@@ -28,6 +28,7 @@ def _one_source_is_whole(op: Any, arch: Arch) -> None:
 
 
 class Partial(Binary):
+    fills_destination = False
     in_place = False
     rules = [
         same_dtype("src0 src1 dst"),
