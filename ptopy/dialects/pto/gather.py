@@ -156,6 +156,9 @@ class TGather(MaskableOp):
         for rule in (*self.rules, *self.forms[given[0]]):
             rule(self, arch)
 
+    def pipe(self, arch: Arch) -> Pipe:
+        return Pipe.V if self.cdst is None or arch.is_a5 else Pipe.S
+
     def phases(self, arch: Arch) -> Sequence[Phase]:
         if self.cdst is None or self.tmp is None or arch.is_a5:
             return super().phases(arch)

@@ -61,12 +61,11 @@ class TScatter(MaskableOp):
         """A2/A3 zeroes `dst` on the Vector pipe and then passes through the scalar unit."""
         return not arch.is_a5 and self.mask_pattern != "P1111"
 
-    def pipe(self, arch: Arch) -> Pipe:
-        return Pipe.S if self._is_macro(arch) and self.axis != "col" else Pipe.V
-
     def phases(self, arch: Arch) -> Sequence[Phase]:
-        zeroing = [Phase(Pipe.V, (), [self.dst])] if self.pipe(arch) is Pipe.S else []
-        return [*zeroing, *super().phases(arch)]
+        (work,) = super().phases(arch)
+        if not self._is_macro(arch) or self.axis == "col":
+            return (work,)
+        return Phase(Pipe.V, (), work.writes), Phase(Pipe.S, work.reads, work.writes)
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         return SCALAR_ROUND_TRIP if self._is_macro(arch) else ()

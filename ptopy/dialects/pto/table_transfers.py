@@ -48,6 +48,9 @@ class TableTransfer(TileOp):
         """A5 leaves this case to the scalar unit."""
         return not self.by_rows and self.tile.type.valid_shape == (1, 1)
 
+    def pipe(self, arch: Arch) -> Pipe:
+        return self.phases(arch)[0].pipe
+
     def indexes_rows(self, idx: TileType) -> bool:
         rows = self.tile.type.valid_rows
         return all(map(may_equal, idx.valid_shape, (1, rows) if idx.blayout == ROW_MAJOR else (rows, 1)))
@@ -125,9 +128,6 @@ class MGather(TableTransfer):
                 f"expects scratch to hold the {prod(dst.shape)} elements of dst, got {prod(room)}"
             )
 
-    def pipe(self, arch: Arch) -> Pipe:
-        return self.phases(arch)[-1].pipe
-
     def phases(self, arch: Arch) -> Sequence[Phase]:
         mem, idx, dst = self.mem, self.idx, self.dst
         if self.gm_scratch is not None:
@@ -176,10 +176,13 @@ class MScatter(TableTransfer):
         return self.indexes_rows(self.idx.type) if self.coalesce is None else self.coalesce == "row"
 
     def print(self, printer: Printer) -> None:
-        """PTOAS prints the properties in this order, and not sorted."""
+        """PTOAS prints scatterConflict last, and not in sorted order."""
+        if self.attributes or self.scatter_conflict is None or self.scatter_oob == "undefined":
+            super().print(printer)
+            return
         write(printer, self, self.syntax.removesuffix("attr-dict"))
-        given = [prop for name, prop in self.prop_fields.items() if getattr(self, name) != prop.default]
-        printer.print_op_attributes({prop.key: self.properties[prop.key] for prop in given} | self.attributes)
+        keys = [prop.key for name, prop in self.prop_fields.items() if getattr(self, name) != prop.default]
+        printer.print_string(f" {{{', '.join(f'{key} = {self.properties[key]}' for key in keys)}}}")
 
     def _options(self) -> list[str]:
         """The template arguments after the first, without the trailing defaults."""
@@ -201,9 +204,6 @@ class MScatter(TableTransfer):
             narrow = " i8 i16" if self.scatter_atomic_op == "add" and not arch.is_a5 else ""
             dtypes("src", allowed + narrow)(self, arch)
         self.check_vector_form("src", self.idx.type, arch)
-
-    def pipe(self, arch: Arch) -> Pipe:
-        return self.phases(arch)[-1].pipe
 
     def phases(self, arch: Arch) -> Sequence[Phase]:
         if arch.is_a5 or not self.by_rows:

@@ -128,7 +128,8 @@ def sign_change(core: Processor, op: Op) -> None:
 
 @meaning("arith.constant")
 def constant(core: Processor, op: Any) -> None:
-    core[op.result] = held(op.number, dtype(op.result))
+    scalar = dtype_of(op.result.type)  # nothing can read the counts of `tmrgsort`
+    core[op.result] = held(op.number, scalar) if scalar else None
 
 
 @meaning("arith.cmpi")

@@ -1,0 +1,160 @@
+"""Communication on one device: a remote view is simply another view, and each copy ends at once."""
+
+from __future__ import annotations
+
+import operator
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from ptopy.dialects.pto.collectives import CommGather, CommScatter, TBroadcast, TReduce
+from ptopy.dialects.pto.comm import PointToPoint, SignalTest, StagedOp, TNotify, TTest
+from ptopy.sim.dtypes import Array, numpy_dtype
+from ptopy.sim.meanings import Steps, meaning
+from ptopy.sim.processor import Processor
+from ptopy.sim.values import Pointer, View
+from ptopy.target import Pipe
+
+_REDUCTIONS = {"sum": np.add, "max": np.maximum, "min": np.minimum}
+
+
+def _through_staging(core: Processor, op: StagedOp, *pipes: Pipe) -> None:
+    """MTE2 fills the tiles, and each of `pipes` then reads them."""
+    for tile in op.staging:
+        core.scratch(tile)
+    for pipe in pipes:
+        core.then(pipe)
+        for tile in () if core.has_data else op.staging:
+            core.read(tile)
+
+
+def _same_shape(core: Processor, source: View, target: View) -> None:
+    if core.has_data and source.shape != target.shape:
+        raise core.op.error(f"expects src and dst to have one shape, got {source.shape} and {target.shape}")
+
+
+@meaning("pto.comm.tput", "pto.comm.tget", pipe=Pipe.MTE2)
+def copy(core: Processor, op: PointToPoint) -> None:
+    _same_shape(core, core.view(op.src), core.view(op.dst))
+    content = core.read(op.src)
+    _through_staging(core, op, Pipe.MTE3)
+    if core.has_data and getattr(op, "atomic_type", None) == "atomic_add":
+        content = content + core.read(op.dst)
+    core.write(op.dst, content)
+
+
+def _share(whole: View, member: View, rank: int) -> View:
+    """The rows of the root's view that belong to a member. A view of one axis is one row."""
+    shape, strides = (1, *member.shape)[-max(len(member.shape), 2) :], whole.strides
+    if len(strides) == 1:
+        strides = (whole.shape[0] * strides[0], *strides)
+    strides = ((0,) * len(shape) + strides)[-len(shape) :]
+    start = Pointer(whole.memory, whole.offset, whole.dtype).moved(rank * shape[-2] * strides[-2])
+    return start.view(member.shape, strides[-len(member.shape) :])
+
+
+@meaning("pto.comm.tbroadcast", pipe=Pipe.MTE2)
+def tbroadcast(core: Processor, op: TBroadcast) -> None:
+    content = core.read(op.src)
+    _through_staging(core, op, Pipe.MTE3)
+    for member in op.group:
+        core.write(member, content)
+
+
+@meaning("pto.comm.tscatter", pipe=Pipe.MTE2)
+def tscatter(core: Processor, op: CommScatter) -> None:
+    members = [core.view(member) for member in op.group]
+    parts = [core.read(_share(core.view(op.src), member, rank)) for rank, member in enumerate(members)]
+    _through_staging(core, op, Pipe.MTE3)
+    for member, part in zip(members, parts, strict=True):
+        core.write(member, part)
+
+
+@meaning("pto.comm.tgather", pipe=Pipe.MTE2)
+def tgather(core: Processor, op: CommGather) -> None:
+    parts = [core.read(member) for member in op.group]
+    _through_staging(core, op, Pipe.MTE3)
+    for rank, (member, part) in enumerate(zip(op.group, parts, strict=True)):
+        core.write(_share(core.view(op.dst), core.view(member), rank), part)
+
+
+@meaning("pto.comm.treduce", pipe=Pipe.MTE2)
+def treduce(core: Processor, op: TReduce) -> None:
+    parts = [core.read(member) for member in op.group]
+    parts.insert(0, parts.pop(op.root))  # the order decides how floats round
+    _through_staging(core, op, Pipe.V)
+    core.scratch(op.acc)
+    core.then(Pipe.MTE3)
+    if not core.has_data:
+        core.read(op.acc)
+    core.write(_share(core.view(op.dst), core.view(op.group[0]), 0), reduce(_REDUCTIONS[op.reduce_op], parts))
+
+
+# Signals are meant to be raced for, and come from other devices, so the checker leaves them alone.
+
+
+@meaning("pto.comm.tnotify", pipe=Pipe.S)
+def tnotify(core: Processor, op: TNotify) -> None:
+    if core.has_data:
+        signal = core.view(op.signal)
+        first = Pointer(signal.memory, signal.offset, signal.dtype)
+        core.store(first, core[op.value] + (core.load(first) if op.notify_op == "atomic_add" else 0))
+
+
+def _holds(core: Processor, op: SignalTest) -> bool:
+    """Polling is no access: it is asked while other cores run."""
+    signal = core.view(op.signal)
+    assert signal.memory.data is not None
+    elements: Array = signal.elements(signal.memory.data, numpy_dtype("i32"))[0]
+    return bool(getattr(operator, op.cmp)(elements, core[op.cmp_value]).all())
+
+
+@meaning("pto.comm.twait", pipe=Pipe.S)
+def twait(core: Processor, op: SignalTest) -> Steps[None]:
+    if core.has_data:
+        core.read(op.signal)
+        wanted = f"a signal in {core.view(op.signal).memory.name} to be {op.cmp} {core[op.cmp_value]}"
+        yield from core.wait_until(lambda: _holds(core, op), wanted)
+
+
+@meaning("pto.comm.ttest", pipe=Pipe.S)
+def ttest(core: Processor, op: TTest) -> None:
+    if core.has_data:
+        core.read(op.signal)
+        core[op.result] = int(_holds(core, op))
+    else:
+        signal = core.view(op.signal)
+        core[op.result] = int(core.machine.loaded(core, Pointer(signal.memory, signal.offset, "i32")) != 0)
+
+
+# The value of a session is its scratch tile, if the kernel gave it one.
+
+
+@meaning("pto.comm.build_async_session", pipe=Pipe.S)
+def build_session(core: Processor, op: Any) -> None:
+    core.scratch(op.scratch)
+    core[op.session] = core.tile(op.scratch).whole()
+
+
+@meaning("pto.make_prefetch_async_context", "pto.get_prefetch_async_session")
+def prefetch_handle(core: Processor, op: Any) -> None:
+    core[op.results[0]] = None
+
+
+@meaning("pto.tprefetch_async", pipe=Pipe.S)
+def prefetch(core: Processor, op: Any) -> None:
+    core[op.event] = None
+
+
+@meaning("pto.comm.tput_async", "pto.comm.tget_async", pipe=Pipe.S)
+def copy_async(core: Processor, op: Any) -> None:
+    core.scratch(core[op.session])
+    core.write(op.dst, core.read(op.src))
+    core[op.event] = None
+
+
+@meaning("pto.comm.wait_async_event", "pto.comm.test_async_event", pipe=Pipe.S)
+def query_event(core: Processor, op: Any) -> None:
+    core.scratch(core[op.session])
+    core[op.completed] = 1

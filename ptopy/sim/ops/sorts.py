@@ -1,0 +1,76 @@
+"""Sorts of 8-byte records: the value in the first four bytes, and its index in the others."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ptopy.dialects.pto.sorts import LISTS, RUN, TMrgSort, TSort32
+from ptopy.sim.dtypes import Array
+from ptopy.sim.meanings import meaning
+from ptopy.sim.processor import Processor
+from ptopy.sim.values import Tile
+from ptopy.target import Pipe
+
+_RECORD_BYTES = 8
+
+
+def _write_rows(core: Processor, target: Tile, rows: Array) -> None:
+    if rows.shape[1] > target.type.cols:
+        raise core.op.error(f"makes rows of {rows.shape[1]} elements, but dst has {target.type.cols} columns")
+    core.write(target.window(0, 0, *rows.shape), rows)
+
+
+@meaning("pto.tsort32", pipe=Pipe.V)
+def tsort32(core: Processor, op: TSort32) -> None:
+    target = core.tile(op.dst)
+    rows, cols = target.shape[0], core.tile(op.src).shape[1]
+    values = core.read(op.src, (rows, cols))
+    shared = core.tile(op.idx).shape[0] == 1
+    indices = np.broadcast_to(core.read(op.idx, (1 if shared else rows, cols)), values.shape).astype(
+        np.uint32
+    )
+    runs = np.broadcast_to(np.arange(cols) // RUN, values.shape)
+    order = np.lexsort((indices, -values.astype(np.float32), runs))
+    records = np.empty((rows, cols, 2), np.uint32)
+    records[..., 0] = np.take_along_axis(values, order, 1).view(f"u{values.itemsize}")
+    records[..., 1] = np.take_along_axis(indices, order, 1)
+    core.scratch(op.tmp)
+    _write_rows(core, target, records.reshape(rows, 2 * cols).view(values.dtype))
+
+
+def _records(elements: Array) -> Array:
+    width = _RECORD_BYTES // elements.itemsize
+    return elements[: len(elements) // width * width].reshape(-1, width)
+
+
+def _merged(lists: Sequence[Array], stop_when_one_ends: bool = False) -> Array:
+    """Take the largest head each time, from the first list that has it."""
+    # A record cannot leave before those ahead of it, which matters only if a list is not sorted.
+    keys = [np.minimum.accumulate(records[:, 0].astype(np.float32)) for records in lists]
+    order = np.argsort(-np.concatenate(keys), kind="stable")
+    if stop_when_one_ends and order.size:
+        lasts = np.cumsum([len(records) for records in lists]) - 1
+        order = order[: np.flatnonzero(np.isin(order, lasts))[0] + 1]
+    merged: Array = np.concatenate(lists)[order]
+    return merged
+
+
+@meaning("pto.tmrgsort", pipe=Pipe.V)
+def tmrgsort(core: Processor, op: TMrgSort) -> None:
+    target, sources = core.tile(op.dst), [core.read(source).ravel() for source in op.srcs]
+    if op.block_len is None:
+        merged = _merged([_records(source) for source in sources], op.exhausted and core.has_data)
+        core.scratch(op.tmp)
+        _write_rows(core, target, merged.reshape(1, -1)[:, : target.shape[1]])
+        return
+    (source,), length = sources, core[op.block_len]
+    if length <= 0 or length * source.itemsize % _RECORD_BYTES:
+        if core.has_data:
+            raise op.error(f"expects blockLen to be a positive number of whole records, got {length}")
+        core.write(target, 0)
+        return
+    groups = source[: len(source) // (LISTS * length) * LISTS * length].reshape(-1, LISTS, length)
+    merged = np.array([_merged([_records(block) for block in group]) for group in groups], source.dtype)
+    _write_rows(core, target, merged.reshape(1, groups.size))
