@@ -38,6 +38,7 @@ class Machine:
     """Executes with data. The checker's subclass chooses inputs instead."""
 
     has_data = True
+    has_guessed = False  # a made-up input has been used, which need not keep the kernel's contract
 
     def __init__(self, program: Program, launch: Launch, observers: Sequence[Observer] = ()) -> None:
         self.program = program
@@ -123,11 +124,12 @@ class Machine:
         """Told of each scalar store."""
 
     def extent(self, core: Processor, what: str, value: int, most: int | None = None) -> int:
-        """A run-time extent or position, which must be from 0 to `most`."""
-        if value < 0 or (most is not None and value > most):
+        """A run-time extent or position from 0 to `most`. What comes of a guess is brought into range."""
+        within = max(0, value if most is None else min(value, most))
+        if within != value and not self.has_guessed:
             allowed = "at least 0" if most is None else f"from 0 to {most}"
             raise core.op.error(f"expects {what} to be {allowed}, got {value}")
-        return value
+        return within
 
     # Scheduling
 

@@ -140,7 +140,7 @@ class Processor:
         return self.tile(value) if type(self.values[value]) is Tile else self.view(value)
 
     def _touch(self, buffer: Buffer, accesses: list[Footprint], verb: str) -> Footprint:
-        footprint = buffer.footprint
+        footprint = buffer.written if accesses is self._writes and type(buffer) is Tile else buffer.footprint
         memory, origin, pattern = footprint
         if pattern.length:
             if memory.size is not None and (origin + pattern.low < 0 or origin + pattern.high > memory.size):

@@ -176,7 +176,17 @@ class Tile:
     @property
     def footprint(self) -> Footprint:
         assert self.memory is not None, "the tile has no storage"
-        return Footprint(self.memory, self.address, _tile_pattern(self.frame, self.corner, self.shape))
+        frame = self.frame
+        by_boxes = frame.is_boxed and frame.space is not Space.VEC and not frame.rows % frame.box[0]
+        pattern = _box_pattern if by_boxes else _line_pattern
+        return Footprint(self.memory, self.address, pattern(self.frame, self.corner, self.shape))
+
+    @property
+    def written(self) -> Footprint:
+        """L1 is filled line by line, so a write there leaves the rest of a box alone."""
+        if self.memory is None or self.frame.space is not Space.MAT:
+            return self.footprint
+        return Footprint(self.memory, self.address, _line_pattern(self.frame, self.corner, self.shape))
 
     def elements(self, data: Array, dtype: np.dtype[Any]) -> tuple[Array, Any]:
         """An array over `data`, and the index that selects these elements from it."""
@@ -206,19 +216,27 @@ def _offsets(frame: TileType, corner: tuple[int, int], shape: tuple[int, int]) -
 
 
 @lru_cache(1 << 12)
-def _tile_pattern(frame: TileType, corner: tuple[int, int], shape: tuple[int, int]) -> Pattern:
-    """The hardware moves whole boxes, so a box counts when any element of it does."""
+def _box_pattern(frame: TileType, corner: tuple[int, int], shape: tuple[int, int]) -> Pattern:
+    """The Cube core moves whole boxes, so a box counts when any element of it does."""
     if min(shape) <= 0:
         return EMPTY
     (box, steps), size = _box_steps(frame), frame.element_size
     first = [corner[axis] // box[axis] for axis in (0, 1)]
     counts = [-(-(corner[axis] + shape[axis]) // box[axis]) - first[axis] for axis in (0, 1)]
     low = (first[0] * steps[0] + first[1] * steps[1]) * size
-    if frame.rows % box[0] and (first[0] + counts[0]) * box[0] > frame.rows and frame.slayout == ROW_MAJOR:
-        height = frame.rows - first[0] * box[0]  # the last boxes of a column are cut short
-        if frame.blayout != ROW_MAJOR:
-            return pattern_of(height * box[1] * size, [(counts[1], steps[1] * size)], low)
     return pattern_of(box[0] * box[1] * size, [(counts[axis], steps[axis] * size) for axis in (0, 1)], low)
+
+
+@lru_cache(1 << 12)
+def _line_pattern(frame: TileType, corner: tuple[int, int], shape: tuple[int, int]) -> Pattern:
+    """In NZ and ZN order, the lines of one box run on into those of the next. Only the valid ones count."""
+    if not frame.is_boxed or frame.blayout == frame.slayout or min(shape) <= 0:
+        return _box_pattern(frame, corner, shape)
+    (box, steps), size = _box_steps(frame), frame.element_size
+    lines, across = (0, 1) if frame.slayout == ROW_MAJOR else (1, 0)
+    first, end = corner[across] // box[across], -(-(corner[across] + shape[across]) // box[across])
+    low = (corner[lines] * box[across] + first * steps[across]) * size
+    return pattern_of(shape[lines] * box[across] * size, [(end - first, steps[across] * size)], low)
 
 
 Buffer = Tile | View

@@ -69,7 +69,7 @@ def _severity(earlier: Access, later: Access) -> Severity | None:
             None if space is Space.ACC and _has_unit_flag(first.op) and _has_unit_flag(second.op) else "error"
         )
     pattern = earlier.footprint.pattern
-    if first.pipe is Pipe.V and _is_chain(earlier, later):
+    if first.pipe is Pipe.V and earlier.writes and _is_chain(earlier, later):
         is_long = not pattern.axes and pattern.size > (_CHAIN_REPEATS - 1) * _REPEAT_BYTES
         return None if is_long else "error"
     if first.pipe is Pipe.M and _is_chain(earlier, later):

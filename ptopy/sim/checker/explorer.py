@@ -82,7 +82,7 @@ class Explorer(Machine):
     def attempt(self, trial: Trial, limit: int, *, shorten: bool) -> Outcome:
         """Execute once, for at most `limit` steps. `shorten` leaves out the middle of long loops."""
         self._trial, self._changes = trial, dict(trial.changes)
-        self._shorten, self._skipped = shorten, False
+        self._shorten, self._skipped, self.has_guessed = shorten, False, False
         self._used: dict[str, float] = {}
         self._origins: dict[SSAValue, str] = {}
         self._cells: dict[tuple[Memory, int], float] = {}
@@ -108,6 +108,7 @@ class Explorer(Machine):
     def _input(self, value: SSAValue, name: str, element: int = 0, most: float = math.inf) -> Any:
         self._origins[value] = name
         if name not in self._used:
+            self.has_guessed |= not self.is_fixed(name)
             chosen = self._fixed.get(name.removeprefix("%"), self._changes.get(name))
             self._used[name] = (
                 min(_guess(self._trial.seed, name, element), most) if chosen is None else chosen
@@ -116,7 +117,8 @@ class Explorer(Machine):
 
     def _values_for(self, core: Processor, function: Func) -> list[Any]:
         """Functions that run together share the arguments on which their signatures agree."""
-        self._active, values = core, []
+        values: list[Any] = []
+        self._active = core
         lead = min(self.launch.functions, key=lambda each: len(each.input_types))
         is_shared = list(function.input_types[: len(lead.input_types)]) == list(lead.input_types)
         for position, parameter in enumerate(function.entry_block.args):
@@ -163,12 +165,6 @@ class Explorer(Machine):
 
     def stray_memory(self, core: Processor) -> Memory:
         return self._arguments.setdefault("", Memory("gm", Space.GM, None))
-
-    def extent(self, core: Processor, what: str, value: int, most: int | None = None) -> int:
-        """A guess need not keep the kernel's contract, so what comes of one is brought into range."""
-        if not self._used:
-            return super().extent(core, what, value, most)
-        return max(0, value if most is None else min(value, most))
 
     # Coverage
 

@@ -52,7 +52,7 @@ class Search:
             self.found.setdefault(fault.key, (fault, inputs))
 
     def _trials(self) -> Iterator[Trial]:
-        explorer, made = self._explorer, set()
+        explorer, made = self._explorer, set[Trial]()
         for seed in range(_MOST_SEEDS):
             if seed and all(map(explorer.is_fixed, self.outcomes[0].inputs)):
                 return

@@ -113,7 +113,8 @@ def decide(
     frozen: Callable[[str], bool],
 ) -> list[Changes]:
     """Changes that make a condition `wanted`. The parts of a conjunction are met one after another."""
-    parts, pending = [], [condition]
+    parts: list[SSAValue] = []
+    pending = [condition]
     while pending and len(parts) < _LARGEST_SLICE:
         op = defining_op(part := pending.pop())
         if op is not None and op.name == ("arith.andi" if wanted else "arith.ori"):

@@ -30,7 +30,7 @@ _PARTICIPANTS = {"aiv_only": [Core.VECTOR], "aic_only": [Core.CUBE], "mix": list
 
 def _counter(core: Processor, op: CrossCoreOp) -> tuple[int, int | None]:
     """The id, and for an A5 flag inside a block the Vector core that it joins to the Cube core."""
-    number = op.event_id if op.event_id_dyn is None else core[op.event_id_dyn]
+    number: int = (op.event_id or 0) if op.event_id_dyn is None else core[op.event_id_dyn]
     is_direct = core.arch.is_a5 and op.name.endswith("intra_block")
     count = CROSS_CORE_IDS * (LANES if is_direct and core.kind is Core.CUBE else 1)
     if not 0 <= number < count:

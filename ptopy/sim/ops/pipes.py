@@ -124,17 +124,21 @@ def _local_slot(core: Processor, end: End, owner: Processor, slot: int) -> tuple
     return core.machine.locate(owner, POPPED_INTO[end.direction], address)
 
 
+def _fill_slot(core: Processor, end: End, part: Tile, content: Array) -> None:
+    _check_fits(end, part.footprint.pattern.high)
+    core.write(part, content)
+
+
 def _push_to_vectors(
     core: Processor, op: Transfer, end: End, slot: int, type_: TileType, content: Array
 ) -> None:
     axis = _split_axis(op)
     if axis is not None:
         type_ = type_.replace(**{("rows", "cols")[axis]: type_.shape[axis] // 2})
-    _check_fits(end, type_.size * (1 if axis is None else 2))
     for consumer in other_side(core):
         part = content if axis is None else np.array_split(content, 2, axis)[consumer.lane]
         if axis is not None or consumer.lane == 0:
-            core.write(Tile(type_, *_local_slot(core, end, consumer, slot), part.shape), part)
+            _fill_slot(core, end, Tile(type_, *_local_slot(core, end, consumer, slot), part.shape), part)
 
 
 def _push_to_cube(core: Processor, op: Transfer, end: End, slot: int, tile: Tile, content: Array) -> None:
@@ -143,10 +147,9 @@ def _push_to_cube(core: Processor, op: Transfer, end: End, slot: int, tile: Tile
         shape[axis], corner[axis] = 2 * shape[axis], _lane(core, op) * tile.shape[axis]
     layout = {"blayout": tile.type.blayout, "slayout": tile.type.slayout} if tile.type.is_boxed else _NZ
     type_ = TileType.of(Space.MAT, tile.dtype, shape[0], shape[1], **layout)
-    _check_fits(end, type_.size)
     for consumer in other_side(core):
         whole = Tile(type_, *_local_slot(core, end, consumer, slot), type_.shape)
-        core.write(whole.window(corner[0], corner[1], *tile.shape), content)
+        _fill_slot(core, end, whole.window(corner[0], corner[1], *tile.shape), content)
 
 
 # The four steps

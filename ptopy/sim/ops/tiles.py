@@ -11,6 +11,7 @@ from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tile_views import Subview
 from ptopy.dialects.pto.tiles import AllocTile, DeclareTile, GetValidShape, SetValidShape, TAssign
 from ptopy.ir import Op, name_of
+from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
@@ -20,12 +21,23 @@ def valid_shape(
     core: Processor, type_: TileType, row: SSAValue | None = None, col: SSAValue | None = None
 ) -> tuple[int, int]:
     """A dynamic extent that is not given is the whole extent."""
-    rows, cols, extent = type_.valid_rows, type_.valid_cols, core.machine.extent
+    rows, cols = type_.valid_shape
     if rows is None:
-        rows = type_.rows if row is None else extent(core, "valid_row", core[row], type_.rows)
+        rows = type_.rows if row is None else _within(core, "valid_row", core[row], type_.rows)
     if cols is None:
-        cols = type_.cols if col is None else extent(core, "valid_col", core[col], type_.cols)
+        cols = type_.cols if col is None else _within(core, "valid_col", core[col], type_.cols)
     return rows, cols
+
+
+def _within(core: Processor, name: str, extent: int, whole: int) -> int:
+    """Real kernels pass the rows that remain, which may be more than a tile has, so this only warns."""
+    if 0 <= extent <= whole:
+        return extent
+    taken = max(0, min(extent, whole))
+    if not core.machine.has_guessed:
+        message = f"expects {name} to be from 0 to {whole}, got {extent}; {taken} is used"
+        core.machine.report(Fault("valid-shape", core.op, message, "warning"))
+    return taken
 
 
 def storage_address(core: Processor, op: Any, size: int) -> int:
