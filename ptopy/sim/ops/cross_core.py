@@ -1,12 +1,10 @@
-"""Cross-core flags, the barrier across all cores, and fences."""
+"""Cross-core flags, and the barrier across all cores."""
 
 from __future__ import annotations
 
 from functools import partial
 
 from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CUBE_AND_VECTORS, CrossCoreOp
-from ptopy.dialects.pto.fences import FenceBarrierAll
-from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.syncall import SyncAll
 from ptopy.ir import Op
 from ptopy.sim.counters import (
@@ -92,13 +90,6 @@ def syncall(core: Processor, op: SyncAll) -> Steps[None]:
         yield from counters_of(core).take(core, Pipe.S, channel, "the other cores to reach a syncall")
 
 
-@meaning("pto.fence.barrier_all")
-def fence(core: Processor, op: FenceBarrierAll) -> None:
-    drains_core = op.scope == "local_memory" or running_core(op) is Core.VECTOR
-    for pipe in [Pipe.ALL] if drains_core else [Pipe.MTE2, Pipe.MTE3, Pipe.FIX]:
-        core.barrier(pipe)
-
-
-@meaning("pto.set_ffts", "pto.cmo.cacheinvalid", "pto.tsync")
+@meaning("pto.set_ffts", "pto.tsync")
 def without_effect(core: Processor, op: Op) -> None:
-    """The simulator has no scalar cache, keeps its counters itself, and ends each transfer at once."""
+    """The simulator keeps its counters itself, and ends each transfer at once."""
