@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from xdsl.parser import AttrParser
 
 _ENGINE = f"{NAMESPACE}DmaEngine::SDMA"
-_DEFAULT_BLOCK_BYTES = 32 * 1024
+_DEFAULT_BLOCK_BYTES = 1024 * 1024  # as in the library
 _AUTOMATIC_CHANNEL = 2**32 - 1
 
 

@@ -10,6 +10,7 @@ from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, may_equal, row_m
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR
 from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import BOOL, INT32, READ, WRITE, Operand, OptionalProp, Prop
+from ptopy.ir.format import Parsed
 from ptopy.target import Arch, Space
 
 BINS = 256
@@ -34,6 +35,12 @@ class THistogram(TileOp):
         dtypes("dst", "ui32"),
         row_major("src dst"),
     ]
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        super().parse_syntax(parsed)
+        if parsed.properties.get("isMSB") == BOOL.wrap(False):  # the generic form would spell out byte = 1
+            parsed.properties.setdefault("byte", INT32.wrap(0))
 
     @property
     def counted_byte(self) -> int:
