@@ -75,6 +75,7 @@ class TileOp(PtoOp):
     fills_destination: ClassVar[bool] = False  # it surely writes every valid element of `dst`
     in_place: ClassVar[bool] = True  # `dst` may start at the address of an input
     has_own_scratch: ClassVar[bool] = False  # without `tmp`, the library uses the last 8 KiB of vec
+    prefers_own_scratch: ClassVar[bool] = False  # the planner leaves it those bytes, and adds no `tmp`
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

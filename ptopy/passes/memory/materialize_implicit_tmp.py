@@ -12,9 +12,7 @@ from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH, AllocTile, DeclareTile, GetValidShape
 from ptopy.ir import INDEX, Op, constant_of, insert_before, set_name, walk
 from ptopy.passes.base import FunctionPass, PassContext
-from ptopy.target import Arch, Space
-
-_LIBRARY_SCRATCH_BYTES = 8 * 1024  # the end of vec
+from ptopy.target import LIBRARY_SCRATCH, Arch, Space
 
 
 class MaterializeImplicitTmp(FunctionPass):
@@ -34,7 +32,9 @@ class MaterializeImplicitTmp(FunctionPass):
             if isinstance(op, TileOp) and op.scratch is None and (tile := op.scratch_need(arch)) is not None
         ]
         placed_by_hand = ctx.options.level == 3
-        if placed_by_hand and any(op.has_own_scratch for op, _ in needs) and _end_is_free(ops, arch):
+        if not placed_by_hand:
+            needs = [(op, tile) for op, tile in needs if not op.prefers_own_scratch]
+        elif any(op.has_own_scratch for op, _ in needs) and _library_scratch_is_free(ops):
             needs = [(op, tile) for op, tile in needs if not op.has_own_scratch]
         for op, tile in needs:
             if op.uses_scratch(arch):
@@ -48,11 +48,10 @@ class MaterializeImplicitTmp(FunctionPass):
             op.set_operands(tmp=scratch.result)
 
 
-def _end_is_free(ops: list[Op], arch: Arch) -> bool:
+def _library_scratch_is_free(ops: list[Op]) -> bool:
     """Whether no tile is known to lie where the library keeps scratch data of its own."""
-    start = arch.memories[Space.VEC].capacity - _LIBRARY_SCRATCH_BYTES
     return all(
-        (constant_of(op.addr) or 0) + op.result.type.size <= start
+        (constant_of(op.addr) or 0) + op.result.type.size <= LIBRARY_SCRATCH[0]
         for op in ops
         if isinstance(op, AllocTile) and op.result.type.space is Space.VEC
     )

@@ -8,12 +8,13 @@ from typing import Any, ClassVar
 from xdsl.ir import SSAValue
 
 from ptopy.cpp import Writer
-from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes
 from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tiles import AllocTile
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import Prop, constant_of, defining_op
+from ptopy.ir import Prop, constant_of, defining_op, users
 from ptopy.ir.format import Parsed
 from ptopy.target import DTYPES, Arch, Pipe, Space
 
@@ -71,7 +72,9 @@ class VectorOp(TileOp):
         pairs = super().kept_apart(arch)
         if self.in_place:
             dst = getattr(self, self.outs)
-            sources = [tile for tile in self.buffers() if tile is not self.scratch]
+            sources = [
+                tile for tile in self.buffers() if tile.type is not dst.type and tile is not self.scratch
+            ]
             pairs += [(dst, tile) for tile in sources if _geometry(tile.type) != _geometry(dst.type)]
         return pairs
 
@@ -118,13 +121,22 @@ def scratch_like(tile: TileType) -> TileType:
 
 def same_start(one: SSAValue, other: SSAValue) -> bool:
     """Whether two tiles of one space are known to start at one address."""
-    return bool(_start_of(one) == _start_of(other))
+    if one is other:
+        return True
+    (start, handles), (other_start, other_handles) = _start_of(one), _start_of(other)
+    return start == other_start and not any(map(_is_rebound, handles + other_handles))
 
 
-def _start_of(tile: SSAValue) -> Any:
-    op = defining_op(tile)
+def _start_of(tile: SSAValue) -> tuple[object, list[SSAValue]]:
+    """The address, or else the value that stands for it; and the handles that lead there."""
+    handles, op = [tile], defining_op(tile)
     while op is not None and len(op.inputs) == 1 and (source := op.aliased()) is not None:
-        tile, op = source, defining_op(source)
-    address = getattr(op, "addr", None) if op is not None and op.name == "pto.alloc_tile" else None
+        handles.append(source)
+        op = defining_op(source)
+    address = op.addr if isinstance(op, AllocTile) else None
     known = constant_of(address)
-    return (address or tile) if known is None else known
+    return (address or handles[-1]) if known is None else known, handles
+
+
+def _is_rebound(tile: SSAValue) -> bool:
+    return any(isinstance(user, PtoOp) and user.rebound() is tile for user in users(tile))

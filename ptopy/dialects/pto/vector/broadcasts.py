@@ -187,6 +187,7 @@ class TRowExpandExpDif(RowCombine):
     """dst[i, j] = exp(src0[i, j] - src1[i, 0])"""
 
     name = "pto.trowexpandexpdif"
+    prefers_own_scratch = True
     types, a5_types = FLOATS, ""
 
 

@@ -27,7 +27,7 @@ from ptopy.target import DTYPES, Arch
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
-# The one or two types that A5 converts each small float from and to.
+# What A5 converts each small float from, and what to.
 _SMALL_FLOATS = {
     "f8E4M3": ("f32", "f32"),
     "f8E4M3FN": ("f32", "f32"),

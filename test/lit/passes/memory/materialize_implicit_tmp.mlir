@@ -30,6 +30,7 @@ func.func @missing(%a: !tile, %c: !column, %n: !short, %t: !turned) {
 func.func @given_or_not_needed(%a: !tile, %tmp: !tile, %c: !column, %b: !block, %n: !short) {
   pto.trowsum ins(%a, %tmp : !tile, !tile) outs(%c : !column)
   pto.trowexpandmul ins(%a, %b : !tile, !block) outs(%a : !tile)
+  pto.trowexpandexpdif ins(%a, %c : !tile, !column) outs(%a : !tile)
   pto.tcvt ins(%a {satmode = #pto<saturation_mode ON>} : !tile) outs(%n : !short)
   return
 }
