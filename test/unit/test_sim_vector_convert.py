@@ -16,10 +16,8 @@ def convert(numbers, source, target, mode="RINT", saturation="OFF", arch="a5"):
         np.zeros((1, 256 if name.endswith("x2") else 512), numpy_dtype(name)) for name in (source, target)
     )
     src[0, : len(numbers)] = numbers
-    line = (
-        f"pto.tcvt ins(%a {{rmode = #pto<round_mode {mode}>, satmode = #pto<saturation_mode {saturation}>}} : $a)"
-        " outs(%d : $d)"
-    )
+    modes = f"rmode = #pto<round_mode {mode}>, satmode = #pto<saturation_mode {saturation}>"
+    line = f"pto.tcvt ins(%a {{{modes}}} : $a) outs(%d : $d)"
     return run_op(line, arch, a=tile(src, dtype=source), d=tile(dst, dtype=target))["d"][0, :count]
 
 

@@ -123,6 +123,10 @@ class TileOp(PtoOp):
         """The tile to supply when `tmp` is left out; None if the op does without."""
         return None
 
+    def scratch_reach(self, arch: Arch) -> int:
+        """The bytes of a given `tmp` that the library may write, where `check` accepts fewer."""
+        return 0
+
     def uses_scratch(self, arch: Arch) -> bool:
         """Whether the library touches `tmp`. On A5 it is mostly a placeholder."""
         return not arch.is_a5

@@ -26,11 +26,14 @@ class MaterializeImplicitTmp(FunctionPass):
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
         ops = walk(function)
-        needs = [
-            (op, tile)
-            for op in ops
-            if isinstance(op, TileOp) and op.scratch is None and (tile := op.scratch_need(arch)) is not None
-        ]
+        needs: list[tuple[TileOp, TileType]] = []
+        for op in ops:
+            if not isinstance(op, TileOp):
+                continue
+            if (given := op.scratch) is not None:
+                _warn_if_overrun(op, given.type, arch, ctx)
+            elif (tile := op.scratch_need(arch)) is not None:
+                needs.append((op, tile))
         placed_by_hand = ctx.options.level == 3
         if not placed_by_hand:
             needs = [(op, tile) for op, tile in needs if not op.prefers_own_scratch]
@@ -46,6 +49,13 @@ class MaterializeImplicitTmp(FunctionPass):
                 scratch = DeclareTile.make(result=tile)
             set_name(insert_before(op, scratch).result, "scratch")
             op.set_operands(tmp=scratch.result)
+
+
+def _warn_if_overrun(op: TileOp, given: TileType, arch: Arch, ctx: PassContext) -> None:
+    if (reach := op.scratch_reach(arch)) > given.size:
+        ctx.warn(
+            op, f"may write {reach} bytes of tmp, which has {given.size}; leave tmp out to get one that fits"
+        )
 
 
 def _library_scratch_is_free(ops: list[Op]) -> bool:

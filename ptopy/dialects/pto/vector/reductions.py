@@ -10,6 +10,8 @@ from ptopy.dialects.pto.rules import on_a5, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
+    FLOATS,
+    REPEAT_BYTES,
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
@@ -69,6 +71,14 @@ class RowReduction(WithWorkspace):
         unless_idle(*ROW_EXTENTS),
         with_scratch(scratch_is_large_enough),
     ]
+
+    def scratch_reach(self, arch: Arch) -> int:
+        """A2/A3 first folds a long row of floats into one repeat, in that row of `tmp`."""
+        src, tmp = self.src.type, self.tmp
+        rows, length = src.valid_rows, (src.valid_cols or 0) * src.element_size
+        if arch.is_a5 or tmp is None or not rows or length <= REPEAT_BYTES or src.dtype not in FLOATS.split():
+            return 0
+        return (rows - 1) * tmp.type.cols * src.element_size + REPEAT_BYTES
 
 
 class TRowSum(RowReduction):
@@ -141,6 +151,10 @@ class TColSum(ColumnReduction):
         src = self.src.type
         pairs = max(ceil_div(largest_valid_shape(src)[ROWS], 2), 1)
         return TileType.of(Space.VEC, src.dtype, pairs, src.cols) if self.is_binary else None
+
+    def scratch_reach(self, arch: Arch) -> int:
+        pairs = (self.src.type.valid_rows or 0) // 2 if self.is_binary else 0
+        return 0 if self.tmp is None else pairs * self.tmp.type.cols * self.tmp.type.element_size
 
     def emit(self, cpp: Writer) -> None:
         cpp.call(self.call, *self.arguments(cpp), None if self.tmp is None else str(self.is_binary).lower())

@@ -79,15 +79,12 @@ def ttri(core: Processor, op: TTri) -> None:
 
 def philox(counters: list[int], key: list[int], rounds: int) -> Array:
     """Four words for each 128-bit counter."""
-    a, b, c, d = (
-        np.array([each >> 32 * word & _WORD - 1 for each in counters], np.uint64) for word in range(4)
-    )
+    words: Any = [[(counter >> 32 * place) % _WORD for counter in counters] for place in range(4)]
+    a, b, c, d = np.array(words, np.uint64)
     for done in range(rounds):
         keys = [(word + done * step) % _WORD for word, step in zip(key, _KEY_STEPS, strict=True)]
-        (high_a, low_a), (high_c, low_c) = (
-            np.divmod(a * _MULTIPLIERS[0], _WORD),
-            np.divmod(c * _MULTIPLIERS[1], _WORD),
-        )
+        high_a, low_a = np.divmod(a * _MULTIPLIERS[0], _WORD)
+        high_c, low_c = np.divmod(c * _MULTIPLIERS[1], _WORD)
         a, b, c, d = high_c ^ b ^ keys[0], low_c, high_a ^ d ^ keys[1], low_a
     return np.stack([a, b, c, d], axis=-1).astype(np.uint32)
 

@@ -85,6 +85,10 @@ def _encoded(numbers: Array, dtype: str) -> Array:
     return np.asarray(codes[:, ::2] | codes[:, 1::2] << 4, np.uint8)
 
 
+def _limits(dtype: str) -> Any:
+    return ml_dtypes.finfo(numpy_dtype(dtype))  # type: ignore[no-untyped-call]
+
+
 def _spacing(numbers: Array, dtype: str) -> Any:
     """The distance between the type's two values on either side of each number."""
     exponent = np.frexp(numbers)[1] - 1
@@ -94,18 +98,18 @@ def _spacing(numbers: Array, dtype: str) -> Any:
         return np.ldexp(1.0, np.maximum(exponent, -22) - fraction_bits)
     if dtype in _FOUR_BIT:
         return np.ldexp(_FOUR_BIT[dtype][1], np.maximum(exponent, 0))
-    info = ml_dtypes.finfo(numpy_dtype(dtype))
+    info = _limits(dtype)
     return np.ldexp(1.0, np.maximum(exponent, info.minexp) - info.nmant)
 
 
-def largest_finite(dtype: str) -> float:
+def _largest_finite(dtype: str) -> float:
     if is_opaque(dtype):
         return float(max(each for each in _magnitudes(dtype) if each != np.inf))
-    return float(ml_dtypes.finfo(numpy_dtype(dtype)).max)
+    return float(_limits(dtype).max)
 
 
 def _to_float(numbers: Array, dtype: str, mode: str, saturates: bool) -> Array:
-    spacing, largest = _spacing(numbers, dtype), largest_finite(dtype)
+    spacing, largest = _spacing(numbers, dtype), _largest_finite(dtype)
     rounded = np.where(np.isfinite(numbers), _TO_WHOLE[mode](numbers / spacing) * spacing, numbers)
     toward_zero = {"TRUNC": True, "ODD": True, "FLOOR": numbers > 0, "CEIL": numbers < 0}.get(mode, False)
     limit = np.where(saturates | (toward_zero & np.isfinite(numbers)), largest, np.inf)
