@@ -137,7 +137,7 @@ class _Cutter:
             if run.can_pass(op):
                 segment.hoisted.append(op)
                 return
-        elif statement.core is not segment.core and not self._only_serves(run, statement):
+        elif statement.core is not segment.core and not self._may_follow(run, statement, inputs):
             raise self._blocked(run, statement, uses_value=not run.defined.isdisjoint(inputs))
         segment.ops.append(op)
         run.defined.update(op.results)
@@ -145,13 +145,22 @@ class _Cutter:
         if (last := self._last_use(op)) > run.reach:
             run.reach, run.awaited = last, op
 
-    def _only_serves(self, run: _Run, statement: Statement) -> bool:
-        """Whether a neutral op with effects may follow its operand onto the one core that has it."""
-        op = statement.op
-        is_plain = statement.is_neutral and not (
-            statement.section or statement.called.keys() - {run.segment.core}
-        )
-        return is_plain and not op.is_terminator and not run.defined.isdisjoint(op.inputs)
+    def _may_follow(self, run: _Run, statement: Statement, inputs: Sequence[SSAValue]) -> bool:
+        """Whether the other core can do without a neutral op: a read, or a use of what it does not have."""
+        op, core = statement.op, run.segment.core
+        if (
+            not statement.is_neutral
+            or op.is_terminator
+            or statement.section
+            or statement.called.keys() - {core}
+        ):
+            return False
+        if op.removable:
+            return True
+        # Each core has its own copy of an array or a tile handle, and the other's would go stale.
+        spaces = [getattr(value.type, "space", None) for value in inputs if dtype_of(value.type) is None]
+        is_private = all(space is not None and space.core in (None, core) for space in spaces)
+        return is_private and not run.defined.isdisjoint(op.inputs)
 
     def _blocked(self, run: _Run, statement: Statement, *, uses_value: bool) -> CompileError:
         core, op = run.segment.core, statement.op

@@ -25,7 +25,7 @@ class ValidatePhysicalSectionBoundaries(FunctionPass):
             else:
                 continue
             if (around := running_core(op.enclosing)) not in (None, needs):
-                ctx.warn(op, f"{what} from {around} code, so that work runs on neither core")
+                ctx.warn(op, f"{what} in {around} code, so that work runs on neither core")
 
 
 def _declared_kind(call: Call) -> Core | None:

@@ -1,0 +1,12 @@
+// RUN: DIAGNOSTICS -p pto-warn-no-entry
+
+// expected-warning @below {{no entry}}
+func.func @unmarked() {
+  return
+}
+
+// -----
+
+func.func @library() attributes {pto.visibility = "external"} {
+  return
+}
