@@ -53,11 +53,11 @@ def decode(data: bytes, name: str) -> Source:
 
 
 def as_source(given: str | os.PathLike[str] | Op) -> Source:
-    """A string is IR if it has a brace or a line break and names no file, and otherwise a path."""
+    """A string is IR if it has a line break, or looks like IR and names no file. Otherwise it is a path."""
     if isinstance(given, Op):
         return Source(print_ir(given, locations=True), "<module>")
     if isinstance(given, str) and (
-        "\n" in given or not given or ("{" in given and not os.path.exists(given))
+        "\n" in given or not given or (("{" in given or "func.func " in given) and not os.path.exists(given))
     ):
         return Source(given.removeprefix("\ufeff"))
     return read_source(os.fspath(given))
