@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Writer
+from ptopy.cpp import Expr, Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, legal_copy
+from ptopy.dialects.pto.tiles import in_library_units
 from ptopy.dialects.pto.types import camel
 from ptopy.ir import Op, Operand, OptionalOperand, OptionalProp, Prop, constant_of
 from ptopy.target import Arch, Core, Pipe, Space
@@ -154,8 +155,9 @@ class WindowCopy(LocalCopy):
                     f"got {size} from {start}"
                 )
 
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | None]:
-        return self.dst, self.src, self.scale, self.index_row, self.index_col
+    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | None]:
+        corner = in_library_units(cpp, getattr(self, self.larger).type, self.index_row, self.index_col)
+        return self.dst, self.src, self.scale, *corner
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         """Within vec, the library may hand elements to the scalar unit."""

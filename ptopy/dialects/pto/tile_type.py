@@ -90,6 +90,13 @@ class TileType(BufferType):
         return self.space is Space.SCALING and self.dtype == "!pto.f8E8M0" and self.blayout == self.slayout
 
     @property
+    def library_units(self) -> tuple[int, int]:
+        """The library's rows and columns for each of ours: it counts FP4 values, where vec counts pairs."""
+        if self.space is not Space.VEC or not self.dtype.startswith("!pto.f4"):
+            return 1, 1
+        return (1, 2) if (self.slayout if self.is_boxed else self.blayout) == ROW_MAJOR else (2, 1)
+
+    @property
     def box(self) -> tuple[int, int]:
         """The rows and columns of one box."""
         if not self.is_boxed:
@@ -190,13 +197,15 @@ class TileType(BufferType):
         return "_".join(filter(None, parts))
 
     def _spelled(self) -> str:
+        down, across = self.library_units
         valid = ", ".join(
-            str(-1 if extent is None else extent) for extent in (self.valid_rows, self.valid_cols)
+            str(-1 if extent is None else extent * units)
+            for extent, units in ((self.valid_rows, down), (self.valid_cols, across))
         )
         side = "ScaleLeft" if self.blayout == ROW_MAJOR else "ScaleRight"
         kind = side if self.holds_mx_scales else camel(self.space)
         return (
-            f"Tile<TileType::{kind}, {DTYPES[self.dtype].cpp}, {self.rows}, {self.cols}, "
+            f"Tile<TileType::{kind}, {DTYPES[self.dtype].cpp}, {self.rows * down}, {self.cols * across}, "
             f"BLayout::{camel(self.blayout)}, {valid}, SLayout::{camel(self.slayout)}, {self.fractal}, "
             f"PadValue::{camel(PADS[self.pad])}, CompactMode::{camel(COMPACT_MODES[self.compact])}>"
         )

@@ -13,7 +13,7 @@ from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import TILE, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.pto.tile_type import COL_MAJOR
-from ptopy.dialects.pto.tiles import VALID_GETTERS, declare_tile
+from ptopy.dialects.pto.tiles import declare_tile, valid_extent
 from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import Kind, Operand, Operands, OptionalOperand, Prop, Result, constant_of, dtype_of, int_attr
 from ptopy.ir.format import Parsed
@@ -170,5 +170,5 @@ class Bitcast(Reinterpretation):
             raise self.error(f"changes the element type alone, so it expects {wanted}, got {result}", note)
 
     def emit(self, cpp: Writer) -> None:
-        name = declare_tile(cpp, self.result, [cpp.member(self.src, getter) for getter in VALID_GETTERS])
+        name = declare_tile(cpp, self.result, [valid_extent(cpp, self.src, axis) for axis in (0, 1)])
         cpp.call("TASSIGN", name, cast("uint64_t", cpp.member(self.src, "data()")))

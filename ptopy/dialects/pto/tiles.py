@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, View, Writer
+from ptopy.cpp import Expr, View, Writer, binary
 from ptopy.cpp.expr import cast, index_literal
 from ptopy.dialects.constraints import I64, INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TILE, PtoOp
@@ -21,7 +21,7 @@ IMPLICIT_SCRATCH = "pto.implicit_scratch"  # marks a tile that the compiler has 
 VIEW_SEMANTICS = "pto.view_semantics"  # marks a tile that was a subview: its shape gives strides, not storage
 
 _AXES = ("valid_row", "valid_col")
-VALID_GETTERS = ("GetValidRow()", "GetValidCol()")
+_VALID_GETTERS = ("GetValidRow()", "GetValidCol()")
 _BLOCK_BYTES = 32
 
 
@@ -31,14 +31,27 @@ def declare_tile(
     """Declare an unbound tile. A dynamic extent that is not given starts as the whole extent."""
     tile = value.type
     dynamic = [
-        str(whole) if given is None else given
-        for static, given, whole in zip(tile.valid_shape, valid, tile.shape, strict=True)
+        (index_literal(whole) if given is None else given if isinstance(given, Expr) else cpp[given])
+        * index_literal(units)
+        for static, given, whole, units in zip(
+            tile.valid_shape, valid, tile.shape, tile.library_units, strict=True
+        )
         if static is None
     ]
     arguments = f"({cpp.arguments(dynamic)})" if dynamic else ""
     name = cpp.variable(value, "tile")
     cpp.line(f"{tile.cpp(cpp)} {name}{arguments};")
     return name
+
+
+def in_library_units(cpp: Writer, tile: TileType, row: SSAValue, col: SSAValue) -> tuple[Expr, Expr]:
+    down, across = tile.library_units
+    return cpp[row] * index_literal(down), cpp[col] * index_literal(across)
+
+
+def valid_extent(cpp: Writer, value: SSAValue[TileType], axis: int) -> Expr:
+    asked, units = cpp.member(value, _VALID_GETTERS[axis]), value.type.library_units[axis]
+    return asked if units == 1 else binary(asked, "/", index_literal(units))
 
 
 def check_layout(op: Op, tile: TileType) -> None:
@@ -212,7 +225,8 @@ class SetValidShape(HandleOp):
                 raise self.error(f"expects {name} to be from 0 to {whole}, got {known}")
 
     def emit(self, cpp: Writer) -> None:
-        cpp.call(cpp.member(self.source, "SetValidShape").text, self.valid_row, self.valid_col)
+        valid = in_library_units(cpp, self.source.type, self.valid_row, self.valid_col)
+        cpp.call(cpp.member(self.source, "SetValidShape").text, *valid)
 
 
 class GetValidShape(HandleOp):
@@ -230,9 +244,9 @@ class GetValidShape(HandleOp):
         return _AXES
 
     def emit(self, cpp: Writer) -> None:
-        for result, getter in zip(self.results, VALID_GETTERS, strict=True):
+        for axis, result in enumerate(self.results):
             if cpp.is_needed(result):
-                cpp.declare(result, cpp.member(self.source, getter))
+                cpp.declare(result, valid_extent(cpp, self.source, axis))
 
 
 class ValidExtent(HandleOp):
@@ -249,7 +263,7 @@ class ValidExtent(HandleOp):
         return self.src.type.valid_shape[self.axis]
 
     def emit(self, cpp: Writer) -> None:
-        cpp.declare(self.result, cpp.member(self.src, VALID_GETTERS[self.axis]))
+        cpp.declare(self.result, valid_extent(cpp, self.src, self.axis))
 
 
 class TileValidRows(ValidExtent):

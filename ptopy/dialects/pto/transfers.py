@@ -143,7 +143,9 @@ def _fills_view(op: TStore, arch: Arch) -> None:
     """A view of another size would be written with the wrong pitch, or past its end."""
     valid: Any = op.src.type.valid_shape
     shape: Any = op.dst.type.shape
-    if op.fp is None and all(valid) and None not in shape and prod(valid) != prod(shape):
+    if op.fp is not None or not all(valid) or None in shape:
+        return
+    if prod(shape) not in (prod(valid), prod(valid) * prod(op.src.type.library_units)):
         raise op.error(
             f"expects dst to have as many elements as the valid shape of src, {shape_text(valid)}, "
             f"got {shape_text(shape)}"

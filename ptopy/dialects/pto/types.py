@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import SSAValue, TypeAttribute
@@ -11,7 +11,8 @@ from xdsl.ir import SSAValue, TypeAttribute
 from ptopy.cpp import Expr, View, Writer, call
 from ptopy.cpp.expr import index_literal
 from ptopy.diagnostics import either
-from ptopy.ir import Interned, dtype_of, scalar_type
+from ptopy.dialects.pto.enums import LAYOUT
+from ptopy.ir import Interned, defining_op, dtype_of, scalar_type
 from ptopy.target import DTYPES, Space
 
 if TYPE_CHECKING:
@@ -124,28 +125,42 @@ class PtrType(BufferType):
 
 
 class ViewType(BufferType):
-    """A strided window on GM: `TensorViewType((shape, dtype))`. None is a dynamic extent."""
+    """A strided window on GM: `TensorViewType((shape, dtype))`. None is a dynamic extent.
+
+    A layout other than ND may follow as a third item. Only views that are handed on need it.
+    """
 
     space = Space.GM
     shape: tuple[int | None, ...]
+    layout: str | None
 
     def derive(self) -> dict[str, Any]:
-        shape, dtype = self.data
+        shape, dtype, *layout = self.data
         if any(extent is not None and extent < 0 for extent in shape):
             raise ValueError(f"the extents of a view are None or at least 0, got {shape}")
-        return {"shape": shape, "dtype": dtype}
+        return {"shape": shape, "dtype": dtype, "layout": layout[0] if layout else None}
+
+    def with_layout(self, layout: str | None) -> Self:
+        return type(self)(self.data[:2] if layout in (None, "nd") else (*self.data[:2], layout))
 
     @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> tuple[tuple[int | None, ...], str]:
+    def parse_parameter(cls, parser: AttrParser) -> tuple[Any, ...]:
         parser.parse_characters("<")
         start, parsed = parser.pos, parse_shaped(parser)
         if len(parsed[0]) > VIEW_RANK:
             parser.raise_error(f"a view has at most {VIEW_RANK} axes, got {len(parsed[0])}", start)
+        layout: tuple[str, ...] = ()
+        if parser.parse_optional_characters(","):
+            start, given = parser.pos, parser.parse_attribute()
+            if not LAYOUT.accepts(given):
+                parser.raise_error(f"expected {LAYOUT.description}, got {given}", start)
+            layout = () if LAYOUT.unwrap(given) == "nd" else (LAYOUT.unwrap(given),)
         parser.parse_characters(">")
-        return parsed
+        return *parsed, *layout
 
     def parameter_text(self) -> str:
-        return f"<{shape_text(self.shape)}{'x' if self.shape else ''}{self.dtype}>"
+        layout = f", #pto.layout<{self.layout}>" if self.layout else ""
+        return f"<{shape_text(self.shape)}{'x' if self.shape else ''}{self.dtype}{layout}>"
 
     def spelled(self, shape: Sequence[int | None], strides: Sequence[int | None], layout: str) -> str:
         """The C++ type for five extents and five strides."""
@@ -155,9 +170,10 @@ class ViewType(BufferType):
         dims = f"pto::Shape<{extents}>, pto::Stride<{steps}>"
         return f"GlobalTensor<{DTYPES[self.dtype].cpp}, {dims}, pto::Layout::{layout.upper()}>"
 
-    def cpp(self, cpp: Writer, layout: str = "nd") -> str:
+    def cpp(self, cpp: Writer) -> str:
         """As a parameter or a carried value, whose strides are known only at run time."""
-        return self.spelled((1,) * (VIEW_RANK - len(self.shape)) + self.shape, (None,) * VIEW_RANK, layout)
+        shape = (1,) * (VIEW_RANK - len(self.shape)) + self.shape
+        return self.spelled(shape, (None,) * VIEW_RANK, self.layout or "nd")
 
     def view_of(self, cpp: Writer, value: SSAValue) -> View:
         """What is known of a view. One that no op here has made is asked at run time."""
@@ -167,20 +183,29 @@ class ViewType(BufferType):
         asked = [Expr(f"(int64_t){cpp.member(value, f'GetShape({axis})')}", 2) for axis in axes]
         shape = [ask if n is None else index_literal(n) for n, ask in zip(self.shape, asked, strict=True)]
         strides = [Expr(f"(int64_t){cpp.member(value, f'GetStride({axis})')}", 2) for axis in axes]
-        return View(cpp.member(value, "data()"), index_literal(0), shape, strides, "nd")
+        return View(cpp.member(value, "data()"), index_literal(0), shape, strides, self.layout or "nd")
 
     def convert(self, cpp: Writer, value: SSAValue, as_type: str) -> Expr:
         if value not in cpp.views:
             return cpp[value]
         view = cpp.views[value]
+        if view.layout != (self.layout or "nd"):
+            maker: Any = defining_op(value)
+            raise maker.error(
+                f"makes a {view.layout} view that is handed on, but its type does not say {view.layout}",
+                "run pto-infer-layout first",
+            )
         shape, strides = (f"{{{', '.join(map(str, part))}}}" for part in padded(view))
         return call(as_type, view.base + view.offset, shape, strides)
 
 
-def padded(view: View) -> tuple[list[Expr], list[Expr]]:
-    """The extents and strides on five axes. An added axis has one step, over the whole view."""
+def padded(view: View, leading: Expr | None = None) -> tuple[list[Expr], list[Expr]]:
+    """The extents and strides on five axes. An added axis has one step, over the whole view.
+
+    `leading` is the first extent as the op gives it, where the type fixes another.
+    """
     one, missing = index_literal(1), VIEW_RANK - len(view.shape)
-    outer = view.shape[0] * view.strides[0] if view.shape else one
+    outer = (leading or view.shape[0]) * view.strides[0] if view.shape else one
     return [one] * missing + list(view.shape), [outer] * missing + list(view.strides)
 
 

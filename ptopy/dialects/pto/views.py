@@ -40,11 +40,11 @@ def _needs_object(value: SSAValue) -> bool:
     return not all(isinstance(user, ViewOp) for user in users(value))
 
 
-def define_view(cpp: Writer, value: SSAValue[ViewType], view: View) -> None:
+def define_view(cpp: Writer, value: SSAValue[ViewType], view: View, leading: Expr | None = None) -> None:
     cpp.views[value] = view
     if not _needs_object(value):
         return
-    shape, strides = padded(view)
+    shape, strides = padded(view, leading)
     extents, steps = [extent.integer for extent in shape], [step.integer for step in strides]
     cpp.types[value] = spelled = value.type.spelled(extents, steps, view.layout)
     arguments = [(view.base + view.offset).text]
@@ -70,6 +70,8 @@ class MakeTensorView(ViewOp):
     def check(self, arch: Arch) -> None:
         super().check(arch)
         self.check_rank(self.result.type, extents=self.shape, strides=self.strides)
+        if self.layout and (typed := self.result.type.layout) not in (None, self.layout):
+            raise self.error(f"has a layout mismatch: {self.layout} as an attribute, and {typed} in its type")
 
     def aliased(self) -> SSAValue:
         return self.ptr
@@ -81,11 +83,10 @@ class MakeTensorView(ViewOp):
         return self.inputs if self._prints_extents() else (self.ptr, *self.strides)
 
     def emit(self, cpp: Writer) -> None:
-        shape = [cpp[extent] for extent in self.shape] if self._prints_extents() else []
+        shape = [cpp.atom(extent) for extent in self.shape] if self._prints_extents() else []
         strides = [cpp.atom(stride) for stride in self.strides]
-        define_view(
-            cpp, self.result, View(cpp[self.ptr], index_literal(0), shape, strides, self.layout or "nd")
-        )
+        layout = self.layout or self.result.type.layout or "nd"
+        define_view(cpp, self.result, View(cpp.atom(self.ptr), index_literal(0), shape, strides, layout))
 
 
 class PartitionView(ViewOp):
@@ -145,9 +146,8 @@ class PartitionView(ViewOp):
             cpp.atom(size) if declared is None else index_literal(declared)
             for size, declared in zip(self.sizes, self.result.type.shape, strict=True)
         ]
-        define_view(
-            cpp, self.result, View(self._base(cpp, source), offset, shape, source.strides, source.layout)
-        )
+        view = View(self._base(cpp, source), offset, shape, source.strides, source.layout)
+        define_view(cpp, self.result, view, cpp.atom(self.sizes[0]) if shape else None)
 
     def _base(self, cpp: Writer, source: View) -> Expr:
         """Views of this view are worked out later, when the source's handle may have moved."""
@@ -162,4 +162,4 @@ class PartitionView(ViewOp):
 
 def _implied_type(source: ViewType, sizes: Sequence[SSAValue]) -> PartitionViewType:
     extents = tuple(None if (known := constant_of(size)) is None or known < 0 else known for size in sizes)
-    return PartitionViewType((extents, source.dtype))
+    return PartitionViewType((extents, source.dtype)).with_layout(source.layout)

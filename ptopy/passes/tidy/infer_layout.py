@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.builtin import Module
+from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import LAYOUT
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
+from ptopy.dialects.pto.types import ViewType
 from ptopy.dialects.pto.views import MakeTensorView, PartitionView
 from ptopy.ir import BOOL, Op, constant_of, users, walk
 from ptopy.passes.base import Pass, PassContext
@@ -25,26 +27,56 @@ class InferLayout(Pass):
     name = "pto-infer-layout"
 
     def run(self, module: Module, ctx: PassContext) -> None:
-        for op in walk(module):
-            if type(op) is MakeTensorView:
-                _label(op)
+        views = [op for op in walk(module) if type(op) is MakeTensorView]
+        for view in views:
+            _label(view, ctx)
+        if any(view.layout != "nd" and _is_handed_on(view.result) for view in views):
+            from ptopy.passes.tidy.carried_layouts import carry_layouts  # rare
+
+            carry_layouts(module)
 
 
-def _label(view: MakeTensorView) -> None:
+def inferred_layout(view: MakeTensorView) -> str:
+    stated = view.layout or view.result.type.layout
+    return stated or _Geometry(view).layout([tile for _, tile in _transfers(view.result)])
+
+
+def _is_handed_on(view: SSAValue) -> bool:
+    values = [view, *(window.result for window in _windows(view))]
+    return any(not isinstance(user, PtoOp) for value in values for user in users(value))
+
+
+def _label(view: MakeTensorView, ctx: PassContext) -> None:
     geometry = _Geometry(view)
     transfers = list(_transfers(view.result))
     marks = {}
-    if (layout := view.layout) is None:
+    if (layout := view.layout or view.result.type.layout) is None:
         view.layout = layout = geometry.layout([tile for _, tile in transfers])
         marks[_INFERRED] = view.attributes[_INFERRED] = BOOL.wrap(True)
     else:
         geometry.check(layout)
+        view.layout = layout
     if layout == "nz":
         _check_whole_fractals(view.result, geometry)
     marks["layout"] = LAYOUT.wrap(layout)
-    for transfer, _ in transfers:
+    for transfer, tile in transfers:
         if "layout" not in transfer.attributes:
             transfer.attributes.update(marks)
+        if doubt := _misreading(transfer, tile, layout, geometry):
+            ctx.warn(transfer, doubt)
+
+
+def _misreading(transfer: Op, tile: TileType, layout: str, geometry: _Geometry) -> str:
+    """How the library would take the view otherwise than its numbers say, if it would."""
+    shape = next(value.type.shape for value in transfer.inputs if isinstance(value.type, ViewType))
+    if layout not in ("nd", "dn") or len(shape) < 1 + (layout == "dn"):
+        return ""
+    axis = -1 if layout == "nd" else -2
+    if (stride := geometry.strides[axis]) not in (None, 1) and shape[axis] != 1:
+        return f"uses a {layout} view whose inner stride is {stride}, but the NPU copies adjacent elements"
+    if tile.library_units != (1, 1) and shape[axis] is not None and shape[axis] == tile.valid_shape[axis]:
+        return "uses a view that counts FP4 pairs, but the library counts its extents and strides in halves"
+    return ""
 
 
 def _windows(view: SSAValue) -> Iterator[PartitionView]:

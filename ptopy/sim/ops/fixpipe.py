@@ -53,7 +53,7 @@ def scaled(content: Array, words: Array, dtype: np.dtype[np.generic]) -> Array:
         return np.asarray(np.clip(content >> (words >> 32 & 0xF) + 1, -(2**15), 2**15 - 1))
     product = content.astype(np.float32) * words.astype(np.uint32).view(np.float32)
     if dtype.kind not in "iu":
-        largest = float(ml_dtypes.finfo(dtype).max)
+        largest = float(ml_dtypes.finfo(dtype).max)  # type: ignore[no-untyped-call]
         return np.where(np.isfinite(product), np.clip(product, -largest, largest), product)
     offset = ((words >> 37 & 0x1FF) ^ 0x100) - 0x100
     lowest = (words >> SIGNED_BIT & 1) * -128

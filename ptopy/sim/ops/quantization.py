@@ -18,7 +18,11 @@ from ptopy.sim.processor import Processor
 from ptopy.target import Pipe
 
 _BIAS, _NAN_EXPONENT = 127, 255
-_ELEMENTS: dict[str, Any] = {"MXFP8": ml_dtypes.float8_e4m3fn, "MXFP4_E2M1": ml_dtypes.float4_e2m1fn}
+# Each format's element, and its largest value.
+_ELEMENTS: dict[str, tuple[Any, float]] = {
+    "MXFP8": (ml_dtypes.float8_e4m3fn, 448),
+    "MXFP4_E2M1": (ml_dtypes.float4_e2m1fn, 6),
+}
 
 
 def _per_row(core: Processor, value: SSAValue, rows: int) -> Array:
@@ -65,8 +69,8 @@ def _write_bytes(core: Processor, value: SSAValue, content: Array) -> None:
 
 @meaning("pto.tquant.mx", pipe=Pipe.V)
 def tquant_mx(core: Processor, op: TQuantMx) -> None:
-    source, element = core.tile(op.src), _ELEMENTS[op.quant_type]
-    content, top = core.read(source).astype(np.float32), float(ml_dtypes.finfo(element).max)
+    source, (element, top) = core.tile(op.src), _ELEMENTS[op.quant_type]
+    content = core.read(source).astype(np.float32)
     rows, cols = content.shape
     groups = content.reshape((rows, -1, GROUP) if op.axis else (-1, GROUP, cols))
     largest = np.abs(groups).max(op.axis + 1)

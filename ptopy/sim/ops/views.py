@@ -8,6 +8,7 @@ from ptopy.dialects.pto.pointers import AddPtr, LoadScalar, StoreScalar
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.pto.views import MakeTensorView, PartitionView
 from ptopy.ir import Op
+from ptopy.passes.tidy.infer_layout import inferred_layout
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, Tile, View
@@ -52,7 +53,8 @@ def make_tensor_view(core: Processor, op: MakeTensorView) -> None:
     start = core[op.ptr]
     shape = tuple([core.machine.extent(core, "each extent", core[extent]) for extent in op.shape])
     strides = tuple([core[stride] for stride in op.strides])
-    core[op.result] = View(start.memory, start.offset, start.dtype, shape, strides, op.layout or "nd")
+    layout = inferred_layout(op) if len(shape) > 2 else op.layout or "nd"  # a matrix reads the same in all
+    core[op.result] = View(start.memory, start.offset, start.dtype, shape, strides, layout)
 
 
 @meaning("pto.partition_view")

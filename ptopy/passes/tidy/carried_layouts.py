@@ -1,0 +1,92 @@
+"""A view that is yielded, selected, passed or returned keeps its layout in its type."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from xdsl.dialects.builtin import FunctionType
+
+from ptopy.analysis.flow_graph import FlowGraph
+from ptopy.dialects.arith import Select
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Call, Func, Return, functions_in
+from ptopy.dialects.pto.types import ViewType
+from ptopy.dialects.pto.views import MakeTensorView, PartitionView
+from ptopy.ir import Op, defining_op, walk
+from ptopy.ir.edit import set_type
+
+# A node is a value, or (function, n) for result n, or (declaration, ~n) for parameter n.
+Link = tuple[Any, Any, Op]
+
+
+def carry_layouts(module: Module) -> None:
+    """Give all views that can stand for one another the same layout, or refuse."""
+    neighbours: defaultdict[Hashable, list[tuple[Any, Op]]] = defaultdict(list)
+    functions = list(functions_in(module))
+    for function in functions:
+        for source, target, op in _links(function):
+            if isinstance(source.type, ViewType):
+                neighbours[source].append((target, op))
+                neighbours[target].append((source, op))
+    layouts: dict[Any, str] = {}
+    for start in list(neighbours):
+        if start not in layouts and (layout := _own_layout(start)) is not None:
+            _spread(start, layout, neighbours, layouts)
+    for node, layout in layouts.items():
+        if not isinstance(node, tuple):
+            set_type(node, node.type.with_layout(layout))
+    for function in functions:
+        outputs = [
+            type_.with_layout(layouts[function, position])  # type: ignore[attr-defined]
+            if (function, position) in layouts
+            else type_
+            for position, type_ in enumerate(function.output_types)
+        ]
+        function.function_type = FunctionType.from_lists([a.type for a in function.entry_block.args], outputs)
+
+
+def _links(function: Func) -> Iterator[Link]:
+    for source, target in FlowGraph(function).handovers:
+        yield source, target, defining_op(target) or target.owner.parent_op()  # type: ignore[misc]
+    for op in walk(function):
+        if isinstance(op, PartitionView):
+            yield op.source, op.result, op
+        elif isinstance(op, Select):
+            yield from ((choice, op.result, op) for choice in (op.then, op.otherwise))
+        elif isinstance(op, Return):
+            yield from ((value, (function, position), op) for position, value in enumerate(op.values))
+        elif isinstance(op, Call):
+            callee = op.target()
+            for position, value in enumerate(op.arguments):
+                fixed = callee.is_declaration
+                yield value, (callee, ~position) if fixed else callee.entry_block.args[position], op
+            yield from ((value, (callee, position), op) for position, value in enumerate(op.outputs))
+
+
+def _own_layout(node: Any) -> str | None:
+    """The layout that a node has whatever flows into it. A declaration's types cannot change."""
+    if isinstance(node, tuple):
+        function, position = node
+        type_ = function.output_types[position] if position >= 0 else function.input_types[~position]
+        return type_.layout or ("nd" if function.is_declaration else None)
+    maker = defining_op(node)
+    return maker.layout if isinstance(maker, MakeTensorView) else node.type.layout
+
+
+def _spread(
+    start: Any, layout: str, neighbours: dict[Any, list[tuple[Any, Op]]], layouts: dict[Any, str]
+) -> None:
+    layouts[start], waiting = layout, [start]
+    while waiting:
+        for node, op in neighbours[waiting.pop()]:
+            if node in layouts:
+                continue
+            if (own := _own_layout(node)) not in (None, layout):
+                raise op.error(
+                    f"has a layout conflict: one view stands for both {layout} and {own} views",
+                    "load or store each view before they meet",
+                )
+            layouts[node] = layout
+            waiting.append(node)

@@ -1,0 +1,139 @@
+"""What the copies compute."""
+
+import numpy as np
+import pytest
+from simulate import pointer, run_op, scalar, tile, view
+
+from ptopy.diagnostics import CompileError
+
+NZ = {"blayout": "col_major", "slayout": "row_major"}
+LOAD = "pto.tload ins(%v : $v) outs(%t : $t)"
+STORE = "pto.tstore ins(%t : $t) outs(%v : $v)"
+MOVE = "pto.tmov ins(%s : $s) outs(%d : $d)"
+CORNER = {"r": scalar(16, "index"), "c": scalar(32, "index")}
+
+
+def counting(rows, cols, dtype=np.float32):
+    return np.arange(rows * cols).reshape(rows, cols).astype(dtype)
+
+
+def acc(content):
+    return tile(content, "acc", fractal=1024, **NZ)
+
+
+def word(scale, offset=0, signed=False):
+    return int(np.float32(scale).view(np.uint32)) | (offset & 0x1FF) << 37 | signed << 46
+
+
+def test_load_keeps_bits_and_pads_the_last_block():
+    x = counting(2, 3)
+    out = run_op(LOAD, v=view(x), t=tile(np.ones((2, 16), np.int32), valid=(2, 3), pad=2))["t"]
+    assert (out[:, :3] == x.view(np.int32)).all()
+    assert (out[:, 3:8] == 2**31 - 1).all()
+    assert (out[:, 8:] == 1).all()
+
+
+def test_load_folds_leading_axes_into_rows():
+    x = counting(6, 8)
+    assert (run_op(LOAD, v=view(x.reshape(2, 3, 8)), t=tile(0 * x))["t"] == x).all()
+
+
+def test_load_from_an_inferred_nz_view():
+    x = counting(32, 16)
+    constants = "\n".join(f"%c{n} = arith.constant {n} : index" for n in (0, 1, 2, 8, 16, 128, 256, 512))
+    shape, type_ = "[%c1, %c2, %c2, %c16, %c8]", "!pto.tensor_view<?x?x?x?x?xf32>"
+    out = run_op(
+        f"""{constants}
+        %all = pto.make_tensor_view %p, shape = {shape}, strides = [%c512, %c256, %c128, %c8, %c1] : {type_}
+        %v = pto.partition_view %all, offsets = [%c0, %c0, %c0, %c0, %c0], sizes = {shape} : {type_}
+        pto.tload ins(%v : !pto.partition_tensor_view<1x2x2x16x8xf32>) outs(%t : $t)""",
+        p=pointer(x.reshape(32, 2, 8).transpose(1, 0, 2).ravel()),
+        t=tile(0 * x, **NZ),
+    )
+    assert (out["t"] == x).all()
+
+
+def test_atomic_store_adds_the_rectified_accumulator():
+    x = counting(16, 16) - 100
+    options = " {atomicType = #pto<atomic_type atomic_add>, reluPreMode = #pto<relu_pre_mode normal_relu>}"
+    out = run_op(STORE + options, t=acc(x), v=view(np.ones((16, 16), np.float16)))
+    assert (out["v"] == np.maximum(x, 0) + 1).all()
+
+
+@pytest.mark.parametrize(("dtype", "low", "high"), [(np.int8, -128, 127), (np.uint8, 0, 255)])
+def test_scalar_quantization_rounds_and_saturates(dtype, low, high):
+    x = (counting(16, 16, np.int32) - 128) * 5
+    out = run_op(
+        "pto.tstore ins(%t : $t, %w : $w) outs(%v : $v)",
+        t=acc(x),
+        w=scalar(word(0.5, -3, signed=low < 0), "i64"),
+        v=view(np.zeros((16, 16), dtype)),
+    )
+    assert (out["v"] == np.clip(np.rint(x / 2 - 3), low, high)).all()
+
+
+def test_each_column_has_its_own_scale():
+    x, scales = counting(16, 16, np.int32) % 7, np.arange(16) / 4
+    out = run_op(
+        "pto.tmov ins(%s : $s, %w : $w) outs(%d : $d)",
+        s=acc(x),
+        w=tile(np.array([[word(scale) for scale in scales]], np.uint64), "scaling"),
+        d=tile(np.zeros((16, 16), np.float16), "mat", **NZ),
+    )
+    assert (out["d"] == x * scales).all()
+
+
+def test_move_changes_layout_and_not_values():
+    x = counting(32, 32, np.float16)
+    out = run_op(MOVE, s=tile(x, "mat", **NZ), d=tile(0 * x, "right", slayout="col_major"))
+    assert (out["d"] == x).all()
+
+
+def test_move_within_vec_copies_what_both_have_valid():
+    x = counting(4, 8) + 1
+    out = run_op(MOVE, s=tile(x, valid=(2, 8)), d=tile(0 * x, valid=(4, 3)))["d"]
+    assert (out[:2, :3] == x[:2, :3]).all()
+    assert np.count_nonzero(out) == 6
+
+
+def test_first_vector_core_gets_the_top_half():
+    x = counting(32, 16)
+    mode = " {accToVecMode = #pto.acc_to_vec_mode<dual_mode_split_m>}"
+    assert (run_op(MOVE + mode, "a5", s=acc(x), d=tile(0 * x[:16]))["d"] == x[:16]).all()
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_exponents_are_packed_in_pairs(axis):
+    x = np.random.default_rng(0).integers(0, 255, (32, 32), np.uint8)
+    out = run_op(
+        f"""%start = arith.constant 0 : i64
+        %boxes = pto.alloc_tile addr = %start : $d
+        %flat = pto.alloc_tile addr = %start : $f
+        pto.tmov ins(%s : $s, %t : $t) outs(%boxes : $d) {{grpAxis = #pto<mx_group_axis axis{axis}>}}
+        pto.tmov ins(%flat : $f) outs(%f : $f)""",
+        "a5",
+        s=tile(x),
+        t=tile(0 * x),
+        d=tile(0 * x, slayout="row_major"),
+        f=tile(0 * x),
+    )
+    lines = x if axis else x.T
+    wanted = [lines[16 * b + i, 2 * p + j] for b, p, i, j in np.ndindex(2, 16, 16, 2)]
+    assert out["f"].ravel().tolist() == wanted
+
+
+def test_extract_takes_a_window():
+    x = counting(32, 64)
+    body = "pto.textract ins(%s, %r, %c : $s, index, index) outs(%d : $d)"
+    target = tile(np.zeros((16, 32), np.float32), "left", slayout="row_major")
+    assert (run_op(body, s=tile(x, "mat", **NZ), d=target, **CORNER)["d"] == x[16:, 32:]).all()
+    with pytest.raises(CompileError, match="32 columns of src to be from 0 to 16, got 32"):
+        run_op(body, s=tile(x[:, :48], "mat", **NZ), d=target, **CORNER)
+
+
+def test_insert_keeps_the_rest():
+    x, wanted = counting(16, 16), np.ones((32, 64), np.float16)
+    body = "pto.tinsert ins(%s, %r, %c : $s, index, index) outs(%d : $d)"
+    out = run_op(body, s=acc(x), d=tile(wanted, "mat", **NZ), **CORNER)
+    wanted[16:, 32:48] = x
+    assert (out["d"] == wanted).all()

@@ -1,0 +1,83 @@
+"""What the matrix products compute."""
+
+import ml_dtypes
+import numpy as np
+import pytest
+from simulate import run_op, tile
+
+NZ = {"blayout": "col_major", "slayout": "row_major"}
+
+
+def small(seed, shape, dtype, low=-4, high=5):
+    return np.random.default_rng(seed).integers(low, high, shape).astype(dtype)
+
+
+def product(kind, addend, factors, arch, **tiles):
+    names = {"": factors, ".acc": ["c", *factors], ".bias": [*factors, "bias"]}[addend]
+    values, types = (", ".join(sigil + name for name in names) for sigil in "%$")
+    return run_op(f"pto.{kind}{addend} ins({values} : {types}) outs(%c : $c)", arch, **tiles)["c"]
+
+
+@pytest.mark.parametrize("addend", ["", ".acc", ".bias"])
+@pytest.mark.parametrize(("kind", "m"), [("tmatmul", 5), ("tgemv", 1)])
+@pytest.mark.parametrize(("dtype", "wide"), [(np.int8, np.int32), (ml_dtypes.bfloat16, np.float32)])
+def test_product_of_the_valid_parts(kind, m, addend, dtype, wide):
+    a, b = small(0, (16, 64), dtype, -128, 128), small(1, (64, 32), dtype, -128, 128)
+    c, bias = small(2, (16, 32), wide), small(3, (1, 32), wide)
+    out = product(
+        kind,
+        addend,
+        ["a", "b"],
+        "a3",
+        a=tile(a, "left", valid=(m, 40), slayout="row_major"),
+        b=tile(b, "right", valid=(40, 32), slayout="col_major"),
+        c=tile(c, "acc", valid=(m, 32), fractal=1024, **NZ),
+        bias=tile(bias, "bias"),
+    )
+    extra = {"": 0, ".acc": c[:m], ".bias": bias}[addend]
+    assert (out[:m] == a[:m, :40].astype(np.int64) @ b[:40].astype(np.int64) + extra).all()
+
+
+@pytest.mark.parametrize("addend", ["", ".acc", ".bias"])
+@pytest.mark.parametrize(("kind", "m"), [("tmatmul.mx", 16), ("tgemv.mx", 1)])
+def test_each_group_along_k_has_its_scale(kind, m, addend):
+    a, b = small(0, (m, 64), ml_dtypes.float8_e4m3fn), small(1, (64, 32), ml_dtypes.float8_e5m2)
+    sa, sb = 2.0 ** small(2, (m, 2), int, -2, 3), 2.0 ** small(3, (2, 32), int, -2, 3)
+    c, bias = small(4, (m, 32), np.float32), small(5, (1, 32), np.float32)
+    exponent = ml_dtypes.float8_e8m0fnu
+    out = product(
+        kind,
+        addend,
+        ["a", "sa", "b", "sb"],
+        "a5",
+        a=tile(a, "left", **NZ),
+        sa=tile(sa.astype(exponent), "scaling", slayout="row_major", fractal=32),
+        b=tile(b, "right", slayout="col_major"),
+        sb=tile(sb.astype(exponent), "scaling", blayout="col_major", slayout="col_major", fractal=32),
+        c=tile(c, "acc", fractal=1024, **NZ),
+        bias=tile(bias, "bias"),
+    )
+    groups = a.astype(float).reshape(m, 2, 32), b.astype(float).reshape(2, 32, 32)
+    wanted = np.einsum("mgk,gkn,mg,gn->mn", *groups, sa, sb)
+    assert (out == wanted + {"": 0, ".acc": c, ".bias": bias}[addend]).all()
+
+
+def test_scales_bound_to_one_matrix_share_their_bytes():
+    layout = {"slayout": "row_major", "fractal": 32}
+    twos = np.full((16, 2), 2).astype(ml_dtypes.float8_e8m0fnu)
+    ones = np.ones((16, 2)).astype(twos.dtype)
+    out = run_op(
+        """pto.tget_scale_addr ins(%a : $a) outs(%sa : $sa)
+        pto.tget_scale_addr ins(%a : $a) outs(%other : $other)
+        pto.tmov ins(%twos : $twos) outs(%other : $other)
+        pto.tmatmul.mx ins(%a, %sa, %b, %sb : $a, $sa, $b, $sb) outs(%c : $c)""",
+        "a5",
+        a=tile(np.ones((16, 64), ml_dtypes.float8_e5m2), "left", **NZ),
+        sa=tile(ones, "scaling", **layout),
+        other=tile(ones, "scaling", **layout),
+        twos=tile(twos, "mat", **layout),
+        b=tile(np.ones((64, 16), ml_dtypes.float8_e5m2), "right", slayout="col_major"),
+        sb=tile(ones.T.copy(), "scaling", blayout="col_major", slayout="col_major", fractal=32),
+        c=tile(np.zeros((16, 16), np.float32), "acc", fractal=1024, **NZ),
+    )
+    assert (out["c"] == 128).all()
