@@ -227,12 +227,11 @@ def find_function(module: Module, symbol: str) -> Func | None:
 
 
 def definition_of(function: Func) -> Func:
-    """The public function of a sibling module that a declaration stands for, or else `function` itself."""
-    container = function.enclosing and function.enclosing.enclosing
-    if not function.is_declaration or not isinstance(container, Module):
+    """The public function of another child that a declaration stands for, or else `function` itself."""
+    root = function.get_toplevel_object() if function.is_declaration else None
+    if not isinstance(root, Module):
         return function
-    found = (find_function(op, function.symbol) for op in container.members if isinstance(op, Module))
-    return next((f for f in found if f and not f.is_declaration and not f.is_private), function)
+    return next((f for f in functions_in(root) if f.symbol == function.symbol and not f.is_private), function)
 
 
 class Return(Op):

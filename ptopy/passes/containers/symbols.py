@@ -118,9 +118,16 @@ def check_imports(units: Sequence[Module], *, whole_program: bool) -> None:
                 _check_agreement(declaration, other)
         definitions = [each for each in namesakes if not each.is_declaration]
         public = [each for each in definitions if not each.is_private]
+        if len(public) > 1:  # the caller was planned and synchronised around one of them
+            problem = declaration.error(
+                f"is an ambiguous cross-child function reference to '{declaration.symbol}'"
+            )
+            for each in public:
+                problem.note("a child defines it here", each.where)
+            raise problem
         if any(map(is_exported, definitions)):
             continue
-        if whole_program or len(public) > 1:
+        if whole_program:
             raise _unresolved(declaration, definitions)
         for definition in public:  # one job compiles both sides, so the call can be made to link
             definition.attributes[VISIBILITY] = STRING.wrap("external")

@@ -10,7 +10,7 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.arith import Constant
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects.func import Call, Func, definition_of
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tiles import Allocation, AllocTile, TAssign
@@ -57,7 +57,7 @@ class Inventory:
         for op in ops:
             self.claims += claims_of(op, arch)
             if isinstance(op, Call):
-                inside = footprints.get(op.target(), ())
+                inside = footprints.get(definition_of(op.target()), ())
                 self.claims += [Claim(op, c.space, c.span, lasting=c.lasting) for c in inside]
             elif isinstance(op, TileOp) and op.runs_on is Pipe.M:
                 self.accumulates_across_tiles |= op.accumulated not in (None, getattr(op, "dst", None))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, functions_in
+from ptopy.dialects.func import Call, Func, definition_of, functions_in
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.types import BufferType
 from ptopy.ir import Op, walk
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 def plan_module(module: Module, ctx: PassContext) -> None:
     callees = {
-        function: [op.target() for op in walk(function) if isinstance(op, Call)]
+        function: [definition_of(op.target()) for op in walk(function) if isinstance(op, Call)]
         for function in functions_in(module)
     }
     called = {callee for targets in callees.values() for callee in targets}

@@ -131,3 +131,26 @@ module {
   module attributes {pto.target_arch = "a3"} {
   }
 }
+
+// -----
+
+module {
+  module {
+    // expected-error @below {{ambiguous cross-child function reference to 'work'}}
+    func.func private @work()
+    func.func @launch() attributes {pto.entry} {
+      func.call @work() : () -> ()
+      return
+    }
+  }
+  module {
+    func.func @work() {
+      return
+    }
+  }
+  module {
+    func.func @work() attributes {pto.visibility = "external"} {
+      return
+    }
+  }
+}
