@@ -88,9 +88,6 @@ class CrossCoreOp(PtoOp):
     def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None]:
         return (self.queue, None) if self.sets else (None, self.queue)
 
-    def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None]:
-        return (self.queue, None) if self.sets else (None, self.queue)
-
     def emit(self, cpp: Writer) -> None:
         if not cpp.arch.is_a5 and not any(isinstance(op, SetFfts) for op in cpp.ops):
             raise self.error(

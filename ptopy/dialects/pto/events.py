@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 class OpClassSync(PtoOp):
     settles_core = False
 
-    settles_core = False
-
     def on_pipes(self) -> Op:
         """The same op in terms of pipes."""
         raise NotImplementedError

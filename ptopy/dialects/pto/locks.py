@@ -26,7 +26,6 @@ class LockOp(PtoOp):
 
     acquires: ClassVar[bool]
     settles_core = False
-    settles_core = False
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:

@@ -41,9 +41,17 @@ class TScatter(MaskableOp):
         self.check_axis()
         super().check(arch)
         if self.mask_pattern is None:
-            dtypes("indexes", "i32 ui32" if self.src.type.element_size >= 4 else "i16 ui16")(self, arch)
+            self._check_indexes(arch)
         else:
             self._check_spread(MASK_PATTERNS[self.mask_pattern][1], arch)
+
+    def _check_indexes(self, arch: Arch) -> None:
+        dtypes("indexes", "i32 ui32" if self.src.type.element_size >= 4 else "i16 ui16")(self, arch)
+        source, target = self.src.type.valid_shape, self.dst.type.valid_shape
+        if any(room is not None and room < (n or 0) for n, room in zip(source, target, strict=True)):
+            raise self.error(
+                f"expects dst's valid shape to cover src's {shape_text(source)}, got {shape_text(target)}"
+            )
 
     def _check_spread(self, step: int, arch: Arch) -> None:
         if self.axis is None:

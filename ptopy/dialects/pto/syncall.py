@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from math import prod
+from typing import Any
 
 from ptopy.cpp import Expr, View, Writer
 from ptopy.cpp.expr import index_literal
@@ -41,7 +42,7 @@ class SyncAll(PtoOp):
         if self.gm_workspace is None:
             raise self.error("expects a gm_workspace in soft mode")
         super().check(arch)
-        shape = getattr(self.gm_workspace.type, "shape", (None,))
+        shape: Any = getattr(self.gm_workspace.type, "shape", (None,))
         if None not in shape and prod(shape) < _WORKSPACE_WORDS:
             raise self.error(
                 f"expects gm_workspace to hold at least {_WORKSPACE_WORDS} i32, got {prod(shape)}"
