@@ -233,10 +233,6 @@ class _Property(_Element):
         self.full = full
         self.keys = (prop.key,)
 
-    def present(self, op: Op) -> bool:
-        """A default counts as absent, as in MLIR."""
-        return super().present(op) and self.prop.__get__(op) != self.prop.default
-
     def parse(self, parsed: Parsed) -> None:
         parsed.add_attributes({self.prop.key: self.prop.kind.parse(parsed.parser)})
 

@@ -83,8 +83,10 @@ class TLoad(TileOp):
 
     @classmethod
     def create(cls, **parts: Any) -> Self:
-        """The generic form from before `offset` has one segment fewer."""
+        """The generic form from before `offset` has one segment fewer. It also spells a default."""
         op = super().create(**parts)
+        if op.properties.get("init_out_buffer") == BOOL.wrap(False):
+            op.init_out_buffer = None
         stored: Any = op.properties.get(SEGMENT_SIZES)
         sizes = stored.get_values() if hasattr(stored, "get_values") else ()
         if len(sizes) == len(cls.operand_fields) - 1 and all(type(size) is int for size in sizes):
