@@ -32,6 +32,7 @@ class Liveness:
 
     `ranges` and `pipes` are by unit. `in_step` pairs an input with a result: if their ranges are apart,
     they may start at one address but not overlap otherwise. `continued` are those of them that should.
+    A unit is `read_first` if the text reads it before anything writes or allocates it.
     """
 
     def __init__(
@@ -58,6 +59,8 @@ class Liveness:
         runs = self._runs(graph)
         self.end = runs[-1].end
         self.ranges = live_ranges(runs, count)
+        first_touches = {unit: kind for run in runs[::-1] for unit, kind, _, _ in run.events[::-1]}
+        self.read_first = {unit for unit, kind in first_touches.items() if kind == READS}
         for unit in self._shared:  # the text says nothing of when the other core runs
             self.ranges[unit] = [(0, self.end)]
 
@@ -96,7 +99,7 @@ class Liveness:
         for unit, kind in self._implied.get(op, ()):
             events.append((unit, kind, time, time + 1))
             self.pipes[unit].add(None)
-        if isinstance(op, Allocation) and op.addr is None:
+        if isinstance(op, Allocation) and not op.is_placed:
             # A carried tile outlives the next trip's allocation.
             fresh = self._units[op.results[0]] - self._carried
             events += [(unit, FORGETS, time, time) for unit in fresh]
@@ -108,7 +111,7 @@ class Liveness:
         in_place = [value for value in reads if result in writes and self._is_in_step(op, value, result)]
         if isinstance(op, TileOp) and op.accumulated in reads and op.accumulated is not result:
             reads = [value for value in reads if value is not result]
-            if self._own_tile(op.accumulated) and self._own_tile(result):
+            if self._is_unplaced(op.accumulated) and self._is_unplaced(result):
                 in_place = [op.accumulated]
                 self.continued += product(self._units[op.accumulated], self._units[result])
         for value in reads:
@@ -152,6 +155,10 @@ class Liveness:
             return None
         return owner if owner.addr is None or constant_of(owner.addr) is not None else None
 
+    def _is_unplaced(self, value: SSAValue) -> bool:
+        owner = self._own_tile(value)
+        return owner is not None and not owner.is_placed
+
     def _overwrites(self, op: Any, value: SSAValue[Any]) -> bool:
         """Whether nothing of what the tile held is left after the op."""
         owner = self._own_tile(value)
@@ -167,7 +174,7 @@ class Liveness:
     def _is_in_step(self, op: Any, source: SSAValue[Any], destination: SSAValue[Any]) -> bool:
         if not op.in_place or op.keeps_destination or [p.pipe for p in op.phases(self._arch)] != [Pipe.V]:
             return False
-        if self._own_tile(source) is None or self._own_tile(destination) is None:
+        if not self._is_unplaced(source) or not self._is_unplaced(destination):
             return False
         if any(isinstance(v.type, TileType) and v not in self._units for v in op.inputs):
             return False  # A2/A3 gives wrong values in place when another input is half of a popped tile

@@ -84,6 +84,10 @@ class AllocMultiTile(Allocation):
     def count(self) -> int:
         return self.result.type.count
 
+    @property
+    def is_placed(self) -> bool:
+        return self.addr is not None or PLANNED_ADDRESSES in self.attributes
+
     def slot_stride(self, arch: Arch) -> int:
         """The bytes from one slot to the next, where `addr` is given."""
         alignment = arch.memories[self.tile.space].alignment

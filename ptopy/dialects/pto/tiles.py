@@ -108,6 +108,10 @@ class Allocation(PtoOp):
         """The type of what one slot holds."""
         raise NotImplementedError
 
+    @property
+    def is_placed(self) -> bool:
+        return self.addr is not None
+
     def check(self, arch: Arch) -> None:
         check_layout(self, self.tile)
         check_valid_operands(self, self.tile, (self.valid_row, self.valid_col))

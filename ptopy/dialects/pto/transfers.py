@@ -70,6 +70,7 @@ class TLoad(TileOp):
         "[? offset = $offset : type(offset)?][? -> type(result)?]"
     )
     runs_on = Pipe.MTE2
+    fills_destination = True
     rules = [
         no_result,
         by_route(
@@ -126,7 +127,6 @@ class TPrefetch(TileOp):
     src = Operand(PARTITION_VIEW, READ)
     dst = Operand(TILE, WRITE)
 
-    fills_destination = True
     runs_on = Pipe.MTE2
     rules = [legal_copy, _MOVABLE, same_element_size, _nonempty_view]
 

@@ -43,7 +43,7 @@ def _check_apart(op: TileOp, places: _Places, ctx: PassContext) -> None:
         message = f"expects {_names(op, one, other)} to share no byte, but they overlap"
         if op.refuses_overlap():
             raise op.error(message)
-        # Giving two operands one address is a choice to work in place: real kernels narrow with tcvt that way.
+        # One address for both is a choice to work in place: real kernels narrow with tcvt that way.
         if places.differ(one, other) or op.scratch in (one, other):
             ctx.warn(op, message)
             return

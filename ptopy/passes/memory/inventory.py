@@ -14,7 +14,8 @@ from ptopy.dialects.func import Call, Func, definition_of
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tiles import Allocation, AllocTile, TAssign
-from ptopy.ir import I64, Op, constant_of, insert_before, walk
+from ptopy.dialects.pto.types import PtrType
+from ptopy.ir import I64, Op, constant_of, dtype_of, insert_before, walk
 from ptopy.passes.memory.buffers import Buffer, Span
 from ptopy.target import LIBRARY_SCRATCH, Arch, Pipe, Space
 
@@ -61,7 +62,7 @@ class Inventory:
                 self.claims += [Claim(op, c.space, c.span, lasting=c.lasting) for c in inside]
             elif isinstance(op, TileOp) and op.runs_on is Pipe.M:
                 self.accumulates_across_tiles |= op.accumulated not in (None, getattr(op, "dst", None))
-            elif isinstance(op, Allocation) and op.addr is None and not claims_of(op, arch):
+            elif isinstance(op, Allocation) and not op.is_placed:
                 alignment = arch.memories[op.tile.space].safe_alignment
                 self._want(op, op.tile.space, op.tile.size, alignment, getattr(op, "count", 1))
         for reservation in _reservations(ops):
@@ -140,7 +141,18 @@ def claims_of(op: Any, arch: Arch) -> list[Claim]:
         return [Claim(op, op.tile.space, (at, at + op.tile.size)) for at in op.slot_addresses(arch) or ()]
     if op.name == "pto.reserve_buffer" and op.base is not None:
         return [Claim(op, op.space, (op.base, op.base + op.size), lasting=True)]
+    if op.name == "pto.tpop" and (slots := op.slots()) and (base := constant_of(slots.base)) is not None:
+        return [Claim(op, slots.space, (base, base + slots.count * slots.size), lasting=True)]
     return []
+
+
+def raw_pointer_claims(op: Op, arch: Arch) -> list[Claim]:
+    """A local pointer that is made from an integer may reach anything above its address."""
+    made = op.results[0].type if op.results and len(op.inputs) == 1 else None
+    if not isinstance(made, PtrType) or made.space is Space.GM or not dtype_of(op.inputs[0].type):
+        return []
+    start = max(constant_of(op.inputs[0]) or 0, 0)
+    return [Claim(op, made.space, (start, start + arch.memories[made.space].capacity), lasting=True)]
 
 
 def _claim_from(op: Any, space: Space, size: int, arch: Arch) -> Claim:

@@ -60,6 +60,8 @@ def _holder(op: Op) -> str:
         return f"the callee @{op.callee}"
     if isinstance(op, Func):
         return "an argument, whose address is not known,"
+    if not op.results and not isinstance(op, TileOp):
+        return "the FIFO"
     if isinstance(op, TileOp):
         return "the library's own scratch area, which this op uses,"
     given = name_of(op.results[0])

@@ -13,26 +13,31 @@ from collections.abc import Callable, Iterable, Sequence
 from ptopy.passes.memory.buffers import Buffer, conflicts, lowest_gap, peak
 
 # Work is counted in neighbours looked at, not in seconds, so that every machine gives the same answer.
-_REORDERING_WORK = 1_500_000
-_SEARCH_WORK = 3_000_000
+_REORDERING_WORK = 600_000
+_SEARCH_WORK = 1_000_000
 
 
 def place(
-    buffers: Sequence[Buffer], capacity: int, in_step: Iterable[tuple[int, int]] = (), *, tight: bool = False
+    buffers: Sequence[Buffer],
+    capacity: int,
+    in_step: Iterable[tuple[int, int]] = (),
+    *,
+    tight: bool = False,
+    searches: bool = True,
 ) -> list[int] | None:
-    """An address for each buffer, or None.
+    """An address for each buffer, or None. Buffers that have an address must not overlap each other.
 
     A pair `in_step` may share bytes only by starting at one address. `tight` keeps the plan low instead
     of spreading it out.
     """
-    free = [buffer for buffer in buffers if buffer.address is None]
-    if peak(free)[0] > capacity or any(buffer.size > capacity for buffer in free):
+    inside = [b for b in buffers if b.address is None or b.address + b.size <= capacity]
+    if peak(inside)[0] > capacity or any(buffer.size > capacity for buffer in inside):
         return None
     board = _Board(buffers, capacity, in_step)
     fits = not tight and board.spread()
     if not fits:
         board.works_in_place = True
-        fits = all(map(board.pack, board.groups()))
+        fits = all(board.pack(group, searches) for group in board.groups())
     return [address or 0 for address in board.addresses] if fits else None
 
 
@@ -116,7 +121,7 @@ class _Board:
                 groups.append(sorted(group))
         return groups
 
-    def pack(self, group: list[int]) -> bool:
+    def pack(self, group: list[int], searches: bool) -> bool:
         buffers = self.buffers
 
         def duration(index: int) -> int:
@@ -128,11 +133,9 @@ class _Board:
             lambda index: (self.start_of(index), -buffers[index].size),
         ]
         orders = [sorted(group, key=key) for key in keys]
-        return (
-            any(self.first_fit(order) is None for order in orders)
-            or self.reorder(orders[0])
-            or self.search(group)
-        )
+        if any(self.first_fit(order) is None for order in orders):
+            return True
+        return searches and (self.reorder(orders[0]) or self.search(group))
 
     def reorder(self, order: list[int]) -> bool:
         """Let whichever buffer finds no room go first, again and again."""

@@ -24,5 +24,5 @@ class PlanMemory(Pass):
 
 def _lacks_address(op: Any) -> bool:
     if isinstance(op, Allocation):
-        return op.addr is None
+        return not op.is_placed
     return op.name == "pto.reserve_buffer" and op.base is None

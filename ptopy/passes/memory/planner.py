@@ -15,7 +15,8 @@ from ptopy.ir import Op, walk
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.base import PassContext
 from ptopy.passes.memory.buffers import Buffer, absorb, side_by_side
-from ptopy.passes.memory.inventory import Claim, Inventory, claims_of
+from ptopy.passes.memory.carried_tiles import warn_of_overwritten_carries
+from ptopy.passes.memory.inventory import Claim, Inventory, claims_of, raw_pointer_claims
 from ptopy.target import Space
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def _callees_first(callees: dict[Func, list[Func]]) -> Iterator[Func]:
 
 
 def _foreign_claims(function: Func, callees: dict[Func, list[Func]], called: set[Func]) -> Iterator[Claim]:
-    """Where the input owns the addresses: the bytes in which a caller may keep something."""
+    """Where the input owns the addresses: the bytes that callers and raw pointers may be using."""
     arch, callers = arch_of(function), [function]
     for callee in callers:
         callers += [other for other in callees if callee in callees[other] and other not in callers]
@@ -60,8 +61,10 @@ def _foreign_claims(function: Func, callees: dict[Func, list[Func]], called: set
         for type_ in () if caller in called else caller.input_types:
             if isinstance(type_, BufferType) and type_.space is not Space.GM:
                 yield Claim(caller, type_.space, (0, arch.memories[type_.space].capacity), lasting=True)
-        for op in () if caller is function else walk(caller):
-            yield from (Claim(op, claim.space, claim.span, lasting=True) for claim in claims_of(op, arch))
+        for op in walk(caller):
+            yield from raw_pointer_claims(op, arch)
+            if caller is not function:
+                yield from (Claim(op, claim.space, claim.span, lasting=True) for claim in claims_of(op, arch))
 
 
 class _Planner:
@@ -81,6 +84,7 @@ class _Planner:
         for space in self.inventory.wanted_spaces():
             units = [unit for unit in self.inventory.units_in(space) if unit not in self.joined]
             addresses.update(zip(units, self._plan_space(space, units), strict=True))
+        warn_of_overwritten_carries(self.inventory.unplaced, self.inventory.arch, self.ctx)
         self.inventory.assign(addresses | {unit: addresses[self._leader(unit)] for unit in self.joined})
 
     def _leader(self, unit: int) -> int:
@@ -123,15 +127,14 @@ class _Planner:
         pairs = ((self._leader(a), self._leader(b)) for a, b in self.liveness.in_step)
         in_step = [(position[a], position[b]) for a, b in pairs if a != b and a in position and b in position]
         found = None
-        if any(
-            buffer.address is not None for buffer in buffers
-        ):  # bytes that nothing else uses cost no flags
+        if any(buffer.address is not None for buffer in buffers):
+            # Bytes that nothing else ever uses cost no flags.
             always = [(0, self.liveness.end)]
             aloof = [
                 b if b.address is None else Buffer(b.size, 1, always, address=b.address) for b in buffers
             ]
-            found = place(aloof, capacity, in_step, tight=self.tight)
-        found = found or place(buffers, capacity, in_step, tight=self.tight)
+            found = place(aloof, capacity, in_step, tight=self.tight, searches=False)
+        found = found or place(buffers, capacity, in_step, tight=self.tight, searches=roomy is None)
         if found is not None and roomy is None:
             self._warn_of_unguarded_reuse(units, found)
         return found or roomy
@@ -152,7 +155,9 @@ class _Planner:
         }
         liveness = Liveness(self.function, inventory.arch, len(inventory.buffers), inventory.owned(), implied)
         for unit, buffer in enumerate(inventory.buffers):
-            buffer.ranges = [(0, liveness.end)] if unit in inventory.lasting else liveness.ranges[unit]
+            # Given bytes that are read first were filled by someone else, at a time that is not known.
+            lasts = unit in inventory.lasting or (buffer.address is not None and unit in liveness.read_first)
+            buffer.ranges = [(0, liveness.end)] if lasts else liveness.ranges[unit]
             buffer.on_one_pipe = len(liveness.pipes[unit]) == 1 and None not in liveness.pipes[unit]
         return liveness
 
