@@ -1,12 +1,13 @@
 """Finds inputs that send a branch the other way, or give a loop another number of trips.
 
-The scalar ops that lead from the inputs to the decision are executed again on likely values of one input
-at a time. Whatever else they use keeps the value that it has now.
+The scalar ops that lead from the inputs to the decision are executed again on likely values of those
+inputs. Whatever else they use keeps the value that it has now.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, combinations, islice
 from typing import Any
 
 from xdsl.ir import SSAValue
@@ -87,17 +88,20 @@ class Slice:
         frozen: Callable[[str], bool],
         negative: bool = False,
     ) -> list[Changes]:
-        """`given`, with one more input changed so that the targets satisfy `holds`. One answer an input."""
-        answers = []
+        """`given`, with more inputs changed so that the targets satisfy `holds`.
+
+        Each input gives one answer if it can. If none can, as under a minimum, several move together.
+        """
         names = [name for name in self.inputs if name not in given and not frozen(name)][:_MOST_INPUTS]
         numbers = self.likely_values() + [-1] * negative if names else []
-        for name in names:
-            for number in numbers:
-                found = self.evaluate(given | {name: number})
-                if found is not None and holds(*found):
-                    answers.append(given | {name: number})
-                    break
-        return answers
+
+        def answers_from(groups: Iterable[Sequence[str]]) -> Iterator[Changes]:
+            for group in groups:
+                tried = (given | dict.fromkeys(group, number) for number in numbers)
+                yield from islice((each for each in tried if (at := self.evaluate(each)) and holds(*at)), 1)
+
+        together = chain(combinations(names, 2), [names] * (len(names) > 2))
+        return list(answers_from(combinations(names, 1))) or list(islice(answers_from(together), 1))
 
 
 def _loop_counted_by(value: SSAValue) -> For | None:
