@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from xdsl.ir import Block
 
+from ptopy.dialects.func import Call
 from ptopy.ir import Op
 from ptopy.sim.events import Observer
 from ptopy.sim.findings import Fault
@@ -99,6 +100,10 @@ class Machine:
     def stray_memory(self, core: Processor) -> Memory:
         """Where a GM address points that came from no argument."""
         raise core.op.error("makes a pointer to no argument", "derive the address from pto.ptrtoint")
+
+    def call_outside(self, core: Processor, call: Call) -> list[Any]:
+        """The results of a function that is only declared."""
+        raise call.error(f"calls @{call.callee}, which has no body in this input")
 
     def enter(self, core: Processor, block: Block) -> tuple[list[Step], Op | None]:
         return self.program.plan(block, core.kind)

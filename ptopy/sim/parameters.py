@@ -8,12 +8,11 @@ from typing import Any
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.func import Func
 from ptopy.dialects.memref import pointer_type
 from ptopy.dialects.pto.multi_tiles import MultiTileType
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType, PtrType, TensorViewType, ViewType
-from ptopy.ir import name_of
+from ptopy.ir import Op, name_of
 from ptopy.sim.values import Memory, Pointer, Tile
 
 
@@ -21,16 +20,14 @@ def parameter_name(parameter: Any) -> str:
     return f"%{name_of(parameter) or f'arg{parameter.index}'}"
 
 
-def buffer_type(function: Func, parameter: SSAValue[Any]) -> BufferType:
+def buffer_type(user: Op, parameter: SSAValue[Any]) -> BufferType:
     """A memref is taken as a dense view."""
     type_ = parameter.type
     if (pointer := pointer_type(type_)) is not None:
         shape = tuple(None if extent == DYNAMIC_INDEX else extent for extent in type_.get_shape())
         return TensorViewType((shape, pointer.dtype))
     if not isinstance(type_, PtrType | ViewType | TileType | MultiTileType):
-        raise function.error(
-            f"cannot be started from outside, since {parameter_name(parameter)} is a {type_}"
-        )
+        raise user.error(f"needs a value of the type {type_}, which cannot come from outside the simulator")
     return type_
 
 

@@ -6,17 +6,20 @@ import math
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
+import numpy as np
+from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Block, SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.func import Func
+from ptopy.dialects.func import Call, Func
 from ptopy.dialects.scf import For
 from ptopy.ir import Op, constant_of, dtype_of
 from ptopy.sim.checker.races import RaceFinder
-from ptopy.sim.checker.solver import Changes, Slice, decide
+from ptopy.sim.checker.solver import Changes, Solver, trip_count
 from ptopy.sim.dtypes import held
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import LANES, Launch
@@ -118,7 +121,7 @@ class Explorer(Machine):
     def _values_for(self, core: Processor, function: Func) -> list[Any]:
         """Functions that run together share the arguments on which their signatures agree."""
         values: list[Any] = []
-        self._active = core
+        self._active, core.op = core, function
         lead = min(self.launch.functions, key=lambda each: len(each.input_types))
         is_shared = list(function.input_types[: len(lead.input_types)]) == list(lead.input_types)
         for position, parameter in enumerate(function.entry_block.args):
@@ -128,12 +131,14 @@ class Explorer(Machine):
                 values.append(core.lane)
             elif dtype := dtype_of(parameter.type):
                 values.append(held(self._input(parameter, name, position % MANY), dtype))
+            elif isinstance(parameter.type, VectorType):
+                values.append(np.zeros(parameter.type.get_shape(), np.int64))
             else:
                 values.append(self._buffer(core, function, parameter, name))
         return values
 
-    def _buffer(self, core: Processor, function: Func, parameter: SSAValue, name: str) -> Any:
-        type_ = buffer_type(function, parameter)
+    def _buffer(self, core: Processor, user: Op, value: SSAValue, name: str) -> Any:
+        type_ = buffer_type(user, value)
         name = name if type_.space is Space.GM or len(self.cores) == 1 else f"{name} of {core.name}"
         memory = self._arguments.setdefault(name, Memory(name, type_.space, None))
         return buffer_value(type_, memory, [_UNKNOWN_EXTENT] * len(getattr(type_, "shape", ())))
@@ -162,6 +167,17 @@ class Explorer(Machine):
 
     def stored(self, pointer: Pointer, number: float) -> None:
         self._cells[pointer.memory, pointer.offset] = number
+
+    def call_outside(self, core: Processor, call: Call) -> list[Any]:
+        message = f"calls @{call.callee}, which has no body in this input, so what it does is not checked"
+        self.report(Fault("unknown-callee", call, message, "warning"))
+        results: list[Any] = []
+        for position, result in enumerate(call.results):
+            name, dtype = f"@{call.callee}#{position}", dtype_of(result.type)
+            results.append(
+                held(self._input(result, name), dtype) if dtype else self._buffer(core, call, result, name)
+            )
+        return results
 
     def stray_memory(self, core: Processor) -> Memory:
         return self._arguments.setdefault("", Memory("gm", Space.GM, None))
@@ -199,13 +215,13 @@ class Explorer(Machine):
 
     def branch(self, core: Processor, op: Op, taken: bool) -> None:
         for goal in self._open_goals(op, taken, (0, 1)):
-            answers = decide(core, self._origins, op.inputs[0], bool(goal), self.is_fixed)
-            self._propose(op, goal, answers)
+            self._propose(op, goal, Solver(core, self._origins, self.is_fixed).for_branch(op, bool(goal)))
 
     def trips(self, core: Processor, loop: For, indices: range) -> Iterable[int]:
-        count = _trip_count(indices.start, indices.stop, indices.step)
+        count = trip_count(indices.start, indices.stop, indices.step)
         for goal in self._open_goals(loop, min(count, MANY), range(MANY + 1)):
-            self._propose(loop, goal, self._bounds_for(core, loop, goal))
+            solver = Solver(core, self._origins, self.is_fixed)
+            self._propose(loop, goal, solver.for_loop(loop, partial(_is_goal, goal)))
         period = self._period(loop) if self._shorten and count > _FIRST_TRIPS + _LAST_TRIPS else None
         if period is None:
             return indices
@@ -213,12 +229,6 @@ class Explorer(Machine):
         skipped = max(0, count - first - _LAST_TRIPS) // period * period
         self._skipped |= skipped > 0
         return chain(indices[:first], indices[first + skipped :])
-
-    def _bounds_for(self, core: Processor, loop: For, goal: int) -> list[Changes]:
-        def holds(lower: int, upper: int, step: int) -> bool:
-            return step > 0 and min(_trip_count(lower, upper, step), MANY) == goal
-
-        return Slice(core, self._origins, loop.inputs[:3]).solve(holds, {}, self.is_fixed)
 
     def _period(self, loop: For) -> int | None:
         """The trips after which slots and flag ids come round. None if another core counts the trips."""
@@ -229,8 +239,8 @@ class Explorer(Machine):
         return self._periods[loop]
 
 
-def _trip_count(lower: int, upper: int, step: int) -> int:
-    return max(0, -((lower - upper) // step))
+def _is_goal(goal: int, count: int) -> bool:
+    return min(count, MANY) == goal
 
 
 def _modulus(op: Op) -> int:

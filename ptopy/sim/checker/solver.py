@@ -7,13 +7,14 @@ inputs. Whatever else they use keeps the value that it has now.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, combinations, islice
 from typing import Any
 
 from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.scf import For
+from ptopy.dialects.scf import For, If
 from ptopy.ir import Op, defining_op, dtype_of
 from ptopy.sim.dtypes import held
 from ptopy.sim.processor import Processor
@@ -29,8 +30,15 @@ _USUAL_VALUES = [*range(9), *(1 << power for power in range(4, 21))]
 class Slice:
     """What computes `targets` on a core. `origins` names the input that each value is."""
 
-    def __init__(self, core: Processor, origins: Mapping[SSAValue, str], targets: Sequence[SSAValue]) -> None:
+    def __init__(
+        self,
+        core: Processor,
+        origins: Mapping[SSAValue, str],
+        frozen: Callable[[str], bool],
+        targets: Sequence[SSAValue],
+    ) -> None:
         self.targets = targets
+        self._frozen = frozen
         self.inputs: dict[str, list[SSAValue]] = {}
         self._core = core
         self._origins = origins
@@ -85,14 +93,13 @@ class Slice:
         self,
         holds: Callable[..., bool],
         given: Changes,
-        frozen: Callable[[str], bool],
         negative: bool = False,
     ) -> list[Changes]:
         """`given`, with more inputs changed so that the targets satisfy `holds`.
 
         Each input gives one answer if it can. If none can, as under a minimum, several move together.
         """
-        names = [name for name in self.inputs if name not in given and not frozen(name)][:_MOST_INPUTS]
+        names = [name for name in self.inputs if name not in given and not self._frozen(name)][:_MOST_INPUTS]
         numbers = self.likely_values() + [-1] * negative if names else []
 
         def answers_from(groups: Iterable[Sequence[str]]) -> Iterator[Changes]:
@@ -109,14 +116,51 @@ def _loop_counted_by(value: SSAValue) -> For | None:
     return loop if isinstance(loop, For) and loop.induction is value else None
 
 
-def decide(
-    core: Processor,
-    origins: Mapping[SSAValue, str],
-    condition: SSAValue,
-    wanted: bool,
-    frozen: Callable[[str], bool],
-) -> list[Changes]:
-    """Changes that make a condition `wanted`. The parts of a conjunction are met one after another."""
+class Solver:
+    """Solves at the place where `core` is now. `frozen` tells the inputs that may not change."""
+
+    def __init__(
+        self, core: Processor, origins: Mapping[SSAValue, str], frozen: Callable[[str], bool]
+    ) -> None:
+        self._slice = partial(Slice, core, origins, frozen)
+
+    def for_branch(self, op: Op, wanted: bool) -> list[Changes]:
+        """The parts of a conjunction are met one after another, if no one change meets them all."""
+        condition = op.inputs[0]
+        answers = self._slice([condition]).solve(partial(_is, wanted), {}, negative=True)
+        parts = _conjuncts(condition, wanted)
+        if not answers and len(parts) > 1:
+            changes = self._meet([(part, wanted) for part in parts], {})
+            answers = [changes] if self._slice([condition]).evaluate(changes) == [int(wanted)] else []
+        return [self._meet(_guards(op), changes) for changes in answers]
+
+    def for_loop(self, loop: For, accepts: Callable[[int], bool]) -> list[Changes]:
+        def holds(lower: int, upper: int, step: int) -> bool:
+            return step > 0 and accepts(trip_count(lower, upper, step))
+
+        return [
+            self._meet(_guards(loop), changes) for changes in self._slice(loop.inputs[:3]).solve(holds, {})
+        ]
+
+    def _meet(self, conditions: Sequence[tuple[SSAValue, bool]], changes: Changes) -> Changes:
+        """Change further inputs for each condition that `changes` leave unmet."""
+        for condition, wanted in conditions:
+            piece = self._slice([condition])
+            if piece.evaluate(changes) != [int(wanted)]:
+                changes = next(iter(piece.solve(partial(_is, wanted), changes, negative=True)), changes)
+        return changes
+
+
+def trip_count(lower: int, upper: int, step: int) -> int:
+    return max(0, -((lower - upper) // step))
+
+
+def _is(wanted: bool, value: int) -> bool:
+    return bool(value) == wanted
+
+
+def _conjuncts(condition: SSAValue, wanted: bool) -> list[SSAValue]:
+    """Conditions that must all be `wanted` for this one to be."""
     parts: list[SSAValue] = []
     pending = [condition]
     while pending and len(parts) < _LARGEST_SLICE:
@@ -125,13 +169,14 @@ def decide(
             pending += op.inputs
         else:
             parts.append(part)
-    whole = Slice(core, origins, [condition])
-    if answers := whole.solve(lambda value: bool(value) == wanted, {}, frozen, negative=True):
-        return answers
-    changes: Changes = {}
-    for part in parts if len(parts) > 1 else ():
-        piece = Slice(core, origins, [part])
-        if piece.evaluate(changes) != [int(wanted)]:
-            answers = piece.solve(lambda value: bool(value) == wanted, changes, frozen, negative=True)
-            changes = answers[0] if answers else changes
-    return [changes] if changes and whole.evaluate(changes) == [int(wanted)] else []
+    return parts
+
+
+def _guards(op: Op) -> list[tuple[SSAValue, bool]]:
+    """The conditions under which `op` runs, which a change of inputs must keep."""
+    guards = []
+    while (around := op.enclosing) is not None:
+        if isinstance(around, If):
+            guards.append((around.condition, op.parent is around.then_block))
+        op = around
+    return guards

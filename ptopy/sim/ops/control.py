@@ -49,8 +49,8 @@ def run_function(core: Processor, function: Func, arguments: Sequence[Any]) -> S
 def call(core: Processor, op: Call) -> Steps[None]:
     callee = core.machine.program.callee(op)
     if callee is None:
-        raise op.error(f"calls @{op.callee}, which has no body in this input")
-    if running_core(callee) in (None, core.kind):
+        core.bind(op.results, core.machine.call_outside(core, op))
+    elif running_core(callee) in (None, core.kind):
         core.bind(op.results, (yield from run_function(core, callee, core.passed(op.inputs))))
     else:  # its body is compiled for the other kind of core
         core.bind(op.results, [0 if dtype_of(result.type) else None for result in op.results])

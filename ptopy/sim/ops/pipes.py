@@ -81,7 +81,8 @@ def _check_fits(end: End, size: int) -> None:
 
 
 def _ring_slot(core: Processor, end: End, slot: int, dtype: str) -> Pointer:
-    assert end.init.gm_ring is not None
+    if end.init.gm_ring is None:
+        raise end.init.error(f"needs a gm_slot_buffer on {core.arch}, where entries pass through GM")
     start = pointer_to(core[end.init.gm_ring])
     return Pointer(start.memory, start.offset + slot * end.init.slot_size, dtype)
 
