@@ -5,6 +5,7 @@ import pytest
 from simulate import pointer, run_op, scalar, tile, view
 
 from ptopy.diagnostics import CompileError
+from ptopy.sim import run
 
 NZ = {"blayout": "col_major", "slayout": "row_major"}
 LOAD = "pto.tload ins(%v : $v) outs(%t : $t)"
@@ -137,3 +138,37 @@ def test_insert_keeps_the_rest():
     out = run_op(body, s=acc(x), d=tile(wanted, "mat", **NZ), **CORNER)
     wanted[16:, 32:48] = x
     assert (out["d"] == wanted).all()
+
+
+def test_each_vector_core_gets_its_half_of_the_accumulator():
+    x, out = counting(32, 16), np.zeros((32, 16), np.float32)
+    run(
+        """
+        !acc = !pto.tile_buf<acc, 32x16xf32, blayout=col_major, slayout=row_major, fractal=1024>
+        !vec = !pto.tile_buf<vec, 16x16xf32>
+        func.func @kernel(%sums: !acc, %out: !pto.tensor_view<32x16xf32>) {
+          %c0 = arith.constant 0 : index
+          %c16 = arith.constant 16 : index
+          %half = pto.alloc_tile : !vec
+          pto.section.cube {
+            pto.tmov ins(%sums : !acc) outs(%half : !vec)
+              {accToVecMode = #pto.acc_to_vec_mode<dual_mode_split_m>}
+            pto.sync.set <PIPE_FIX>, 0
+            pto.sync.set <PIPE_FIX>, 16
+          }
+          pto.section.vector {
+            pto.sync.wait <PIPE_MTE3>, 0
+            %lane = pto.get_subblock_idx
+            %index = arith.index_cast %lane : i64 to index
+            %row = arith.muli %index, %c16 : index
+            %part = pto.partition_view %out, offsets = [%row, %c0], sizes = [%c16, %c16]
+              : !pto.tensor_view<32x16xf32>
+            pto.tstore ins(%half : !vec) outs(%part : !pto.partition_tensor_view<16x16xf32>)
+          }
+          return
+        }""",
+        x.ravel(),  # with one column of boxes, NZ is row order
+        out,
+        arch="a5",
+    )
+    assert (out == x).all()
