@@ -154,7 +154,6 @@ def test_each_vector_core_gets_its_half_of_the_accumulator():
             pto.tmov ins(%sums : !acc) outs(%half : !vec)
               {accToVecMode = #pto.acc_to_vec_mode<dual_mode_split_m>}
             pto.sync.set <PIPE_FIX>, 0
-            pto.sync.set <PIPE_FIX>, 16
           }
           pto.section.vector {
             pto.sync.wait <PIPE_MTE3>, 0

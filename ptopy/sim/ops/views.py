@@ -6,9 +6,9 @@ from typing import Any
 
 from ptopy.dialects.pto.pointers import AddPtr, LoadScalar, StoreScalar
 from ptopy.dialects.pto.types import PtrType
+from ptopy.dialects.pto.view_layouts import inferred_layout
 from ptopy.dialects.pto.views import MakeTensorView, PartitionView
 from ptopy.ir import Op
-from ptopy.passes.tidy.infer_layout import inferred_layout
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, Tile, View

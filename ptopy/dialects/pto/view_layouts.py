@@ -1,0 +1,100 @@
+"""Which of the library's layouts a view of GM has, from its strides and the tiles that it fills."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
+from ptopy.dialects.pto.views import MakeTensorView, PartitionView
+from ptopy.ir import Op, constant_of, users
+from ptopy.target import Space
+
+_TRANSFERS = ("pto.tload", "pto.tstore")
+_FRACTAL_ROWS, _BLOCK_BYTES = 16, 32
+
+
+def inferred_layout(view: MakeTensorView) -> str:
+    stated = view.layout or view.result.type.layout
+    return stated or Geometry(view).layout([tile for _, tile in transfers_through(view.result)])
+
+
+def windows_on(view: SSAValue) -> Iterator[PartitionView]:
+    waiting = [view]
+    while waiting:
+        for user in users(waiting.pop()):
+            if type(user) is PartitionView:
+                waiting.append(user.result)
+                yield user
+
+
+def transfers_through(view: SSAValue) -> Iterator[tuple[Op, TileType]]:
+    """Each load and store through the view, with the type of its tile."""
+    for window in windows_on(view):
+        for user in users(window.result):
+            if user.name in _TRANSFERS:
+                yield user, user.inputs[user.inputs[0] is window.result].type
+
+
+class Geometry:
+    """A view's extents and strides, where they are constant."""
+
+    def __init__(self, view: MakeTensorView) -> None:
+        self.view = view
+        self.shape = [constant_of(extent) for extent in view.shape]
+        self.strides = [constant_of(stride) for stride in view.strides]
+        self.rows, self.cols = [1, 1, *self.shape][-2:]
+        self.row_stride, self.col_stride = [None, None, *self.strides][-2:]
+
+    def layout(self, tiles: list[TileType]) -> str:
+        if self._is_dense_nz():
+            return "nz"
+        wanted = {_scale_layout(tile) for tile in tiles}
+        if len(wanted) == 1 and (scales := wanted.pop()):
+            return scales
+        if self.row_stride != 1:
+            return "nd"
+        if self.cols != 1:
+            return "nd" if self.col_stride == 1 else "dn"
+        # One dense column reads the same either way, so the tiles decide.
+        orders = {tile.blayout for tile in tiles if tile.space is Space.VEC}
+        return "dn" if orders == {COL_MAJOR} else "nd"
+
+    def _fractal(self) -> tuple[list[int], list[int]]:
+        """The last two extents and the last three strides of an NZ view."""
+        across = _BLOCK_BYTES // self.view.result.type.element_size
+        return [_FRACTAL_ROWS, across], [_FRACTAL_ROWS * across, across, 1]
+
+    def _is_dense_nz(self) -> bool:
+        """One fractal alone is also a plain matrix, and stays ND."""
+        if len(self.shape) != 5 or (self.shape[3:], self.strides[2:]) != self._fractal():
+            return False
+        outer, across, down = self.shape[:3]
+        if outer != 1 or across is None or down is None or across * down <= 1:
+            return False
+        column = down * self._fractal()[1][0]
+        return self.strides[:2] == [across * column, column]
+
+    def check(self, layout: str) -> None:
+        if layout == "nz":
+            shape, strides = self._fractal()
+            pairs = (*zip(self.shape[::-1], shape[::-1]), *zip(self.strides[::-1], strides[::-1]))  # noqa: B905
+            if any(found not in (None, wanted) for found, wanted in pairs):
+                raise self.view.error(
+                    f"has a layout mismatch: an nz view ends in extents {shape} and strides {strides}"
+                )
+        elif layout in ("nd", "dn") and (self.rows or 0) > 1 and (self.cols or 0) > 1:
+            inner, outer = (self.col_stride, self.row_stride)[:: 1 if layout == "nd" else -1]
+            if outer == 1 and inner not in (None, 1):
+                raise self.view.error(
+                    f"has a layout mismatch: the strides {self.strides[-2:]} are not {layout}",
+                    f"write #pto.layout<{layout[::-1]}>, or leave the layout out",
+                )
+
+
+def _scale_layout(tile: TileType) -> str | None:
+    """MX scales have layouts of their own in GM, except for the single row of a GEMV."""
+    if tile.dtype != "!pto.f8E8M0" or tile.fractal != 32 or tile.blayout != tile.slayout:
+        return None
+    return "mx_b_nn" if tile.blayout != ROW_MAJOR else "mx_a_zz" if tile.rows > 1 else None
