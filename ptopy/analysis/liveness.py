@@ -108,7 +108,7 @@ class Liveness:
             return
         reads, writes = self._effects(op, operands)
         result: Any = getattr(op, "dst", None) if isinstance(op, TileOp) else None
-        in_place = [value for value in reads if result in writes and self._is_in_step(op, value, result)]
+        in_place = self._inputs_in_step(op, reads, result) if result in writes else []
         if isinstance(op, TileOp) and op.accumulated in reads and op.accumulated is not result:
             reads = [value for value in reads if value is not result]
             if self._is_unplaced(op.accumulated) and self._is_unplaced(result):
@@ -123,7 +123,7 @@ class Liveness:
         self.in_step += [(a, b) for a in self._behind(in_place) for b in self._units[result] if a != b]
 
     def _effects(self, op: Op, operands: list[SSAValue]) -> tuple[list[SSAValue], list[SSAValue]]:
-        """What the op reads and writes. An operand of which it says nothing counts as both."""
+        """What the op reads and writes. An operand of which it says nothing counts as read."""
         reads: list[SSAValue] = []
         writes: list[SSAValue] = []
         phases = op.phases(self._arch)
@@ -171,17 +171,23 @@ class Liveness:
         valid = tuple(g if v is None else v for v, g in zip(value.type.valid_shape, given, strict=True))
         return valid == owner.tile.shape
 
-    def _is_in_step(self, op: Any, source: SSAValue[Any], destination: SSAValue[Any]) -> bool:
-        if not op.in_place or op.keeps_destination or [p.pipe for p in op.phases(self._arch)] != [Pipe.V]:
-            return False
-        if not self._is_unplaced(source) or not self._is_unplaced(destination):
-            return False
+    def _inputs_in_step(self, op: Any, reads: list[SSAValue], result: SSAValue) -> list[SSAValue]:
+        """The inputs whose address the result may take."""
+        if not op.in_place or op.keeps_destination or op.pipe(self._arch) is not Pipe.V:
+            return []
+        layout = _layout_of(result)
+        alike = [v for v in reads if self._is_unplaced(v) and _layout_of(v) == layout]
+        if not alike or not self._is_unplaced(result) or len(op.phases(self._arch)) > 1:
+            return []
         if any(isinstance(v.type, TileType) and v not in self._units for v in op.inputs):
-            return False  # A2/A3 gives wrong values in place when another input is half of a popped tile
-        if any({*pair} == {source, destination} for pair in op.kept_apart(self._arch)):
-            return False
-        a, b = source.type, destination.type
-        return bool((a.shape, a.config, a.element_size) == (b.shape, b.config, b.element_size))
+            return []  # A2/A3 gives wrong values in place when another input is half of a popped tile
+        apart = {value for pair in op.kept_apart(self._arch) if result in pair for value in pair}
+        return [value for value in alike if value not in apart]
+
+
+def _layout_of(value: SSAValue[Any]) -> object:
+    tile = value.type
+    return (tile.shape, tile.config, tile.element_size) if isinstance(tile, TileType) else None
 
 
 def _core_of(value: SSAValue[Any]) -> object:

@@ -38,8 +38,8 @@ class KernelWriter:
     def text(self, ballast: str = "") -> str:
         numbers = [f"%c{n} = arith.constant {n} : index" for n in sorted({*range(9), COLS, ROWS})]
         views = [
-            f"%{name}s = pto.make_tensor_view %{name}, shape = [%c{ROWS}, %c{COLS}], strides = [%c{COLS}, %c1]"
-            " : !pto.tensor_view<?x?xi32>"
+            f"%{name}s = pto.make_tensor_view %{name}, shape = [%c{ROWS}, %c{COLS}], "
+            f"strides = [%c{COLS}, %c1] : !pto.tensor_view<?x?xi32>"
             for name in ("input", "output")
         ]
         head = "func.func @kernel(%input: !pto.ptr<i32>, %output: !pto.ptr<i32>, %n: index) {"

@@ -31,7 +31,9 @@ def plan_module(module: Module, ctx: PassContext) -> None:
     called = {callee for targets in callees.values() for callee in targets}
     footprints: dict[Func, Sequence[Claim]] = {}
     for function in _callees_first(callees):
-        foreign = _foreign_claims(function, callees, called) if ctx.options.level == 3 else ()
+        foreign = list(_foreign_claims(function, callees, called)) if ctx.options.level == 3 else []
+        if function in called:
+            foreign += _returned_claims(function, footprints)
         inventory = Inventory(function, arch_of(function), footprints, foreign)
         _Planner(function, inventory, ctx, tight=function in called).plan()
         if function in called:
@@ -52,15 +54,25 @@ def _callees_first(callees: dict[Func, list[Func]]) -> Iterator[Func]:
             stack += [(function, True), *((callee, False) for callee in callees[function])]
 
 
+def _returned_claims(function: Func, footprints: dict[Func, Sequence[Claim]]) -> Iterator[Claim]:
+    """A callee that returns a tile leaves it in its own bytes, so no other callee may use them."""
+    for other, claims in footprints.items():
+        if _local_spaces(function.output_types) or _local_spaces(other.output_types):
+            yield from (Claim(claim.op, claim.space, claim.span, lasting=True) for claim in claims)
+
+
+def _local_spaces(types: Sequence[object]) -> list[Space]:
+    return [type_.space for type_ in types if isinstance(type_, BufferType) and type_.space is not Space.GM]
+
+
 def _foreign_claims(function: Func, callees: dict[Func, list[Func]], called: set[Func]) -> Iterator[Claim]:
     """Where the input owns the addresses: the bytes that callers and raw pointers may be using."""
     arch, callers = arch_of(function), [function]
     for callee in callers:
         callers += [other for other in callees if callee in callees[other] and other not in callers]
     for caller in callers:
-        for type_ in () if caller in called else caller.input_types:
-            if isinstance(type_, BufferType) and type_.space is not Space.GM:
-                yield Claim(caller, type_.space, (0, arch.memories[type_.space].capacity), lasting=True)
+        for space in () if caller in called else _local_spaces(caller.input_types):
+            yield Claim(caller, space, (0, arch.memories[space].capacity), lasting=True)
         for op in walk(caller):
             yield from raw_pointer_claims(op, arch)
             if caller is not function:

@@ -34,3 +34,16 @@ func.func private @callee(%t: !row) {
   pto.tabs ins(%t : !row) outs(%own : !row)
   return
 }
+
+func.func @holds_a_returned_tile_across_another_call() {
+  %made = func.call @maker() : () -> !row
+  func.call @callee(%made) : (!row) -> ()
+  return
+}
+
+// CHECK-LABEL: func.func private @maker(
+// CHECK-NEXT: arith.constant 32 : i64
+func.func private @maker() -> !row {
+  %own = pto.alloc_tile : !row
+  return %own : !row
+}
