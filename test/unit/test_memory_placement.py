@@ -8,8 +8,8 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ptopy.passes.memory.buffers import Buffer, absorb, conflicts, live_at, peak, side_by_side
-from ptopy.passes.memory.placement import _Board, place
+from ptopy.passes.memory.buffers import Buffer, absorb, live_at, peak, side_by_side
+from ptopy.passes.memory.placement import _Board, conflicts, place
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from heapq import heappop, heappush
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 Span = tuple[int, int]  # the first byte, and the one after the last
@@ -73,27 +72,6 @@ def side_by_side(buffers: Sequence[Buffer], capacity: int) -> list[int] | None:
                 return None
         addresses.append(address)
     return addresses
-
-
-def _sweep(buffers: Sequence[Buffer]) -> Iterator[tuple[int, int, list[tuple[int, int]]]]:
-    """At the start of each range: the time, its buffer, and the (end, buffer) of the others live then."""
-    starts = sorted((start, end, index) for index, b in enumerate(buffers) for start, end in b.ranges)
-    live: list[tuple[int, int]] = []
-    for start, end, index in starts:
-        while live and live[0][0] < start:
-            heappop(live)
-        yield start, index, live
-        heappush(live, (end, index))
-
-
-def conflicts(buffers: Sequence[Buffer]) -> list[set[int]]:
-    """For each buffer, those that are live together with it."""
-    found: list[set[int]] = [set() for _ in buffers]
-    for _, index, live in _sweep(buffers):
-        for _, other in live:
-            found[index].add(other)
-            found[other].add(index)
-    return found
 
 
 def peak(buffers: Sequence[Buffer]) -> tuple[int, int]:

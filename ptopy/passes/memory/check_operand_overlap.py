@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
 from xdsl.ir import SSAValue
@@ -70,7 +71,7 @@ class _Places:
         if base is not other_base:
             return False
         ours, theirs = _runs(one, start), _runs(other, other_start)
-        return any(a < d and c < b for a, b in ours for c, d in theirs)
+        return any(earlier[1] > later[0] for earlier, later in pairwise(sorted(ours + theirs)))
 
     def start(self, tile: SSAValue[Any]) -> Place:
         offset = 0

@@ -9,8 +9,9 @@ The attempts go from the one that costs the fewest flags to the one that packs b
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from heapq import heappop, heappush
 
-from ptopy.passes.memory.buffers import Buffer, conflicts, lowest_gap, peak
+from ptopy.passes.memory.buffers import Buffer, lowest_gap, peak
 
 # Work is counted in neighbours looked at, not in seconds, so that every machine gives the same answer.
 _REORDERING_WORK = 600_000
@@ -39,6 +40,20 @@ def place(
         board.works_in_place = True
         fits = all(board.pack(group, searches) for group in board.groups())
     return [address or 0 for address in board.addresses] if fits else None
+
+
+def conflicts(buffers: Sequence[Buffer]) -> list[set[int]]:
+    """For each buffer, those that are live together with it."""
+    found: list[set[int]] = [set() for _ in buffers]
+    live: list[tuple[int, int]] = []  # a heap of (end, buffer)
+    for start, end, index in sorted((*span, i) for i, buffer in enumerate(buffers) for span in buffer.ranges):
+        while live and live[0][0] < start:
+            heappop(live)
+        for _, other in live:
+            found[index].add(other)
+            found[other].add(index)
+        heappush(live, (end, index))
+    return found
 
 
 class _Board:
