@@ -308,11 +308,6 @@ class TPop(InternalTransfer):
         return self.init.slots(self.direction) if self.is_on_tile else None
 
 
-def pops_into(tile: SSAValue) -> list[TPop]:
-    """The pops that bind this tile handle. It occupies a slot of one of them: see `TPop.slots`."""
-    return [op for op in users(tile) if isinstance(op, TPop)]
-
-
 class TFree(InternalTransfer):
     """Give the oldest popped slot back. For a tile from a GM ring, the pop has already done so."""
 
