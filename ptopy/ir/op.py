@@ -26,11 +26,21 @@ if TYPE_CHECKING:
 
 
 class Phase:
-    """Work on one pipe, and the tiles, views and pointers whose memory it reads and writes."""
+    """Work on one pipe, and the tiles, views and pointers whose memory it reads and writes.
 
-    __slots__ = ("pipe", "reads", "writes")
+    A `signal` only waits for that memory or hands it over, so it is in order with the work on its pipe.
+    """
 
-    def __init__(self, pipe: Pipe, reads: Sequence[SSAValue] = (), writes: Sequence[SSAValue] = ()) -> None:
+    __slots__ = ("pipe", "reads", "signal", "writes")
+
+    def __init__(
+        self,
+        pipe: Pipe,
+        reads: Sequence[SSAValue] = (),
+        writes: Sequence[SSAValue] = (),
+        signal: bool = False,
+    ) -> None:
+        self.signal = signal
         self.pipe = pipe
         self.reads = reads
         self.writes = writes

@@ -8,8 +8,8 @@ LOWER = "pto-lower"
 
 _SYNC_PASSES = {
     "none": "",
-    "insert": "pto-inject-barrier-all-sync",
-    "bufid": "pto-inject-barrier-all-sync",
+    "insert": "pto-insert-sync",
+    "bufid": "pto-bufid-sync",
     "barrier-all": "pto-inject-barrier-all-sync",
 }
 

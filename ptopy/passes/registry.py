@@ -40,6 +40,9 @@ PASS_MODULES = {
     #
     # Sync
     "pto-lowering-sync-to-pipe": "sync.lower_to_pipe",
+    "pto-insert-sync": "sync.insert_sync",
+    "pto-graph-sync-solver": "sync.insert_sync",
+    "pto-bufid-sync": "sync.insert_sync",
     "pto-inject-barrier-all-sync": "sync.barrier_all",
     #
     # Tidying

@@ -21,7 +21,7 @@ _SYNC_FLAGS: dict[str, tuple[SyncMode, str]] = {
     "--enable-graph-sync-solver": ("insert", "the same"),
     "--enable-unified-sync": ("insert", "the same"),
     "--enable-bufid_sync": ("bufid", "order the pipes with get_buf and rls_buf (A5)"),
-    "--enable-inject-barrier-all-sync": ("barrier-all", "drain the core wherever an order is needed"),
+    "--enable-inject-barrier-all-sync": ("barrier-all", "drain the core before every instruction"),
 }
 _PLANNER_CHOICES = {"--plan-memory-impl": ("legacy", "modern"), "--plan-memory-allocator": None}
 _LEVELS = {f"{prefix}{level}": level for level in (1, 2, 3) for prefix in ("level", "")}

@@ -45,6 +45,10 @@ class PtoOp(Op):
         """For a flag: the pipe whose work it reports and the pipe that it holds, where on this core."""
         return None
 
+    def drained_pipes(self) -> tuple[Pipe, ...]:
+        """The pipes that it is a barrier on."""
+        return ()
+
     def uses_one_subblock(self, arch: Arch) -> bool:
         """Whether its Vector code may run on the first Vector core only."""
         return False
@@ -74,6 +78,7 @@ class TileOp(PtoOp):
     keeps_destination: ClassVar[bool] = False  # it writes only part, so the old contents stay live
     fills_destination: ClassVar[bool] = False  # it surely writes every valid element of `dst`
     in_place: ClassVar[bool] = True  # `dst` may start at the address of an input
+    accumulates: ClassVar[bool] = False  # the Cube unit keeps it behind an earlier product on a large `dst`
     has_own_scratch: ClassVar[bool] = False  # without `tmp`, the library uses the last 8 KiB of vec
     prefers_own_scratch: ClassVar[bool] = False  # the planner leaves it those bytes, and adds no `tmp`
 

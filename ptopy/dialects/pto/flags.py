@@ -100,6 +100,9 @@ class Barrier(PtoOp):
     def core(self, arch: Arch) -> Core | None:
         return self.drained.core
 
+    def drained_pipes(self) -> tuple[Pipe, ...]:
+        return (self.drained,)
+
     def emit(self, cpp: Writer) -> None:
         # A5's Vector pipe is ordered, and has no barrier instruction.
         if not (cpp.arch.is_a5 and self.drained is Pipe.V):

@@ -108,4 +108,5 @@ class TMatmulAcc(Product):
     dst = Operand(TILE, READ_WRITE)  # the NPU adds to dst, whatever acc_in is
     result = OptionalResult(ANY)
 
+    accumulates = True
     rules = [*TMatmul.rules, *accumulator("acc_in")]

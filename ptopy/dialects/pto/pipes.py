@@ -226,7 +226,7 @@ class InternalTransfer(Transfer):
         pipe = self.pipe(arch)
         if pipe is None or self.payload is None or not (arch.is_a5 or self.copies()):
             return ()
-        return (Phase(pipe, writes=[self.payload]),)
+        return (Phase(pipe, writes=[self.payload], signal=not self.copies()),)
 
     def check_context(self, arch: Arch) -> None:
         core, around = self.core(arch), running_core(self)
@@ -281,7 +281,7 @@ class TPush(InternalTransfer):
     def phases(self, arch: Arch) -> Sequence[Phase]:
         epilogue = self.init.acc_push_epilogue
         scales = () if epilogue is None else epilogue.tiles_read_by(self)
-        return (Phase(_PUSH_PIPES[self.direction], reads=[self.tile, *scales]),)
+        return (Phase(_PUSH_PIPES[self.direction], reads=[self.tile, *scales], signal=not self.copies()),)
 
     def setting(self) -> str:
         epilogue = self.init.acc_push_epilogue
@@ -326,7 +326,7 @@ class TFree(InternalTransfer):
             return ()
         pops = (op for op in self.init.transfers() if isinstance(op, TPop))
         borrowed = [op.tile for op in pops if not op.copies() and op.direction == direction]
-        return (Phase(pipe, writes=borrowed),) if borrowed else ()
+        return (Phase(pipe, writes=borrowed, signal=True),) if borrowed else ()
 
 
 class DeclareGlobal(PtoOp):

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from xdsl.dialects.builtin import UnitAttr
+
 from ptopy.dialects.func import Call, Func, Return
-from ptopy.dialects.pto.flags import Barrier
-from ptopy.ir import insert_before, walk
+from ptopy.dialects.pto.flags import EXIT_BARRIER, Barrier
+from ptopy.ir import Op, insert_before, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch, Pipe
+
+
+def marked_as_exit(op: Op) -> Op:
+    op.attributes[EXIT_BARRIER] = UnitAttr()
+    return op
 
 
 class InjectBarrierAllSync(FunctionPass):
@@ -17,4 +24,5 @@ class InjectBarrierAllSync(FunctionPass):
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
         for op in walk(function):
             if isinstance(op, Call | Return) or op.phases(arch):
-                insert_before(op, Barrier.make(drained=Pipe.ALL))
+                barrier = Barrier.make(drained=Pipe.ALL)
+                insert_before(op, marked_as_exit(barrier) if isinstance(op, Return) else barrier)

@@ -1,0 +1,351 @@
+"""The bytes behind each tile, view and pointer of a function."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from xdsl.ir import BlockArgument, SSAValue
+
+from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of
+from ptopy.analysis.scalars import Scalars
+from ptopy.analysis.symbolic import LONGEST_CYCLE, ZERO, Cycle, Linear, flattened, trip_by_trip
+from ptopy.dialects.arith import Select
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
+from ptopy.dialects.pto.pointers import AddPtr, ScalarAccess
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_views import Subview
+from ptopy.dialects.pto.tiles import AllocTile, TAssign
+from ptopy.dialects.pto.types import BufferType, PipeType, PtrType
+from ptopy.dialects.pto.views import MakeTensorView, PartitionView
+from ptopy.dialects.scf import For
+from ptopy.ir import Op, defining_op, ops_in
+from ptopy.target import Arch, Space
+
+_MOST_CHOICES = 64  # a value that may be more things than this is taken as their span
+
+
+class _Handle:
+    """The bytes of a value, and what views of it count from. Without `start`, they stay within `bytes`."""
+
+    __slots__ = ("bytes", "start", "strides")
+
+    def __init__(self, touched: Extent, start: Linear | None = None, strides: Sequence[int] = ()) -> None:
+        self.bytes, self.start, self.strides = touched, start, strides
+
+    def whole(self) -> _Handle:
+        return _Handle(Extent.whole(self.bytes.space, self.bytes.root))
+
+
+_Place = _Handle | Cycle[_Handle] | tuple[Extent, ...]
+
+
+class Aliasing:
+    """Parameters are taken to share no byte, except in the spaces of `entangled`."""
+
+    def __init__(
+        self, function: Func, ops: Sequence[Op], arch: Arch, entangled: Collection[Space] = ()
+    ) -> None:
+        self.function, self.arch, self.entangled = function, arch, entangled
+        self.scalars = Scalars()
+        self._places: dict[SSAValue, _Place] = {}
+        self._sources: dict[SSAValue, list[SSAValue]] | None = None
+        self._fifos: Any = None
+        self._binders: dict[SSAValue, list[Op]] = {}
+        self._handles: dict[SSAValue, SSAValue] = {}  # a tassign's result is its operand under another name
+        for op in ops:
+            if not op.pure and isinstance(op, PtoOp) and (tile := op.rebound()) is not None:
+                tile = self._handles.get(tile, tile)
+                self._binders.setdefault(tile, []).append(op)
+                self._handles |= dict.fromkeys(op.results, tile)
+
+    def footprint(self, value: SSAValue, op: Op | None = None) -> Footprint:
+        """What `op` may touch through its operand `value`."""
+        place = self._place(value)
+        if isinstance(op, ScalarAccess) and isinstance(value.type, PtrType):
+            place = self._derived(place, _element, [op.offset], value.type.element_size)
+        return _bytes_of(place)
+
+    def parameter_behind(self, value: SSAValue) -> SSAValue | None:
+        """The parameter that a view is made from, if it is a root. This is cheaper than `footprint`."""
+        base: Any = self._chain(value, ())[0]
+        is_root = self._is_parameter(base) and base not in self._binders
+        return base if is_root and isinstance(base.type, BufferType) and not self.entangled else None
+
+    def is_rebound(self, value: SSAValue) -> bool:
+        return value in self._binders or value in self._handles
+
+    def _is_parameter(self, value: SSAValue) -> bool:
+        return isinstance(value, BlockArgument) and value.block is self.function.entry_block
+
+    def _chain(self, value: SSAValue, known: Collection[SSAValue]) -> tuple[SSAValue, list[Op]]:
+        """The value that `value` is a view of, and the ops between them, last first."""
+        views = []
+        value = self._handles.get(value, value)
+        while value not in known and value not in self._binders:
+            op = defining_op(value)
+            if op is None or (source := op.aliased()) is None:
+                break
+            views.append(op)
+            value = self._handles.get(source, source)
+        return value, views
+
+    def _place(self, value: SSAValue) -> _Place:
+        base, views = self._chain(value, self._places)
+        if base not in self._places:
+            self._places[base] = self._merged(base) if self._merges(base) else self._origin(base)
+        place = self._places[base]
+        for op in reversed(views):
+            place = self._places[op.results[0]] = self._viewed(op, place)
+        return place
+
+    # Where bytes come from
+
+    def _origin(self, value: SSAValue[Any]) -> _Place:
+        type_, op = value.type, defining_op(value)
+        if not isinstance(type_, BufferType):
+            return tuple(Extent.whole(space) for space in Space)
+        if isinstance(op, AllocTile):
+            return self._tile_at(op.addr, type_, value)  # type: ignore[arg-type]
+        if isinstance(op, AllocMultiTile):
+            return any_of(self._slot(op, slot).bytes for slot in range(op.count))
+        if not self._is_parameter(value) or type_.space in self.entangled:
+            return (Extent.whole(type_.space),)
+        if isinstance(type_, TileType):
+            return _tile(ZERO, type_, value)
+        if type_.space is not Space.GM:  # a pointer into local memory
+            return (Extent.whole(type_.space),)
+        return _Handle(Extent.whole(type_.space, value), ZERO if isinstance(type_, PtrType) else None)
+
+    def _tile_at(self, address: SSAValue | None, tile: TileType, owner: SSAValue) -> _Place:
+        if address is None:
+            return _tile(ZERO, tile, owner)
+        return trip_by_trip(_tile, self.scalars.of(address), tile, ADDRESSED)
+
+    def _slot(self, ring: AllocMultiTile, slot: int) -> _Handle:
+        if (planned := ring.slot_addresses(self.arch)) is not None:
+            return _tile(Linear(planned[slot]), ring.tile, ADDRESSED)
+        offset = Linear(slot * ring.slot_stride(self.arch))
+        if ring.addr is None:
+            return _tile(offset, ring.tile, ring.result)
+        return _tile(self.scalars.linear(ring.addr).plus(offset), ring.tile, ADDRESSED)
+
+    # Values that may be one of several
+
+    def _merges(self, value: SSAValue) -> bool:
+        op = defining_op(value)
+        if value in self._binders:
+            return True
+        return not self._is_parameter(value) if op is None else bool(op.regions) or isinstance(op, Select)
+
+    def _sources_of(self, value: SSAValue) -> Sequence[SSAValue]:
+        op = defining_op(value)
+        if isinstance(op, Select):
+            return op.inputs[1:]
+        if self._sources is None:
+            from ptopy.analysis.flow_graph import FlowGraph
+
+            self._sources = {}
+            for source, target in FlowGraph(self.function).handovers:
+                self._sources.setdefault(target, []).append(source)
+        return self._sources.get(value, ())
+
+    def _merged(self, value: SSAValue) -> _Place:
+        binders, op = self._binders.get(value, ()), defining_op(value)
+        if len(binders) == 1 and op is not None and not op.inputs and _is_declaration(op):
+            if op.parent is binders[0].parent:
+                return self._bound(binders[0], value)
+        elif not binders and (rotation := self._rotation(value)) is not None:
+            return rotation
+        found: list[Footprint] = []
+        seen, pending = {(value, False)}, [(value, False)]
+        while pending:
+            merge, moved = pending.pop()
+            places, sources = self._parts(merge)
+            for source in sources:
+                base, views = self._chain(source, ())
+                if not self._merges(base):
+                    places.append(self._place(source))
+                elif (entry := (base, moved or not all(map(_stays_inside, views)))) not in seen:
+                    seen.add(entry)
+                    pending.append(entry)
+            found += [_widened(place) if moved else _bytes_of(place) for place in places]
+        return _few(any_of(extent.spanned() for extent in any_of(found)))
+
+    def _parts(self, merge: SSAValue) -> tuple[list[_Place], Sequence[SSAValue]]:
+        """The places that a value has of its own, and the values that it may be instead."""
+        op = defining_op(merge)
+        places = [self._bound(binder, merge) for binder in self._binders.get(merge, ())]
+        if op is not None and (source := op.aliased()) is not None:  # a view that is rebound
+            return [*places, self._origin(merge)] if not _stays_inside(op) else places, [source]
+        if op is not None and _is_declaration(op):
+            return places, ()
+        is_handed_on = op is None or op.regions or isinstance(op, Select)
+        sources = self._sources_of(merge) if is_handed_on and not self._is_parameter(merge) else ()
+        return places if sources else [*places, self._origin(merge)], sources
+
+    def _bound(self, binder: Op, handle: SSAValue[Any]) -> _Place:
+        if isinstance(binder, TAssign) and isinstance(handle.type, TileType):
+            return self._tile_at(binder.addr, handle.type, handle)
+        if not any(isinstance(operand.type, PipeType) for operand in binder.inputs):
+            return (Extent.whole(handle.type.space),)
+        if self._fifos is None:
+            from ptopy.analysis.fifo_slots import FifoSlots
+
+            self._fifos = FifoSlots(self.scalars, self.arch)
+        if not isinstance(handle.type, TileType):
+            ring = self._fifos.ring_of(binder)
+            return _widened(self._place(ring)) if ring else (Extent.whole(Space.GM),)
+        slots = self._fifos.footprint(binder, handle.type)
+        return slots if isinstance(slots, tuple) else trip_by_trip(_Handle, slots)
+
+    def _rotation(self, value: SSAValue) -> _Place | None:
+        """Tiles that take turns: picked by a condition that repeats, or handed round by a loop."""
+        op = defining_op(value)
+        if isinstance(op, Select):
+            turn, (then, otherwise) = self.scalars.of(op.condition), map(self._fixed, op.inputs[1:])
+            if not (isinstance(turn, Cycle) and then and otherwise) or any(e.terms for e in turn.table):
+                return None
+            return trip_by_trip(lambda chosen: then if chosen.constant else otherwise, turn)
+        loop = value.block.parent_op() if isinstance(value, BlockArgument) else None
+        if not isinstance(loop, For):
+            return None
+        handed = ops_in(loop.body)[-1].inputs
+        table: list[Any] = []
+        turn_of: Any = value
+        while turn_of in loop.carried and turn_of not in self._binders and len(table) < LONGEST_CYCLE:
+            table.append(self._fixed(loop.initial[turn_of.index - 1]))
+            turn_of = handed[turn_of.index - 1]
+            if turn_of is value and None not in table:
+                return Cycle(self.scalars.level_in(loop), table)
+        return None
+
+    def _fixed(self, value: SSAValue) -> _Handle | None:
+        if not isinstance(value.type, TileType) or self._merges(self._chain(value, ())[0]):
+            return None
+        place = self._place(value)
+        return _Handle(place.bytes) if isinstance(place, _Handle) else None
+
+    # Views
+
+    def _viewed(self, op: Any, place: _Place) -> _Place:
+        result = op.results[0].type
+        if isinstance(op, MultiTileGet):
+            ring, slot = defining_op(op.source), self.scalars.of(op.slot)
+            picks = slot.table if isinstance(slot, Cycle) else [slot]
+            if isinstance(ring, AllocMultiTile) and all(0 <= e.low == e.high < ring.count for e in picks):
+                return trip_by_trip(lambda each: self._slot(ring, each.low), slot)
+            return place
+        if isinstance(op, Subview):
+            return self._derived(place, _subview, op.offsets, result)
+        if isinstance(op, AddPtr):
+            return self._derived(place, _moved, [op.offset], result.element_size)
+        if isinstance(op, MakeTensorView):
+            return self._derived(place, _tensor_view, [*op.shape, *op.strides], result.element_size)
+        if isinstance(op, PartitionView):
+            return self._derived(place, _partition, [*op.offsets, *op.sizes], result.element_size)
+        return self._derived(place, _reinterpreted if _stays_inside(op) else _unknown_view, (), result)
+
+    def _derived(self, place: _Place, view: Any, operands: Sequence[SSAValue], detail: object) -> _Place:
+        numbers = [self.scalars.of(operand) for operand in operands]
+        if isinstance(place, tuple):
+            flat = [flattened(number) for number in numbers]
+            return any_of(view(_Handle(extent), detail, *flat).bytes for extent in place)
+        return trip_by_trip(view, place, detail, *numbers)
+
+
+def _is_declaration(op: Op) -> bool:
+    """It makes a handle that has no bytes yet."""
+    return op.removable and not op.inputs and not op.regions and not hasattr(op, "addr")
+
+
+def _stays_inside(view: Op) -> bool:
+    """A tile made from a tile lies within its source. A pointer or a view of GM need not."""
+    source: Any = view.aliased()
+    return isinstance(view.results[0].type, TileType) and isinstance(source.type, BufferType)
+
+
+def _bytes_of(place: _Place) -> Footprint:
+    if isinstance(place, _Handle):
+        return place.bytes
+    if isinstance(place, tuple):
+        return place
+    table = [entry.bytes for entry in place.table]
+    table = [each.in_any_trip() if each.start.level.depth else each for each in table]
+    return Cycle(place.level, table, place.phase, place.stride)
+
+
+def _widened(place: _Place) -> tuple[Extent, ...]:
+    return any_of(Extent.whole(extent.space, extent.root) for extent in any_of([_bytes_of(place)]))
+
+
+def _few(extents: tuple[Extent, ...]) -> tuple[Extent, ...]:
+    if len(extents) <= _MOST_CHOICES:
+        return extents
+    roots = {extent.root for extent in extents}
+    return any_of(Extent.whole(each.space, each.root if len(roots) == 1 else ANYWHERE) for each in extents)
+
+
+def _tile(start: Linear, tile: TileType, root: object) -> _Handle:
+    return _Handle(Extent(tile.space, root, start, tile.size), start, tile.strides)
+
+
+def _reinterpreted(source: _Handle, tile: TileType) -> _Handle:
+    if source.start is None:
+        return _Handle(source.bytes.spanned())
+    return _tile(source.start, tile, source.bytes.root)
+
+
+def _unknown_view(source: _Handle, type_: object) -> _Handle:
+    return source.whole()
+
+
+def _subview(source: _Handle, tile: TileType, row: Linear, col: Linear) -> _Handle:
+    around, size = source.bytes, tile.element_size
+    if source.start is None:
+        return source
+    (per_row, per_col), (box_rows, box_cols) = source.strides, tile.box
+    offset = ZERO.plus(row, per_row * size).plus(col, per_col * size)
+    if tile.blayout == ROW_MAJOR:
+        runs = (tile.cols * per_col * size, -(-tile.rows // box_rows), box_rows * per_row * size)
+    else:
+        runs = (tile.rows * per_row * size, -(-tile.cols // box_cols), box_cols * per_col * size)
+    window = Extent(around.space, around.root, start := source.start.plus(offset), *runs)
+    if offset.terms and (window.low < around.low or window.high > around.high):
+        return _Handle(around.spanned())
+    return _Handle(window, start, source.strides)
+
+
+def _moved(pointer: _Handle, size: int, offset: Linear) -> _Handle:
+    return _Handle(pointer.whole().bytes, pointer.start and pointer.start.plus(offset, size))
+
+
+def _element(pointer: _Handle, size: int, offset: Linear) -> _Handle:
+    if pointer.start is None:
+        return pointer.whole()
+    return _Handle(Extent(pointer.bytes.space, pointer.bytes.root, pointer.start.plus(offset, size), size))
+
+
+def _tensor_view(pointer: _Handle, size: int, *numbers: Linear) -> _Handle:
+    shape, strides = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
+    if pointer.start is None or any(stride.terms or stride.constant < 0 for stride in strides):
+        return pointer.whole()
+    return _window(pointer.bytes, pointer.start, [stride.constant * size for stride in strides], shape, size)
+
+
+def _partition(view: _Handle, size: int, *numbers: Linear) -> _Handle:
+    offsets, sizes, start = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :], view.start
+    if start is None:
+        return view.whole()
+    for offset, stride in zip(offsets, view.strides, strict=True):
+        start = start.plus(offset, stride)
+    return _window(view.bytes, start, view.strides, sizes, size)
+
+
+def _window(
+    within: Extent, start: Linear, strides: Sequence[int], shape: Sequence[Linear], size: int
+) -> _Handle:
+    axes = zip((extent.high for extent in shape), strides, strict=True)
+    return _Handle(Extent.strided(within.space, within.root, start, size, axes), start, strides)

@@ -1,0 +1,130 @@
+"""What a call does to memory, and in which order functions must be looked at to know their operands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from xdsl.ir import BlockArgument
+
+from ptopy.analysis.aliasing import Aliasing
+from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of, ever_overlap
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.sections import running_core
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import BufferType
+from ptopy.ir import Op, walk
+from ptopy.ir.verifier import arch_of
+from ptopy.target import Core, Pipe, Space
+
+_DEEPEST_CALL = 64
+
+Effect = tuple[Footprint, Pipe, bool, Core | None]  # the bytes, the pipe, whether it writes, and the core
+
+
+class Calls:
+    """The calls among some functions. `functions` lists callers before their callees."""
+
+    def __init__(self, functions: Sequence[Func]) -> None:
+        self.ops = {function: walk(function) for function in functions}
+        self.callees = {
+            function: list(dict.fromkeys(op.target() for op in ops if type(op) is Call))
+            for function, ops in self.ops.items()
+        }
+        self.entangled: dict[Func, set[Space]] = {function: set() for function in functions}
+        self.recursive: set[Func] = set()  # on a cycle of calls, or called from one
+        self.functions = self._callers_first()
+        self._effects: dict[Func, list[Effect] | None] = {}
+
+    def _callers_first(self) -> list[Func]:
+        callers = dict.fromkeys(self.ops, 0)
+        for callees in self.callees.values():
+            for callee in filter(callers.__contains__, callees):
+                callers[callee] += 1
+        order = [function for function, count in callers.items() if not count]
+        for function in order:
+            for callee in filter(callers.__contains__, self.callees[function]):
+                callers[callee] -= 1
+                if not callers[callee]:
+                    order.append(callee)
+        left = [function for function, count in callers.items() if count]
+        self.recursive.update(left)
+        self.entangled |= {function: set(Space) for function in left}
+        return order + left
+
+    def reached_from(self, function: Func) -> list[Func]:
+        """It and the definitions that it may call, at any depth."""
+        reached = [function]
+        for each in reached:
+            reached += [
+                callee for callee in self.callees[each] if callee in self.ops and callee not in reached
+            ]
+        return reached
+
+    def note_operands(self, call: Call, aliasing: Aliasing) -> None:
+        """Record the spaces in which the callee's parameters may share bytes."""
+        callee = call.target()
+        if callee not in self.entangled:
+            return
+        own = [bytes_ for bytes_, *_ in self._of(callee, 0) or () if _root(bytes_) in (ADDRESSED, ANYWHERE)]
+        earlier: list[Footprint] = []
+        for value in call.arguments:
+            if isinstance(value.type, BufferType):
+                passed = _reachable(aliasing, value)
+                if any(ever_overlap(passed, other) for other in earlier + own):
+                    self.entangled[callee].add(value.type.space)
+                earlier.append(passed)
+
+    def effects(self, call: Call, aliasing: Aliasing, depth: int = 0) -> list[Effect] | None:
+        """In the caller's terms. None if the callee may do anything."""
+        inner = self._of(call.target(), depth)
+        if inner is None:
+            return None
+        found: list[Effect] = []
+        for touched, pipe, writes, core in inner:
+            root = _root(touched)
+            if isinstance(root, BlockArgument):
+                touched = _reachable(aliasing, call.arguments[root.index])
+            found.append((touched, pipe, writes, core or running_core(call)))
+        return found
+
+    def _of(self, function: Func, depth: int) -> list[Effect] | None:
+        """Each effect is on one extent. A parameter counts as a whole."""
+        if function not in self._effects:
+            self._effects[function] = None
+            if function in self.ops and function not in self.recursive and depth < _DEEPEST_CALL:
+                self._effects[function] = self._summarize(function, depth + 1)
+        return self._effects[function]
+
+    def _summarize(self, function: Func, depth: int) -> list[Effect] | None:
+        aliasing = Aliasing(function, self.ops[function], arch_of(function))
+        found: dict[object, Effect] = {}
+        for op in self.ops[function]:
+            effects = self.effects(op, aliasing, depth) if type(op) is Call else _own_effects(op, aliasing)
+            if effects is None:
+                return None
+            for touched, *how in effects:
+                for extent in any_of([touched]):
+                    if isinstance(extent.root, BlockArgument):
+                        extent = Extent.whole(extent.space, extent.root)
+                    found[extent.key, *how] = (extent, *how)  # type: ignore[assignment]
+        return list(found.values())
+
+
+def _own_effects(op: Op, aliasing: Aliasing) -> Iterator[Effect]:
+    for phase in op.phases(aliasing.arch):
+        for values, writes in ((phase.reads, False), (phase.writes, True)):
+            for value in values:
+                yield aliasing.footprint(value, op), phase.pipe, writes, running_core(op)
+
+
+def _root(extent: Any) -> object:
+    return extent.root
+
+
+def _reachable(aliasing: Aliasing, operand: Any) -> Footprint:
+    """A callee stays within a tile, but may move a pointer or a view anywhere in its root."""
+    touched = any_of([aliasing.footprint(operand)])
+    if isinstance(operand.type, TileType):
+        return any_of(extent.spanned() for extent in touched)
+    return any_of(Extent.whole(extent.space, extent.root) for extent in touched)

@@ -1,0 +1,235 @@
+"""Which accesses conflict, as bit masks on plain data.
+
+Accesses that are alike form one `Access`, and a bit stands for "one of these may still be in flight".
+An access whose address changes from trip to trip has a bit for each age, so that a conflict can depend on
+how many trips ago it was issued.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from math import lcm
+from operator import or_
+
+from ptopy.analysis.footprint import (
+    ANYWHERE,
+    Extent,
+    Footprint,
+    ever_overlap,
+    extents_of,
+    key_of,
+    may_overlap,
+    may_overlap_later,
+)
+from ptopy.analysis.symbolic import HUGE, OUTSIDE_LOOPS, Cycle, Level
+from ptopy.target import Core, Pipe, Space
+
+PIPES = (Pipe.S, Pipe.V, Pipe.M, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX)
+PIPE_NUMBERS = {pipe: number for number, pipe in enumerate(PIPES)}  # bit n stands for any work on pipe n
+S, V, M = range(3)
+
+_SPACE_STARTS = {space: number << 128 for number, space in enumerate(Space)}
+_EXACT_TESTS = 4000  # and a few for each access. Further pairs conflict if their spans overlap.
+
+
+class Access:
+    """Reads or writes of one footprint on one pipe.
+
+    A `signal` moves no bytes, so its own pipe is in order with it. `chain` names the whole tile that
+    it streams through, and with `follows` the hardware keeps it behind an earlier write of that chain.
+    """
+
+    __slots__ = (
+        *("footprint", "pipe", "writes", "core", "signal", "chain", "follows"),
+        *("level", "ages", "home", "fresh", "bits", "needs"),
+    )
+
+    def __init__(
+        self,
+        footprint: Footprint,
+        pipe: int,
+        writes: bool,
+        core: Core | None = None,
+        signal: bool = False,
+        chain: object = None,
+        follows: bool = False,
+    ) -> None:
+        self.footprint, self.pipe, self.writes, self.core = footprint, pipe, writes, core
+        self.signal, self.chain, self.follows = signal, chain, follows
+        self.level, self.ages = OUTSIDE_LOOPS, 0
+        if isinstance(footprint, Cycle):
+            self.level, self.ages = footprint.level, footprint.period
+        elif isinstance(footprint, Extent) and footprint.start.level.depth:
+            self.level, self.ages = footprint.start.level, 1
+        self.home = 0  # its bit once its age is not known; the bits of its ages follow
+        self.fresh = 0  # its bit when it is issued
+        self.bits = 0
+        self.needs = 0  # the bits that must be complete before it starts
+
+    @property
+    def rotates(self) -> bool:
+        return isinstance(self.footprint, Cycle)
+
+
+class Clock:
+    """Ages the accesses whose addresses one loop changes."""
+
+    __slots__ = ("aged", "moving", "rotating")
+
+    def __init__(self) -> None:
+        self.aged = 0  # every bit of an age
+        self.moving = 0  # age 0 of the accesses that do not come round again
+        self.rotating: dict[int, int] = {}  # age 0 of those that do, by period
+
+    def next_trip(self, bits: int) -> int:
+        aged = bits & self.aged
+        if not aged:
+            return bits
+        bits ^= aged
+        for period, fresh in self.rotating.items():
+            oldest = aged & fresh << period - 1
+            aged ^= oldest
+            bits |= oldest >> period - 1
+        moving = aged & self.moving
+        return bits | moving >> 1 | (aged ^ moving) << 1
+
+    def after_loop(self, bits: int) -> int:
+        aged = bits & self.aged
+        if not aged:
+            return bits
+        bits ^= aged
+        for period, fresh in self.rotating.items():
+            for age in range(period):
+                bits |= (aged >> age & fresh) >> 1
+        return bits | (aged & self.moving) >> 1
+
+
+class Dependences:
+    """Add every access, then `solve`. Work on the pipes of `in_order` needs no barrier."""
+
+    def __init__(self, in_order: tuple[int, ...] = (S,)) -> None:
+        self.on_pipe = [1 << number for number in range(len(PIPES))]
+        self.clocks: dict[Level, Clock] = {}
+        self.aged = 0  # the bits of all accesses that have ages
+        self._in_order = in_order
+        self._accesses: dict[object, Access] = {}
+        self._owners: list[Access | None] = [None] * len(PIPES)
+
+    def add(self, footprint: Footprint, *traits: object) -> Access:
+        """`traits` are the further arguments of `Access`."""
+        key = (key_of(footprint), traits)
+        access = self._accesses.get(key)
+        if access is None:
+            access = self._accesses[key] = Access(footprint, *traits)  # type: ignore[arg-type]
+            self._number(access)
+        return access
+
+    def _number(self, access: Access) -> None:
+        access.home = access.fresh = access.bits = 1 << len(self._owners)
+        self._owners += [access] * (access.ages + 1)
+        if access.ages:
+            access.fresh, access.bits = access.home << 1, (access.home << access.ages + 1) - access.home
+            self.aged |= access.bits
+            clock = self.clocks.setdefault(access.level, Clock())
+            clock.aged |= access.bits ^ access.home
+            if access.rotates:
+                clock.rotating[access.ages] = clock.rotating.get(access.ages, 0) | access.fresh
+            else:
+                clock.moving |= access.fresh
+        self.on_pipe[access.pipe] |= access.bits
+
+    def accesses_in(self, bits: int) -> Iterator[Access]:
+        while bits:
+            access = self._owners[bits.bit_length() - 1]
+            if access is None:
+                return
+            bits &= access.home - 1
+            yield access
+
+    def at_any_age(self, bits: int) -> int:
+        for access in self.accesses_in(bits & self.aged):
+            bits |= access.bits
+        return bits
+
+    def solve(self) -> None:
+        """Work out what each access needs."""
+        accesses = list(self._accesses.values())
+        writes = signals = inexact = 0
+        cores = dict.fromkeys((None, *Core), 0)
+        chains: dict[object, int] = {}
+        for access in accesses:
+            bits, footprint = access.bits, access.footprint
+            cores[access.core] |= bits
+            if access.writes:
+                writes |= bits
+            if access.signal:
+                signals |= bits
+            if not (isinstance(footprint, Extent) and footprint.is_plain):
+                inexact |= bits
+            if access.chain is not None and (access.writes or access.pipe == M):
+                chains[access.chain] = chains.get(access.chain, 0) | bits
+        tests = _EXACT_TESTS + 4 * len(accesses)
+        for access, needs in zip(accesses, _overlapping_spans(accesses), strict=True):
+            own = self.on_pipe[access.pipe]
+            if not access.writes:  # two pipes cannot even read the accumulator at once
+                needs &= writes | ~own if extents_of(access.footprint)[0].space is Space.ACC else writes
+            if access.core is not None:
+                needs &= cores[None] | cores[access.core]
+            if access.signal or access.pipe in self._in_order:
+                needs &= ~own
+            elif signals or access.follows:
+                needs &= ~(own & (signals | chains.get(access.follows and access.chain, 0)))
+            doubtful = needs if access.bits & inexact else needs & inexact
+            if doubtful and tests > 0:
+                for earlier in self.accesses_in(doubtful):
+                    needs &= ~earlier.bits | _conflicting_ages(earlier, access)
+                    tests -= 1
+            access.needs = needs
+
+
+def _overlapping_spans(accesses: list[Access]) -> list[int]:
+    """For each access, those whose first-to-last byte range meets its own. All roots lie on one line."""
+    roots: dict[object, int] = {}
+    lows, highs = [], []
+    for access in accesses:
+        ends = []
+        for extent in extents_of(access.footprint):
+            start = _SPACE_STARTS[extent.space]
+            if extent.root is ANYWHERE:
+                ends += [start, start + (1 << 127)]
+            else:
+                start += roots.setdefault(extent.root, (len(roots) + 1) * 4 * HUGE)
+                ends += [start + extent.low, start + extent.high]
+        lows.append(min(ends))
+        highs.append(max(ends))
+    by_low = sorted(range(len(accesses)), key=lows.__getitem__)
+    by_high = sorted(range(len(accesses)), key=highs.__getitem__)
+    begun = [0, *accumulate((accesses[i].bits for i in by_low), or_)]
+    ended = [0, *accumulate((accesses[i].bits for i in by_high), or_)]
+    starts, stops = sorted(lows), sorted(highs)
+    return [
+        begun[bisect_left(starts, high)] & ~ended[bisect_right(stops, low)]
+        for low, high in zip(lows, highs, strict=True)
+    ]
+
+
+def _conflicting_ages(earlier: Access, later: Access) -> int:
+    """The bits of `earlier` at which it may share a byte with `later`."""
+    first, second = earlier.footprint, later.footprint
+    if isinstance(first, Extent) and isinstance(second, Extent):
+        now = earlier.fresh if may_overlap(first, second) else 0
+        return now | earlier.home if earlier.ages and may_overlap_later(first, second) else now
+    if not (isinstance(first, Cycle) and isinstance(second, Cycle) and first.keeps_step_with(second)):
+        return earlier.bits if ever_overlap(first, second) else 0
+    length, found = lcm(len(first.table), len(second.table)), 0
+    for one, before in enumerate(first.table):
+        for other, after in enumerate(second.table):
+            if may_overlap(before, after):
+                found |= earlier.home
+                for position in range(one, length, len(first.table)):
+                    for age in range(length):
+                        if (position + age * first.stride - other) % len(second.table) == 0:
+                            found |= earlier.fresh << age % earlier.ages
+    return found

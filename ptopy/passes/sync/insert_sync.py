@@ -1,0 +1,39 @@
+"""Auto-sync. docs/sync.md explains how it works and why it is sound."""
+
+from __future__ import annotations
+
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import functions_in
+from ptopy.ir.verifier import arch_of
+from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.sync.plan import plans
+
+
+class InsertSync(Pass):
+    """Order every conflict between instructions with flags and barriers."""
+
+    name = "pto-insert-sync"
+
+    def run(self, module: Module, ctx: PassContext) -> None:
+        for plan in list(plans(module, ctx.options.event_ids)):
+            plan.apply(ctx)
+
+
+class GraphSyncSolver(InsertSync):
+    """Another name for pto-insert-sync."""
+
+    name = "pto-graph-sync-solver"
+
+
+class BufidSync(Pass):
+    """As pto-insert-sync, with A5's get_buf and rls_buf in the place of flags."""
+
+    name = "pto-bufid-sync"
+
+    def run(self, module: Module, ctx: PassContext) -> None:
+        for function in functions_in(module):
+            if not (arch := arch_of(function)).is_a5:
+                message = f"cannot be synchronized with get_buf and rls_buf on {arch}: they need A5"
+                raise function.error(message, "use --enable-insert-sync, or --pto-arch=a5")
+        for plan in list(plans(module, ctx.options.event_ids, prefers_locks=True)):
+            plan.apply(ctx)

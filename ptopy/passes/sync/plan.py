@@ -1,0 +1,89 @@
+"""The sync that each function of a module needs, before any of it is in the IR."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from xdsl.dialects.builtin import StringAttr
+
+from ptopy.analysis.calls import Calls
+from ptopy.analysis.dependence import PIPE_NUMBERS, S
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Func, functions_in
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.flags import Barrier, SetFlag, WaitFlag
+from ptopy.ir import Op, insert_after, insert_before
+from ptopy.ir.verifier import arch_of
+from ptopy.passes.base import PassContext
+from ptopy.passes.sync.barrier_all import marked_as_exit
+from ptopy.passes.sync.budget import Pool
+from ptopy.passes.sync.events import Assignment, Limits
+from ptopy.passes.sync.placer import Placer
+from ptopy.passes.sync.reader import TAIL_HINT, Reader
+from ptopy.passes.sync.writer import Writer
+from ptopy.target import EVENT_IDS, Pipe
+
+_WAIT_FOR_STORES, _DRAIN_ALL = StringAttr("setwait_mte3_to_s_event0"), StringAttr("barrier_all")
+_MTE3 = PIPE_NUMBERS[Pipe.MTE3]
+
+
+class Plan:
+    """`pools` is the flag budget, one pool for each pair of pipes that needs a flag.
+
+    `downgrades` lists each op whose flag did not fit, with the remark on it.
+    """
+
+    def __init__(self, function: Func, calls: Calls, limits: Limits) -> None:
+        self.function = function
+        self._ops = calls.ops[function]
+        self._limits = limits
+        self._reader = Reader(function, arch_of(function), calls, limits)
+        self._placer = Placer(self._reader.dependences, self._reader.waiters)
+        self._placer.place(self._reader.root)
+        self._assignment = Assignment(self._placer.flags, self._placer.rings, limits)
+        self.pools: list[Pool] = self._assignment.pools
+        self.downgrades: list[tuple[Op, str]] = self._assignment.downgrades
+
+    def apply(self, ctx: PassContext) -> None:
+        Writer(self._assignment.choices, self._placer.rings).write(self._reader.root)
+        for call in self._reader.unknown_calls:
+            insert_before(call, Barrier.make(drained=Pipe.ALL))
+            insert_after(call, Barrier.make(drained=Pipe.ALL))
+        for op, remark in self.downgrades:
+            ctx.remark(op, remark)
+        exits = self._reader.exits
+        if not all(exit_.is_busy for exit_ in exits) and not self._writes_through_cache():
+            exits = [exit_ for exit_ in exits if exit_.is_busy]
+        waits_for_stores = bool(exits) and self._follows_hint(ctx)
+        for exit_ in exits:
+            if waits_for_stores:
+                flag = {"src_pipe": Pipe.MTE3, "dst_pipe": Pipe.S, "event_id": "EVENT_ID0"}
+                insert_before(exit_.origin, SetFlag.make(**flag))  # type: ignore[arg-type]
+            last = WaitFlag.make(**flag) if waits_for_stores else Barrier.make(drained=Pipe.ALL)  # type: ignore[arg-type]
+            insert_before(exit_.origin, marked_as_exit(last))
+
+    def _writes_through_cache(self) -> bool:
+        return any(isinstance(op, PtoOp) and op.dirties_cache() for op in self._ops)
+
+    def _follows_hint(self, ctx: PassContext) -> bool:
+        hint = self.function.attributes.get(TAIL_HINT, _DRAIN_ALL)
+        if hint == _WAIT_FOR_STORES and self._reader.storing_pipes <= {S, _MTE3}:
+            return True
+        if hint == _WAIT_FOR_STORES:
+            ctx.remark(
+                self.function, f"stores on another pipe than {Pipe.MTE3}, so it ends in a full barrier"
+            )
+        elif hint != _DRAIN_ALL:
+            ctx.warn(self.function, f"has the unknown {TAIL_HINT} {hint}, so it ends in a full barrier")
+        return False
+
+
+def plans(module: Module, event_ids: int = EVENT_IDS, prefers_locks: bool = False) -> Iterator[Plan]:
+    """One for each definition, callers first. The module is not changed."""
+    calls = Calls(functions_in(module))
+    limits = {f: Limits(event_ids, arch_of(f).is_a5, prefers_locks) for f in calls.functions}
+    for function in calls.functions:
+        yield Plan(function, calls, limits[function])
+        for callee in filter(limits.__contains__, calls.callees[function]):  # hand-written ids may be up
+            limits[callee].taken |= limits[function].taken
+            limits[callee].taken_locks |= limits[function].taken_locks

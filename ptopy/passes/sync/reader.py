@@ -1,0 +1,247 @@
+"""Turns a function into the placer's program."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.ir import Block as IrBlock
+from xdsl.ir import SSAValue
+
+from ptopy.analysis.aliasing import Aliasing
+from ptopy.analysis.calls import Calls
+from ptopy.analysis.chains import chain_of
+from ptopy.analysis.dependence import PIPE_NUMBERS, PIPES, Access, Dependences, M, S, V
+from ptopy.analysis.footprint import Extent, any_of
+from ptopy.analysis.scalars import may_repeat
+from ptopy.analysis.symbolic import OUTSIDE_LOOPS, Level
+from ptopy.dialects.func import Call, Func, Return
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.flags import FlagOp, StaticFlagOp
+from ptopy.dialects.pto.sections import Section, running_core
+from ptopy.dialects.scf import For, If
+from ptopy.ir import Op, Phase, ops_in, walk
+from ptopy.passes.sync.events import Limits
+from ptopy.passes.sync.program import (
+    ALL_PIPES,
+    BARRIER,
+    RING_SET,
+    RING_WAIT,
+    Block,
+    Branch,
+    Exit,
+    Given,
+    Loop,
+    Node,
+    Ring,
+    Step,
+)
+from ptopy.target import EVENT_IDS, LOCK_IDS, Arch, Core, Pipe, Space
+
+TAIL_HINT = "pto.auto_sync_tail_hint"
+
+_EVERY_PAIR = [(one, other) for one in range(len(PIPES)) for other in range(len(PIPES)) if one != other]
+
+
+class Reader:
+    """`root` is the program. The ids that the input uses are added to `limits`."""
+
+    def __init__(self, function: Func, arch: Arch, calls: Calls, limits: Limits) -> None:
+        self.arch, self.calls, self.limits = arch, calls, limits
+        self.aliasing = Aliasing(function, calls.ops[function], arch, calls.entangled[function])
+        self.dependences = Dependences((S, V) if arch.is_a5 else (S,))
+        self.waiters: list[int | None] = []  # of each hand-written flag and lock
+        self.exits: list[Exit] = []
+        self.unknown_calls: list[Op] = []  # these need a full barrier on both sides
+        self.storing_pipes: set[int] = set()  # those that write GM
+        self._steps: list[tuple[Step, Sequence[Phase], Core | None, Level]] = []
+        self._accesses: dict[Step, list[Access]] = {}
+        self._loops: list[tuple[Loop, Level]] = []
+        self._callers: list[tuple[Node, list[tuple[int, int]]]] = []
+        self._rows: dict[object, int] = {}
+        self._written: set[SSAValue | None] = set()
+        core = running_core(function)
+        self._is_mixed = core is None and any(
+            isinstance(op, Section) or (type(op) is Call and running_core(op.target()))
+            for op in calls.ops[function]
+        )
+        if may_repeat(function):
+            self.root = Block([self._compound(function, core, OUTSIDE_LOOPS)], True)
+        else:
+            self.root = self._block(function.entry_block, core, OUTSIDE_LOOPS, True)
+        self._find_dependences()
+        self.root.link(self.root)
+        for node, pairs in self._callers:
+            for pair in pairs:
+                limits.calls.setdefault(pair, []).append(node.block.places[node.index])
+
+    # Structure
+
+    def _block(self, block: IrBlock, core: Core | None, level: Level, is_sealed: bool = False) -> Block:
+        nodes: list[Node] = []
+        arch = self.arch
+        for op in ops_in(block):
+            if op.pure:
+                continue
+            node: Node | None
+            if op.regions:
+                node = self._compound(op, core, level)
+                node = node if any(inner.nodes for inner in node.blocks) else None
+            elif phases := op.phases(arch):
+                node = Step(op)
+                self._steps.append((node, phases, core, level))
+            elif op.removable:
+                continue
+            else:
+                node = self._other(op)
+            if node is not None:
+                nodes.append(node)
+            for source, target, id_ in op.reserved_events(arch):
+                self._take(source, target, id_, id_)
+        return Block(nodes, is_sealed, self._is_mixed and core is None)
+
+    def _compound(self, op: Op, core: Core | None, level: Level) -> Branch:
+        blocks = [block for region in op.regions for block in region.blocks]
+        if isinstance(op, Section):
+            is_guarded = core is not op.kind or (self.arch.is_a5 and _may_exclude_a_subblock(op, self.arch))
+            return Branch(op, [self._block(op.body, op.kind, level, is_guarded)], is_guarded)
+        if not may_repeat(op):
+            arms = [self._block(block, core, level) for block in blocks]
+            return Branch(op, arms, isinstance(op, If) and len(arms) < 2)
+        level = self.aliasing.scalars.level_in(op)
+        is_graph = not (isinstance(op, For) or op.name == "scf.while")
+        bodies = [self._block(block, core, level, is_graph) for block in blocks]
+        fewest, most = self.aliasing.scalars.trips(op) if isinstance(op, For) else (not is_graph, 2)
+        loop = Loop(op, bodies, not fewest, most > 1, is_graph)
+        self._loops.append((loop, level))
+        return loop
+
+    def _other(self, op: Op) -> Node | None:
+        if isinstance(op, Return):
+            self.exits.append(Exit(op))
+            return self.exits[-1]
+        if isinstance(op, Call):
+            return self._call(op)
+        if isinstance(op, FlagOp):
+            return self._flag(op)
+        if hasattr(op, "buf_id"):
+            return self._lock(op)
+        drained = op.drained_pipes() if isinstance(op, PtoOp) else ()
+        pipes = [PIPE_NUMBERS.get(pipe, ALL_PIPES) for pipe in drained if pipe in PIPES or pipe is Pipe.ALL]
+        return Given(op, [(BARRIER, pipe) for pipe in pipes]) if pipes else None
+
+    def _call(self, call: Call) -> Node:
+        """The callee has its own sync, which may use any id between its pipes."""
+        self.calls.note_operands(call, self.aliasing)
+        effects = self.calls.effects(call, self.aliasing)
+        node: Node
+        if effects is None:
+            self.unknown_calls.append(call)
+            node, pairs = Given(call, [(BARRIER, ALL_PIPES)]), _EVERY_PAIR
+        else:
+            node, accesses = Step(call), []
+            for footprint, pipe, writes, core in effects:
+                accesses.append(self.dependences.add(footprint, PIPE_NUMBERS[pipe], writes, core))
+                if writes:
+                    self._written.add(None)
+                    self.storing_pipes.add(PIPE_NUMBERS[pipe])
+            self._accesses[node] = accesses
+            pipes = {access.pipe for access in accesses}
+            has_flags = any(map(self._has_own_flags, self.calls.reached_from(call.target())))
+            pairs = [pair for pair in _EVERY_PAIR if has_flags or pipes.issuperset(pair)]
+        self._callers.append((node, pairs))
+        return node
+
+    def _has_own_flags(self, function: Func) -> bool:
+        ops = self.calls.ops[function]
+        return TAIL_HINT in function.attributes or any(
+            isinstance(op, FlagOp) or op.reserved_events(self.arch) for op in ops
+        )
+
+    # Hand-written sync
+
+    def _take(self, source: Pipe, target: Pipe, low: int, high: int) -> None:
+        if source in PIPE_NUMBERS and target in PIPE_NUMBERS:
+            ids = range(max(low, 0), min(high + 1, EVENT_IDS))
+            self.limits.taken.update((PIPE_NUMBERS[source], PIPE_NUMBERS[target], id_) for id_ in ids)
+
+    def _range_of(self, id_: int | SSAValue) -> tuple[int, int]:
+        if isinstance(id_, int):
+            return id_, id_
+        number = self.aliasing.scalars.linear(id_)
+        return number.low, number.high
+
+    def _flag(self, op: Any) -> Node | None:
+        """A flag whose id is not known proves no order."""
+        source, target = op.src_pipe, op.dst_pipe
+        low, high = self._range_of(op.number if isinstance(op, StaticFlagOp) else op.event_id)
+        self._take(source, target, low, high)
+        return self._signal(op, (source, target, low), source, target, op.sets) if low == high else None
+
+    def _lock(self, op: Any) -> Node | None:
+        low, high = self._range_of(op.buf_id)
+        self.limits.taken_locks.update(range(max(low, 0), min(high + 1, LOCK_IDS)))
+        is_plain = low == high and op.mode == 0
+        return self._signal(op, low, op.op_type, op.op_type, not op.acquires) if is_plain else None
+
+    def _signal(self, op: Op, key: object, source: Pipe, target: Pipe, sets: bool) -> Node | None:
+        if source not in PIPE_NUMBERS or target not in PIPE_NUMBERS:
+            return None
+        if key not in self._rows:
+            self._rows[key] = len(PIPES) + len(self.waiters)
+            self.waiters.append(PIPE_NUMBERS[target] if isinstance(op, FlagOp) else None)
+        ring = Ring(PIPE_NUMBERS[source], PIPE_NUMBERS[target], self._rows[key])
+        return Given(op, [(RING_SET if sets else RING_WAIT, ring)])
+
+    # Memory
+
+    def _find_dependences(self) -> None:
+        for _, phases, _, _ in self._steps:
+            for phase in phases:
+                for value in phase.writes:
+                    if getattr(value.type, "space", Space.GM) is Space.GM:
+                        self._written.add(self.aliasing.parameter_behind(value))
+                        self.storing_pipes.add(PIPE_NUMBERS[phase.pipe])
+        for step, phases, core, level in self._steps:
+            accesses = self._accesses[step] = []
+            for phase in phases:
+                step.issues |= 1 << PIPE_NUMBERS[phase.pipe]
+                self._add_phase(accesses, step.origin, phase, core, level)
+        self.dependences.solve()
+        for step, accesses in self._accesses.items():
+            needs: dict[int, int] = {}
+            for access in accesses:
+                step.issues |= access.fresh | 1 << access.pipe
+                needs[access.pipe] = needs.get(access.pipe, 0) | access.needs
+            step.needs = [(pipe, bits) for pipe, bits in needs.items() if bits]
+        for loop, level in self._loops:
+            loop.clock = self.dependences.clocks.get(level, loop.clock)
+
+    def _add_phase(
+        self, accesses: list[Access], op: Op, phase: Phase, core: Core | None, level: Level
+    ) -> None:
+        pipe, aliasing, add = PIPE_NUMBERS[phase.pipe], self.aliasing, self.dependences.add
+        may_chain = pipe == M or (pipe == V and not self.arch.is_a5)
+        for values, writes in ((phase.reads, False), (phase.writes, True)):
+            for value in values:
+                if not writes and self._is_only_read(value):
+                    continue
+                footprint = aliasing.footprint(value, op)
+                chain, follows = None, False
+                if may_chain and isinstance(footprint, Extent) and footprint.is_plain:
+                    chain, follows = chain_of(op, phase, value, aliasing)
+                access = add(footprint, pipe, writes, core, phase.signal, chain, follows)
+                if access.ages and not access.level.contains(level):  # named by an op outside its loop
+                    access = add(any_of([footprint]), pipe, writes, core, phase.signal)
+                accesses.append(access)
+
+    def _is_only_read(self, value: SSAValue) -> bool:
+        """Most of GM is, which saves working out its windows."""
+        if getattr(value.type, "space", None) is not Space.GM or None in self._written:
+            return False
+        parameter = self.aliasing.parameter_behind(value)
+        return parameter is not None and parameter not in self._written
+
+
+def _may_exclude_a_subblock(section: Op, arch: Arch) -> bool:
+    return any(isinstance(op, PtoOp) and op.uses_one_subblock(arch) for op in walk(section))

@@ -1,0 +1,163 @@
+"""Puts the placer's flags, rings and barriers into the IR, with the ids that they were given."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ptopy.analysis.dependence import PIPES
+from ptopy.dialects import arith
+from ptopy.dialects.pto.flags import Barrier, SetFlag, SetFlagDyn, WaitFlag, WaitFlagDyn
+from ptopy.dialects.scf import For
+from ptopy.ir import INDEX, Op, constant_of, insert_after, insert_before, same_type
+from ptopy.passes.sync.events import EVENT, FULL_BARRIER, IN_PLACE, LOCK, Choice
+from ptopy.passes.sync.program import BARRIER, RING_SET, SET, Block, Exit, Flag, Loop, Ring, Sync
+from ptopy.target import Pipe
+
+Number = SSAValue | int
+
+
+class Writer:
+    def __init__(self, choices: dict[Flag | Ring, Choice], rings: Sequence[Ring]) -> None:
+        self._choices = choices
+        self._ops: list[Op] = []  # made, and not yet in the IR
+        self._primed: dict[Block, dict[tuple[int, int, int], Ring]] = {}  # rings that share are primed once
+        for ring in rings:
+            if ring.loop is None and choices[ring].means == EVENT:
+                key = (ring.source, ring.target, choices[ring].base)
+                self._primed.setdefault(ring.uses[0][0].scope, {})[key] = ring
+
+    def write(self, block: Block) -> None:
+        """A set goes just after the node before its gap, and the rest just before the node after it."""
+        nodes, primed = block.nodes, self._primed.get(block, {})
+        for (_, _, id_), ring in primed.items():
+            self._signal(ring, id_, True)
+        for index, gap in enumerate(block.gaps):
+            previous = nodes[index - 1] if index else None
+            for action, subject in gap:
+                if action in (SET, RING_SET):
+                    self._set(subject)
+            if isinstance(previous, Loop):
+                self._drain(previous)
+            if self._ops and previous is not None:
+                for op in reversed(self._taken()):
+                    insert_after(previous.origin, op)
+            if index == len(nodes):
+                break
+            node = nodes[index]
+            if gap:
+                self._waits(gap, block)
+            if isinstance(node, Loop):
+                self._prime(node)
+            if isinstance(node, Exit):
+                node.is_busy |= bool(primed)
+            for op in self._taken():
+                insert_before(node.origin, op)
+            for inner in node.blocks:
+                self.write(inner)
+        for (_, _, id_), ring in primed.items():
+            self._signal(ring, id_, False)
+        if self._ops:
+            last = nodes[-1].origin.parent.last_op
+            for op in self._taken():
+                (insert_before if last.is_terminator else insert_after)(last, op)
+
+    def _taken(self) -> list[Op]:
+        ops, self._ops = self._ops, []
+        return ops
+
+    def _set(self, subject: Flag | Ring) -> None:
+        choice = self._choices[subject]
+        if choice.means in (EVENT, LOCK):
+            self._signal(subject, self._id(subject, choice.distance), True)
+
+    def _waits(self, gap: list[Sync], block: Block) -> None:
+        is_drained = False
+        for action, subject in gap:
+            if action in (SET, RING_SET):
+                continue
+            if action == BARRIER:
+                is_full = block.is_shared and PIPES[subject].core is not None
+            else:
+                is_full = self._choices[subject].means == FULL_BARRIER
+            if is_full or action == BARRIER:
+                if not is_drained:
+                    self._ops.append(Barrier.make(drained=Pipe.ALL if is_full else PIPES[subject]))
+                is_drained |= is_full
+                continue
+            id_ = self._id(subject, 0)
+            if self._choices[subject].means == IN_PLACE:
+                self._signal(subject, id_, True)
+            self._signal(subject, id_, False)
+
+    def _signal(self, subject: Flag | Ring, id_: Number, sets: bool) -> None:
+        source, target = PIPES[subject.source], PIPES[subject.target]
+        if self._choices[subject].means == LOCK:
+            self._pass_through_lock(source if sets else target, id_)
+        elif isinstance(id_, int):
+            kind: Any = SetFlag if sets else WaitFlag
+            self._ops.append(kind.make(src_pipe=source, dst_pipe=target, event_id=f"EVENT_ID{id_}"))
+        else:
+            kind = SetFlagDyn if sets else WaitFlagDyn
+            self._ops.append(kind.make(src_pipe=source, dst_pipe=target, event_id=id_))
+
+    def _pass_through_lock(self, pipe: Pipe, id_: Number) -> None:
+        from ptopy.dialects.pto import locks
+
+        kinds = (locks.GetBuf, locks.RlsBuf) if isinstance(id_, int) else (locks.GetBufDyn, locks.RlsBufDyn)
+        self._ops += [kind.make(op_type=pipe, buf_id=id_) for kind in kinds]
+
+    # Rings that turn: trip t waits on id `t % width`, and sets the id of trip `t + distance`.
+
+    def _prime(self, loop: Loop) -> None:
+        for ring in loop.rings:
+            choice = self._choices[ring]
+            for trip in range(min(choice.distance, choice.width) if choice.means in (EVENT, LOCK) else 0):
+                self._signal(ring, choice.base + trip, True)
+
+    def _drain(self, loop: Loop) -> None:
+        for ring in loop.rings:
+            choice = self._choices[ring]
+            if choice.means == EVENT:
+                trips = 0 if choice.distance == choice.width else self._trip_count(loop.origin)
+                for ahead in range(choice.distance):
+                    self._signal(ring, self._turned(choice, trips, ahead), False)
+
+    def _id(self, subject: Flag | Ring, ahead: int) -> Number:
+        choice = self._choices[subject]
+        if not isinstance(subject, Ring) or subject.loop is None or choice.width == 1:
+            return choice.base
+        loop: For = subject.loop.origin
+        trip = self._apply(arith.SubI, self._index(loop.induction), self._index(loop.lower))
+        return self._turned(choice, self._apply(arith.DivUI, trip, self._index(loop.step)), ahead)
+
+    def _turned(self, choice: Choice, trip: Number, ahead: int) -> Number:
+        turn = self._apply(arith.RemUI, self._apply(arith.AddI, trip, ahead % choice.width), choice.width)
+        return self._apply(arith.AddI, turn, choice.base)
+
+    def _trip_count(self, loop: For) -> Number:
+        lower, upper, step = map(self._index, loop.inputs[:3])
+        span = self._apply(arith.SubI, self._apply(arith.MaxSI, upper, lower), lower)
+        return span if step == 1 else self._apply(arith.CeilDivUI, span, step)
+
+    def _index(self, value: SSAValue) -> Number:
+        known = constant_of(value)
+        if known is not None or same_type(value.type, INDEX):
+            return value if known is None else known
+        return self._made(arith.IndexCast.of(value, INDEX))
+
+    def _apply(self, kind: type[arith.IntegerBinary], lhs: Number, rhs: Number) -> Number:
+        if isinstance(lhs, int) and isinstance(rhs, int):
+            return kind.evaluate(lhs, rhs, 64) or 0
+        if rhs == kind.neutral:
+            return lhs
+        left, right = (
+            self._made(arith.Constant.of(n, INDEX)) if isinstance(n, int) else n for n in (lhs, rhs)
+        )
+        return self._made(kind.of(left, right))
+
+    def _made(self, op: Op) -> SSAValue:
+        self._ops.append(op)
+        return op.results[0]
