@@ -230,9 +230,9 @@ class Processor:
             self._reads, self._writes, self._scratch = known
             self._queue_work()
             return
-        phases = self._phases
+        effects = self._phases, len(self.machine.faults)
         step.execute(self, step.op)
-        if phases == self._phases and (self._reads or self._writes):
+        if effects == (self._phases, len(self.machine.faults)) and (self._reads or self._writes):
             self.machine.known_accesses[key] = (self._reads, self._writes, self._scratch)
 
     def _unfit(self, problem: Exception) -> CompileError:

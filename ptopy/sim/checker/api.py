@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from ptopy.diagnostics import either, error
-from ptopy.dialects.func import Func
 from ptopy.ir import dtype_of
 from ptopy.sim.checker.report import Report, finding_of
 from ptopy.sim.checker.search import Inputs, Search
@@ -14,9 +12,7 @@ from ptopy.sim.findings import Fault
 from ptopy.sim.launch import Launch, kernels, named_functions
 from ptopy.sim.parameters import parameter_name
 from ptopy.sim.program import Input, Program
-from ptopy.target import Space
 
-_COPIES = ("pto.tload", "pto.tstore", "pto.tmov", "pto.textract", "pto.tinsert")
 _SEVERITIES = ("error", "warning", "remark")
 
 
@@ -31,7 +27,7 @@ def check(
     """Check each kernel in a path, text or module, or only the one that `functions` names.
 
     `inputs` fixes scalars that would else be searched over, by the names that findings use. IR that
-    does not verify raises `CompileError`.
+    does not verify, such as a copy that the hardware lacks, raises `CompileError`.
     """
     program = Program(source, arch)
     fixed = {name.removeprefix("%"): value for name, value in (inputs or {}).items()}
@@ -39,9 +35,6 @@ def check(
     found: dict[object, tuple[Fault, Inputs]] = {}
     trials, used = 0, set()
     for group in groups:
-        found |= {
-            fault.key: (fault, {}) for function in group for fault in _illegal_copies(program, function)
-        }
         search = Search(program, Launch(program, group, blocks), fixed)
         search.run()
         found = search.found | found
@@ -55,14 +48,3 @@ def check(
     findings = [finding_of(fault, values) for fault, values in found.values()]
     findings.sort(key=lambda finding: (_SEVERITIES.index(finding.severity), finding.places[0]["line"] or 0))
     return Report(findings, [[function.symbol for function in group] for group in groups], trials)
-
-
-def _illegal_copies(program: Program, function: Func) -> Iterator[Fault]:
-    copies: list[Any] = [op for op in program.ops_under(function) if op.name in _COPIES]
-    for op in copies:
-        source, target = (getattr(value.type, "space", Space.GM) for value in (op.src, op.dst))
-        if (source, target) not in program.arch.copies:
-            detour = (source, Space.GM) in program.arch.copies and (Space.GM, target) in program.arch.copies
-            fix = "go through a workspace in GM: a tstore and a tload, or a FIFO" if detour else ""
-            message = f"copies from {source} to {target}, and {program.arch} has no such path"
-            yield Fault("illegal-copy", op, message, fix=fix, details={"spaces": [str(source), str(target)]})

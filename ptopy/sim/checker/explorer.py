@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -18,9 +18,11 @@ from ptopy.diagnostics import CompileError
 from ptopy.dialects.func import Call, Func
 from ptopy.dialects.scf import For
 from ptopy.ir import Op, constant_of, dtype_of
+from ptopy.sim.checker.library_flags import LibraryFlags
 from ptopy.sim.checker.races import RaceFinder
 from ptopy.sim.checker.solver import Changes, Solver, trip_count
 from ptopy.sim.dtypes import held
+from ptopy.sim.events import Observer
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import LANES, Launch
 from ptopy.sim.machine import Machine
@@ -72,8 +74,9 @@ class Explorer(Machine):
 
     has_data = False
 
-    def __init__(self, program: Program, launch: Launch, fixed: Mapping[str, float]) -> None:
+    def __init__(self, program: Program, launch: Launch, fixed: Mapping[str, float], observers: Sequence[Observer] = ()) -> None:
         super().__init__(program, launch)
+        self._watchers = [LibraryFlags(), *observers]
         self._fixed = fixed
         self.steps = 0
         self.proposals: list[tuple[tuple[Op, int], Trial]] = []
@@ -92,7 +95,7 @@ class Explorer(Machine):
         self._blocks: set[int] = set()
         self._seen: set[Op] = set()
         self._races, self._limit = RaceFinder(self), self.steps + limit
-        self.observers, self.faults = [self._races], {}
+        self.observers, self.faults = [self._races, *self._watchers], {}
         failure, was_cut = None, False
         try:
             self.execute(self._values_for)

@@ -96,7 +96,7 @@ class Search:
                 is_outermost = around is None or id(around) in entered or block.parent_op() is function
                 ops = [op for op in ops_in(block) if not op.is_terminator]
                 if id(block) not in entered and is_outermost and ops:
-                    rest = f", nor were the {len(ops) - 1} ops after it in its block" * (len(ops) > 1)
+                    rest = ", nor was the rest of its block" * (len(ops) > 1)
                     yield Fault("unreached", ops[0], f"was never reached{rest}", "remark"), {}
 
 

@@ -1,0 +1,97 @@
+"""`ptopy run`, `ptopy check` and `ptopy compile --verify-sync`."""
+
+import json
+
+import ml_dtypes
+import numpy as np
+import pytest
+from sim_kernels import fifo_kernel, vector_kernel
+
+from ptopy.tools.main import main
+from ptopy.tools.process import guarded
+
+COPY = "load a; flag MTE2 V; double a b; flag V MTE3; store b"
+MOVE = """func.func @move(%p: !pto.ptr<bf16>, %to: index) {
+  %c0 = arith.constant 0 : index
+  %x = pto.load_scalar %p[%c0] : !pto.ptr<bf16> -> bf16
+  pto.store_scalar %x, %p[%to] : !pto.ptr<bf16>, bf16
+  return
+}"""
+
+
+@pytest.fixture
+def ptopy(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def command(name, text, *flags):
+        (tmp_path / "k.pto").write_text(text)
+        return guarded(main, [name, "k.pto", *flags]), *capsys.readouterr()
+
+    return command
+
+
+def test_run_takes_arrays_from_files(ptopy):
+    row = np.arange(8, dtype=np.float32)
+    np.save("row.npy", row)
+    status, out, _ = ptopy("run", vector_kernel(COPY), "in=row.npy", "-o", "after.npz")
+    assert status == 0
+    assert "%out: 8 of float32, written, from 0 to 14" in out
+    with np.load("after.npz") as after:
+        assert (after["out"] == 2 * row).all()
+
+
+def test_random_inputs_follow_the_seed(ptopy):
+    first, again, other = (ptopy("run", fifo_kernel("a5"), "--seed", seed) for seed in "112")
+    assert first == again != other
+    assert "%out: 2304 of float32, written" in first[1]
+
+
+def test_a_random_array_grows_to_fit_and_bf16_survives_a_file(ptopy):
+    assert ptopy("run", MOVE, "to=3000000", "-o", "first.npz")[0] == 0
+    assert ptopy("run", MOVE, "--inputs", "first.npz", "to=1", "-o", "second.npz")[0] == 0
+    with np.load("second.npz") as after:
+        numbers = after["p"].view(ml_dtypes.bfloat16)
+    assert len(numbers) == 3000001
+    assert numbers[0] == numbers[1] == numbers[-1] != numbers[2]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["q=1"], "has no parameter %q; expected %p or %to"),
+        (["to"], "expected NAME=VALUE"),
+        (["to=1.5"], "expects an integer for %to"),
+        (["to=-1"], "writes out of bounds"),
+        (["p=3"], "expects a NumPy array of bfloat16 for %p"),
+        (["p=absent.npy"], "absent.npy: error: cannot read the array"),
+        (["p=k.pto"], "expected a .npy file of numbers"),
+        (["p=ints.npy"], "expects an array of bfloat16 for %p, got int16"),
+        (["--inputs", "ints.npy"], "expected a .npz file"),
+        (["--function", "f"], "there is no function @f; expected move"),
+        (["--blocks", "0"], "expected at least one block"),
+        (["-o", "k.pto"], "the output would overwrite an input"),
+    ],
+)
+def test_run_refuses_bad_arguments_and_writes_nothing(ptopy, tmp_path, flags, message):
+    np.save("ints.npy", np.zeros(4, np.int16))
+    status, out, err = ptopy("run", MOVE, "-o", "after.npz", *flags)
+    assert (status, out) == (1, "")
+    assert message in err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["ints.npy", "k.pto"]
+
+
+def test_check_sets_the_status(ptopy):
+    status, out, err = ptopy("check", vector_kernel(COPY), "n=1", "m=2")
+    assert (status, out, err) == (0, "0 errors, 0 warnings (1 kernel, 1 trial)\n", "")
+    status, out, _ = ptopy("check", vector_kernel("load a; store a"), "--json")
+    assert (status, json.loads(out)["findings"][0]["places"][0]["file"]) == (1, "k.pto")
+
+
+def test_verify_sync_stops_a_racy_kernel_from_being_written(ptopy, tmp_path):
+    racy, flags = vector_kernel("load a; store a"), ["--pto-level=level3", "--verify-sync", "-o", "k.cpp"]
+    status, _, err = ptopy("compile", racy, *flags)
+    assert status == 1
+    assert "k.pto:17:1: error: 'pto.tstore' op reads bytes 0 to 32 of vec on PIPE_MTE3, in a RAW race" in err
+    assert not (tmp_path / "k.cpp").exists()
+    assert ptopy("compile", racy, "--enable-insert-sync", *flags) == (0, "", "")
+    assert "TSTORE" in (tmp_path / "k.cpp").read_text()

@@ -1,0 +1,88 @@
+"""Footprints against plain sets of bytes, and the simulator's pipes against those of the ops."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ptopy
+from ptopy.dialects import all_op_classes
+from ptopy.dialects.pto.fifo import Transfer
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.ir import walk
+from ptopy.ir.verifier import arch_of
+from ptopy.sim.footprint import pattern_of, shared_span
+from ptopy.sim.meanings import all_meanings
+from ptopy.sim.values import Memory, Tile
+from ptopy.target import Space
+
+SEEDED = settings(derandomize=True, deadline=None, max_examples=300, database=None)
+SHAPES = st.tuples(st.integers(1, 6), st.lists(st.tuples(st.integers(1, 4), st.integers(-20, 40)), max_size=3))
+ORDERS = st.sampled_from(["row_major", "col_major"])
+
+
+def bytes_of(length, axes, origin=0):
+    starts = {sum(steps) for steps in product(*([n * step for n in range(count)] for count, step in axes))}
+    return {origin + start + byte for start in starts for byte in range(length)}
+
+
+@SEEDED
+@given(SHAPES, SHAPES, st.integers(-40, 40))
+def test_overlap_is_exact(first, second, distance):
+    common = bytes_of(*first) & bytes_of(*second, distance)
+    expected = (min(common), max(common) + 1) if common else None
+    assert shared_span(pattern_of(*first), pattern_of(*second), distance) == expected
+
+
+@SEEDED
+@given(
+    st.sampled_from([Space.VEC, Space.MAT, Space.LEFT]),
+    ORDERS,
+    ORDERS | st.just("none_box"),
+    st.tuples(*[st.integers(0, 15)] * 2, *[st.integers(1, 17)] * 2),
+)
+def test_a_window_touches_its_elements_and_stays_in_its_tile(space, blayout, slayout, window):
+    type_ = TileType.of(space, "f32", 32, 32, blayout=blayout, slayout=slayout)
+    tile = Tile(type_, Memory("", space, None), 0, type_.shape).window(*window)
+    data = np.zeros(type_.size, np.uint8)
+    array, index = tile.elements(data, np.dtype(np.int32))
+    array[index] = -1
+    elements = set(np.flatnonzero(data).tolist())
+    assert len(elements) == 4 * window[2] * window[3]
+    for _, _, pattern in (tile.footprint, tile.written):
+        touched = bytes_of(pattern.length, pattern.axes, pattern.low)
+        assert elements <= touched <= set(range(type_.size))
+        assert type_.is_boxed or touched == elements
+
+
+def valid_modules():
+    for path in sorted((Path(__file__).parents[1] / "lit" / "dialects").rglob("*.mlir")):
+        for part in path.read_text().split("// -----"):
+            for arch in ("a3", "a5") if "expected-error" not in part else ():
+                try:
+                    yield ptopy.parse(f"{part}\n", arch=arch)
+                except ptopy.CompileError:
+                    continue
+
+
+def test_the_simulator_and_the_ops_agree_on_pipes():
+    """On the ops in the dialects' tests, and else by class. A frontend FIFO op has no pipe of its own."""
+    meanings, compared, differing = all_meanings(), set(), set()
+    for op in (op for module in valid_modules() for op in walk(module) if op.name in meanings):
+        arch = arch_of(op)
+        stated = meanings[op.name].pipe_of(op, arch)
+        phases = op.phases(arch)
+        claimed = phases[0].pipe if phases else op.pipe(arch)
+        compared.add(op.name)
+        if stated is not claimed and not (isinstance(op, Transfer) and claimed is None):
+            differing.add((op.name, arch.name, stated, claimed))
+    assert not differing
+    for cls in all_op_classes():
+        if cls.name in meanings and cls.name not in compared:
+            assert meanings[cls.name].pipe is cls.runs_on, cls.name
+
+
+def test_each_meaning_is_of_an_op():
+    assert all_meanings().keys() <= {cls.name for cls in all_op_classes()}
