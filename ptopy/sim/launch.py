@@ -15,6 +15,7 @@ from ptopy.target import Core
 
 LANES = 2  # Vector cores in a block
 
+_MOST_BLOCKS = 4096  # all are resident at once
 _SUBBLOCK_QUERIES = ("pto.get_subblock_idx", "pto.get_subblock_num")
 
 
@@ -29,9 +30,11 @@ class Start(NamedTuple):
 class Launch:
     """A function for each kind of core. `lanes` is the number of Vector cores that a block uses."""
 
-    def __init__(self, program: Program, functions: Sequence[Func], blocks: int = 1) -> None:
-        if blocks < 1:
-            raise error(f"expected at least one block, got {blocks}")
+    def __init__(
+        self, program: Program, functions: Sequence[Func], blocks: int = 1, most_blocks: int = _MOST_BLOCKS
+    ) -> None:
+        if not 1 <= blocks <= most_blocks:
+            raise error(f"expected at least one block and at most {most_blocks}, got {blocks}")
         self.functions = list(functions)
         self.blocks = blocks
         self.by_kind: dict[Core, Func] = {}

@@ -74,7 +74,9 @@ def test_the_suggested_flag_mends_the_race():
     assert kinds("flag MTE2 V; load a; set MTE2 V 1; wait MTE2 V 1; double a b") == []
 
 
-@pytest.mark.parametrize(("cols", "in_place", "is_safe"), [(1024, 0, True), (960, 0, False), (1024, 1, False)])
+@pytest.mark.parametrize(
+    ("cols", "in_place", "is_safe"), [(1024, 0, True), (960, 0, False), (1024, 1, False)]
+)
 def test_only_a_long_vector_chain_needs_no_barrier(cols, in_place, is_safe):
     long = f"!pto.tile_buf<vec, 1x{cols}xf32>"
     add = f"pto.tadd ins(%{{0}}, %{{0}} : {long}, {long}) outs(%y : {long})"
@@ -85,15 +87,31 @@ def test_only_a_long_vector_chain_needs_no_barrier(cols, in_place, is_safe):
 @pytest.mark.parametrize(("second", "span"), [("%c8", None), ("%c3", [12, 96])])
 def test_interleaved_windows_race_only_on_shared_bytes(second, span):
     block, part = "!pto.tile_buf<vec, 2x8xi32>", "!pto.partition_tensor_view<2x8xi32>"
+    whole = "!pto.tensor_view<?x?xi32>"
     stores = "\n".join(
-        f"%w{n} = pto.partition_view %v, offsets = [%c0, {col}], sizes = [%c2, %c8] : !pto.tensor_view<?x?xi32>"
+        f"%w{n} = pto.partition_view %v, offsets = [%c0, {col}], sizes = [%c2, %c8] : {whole}"
         f"\npto.tstore ins(%t : {block}) outs(%w{n} : {part})"
         for n, col in enumerate(("%c0", second))
     )
     steps = f"""%t = pto.alloc_tile : {block}; %c16 = arith.constant 16 : index
-      %v = pto.make_tensor_view %table, shape = [%c2, %c16], strides = [%c16, %c1] : !pto.tensor_view<?x?xi32>
+      %v = pto.make_tensor_view %table, shape = [%c2, %c16], strides = [%c16, %c1] : {whole}
       {stores}"""
     assert [each.details["bytes"] for each in check(vector_kernel(steps)).errors] == ([span] if span else [])
+
+
+@pytest.mark.parametrize(("address", "found"), [(0, []), (32, ["warning operand-overlap"]), (64, [])])
+def test_an_output_may_only_start_where_its_input_does(address, found):
+    pair = "!pto.tile_buf<vec, 2x8xf32>"
+    steps = f"""%at = arith.constant {address} : i64
+      %x = pto.alloc_tile addr = %ata : {pair}; %y = pto.alloc_tile addr = %at : {pair}
+      pto.tneg ins(%x : {pair}) outs(%y : {pair})"""
+    assert kinds(steps) == found
+
+
+@pytest.mark.parametrize(("number", "found"), [(0, ["warning library-flag"]), (5, [])])
+def test_a_flag_that_the_library_takes(number, found):
+    put = f"pto.comm.tput(%out, %in, buf(%a) : {WINDOW}, {WINDOW}, {ROW})"
+    assert kinds(f"set MTE2 MTE3 {number}; {put}; wait MTE2 MTE3 {number}") == found
 
 
 def test_a_store_that_outlives_the_kernel_warns():
@@ -137,7 +155,9 @@ def test_a_fault_in_a_middle_trip_is_found():
 
 
 def test_leaving_out_trips_makes_no_false_alarm():
-    steps = "for %i %c1000; %k = arith.cmpi eq, %i, %c77 : index; scf.if %k {; set V MTE2 0; }; }; wait V MTE2 0"
+    steps = (
+        "for %i %c1000; %k = arith.cmpi eq, %i, %c77 : index; scf.if %k {; set V MTE2 0; }; }; wait V MTE2 0"
+    )
     assert kinds(steps) == []
 
 

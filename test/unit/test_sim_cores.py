@@ -135,7 +135,9 @@ class Recorder(Observer):
         self.accesses, self.waits = [], []
 
     def work(self, event):
-        spans = [[(at.low, at.high, at.pattern.size) for at in group] for group in (event.reads, event.writes)]
+        spans = [
+            [(at.low, at.high, at.pattern.size) for at in group] for group in (event.reads, event.writes)
+        ]
         self.accesses.append((event.core.name, event.pipe, event.op, spans))
 
     def wait(self, event):

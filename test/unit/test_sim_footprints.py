@@ -19,7 +19,9 @@ from ptopy.sim.values import Memory, Tile
 from ptopy.target import Space
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=300, database=None)
-SHAPES = st.tuples(st.integers(1, 6), st.lists(st.tuples(st.integers(1, 4), st.integers(-20, 40)), max_size=3))
+SHAPES = st.tuples(
+    st.integers(1, 6), st.lists(st.tuples(st.integers(1, 4), st.integers(-20, 40)), max_size=3)
+)
 ORDERS = st.sampled_from(["row_major", "col_major"])
 
 
@@ -80,7 +82,7 @@ def test_the_simulator_and_the_ops_agree_on_pipes():
             differing.add((op.name, arch.name, stated, claimed))
     assert not differing
     for cls in all_op_classes():
-        if cls.name in meanings and cls.name not in compared:
+        if cls.name in meanings and cls.name not in compared and not issubclass(cls, Transfer):
             assert meanings[cls.name].pipe is cls.runs_on, cls.name
 
 

@@ -13,6 +13,7 @@ from ptopy.sim.launch import Launch, kernels, named_functions
 from ptopy.sim.parameters import parameter_name
 from ptopy.sim.program import Input, Program
 
+_MOST_BLOCKS = 48  # the clocks grow with the square of this
 _SEVERITIES = ("error", "warning", "remark")
 
 
@@ -35,7 +36,7 @@ def check(
     found: dict[object, tuple[Fault, Inputs]] = {}
     trials, used = 0, set()
     for group in groups:
-        search = Search(program, Launch(program, group, blocks), fixed)
+        search = Search(program, Launch(program, group, blocks, _MOST_BLOCKS), fixed)
         search.run()
         found = search.found | found
         trials += len(search.outcomes)

@@ -18,9 +18,9 @@ from ptopy.diagnostics import CompileError
 from ptopy.dialects.func import Call, Func
 from ptopy.dialects.scf import For
 from ptopy.ir import Op, constant_of, dtype_of
-from ptopy.sim.checker.library_flags import LibraryFlags
 from ptopy.sim.checker.races import RaceFinder
 from ptopy.sim.checker.solver import Changes, Solver, trip_count
+from ptopy.sim.checker.within_ops import LibraryFlags, OperandOverlaps
 from ptopy.sim.dtypes import held
 from ptopy.sim.events import Observer
 from ptopy.sim.findings import Fault
@@ -74,9 +74,11 @@ class Explorer(Machine):
 
     has_data = False
 
-    def __init__(self, program: Program, launch: Launch, fixed: Mapping[str, float], observers: Sequence[Observer] = ()) -> None:
+    def __init__(
+        self, program: Program, launch: Launch, fixed: Mapping[str, float], observers: Sequence[Observer] = ()
+    ) -> None:
         super().__init__(program, launch)
-        self._watchers = [LibraryFlags(), *observers]
+        self._watchers = [LibraryFlags(), OperandOverlaps(), *observers]
         self._fixed = fixed
         self.steps = 0
         self.proposals: list[tuple[tuple[Op, int], Trial]] = []

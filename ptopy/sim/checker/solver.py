@@ -174,7 +174,7 @@ def _conjuncts(condition: SSAValue, wanted: bool) -> list[SSAValue]:
 
 def _guards(op: Op) -> list[tuple[SSAValue, bool]]:
     """The conditions under which `op` runs, which a change of inputs must keep."""
-    guards = []
+    guards: list[tuple[SSAValue, bool]] = []
     while (around := op.enclosing) is not None:
         if isinstance(around, If):
             guards.append((around.condition, op.parent is around.then_block))
