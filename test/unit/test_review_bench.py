@@ -1,0 +1,132 @@
+"""`--review`, plugins, the walk-through in docs/review.md, and the findings that no text can reach."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from ptopy.dialects.pto.types import PtrType, TensorViewType
+from ptopy.review.findings import built_in_findings
+from ptopy.tools import main, opt
+from ptopy.tools.process import guarded
+
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/review.md").read_text()
+KERNEL = """func.func @k(%p: !pto.ptr<i32>, %k: index) {
+  %v = arith.constant 1 : i32
+  pto.store_scalar %v, %p[%k] : !pto.ptr<i32>, i32
+  return
+}
+"""
+STOCK_PASS = '''
+from dataclasses import dataclass
+
+from xdsl.dialects import arith
+from xdsl.passes import ModulePass
+from xdsl.rewriter import Rewriter
+
+@dataclass(frozen=True)
+class Renumber(ModulePass):
+    """Give every constant one value."""
+
+    name = "renumber"
+    after = "pto-inline-backend-helpers"
+    to: int = 42
+
+    def apply(self, ctx, op):
+        for each in list(op.walk()):
+            if each.name == "arith.constant":
+                Rewriter.replace_op(each, arith.ConstantOp.from_int_and_width(self.to, 32))
+'''
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("k.pto").write_text(KERNEL)
+
+
+def block(language):
+    return re.search(rf"```{language}\n(.*?)```", PAGE[PAGE.index("## Write your own fix") :], re.S)[1]
+
+
+def test_the_walk_through_prints_what_the_page_shows(capsys):
+    assert len(block("python").splitlines()) < 30
+    Path("my_fix.py").write_text(block("python"))
+    Path("shift.pto").write_text(block("mlir"))
+    sessions = block("console").split("$ ")[1:]
+    assert sessions
+    for session in sessions:
+        command, *shown = session.splitlines()
+        assert guarded(main.main, shlex.split(command)[1:]) == 0
+        printed = iter(capsys.readouterr().out.splitlines())
+        assert all(line in printed for line in shown if line != "...")
+
+
+def test_every_variant_has_a_lit_test_and_every_finding_a_row():
+    tests = "".join(path.read_text() for path in (ROOT / "test/lit/review").glob("*.mlir"))
+    for finding, variants in built_in_findings().items():
+        assert f"| `{finding}` |" in PAGE
+        assert all(f"--review {finding}={variant} " in tests for variant in variants)
+
+
+def test_a_plain_xdsl_pass_joins_the_pipeline_and_takes_options(capsys):
+    Path("fix.py").write_text(STOCK_PASS)
+    assert guarded(main.main, ["compile", "k.pto", "--load-plugin", "fix.py"]) == 0
+    assert "] = 42;" in capsys.readouterr().out
+    assert guarded(opt.main, ["k.pto", "--load-plugin", "fix.py", "-p", "renumber{to=7}"]) == 0
+    assert "arith.constant 7 : i32" in capsys.readouterr().out
+    assert guarded(opt.main, ["k.pto", "-p", "renumber"]) == 1  # nothing of the plugin stays behind
+    assert sorted(path.name for path in Path().iterdir()) == ["fix.py", "k.pto"]
+
+
+@pytest.mark.parametrize(
+    ("plugin", "message"),
+    [
+        ("x = (", "fix.py:1: error: the plugin raised SyntaxError"),
+        ("x = 1", "fix.py: error: the plugin defines no pass and no variant"),
+        (STOCK_PASS.replace("self.to,", "1 // 0,"), "fix.py:19: error: the plugin raised ZeroDivisionError"),
+        (STOCK_PASS.replace(", 32)", ", 16)"), "the IR became invalid in the pass renumber"),
+        (STOCK_PASS.replace('"renumber"', '"cse"'), "the pass 'cse' exists already"),
+        (STOCK_PASS.replace("-backend-helpers", ""), "which is no registered pass"),
+        (
+            "from ptopy.review import Policy\nclass A(Policy): review = 'no-entry-silent=fixed'",
+            "exists already",
+        ),
+    ],
+)
+def test_a_faulty_plugin_gets_a_diagnostic(capsys, plugin, message):
+    Path("fix.py").write_text(plugin)
+    assert guarded(main.main, ["compile", "k.pto", "--load-plugin", "fix.py", "-o", "k.cpp"]) == 1
+    assert message in capsys.readouterr().err
+    assert not Path("k.cpp").exists()
+
+
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [
+        ("segments=fixed", "'segments' is no finding"),
+        ("cohesive-segments", "expects reviewed, suggested or fixed"),
+        ("no-entry-silent=fixed,no-entry-silent=reviewed", "given as both"),
+    ],
+)
+def test_a_wrong_choice_says_what_is_allowed(capsys, choice, message):
+    assert guarded(main.main, ["compile", "k.pto", "--review", choice]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_an_input_that_no_variant_can_read_is_an_error(capsys):
+    Path("k.pto").write_text("func.func @k() {\n  pto.nonsense\n}")
+    assert guarded(main.main, ["review", "k.pto"]) == 1
+    assert capsys.readouterr().err.startswith("k.pto:2:3: error:")
+
+
+def test_a_pointer_cannot_be_built_without_a_space():
+    with pytest.raises(ValueError, match="Space"):
+        PtrType(("f32", None))
+
+
+def test_a_view_cannot_be_built_with_a_negative_extent():
+    with pytest.raises(ValueError, match="at least 0"):
+        TensorViewType(((-1, -1), "f32"))
