@@ -9,9 +9,10 @@ from xdsl.ir import SSAValue
 
 from ptopy.cpp import Expr, Writer
 from ptopy.dialects.pto.base import TILE, VIEW
-from ptopy.dialects.pto.comm import NAMESPACE, StagedOp, known_extents, same_extents
+from ptopy.dialects.pto.comm import NAMESPACE, StagedOp, known_extents
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import in_space, same_dtype
+from ptopy.dialects.pto.vector.rules import same_shape
 from ptopy.ir import INT32, Operand, Operands, OptionalOperand, Phase, Prop
 from ptopy.target import Arch, Pipe, Space
 
@@ -71,7 +72,7 @@ class TBroadcast(FromRoot):
     """Copy `src` to every member of the group."""
 
     name = "pto.comm.tbroadcast"
-    rules = [same_extents("src group")]
+    rules = [same_shape("src group")]
 
 
 class CommScatter(FromRoot):

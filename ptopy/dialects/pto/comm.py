@@ -14,6 +14,7 @@ from ptopy.dialects.pto.base import TILE, VIEW, PtoOp, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, same_dtype, types_of
 from ptopy.dialects.pto.types import PartitionViewType, camel, shape_text
+from ptopy.dialects.pto.vector.rules import same_shape
 from ptopy.ir import READ, READ_WRITE, Op, Operand, OptionalOperand, Phase, Prop, Result
 from ptopy.target import Arch, Pipe, Space
 
@@ -29,17 +30,6 @@ def known_extents(names: str, *, except_in_partitions: bool = False) -> Rule:
             if None in type_.shape and not (except_in_partitions and isinstance(type_, PartitionViewType)):
                 unless = " unless it is a partition_tensor_view" if except_in_partitions else ""
                 raise op.error(f"expects {name} to have a static shape{unless}, got {found}")
-
-    return rule
-
-
-def same_extents(names: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
-        (first, wanted), *others = ((name, type_.shape) for name, type_ in types_of(op, names))
-        for name, found in others:
-            if found != wanted:
-                shapes = f"{shape_text(wanted)} and {shape_text(found)}"
-                raise op.error(f"expects {first} and {name} to have the same shape, got {shapes}")
 
     return rule
 
@@ -82,7 +72,7 @@ class PointToPoint(StagedOp):
     syntax = "($dst, $src, buf($(ping, pong)) : type(dst, src, ping, pong)) attr-dict"
     rules = [
         known_extents("dst src", except_in_partitions=True),
-        same_extents("dst src"),
+        same_shape("dst src"),
         same_dtype("dst src ping"),
         in_space("ping", Space.VEC),
     ]

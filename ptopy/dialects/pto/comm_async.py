@@ -10,9 +10,10 @@ from xdsl.ir import SSAValue, TypeAttribute
 from ptopy.cpp import Expr, Writer, call, cast
 from ptopy.dialects.constraints import I1
 from ptopy.dialects.pto.base import PTR, TILE, VIEW, PtoOp, Rule
-from ptopy.dialects.pto.comm import NAMESPACE, known_extents, same_extents
+from ptopy.dialects.pto.comm import NAMESPACE, known_extents
 from ptopy.dialects.pto.rules import dtypes, in_space, same_dtype, types_of
 from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.vector.rules import same_shape
 from ptopy.ir import (
     INT32,
     INT64,
@@ -162,7 +163,7 @@ class AsyncCopy(EngineOp):
     event = Result(EVENT)
 
     syntax = "($dst, $src, $session : type(dst, src, session)) attr-dict -> type(event)"
-    rules = [known_extents("dst src"), flat("dst src"), same_extents("dst src"), same_dtype("dst src")]
+    rules = [known_extents("dst src"), flat("dst src"), same_shape("dst src"), same_dtype("dst src")]
 
     def emit(self, cpp: Writer) -> None:
         function = f"{NAMESPACE}{self.name.rpartition('.')[2].upper()}<{_ENGINE}>"

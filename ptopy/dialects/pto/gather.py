@@ -13,6 +13,7 @@ from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.vector.rules import same_element_size
 from ptopy.ir import INT32, READ, STRING, WRITE, Operand, OptionalOperand, OptionalProp, Phase
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Pipe, Space
@@ -78,12 +79,6 @@ def _index_scratch(op: TGather, arch: Arch) -> None:
         raise op.error(f"expects a tmp tile after indices on {arch}", "give it the type of indices")
 
 
-def _same_element_size(op: TGather, arch: Arch) -> None:
-    source, result = op.src.type, op.dst.type
-    if source.element_size != result.element_size:
-        raise op.error(f"expects src and dst elements of one size, got {source.dtype} and {result.dtype}")
-
-
 def _comparison(op: TGather, arch: Arch) -> None:
     if op.cdst is None or op.tmp is None:
         raise op.error("expects both cdst and tmp with a value to compare with")
@@ -117,7 +112,7 @@ class TGather(MaskableOp):
         ],
         "a maskPattern": [
             dtypes("src dst", f"{WORDS} bf16", a5=f"i8 ui8 {BYTE_FLOATS}"),
-            _same_element_size,
+            same_element_size("src dst"),
             row_major("src dst"),
         ],
         "a value to compare with": [

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from ptopy.cpp import Writer
 from ptopy.dialects.pto.base import TILE, TileOp
-from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, may_equal, row_major
+from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, may_equal
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR
 from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.vector.rules import plain_rows
 from ptopy.ir import BOOL, INT32, READ, WRITE, Operand, OptionalProp, Prop
 from ptopy.ir.format import Parsed
 from ptopy.target import Arch, Space
@@ -33,7 +34,7 @@ class THistogram(TileOp):
         dtypes("src", "ui16 ui32"),
         dtypes("idx", "ui8"),
         dtypes("dst", "ui32"),
-        row_major("src dst"),
+        *plain_rows("src dst"),
     ]
 
     @classmethod
@@ -55,8 +56,6 @@ class THistogram(TileOp):
             raise self.error(
                 f"expects byte from 0 to {src.element_size - 1} for {src.dtype}, got {self.byte}"
             )
-        if src.is_boxed or dst.is_boxed:
-            raise self.error("expects src and dst to have slayout=none_box")
         if dst.cols < BINS or (dst.valid_cols is not None and dst.valid_cols < BINS):
             raise self.error(f"expects dst to have {BINS} valid columns, got {shape_text(dst.valid_shape)}")
         if not may_equal(src.valid_rows, dst.valid_rows):

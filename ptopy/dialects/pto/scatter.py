@@ -9,6 +9,7 @@ from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.gather import MASK_PATTERNS, SCALAR_ROUND_TRIP, WORDS, MaskableOp
 from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, on_a3, row_major, same_dtype
 from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.vector.rules import covers, same_element_size
 from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase
 from ptopy.ir.format import Parsed
 from ptopy.target import Arch, Pipe, Space
@@ -47,11 +48,8 @@ class TScatter(MaskableOp):
 
     def _check_indexes(self, arch: Arch) -> None:
         dtypes("indexes", "i32 ui32" if self.src.type.element_size >= 4 else "i16 ui16")(self, arch)
-        source, target = self.src.type.valid_shape, self.dst.type.valid_shape
-        if any(room is not None and room < (n or 0) for n, room in zip(source, target, strict=True)):
-            raise self.error(
-                f"expects dst's valid shape to cover src's {shape_text(source)}, got {shape_text(target)}"
-            )
+        for axis in (0, 1):
+            covers(axis, "dst", "src")(self, arch)
 
     def _check_spread(self, step: int, arch: Arch) -> None:
         if self.axis is None:
@@ -93,9 +91,9 @@ class TGatherB(TileOp):
     dst = Operand(TILE, WRITE)
 
     in_place = False
-    rules = [in_space("src offsets dst", Space.VEC), on_a3(row_major("dst")), dtypes("offsets", "i32 ui32")]
-
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        if self.dst.type.element_size > 4:
-            raise self.error(f"expects dst elements of 1, 2 or 4 bytes, got {self.dst.type.dtype}")
+    rules = [
+        in_space("src offsets dst", Space.VEC),
+        on_a3(row_major("dst")),
+        dtypes("offsets", "i32 ui32"),
+        same_element_size("dst"),
+    ]

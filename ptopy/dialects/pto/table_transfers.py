@@ -15,6 +15,7 @@ from ptopy.dialects.pto.gather import BYTE_FLOATS, SCALAR_ROUND_TRIP, WORDS
 from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
 from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.vector.rules import unboxed
 from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp, Phase, Prop
 from ptopy.ir.format import write
 from ptopy.target import Arch, Pipe, Space
@@ -60,8 +61,7 @@ class TableTransfer(TileOp):
             raise self.error(f"expects idx to be a tile when {name} is in vec, got {idx}")
         in_space(f"{name} idx", Space.VEC)(self, arch)
         row_major(name)(self, arch)
-        if self.tile.type.is_boxed or idx.is_boxed:
-            raise self.error(f"expects {name} and idx to have slayout=none_box")
+        unboxed(f"{name} idx")(self, arch)
         rows, found = shape_text(self.tile.type.valid_shape[:1]), shape_text(idx.valid_shape)
         if self.by_rows and not self.indexes_rows(idx):
             raise self.error(

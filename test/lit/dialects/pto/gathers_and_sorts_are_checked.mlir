@@ -116,7 +116,7 @@ module attributes {pto.target_arch = "a5"} {
 // -----
 
 func.func @small_target(%s: !pto.tile_buf<vec, 2x8xi32>, %d: !pto.tile_buf<vec, 1x8xi32>) {
-  // expected-error @below {{expects dst's valid shape to cover src's 2x8, got 1x8}}
+  // expected-error @below {{expects dst to have at least 2 valid rows to cover src, got 1}}
   pto.tscatter ins(%s, %s : !pto.tile_buf<vec, 2x8xi32>, !pto.tile_buf<vec, 2x8xi32>) outs(%d : !pto.tile_buf<vec, 1x8xi32>)
   return
 }
