@@ -98,6 +98,7 @@ OP_MODULES = _by_name(
         "fences": "cmo.cacheinvalid fence.barrier_all",
         "sections": "section.cube section.vector",
         "regions": "section.simt fusion_region yield",
+        "trace": "trace_marker trace_record",
         "launch": "get_block_idx get_block_num get_subblock_idx get_subblock_num",
     }
 )

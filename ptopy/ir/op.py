@@ -60,6 +60,7 @@ class Op(IRDLOperation, metaclass=PlainChecks):
 
     pure: ClassVar[bool] = False  # its results depend on its operands alone, so equal ops can merge
     removable: ClassVar[bool] = False  # it may go when its results are unused; implied by `pure`
+    only_observes: ClassVar[bool] = False  # a probe, which must not sway any decision about other ops
     is_terminator: ClassVar[bool] = False
     needs_terminator: ClassVar[bool] = True  # of the blocks in its regions
     is_isolated: ClassVar[bool] = False  # its regions see no value from outside
@@ -211,11 +212,11 @@ class Op(IRDLOperation, metaclass=PlainChecks):
     @property
     def where(self) -> Location | str | None:
         """The op's place in the input, or else the place that its `loc(...)` names."""
-        return _file_position(self.location) if self.origin is None else Location(*self.origin)
+        return file_position(self.location) if self.origin is None else Location(*self.origin)
 
     def diagnostic(self, severity: Severity, message: str) -> Diagnostic:
         made = Diagnostic(severity, f"'{self.name}' op {message}", self.where)
-        if self.origin is not None and (named := _file_position(self.location)):
+        if self.origin is not None and (named := file_position(self.location)):
             made.message += f" (from {named})"
         return made
 
@@ -296,14 +297,14 @@ def _listed(given: Any) -> Sequence[Any]:
     return () if given is None else given if isinstance(given, list | tuple) else (given,)
 
 
-def _file_position(location: Attribute) -> str | None:
+def file_position(location: Attribute) -> str | None:
     """The first `file:line:column` inside a `loc(...)`."""
     if isinstance(location, FileLineColLoc):
         return f"{location.filename.data}:{location.line.data}:{location.column.data}"
     if isinstance(location, NameLoc):
-        return _file_position(location.location)
+        return file_position(location.location)
     if isinstance(location, CallSiteLoc):
-        return _file_position(location.callee)
+        return file_position(location.callee)
     if isinstance(location, FusedLoc):
-        return next(filter(None, map(_file_position, location.locations.data)), None)  # type: ignore[attr-defined]
+        return next(filter(None, map(file_position, location.locations.data)), None)  # type: ignore[attr-defined]
     return None

@@ -30,6 +30,8 @@ class Options:
     backend: str | None = None
     infer_layout: bool = True
     verify_sync: bool = False  # run the race checker on the result
+    trace: Literal["strip", "keep", "emit"] = "strip"  # what becomes of trace markers
+    trace_capacity: int = 1022  # records for each core and group; with its header, a row of 16 KiB
     policies: tuple[Policy, ...] = ()  # review variants, each of which stands in for a default policy
 
     def __init__(self, **settings: Any) -> None:

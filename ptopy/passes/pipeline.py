@@ -17,6 +17,7 @@ _SYNC_PASSES = {
 def lowering(options: Options) -> list[str]:
     """The passes that end where `--emit-pto-ir` prints. An empty name is a pass that is switched off."""
     return [
+        "pto-strip-trace-markers" if options.trace == "strip" else "",
         "pto-check-level",
         "pto-validate-struct-origins",
         "pto-validate-inttoptr-uses",
@@ -51,6 +52,9 @@ def lowering(options: Options) -> list[str]:
         #
         # Addresses of views
         "pto-resolve-buffer-select",
+        #
+        # Tracing
+        "pto-lower-trace-markers" if options.trace == "emit" else "",
     ]
 
 

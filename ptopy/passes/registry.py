@@ -45,6 +45,10 @@ PASS_MODULES = {
     "pto-bufid-sync": "sync.insert_sync",
     "pto-inject-barrier-all-sync": "sync.barrier_all",
     #
+    # Tracing
+    "pto-strip-trace-markers": "trace.strip",
+    "pto-lower-trace-markers": "trace.lower",
+    #
     # Tidying
     "canonicalize": "tidy.canonicalize",
     "cse": "tidy.cse",

@@ -56,6 +56,11 @@ class Barrier(Event):
     """The earlier work on `pipe` ends before its later work starts. `Pipe.ALL` drains the core."""
 
 
+@dataclass(slots=True, eq=False)
+class Mark(Event):
+    """The scalar unit has reached a trace marker."""
+
+
 class Observer:
     """Override what is of interest."""
 
@@ -66,6 +71,8 @@ class Observer:
     def wait(self, event: Wait) -> None: ...
 
     def barrier(self, event: Barrier) -> None: ...
+
+    def mark(self, event: Mark) -> None: ...
 
     def exit(self, core: Processor) -> None:
         """The core has returned from its kernel."""

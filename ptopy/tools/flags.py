@@ -88,6 +88,14 @@ def add_shared_flags(parser: ArgumentParser) -> None:
     for flag in ("--plan-memory-order-by-size", "--enable-plan-memory"):
         add(flag, action="store_true", help="accepted; the level decides whether memory is planned")
     add("--disable-infer-layout", action="store_true", help="do not infer the layouts of views")
+    add("--emit-trace", action="store_true", help="make trace markers write to an extra GM argument")
+    add(
+        "--trace-capacity",
+        type=int,
+        default=Options.trace_capacity,
+        metavar="N",
+        help="records for each core and group (default: %(default)s)",
+    )
     add("--review", action="append", default=[], metavar="ID=VARIANT", help="choose a variant of a finding")
     add("--load-plugin", action="append", default=[], metavar="FILE.py", help="add passes and variants")
     add("--mlir-print-op-generic", action="store_true", help="print IR in generic form")
@@ -118,6 +126,8 @@ def options_from(flags: argparse.Namespace, *, level: int | None, sync: SyncMode
         event_ids=min(flags.graph_sync_solver_event_id_max, EVENT_IDS),
         backend=flags.pto_backend,
         infer_layout=not flags.disable_infer_layout,
+        trace="emit" if flags.emit_trace else "strip",
+        trace_capacity=flags.trace_capacity,
         policies=_policies(flags),
     )
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from xdsl.printer import Printer
 
 KIND_ATTRIBUTE = "pto.kernel_kind"
-_MACROS = {Core.CUBE: "__DAV_CUBE__", Core.VECTOR: "__DAV_VEC__"}
+MACROS = {Core.CUBE: "__DAV_CUBE__", Core.VECTOR: "__DAV_VEC__"}
 
 
 def own_kind(op: Op) -> Core | None:
@@ -46,12 +46,12 @@ def running_core(op: Op | None) -> Core | None:
 @contextmanager
 def guard(cpp: Writer, core: Core) -> Iterator[None]:
     """Code that only this kind of core compiles."""
-    cpp.directive(f"#if defined({_MACROS[core]})")
+    cpp.directive(f"#if defined({MACROS[core]})")
     if core is Core.VECTOR:
         cpp.line("set_mask_norm();")
         cpp.line("set_vector_mask(-1, -1);")
     yield
-    cpp.directive(f"#endif // {_MACROS[core]}")
+    cpp.directive(f"#endif // {MACROS[core]}")
 
 
 @contextmanager

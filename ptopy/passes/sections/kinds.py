@@ -60,8 +60,9 @@ class Ballot:
     @property
     def only_forwards(self) -> bool:
         """Whether the function is one call and the return of its results."""
-        call, end = self.ops[0], self.ops[-1]
-        is_pair = len(self.ops) == 2 and isinstance(call, Call) and isinstance(end, Return)
+        ops = [op for op in self.ops if not op.only_observes]
+        call, end = ops[0], ops[-1]
+        is_pair = len(ops) == 2 and isinstance(call, Call) and isinstance(end, Return)
         return is_pair and tuple(end.inputs) == tuple(call.results)
 
 

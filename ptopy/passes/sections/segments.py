@@ -8,8 +8,8 @@ from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.func import Func
-from ptopy.dialects.pto.sections import SECTIONS
-from ptopy.ir import Op, append, detach, dtype_of, insert_before, move_before, users, walk
+from ptopy.dialects.pto.sections import SECTIONS, Section
+from ptopy.ir import Op, append, detach, dtype_of, insert_before, move_before, ops_in, users, walk
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.policy import Policy
 from ptopy.passes.sections.kinds import Kinds
@@ -40,6 +40,12 @@ class SegmentPolicy(Policy):
 
 def cover(function: Func, kinds: Kinds, policy: SegmentPolicy) -> None:
     statements = statements_of(function, kinds)
+    order, probes = [statement.op for statement in statements], set[Op]()
+    if any(op.only_observes for op in kinds.ballot(function).ops):
+        from ptopy.passes.sections.probes import probes_in, take_in
+
+        probes = probes_in(function)
+        statements = [statement for statement in statements if statement.op not in probes]
     if len(function.regions[0].blocks) > 1 and (work := [s.op for s in statements if not s.is_neutral]):
         problem = function.error("has several blocks and no single kind, so its sections cannot be inferred")
         raise problem.note("wrap this in pto.section.cube or pto.section.vector", work[0].where)
@@ -49,17 +55,20 @@ def cover(function: Func, kinds: Kinds, policy: SegmentPolicy) -> None:
             move_before(section, op)
         for op in segment.ops:
             append(section.body, detach(op))
-        _check_no_escape(segment, set(walk(section)))
+        if probes:
+            take_in(section, order[order.index(segment.ops[0]) :], probes)
+        _check_no_escape(section)
 
 
-def _check_no_escape(segment: Segment, inside: set[Op]) -> None:
+def _check_no_escape(section: Section) -> None:
     """A policy may be anyone's, and a compile does not verify between passes."""
-    for op in segment.ops:
+    inside = set(walk(section))
+    for op in ops_in(section.body):
         for result in op.results:
             for user in users(result):
                 if user not in inside:
                     problem = user.error(f"operand #{user.inputs.index(result)} does not dominate this use")
-                    raise problem.note(f"its definition was moved into a {segment.core} section", op.where)
+                    raise problem.note(f"its definition was moved into a {section.kind} section", op.where)
 
 
 class _Run:
@@ -128,7 +137,8 @@ class _Cutter:
         return statement.is_neutral and op.removable and not op.regions and not op.phases(self.arch)
 
     def _last_use(self, op: Op) -> int:
-        return max((self.place[user] for result in op.results for user in users(result)), default=-1)
+        uses = (user for result in op.results for user in users(result) if not user.only_observes)
+        return max((self.place.get(user, -1) for user in uses), default=-1)
 
     def _take(self, run: _Run, statement: Statement) -> None:
         op, segment = statement.op, run.segment

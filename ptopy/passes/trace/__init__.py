@@ -1,0 +1,1 @@
+"""Trace markers: removed by default, or turned into records."""

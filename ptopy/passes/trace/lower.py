@@ -1,0 +1,105 @@
+"""Runs after planning and sync, so that the trace buffer is no concern of theirs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType
+from xdsl.ir import SSAValue
+
+from ptopy.diagnostics import Diagnostic, error
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Call, Func, definition_of, owner
+from ptopy.dialects.pto.trace import TraceMarker, TraceRecord, declared_flows, source_line
+from ptopy.dialects.pto.trace_format import LANES, MOST_RECORDS, TABLE_ATTRIBUTE, NameTable
+from ptopy.dialects.pto.types import PtrType
+from ptopy.ir import STRING, Op, erase, insert_before, set_name, walk
+from ptopy.ir.verifier import arch_of
+from ptopy.passes.base import Pass, PassContext
+from ptopy.target import Space
+
+
+class LowerTraceMarkers(Pass):
+    """Number the names of trace markers, and make each write a record to a new last argument."""
+
+    name = "pto-lower-trace-markers"
+
+    def run(self, module: Module, ctx: PassContext) -> None:
+        capacity, ops = ctx.options.trace_capacity, walk(module)
+        if not 0 < capacity <= MOST_RECORDS:
+            raise error(f"expected a trace capacity from 1 to {MOST_RECORDS}, got {capacity}")
+        markers = [op for op in ops if isinstance(op, TraceMarker)]
+        if not markers:
+            message = "there is no pto.trace_marker, so no kernel takes a trace buffer"
+            ctx.diagnostics.append(Diagnostic("warning", message, module.where))
+            return
+        if lowered := next((op for op in ops if isinstance(op, TraceRecord)), None):
+            raise lowered.error("stands beside markers that are not yet numbered", "trace the original input")
+        events, groups, lanes = (_numbered(markers, field) for field in ("label", "group", "lane"))
+        if extra := next((marker for marker in markers if lanes[marker.lane] == LANES), None):
+            raise extra.error(f"names a lane beyond the {LANES} that a trace can hold", "reuse a lane")
+        sources = {marker.label: source_line(marker) for marker in reversed(markers)}
+        table = NameTable(
+            arch_of(owner(markers[0])).name,
+            capacity,
+            [[label, sources[label]] for label in events],
+            list(groups),
+            list(lanes),
+            [[events[source], events[target]] for source, target in declared_flows(markers)],
+        )
+        buffers = _pass_buffer(list(dict.fromkeys(map(owner, markers))), ops)
+        for marker in markers:
+            function = owner(marker)
+            function.attributes[TABLE_ATTRIBUTE] = STRING.wrap(table.text)
+            record = TraceRecord.make(
+                buffer=buffers[function],
+                payload=marker.payload,
+                kind=marker.kind,
+                drain=marker.drain or None,
+                only_on=marker.only_on,
+                event=events[marker.label],
+                group=groups[marker.group],
+                lane=lanes[marker.lane],
+            )
+            insert_before(marker, record)
+            erase(marker)
+
+
+def _numbered(markers: list[TraceMarker], field: str) -> dict[str, int]:
+    names = dict.fromkeys(getattr(marker, field) for marker in markers)
+    return {name: number for number, name in enumerate(names)}
+
+
+def _pass_buffer(recording: list[Func], ops: list[Op]) -> dict[Func, SSAValue]:
+    """Give the argument to these functions, to their declarations, and to all that call them."""
+    calls: defaultdict[Func, list[Call]] = defaultdict(list)
+    for op in ops:
+        if isinstance(op, Call):
+            calls[definition_of(op.target())].append(op)
+    buffers: dict[Func, SSAValue] = {function: _add_argument(function) for function in recording}
+    waiting = list(recording)
+    while waiting:
+        for call in calls[waiting.pop()]:
+            if (caller := owner(call)) not in buffers:
+                buffers[caller] = _add_argument(caller)
+                waiting.append(caller)
+            call.set_operands(arguments=[*call.arguments, buffers[caller]])
+    for op in ops:
+        if isinstance(op, Func) and op.is_declaration and definition_of(op) in buffers:
+            _widen_signature(op)
+    return buffers
+
+
+def _widen_signature(function: Func) -> PtrType:
+    type_ = PtrType(("i64", Space.GM))
+    function.function_type = FunctionType.from_lists([*function.input_types, type_], function.output_types)
+    if function.arg_attrs is not None:
+        function.arg_attrs = ArrayAttr([*function.arg_attrs.data, DictionaryAttr({})])
+    return type_
+
+
+def _add_argument(function: Func) -> SSAValue:
+    block = function.entry_block
+    argument = block.insert_arg(_widen_signature(function), len(block.args))
+    set_name(argument, "trace")
+    return argument
