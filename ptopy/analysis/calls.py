@@ -9,7 +9,7 @@ from xdsl.ir import BlockArgument
 
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of, ever_overlap
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects.func import Call, Func, definition_of
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType
@@ -28,7 +28,7 @@ class Calls:
     def __init__(self, functions: Sequence[Func]) -> None:
         self.ops = {function: walk(function) for function in functions}
         self.callees = {
-            function: list(dict.fromkeys(op.target() for op in ops if type(op) is Call))
+            function: list(dict.fromkeys(definition_of(op.target()) for op in ops if type(op) is Call))
             for function, ops in self.ops.items()
         }
         self.entangled: dict[Func, set[Space]] = {function: set() for function in functions}
@@ -63,7 +63,7 @@ class Calls:
 
     def note_operands(self, call: Call, aliasing: Aliasing) -> None:
         """Record the spaces in which the callee's parameters may share bytes."""
-        callee = call.target()
+        callee = definition_of(call.target())
         if callee not in self.entangled:
             return
         own = [bytes_ for bytes_, *_ in self._of(callee, 0) or () if _root(bytes_) in (ADDRESSED, ANYWHERE)]
@@ -77,7 +77,7 @@ class Calls:
 
     def effects(self, call: Call, aliasing: Aliasing, depth: int = 0) -> list[Effect] | None:
         """In the caller's terms. None if the callee may do anything."""
-        inner = self._of(call.target(), depth)
+        inner = self._of(definition_of(call.target()), depth)
         if inner is None:
             return None
         found: list[Effect] = []

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import prod
 from typing import TYPE_CHECKING
 
-from xdsl.ir import Block
+from xdsl.ir import Block, SSAValue
 
 from ptopy.cpp import Writer
 from ptopy.dialects.constraints import ANY
@@ -13,9 +14,9 @@ from ptopy.dialects.func import types_text
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.sections import check_plain_body, parse_body, print_body, running_core
 from ptopy.dialects.scf import StructuredOp, Yield
-from ptopy.ir import INT32, Prop, Results, ops_in, parent_of, text_of
+from ptopy.ir import INT32, Phase, Prop, Results, defining_op, ops_in, parent_of, text_of, walk
 from ptopy.ir.format import Parsed, write
-from ptopy.target import Arch, Core
+from ptopy.target import Arch, Core, Pipe
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
@@ -34,6 +35,7 @@ class SimtSection(PtoOp):
     syntax = "<<<$x, $y, $z>>>"
     region_count = 1
     needs_terminator = False
+    runs_on = Pipe.V
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -60,8 +62,18 @@ class SimtSection(PtoOp):
         if running_core(self) is Core.CUBE:
             raise self.error("runs on the vector core, but stands in cube code")
 
-    def core(self, arch: Arch) -> Core:
-        return Core.VECTOR
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        """From outside it is one Vector instruction, which touches all that its threads do."""
+        ops = walk(self)
+        inside, phases = set(ops), [phase for op in ops for phase in op.phases(arch)]
+
+        def outer(value: SSAValue) -> SSAValue:
+            while (op := defining_op(value)) in inside and op and (source := op.aliased()) is not None:
+                value = source
+            return value
+
+        reads = [outer(value) for phase in phases for value in phase.reads]
+        return [Phase(Pipe.V, reads, [outer(value) for phase in phases for value in phase.writes])]
 
     def emit(self, cpp: Writer) -> None:
         raise self.error("has no C++ form", "only the vpto backend compiles SIMT code")

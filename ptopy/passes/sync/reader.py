@@ -15,7 +15,7 @@ from ptopy.analysis.dependence import PIPE_NUMBERS, PIPES, Access, Dependences, 
 from ptopy.analysis.footprint import Extent, any_of
 from ptopy.analysis.scalars import may_repeat
 from ptopy.analysis.symbolic import OUTSIDE_LOOPS, Level
-from ptopy.dialects.func import Call, Func, Return
+from ptopy.dialects.func import Call, Func, Return, definition_of
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import FlagOp, StaticFlagOp
 from ptopy.dialects.pto.sections import Section, running_core
@@ -62,7 +62,7 @@ class Reader:
         self._written: set[SSAValue | None] = set()
         core = running_core(function)
         self._is_mixed = core is None and any(
-            isinstance(op, Section) or (type(op) is Call and running_core(op.target()))
+            isinstance(op, Section) or (type(op) is Call and running_core(definition_of(op.target())))
             for op in calls.ops[function]
         )
         if may_repeat(function):
@@ -84,7 +84,7 @@ class Reader:
             if op.pure:
                 continue
             node: Node | None
-            if op.regions:
+            if op.regions and op.runs_on is None:  # a region on one pipe is a single instruction
                 node = self._compound(op, core, level)
                 node = node if any(inner.nodes for inner in node.blocks) else None
             elif phases := op.phases(arch):
@@ -147,7 +147,7 @@ class Reader:
                     self.storing_pipes.add(PIPE_NUMBERS[pipe])
             self._accesses[node] = accesses
             pipes = {access.pipe for access in accesses}
-            has_flags = any(map(self._has_own_flags, self.calls.reached_from(call.target())))
+            has_flags = any(map(self._has_own_flags, self.calls.reached_from(definition_of(call.target()))))
             pairs = [pair for pair in _EVERY_PAIR if has_flags or pipes.issuperset(pair)]
         self._callers.append((node, pairs))
         return node
