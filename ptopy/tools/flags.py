@@ -24,6 +24,8 @@ _SYNC_FLAGS: dict[str, tuple[SyncMode, str]] = {
     "--enable-inject-barrier-all-sync": ("barrier-all", "drain the core before every instruction"),
 }
 _PLANNER_CHOICES = {"--plan-memory-impl": ("legacy", "modern"), "--plan-memory-allocator": None}
+# A pass that PTOAS has dropped, and the one that stands at its place in the pipeline.
+_DUMPED_AS = {"pto-materialize-tile-handles": "pto-resolve-buffer-select"}
 _LEVELS = {f"{prefix}{level}": level for level in (1, 2, 3) for prefix in ("level", "")}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
@@ -156,11 +158,8 @@ def observers_from(flags: argparse.Namespace, options: Options) -> list[Observer
 
 
 def _dumped(lists: list[str], everything: bool, options: Options) -> set[str]:
-    return (
-        {"*"}
-        if everything
-        else {pass_class(name, options).name for names in lists for name in names.split(",")}
-    )
+    names = [_DUMPED_AS.get(name, name) for listed in lists for name in listed.split(",")]
+    return {"*"} if everything else {pass_class(name, options).name for name in names}
 
 
 def report_timing(flags: argparse.Namespace, observers: Sequence[Any]) -> None:
