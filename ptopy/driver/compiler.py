@@ -70,7 +70,9 @@ def _lowered(source: Source, ctx: PassContext, observers: Sequence[Observer]) ->
     """A container stays whole, so that peers, pipes and callees are seen across its children."""
     with policies_in_force(ctx.options):
         module = read_module(source, ctx, observers)
-        _run([*pipeline.lowering(ctx.options), *pipeline.finishing(ctx.options)], module, ctx, observers)
+        run_passes(
+            [*pipeline.lowering(ctx.options), *pipeline.finishing(ctx.options)], module, ctx, observers
+        )
     return module
 
 
@@ -80,7 +82,7 @@ def compile_to_ir(
     """What one of `IR_OUTPUTS` prints. A container stays whole."""
     with policies_in_force(ctx.options):
         module = read_module(source, ctx, observers)
-        _run([*pipeline.lowering(ctx.options), *_passes_for(flag, module, ctx)], module, ctx, observers)
+        run_passes([*pipeline.lowering(ctx.options), *_passes_for(flag, module, ctx)], module, ctx, observers)
     return print_ir(module, generic=generic)
 
 
@@ -105,7 +107,7 @@ def _has_children(module: Module) -> bool:
     return any(isinstance(op, Module) for op in module.members)
 
 
-def _run(passes: list[str], module: Module, ctx: PassContext, observers: Sequence[Observer]) -> None:
+def run_passes(passes: list[str], module: Module, ctx: PassContext, observers: Sequence[Observer]) -> None:
     run_steps(steps_named(pipeline.arranged(passes, ctx.options), ctx.options), module, ctx, observers)
     if ctx.options.verify_sync:
         from ptopy.driver.verify_sync import verify_sync  # it brings NumPy

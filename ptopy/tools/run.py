@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import argparse
 import io
-import os
 import sys
 import zipfile
 from collections.abc import Mapping
@@ -12,64 +12,56 @@ from typing import Any
 import numpy as np
 
 from ptopy.diagnostics import error
-from ptopy.driver.files import write_atomically
+from ptopy.driver.files import write_atomically, write_output
 from ptopy.sim.dtypes import widened
 from ptopy.sim.made_inputs import Result, run_named
 from ptopy.sim.program import Program
 from ptopy.sim.runner import choose_launch
+from ptopy.syntax.sources import read_source
 from ptopy.tools.flags import ArgumentParser
-from ptopy.tools.kernel_flags import add_kernel_flags, assignments, number_in, read_kernel
+from ptopy.tools.kernel_flags import add_kernel_flags, read_kernel
+from ptopy.tools.kernel_inputs import add_input_flags, read_inputs
 
 
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser("ptopy run", "Execute a kernel on the CPU. Input files are left as they are.")
     add_kernel_flags(parser)
+    add_input_flags(parser)
     add = parser.add_argument
-    add("given", nargs="*", metavar="NAME=VALUE", help="a number or a .npy file for a parameter")
-    add("--inputs", metavar="FILE", help="a .npz file of arguments, named as the parameters are")
-    add("--seed", type=int, default=0, metavar="N", help="for the arrays that are not given (default: 0)")
+    add("--trace", metavar="FILE", help="compile first, and write a modelled timeline for Perfetto")
     add("-o", dest="output", metavar="FILE", help="write all arguments to a .npz file after the run")
     return parser
 
 
 def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
-    if flags.seed < 0:
-        raise error(f"--seed cannot be negative, got {flags.seed}")
-    texts = assignments(flags.given)
-    for path in (flags.input, flags.inputs, *texts.values()) if flags.output else ():
-        if (
-            path
-            and os.path.exists(path)
-            and os.path.exists(flags.output)
-            and os.path.samefile(path, flags.output)
-        ):
-            raise error("the output would overwrite an input", path)
-    given = {} if flags.inputs is None else _load(flags.inputs, ".npz")
-    for name, text in texts.items():
-        given[name] = _load(text, ".npy") if (number := number_in(text)) is None else number
-    program = Program(read_kernel(flags))
-    launch = choose_launch(program, flags.functions, flags.blocks)
-    result = run_named(program, launch, {f"%{n.removeprefix('%')}": v for n, v in given.items()}, flags.seed)
+    given = read_inputs(flags, [flags.output, flags.trace])
+    if flags.trace:
+        result, times = _timed_run(flags, given)
+    elif flags.sync:
+        raise error("--sync needs --trace: the results of a run do not depend on its flags")
+    else:
+        program, times = Program(read_kernel(flags)), []
+        result = run_named(program, choose_launch(program, flags.functions, flags.blocks), given, flags.seed)
     sys.stderr.write("".join(f"{warning}\n" for warning in result.warnings))
     if flags.output:
         _save(flags.output, result.arguments)
-    for name in result.arguments:
-        print(_summary(name, result))
+    lines = [*(_summary(name, result) for name in result.arguments), *times]
+    (sys.stderr if flags.trace == "-" else sys.stdout).write("".join(f"{line}\n" for line in lines))
     return 0
 
 
-def _load(path: str, suffix: str) -> Any:
-    try:
-        with open(path, "rb") as file:
-            content = np.load(file, allow_pickle=False)
-            if isinstance(content, np.ndarray) == (suffix == ".npy"):
-                return content if suffix == ".npy" else dict(content)
-    except OSError as problem:
-        raise error(f"cannot read the array: {problem.strerror or problem}", path) from None
-    except (ValueError, EOFError, zipfile.BadZipFile):
-        pass
-    raise error(f"expected a {suffix} file of numbers", path)
+def _timed_run(flags: argparse.Namespace, given: Mapping[str, Any]) -> tuple[Result, list[str]]:
+    from ptopy.driver.profiling import compiled, context_for, profile_named
+    from ptopy.sim.timeline.perfetto import perfetto_json
+
+    ctx = context_for(flags.pto_arch, flags.sync or "insert")
+    program = compiled(read_source(flags.input), ctx)
+    launch = choose_launch(program, flags.functions, flags.blocks)
+    result, timeline = profile_named(program, launch, given, flags.seed)
+    write_output(flags.trace, perfetto_json(timeline))
+    result.warnings[:0] = ctx.diagnostics
+    return result, [f"modelled: {timeline.length} cycles"]
 
 
 def _save(path: str, arguments: Mapping[str, Any]) -> None:

@@ -14,6 +14,7 @@ from functools import lru_cache
 from typing import Any
 
 from ptopy.diagnostics import Location, error
+from ptopy.target import ARCHS
 
 VERSION = 1  # of both formats
 MAGIC = int.from_bytes(b"PTOT", "little")
@@ -80,6 +81,8 @@ def _parsed(text: str) -> NameTable:
         raise ValueError("a field is missing or has the wrong type")
     numbers = [number for flow in stored["flows"] for number in flow]
     is_sized = stored["groups"] and 0 < stored["capacity"] <= MOST_RECORDS
+    if stored["arch"] not in ARCHS:
+        raise ValueError(f"the architecture {stored['arch']!r} is unknown")
     if not is_sized or not all(0 <= number < len(stored["events"]) for number in numbers):
         raise ValueError("a number is out of range")
     return NameTable(**stored)

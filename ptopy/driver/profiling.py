@@ -1,0 +1,69 @@
+"""Timing a kernel as it would be compiled: with its addresses and its flags."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ptopy.diagnostics import Source
+from ptopy.dialects.builtin import Module
+from ptopy.driver.compiler import read_module, run_passes
+from ptopy.passes import pipeline
+from ptopy.passes.base import PassContext
+from ptopy.passes.options import Options, SyncMode
+from ptopy.sim.launch import Launch
+from ptopy.sim.made_inputs import Result, run_named
+from ptopy.sim.program import Program
+from ptopy.sim.runner import choose_launch, execute
+from ptopy.sim.timeline.model import Timeline
+from ptopy.sim.timeline.modelled import Modeller
+from ptopy.sim.timeline.profile import Profile
+from ptopy.syntax.sources import as_source
+
+
+def context_for(arch: str | None, sync: SyncMode) -> PassContext:
+    return PassContext(Options(arch=arch, sync=sync, trace="keep"))
+
+
+def compiled(source: Source, ctx: PassContext) -> Program:
+    """Without flags nothing would wait, and the times would flatter."""
+    module = read_module(source, ctx)
+    run_passes(pipeline.lowering(ctx.options), module, ctx, ())
+    return Program(module)
+
+
+def profile(
+    source: str | os.PathLike[str] | Module,
+    *arguments: Any,
+    functions: str | Sequence[str] | None = None,
+    arch: str | None = None,
+    blocks: int = 1,
+    sync: SyncMode = "insert",
+) -> Profile:
+    """Compile a kernel, run it as `ptopy.sim.run` does, and time it with the cost model."""
+    ctx, modeller = context_for(arch, sync), Modeller()
+    program = compiled(as_source(source), ctx)
+    found = execute(program, choose_launch(program, functions, blocks), arguments, [modeller])
+    timeline = modeller.finish()
+    for diagnostic in (*ctx.diagnostics, *found, *timeline.warnings()):
+        if diagnostic.severity == "warning":
+            warnings.warn(str(diagnostic), stacklevel=2)
+    return Profile(timeline)
+
+
+def profile_named(
+    program: Program, launch: Launch, given: Mapping[str, Any], seed: int
+) -> tuple[Result, Timeline]:
+    """Run on named arguments. Those that are not given are made up."""
+    modellers: list[Modeller] = []
+
+    def observers() -> list[Modeller]:
+        modellers[:] = [Modeller()]
+        return modellers
+
+    result = run_named(program, launch, given, seed, observers)
+    timeline = modellers[0].finish()
+    result.warnings.extend(timeline.warnings())
+    return result, timeline

@@ -1,0 +1,60 @@
+"""The flags and files that give a kernel its arguments, for the commands that run it on data."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import zipfile
+from collections.abc import Iterable
+from typing import Any, get_args
+
+import numpy as np
+
+from ptopy.diagnostics import error
+from ptopy.passes.options import SyncMode
+from ptopy.tools.flags import ArgumentParser
+from ptopy.tools.kernel_flags import assignments, number_in
+
+
+def add_input_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("given", nargs="*", metavar="NAME=VALUE", help="a number or a .npy file for a parameter")
+    add("--inputs", metavar="FILE", help="a .npz file of arguments, named as the parameters are")
+    add("--seed", type=int, default=0, metavar="N", help="for the arrays that are not given (default: 0)")
+    add("--sync", choices=get_args(SyncMode), help="the auto-sync of a timed run (default: insert)")
+
+
+def read_inputs(flags: argparse.Namespace, outputs: Iterable[str | None]) -> dict[str, Any]:
+    """The given arguments, by their names with a `%`."""
+    if flags.seed < 0:
+        raise error(f"--seed cannot be negative, got {flags.seed}")
+    texts = assignments(flags.given)
+    refuse_overwrites([flags.input, flags.inputs, *texts.values()], outputs)
+    given = {} if flags.inputs is None else load_arrays(flags.inputs, ".npz")
+    for name, text in texts.items():
+        given[name] = load_arrays(text, ".npy") if (number := number_in(text)) is None else number
+    return {f"%{name.removeprefix('%')}": value for name, value in given.items()}
+
+
+def refuse_overwrites(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
+    read, written = [path for path in inputs if path and os.path.exists(path)], set()
+    for output in filter(None, outputs):
+        for path in read if os.path.exists(output) else ():
+            if os.path.samefile(path, output):
+                raise error("the output would overwrite an input", path)
+        if (real := os.path.realpath(output)) in written:
+            raise error("two outputs would be written to one file", output)
+        written.add(real)
+
+
+def load_arrays(path: str, suffix: str) -> Any:
+    try:
+        with open(path, "rb") as file:
+            content = np.load(file, allow_pickle=False)
+            if isinstance(content, np.ndarray) == (suffix == ".npy"):
+                return content if suffix == ".npy" else dict(content)
+    except OSError as problem:
+        raise error(f"cannot read the array: {problem.strerror or problem}", path) from None
+    except (ValueError, EOFError, zipfile.BadZipFile):
+        pass
+    raise error(f"expected a {suffix} file of numbers", path)
