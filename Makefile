@@ -27,7 +27,7 @@ bench: $(READY)
 	$(BIN)/python benchmarks/stages.py
 
 docs: $(READY)
-	$(BIN)/python -m ptopy.tools.op_reference > docs/ops.md
+	$(BIN)/python -m ptopy.tools.reference docs
 
 fuzz: $(READY)
 	$(BIN)/python test/unit/fuzzing.py 100000

@@ -1,8 +1,9 @@
-"""Prints docs/ops.md from the op definitions: python -m ptopy.tools.op_reference"""
+"""Writes docs/ops.md and docs/passes.md from the definitions: python -m ptopy.tools.reference DIR"""
 
 from __future__ import annotations
 
 import inspect
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -12,8 +13,12 @@ from typing import Any
 from ptopy.dialects import all_op_classes
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.registry import SCALAR_SPELLINGS
+from ptopy.driver.files import write_output
 from ptopy.ir import Op
 from ptopy.ir.fields import Field
+from ptopy.passes import pipeline
+from ptopy.passes.options import Options
+from ptopy.passes.registry import PASS_MODULES, pass_class
 from ptopy.sim.meanings import all_meanings
 
 _INTRODUCTION = """# Ops
@@ -40,7 +45,10 @@ def _fields(fields: list[Field[Any]]) -> str:
 def _summary(thing: object) -> str:
     """The first paragraph of its own docstring, on one line."""
     paragraph = inspect.cleandoc(vars(thing).get("__doc__") or "").partition("\n\n")[0]
-    return re.sub(r"([|*<])(?![^`]*`[^`]*(?:`[^`]*`[^`]*)*$)|(\|)", r"\\\1\2", " ".join(paragraph.split()))
+    pieces = " ".join(paragraph.split()).split("`")  # the odd ones are code
+    return "`".join(
+        re.sub(r"\|" if index % 2 else r"[|*<]", r"\\\g<0>", text) for index, text in enumerate(pieces)
+    )
 
 
 def _row(cls: type[Op]) -> str:
@@ -54,7 +62,13 @@ def _row(cls: type[Op]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def reference() -> str:
+def _is_executed(cls: type[Op]) -> bool:
+    """Terminators are part of the op around them, and the parser rewrites the ops that make memrefs."""
+    rewritten = cls.name == "memref.alloc" or cls.__module__.endswith("memref_bridge")
+    return not (cls.is_isolated or cls.is_terminator or rewritten)
+
+
+def ops_page() -> str:
     classes, meanings = all_op_classes(), all_meanings()
     own = sorted((cls for cls in classes if cls.name.startswith("pto.")), key=lambda cls: cls.__module__)
     parts = [_INTRODUCTION]
@@ -75,10 +89,26 @@ def reference() -> str:
         _names(sorted(SCALAR_SPELLINGS)),
         "## Ops that the simulator does not run",
         "They compile, but `ptopy run` refuses them by name.",
-        _names(cls.name for cls in classes if cls.name not in meanings and not cls.is_isolated),
+        _names(cls.name for cls in classes if cls.name not in meanings and _is_executed(cls)),
     ]
     return "\n\n".join(parts) + "\n"
 
 
+def passes_page() -> str:
+    options = Options(sync="insert")
+    piped = dict.fromkeys(filter(None, [*pipeline.lowering(options), *pipeline.finishing(options)]))
+    parts = ["# Passes", "Generated from the definitions by `make docs`. `ptopy-opt -p NAME` runs one alone."]
+    for title, names in (
+        ("In `pto-lower`, in order", piped),
+        ("Others", sorted(PASS_MODULES.keys() - piped)),
+    ):
+        rows = [f"| `{name}` | {_summary(pass_class(name))} |" for name in names]
+        parts += [f"## {title}", "\n".join(["| Pass | Job |", "|---|---|", *rows])]
+    return "\n\n".join(parts) + "\n"
+
+
+PAGES = {"ops.md": ops_page, "passes.md": passes_page}
+
 if __name__ == "__main__":
-    sys.stdout.write(reference())
+    for page, make in PAGES.items():
+        write_output(os.path.join(sys.argv[1], page), make())
