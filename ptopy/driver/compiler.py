@@ -70,10 +70,13 @@ def _lowered(source: Source, ctx: PassContext, observers: Sequence[Observer]) ->
     """A container stays whole, so that peers, pipes and callees are seen across its children."""
     with policies_in_force(ctx.options):
         module = read_module(source, ctx, observers)
-        run_passes(
-            [*pipeline.lowering(ctx.options), *pipeline.finishing(ctx.options)], module, ctx, observers
-        )
+        lower(module, ctx, observers)
     return module
+
+
+def lower(module: Module, ctx: PassContext, observers: Sequence[Observer] = ()) -> None:
+    """The whole pipeline, in place, on a module that has been verified."""
+    run_passes([*pipeline.lowering(ctx.options), *pipeline.finishing(ctx.options)], module, ctx, observers)
 
 
 def compile_to_ir(

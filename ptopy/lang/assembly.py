@@ -1,0 +1,200 @@
+"""Traces an entry and its callees, and puts their functions together as a module or a container."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import UnitAttr
+
+from ptopy.cpp.names import identifier
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.marks import BACKEND, EMITC, SUBKERNEL, VISIBILITY
+from ptopy.ir import STRING, scalar_type, walk
+from ptopy.ir.verifier import ARCH_ATTRIBUTE, verify
+from ptopy.lang import scalars
+from ptopy.lang.channels import Channels
+from ptopy.lang.control import Unentered
+from ptopy.lang.cores import LANE_QUERY, Work, remove_unused
+from ptopy.lang.launch import Launch, Parameter, Requests
+from ptopy.lang.places import Place, described, mistake
+from ptopy.lang.signature import Binding, In, Signature
+from ptopy.lang.tensors import Tensor
+from ptopy.lang.tracer import Body, Tracer, Value, add, scope, tracer
+from ptopy.sim.dtypes import numpy_dtype
+from ptopy.target import ARCHS, Core
+
+SUBKERNEL_CORES = {"simd": Core.VECTOR, "simt": Core.VECTOR, "cube": Core.CUBE}
+
+
+class Definition:
+    """A decorated Python function. `role` is "entry", "module" or a key of `SUBKERNEL_CORES`."""
+
+    def __init__(
+        self, function: Callable[..., Any], role: str, target: str | None, backend: str | None
+    ) -> None:
+        if not hasattr(function, "__code__"):
+            raise mistake(
+                f"expected a function to decorate, got {described(function)}", "options go by keyword"
+            )
+        self.function = function
+        self.role = role
+        self.target = target
+        self.backend = backend
+        self.place = Place(function.__code__.co_filename, function.__code__.co_firstlineno)
+        self.signature = Signature(function, self.place, needs_types=role == "entry")
+        self.symbol = identifier(function.__name__)
+
+    def run(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> None:
+        if self.function(*arguments, **keywords) is not None:
+            mend = (
+                "write results into a pto.Out tensor"
+                if self.role == "entry"
+                else "pass it what to write into"
+            )
+            raise mistake(f"{self.function.__name__} is a kernel, so it returns nothing", mend, self.place)
+
+
+class Symbols:
+    """The functions of one trace: their names, their cores, and the unit that each belongs to."""
+
+    def __init__(self) -> None:
+        self.cores: dict[str, set[Core]] = {}
+        self.units: dict[Body, list[Func]] = {}
+        self.open: list[Definition] = []
+
+    def fresh(self, wanted: str) -> str:
+        symbol, count = wanted, 1
+        while symbol in self.cores:
+            symbol, count = f"{wanted}_{count}", count + 1
+        self.cores[symbol] = set()
+        return symbol
+
+    def finish(self, body: Body) -> None:
+        function, home = body.function, body
+        work = Work(function, tracer().arch, self.cores)
+        self.cores[function.symbol] = work.all
+        if body.role in SUBKERNEL_CORES:
+            self._finish_subkernel(body, work)
+            halves = []
+        else:
+            halves = work.settle({core: self.fresh(f"{function.symbol}_{core}") for core in Core})
+        while home.role in SUBKERNEL_CORES and home.caller is not None:
+            home = home.caller
+        self.units.setdefault(home, []).extend([*halves, function])
+
+    def _finish_subkernel(self, body: Body, work: Work) -> None:
+        core = SUBKERNEL_CORES[body.role]
+        for op in walk(body.function):
+            if (needed := work.core_of(op)) not in (None, core) and not op.removable:
+                raise op.error(f"is {needed} work, which a {body.role} subkernel cannot hold")
+        self.cores[body.function.symbol] = {core}
+        body.function.visibility = "private"
+        body.function.attributes[SUBKERNEL] = STRING.wrap(body.role)
+        remove_unused(body.function)
+
+
+def trace_call(callee: Definition, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> None:
+    """A call from one kernel to a module or a subkernel, which is traced anew for these arguments."""
+    trace, symbols, signature = tracer(), tracer().part(Symbols), callee.signature
+    caller = trace.scope.body
+    if callee.role == "entry":
+        raise mistake(f"{signature.name} is an entry, which only the host can start", "give it entry=False")
+    if callee in symbols.open:
+        raise mistake(f"{signature.name} calls itself, and a kernel cannot recurse")
+    if callee.target is not None and ARCHS[callee.target] is not trace.arch:
+        raise mistake(f"{signature.name} is for {callee.target}, but its caller is for {trace.arch.name}")
+    if callee.role == "module" and caller.role in SUBKERNEL_CORES:
+        raise mistake(f"a {caller.role} subkernel cannot call a kernel module")
+    try:
+        passed = signature.python.bind(*arguments, **keywords).arguments
+    except TypeError as problem:
+        raise mistake(f"cannot call {signature.name}: {problem}") from None
+    if any(isinstance(each, In) for each in signature.declared.values()):
+        signature.bind(arguments, keywords)
+    body = Body(
+        symbols.fresh(callee.symbol), callee.place, caller, callee.role, callee.backend or caller.backend
+    )
+    symbols.open.append(callee)
+    with scope("call", body.function.entry_block, body):
+        for value in passed.values():  # so that the parameters keep their order
+            if isinstance(value, Tensor | Value):
+                (value.pointer if isinstance(value, Tensor) else value).ir()
+        callee.run(arguments, keywords)
+    body.complete(callee.place)
+    symbols.open.pop()
+    if callee.role == "module" and any(value.type.name.endswith("tile_buf") for value in body.captured):
+        raise mistake(
+            f"{signature.name} is a kernel module, so it cannot use its caller's tiles",
+            "a plain function or a pto.subkernel can",
+        )
+    symbols.finish(body)
+    add(Call.make(callee=body.function.symbol, arguments=list(body.captured)))
+
+
+def _parameter(name: str, declared: Any, binding: Binding) -> Any:
+    requests = tracer().part(Requests)
+    if isinstance(declared, In):
+        pointer = requests.pointer(name, declared.role, declared.dtype, binding.shapes[name])
+        return Tensor(pointer, name, binding.shapes[name], writable=declared.role == "out")
+    if declared is None:
+        raise mistake(f"'{name}' has no annotation, so this kernel module compiles only where it is called")
+    requests.parameters.append(Parameter(name, "scalar", numpy_dtype(declared), ()))
+    return scalars.wrap(tracer().entry.parameter(scalar_type(declared), name))
+
+
+def trace_entry(kernel: Definition, binding: Binding) -> tuple[Module, Launch]:
+    target = kernel.target or "a3"
+    entry = Body(kernel.symbol, kernel.place, None, kernel.role, kernel.backend or EMITC)
+    trace = Tracer(ARCHS[target], entry)
+    symbols, requests = trace.part(Symbols), trace.part(Requests)
+    with trace.active():
+        symbols.fresh(kernel.symbol)
+        symbols.open.append(kernel)
+        kernel.run(
+            [_parameter(*each, binding) for each in kernel.signature.declared.items()], binding.constants
+        )
+        trace.close(trace.root)
+        trace.part(Unentered).check()
+        entry.complete(kernel.place)
+        if kernel.role == "entry":
+            entry.function.attributes["pto.entry"] = UnitAttr()
+        symbols.finish(entry)
+    functions = [function for unit in symbols.units.values() for function in unit]
+    if kernel.role == "entry" and Core.CUBE not in symbols.cores[kernel.symbol]:
+        for op in (op for function in functions for op in walk(function) if op.name == LANE_QUERY):
+            raise op.error(
+                "asks for the lane, but a kernel with no Cube work has one Vector core in a block",
+                "share the work out with pto.grid",
+            )
+    for queue in trace.part(Channels).fifos:
+        queue.connect(functions)
+    module = _module_of(symbols.units, {function.symbol: function for function in functions})
+    module.attributes[ARCH_ATTRIBUTE] = STRING.wrap(target)
+    kernel.place.mark(module)
+    verify(module)
+    return module, Launch(requests.blocks or 1, tuple(requests.parameters))
+
+
+def _module_of(units: Mapping[Body, list[Func]], functions: Mapping[str, Func]) -> Module:
+    """One module, or a container with a child for the entry and for each kernel module."""
+    children = []
+    peers = {getattr(op, "peer_func", None) for function in functions.values() for op in walk(function)}
+    for body, members in units.items():
+        called = dict.fromkeys(op.callee for each in members for op in walk(each) if isinstance(op, Call))
+        imports = [
+            Func.of(symbol, functions[symbol].input_types, body=False).located_at(functions[symbol])
+            for symbol in called
+            if functions[symbol] not in members
+        ]
+        child = Module.around([*imports, *members]).located_at(body.function)
+        if body.role == "module":
+            body.function.attributes[VISIBILITY] = STRING.wrap("external")
+        if len(units) > 1 or body.backend != EMITC:
+            child.attributes[BACKEND] = STRING.wrap(body.backend)
+        for function in members if len(units) > 1 else ():
+            if function.symbol in peers:  # a sibling finds only public functions
+                function.visibility = None
+        children.append(child)
+    return children[0] if len(children) == 1 else Module.around(children)

@@ -1,0 +1,218 @@
+"""Loops, branches and sections that the device runs. Python's own `for` and `if` run while tracing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from xdsl.ir import Block
+
+from ptopy.diagnostics import either
+from ptopy.dialects.pto.sections import SECTIONS
+from ptopy.dialects.scf import For, If, Yield
+from ptopy.ir import erase, new_block, ops_in
+from ptopy.lang import scalars
+from ptopy.lang.places import described, here, mistake, user_frames
+from ptopy.lang.python_state import PythonState, check_no_jump, current_instruction
+from ptopy.lang.scalars import Scalar, bounds_of, step_of
+from ptopy.lang.tracer import Scope, add, constant, emit, scope, tracer
+from ptopy.target import Core
+
+_LAST_BRANCH = "last branch"
+_SECTION = "section"
+
+
+class range:
+    """A loop on the device, as in `for i in pto.range(0, n, 64)`. The step is a positive Python integer."""
+
+    def __init__(self, start: Any, stop: Any = None, step: int = 1) -> None:
+        start, stop = (0, start) if stop is None else (start, stop)
+        self._start, self._stop = (scalars.integer(each, "an integer bound") for each in (start, stop))
+        self._step = scalars.static_size(step, "the step")
+
+    def __iter__(self) -> Iterator[Any]:
+        frame = next(user_frames())
+        if current_instruction(frame) not in ("GET_ITER", "FOR_ITER"):
+            raise mistake(
+                "pto.range must stand directly in a for statement, since its body is traced only once",
+                "instead of enumerate or zip, compute from the index; Python's range unrolls",
+            )
+        return self._run()
+
+    def _run(self) -> Iterator[Scalar]:
+        start, stop, step = self._start, self._stop, self._step
+        state = PythonState("loop", here())
+        loop = add(For.of(scalars.as_type(start, "index"), scalars.as_type(stop, "index"), constant(step)))
+        inside = tracer().open("loop", loop.body)
+        (low, latest_start), high = bounds_of(start), bounds_of(stop)[1] - 1
+        if low == latest_start and not math.isinf(high):
+            high -= (high - low) % step
+        yield scalars.wrap(loop.body.args[0], (low, max(low, high)), math.gcd(step_of(start), step))
+        _end(inside)
+        state.check()
+
+
+def _end(inside: Scope) -> None:
+    add(Yield.make(), inside.place)
+    tracer().close(inside)
+
+
+@contextmanager
+def _side(block: Block | None, test: Any, holds: bool) -> Iterator[None]:
+    """One side of a branch. With no block, the side is certain and its ops stand in line."""
+    inside = tracer().open("branch", block)
+    scalars.assume(test, holds)
+    yield
+    if block is None:
+        tracer().close(inside)
+        return
+    _end(inside)
+    for op in reversed(ops_in(block)) if block.parent is None else ():
+        erase(op)
+
+
+class Branch:
+    """An `scf.if`, unless bounds settle the condition. A side that cannot run is traced, and dropped."""
+
+    def __init__(self, test: Any) -> None:
+        self.test = test
+        self.known = scalars.truth_of(test)
+        self.op: If | None = add(If.of(test.ir())) if self.known is None else None
+
+    def then(self) -> Any:
+        block = self.op.then_block if self.op else None if self.known else new_block()
+        return _side(block, self.test, True)
+
+    def otherwise(self) -> Any:
+        block = new_block() if self.op or self.known else None
+        if self.op and block:
+            self.op.regions[1].add_block(block)
+        return _side(block, self.test, False)
+
+
+@contextmanager
+def unless_empty(shape: Sequence[Any]) -> Iterator[None]:
+    """The library takes no empty copy or tile, and a tail may be empty."""
+    test: Any = True
+    for extent in shape:
+        if bounds_of(extent)[0] <= 0:
+            has_some = scalars.compare("gt", extent, 0)
+            test = has_some if test is True else test & has_some
+    if test is True:
+        yield
+        return
+    with Branch(test).then():
+        yield
+
+
+class _UserScope:
+    """A `with` block of the user's. One that is called and never entered would silently do nothing."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.place = here()
+        tracer().part(Unentered).append(self)
+
+    def __enter__(self) -> Any:
+        if self not in tracer().part(Unentered):
+            raise mistake(f"each {self.name}(...) serves one with statement")
+        tracer().part(Unentered).remove(self)
+        self._context = self.context()
+        return self._context.__enter__()
+
+    def __exit__(self, *problem: Any) -> None:
+        self._context.__exit__(*problem)
+
+    def __bool__(self) -> bool:
+        raise self.misuse()
+
+    def misuse(self) -> Exception:
+        return mistake(f"{self.name} needs a with statement", f"write `with {self.name}(...):`", self.place)
+
+    def context(self) -> Any:
+        raise NotImplementedError
+
+
+class Unentered(list[_UserScope]):
+    def check(self) -> None:
+        if self:
+            raise self[0].misuse()
+
+
+def with_statement(name: str, body: Iterator[Any]) -> Any:
+    """A context manager from a generator that yields once, which must be used in a `with`."""
+    made = _UserScope(name)
+    made.context = contextmanager(lambda: body)  # type: ignore[method-assign]
+    return made
+
+
+def _checked(side: Any) -> Iterator[None]:
+    place = here()
+    check_no_jump(place)
+    state = PythonState("branch", place)
+    with side:
+        yield
+    state.check()
+
+
+def when(condition: Any) -> Any:
+    """`with pto.when(i < n):` runs its body on the device only if the condition holds."""
+    test = scalars.condition(condition)
+
+    def body() -> Iterator[None]:
+        branch, around = Branch(test), tracer().scope
+        yield from _checked(branch.then())
+        around.known[_LAST_BRANCH] = branch, around.block.last_op
+
+    return with_statement("pto.when", body())
+
+
+def otherwise() -> Any:
+    """`with pto.otherwise():` is the other side of the `pto.when` just before it."""
+
+    def body() -> Iterator[None]:
+        around = tracer().scope
+        branch, last = around.known.pop(_LAST_BRANCH, (None, None))
+        if branch is None or last is not around.block.last_op:
+            raise mistake("pto.otherwise must directly follow the body of a pto.when")
+        yield from _checked(branch.otherwise())
+
+    return with_statement("pto.otherwise", body())
+
+
+def core_named(name: Any) -> Core:
+    if not isinstance(name, str) or name not in tuple(Core):
+        raise mistake(
+            f"expected the core {either([repr(str(core)) for core in Core])}, got {described(name)}"
+        )
+    return Core(name)
+
+
+def section(core: str) -> Any:
+    """`with pto.section("cube"):` runs its body on that kind of core alone. Tile ops need none."""
+    kind = core_named(core)
+
+    def body() -> Iterator[None]:
+        if (outer := tracer().scope.find(_SECTION)) is not None:
+            raise mistake("sections do not nest").note("the other starts here", outer.place.where)
+        with scope(f"{kind} section", add(SECTIONS[kind].around()).body) as inside:
+            inside.known[_SECTION] = inside
+            yield
+
+    return with_statement("pto.section", body())
+
+
+def trace(name: str, payload: Any = None) -> Any:
+    """`with pto.trace("softmax", step):` names a range of the timeline, on each core that works in it."""
+    if not isinstance(name, str):
+        raise mistake(f"expected a name for the range, got {described(name)}")
+
+    def body() -> Iterator[None]:
+        number = None if payload is None else scalars.as_type(scalars.integer(payload), "i32")
+        emit("pto.trace_marker", kind="begin", label=name, payload=number)
+        yield
+        emit("pto.trace_marker", kind="end", label=name)
+
+    return with_statement("pto.trace", body())

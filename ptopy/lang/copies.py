@@ -1,0 +1,188 @@
+"""One `copy` for every pair of memories, which picks the op and clips tails."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from ptopy.diagnostics import either
+from ptopy.dialects.pto.tile_type import PADS
+from ptopy.lang import scalars
+from ptopy.lang.control import Branch, unless_empty
+from ptopy.lang.elementwise import as_column, as_rows, assign
+from ptopy.lang.indexing import most, same_shape, static
+from ptopy.lang.places import described, mistake
+from ptopy.lang.tensors import Tensor
+from ptopy.lang.tiles import Tile, new_tile, space_named
+from ptopy.lang.tracer import emit, tracer
+from ptopy.target import DTYPES, Space
+
+_PADS = {0: "zero", math.inf: "max", -math.inf: "min"}
+
+
+def _space_of(given: Any, role: str) -> Space:
+    if not isinstance(given, Tensor | Tile):
+        raise mistake(f"expected a tile or a tensor as the {role}, got {described(given)}")
+    given.check_in_scope()
+    return Space.GM if isinstance(given, Tensor) else given.type.space
+
+
+def _check_route(source: Space, target: Space) -> None:
+    if source.core and target.core and source.core is not target.core:
+        raise mistake(
+            f"a copy cannot go from {source} to {target}, which is the other core's",
+            "hand the tile over through a pto.fifo, or through a pto.workspace with a pto.flag",
+        )
+    if (source, target) not in (copies := tracer().arch.copies):
+        sources = [
+            start
+            for start, end in copies
+            if end is target and start.core in (None, target.core or start.core)
+        ]
+        raise mistake(
+            f"{tracer().arch} has no copy from {source} to {target}",
+            f"{target} is filled from {either(sources)}" if sources else f"only pto.matmul writes {target}",
+        )
+
+
+def copy(
+    source: Any, target: Any, *, pad: float | None = None, relu: bool = False, atomic: bool = False
+) -> None:
+    """Copy between a slice of a tensor and a tile, or between tiles. `target[...] = source` does the same.
+
+    `pad` fills what a clipped slice leaves of a tile: 0, `inf` or `-inf`. `relu` applies on the way out
+    of acc, and `atomic` adds to a tensor.
+    """
+    into = _space_of(target, "target")
+    start = Space.VEC if scalars.is_number(source) and into is Space.VEC else _space_of(source, "source")
+    _check_route(start, into)
+    target.check_writable()
+    for name, is_given, is_possible, need in (
+        ("pad", pad is not None, start is Space.GM, "from a tensor"),
+        ("relu", relu, start is Space.ACC, "from acc"),
+        ("atomic", atomic, into is Space.GM, "to a tensor"),
+    ):
+        if is_given and not is_possible:
+            raise mistake(f"{name}= is only for a copy {need}")
+    options = {"relu_pre_mode": "normal_relu"} if relu else {}
+    if start is Space.GM:
+        _load(source.matrix(), target, pad)
+    elif into is Space.GM:
+        _store(source, target.matrix(), **options, **({"atomic_type": "atomic_add"} if atomic else {}))
+    elif into is Space.VEC:
+        assign(source, target)
+    else:
+        _move(source, target, **options)
+
+
+def load(source: Any, space: str = "vec", *, pad: float | None = None) -> Tile:
+    """A new tile that holds a slice of a tensor.
+
+    In vec it has the clipped shape, unless `pad` fills it out. In mat a tail is always filled with zeros.
+    """
+    if not isinstance(source, Tensor):
+        raise mistake(f"expected a tensor to load, got {described(source)}")
+    memory, matrix = space_named(space), source.matrix()
+    _check_route(Space.GM, memory)
+    rows, cols = matrix.shape if memory is Space.VEC and pad is None else map(most, matrix.asked)
+    made = new_tile((rows, cols), matrix.element, memory, as_row=static(matrix.asked[1]) != 1)
+    _load(matrix, made, pad)
+    return made
+
+
+def _mismatch(source: Any, target: Any, mend: str = "") -> Exception:
+    return mistake(f"cannot copy {source!r} to {target!r}", mend)
+
+
+def _was_asked_for(tile: Tile, tensor: Tensor) -> bool:
+    """Whether on each axis the tile has the slice's extent, clipped or not."""
+    return all(
+        scalars.same(extent, clipped) or scalars.same(extent, most(asked))
+        for extent, clipped, asked in zip(tile.shape, tensor.shape, tensor.asked, strict=True)
+    )
+
+
+def _view_for(tile: Tile, tensor: Tensor) -> Any:
+    if tile.is_column and tensor.strides[0] != 1 and static(tensor.shape[0]) != 1:
+        raise _mismatch(tensor, tile, "a column is copied from and to adjacent elements only")
+    return tensor.view(as_column=tile.is_column)
+
+
+def _transfer_in(source: Tensor, target: Tile) -> None:
+    with unless_empty(source.shape):
+        emit("pto.tload", src=_view_for(target, source), dst=target.narrowed(source.shape))
+
+
+def _load(source: Tensor, target: Tile, pad: float | None) -> None:
+    in_mat = target.type.space is Space.MAT
+    if pad is not None and (not isinstance(pad, int | float) or pad not in _PADS or (in_mat and pad)):
+        raise mistake(
+            f"expected pad to be {'0 in mat' if in_mat else '0, inf or -inf'}, got {described(pad)}"
+        )
+    if source.element != target.type.dtype:
+        raise _mismatch(source, target, "a load does not convert: load first, and then call .astype")
+    if not _was_asked_for(target, source):
+        raise _mismatch(source, target)
+    if target.is_slice and (
+        in_mat or scalars.step_of(target.shape[1 - target.is_column]) * target.type.element_size % 32
+    ):
+        raise _mismatch(
+            source, target, "a load fills a whole tile, or in vec a slice of whole 32-byte blocks"
+        )
+    if in_mat:
+        (rows, cols), (all_rows, all_cols) = source.shape, target.type.shape
+        with Branch(scalars.compare("lt", rows + cols, all_rows + all_cols)).then():
+            emit("pto.texpands", scalar=scalars.as_type(0, source.element), dst=target)
+        _transfer_in(source, target)
+    elif same_shape(source.shape, target.shape):
+        _transfer_in(source, target)
+    elif pad is None:
+        raise _mismatch(source, target, "the slice may be clipped: give pad=, or let pto.load make the tile")
+    else:
+        tail = new_tile(source.shape, source.element, as_row=not target.is_column)
+        _transfer_in(source, tail)
+        padded = (
+            new_tile(target.shape, source.element, as_row=not target.is_column) if target.is_slice else target
+        )
+        fill_around(tail, padded, pad)
+        assign(padded, target)
+
+
+def fill_around(source: Tile, target: Tile, pad: float) -> None:
+    """Put a tile in the corner of a larger one, and `pad` in the rest."""
+    if pad and not DTYPES[target.type.dtype].is_float:
+        raise mistake(f"expected pad to be 0 for {target.type.dtype}, got {pad}")
+    if target.is_column:
+        source, target = as_rows(as_column(source)), as_rows(target)
+    branch = Branch(scalars.compare("gt", scalars.extreme("min", *source.shape), 0))
+    with branch.then():
+        padded = target.retyped(target.type.replace(pad=PADS.index(_PADS[pad])), target.type.shape)
+        emit("pto.tfillpad", src=source, dst=padded)
+    with branch.otherwise():
+        assign(pad, target)
+
+
+def _store(source: Tile, target: Tensor, **options: Any) -> None:
+    if source.type.space is not Space.ACC and source.type.dtype != target.element:
+        raise _mismatch(source, target, "only a store from acc converts: call .astype first")
+    if not _was_asked_for(source, target):
+        raise _mismatch(source, target)
+    if source.is_slice and source.type.space is Space.MAT:
+        raise _mismatch(source, target, "a slice in mat is only copied to left or right")
+    with unless_empty(target.shape):
+        emit("pto.tstore", src=source.narrowed(target.shape), dst=_view_for(source, target), **options)
+
+
+def _move(source: Tile, target: Tile, **options: Any) -> None:
+    """Between the memories of the Cube core."""
+    converts = source.type.space is Space.ACC
+    if (
+        source.shape != target.shape
+        or target.is_slice
+        or not (converts or source.type.dtype == target.type.dtype)
+    ):
+        raise _mismatch(source, target)
+    if source.is_slice:
+        emit("pto.textract", src=source, index_row=source.corner[0], index_col=source.corner[1], dst=target)
+    else:
+        emit("pto.tmov", src=source, dst=target, **options)

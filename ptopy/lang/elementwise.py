@@ -1,0 +1,232 @@
+"""Arithmetic on vec tiles, with NumPy's broadcasting of rows, columns and numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ptopy.lang import scalars
+from ptopy.lang.control import unless_empty
+from ptopy.lang.dtypes import spelling
+from ptopy.lang.indexing import same_shape, shape_text, static
+from ptopy.lang.places import described, mistake
+from ptopy.lang.tiles import Shape, Tile, checked_shape, expect_tile, new_tile
+from ptopy.lang.tracer import class_named, emit, emit_in_order
+from ptopy.target import DTYPES, Space
+
+_COMMUTATIVE = ("add", "mul", "max", "min")
+
+
+def operands_of(*given: Any) -> list[Any]:
+    """Tiles in vec of one element type, and numbers."""
+    found = [scalars.number(x) if scalars.is_number(x) else expect_tile(x, Space.VEC) for x in given]
+    dtypes = list(dict.fromkeys(each.type.dtype for each in found if isinstance(each, Tile)))
+    if len(dtypes) > 1:
+        raise mistake(f"the tiles hold {' and '.join(dtypes)}", "convert one with .astype")
+    return found
+
+
+def common_shape(operands: Sequence[Any]) -> Shape:
+    shapes = [each.shape for each in operands if isinstance(each, Tile)]
+    if not shapes:
+        raise mistake(f"expected a tile, got {described(operands[0])}")
+    result = []
+    for extents in zip(*shapes, strict=True):
+        wide = [extent for extent in extents if static(extent) != 1] or [1]
+        if not all(scalars.same(wide[0], extent) for extent in wide):
+            has_tail = any(static(extent) is None for extent in wide)
+            raise mistake(
+                f"the shapes {' and '.join(map(shape_text, shapes))} do not broadcast",
+                "a tail is not known to match: slice one tile to the other's shape, or load with pad="
+                * has_tail,
+            )
+        result.append(wide[0])
+    return result[0], result[1]
+
+
+def as_rows(tile: Tile) -> Tile:
+    return tile.flipped() if tile.is_column else tile
+
+
+def as_column(tile: Tile) -> Tile:
+    """A tile of one column, in the layout that broadcasts take."""
+    if not tile.is_column:
+        raise mistake(
+            "a column that is sliced from a wider tile cannot be broadcast",
+            "copy it first, as in `column = tile[:, :1].sum(axis=1)`",
+        )
+    return tile
+
+
+def compute(
+    operands: Sequence[Any], out: Any, work: Callable[..., None], dtype: str = "", *, in_place: bool = True
+) -> Tile:
+    """Call `work(result, *operands)` on row-major tiles, which is all that the Vector unit takes.
+
+    A column is worked on as the row with the same bytes. If `out` overlaps an operand in a way that the
+    op does not allow, the result passes through a new tile.
+    """
+    tiles = [each for each in operands if isinstance(each, Tile)]
+    shape = common_shape(operands if out is None else [*operands, expect_tile(out, Space.VEC)])
+    dtype = dtype or (tiles[0] if tiles else out).type.dtype
+    if out is not None:
+        out.check_writable()
+        if not same_shape(out.shape, shape) or out.type.dtype != dtype:
+            raise mistake(f"the result is {shape_text(shape)} {dtype}, so it cannot go into {out!r}")
+        if any(out.overlaps_askew(x) or (out.storage is x.storage and not in_place) for x in tiles):
+            return assign(compute(operands, None, work, dtype), out)
+    layouts = {each.is_column for each in (*tiles, out) if each is not None and static(shape[1]) == 1}
+    if len(layouts) > 1:
+        as_column(next(each for each in (*tiles, out) if not each.is_column))
+    result: Tile = new_tile(shape, dtype, as_row=layouts == {False}) if out is None else out
+    target = as_rows(result)
+    if result.is_column:
+        operands = [as_rows(x) if isinstance(x, Tile) and same_shape(x.shape, shape) else x for x in operands]
+    with unless_empty(shape):
+        work(target, *operands)
+    return result
+
+
+def spread(target: Tile, source: Any) -> None:
+    """Fill a row-major tile from a number, or from a tile that broadcasts to it."""
+    if not isinstance(source, Tile):
+        emit("pto.texpands", scalar=scalars.as_type(source, target.type.dtype), dst=target)
+    elif same_shape(source.shape, target.shape):
+        _move(target, source)
+    elif scalars.same(source.shape[0], target.shape[0]):
+        emit("pto.trowexpand", src=source, dst=target)
+    else:
+        emit("pto.tcolexpand", src=widened(source, (1, target.shape[1]), target.type.dtype), dst=target)
+
+
+def _move(target: Tile, source: Tile) -> None:
+    ends_inside_block = scalars.step_of(target.shape[1]) * target.type.element_size % 32
+    if (target.is_slice and ends_inside_block) or target.frame.shape != source.frame.shape:
+        # A move takes tiles of one size, and writes whole blocks of 32 bytes.
+        emit_in_order("pto.tmuls", [source, scalars.as_type(1, target.type.dtype), target])
+    else:
+        emit("pto.tmov", src=source, dst=target)
+
+
+def widened(source: Any, shape: Shape, dtype: str) -> Tile:
+    """A row-major tile of this shape, which is `source` itself if it is one."""
+    if isinstance(source, Tile) and same_shape(source.shape, shape):
+        return source
+    made = new_tile(shape, dtype, as_row=True)
+    spread(made, source)
+    return made
+
+
+def assign(source: Any, out: Tile) -> Tile:
+    """`out[...] = source`, which broadcasts and converts."""
+    (source,) = operands_of(source)
+    if isinstance(source, Tile) and source.type.dtype != out.type.dtype:
+        return _convert(source, out.type.dtype, out)
+    if isinstance(source, Tile) and source.ssa is out.ssa:
+        return out
+    return compute([source], out, spread)
+
+
+def _convert(source: Tile, dtype: str, out: Tile | None) -> Tile:
+    def work(target: Tile, tile: Tile) -> None:
+        to_integer = DTYPES[tile.type.dtype].is_float and not DTYPES[dtype].is_float
+        whole = widened(tile, target.shape, tile.type.dtype)
+        emit("pto.tcvt", src=whole, dst=target, rmode="TRUNC" if to_integer else "RINT")
+
+    return compute([source], out, work, dtype, in_place=False)
+
+
+def astype(tile: Tile, dtype: Any) -> Tile:
+    """A new tile. As in NumPy, floats round to the nearest float, and towards zero to an integer."""
+    name = spelling(dtype)
+    if expect_tile(tile, Space.VEC).type.dtype == name:
+        return compute([tile], None, spread)
+    return _convert(tile, name, None)
+
+
+def transpose(tile: Tile) -> Tile:
+    """In mat, and for a row or a column, the same bytes; otherwise a copy. It cannot be written."""
+    is_row = tile.type.rows == 1 and static(tile.shape[0]) == 1
+    if expect_tile(tile, Space.VEC, Space.MAT).type.space is Space.MAT or tile.is_column or is_row:
+        result = tile.flipped()
+        result.frame = result.type
+    else:
+        result = new_tile(tile.shape[::-1], tile.type.dtype, as_row=True)
+        with unless_empty(tile.shape):
+            emit("pto.ttrans", src=tile, dst=result)
+    result.frozen = "it is a transpose"
+    return result
+
+
+def full(shape: Any, value: Any, dtype: Any) -> Tile:
+    """A new tile in vec that holds `value`: a number, or a tile that broadcasts to the shape."""
+    return assign(value, new_tile(checked_shape(shape, Space.VEC), spelling(dtype)))
+
+
+def arange(start: Any, count: int) -> Tile:
+    """The i32 row `start, start + 1, ...`, of `count` elements."""
+    result = new_tile((1, scalars.static_size(count, "the count")), "i32")
+    emit("pto.tci", s=scalars.as_type(start, "i32"), dst=as_rows(result))
+    return result
+
+
+def unary(name: str, x: Any, *, out: Any = None) -> Tile:
+    op = f"pto.t{name}"
+    return compute(
+        [expect_tile(x, Space.VEC)],
+        out,
+        lambda target, tile: emit(op, src=widened(tile, target.shape, tile.type.dtype), dst=target),
+        in_place=class_named(op).in_place,  # type: ignore[attr-defined]
+    )
+
+
+def _combine(name: str, target: Tile, lhs: Any, rhs: Any) -> None:
+    def is_whole(operand: Any) -> bool:
+        return isinstance(operand, Tile) and same_shape(operand.shape, target.shape)
+
+    shape, dtype = target.shape, target.type.dtype
+    if name in _COMMUTATIVE and is_whole(rhs) and not is_whole(lhs):
+        lhs, rhs = rhs, lhs
+    lhs = widened(lhs, shape, dtype)
+    if not isinstance(rhs, Tile):
+        op, rhs = f"{name}s", scalars.as_type(rhs, dtype)
+    elif is_whole(rhs):
+        op = name
+    elif scalars.same(rhs.shape[0], shape[0]):
+        op, rhs = f"rowexpand{name}", as_column(rhs)
+    else:
+        op, rhs = f"colexpand{name}", widened(rhs, (1, shape[1]), dtype)
+    emit_in_order(f"pto.t{op}", [lhs, rhs, target])
+
+
+def _binary(name: str, doc: str) -> Callable[..., Any]:
+    def function(x: Any, y: Any, *, out: Any = None) -> Any:
+        operands = operands_of(x, y)
+        if name in ("max", "min") and out is None and all(map(scalars.is_number, operands)):
+            return scalars.extreme(name, *operands)
+        if name == "div" and any(isinstance(t, Tile) and not DTYPES[t.type.dtype].is_float for t in operands):
+            raise mistake("/ takes tiles of floats", "convert with .astype")
+        return compute(operands, out, lambda target, lhs, rhs: _combine(name, target, lhs, rhs))
+
+    function.__doc__ = f"{doc} Each is a tile or a number; the result is a new tile, or `out`."
+    return function
+
+
+def _unary(name: str, doc: str) -> Callable[..., Tile]:
+    def function(x: Tile, *, out: Tile | None = None) -> Tile:
+        return unary(name, x, out=out)
+
+    function.__doc__ = f"{doc} The result is a new tile, or `out`."
+    return function
+
+
+add = _binary("add", "x + y.")
+subtract = _binary("sub", "x - y.")
+multiply = _binary("mul", "x * y.")
+divide = _binary("div", "x / y.")
+maximum = _binary("max", "The larger of x and y, which is a number if both are.")
+minimum = _binary("min", "The smaller of x and y, which is a number if both are.")
+exp = _unary("exp", "e to the power of each element.")
+log = _unary("log", "The natural logarithm of each element.")
+sqrt = _unary("sqrt", "The square root of each element.")
+rsqrt = _unary("rsqrt", "1 / sqrt of each element.")

@@ -1,0 +1,86 @@
+"""NumPy's subscripts, on extents that may be known only at run time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ptopy.lang.places import described, mistake
+from ptopy.lang.scalars import Scalar, bounds_of, extreme, integer, same
+
+
+class Cut(NamedTuple):
+    """What one subscript takes of an axis. `extent` is `asked` clipped to the axis, or None for an index."""
+
+    axis: int | None  # None for a new axis
+    start: Any
+    extent: Any
+    asked: Any
+
+
+def cuts_of(subscript: Any, shape: Sequence[Any], asked: Sequence[Any]) -> list[Cut]:
+    items = list(subscript) if isinstance(subscript, tuple) else [subscript]
+    dots = [index for index, item in enumerate(items) if item is ...]
+    missing = len(shape) - sum(item is not None and item is not ... for item in items)
+    if missing < 0 or len(dots) > 1:
+        raise mistake(f"too many subscripts for the shape {shape_text(shape)}")
+    at = dots[0] if dots else len(items)
+    items[at : at + 1] = [slice(None)] * missing
+    axes = iter(range(len(shape)))
+    return [
+        Cut(None, 0, 1, 1) if item is None else _cut(item, axis := next(axes), shape[axis], asked[axis])
+        for item in items
+    ]
+
+
+def _position(given: Any, whole: Any) -> Any:
+    """Only a Python integer counts from the end."""
+    position = integer(given, "an integer or a slice as a subscript")
+    return position + whole if isinstance(given, int) and position < 0 else position
+
+
+def _cut(item: Any, axis: int, whole: Any, asked: Any) -> Cut:
+    if not isinstance(item, slice):
+        low, high = bounds_of(index := _position(item, whole))
+        if high < 0 or low >= bounds_of(whole)[1]:
+            raise mistake(
+                f"the index {described(item)} is outside axis {axis}, which has {extent_text(whole)}"
+            )
+        return Cut(axis, index, None, None)
+    if item.step is not None and not same(integer(item.step), 1):
+        raise mistake(f"a slice takes adjacent elements, so its step must be 1, got {described(item.step)}")
+    start = 0 if item.start is None else _position(item.start, whole)
+    start = extreme("max", start, 0) if isinstance(item.start, int) else start
+    wanted = extreme("max", (asked if item.stop is None else _position(item.stop, whole)) - start, 0)
+    extent = (
+        whole if item.start is item.stop is None else extreme("max", extreme("min", wanted, whole - start), 0)
+    )
+    return Cut(axis, start, extent, wanted)
+
+
+def most(extent: Any) -> int:
+    """The largest that an extent can be, which is what a tile must have room for."""
+    high = bounds_of(extent)[1]
+    if math.isinf(high):
+        raise mistake("this extent has no known limit, so no tile can hold it", "bound it with pto.minimum")
+    return int(high)
+
+
+def static(extent: Any) -> int | None:
+    return extent if isinstance(extent, int) else None
+
+
+def same_shape(one: Sequence[Any], other: Sequence[Any]) -> bool:
+    return len(one) == len(other) and all(map(same, one, other))
+
+
+def extent_text(extent: Any) -> str:
+    if not isinstance(extent, Scalar):
+        return str(extent)
+    high = bounds_of(extent)[1] if extent.scope.is_open else math.inf
+    return "?" if math.isinf(high) else f"up to {high}"
+
+
+def shape_text(shape: Sequence[Any]) -> str:
+    return f"({', '.join(map(extent_text, shape))})"

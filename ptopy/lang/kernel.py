@@ -1,0 +1,158 @@
+"""The decorators, and what a decorated kernel offers."""
+
+from __future__ import annotations
+
+import functools
+import warnings
+from collections.abc import Callable
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from ptopy import sim
+from ptopy.diagnostics import either
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.pto.marks import EMITC, VPTO
+from ptopy.driver.compiler import lower, print_cpp
+from ptopy.driver.profiling import profile
+from ptopy.lang.assembly import SUBKERNEL_CORES, Definition, trace_call, trace_entry
+from ptopy.lang.launch import NO_THREADS, Launch, Parameter
+from ptopy.lang.places import described, mistake
+from ptopy.lang.signature import Binding
+from ptopy.lang.tracer import is_tracing
+from ptopy.passes.base import PassContext
+from ptopy.passes.options import Options
+from ptopy.sim.timeline.profile import Profile
+from ptopy.syntax import print_ir
+from ptopy.target import ARCHS
+
+
+class Kernel:
+    """A Python function that is compiled anew for the shapes and the compile-time values of each use.
+
+    The methods take what a call takes. Instead of an array they also take its sizes, by name.
+    """
+
+    def __init__(self, definition: Definition) -> None:
+        self._definition = definition
+        functools.update_wrapper(self, definition.function)
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        """Compile the kernel and run it in the simulator. The result is its output, or a tuple of them."""
+        if is_tracing():
+            return trace_call(self._definition, arguments, keywords)
+        module, launch, values = self._runnable(arguments, keywords)
+        sim.run(
+            _lowered(module, _context()), *values, functions=self._definition.symbol, blocks=launch.blocks
+        )
+        outputs = [value for each, value in zip(launch.parameters, values, strict=True) if each.role == "out"]
+        return outputs[0] if len(outputs) == 1 else tuple(outputs) or None
+
+    def mlir(self, /, *arguments: Any, **keywords: Any) -> str:
+        """The PTO IR as traced, with each op's Python line, and with no addresses or sync yet."""
+        return print_ir(self._traced(arguments, keywords)[0], locations=True)
+
+    def cpp(self, /, *arguments: Any, **keywords: Any) -> str:
+        """The C++ for the PTO-ISA library."""
+        module, ctx = self._traced(arguments, keywords)[0], _context()
+        return print_cpp(_lowered(module, ctx), ctx)
+
+    def check(self, /, *arguments: Any, **keywords: Any) -> sim.Report:
+        """Look for races and hangs in the compiled kernel, for any contents of its tensors."""
+        module, launch, _ = self._traced(arguments, keywords)
+        return sim.check(
+            _lowered(module, _context()), functions=self._definition.symbol, blocks=launch.blocks
+        )
+
+    def profile(self, /, *arguments: Any, **keywords: Any) -> Profile:
+        """Run the kernel as a call does, and time it with the cost model."""
+        module, launch, values = self._runnable(arguments, keywords)
+        return profile(module, *values, functions=self._definition.symbol, blocks=launch.blocks)
+
+    def launch(self, /, *arguments: Any, **keywords: Any) -> Launch:
+        """The number of blocks and the parameters that a host must give the C++."""
+        return self._traced(arguments, keywords)[1]
+
+    def _traced(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Module, Launch, Binding]:
+        definition = self._definition
+        if definition.role in SUBKERNEL_CORES:
+            raise mistake(f"{definition.signature.name} is a subkernel, which only a kernel can call")
+        if "threads" in keywords and "threads" not in definition.signature.defaults:
+            raise mistake(*NO_THREADS)
+        binding = definition.signature.bind(arguments, keywords)
+        return *trace_entry(definition, binding), binding
+
+    def _runnable(
+        self, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> tuple[Module, Launch, list[Any]]:
+        module, launch, binding = self._traced(arguments, keywords)
+        values = [_argument(each, binding) for each in launch.parameters]
+        arrays = [pair for pair in zip(launch.parameters, values, strict=True) if pair[0].shape]
+        for (one, first), (other, second) in combinations(arrays, 2):
+            if "out" in (one.role, other.role) and np.shares_memory(first, second):
+                raise mistake(
+                    f"'{one.name}' and '{other.name}' share memory, but the compiler takes them to be apart",
+                    "to work in place, read and write one pto.Out",
+                )
+        return module, launch, values
+
+
+def _context() -> PassContext:
+    return PassContext(Options(sync="insert"))
+
+
+def _lowered(module: Module, ctx: PassContext) -> Module:
+    lower(module, ctx)
+    for diagnostic in ctx.diagnostics:
+        if diagnostic.severity == "warning":
+            warnings.warn(str(diagnostic), stacklevel=3)
+    return module
+
+
+def _argument(parameter: Parameter, binding: Binding) -> Any:
+    given = binding.given.get(parameter.name) if parameter.role in ("in", "out", "scalar") else None
+    if given is None and parameter.role in ("in", "scalar"):
+        raise mistake(f"the argument '{parameter.name}' is missing")
+    if given is None:  # all bits set is NaN or -1, which shows what the kernel leaves unwritten
+        size = int(np.prod(parameter.shape)) * parameter.dtype.itemsize
+        return np.full(size, 255, np.uint8).view(parameter.dtype).reshape(parameter.shape)
+    if parameter.role == "out" and not (isinstance(given, np.ndarray) and given.flags.carray):
+        raise mistake(f"expected a contiguous NumPy array that can be written for '{parameter.name}'")
+    return np.ascontiguousarray(given) if parameter.role == "in" else given
+
+
+def _check_choice(what: str, given: Any, choices: Any) -> None:
+    if not isinstance(given, str) or given not in choices:
+        raise mistake(f"expected {what} to be {either(list(map(repr, choices)))}, got {described(given)}")
+
+
+def jit(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    target: str | None = None,
+    backend: str = EMITC,
+    entry: bool = True,
+    threads: Any = None,
+) -> Any:
+    """Make a kernel of a function. With `entry=False` it is a kernel module, which other kernels call.
+
+    `target` is "a3" or "a5". An entry's default is "a3", and a module's is its caller's.
+    """
+    if threads is not None:
+        raise mistake(*NO_THREADS)
+    if target is not None:
+        _check_choice("target", target, ARCHS)
+    _check_choice("backend", backend, (EMITC, VPTO))
+
+    def decorate(function: Callable[..., Any]) -> Kernel:
+        return Kernel(Definition(function, "entry" if entry else "module", target, backend))
+
+    return decorate if function is None else decorate(function)
+
+
+def subkernel(role: str) -> Callable[[Callable[..., Any]], Kernel]:
+    """Make a "simd", "simt" or "cube" helper: a function of the IR, on one core, that may take tiles."""
+    _check_choice("the role", role, SUBKERNEL_CORES)
+    return lambda function: Kernel(Definition(function, role, None, None))

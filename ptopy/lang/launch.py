@@ -1,0 +1,141 @@
+"""What a kernel asks of its launch: blocks, and memory in GM beside its arguments."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ptopy.dialects.pto.types import PtrType
+from ptopy.ir import I64, INDEX
+from ptopy.lang import scalars
+from ptopy.lang.dtypes import spelling
+from ptopy.lang.places import here, mistake
+from ptopy.lang.scalars import Scalar, Term
+from ptopy.lang.tensors import Tensor
+from ptopy.lang.tracer import Value, emit, require_top_level, tracer
+from ptopy.sim.dtypes import numpy_dtype
+from ptopy.target import Space
+
+LANES = 2
+NO_THREADS = (
+    "threads= has no meaning on an NPU: a block is one core, which works on whole tiles",
+    "let a tile take the place of the threads: 64 x 2 threads that copy a row become one 1 x 128 tile",
+)
+
+_MOST_AXES, _MOST_BLOCKS = 3, 65535
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One parameter of the C++ entry. `role` is "in", "out", "scalar", "workspace" or "ffts"."""
+
+    name: str
+    role: str
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What a host needs to start the C++: the number of blocks, and the parameters in order."""
+
+    blocks: int
+    parameters: tuple[Parameter, ...]
+
+
+class Requests:
+    """What the trace has asked for so far."""
+
+    def __init__(self) -> None:
+        self.blocks: int | None = None
+        self.parameters: list[Parameter] = []
+        self.ffts: Value | None = None
+
+    def pointer(self, name: str, role: str, dtype: str, shape: Sequence[int]) -> Value:
+        """A further parameter of the entry."""
+        self.parameters.append(Parameter(name, role, numpy_dtype(dtype), tuple(shape)))
+        return Value(tracer().entry.parameter(PtrType((dtype, Space.GM)), name), tracer().root)
+
+
+def _query(name: str, count: int) -> Any:
+    """An index that the hardware gives, which each function asks for itself."""
+    scope, place = tracer().scope, here()
+
+    def build() -> Any:
+        return emit(
+            "arith.index_cast", place, input=emit(name, place, result=I64).result, result=INDEX
+        ).result
+
+    if (term := scope.find(name)) is None:
+        term = tracer().root.known[name] = Term(build, (0, count - 1))
+    return Scalar({term: 1})
+
+
+def _block_index() -> Any:
+    blocks = tracer().part(Requests).blocks
+    return _query("pto.get_block_idx", blocks) if blocks > 1 else 0
+
+
+class GridIndex(Scalar):
+    """This block's place on one axis of the grid, which has `extent` places."""
+
+    def __init__(self, index: Any, extent: int) -> None:
+        super().__init__(*((index.terms, index.offset) if isinstance(index, Scalar) else ({}, index)))
+        self.extent = extent
+
+
+def grid(*extents: int, threads: Any = None) -> Any:
+    """Run the kernel once for each point of a grid, and give this point: x, (x, y) or (x, y, z).
+
+    Block number `x + gx * (y + gy * z)` takes it.
+    """
+    if threads is not None:
+        raise mistake(*NO_THREADS)
+    require_top_level("pto.grid")
+    if not 1 <= len(extents) <= _MOST_AXES:
+        raise mistake(f"a grid has 1 to {_MOST_AXES} axes, got {len(extents)}")
+    sizes, requests = (
+        [scalars.static_size(each, "an extent of the grid") for each in extents],
+        tracer().part(Requests),
+    )
+    if requests.blocks is not None:
+        raise mistake("a kernel has one grid, which comes before its workspaces and FIFOs")
+    if math.prod(sizes) > _MOST_BLOCKS:
+        raise mistake(
+            f"a launch has at most {_MOST_BLOCKS} blocks, got {math.prod(sizes)}",
+            "give each block more work, with pto.range",
+        )
+    requests.blocks = math.prod(sizes)
+    indices = [GridIndex(_block_index() // math.prod(sizes[:axis]) % n, n) for axis, n in enumerate(sizes)]
+    return indices[0] if len(indices) == 1 else tuple(indices)
+
+
+def lane() -> Any:
+    """0 or 1: which of the block's two Vector cores this is, in a kernel that also uses the Cube core."""
+    return _query("pto.get_subblock_idx", LANES)
+
+
+def workspace(shape: Any, dtype: Any) -> Tensor:
+    """Scratch memory in GM that each block has to itself. It becomes a further parameter of the C++."""
+    require_top_level("pto.workspace")
+    extents = [
+        scalars.static_size(n, "an extent") for n in (shape if isinstance(shape, Sequence) else [shape])
+    ]
+    requests = tracer().part(Requests)
+    requests.blocks = requests.blocks or 1
+    name = f"workspace{sum(each.role == 'workspace' for each in requests.parameters)}"
+    whole = (requests.blocks, *extents)
+    pointer = requests.pointer(name, "workspace", spelling(dtype), whole)
+    return Tensor(pointer, name, whole, writable=True).part(_block_index())
+
+
+def ffts() -> Value:
+    """The block of GM, given by the runtime, in which A2/A3 keeps its cross-core counters."""
+    requests = tracer().part(Requests)
+    if requests.ffts is None:
+        requests.ffts = requests.pointer("ffts", "ffts", "i64", (1,))
+    return requests.ffts  # type: ignore[no-any-return]

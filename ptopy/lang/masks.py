@@ -1,0 +1,78 @@
+"""Comparisons of tiles, and choices by them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ptopy.lang import scalars
+from ptopy.lang.control import Branch
+from ptopy.lang.elementwise import compute, operands_of, spread, widened
+from ptopy.lang.indexing import most
+from ptopy.lang.places import mistake
+from ptopy.lang.tiles import Tile, new_tile
+from ptopy.lang.tracer import DeviceValue, emit
+from ptopy.target import DTYPES
+
+
+class Mask(DeviceValue):
+    """A comparison of tiles, which `where` takes."""
+
+    noun = "mask"
+
+    def __init__(self, mode: str, lhs: Tile, rhs: Any) -> None:
+        super().__init__()
+        self.mode = mode
+        # Copies, since the operands may change before the mask is used.
+        self.operands = [compute([x], None, spread) if isinstance(x, Tile) else x for x in (lhs, rhs)]
+
+    def bits(self, target: Tile, lhs: Tile, rhs: Any) -> Tile:
+        """One bit for each element of `target`."""
+        (rows, cols), dtype = target.shape, lhs.type.dtype
+        packed = new_tile((rows, (most(cols) + 7) // 8), "ui8", as_row=True)
+        lhs = widened(lhs, target.shape, dtype)
+        if isinstance(rhs, Tile):
+            emit("pto.tcmp", src0=lhs, src1=widened(rhs, target.shape, dtype), dst=packed, cmp_mode=self.mode)
+        else:
+            emit("pto.tcmps", src=lhs, scalar=scalars.as_type(rhs, dtype), dst=packed, cmp_mode=self.mode)
+        return packed
+
+    def _cannot_combine(self, *_: object) -> Any:
+        raise mistake("a mask only serves pto.where", "to combine two, nest the calls")
+
+    __and__ = __or__ = __invert__ = __mul__ = __rmul__ = __eq__ = __ne__ = _cannot_combine
+
+    def __repr__(self) -> str:
+        return "a mask"
+
+
+def compare(mode: str, x: Tile, y: Any) -> Mask:
+    return Mask(mode, *operands_of(x, y))
+
+
+def where(condition: Any, x: Any, y: Any, *, out: Any = None) -> Any:
+    """`x` where the condition holds and else `y`. It is a comparison of tiles or of numbers."""
+    choices = operands_of(x, y)
+    dtype = next((each.type.dtype for each in (*choices, out) if isinstance(each, Tile)), "")
+    if isinstance(condition, Mask):
+        condition.check_in_scope()
+        dtype = dtype or condition.operands[0].type.dtype
+        if not DTYPES[dtype].is_float and "f32" in map(scalars.kind_of, filter(scalars.is_number, choices)):
+            dtype = dtype if any(isinstance(each, Tile) for each in (*choices, out)) else "f32"
+
+        def pick(target: Tile, lhs: Tile, rhs: Any, *sides: Any) -> None:
+            then, otherwise = (widened(side, target.shape, dtype) for side in sides)
+            emit("pto.tsel", mask=condition.bits(target, lhs, rhs), src0=then, src1=otherwise, dst=target)
+
+        return compute([*condition.operands, *choices], out, pick, dtype, in_place=False)
+    test = scalars.condition(condition)
+    if not dtype:
+        return scalars.select(test, *choices)
+
+    def branch(target: Tile, then: Any, otherwise: Any) -> None:
+        sides = Branch(test)
+        with sides.then():
+            spread(target, then)
+        with sides.otherwise():
+            spread(target, otherwise)
+
+    return compute(choices, out, branch, dtype)

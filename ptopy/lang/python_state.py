@@ -1,0 +1,193 @@
+"""Refuses Python state that a device loop or branch changes.
+
+Such a body is traced once, whether the device runs it never or a thousand times. So `total = total + x`
+or `seen.append(x)` in it would give a kernel that does not mean what its Python says.
+"""
+
+from __future__ import annotations
+
+import ast
+import dis
+import linecache
+import operator
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import takewhile
+from types import CodeType, FrameType, FunctionType, GeneratorType, ModuleType
+from typing import Any
+
+from ptopy.lang.places import Place, mistake, user_frames
+from ptopy.lang.tracer import DeviceValue, tracer
+
+_NEVER_FALL_THROUGH = (
+    "RETURN_VALUE",
+    "RETURN_CONST",
+    "RAISE_VARARGS",
+    "RERAISE",
+    "JUMP_FORWARD",
+    "JUMP_BACKWARD",
+)
+_PLAIN = (int, float, str, bytes, type(None))
+
+
+@lru_cache(256)
+def _instructions(code: CodeType) -> list[dis.Instruction]:
+    return list(dis.get_instructions(code))
+
+
+def _position(frame: FrameType) -> int:
+    """The index of the instruction that the frame is in."""
+    return sum(each.offset <= frame.f_lasti for each in _instructions(frame.f_code)) - 1
+
+
+def current_instruction(frame: FrameType) -> str:
+    return _instructions(frame.f_code)[_position(frame)].opname
+
+
+def _accesses(instruction: dis.Instruction) -> Iterator[tuple[str, bool]]:
+    """Each local that it reads (true) or writes. Newer Pythons fuse two accesses into one instruction."""
+    if "_FAST" in instruction.opname and "AND_CLEAR" not in instruction.opname:
+        names = instruction.argval if isinstance(instruction.argval, tuple) else (instruction.argval,)
+        verbs = [word for word in instruction.opname.split("_") if word in ("LOAD", "STORE", "DELETE")]
+        yield from zip(names, (verb == "LOAD" for verb in verbs), strict=False)
+
+
+def _is_read_later(frame: FrameType, name: str) -> bool:
+    """Whether some path from here reads the variable before it assigns to it."""
+    code = frame.f_code
+    if name in code.co_cellvars or name in code.co_freevars:
+        return True
+    instructions = _instructions(code)
+    index_at = {each.offset: index for index, each in enumerate(instructions)}
+    waiting, seen = [_position(frame)], set()
+    while waiting:
+        if (index := waiting.pop()) in seen or index == len(instructions):
+            continue
+        seen.add(index)
+        instruction = instructions[index]
+        reads = next((reads for accessed, reads in _accesses(instruction) if accessed == name), None)
+        if reads:
+            return True
+        if reads is None and instruction.opcode in dis.hasjrel:
+            waiting.append(index_at[instruction.argval])
+        if reads is None and not instruction.opname.startswith(_NEVER_FALL_THROUGH):
+            waiting.append(index + 1)
+    return False
+
+
+def _contents(held: Any) -> list[Any]:
+    """What an object holds that Python code could change."""
+    if isinstance(held, (*_PLAIN, type, ModuleType)) or type(held).__module__.startswith("ptopy."):
+        return []
+    if isinstance(held, dict):
+        return [*held, *held.values()]
+    if isinstance(held, list | tuple | set | frozenset) or type(held).__module__ == "collections":
+        return list(held)
+    if isinstance(held, FunctionType):
+        return [content for cell in held.__closure__ or () for content in _cell_content(cell)]
+    if isinstance(held, GeneratorType):
+        return [held.gi_frame.f_lasti, *held.gi_frame.f_locals.values()] if held.gi_frame else []
+    if isinstance(held, Iterator):
+        return [operator.length_hint(held), repr(held)]
+    if hasattr(held, "tobytes"):
+        return [hash(held.tobytes())]
+    slots = [getattr(held, name, None) for name in getattr(type(held), "__slots__", ())]
+    return [*getattr(held, "__dict__", {}).values(), *slots]
+
+
+def _cell_content(cell: Any) -> list[Any]:
+    try:
+        return [cell.cell_contents]
+    except ValueError:  # it is not bound yet
+        return []
+
+
+def _is_unchanged(old: Any, new: Any) -> bool:
+    # A device value from a scope that has ended is refused wherever it is used.
+    is_dead = isinstance(old, DeviceValue) and not old.scope.is_open
+    return old is new or is_dead or (type(old) is type(new) and isinstance(old, _PLAIN) and old == new)
+
+
+class PythonState:
+    """The variables of the kernel's frames, and all that they hold, as a device loop or branch starts."""
+
+    def __init__(self, kind: str, place: Place) -> None:
+        self.kind = kind
+        self.place = place
+        outside = tracer().outside
+        frames = takewhile(lambda frame: frame not in outside, user_frames())
+        self.variables = {frame: dict(frame.f_locals) for frame in frames}
+        self.globals = {frame: _assigned_globals(frame) for frame in self.variables}
+        self.objects: dict[int, tuple[str, Any, list[Any]]] = {}
+        waiting = [
+            pair for found in self.variables.values() for pair in found.items() if pair[0].isidentifier()
+        ]
+        while waiting:
+            name, held = waiting.pop()
+            if id(held) not in self.objects and not getattr(held, "gi_running", False):
+                contents = _contents(held)
+                if not isinstance(held, FunctionType) or not self._closes_over_a_frame(held):
+                    self.objects[id(held)] = name, held, contents
+                    waiting += [(name, each) for each in contents]
+
+    def _closes_over_a_frame(self, function: FunctionType) -> bool:
+        """Its variables are then that frame's own."""
+        return any(function.__code__ in frame.f_code.co_consts for frame in self.variables)
+
+    def check(self) -> None:
+        for frame, before in self.variables.items():
+            now = frame.f_locals
+            for name, old in before.items():
+                if not _is_unchanged(old, now.get(name, old)) and _is_read_later(frame, name):
+                    self._refuse(f"'{name}' is rebound")
+            for name, old in self.globals[frame].items():
+                if not _is_unchanged(old, frame.f_globals.get(name)):
+                    self._refuse(f"the global '{name}' is rebound")
+        for name, held, contents in self.objects.values():
+            found = _contents(held)
+            if len(found) != len(contents) or not all(map(_is_unchanged, contents, found)):
+                self._refuse(f"a Python {type(held).__name__} in '{name}' is changed")
+
+    def _refuse(self, what: str) -> None:
+        raise mistake(
+            f"{what} in this device {self.kind}, whose Python runs only once",
+            "keep state in a tile and update it in place, with `tile += ...`, `tile[...] = ...` or out=; "
+            + ("or unroll the loop with Python's range" if self.kind == "loop" else "or use pto.where"),
+            self.place,
+        )
+
+
+def _assigned_globals(frame: FrameType) -> dict[str, Any]:
+    names = [each.argval for each in _instructions(frame.f_code) if each.opname == "STORE_GLOBAL"]
+    return {name: frame.f_globals.get(name) for name in names}
+
+
+@lru_cache(16)
+def _with_statements(text: str) -> list[ast.With]:
+    return [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.With)]
+
+
+def _jumps_out_of(node: ast.AST, in_loop: bool = False) -> Iterator[ast.stmt]:
+    for child in ast.iter_child_nodes(node):
+        stays = in_loop or (isinstance(node, ast.For | ast.While) and child in node.body)
+        if isinstance(child, ast.Return) or (isinstance(child, ast.Break | ast.Continue) and not stays):
+            yield child
+        elif not isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield from _jumps_out_of(child, stays)
+
+
+def check_no_jump(place: Place) -> None:
+    """A `continue` under `with pto.when` would skip the rest of the loop whatever the condition is."""
+    text = "".join(linecache.getlines(place.file))
+    if not text:
+        raise mistake(
+            "a device branch needs the kernel's source", "define the kernel in a file or a notebook"
+        )
+    for statement in _with_statements(text):
+        if statement.lineno <= place.line <= (statement.items[-1].context_expr.end_lineno or 0):
+            for jump in _jumps_out_of(statement):
+                raise mistake(
+                    f"{type(jump).__name__.lower()} cannot leave a device branch",
+                    "put the code that it would skip under pto.otherwise",
+                    Place(place.file, jump.lineno, jump.col_offset),
+                )

@@ -1,0 +1,269 @@
+"""Records the ops of a kernel while its Python runs once.
+
+To add an op to the front end, check its arguments and call `emit` with the op's field names:
+
+    def absolute(x: Tile) -> Tile:
+        out = new_tile(x.shape, x.type.dtype)
+        emit("pto.tabs", src=x, dst=out)
+        return out
+
+An operand is a `Value`, an SSA value, or an int for an index. Wrap a result in a `Value` before the user
+gets it, which keeps it from being used outside its loop, branch or section.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NoReturn
+
+from xdsl.dialects.builtin import FunctionType
+from xdsl.ir import Attribute, Block, SSAValue
+
+from ptopy.dialects import op_class
+from ptopy.dialects.arith import Constant
+from ptopy.dialects.func import Func, Return
+from ptopy.ir import Op, append, move_before, name_of, new_block, ops_in, scalar_type, set_name
+from ptopy.ir.verifier import check_alone
+from ptopy.lang.places import Place, here, mistake, user_frames
+from ptopy.target import Arch
+
+_ACTIVE: ContextVar[Tracer | None] = ContextVar("tracer", default=None)
+
+
+class Body:
+    """A function that is being traced. What it uses of its caller's values become its parameters."""
+
+    def __init__(self, symbol: str, place: Place, caller: Body | None, role: str, backend: str) -> None:
+        self.function = Func.of(symbol, [])
+        place.mark(self.function)
+        self.caller = caller
+        self.role = role  # "entry", "module", or the role of a subkernel
+        self.backend = backend
+        self.captured: dict[SSAValue, SSAValue] = {}  # the parameter for each value of the caller
+        self.constants: dict[tuple[str, str], SSAValue] = {}
+        self.prologue = new_block()  # constants and set-up, which end up in front of all else
+
+    def parameter(self, type_: Attribute, name: str | None) -> SSAValue:
+        block = self.function.entry_block
+        added = block.insert_arg(type_, len(block.args))
+        set_name(added, name if name and name.isascii() else None)
+        self.function.function_type = FunctionType.from_lists([each.type for each in block.args], [])
+        return added
+
+    def complete(self, place: Place) -> None:
+        ending = Return.make()
+        place.mark(ending)
+        append(self.function.entry_block, ending)
+        first = ops_in(self.function.entry_block)[0]
+        for op in ops_in(self.prologue):
+            move_before(first, op)
+
+    def reach(self, value: SSAValue, owner: Body) -> SSAValue:
+        if owner is self:
+            return value
+        assert self.caller is not None
+        outer = self.caller.reach(value, owner)
+        if outer not in self.captured:
+            self.captured[outer] = self.parameter(outer.type, name_of(outer))
+        return self.captured[outer]
+
+
+class Scope:
+    """A stretch of the kernel whose values end with it. `kind` names it in messages."""
+
+    def __init__(self, kind: str, block: Block, body: Body, parent: Scope | None) -> None:
+        self.kind = kind
+        self.block = block
+        self.body = body
+        self.parent = parent
+        self.place = here()
+        self.is_open = True
+        self.known: dict[object, Any] = {}  # what has been built or learnt here, for inner scopes too
+
+    def find(self, key: object) -> Any:
+        scope: Scope | None = self
+        while scope is not None and key not in scope.known:
+            scope = scope.parent
+        return None if scope is None else scope.known[key]
+
+
+class Tracer:
+    """One trace of an entry and of all that it calls."""
+
+    def __init__(self, arch: Arch, entry: Body) -> None:
+        self.arch = arch
+        self.entry = entry
+        self.scope = self.root = Scope("kernel", entry.function.entry_block, entry, None)
+        self.outside = set(user_frames())  # they called the kernel, and are no part of it
+        self._parts: dict[type, Any] = {}
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        token = _ACTIVE.set(self)
+        try:
+            yield
+        finally:
+            self.root.is_open = False
+            _ACTIVE.reset(token)
+
+    def part(self, kind: type[Any]) -> Any:
+        """The state that one feature keeps for the whole trace."""
+        if kind not in self._parts:
+            self._parts[kind] = kind()
+        return self._parts[kind]
+
+    def open(self, kind: str, block: Block | None = None, body: Body | None = None) -> Scope:
+        self.scope = Scope(kind, block or self.scope.block, body or self.scope.body, self.scope)
+        return self.scope
+
+    def close(self, scope: Scope) -> None:
+        if self.scope is not scope:
+            raise mistake(
+                f"this device {self.scope.kind} is left early, by break, return or an exception",
+                "its body is traced once and must run to its end; put what may be skipped under pto.when",
+                self.scope.place,
+            )
+        scope.is_open = False
+        self.scope = scope.parent or scope
+
+
+def is_tracing() -> bool:
+    return _ACTIVE.get() is not None
+
+
+def tracer() -> Tracer:
+    found = _ACTIVE.get()
+    if found is None:
+        raise mistake("this works only inside a kernel", "call it from a function that has @pto.jit")
+    return found
+
+
+@contextmanager
+def scope(kind: str, block: Block | None = None, body: Body | None = None) -> Iterator[Scope]:
+    opened = tracer().open(kind, block, body)
+    yield opened
+    tracer().close(opened)
+
+
+@contextmanager
+def prologue() -> Iterator[None]:
+    """Ops made in here go to the start of the current function, so they see nothing that it has made."""
+    trace = tracer()
+    around = trace.scope
+    trace.scope = Scope("prologue", around.body.prologue, around.body, None)
+    yield
+    trace.scope = around
+
+
+def require_top_level(what: str) -> None:
+    if tracer().scope is not tracer().root or tracer().entry.role != "entry":
+        raise mistake(f"{what} belongs at the top level of an entry kernel", "make it there, and pass it on")
+
+
+class DeviceValue:
+    """Something that exists only when the kernel runs, and only in the scope that made it."""
+
+    noun = "value"
+    __array_ufunc__ = None  # a NumPy number on the left then defers to our operators
+
+    def __init__(self) -> None:
+        self.scope = tracer().scope
+        self.place = here()
+
+    def check_in_scope(self) -> None:
+        if not self.scope.is_open:
+            problem = mistake(f"this {self.noun} is used outside the {self.scope.kind} that made it")
+            problem.note("it was made here", self.place.where)
+            raise problem.note(
+                f"to keep a result, make a tile before the {self.scope.kind} and write into it"
+            )
+
+    def ir(self) -> SSAValue[Any]:
+        """Its SSA value in the function that is being traced."""
+        raise NotImplementedError
+
+    def __bool__(self) -> NoReturn:
+        raise mistake(
+            f"Python cannot branch on a device {self.noun}, which is known only when the kernel runs",
+            "for if, write `with pto.when(...):`; for and, or and not, write &, | and ~; "
+            "for min, max and a conditional value, call pto.minimum, pto.maximum and pto.where",
+        )
+
+    def _has_no_number(self, *_: object, **__: object) -> NoReturn:
+        raise mistake(
+            f"Python needs the number in a device {self.noun}, which is known only when the kernel runs",
+            "loop with pto.range, and index a pto.ring instead of a list",
+        )
+
+    __index__ = __int__ = __float__ = __iter__ = __array__ = _has_no_number
+
+
+class Value(DeviceValue):
+    """A device value that one SSA value stands for."""
+
+    def __init__(self, ssa: SSAValue[Any], owner: Scope | None = None) -> None:
+        super().__init__()
+        self.ssa = ssa
+        self.scope = owner or self.scope
+
+    def ir(self) -> SSAValue[Any]:
+        self.check_in_scope()
+        if name_of(self.ssa) is None:
+            set_name(self.ssa, _variable_holding(self))
+        return tracer().scope.body.reach(self.ssa, self.scope.body)
+
+
+def _variable_holding(value: object) -> str | None:
+    """The user's name for a value, which the C++ then has too."""
+    names = next(user_frames()).f_locals.items()
+    return next(
+        (name for name, held in names if held is value and name.isascii() and name.isidentifier()), None
+    )
+
+
+def constant(number: float, dtype: str = "index") -> SSAValue:
+    """Constants stand at the top of their function."""
+    body, key = tracer().scope.body, (repr(number), dtype)
+    if key not in body.constants:
+        here().mark(op := Constant.of(number, scalar_type(dtype)))
+        append(body.prologue, op)
+        body.constants[key] = op.results[0]
+    return body.constants[key]
+
+
+def _operand(given: Any) -> Any:
+    if isinstance(given, DeviceValue):
+        return given.ir()
+    if isinstance(given, list | tuple):
+        return [_operand(each) for each in given]
+    return constant(given) if isinstance(given, int) else given
+
+
+def add(op: Op, place: Place | None = None, *, checked: bool = True) -> Any:
+    """Append a finished op. It is checked at once, so that Python's traceback leads to the mistake."""
+    (place or here()).mark(op)
+    if checked and not op.regions:
+        check_alone(op, tracer().arch)
+    append(tracer().scope.block, op)
+    return op
+
+
+def class_named(name: str) -> type[Op]:
+    found = op_class(name)
+    assert found is not None, name
+    return found
+
+
+def emit(name: str, /, place: Place | None = None, **fields: Any) -> Any:
+    """Append the op `name`, from its operands, result types and properties."""
+    cls = class_named(name)
+    operands = {each.name: _operand(fields[each.name]) for each in cls.operand_fields if each.name in fields}
+    return add(cls.make(**fields | operands), place)
+
+
+def emit_in_order(name: str, operands: Sequence[Any], /, **fields: Any) -> Any:
+    """As `emit`, with the operands that are not optional given in the op's order."""
+    names = [field.name for field in class_named(name).operand_fields if field.least]
+    return emit(name, **dict(zip(names, operands, strict=True)), **fields)
