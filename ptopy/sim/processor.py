@@ -141,7 +141,7 @@ class Processor:
 
     def _touch(self, buffer: Buffer, accesses: list[Footprint], verb: str) -> Footprint:
         footprint = buffer.written if accesses is self._writes and type(buffer) is Tile else buffer.footprint
-        memory, origin, pattern = footprint
+        memory, origin, pattern, _ = footprint
         if pattern.length:
             if memory.size is not None and (origin + pattern.low < 0 or origin + pattern.high > memory.size):
                 span = f"bytes {footprint.low} to {footprint.high}"

@@ -37,11 +37,12 @@ class Memory:
 
 
 class Footprint(NamedTuple):
-    """The bytes of `pattern`, counted from `origin` in `memory`."""
+    """The bytes of `pattern`, counted from `origin` in `memory`, which hold elements of this `shape`."""
 
     memory: Memory
     origin: int
     pattern: Pattern
+    shape: tuple[int, ...]
 
     @property
     def low(self) -> int:
@@ -64,7 +65,8 @@ class View(NamedTuple):
 
     @property
     def footprint(self) -> Footprint:
-        return Footprint(self.memory, self.offset, _view_pattern(self.dtype, self.shape, self.strides))
+        pattern = _view_pattern(self.dtype, self.shape, self.strides)
+        return Footprint(self.memory, self.offset, pattern, self.shape)
 
     @property
     def matrix_shape(self) -> tuple[int, int]:
@@ -179,14 +181,15 @@ class Tile:
         frame = self.frame
         by_boxes = frame.is_boxed and frame.space is not Space.VEC and not frame.rows % frame.box[0]
         pattern = _box_pattern if by_boxes else _line_pattern
-        return Footprint(self.memory, self.address, pattern(self.frame, self.corner, self.shape))
+        return Footprint(self.memory, self.address, pattern(frame, self.corner, self.shape), self.shape)
 
     @property
     def written(self) -> Footprint:
         """L1 is filled line by line, so a write there leaves the rest of a box alone."""
         if self.memory is None or self.frame.space is not Space.MAT:
             return self.footprint
-        return Footprint(self.memory, self.address, _line_pattern(self.frame, self.corner, self.shape))
+        pattern = _line_pattern(self.frame, self.corner, self.shape)
+        return Footprint(self.memory, self.address, pattern, self.shape)
 
     def elements(self, data: Array, dtype: np.dtype[Any]) -> tuple[Array, Any]:
         """An array over `data`, and the index that selects these elements from it."""

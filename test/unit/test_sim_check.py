@@ -84,6 +84,14 @@ def test_only_a_long_vector_chain_needs_no_barrier(cols, in_place, is_safe):
     assert (not kinds(f"{tiles}; {add.format('xy'[in_place])}; {add.format('y')}")) == is_safe
 
 
+def test_a_reshaped_result_is_no_chain():
+    long, square = "!pto.tile_buf<vec, 1x1024xf32>", "!pto.tile_buf<vec, 32x32xf32>"
+    steps = f"""%x = pto.alloc_tile : {long}; %y = pto.alloc_tile : {long}; %z = pto.alloc_tile : {square}
+      %r = pto.treshape %y : {long} -> {square}
+      pto.tneg ins(%x : {long}) outs(%y : {long}); pto.tneg ins(%r : {square}) outs(%z : {square})"""
+    assert kinds(steps) == ["error race"]
+
+
 @pytest.mark.parametrize(("second", "span"), [("%c8", None), ("%c3", [12, 96])])
 def test_interleaved_windows_race_only_on_shared_bytes(second, span):
     block, part = "!pto.tile_buf<vec, 2x8xi32>", "!pto.partition_tensor_view<2x8xi32>"

@@ -53,7 +53,7 @@ def test_a_window_touches_its_elements_and_stays_in_its_tile(space, blayout, sla
     array[index] = -1
     elements = set(np.flatnonzero(data).tolist())
     assert len(elements) == 4 * window[2] * window[3]
-    for _, _, pattern in (tile.footprint, tile.written):
+    for pattern in (tile.footprint.pattern, tile.written.pattern):
         touched = bytes_of(pattern.length, pattern.axes, pattern.low)
         assert elements <= touched <= set(range(type_.size))
         assert type_.is_boxed or touched == elements

@@ -46,7 +46,7 @@ def _has_unit_flag(op: Op) -> bool:
 
 
 def _is_chain(earlier: Access, later: Access) -> bool:
-    """The later op reads just what the earlier one wrote, and not as scratch."""
+    """The later op reads just what the earlier one wrote, in the same shape, and not as scratch."""
     result = earlier.footprint
     if result not in earlier.work.writes or result not in later.work.reads or later.footprint != result:
         return False

@@ -99,7 +99,7 @@ class RaceFinder(Observer):
             self._record(self._writes, event, slot, footprint)
 
     def _compare(self, work: Work, slot: int, mine: Footprint, writes: bool, with_writes: bool) -> None:
-        memory, origin, pattern = mine
+        memory, origin, pattern, _ = mine
         histories = (self._writes if with_writes else self._reads).get(memory)
         if histories is None:
             return
@@ -121,7 +121,7 @@ class RaceFinder(Observer):
                     judge_conflict(self.machine, earlier, later, (origin + span[0], origin + span[1]))
 
     def _record(self, table: dict[Memory, dict[int, _History]], work: Work, slot: int, at: Footprint) -> None:
-        memory, origin, pattern = at
+        memory, origin, pattern, _ = at
         low, high = origin + pattern.low, origin + pattern.high
         histories = table.get(memory) or table.setdefault(memory, {})
         history = histories.get(slot) or histories.setdefault(slot, _History(low, high))
