@@ -153,3 +153,27 @@ def test_the_checker_sees_the_accesses_of_a_real_run(arch):
     Explorer(program, launch, {}, [dry]).attempt(Trial(0), 10_000, shorten=False)
     assert dry.accesses == real.accesses
     assert real.waits.count(("pto.tpush_to_aiv", "pto.tpop_from_aic")) == 2 * 9
+
+
+def test_a_call_reaches_another_child_of_a_container():
+    text = """module {
+      module {
+        func.func private @put(!pto.ptr<i32>, i32)
+        func.func @kernel(%p: !pto.ptr<i32>, %x: i32) {
+          func.call @put(%p, %x) : (!pto.ptr<i32>, i32) -> ()
+          return
+        }
+      }
+      module {
+        func.func @put(%p: !pto.ptr<i32>, %x: i32EXTRA) {
+          %c0 = arith.constant 0 : index
+          pto.store_scalar %x, %p[%c0] : !pto.ptr<i32>, i32
+          return
+        }
+      }
+    }"""
+    cell = np.zeros(1, np.int32)
+    run(text.replace("EXTRA", ""), cell, 7)
+    assert cell[0] == 7
+    with pytest.raises(ptopy.CompileError, match="calls @put, whose definition has the type"):
+        run(text.replace("EXTRA", ", %y: i32"), cell, 7)

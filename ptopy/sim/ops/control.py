@@ -50,6 +50,9 @@ def call(core: Processor, op: Call) -> Steps[None]:
     callee = core.machine.program.callee(op)
     if callee is None:
         core.bind(op.results, core.machine.call_outside(core, op))
+    elif callee.function_type != op.target().function_type:
+        problem = op.error(f"calls @{op.callee}, whose definition has the type {callee.function_type}")
+        raise problem.note("it is declared here", op.target().where)
     elif running_core(callee) in (None, core.kind):
         core.bind(op.results, (yield from run_function(core, callee, core.passed(op.inputs))))
     else:  # its body is compiled for the other kind of core
