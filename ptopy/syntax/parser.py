@@ -7,7 +7,15 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import FileLineColLoc, IntAttr, StringAttr
+from xdsl.dialects.builtin import (
+    CallSiteLoc,
+    FileLineColLoc,
+    FusedLoc,
+    IntAttr,
+    NameLoc,
+    StringAttr,
+    UnknownLoc,
+)
 from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.parser import ForwardDeclaredValue, UnresolvedOperand
 from xdsl.utils.exceptions import ParseError, VerifyException
@@ -26,6 +34,7 @@ from ptopy.syntax.statements import Key, Template, match_line, match_location, s
 from ptopy.target import A3, ARCHS, Arch
 
 _STARTS_OP = (Kind.PERCENT_IDENT, Kind.BARE_IDENT, Kind.STRING_LIT)
+_LOCATIONS = (UnknownLoc, FileLineColLoc, NameLoc, CallSiteLoc, FusedLoc)
 _FRAMES_FOR_A_LEVEL = 24
 _NAMED_ARCH = re.compile(r'pto\.target_arch"?\s*=\s*"(\w+)"')
 
@@ -46,9 +55,19 @@ def parse_source(source: Source, arch: str | None = None, *, cached: bool = True
         if upgrade_memrefs(module):  # the templates hold ops that were never verified as written
             verify(module)
             return module
+    if not _has_one_arch(module, parser.arch):  # a line may be right in one child and wrong in another
+        verify(module)
+        return module
     verify(module, {parser.arch: parser.copies})
     parser.shared.update(parser.templates)
     return module
+
+
+def _has_one_arch(module: Module, arch: Arch) -> bool:
+    return all(
+        arch_of(op) is arch and (not isinstance(op, Module) or _has_one_arch(op, arch))
+        for op in module.members
+    )
 
 
 def _first_named_arch(text: str) -> str | None:
@@ -91,7 +110,7 @@ class ModuleParser(AttributeParser):
                 ops.append(self.parse_operation())
             elif kind not in (Kind.EXCLAMATION_IDENT, Kind.HASH_IDENT):
                 self.raise_error("expected an operation or an alias")
-            elif "loc" not in self.parse_alias().name:
+            elif not isinstance(self.parse_alias(), _LOCATIONS):
                 self.shared = {}  # the same line means something else in another file
         self._check_all_defined()
         if not ops:
@@ -273,7 +292,7 @@ class ModuleParser(AttributeParser):
             location = FileLineColLoc(StringAttr(match[1]), IntAttr(int(match[2])), IntAttr(int(match[3])))
             return statement[:cut], location
         alias = self.attribute_aliases.get(match[4])
-        return (statement, None) if alias is None or "loc" not in alias.name else (statement[:cut], alias)
+        return (statement[:cut], alias) if isinstance(alias, _LOCATIONS) else (statement, None)
 
     # Regions and blocks
 

@@ -62,6 +62,21 @@ def test_an_alias_does_not_leak_into_the_next_file():
         assert f"() -> {type_}" in outcome(text, cached=True)[0]
 
 
+def test_an_alias_of_an_array_is_not_taken_for_a_location():
+    for size in (4, 64):
+        body = "%x = pto.declare_local_array -> !t\nreturn"
+        text = f"!t = !pto.local_array<{size}xf32>\nfunc.func @f() {{\n{body}\n}}"
+        assert f"local_array<{size}xf32>" in outcome(text, cached=True)[0]
+
+
+def test_a_line_that_passed_in_one_child_is_checked_again_in_the_next():
+    tile = "!pto.tile_buf<vec, 16x32xi8>"
+    add = f"pto.tadd ins(%t, %t : {tile}, {tile}) outs(%t : {tile})"
+    child = f"func.func @f(%t: {tile}) {{\n{add}\nreturn\n}}"
+    text = f'module attributes {{pto.target_arch = "a5"}} {{\n{child}\n}}\nmodule {{\n{child}\n}}'
+    assert "'pto.tadd' op" in outcome(text, True, "a3")
+
+
 def test_a_line_that_passed_on_one_target_is_checked_again_on_the_other():
     tile = "!pto.tile_buf<vec, 8x32xi8>"
     add = f"pto.tadd ins(%t, %t : {tile}, {tile}) outs(%t : {tile})"
