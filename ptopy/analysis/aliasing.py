@@ -12,7 +12,7 @@ from ptopy.analysis.scalars import Scalars
 from ptopy.analysis.symbolic import LONGEST_CYCLE, ZERO, Cycle, Linear, flattened, trip_by_trip
 from ptopy.dialects.arith import Select
 from ptopy.dialects.func import Func
-from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
 from ptopy.dialects.pto.pointers import AddPtr, ScalarAccess
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
@@ -66,6 +66,8 @@ class Aliasing:
         place = self._place(value)
         if isinstance(op, ScalarAccess) and isinstance(value.type, PtrType):
             place = self._derived(place, _element, [op.offset], value.type.element_size)
+        elif isinstance(op, TileOp) and op.ignores_rows:
+            place = self._derived(place, _gapless, (), None)
         return _bytes_of(place)
 
     def parameter_behind(self, value: SSAValue) -> SSAValue | None:
@@ -296,6 +298,10 @@ def _reinterpreted(source: _Handle, tile: TileType) -> _Handle:
     if source.start is None:
         return _Handle(source.bytes.spanned())
     return _tile(source.start, tile, source.bytes.root)
+
+
+def _gapless(source: _Handle, _: None) -> _Handle:
+    return _Handle(source.bytes.spanned())
 
 
 def _unknown_view(source: _Handle, type_: object) -> _Handle:

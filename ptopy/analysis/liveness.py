@@ -18,6 +18,7 @@ from ptopy.analysis.live_ranges import FORGETS, OVERWRITES, READS, WRITES, Event
 from ptopy.dialects.arith import Select
 from ptopy.dialects.func import Call, Func
 from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, AllocTile, HandleOp, SetValidShape
 from ptopy.dialects.pto.types import ViewType
@@ -49,7 +50,7 @@ class Liveness:
         self.in_step: list[tuple[int, int]] = []
         self.continued: list[tuple[int, int]] = []
         self._arch, self._implied = arch, implied
-        self._moved = {op.rebound() for op in self.ops if isinstance(op, PtoOp)}
+        self._moved = moved_handles(self.ops)
         self._resized = {op.source for op in self.ops if isinstance(op, SetValidShape)}
         self._units = _units_behind(self.ops, graph.handovers, owned, implied)
         self._carried = self._behind(t for _, t in graph.handovers if isinstance(t, BlockArgument))

@@ -115,7 +115,8 @@ def literal(value: float, dtype: DType) -> Expr:
 def _float_literal(value: float, double: bool) -> Expr:
     suffix = "" if double else "f"
     if math.isnan(value):
-        text = f'__builtin_nan{suffix}("")'
+        payload = int.from_bytes(struct.pack(">d", value)) % 2**51 >> (0 if double else 29)
+        text = f'__builtin_nan{suffix}("{hex(payload) if payload else ""}")'
     elif math.isinf(value):
         text = f"__builtin_inf{suffix}()"
     else:

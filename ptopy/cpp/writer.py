@@ -129,7 +129,8 @@ class Writer:
     def atom(self, value: SSAValue) -> Expr:
         """The value as a name or a literal, for an expression that repeats it."""
         expr = self._values[value]
-        if expr.precedence != ATOM and expr.integer is None:
+        # With other uses it is a constant, and they may lie outside the scope of a variable made here.
+        if expr.precedence != ATOM and expr.integer is None and value.get_unique_use() is not None:
             self.declare(value, expr)
         return self._values[value]
 

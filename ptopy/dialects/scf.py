@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 class StructuredOp(Op):
     """An op whose regions end in `scf.yield`."""
 
+    copies_handles = True  # a tile that it hands on has a valid shape and an address of its own from then on
+
     def yield_targets(self) -> Sequence[SSAValue]:
         """The values that a yield sets."""
         return self.results

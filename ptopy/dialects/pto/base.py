@@ -78,6 +78,7 @@ class TileOp(PtoOp):
     keeps_destination: ClassVar[bool] = False  # it writes only part, so the old contents stay live
     fills_destination: ClassVar[bool] = False  # it surely writes every valid element of `dst`
     in_place: ClassVar[bool] = True  # `dst` may start at the address of an input
+    ignores_rows: ClassVar[bool] = False  # it indexes a tile as one run, so also between a subview's rows
     accumulates: ClassVar[bool] = False  # the Cube unit keeps it behind an earlier product on a large `dst`
     has_own_scratch: ClassVar[bool] = False  # without `tmp`, the library uses the last 8 KiB of vec
     prefers_own_scratch: ClassVar[bool] = False  # the planner leaves it those bytes, and adds no `tmp`
@@ -119,6 +120,10 @@ class TileOp(PtoOp):
     def accumulated(self) -> SSAValue[TileType] | None:
         """The input that must be the same bytes as `dst`, because the NPU adds to `dst` itself."""
         return getattr(self, "acc_in", None) or getattr(self, "c_in", None)
+
+    def covered(self) -> SSAValue | None:
+        """The tile that it writes all of, valid or not."""
+        return None
 
     def refuses_overlap(self) -> bool:
         """Whether an overlap that `kept_apart` forbids is an error in the input, and not only a warning."""

@@ -101,6 +101,7 @@ class TGather(MaskableOp):
     cmp_mode = OptionalProp(Enum[str]("cmp"), key="cmpMode")
     offset = OptionalProp(INT32)
 
+    ignores_rows = True
     forms: ClassVar[dict[str, Sequence[Rule]]] = {
         "indices": [
             dtypes("src", WORDS, a5=f"i8 ui8 bf16 i64 ui64 {BYTE_FLOATS}"),

@@ -84,6 +84,7 @@ class FusionRegion(StructuredOp):
 
     name = "pto.fusion_region"
     outputs = Results(ANY)
+    copies_handles = False
 
     region_count = 1
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from xdsl.ir import SSAValue
+
 from ptopy.cpp import Writer
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.gather import MASK_PATTERNS, SCALAR_ROUND_TRIP, WORDS, MaskableOp
@@ -63,6 +65,9 @@ class TScatter(MaskableOp):
                 f"got {shape_text(found)}"
             )
 
+    def covered(self) -> SSAValue | None:
+        return None if self.mask_pattern == "P1111" else self.dst
+
     def _is_macro(self, arch: Arch) -> bool:
         """A2/A3 zeroes `dst` on the Vector pipe and then passes through the scalar unit."""
         return not arch.is_a5 and self.mask_pattern != "P1111"
@@ -90,7 +95,7 @@ class TGatherB(TileOp):
     offsets = Operand(TILE, READ)
     dst = Operand(TILE, WRITE)
 
-    in_place = False
+    in_place, ignores_rows = False, True
     rules = [
         in_space("src offsets dst", Space.VEC),
         on_a3(row_major("dst")),

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, View, Writer, binary
+from ptopy.cpp import Expr, Writer, binary
 from ptopy.cpp.expr import cast, index_literal
 from ptopy.dialects.constraints import I64, INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TILE, PtoOp
@@ -179,9 +179,7 @@ class TAssign(HandleOp):
         cpp.bind(self.result, cpp[handle])
         if isinstance(handle.type, ViewType):
             address = cast(PtrType((handle.type.dtype, Space.GM)).cpp(cpp), cpp.typed(self.addr))
-            old = handle.type.view_of(cpp, handle)
-            moved = View(cpp.member(handle, "data()"), index_literal(0), old.shape, old.strides, old.layout)
-            cpp.views[handle] = cpp.views[self.result] = moved
+            cpp.views[self.result] = handle.type.view_of(cpp, handle)
             cpp.types[self.result] = cpp.type_of(handle)
         cpp.call("TASSIGN", handle, address)
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, ClassVar
 from xdsl.ir import SSAValue
 
 from ptopy.cpp import Expr, View, Writer
-from ptopy.cpp.expr import index_literal
+from ptopy.cpp.expr import ATOM, index_literal
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, VIEW, PtoOp
 from ptopy.dialects.pto.enums import LAYOUT
+from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import in_space, may_equal, same_dtype
 from ptopy.dialects.pto.types import PartitionViewType, ViewType, padded
 from ptopy.ir import Operand, Operands, OptionalProp, Result, constant_of, users
@@ -52,6 +53,8 @@ def define_view(cpp: Writer, value: SSAValue[ViewType], view: View, leading: Exp
         for part, known in ((shape, extents), (strides, steps)):
             arguments.append(f"{{{', '.join(map(str, part)) if None in known else ''}}}")
     cpp.line(f"{spelled} {cpp.variable(value, 'view')}({', '.join(arguments)});")
+    if is_moved(value):  # in a loop, the move may come before a use that stands above it
+        view.base, view.offset = cpp.member(value, "data()"), index_literal(0)
 
 
 class MakeTensorView(ViewOp):
@@ -150,10 +153,9 @@ class PartitionView(ViewOp):
         define_view(cpp, self.result, view, cpp.atom(self.sizes[0]) if shape else None)
 
     def _base(self, cpp: Writer, source: View) -> Expr:
-        """Views of this view are worked out later, when the source's handle may have moved."""
-        if not any(isinstance(user, ViewOp) for user in users(self.result)) or not any(
-            isinstance(user, PtoOp) and user.rebound() is self.source for user in users(self.source)
-        ):
+        """Views and copies of this view are worked out later, when the source's handle may have moved."""
+        at_once = all(isinstance(user, PtoOp) and not isinstance(user, ViewOp) for user in users(self.result))
+        if source.base.precedence == ATOM or at_once or not is_moved(self.source):
             return source.base
         held = cpp.names.fresh("base")
         cpp.line(f"auto {held} = {source.base};")

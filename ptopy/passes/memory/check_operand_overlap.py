@@ -8,7 +8,8 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.func import Func
-from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTile
 from ptopy.ir import constant_of, defining_op, walk
@@ -25,7 +26,7 @@ class CheckOperandOverlap(FunctionPass):
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
         ops = walk(function)
-        places = _Places(arch, {op.rebound() for op in ops if isinstance(op, PtoOp)})
+        places = _Places(arch, moved_handles(ops))
         for op in ops:
             if not isinstance(op, TileOp):
                 continue
@@ -58,7 +59,7 @@ def _names(op: TileOp, one: SSAValue, other: SSAValue) -> str:
 class _Places:
     """Where tiles are, as far as constants tell."""
 
-    def __init__(self, arch: Arch, moved: set[SSAValue | None]) -> None:
+    def __init__(self, arch: Arch, moved: set[SSAValue]) -> None:
         self.arch = arch
         self.moved = moved
 

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.arith import AddI, CmpI, Constant, IndexCast, MulI, Select
-from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
 from ptopy.dialects.pto.tile_views import Reinterpretation, Subview
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTile, TileBufAddr
@@ -37,7 +37,7 @@ _PICK_FIRST = "pick a slot with pto.multi_tile_get next to the allocation, and p
 
 def resolve_views(ops: Sequence[Op], arch: Arch) -> None:
     """`ops` are those of one function, in text order."""
-    moved = {op.rebound() for op in ops if isinstance(op, PtoOp)}
+    moved = moved_handles(ops)
     widened = WidenedTiles()
     for op in ops:
         if isinstance(op, MultiTileGet):
@@ -55,7 +55,7 @@ def resolve_views(ops: Sequence[Op], arch: Arch) -> None:
             erase(op)
 
 
-def _replace(op: Op, tile: AllocTile, moved: set[SSAValue | None]) -> None:
+def _replace(op: Op, tile: AllocTile, moved: set[SSAValue]) -> None:
     old = op.results[0]
     if old in moved:
         moved.add(tile.result)
@@ -91,7 +91,7 @@ def _slot_tile(pick: MultiTileGet, arch: Arch) -> AllocTile:
     )
 
 
-def _window_tile(view: Subview, moved: set[SSAValue | None]) -> AllocTile:
+def _window_tile(view: Subview, moved: set[SSAValue]) -> AllocTile:
     source, build = view.source.type, _Arithmetic(view)
     row, col = view.offsets
     offset = build.add(build.scaled(row, source.offset_of(1, 0)), build.scaled(col, source.offset_of(0, 1)))
@@ -106,7 +106,7 @@ def _window_tile(view: Subview, moved: set[SSAValue | None]) -> AllocTile:
     return tile
 
 
-def _start_of(view: Subview, moved: set[SSAValue | None], build: _Arithmetic) -> Address:
+def _start_of(view: Subview, moved: set[SSAValue], build: _Arithmetic) -> Address:
     """The source's address: that of its allocation, or else the one that its handle has at run time."""
     tile: SSAValue[Any] = view.source
     while isinstance(owner := defining_op(tile), Reinterpretation) and tile not in moved:

@@ -10,13 +10,13 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.arith import Select
-from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.arith import Constant, Select
+from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tile_views import Reinterpretation, Subview
-from ptopy.dialects.pto.tiles import TAssign
+from ptopy.dialects.pto.tile_views import Reinterpretation, Subview, TReshape
+from ptopy.dialects.pto.tiles import SetValidShape, TAssign
 from ptopy.dialects.scf import For, If, Yield
-from ptopy.ir import Op, set_type, users
+from ptopy.ir import INDEX, Op, insert_after, insert_before, set_type, users
 
 
 def physical_type(view: Subview) -> TileType:
@@ -30,6 +30,8 @@ def physical_type(view: Subview) -> TileType:
 
 
 def _needs_declared_type(user: Op) -> bool:
+    if isinstance(user, TileOp):
+        return user.covered() is not None
     return isinstance(user, Reinterpretation) or not isinstance(user, PtoOp)
 
 
@@ -59,7 +61,12 @@ class WidenedTiles:
         elif isinstance(op, TAssign):
             self._widen(op.result, op.tile.type)
         elif isinstance(op, Reinterpretation):
-            self._widen(op.result, self._reinterpreted(op))
+            self._reinterpret(op)
+        elif isinstance(op, TileOp) and op.covered() in self.declared:
+            raise op.error(
+                "writes whole rows, so it would overrun a subview that is narrower than its source",
+                "work in a tile of its own, and copy that into the window with pto.tmov",
+            )
         elif not isinstance(op, PtoOp):
             raise _lost_strides(op)
 
@@ -76,6 +83,17 @@ class WidenedTiles:
                 self._widen(target, value.type)
             elif isinstance(value.type, TileType) and value.type is not target.type:
                 raise _lost_strides(op)
+
+    def _reinterpret(self, op: Reinterpretation) -> None:
+        """A reshaped tile starts out all valid, which must not come to mean all of the wider type."""
+        declared, physical = op.result.type, self._reinterpreted(op)
+        if isinstance(op, TReshape) and declared.valid_shape == (None, None):
+            rows, cols = (insert_before(op, Constant.of(n, INDEX)).result for n in declared.shape)
+            insert_after(op, SetValidShape.make(source=op.result, valid_row=rows, valid_col=cols))
+        elif isinstance(op, TReshape):
+            valid = [n if v is None else v for v, n in zip(declared.valid_shape, declared.shape, strict=True)]
+            physical = physical.replace(valid_rows=valid[0], valid_cols=valid[1])
+        self._widen(op.result, physical)
 
     def _reinterpreted(self, op: Reinterpretation) -> TileType:
         """Only a change of element type or a transposition keeps each row of the window in its place."""

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 
 from xdsl.ir import Attribute, Block, SSAValue
 
 from ptopy.dialects.arith import Constant
 from ptopy.dialects.func import Func
+from ptopy.dialects.pto.handles import changed_handles
+from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.scf import For, If, StructuredOp
 from ptopy.ir import Op, constant_of, erase, insert_before, move_before, ops_in, replace_uses, walk
 from ptopy.passes.base import FunctionPass, PassContext
@@ -34,6 +37,7 @@ class _Folder:
     """Keeps one op for each constant, at the top of the function."""
 
     def __init__(self, function: Func) -> None:
+        self.function = function
         self.entry = function.entry_block
         self.constants: dict[Hashable, Constant] = {}
         self.last_constant: Op | None = None
@@ -52,7 +56,16 @@ class _Folder:
             elif (folded := op.fold()) is not None:
                 result = op.results[0]
                 value = self.constant(folded, result.type, op) if isinstance(folded, int | float) else folded
-                self.replace(op, [value])
+                if not self.needs_copy([result, value]):
+                    self.replace(op, [value])
+
+    @cached_property
+    def changed(self) -> set[SSAValue]:
+        return changed_handles(walk(self.function))
+
+    def needs_copy(self, values: Sequence[SSAValue]) -> bool:
+        """Whether one of them is a handle that changes, so that it cannot stand for another."""
+        return any(isinstance(value.type, BufferType) and value in self.changed for value in values)
 
     def pool(self, op: Constant) -> SSAValue:
         known = op.integer
@@ -72,23 +85,26 @@ class _Folder:
     def fold_control_flow(self, op: Op) -> None:
         if isinstance(op, If) and (taken := constant_of(op.condition)) is not None:
             self.dissolve(op, op.then_block if taken else op.else_block, ())
-        elif isinstance(op, For) and op.trip_count() == 0:
+        elif isinstance(op, For) and op.trip_count() == 0 and not self.needs_copy([*op.initial, *op.results]):
             self.replace(op, op.initial)
-        elif isinstance(op, For) and op.trip_count() == 1 and not _carries_handles(op):
+        elif isinstance(op, For) and op.trip_count() == 1:
             self.dissolve(op, op.body, (op.lower, *op.initial))
         elif isinstance(op, StructuredOp) and (block := op.only_block()) is not None:
             self.dissolve(op, block, ())
         else:
             self.fold_regions(op)
 
-    def dissolve(self, op: Op, block: Block | None, arguments: Sequence[SSAValue]) -> None:
+    def dissolve(self, op: StructuredOp, block: Block | None, arguments: Sequence[SSAValue]) -> None:
         """Put the block's ops in the place of `op`."""
         if block is None:
             erase(op)
             return
+        *body, end = ops_in(block)
+        if op.copies_handles and self.needs_copy([*arguments, *block.args, *end.inputs, *op.results]):
+            self.fold_regions(op)
+            return
         for argument, value in zip(block.args, arguments, strict=True):
             replace_uses(argument, value)
-        *body, end = ops_in(block)
         for inner in body:
             move_before(op, inner)
         self.replace(op, end.inputs)
@@ -99,8 +115,3 @@ class _Folder:
         for result, value in zip(op.results, values, strict=True):
             replace_uses(result, value)
         erase(op)
-
-
-def _carries_handles(loop: For) -> bool:
-    """A carried tile is a copy of its handle, which `set_validshape` changes apart from the original."""
-    return any(hasattr(value.type, "valid_shape") for value in loop.initial)

@@ -7,8 +7,8 @@ from collections.abc import Hashable
 from xdsl.ir import Block
 
 from ptopy.dialects.func import Func
-from ptopy.dialects.pto.base import PtoOp
-from ptopy.ir import Op, erase, name_of, ops_in, replace_uses, set_name, users, walk
+from ptopy.dialects.pto.handles import changed_handles
+from ptopy.ir import Op, defining_op, erase, name_of, ops_in, replace_uses, set_name, users, walk
 from ptopy.ir.fields import SEGMENT_SIZES
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
@@ -20,7 +20,7 @@ class CSE(FunctionPass):
     name = "cse"
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
-        _merge_in_regions(function, {}, _views_of_moving_handles(function))
+        _merge_in_regions(function, {}, _ops_on_changed_handles(function))
         remove_unused(function)
 
 
@@ -30,11 +30,10 @@ def remove_unused(root: Op) -> None:
             erase(op)
 
 
-def _views_of_moving_handles(function: Func) -> set[Op]:
-    """Two such views differ if the handle is bound anew between them."""
-    movers = [(op, moved) for op in walk(function) if isinstance(op, PtoOp) and (moved := op.rebound())]
-    handles = {handle for op, moved in movers for handle in (moved, *op.results)}
-    return {user for handle in handles for user in users(handle)}
+def _ops_on_changed_handles(function: Func) -> set[Op]:
+    """What makes such a handle has a result of its own, and what uses it may see another one each time."""
+    handles = changed_handles(walk(function))
+    return {op for handle in handles for op in (defining_op(handle), *users(handle)) if op is not None}
 
 
 def _merge_in_regions(parent: Op, known: dict[Hashable, Op], distinct: set[Op]) -> None:

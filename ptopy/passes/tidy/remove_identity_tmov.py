@@ -7,7 +7,7 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.func import Func
-from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.tiles import AllocTile
 from ptopy.ir import constant_of, defining_op, erase, users, walk
 from ptopy.passes.base import FunctionPass, PassContext
@@ -25,7 +25,7 @@ class RemoveIdentityTMov(FunctionPass):
         if not moves:
             return
         # A handle that is bound anew no longer has the address that made it.
-        stable = not any(isinstance(op, PtoOp) and op.rebound() is not None for op in ops)
+        stable = not moved_handles(ops)
         for move in moves:
             source, target = move.src, move.dst
             if source is target or (

@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.ir import Region
 
 from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.scf import For, If
 from ptopy.ir import Op, dtype_of
@@ -54,7 +55,9 @@ def call(core: Processor, op: Call) -> Steps[None]:
         problem = op.error(f"calls @{op.callee}, whose definition has the type {callee.function_type}")
         raise problem.note("it is declared here", op.target().where)
     elif running_core(callee) in (None, core.kind):
-        core.bind(op.results, (yield from run_function(core, callee, core.passed(op.inputs))))
+        # A helper is inlined, so it works on the caller's own handles.
+        given = [core[value] for value in op.inputs] if is_helper(callee) else core.passed(op.inputs)
+        core.bind(op.results, (yield from run_function(core, callee, given)))
     else:  # its body is compiled for the other kind of core
         core.bind(op.results, [0 if dtype_of(result.type) else None for result in op.results])
 

@@ -8,13 +8,14 @@ from typing import Any, ClassVar
 from xdsl.ir import SSAValue
 
 from ptopy.cpp import Writer
-from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import dtypes
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tiles import AllocTile
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import Prop, constant_of, defining_op, users
+from ptopy.ir import Prop, constant_of, defining_op
 from ptopy.ir.format import Parsed
 from ptopy.target import DTYPES, Arch, Pipe, Space
 
@@ -124,7 +125,7 @@ def same_start(one: SSAValue, other: SSAValue) -> bool:
     if one is other:
         return True
     (start, handles), (other_start, other_handles) = _start_of(one), _start_of(other)
-    return start == other_start and not any(map(_is_rebound, handles + other_handles))
+    return start == other_start and not any(map(is_moved, handles + other_handles))
 
 
 def _start_of(tile: SSAValue) -> tuple[object, list[SSAValue]]:
@@ -136,7 +137,3 @@ def _start_of(tile: SSAValue) -> tuple[object, list[SSAValue]]:
     address = op.addr if isinstance(op, AllocTile) else None
     known = constant_of(address)
     return (address or handles[-1]) if known is None else known, handles
-
-
-def _is_rebound(tile: SSAValue) -> bool:
-    return any(isinstance(user, PtoOp) and user.rebound() is tile for user in users(tile))

@@ -21,6 +21,7 @@ class TGetVal(TileOp):
 
     syntax = " ins($src, $offset : type(src, offset)) outs : type(dst)attr-dict"
     call = "GetValue"
+    ignores_rows = True
     runs_on = Pipe.S
     removable = True
     rules = [in_space("src", Space.VEC), same_dtype("src dst")]
@@ -38,6 +39,7 @@ class TSetVal(TileOp):
     val = Operand(SCALAR)
 
     call = "SetValue"
+    ignores_rows = True
     runs_on = Pipe.S
     keeps_destination = True
     rules = [in_space("dst", Space.VEC), same_dtype("dst val")]

@@ -55,6 +55,9 @@ class TExpandS(VecOrMatFill):
     types, a5_types = MOVABLE, WIDE
     rules = [on_a3(_row_major_in_vec)]
 
+    def covered(self) -> SSAValue | None:
+        return self.dst if self.in_mat() else None
+
 
 def _pad_is_named(op: Any, arch: Arch) -> None:
     pad = PADS[op.dst.type.pad]
@@ -96,6 +99,9 @@ class TFillPad(VecOrMatFill):
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         return () if arch.is_a5 or self.in_mat() else VECTOR_AND_SCALAR
+
+    def covered(self) -> SSAValue:
+        return self.dst
 
     def expands(self) -> bool:
         return self.src.type.shape != self.dst.type.shape
