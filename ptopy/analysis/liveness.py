@@ -206,6 +206,11 @@ def _only_hands_on(op: Op) -> bool:
     )
 
 
+def _may_refer(type_: Any) -> bool:
+    """A scalar or a vector register holds a copy, not an address."""
+    return not (dtype_of(type_) or getattr(type_, "is_register", False))
+
+
 def _units_behind(
     ops: Sequence[Op],
     handovers: Sequence[tuple[SSAValue, SSAValue]],
@@ -218,7 +223,7 @@ def _units_behind(
     for source, target in handovers:
         onward.setdefault(source, []).append(target)
     for op in ops:
-        handles: list[SSAValue] = [result for result in op.results if not dtype_of(result.type)]
+        handles: list[SSAValue] = [result for result in op.results if _may_refer(result.type)]
         if isinstance(op, Call) and op in implied:
             units |= dict.fromkeys(handles, frozenset(unit for unit, _ in implied[op]))
         if isinstance(op, PtoOp) and (moved := op.rebound()) is not None:

@@ -1,8 +1,10 @@
 """Which module defines each name, so that a compile imports only what it meets."""
 
 
-def _by_name(families: dict[str, str]) -> dict[str, str]:
-    return {f"pto.{name}": f"pto.{module}" for module, names in families.items() for name in names.split()}
+def _by_name(families: dict[str, str], folder: str = "pto") -> dict[str, str]:
+    return {
+        f"pto.{name}": f"{folder}.{module}" for module, names in families.items() for name in names.split()
+    }
 
 
 # The modules of a standard dialect are tried in order, so the common ops come first.
@@ -106,6 +108,29 @@ OP_MODULES = _by_name(
 OP_MODULES["pto.negi"] = "arith_extended"
 OP_MODULES |= _by_name({"memref_bridge": "pointer_cast bind_tile"})
 
+# The micro-ops of the VPTO backend
+OP_MODULES |= _by_name(
+    {
+        "scope": "vecscope mem_bar",
+        "memory": "vlds vldsx2 vldas vldus vsts vstsx2",
+        "masks": "pset_b8 pset_b16 pset_b32 pge_b8 pge_b16 pge_b32 plt_b8 plt_b16 plt_b32 "
+        "pand por pxor pnot psel pbitcast",
+        "fills": "vbr vdup vci",
+        "arithmetic": "vabs vneg vexp vln vsqrt vrelu vnot vadd vsub vmul vdiv vmax vmin vprelu vand vor "
+        "vxor vshl vshr vadds vmuls vmaxs vmins vlrelu vshls vshrs vmula vmadd vaxpy",
+        "selection": "vcmp vcmps vsel",
+        "reductions": "vcadd vcmax vcmin vcgadd vcgmax vcgmin",
+        "conversions": "vcvt vtrc vmulscvt vexpdif vbitcast",
+        "rearrange": "vpack vsunpack vzunpack vintlv vdintlv",
+        "logical": "vmi.create_mask",
+        "copies": "mte_gm_ub mte_ub_gm mte_ub_ub mte_ub_l1 mte_l1_ub mte_gm_l1_frac copy_ubuf_to_cbuf",
+        "cube": "mad mad_acc",
+        "simt": "simt_launch store_vfsimt_info prmt",
+        "control": "get_ctrl set_ctrl",
+    },
+    "vpto",
+)
+
 # Other names for `arith` ops: see `pto.scalar_spellings`.
 SCALAR_SPELLINGS = _by_name(
     {
@@ -126,6 +151,7 @@ TYPE_MODULES = _by_name(
         "element_types": "f8E8M0 hif8 f4E1M2x2 f4E2M1x2 hif8x2 bf16x2",
     }
 )
+TYPE_MODULES |= _by_name({"types": "vreg mask align", "logical": "vmi.mask"}, "vpto")
 
 # Enums are not listed: see `pto.enums`.
 ATTRIBUTE_MODULES = _by_name(

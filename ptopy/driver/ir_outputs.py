@@ -19,9 +19,17 @@ class IrOutput:
         self.takes_value = takes_value
 
 
+_TO_VPTO = (
+    "vpto-split-cv-module",
+    "vpto-normalize-container",
+    "pto-fold-tile-buf-intrinsics",
+    "canonicalize",
+    "vpto-require-micro-ops",
+)
+
 IR_OUTPUTS = {
     "--emit-pto-ir": IrOutput("the lowered IR", (), is_for_vpto=False),
-    "--emit-vpto": IrOutput("the final VPTO container", None, is_for_vpto=True),
+    "--emit-vpto": IrOutput("the VPTO container, split by core", _TO_VPTO, is_for_vpto=True),
     "--emit-vpto-llvm-ir": IrOutput("the VPTO backend's LLVM IR", None, is_for_vpto=True),
     "--pto-print-seam-ir": IrOutput("the IR at the VPTO seam", None, is_for_vpto=True),
     "--pto-seam-ir-file": IrOutput("the IR at the VPTO seam", None, is_for_vpto=True, takes_value=True),

@@ -48,6 +48,7 @@ def lowering(options: Options) -> list[str]:
         "pto-resolve-reserved-buffers",
         #
         # Sync
+        "pto-infer-vpto-vecscope" if options.sync != "none" else "",
         _SYNC_PASSES[options.sync],
         #
         # Addresses of views

@@ -24,6 +24,11 @@ PASS_MODULES = {
     "pto-verify-subkernel-pipe-contract": "sections.verify_pipe_contract",
     "pto-warn-no-entry": "containers.warn_no_entry",
     #
+    # Micro-ops
+    "pto-fold-tile-buf-intrinsics": "vpto.fold_tile_addresses",
+    "pto-infer-vpto-vecscope": "vpto.infer_scopes",
+    "vpto-require-micro-ops": "vpto.require_micro_ops",
+    #
     # Pipes
     "pto-assign-default-frontend-pipe-id": "pipes.default_id",
     "pto-lower-frontend-pipe-ops": "pipes.lower_frontend",

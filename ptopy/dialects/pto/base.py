@@ -35,6 +35,7 @@ class PtoOp(Op):
 
     rules: ClassVar[Sequence[Rule]] = ()
     asks_subblock: ClassVar[bool] = False  # the kernel then divides its work among the Vector cores itself
+    is_simt: ClassVar[bool] = False  # it belongs to the threads of a Vector core
     settles_core: ClassVar[bool] = True  # its `core` counts when a whole function's kind is inferred
 
     def check(self, arch: Arch) -> None:

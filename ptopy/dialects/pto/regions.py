@@ -14,7 +14,7 @@ from ptopy.dialects.func import types_text
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.sections import check_plain_body, parse_body, print_body, running_core
 from ptopy.dialects.scf import StructuredOp, Yield
-from ptopy.ir import INT32, Phase, Prop, Results, defining_op, ops_in, parent_of, text_of, walk
+from ptopy.ir import INT32, Op, Phase, Prop, Results, defining_op, ops_in, parent_of, text_of, walk
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Core, Pipe
 
@@ -22,6 +22,20 @@ if TYPE_CHECKING:
     from xdsl.printer import Printer
 
 _MOST_THREADS = 2048
+
+
+def as_one_instruction(region: Op, arch: Arch) -> Phase:
+    """From outside the op is one Vector instruction, which touches all that the ops in it do."""
+    ops = walk(region)
+    inside, phases = set(ops), [phase for op in ops for phase in op.phases(arch)]
+
+    def outer(value: SSAValue) -> SSAValue:
+        while (op := defining_op(value)) in inside and op and (source := op.aliased()) is not None:
+            value = source
+        return value
+
+    reads = [outer(value) for phase in phases for value in phase.reads]
+    return Phase(Pipe.V, reads, [outer(value) for phase in phases for value in phase.writes])
 
 
 class SimtSection(PtoOp):
@@ -36,6 +50,7 @@ class SimtSection(PtoOp):
     region_count = 1
     needs_terminator = False
     runs_on = Pipe.V
+    is_simt = True
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -63,17 +78,7 @@ class SimtSection(PtoOp):
             raise self.error("runs on the vector core, but stands in cube code")
 
     def phases(self, arch: Arch) -> Sequence[Phase]:
-        """From outside it is one Vector instruction, which touches all that its threads do."""
-        ops = walk(self)
-        inside, phases = set(ops), [phase for op in ops for phase in op.phases(arch)]
-
-        def outer(value: SSAValue) -> SSAValue:
-            while (op := defining_op(value)) in inside and op and (source := op.aliased()) is not None:
-                value = source
-            return value
-
-        reads = [outer(value) for phase in phases for value in phase.reads]
-        return [Phase(Pipe.V, reads, [outer(value) for phase in phases for value in phase.writes])]
+        return [as_one_instruction(self, arch)]
 
     def emit(self, cpp: Writer) -> None:
         raise self.error("has no C++ form", "only the vpto backend compiles SIMT code")

@@ -73,6 +73,8 @@ def _forbidden(op: Op, arch: Arch) -> str | None:
         return "pre-existing sections"
     if isinstance(op, Call):
         return "calls"
+    if isinstance(op, PtoOp) and op.is_simt:
+        return "SIMT operations directly; launch a pto.simt_entry function instead"
     makes_tile = any(isinstance(type_, TileType) for type_ in op.result_types)
     if isinstance(op, TileOp) or (makes_tile and not op.regions and op.aliased() is None):
         return "Tile allocation or high-level TileOps"

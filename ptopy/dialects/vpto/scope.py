@@ -1,0 +1,79 @@
+"""Vector scopes: the code that a Vector core runs as one instruction."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from xdsl.ir import Block
+
+from ptopy.dialects.func import Call
+from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.marks import is_helper
+from ptopy.dialects.pto.regions import as_one_instruction
+from ptopy.dialects.pto.sections import check_plain_body, parse_body, print_body
+from ptopy.dialects.vpto.base import Token, VectorOp
+from ptopy.ir import Op, Phase, Prop, walk
+from ptopy.ir.format import Parsed
+from ptopy.target import Arch, Pipe
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+
+class VecScope(VectorOp):
+    """Ops on registers, with the loops and the scalar arithmetic around them."""
+
+    name = "pto.vecscope"
+
+    region_count = 1
+    needs_terminator = False
+    runs_on = Pipe.V
+
+    @property
+    def body(self) -> Block:
+        return self.regions[0].block
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        parse_body(parsed)
+
+    def print(self, printer: Printer) -> None:
+        print_body(printer, self)
+
+    def check(self, arch: Arch) -> None:
+        super().check(arch)
+        check_plain_body(self)
+
+    def check_context(self, arch: Arch) -> None:
+        super().check_context(arch)
+        for op in walk(self):
+            if not fits_in_scope(op, arch) and not (isinstance(op, Call) and is_helper(op.target())):
+                raise op.error(
+                    "cannot stand in a pto.vecscope",
+                    "a scope holds ops on registers, scalar arithmetic, loops and branches; move it out",
+                )
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        whole, ops = as_one_instruction(self, arch), walk(self)
+        passed = [v for op in ops if isinstance(op, Call) for v in op.inputs if hasattr(v.type, "space")]
+        phases = [Phase(Pipe.V, [*whole.reads, *passed], [*whole.writes, *passed])]
+        return phases + [phase for op in ops if op.runs_on is Pipe.S for phase in op.phases(arch)]
+
+
+def fits_in_scope(op: Op, arch: Arch) -> bool:
+    """Whether the op itself, apart from what it holds, may stand in a vector scope."""
+    if isinstance(op, VectorOp):
+        return not isinstance(op, VecScope)
+    if isinstance(op, PtoOp):
+        return not isinstance(op, TileOp) and (op.removable or op.pipe(arch) is Pipe.S)
+    return not isinstance(op, Call)
+
+
+class MemBar(VectorOp):
+    """Within a scope, finish the earlier stores, loads, or both, before the later accesses."""
+
+    name = "pto.mem_bar"
+    kind = Prop(Token(("VV_ALL", "VST_VLD", "VLD_VST", "VST_VST")))
+
+    syntax = " $kind attr-dict"

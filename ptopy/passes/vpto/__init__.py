@@ -1,0 +1,1 @@
+"""The passes for code that is written in micro-ops."""

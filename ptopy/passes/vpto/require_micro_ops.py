@@ -1,0 +1,30 @@
+"""ptopy does not expand tile ops into micro-ops, so it refuses to pass them off as VPTO code."""
+
+from __future__ import annotations
+
+from ptopy.dialects.func import Func
+from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.types import BufferType, PipeType, PtrType
+from ptopy.ir import Op, walk
+from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.target import Arch
+
+
+class RequireMicroOps(FunctionPass):
+    """Check that no op on tiles, views or FIFOs is left."""
+
+    name = "vpto-require-micro-ops"
+
+    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+        left = [op for op in walk(function) if _is_tile_level(op)]
+        if left:
+            shown = next((op for op in left if isinstance(op, TileOp)), left[0])
+            raise shown.error(
+                "needs the expansion of tile ops into micro-ops, which only PTOAS can do",
+                "--emit-pto-ir prints the IR with its tile ops, and --out-dir writes units for PTOAS",
+            )
+
+
+def _is_tile_level(op: Op) -> bool:
+    types = (*op.operand_types, *op.result_types)
+    return any(isinstance(type_, BufferType | PipeType) and not isinstance(type_, PtrType) for type_ in types)

@@ -1,0 +1,72 @@
+"""Finds the runs of ops that share registers.
+
+Runs stay short, and are never joined: accesses are in order from one scope to the next, but not within one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xdsl.ir import Region, SSAValue
+
+from ptopy.dialects.vpto.scope import VecScope, fits_in_scope
+from ptopy.dialects.vpto.types import RegisterType
+from ptopy.ir import Op, append, detach, insert_before, move_before, new_block, ops_in, users, walk
+from ptopy.ir.verifier import arch_of
+
+
+def wrap_registers(parent: Op) -> None:
+    """A run that no scope could hold is left as it is, and so is code that is handed registers."""
+    for block in (block for region in parent.regions for block in region.blocks):
+        if any(map(_is_register, block.args)):
+            continue
+        for run in _runs(ops_in(block)):
+            if any(_is_register(result) for op in run for result in op.results):
+                _wrap(run)
+            elif not isinstance(run[0], VecScope):
+                wrap_registers(run[0])
+
+
+def _is_register(value: SSAValue) -> bool:
+    return isinstance(value.type, RegisterType)
+
+
+def _runs(ops: list[Op]) -> list[list[Op]]:
+    place = {inner: index for index, op in enumerate(ops) for inner in (op, *walk(op))}
+    runs: list[list[Op]] = []
+    end = -1
+    for index, op in enumerate(ops):
+        if index > end:
+            runs.append([])
+        runs[-1].append(op)
+        for register in filter(_is_register, op.results):
+            end = max(end, index, *(place.get(user, len(ops)) for user in users(register)))
+    return runs
+
+
+def _wrap(run: list[Op]) -> None:
+    arch, (hoisted, kept) = arch_of(run[0]), _parted(run)
+    inside = {inner for op in kept for inner in (op, *walk(op))}
+    escapes = any(user not in inside for op in kept for result in op.results for user in users(result))
+    if escapes or run[-1].is_terminator or not all(fits_in_scope(op, arch) for op in inside):
+        return
+    scope = insert_before(run[0], VecScope.make(regions=[Region(new_block())]))
+    for op in hoisted:
+        move_before(scope, op)
+    for op in kept:
+        append(scope.body, detach(op))
+
+
+def _parted(run: Sequence[Op]) -> tuple[list[Op], list[Op]]:
+    """The scalar work that can go in front of the scope, where later ops see it too, and the rest."""
+    hoisted: list[Op] = []
+    kept: list[Op] = []
+    made: set[SSAValue] = set()
+    for op in run:
+        is_scalar = op.removable and op.runs_on is None and not any(map(_is_register, op.results))
+        if is_scalar and not op.regions and made.isdisjoint(op.inputs):
+            hoisted.append(op)
+        else:
+            kept.append(op)
+            made.update(op.results)
+    return hoisted, kept

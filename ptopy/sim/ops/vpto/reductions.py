@@ -1,0 +1,34 @@
+"""Reductions of the active lanes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ptopy.dialects.vpto.reductions import Reduction, sum_type
+from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES
+from ptopy.sim.dtypes import Array, numpy_dtype, widened
+from ptopy.sim.ops.vpto.registers import computes, zeroed
+
+
+def _grouped(op: Reduction, lanes: Array) -> Array:
+    return lanes.reshape(REGISTER_BYTES // BLOCK_BYTES if op.name.startswith("pto.vcg") else 1, -1)
+
+
+@computes("pto.vcadd", "pto.vcgadd")
+def total(op: Reduction, lanes: Array, active: Array) -> Any:
+    sums = _grouped(op, widened(zeroed(lanes, active))).sum(axis=1)
+    return sums.astype(numpy_dtype(sum_type(op.input.type.dtype))).view(numpy_dtype(op.result.type.dtype))
+
+
+@computes("pto.vcmax", "pto.vcmin", "pto.vcgmax", "pto.vcgmin")
+def extreme(op: Reduction, lanes: Array, active: Array) -> Any:
+    is_float, is_max = lanes.dtype.kind == "f", op.name.endswith("max")
+    limits = (-np.inf, np.inf) if is_float else (np.iinfo(lanes.dtype).min, np.iinfo(lanes.dtype).max)
+    groups = _grouped(op, np.where(active, lanes, np.array(limits[not is_max], lanes.dtype)))
+    positions = groups.argmax(axis=1) if is_max else groups.argmin(axis=1)
+    found = groups[np.arange(len(groups)), positions]
+    if len(groups) > 1:
+        return found
+    return np.concatenate([found, positions.astype(f"u{lanes.itemsize}").view(lanes.dtype)])
