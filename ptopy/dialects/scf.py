@@ -75,7 +75,7 @@ class Yield(Op):
         cpp.assign(self.targets(), self.values)
 
 
-def _with_yield(region: Region) -> Region:
+def with_yield(region: Region) -> Region:
     """A yield of nothing may be left out."""
     last = None if region.last_block is None else region.last_block.last_op
     if region.last_block is not None and not getattr(last, "is_terminator", False):
@@ -150,7 +150,7 @@ class For(StructuredOp):
             name.resolve(t)
             for name, t in zip([induction, *carried], [*parsed.types["lower"], *types], strict=True)
         ]
-        parsed.regions.append(_with_yield(parser.parse_region(arguments)))
+        parsed.regions.append(with_yield(parser.parse_region(arguments)))
         parsed.read("attr-dict")
 
     def print(self, printer: Printer) -> None:
@@ -239,9 +239,9 @@ class If(StructuredOp):
         parser = parsed.parser
         parsed.read("$condition")
         parsed.types["outputs"] = parse_result_types(parser)
-        parsed.regions.append(_with_yield(parser.parse_region(())))
+        parsed.regions.append(with_yield(parser.parse_region(())))
         parsed.regions.append(
-            _with_yield(parser.parse_region(())) if parser.parse_optional_keyword("else") else Region()
+            with_yield(parser.parse_region(())) if parser.parse_optional_keyword("else") else Region()
         )
         parsed.read("attr-dict")
 

@@ -22,6 +22,7 @@ def lowering(options: Options) -> list[str]:
         "pto-validate-struct-origins",
         "pto-validate-inttoptr-uses",
         "pto-lowering-sync-to-pipe",
+        "pto-lower-index-switch",
         # Sections
         "pto-materialize-tileop-sections",
         "pto-normalize-uncovered-tile-sections",

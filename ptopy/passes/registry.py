@@ -58,6 +58,7 @@ PASS_MODULES = {
     "canonicalize": "tidy.canonicalize",
     "cse": "tidy.cse",
     "pto-infer-layout": "tidy.infer_layout",
+    "pto-lower-index-switch": "tidy.lower_index_switch",
     "pto-a5-normalize-tmov": "tidy.normalize_tmov",
     "pto-remove-identity-tmov": "tidy.remove_identity_tmov",
     "pto-validate-inttoptr-uses": "tidy.validate_inttoptr_uses",

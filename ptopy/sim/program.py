@@ -16,6 +16,8 @@ from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.ir import Op, dtype_of, ops_in, walk
 from ptopy.ir.verifier import arch_of
+from ptopy.passes.base import PassContext
+from ptopy.passes.tidy.lower_index_switch import LowerIndexSwitch
 from ptopy.sim.meanings import Function, all_meanings
 from ptopy.syntax import parse_source
 from ptopy.syntax.sources import as_source
@@ -37,13 +39,21 @@ def _refuse(core: Any, op: Op) -> None:
     raise op.error("has no meaning in the simulator yet")
 
 
+def _without_switches(module: Module) -> Module:
+    """As branches, their arms are open to the checker's search. The caller's module is left as it was."""
+    if any(op.name == "scf.index_switch" for op in walk(module)):
+        module = module.clone()
+        LowerIndexSwitch().run(module, PassContext())
+    return module
+
+
 class Program:
     def __init__(self, source: Input, arch: str | None = None) -> None:
         if arch is not None and arch not in ARCHS:
             raise error(f"expected arch to be {either(list(ARCHS))}, got {arch!r}")
         if not isinstance(source, Module) or (arch and ARCHS[arch] is not arch_of(source)):
             source = parse_source(as_source(source), arch)
-        self.module = source
+        self.module = source = _without_switches(source)
         self.functions = functions_in(source)
         self.arch = arch_of(self.functions[0] if self.functions else source)
         self._plans: dict[tuple[int, Core], tuple[list[Step], Op | None]] = {}

@@ -63,8 +63,8 @@ def _row(cls: type[Op]) -> str:
 
 
 def _is_executed(cls: type[Op]) -> bool:
-    """Terminators are part of the op around them, and the parser rewrites the ops that make memrefs."""
-    rewritten = cls.name == "memref.alloc" or cls.__module__.endswith("memref_bridge")
+    """Terminators are part of the op around them, and switches and the ops that make memrefs are rewritten."""
+    rewritten = cls.name in ("memref.alloc", "scf.index_switch") or cls.__module__.endswith("memref_bridge")
     return not (cls.is_isolated or cls.is_terminator or rewritten)
 
 

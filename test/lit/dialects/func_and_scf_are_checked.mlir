@@ -57,3 +57,19 @@ func.func @wrong_yield(%n: index, %x: i32) {
   }
   return
 }
+
+// -----
+
+func.func @repeated_case(%i: index) {
+  // expected-error @+1 {{has the case 3 twice}}
+  scf.index_switch %i case 3 {} case 4 {} case 3 {} default {}
+  return
+}
+
+// -----
+
+func.func @missing_region(%i: index) {
+  // expected-error @+1 {{expects a default and 2 case regions, got 1 in all}}
+  "scf.index_switch"(%i) <{cases = array<i64: 1, 2>}> ({ scf.yield }) : (index) -> ()
+  return
+}
