@@ -23,7 +23,8 @@ from ptopy.passes.sync.reader import TAIL_HINT, Reader
 from ptopy.passes.sync.writer import Writer
 from ptopy.target import EVENT_IDS, Pipe
 
-_WAIT_FOR_STORES, _DRAIN_ALL = StringAttr("setwait_mte3_to_s_event0"), StringAttr("barrier_all")
+_WAIT_FOR_STORES = (StringAttr("mte3-to-s-event0"), StringAttr("setwait_mte3_to_s_event0"))
+_DRAIN_ALL = (None, StringAttr("barrier-all"), StringAttr("default"))
 _MTE3 = PIPE_NUMBERS[Pipe.MTE3]
 
 
@@ -66,14 +67,14 @@ class Plan:
         return any(isinstance(op, PtoOp) and op.dirties_cache() for op in self._ops)
 
     def _follows_hint(self, ctx: PassContext) -> bool:
-        hint = self.function.attributes.get(TAIL_HINT, _DRAIN_ALL)
-        if hint == _WAIT_FOR_STORES and self._reader.storing_pipes <= {S, _MTE3}:
+        hint = self.function.attributes.get(TAIL_HINT)
+        if hint in _WAIT_FOR_STORES and self._reader.storing_pipes <= {S, _MTE3}:
             return True
-        if hint == _WAIT_FOR_STORES:
+        if hint in _WAIT_FOR_STORES:
             ctx.remark(
                 self.function, f"stores on another pipe than {Pipe.MTE3}, so it ends in a full barrier"
             )
-        elif hint != _DRAIN_ALL:
+        elif hint not in _DRAIN_ALL:
             ctx.warn(self.function, f"has the unknown {TAIL_HINT} {hint}, so it ends in a full barrier")
         return False
 
