@@ -17,11 +17,11 @@ from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
 from ptopy.dialects.pto.pointers import AddPtr, ScalarAccess
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.tile_views import Subview
-from ptopy.dialects.pto.tiles import AllocTile, TAssign
+from ptopy.dialects.pto.tiles import AllocTile, SetValidShape, TAssign
 from ptopy.dialects.pto.types import BufferType, PipeType, PtrType
 from ptopy.dialects.pto.views import MakeTensorView, PartitionView
 from ptopy.dialects.scf import For
-from ptopy.ir import Op, defining_op, ops_in
+from ptopy.ir import Op, defining_op, ops_in, users
 from ptopy.target import Arch, Space
 
 _MOST_CHOICES = 64  # a value that may be more things than this is taken as their span
@@ -68,7 +68,20 @@ class Aliasing:
             place = self._derived(place, _element, [op.offset], value.type.element_size)
         elif isinstance(op, TileOp) and op.ignores_rows:
             place = self._derived(place, _gapless, (), None)
+        elif isinstance(view := defining_op(value), Subview) and (rows := self._rows_touched(view, op)):
+            window = view.result.type.replace(rows=rows)
+            place = self._derived(self._place(view.source), _subview, view.offsets, window)
         return _bytes_of(place)
+
+    def _rows_touched(self, view: Subview, op: Op | None) -> int | None:
+        """Kernels gather rows through windows that are taller than their valid part."""
+        tile = view.result.type
+        has_whole_rows = tile.slayout == ROW_MAJOR if tile.is_boxed else tile.blayout == ROW_MAJOR
+        if not (isinstance(op, TileOp) and op.keeps_to_valid_rows() and has_whole_rows):
+            return None
+        if view.valid_row is None or not self.keeps_valid_shape(view.result):
+            return None
+        return min(max(self.scalars.linear(view.valid_row).high, 1), tile.rows)
 
     def parameter_behind(self, value: SSAValue) -> SSAValue | None:
         """The parameter that a view is made from, if it is a root. This is cheaper than `footprint`."""
@@ -76,8 +89,10 @@ class Aliasing:
         is_root = self._is_parameter(base) and base not in self._binders
         return base if is_root and isinstance(base.type, BufferType) and not self.entangled else None
 
-    def is_rebound(self, value: SSAValue) -> bool:
-        return value in self._binders or value in self._handles
+    def keeps_valid_shape(self, tile: SSAValue) -> bool:
+        """Whether the handle has the valid shape that it was made with for good."""
+        is_rebound = tile in self._binders or tile in self._handles
+        return not is_rebound and not any(isinstance(user, SetValidShape) for user in users(tile))
 
     def _is_parameter(self, value: SSAValue) -> bool:
         return isinstance(value, BlockArgument) and value.block is self.function.entry_block
@@ -318,10 +333,8 @@ def _subview(source: _Handle, tile: TileType, row: Linear, col: Linear) -> _Hand
         runs = (tile.cols * per_col * size, -(-tile.rows // box_rows), box_rows * per_row * size)
     else:
         runs = (tile.rows * per_row * size, -(-tile.cols // box_cols), box_cols * per_col * size)
-    window = Extent(around.space, around.root, start := source.start.plus(offset), *runs)
-    if offset.terms and (window.low < around.low or window.high > around.high):
-        return _Handle(around.spanned())
-    return _Handle(window, start, source.strides)
+    start = source.start.plus(offset)
+    return _Handle(Extent(around.space, around.root, start, *runs).inside(around), start, source.strides)
 
 
 def _moved(pointer: _Handle, size: int, offset: Linear) -> _Handle:

@@ -10,8 +10,8 @@ from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import key_of
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
-from ptopy.dialects.pto.tiles import AllocTile, SetValidShape
-from ptopy.ir import Op, Phase, constant_of, defining_op, users
+from ptopy.dialects.pto.tiles import AllocTile
+from ptopy.ir import Op, Phase, constant_of, defining_op
 from ptopy.target import Pipe, Space
 
 _FEWEST_BOXES = 10  # of 16 x 16, from which products may accumulate with no barrier
@@ -34,7 +34,7 @@ def _name(op: Op, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -> objec
         return None
     if pipe is Pipe.M and tile.space is not Space.ACC:
         return None
-    shape = None if aliasing.is_rebound(value) else _valid_shape(value)
+    shape = _valid_shape(value) if aliasing.keeps_valid_shape(value) else None
     if shape is None:
         return None
     rows, cols = shape
@@ -52,7 +52,7 @@ def _name(op: Op, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -> objec
 def _valid_shape(value: SSAValue[TileType]) -> tuple[int, int] | None:
     maker = defining_op(value)
     rows, cols = value.type.valid_shape
-    if isinstance(maker, AllocTile) and not any(isinstance(user, SetValidShape) for user in users(value)):
+    if isinstance(maker, AllocTile):
         rows = constant_of(maker.valid_row) if rows is None else rows
         cols = constant_of(maker.valid_col) if cols is None else cols
     return None if rows is None or cols is None else (rows, cols)

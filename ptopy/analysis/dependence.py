@@ -21,7 +21,7 @@ from ptopy.analysis.footprint import (
     extents_of,
     key_of,
     may_overlap,
-    may_overlap_later,
+    may_overlap_after_loop,
 )
 from ptopy.analysis.symbolic import HUGE, OUTSIDE_LOOPS, Cycle, Level
 from ptopy.target import Core, Pipe, Space
@@ -62,7 +62,7 @@ class Access:
         if isinstance(footprint, Cycle):
             self.level, self.ages = footprint.level, footprint.period
         elif isinstance(footprint, Extent) and footprint.start.level.depth:
-            self.level, self.ages = footprint.start.level, 1
+            self.level, self.ages = footprint.start.level, 2
         self.home = 0  # its bit once its age is not known; the bits of its ages follow
         self.fresh = 0  # its bit when it is issued
         self.bits = 0
@@ -74,36 +74,37 @@ class Access:
 
 
 class Clock:
-    """Ages the accesses whose addresses one loop changes."""
+    """Ages the accesses whose addresses one loop changes.
 
-    __slots__ = ("aged", "moving", "rotating")
+    One that rotates has an age for each trip of its period. Any other has two: this trip, and an earlier one.
+    """
+
+    __slots__ = ("aged", "moving", "periods", "rotating")
 
     def __init__(self) -> None:
         self.aged = 0  # every bit of an age
-        self.moving = 0  # age 0 of the accesses that do not come round again
-        self.rotating: dict[int, int] = {}  # age 0 of those that do, by period
+        self.rotating = 0  # those of the accesses that rotate
+        self.periods: dict[int, int] = {}  # their age 0, by period
+        self.moving = 0  # age 0 of the others
 
     def next_trip(self, bits: int) -> int:
-        aged = bits & self.aged
-        if not aged:
-            return bits
-        bits ^= aged
-        for period, fresh in self.rotating.items():
-            oldest = aged & fresh << period - 1
-            aged ^= oldest
+        turning, moving = bits & self.rotating, bits & self.moving
+        bits ^= turning | moving
+        for period, fresh in self.periods.items():
+            oldest = turning & fresh << period - 1
+            turning ^= oldest
             bits |= oldest >> period - 1
-        moving = aged & self.moving
-        return bits | moving >> 1 | (aged ^ moving) << 1
+        return bits | (turning | moving) << 1
 
     def after_loop(self, bits: int) -> int:
         aged = bits & self.aged
         if not aged:
             return bits
         bits ^= aged
-        for period, fresh in self.rotating.items():
+        for period, fresh in (*self.periods.items(), (2, self.moving)):
             for age in range(period):
                 bits |= (aged >> age & fresh) >> 1
-        return bits | (aged & self.moving) >> 1
+        return bits
 
 
 class Dependences:
@@ -115,6 +116,7 @@ class Dependences:
         self.aged = 0  # the bits of all accesses that have ages
         self._in_order = in_order
         self._accesses: dict[object, Access] = {}
+        self._needs_by_trip: dict[tuple[Access, int], int] = {}
         self._owners: list[Access | None] = [None] * len(PIPES)
 
     def add(self, footprint: Footprint, *traits: object) -> Access:
@@ -135,7 +137,8 @@ class Dependences:
             clock = self.clocks.setdefault(access.level, Clock())
             clock.aged |= access.bits ^ access.home
             if access.rotates:
-                clock.rotating[access.ages] = clock.rotating.get(access.ages, 0) | access.fresh
+                clock.rotating |= access.bits ^ access.home
+                clock.periods[access.ages] = clock.periods.get(access.ages, 0) | access.fresh
             else:
                 clock.moving |= access.fresh
         self.on_pipe[access.pipe] |= access.bits
@@ -152,6 +155,17 @@ class Dependences:
         for access in self.accesses_in(bits & self.aged):
             bits |= access.bits
         return bits
+
+    def needs_in_trip(self, access: Access, clock: Clock, trip: int) -> int:
+        """What `access` needs of the work before a loop, in one of the first trips of that loop."""
+        slots = access.footprint
+        if not isinstance(slots, Cycle) or slots.phase is not None or self.clocks[slots.level] is not clock:
+            return access.needs
+        if (access, trip) not in self._needs_by_trip:
+            others = self.accesses_in(access.needs)
+            apart = sum(other.bits for other in others if not ever_overlap(other.footprint, slots.at(trip)))
+            self._needs_by_trip[access, trip] = access.needs & ~apart
+        return self._needs_by_trip[access, trip]
 
     def solve(self) -> None:
         """Work out what each access needs."""
@@ -219,8 +233,11 @@ def _conflicting_ages(earlier: Access, later: Access) -> int:
     """The bits of `earlier` at which it may share a byte with `later`."""
     first, second = earlier.footprint, later.footprint
     if isinstance(first, Extent) and isinstance(second, Extent):
-        now = earlier.fresh if may_overlap(first, second) else 0
-        return now | earlier.home if earlier.ages and may_overlap_later(first, second) else now
+        found = earlier.fresh * may_overlap(first, second)
+        if earlier.ages:
+            found |= (earlier.fresh << 1) * may_overlap(first, second, earlier.level)
+            found |= earlier.home * may_overlap_after_loop(first, second)
+        return found
     if not (isinstance(first, Cycle) and isinstance(second, Cycle) and first.keeps_step_with(second)):
         return earlier.bits if ever_overlap(first, second) else 0
     length, found = lcm(len(first.table), len(second.table)), 0

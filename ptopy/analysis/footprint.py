@@ -50,7 +50,7 @@ class Extent:
 
     @property
     def key(self) -> object:
-        return self.space, self.root, self.start.key, self.length, self.count, self.pitch
+        return self.space, self.root, self.start.key, self.length, self.count, self.pitch, self.low, self.high
 
     @property
     def is_plain(self) -> bool:
@@ -59,7 +59,14 @@ class Extent:
 
     def spanned(self) -> Extent:
         """With its gaps filled."""
-        return Extent(self.space, self.root, self.start, (self.count - 1) * self.pitch + self.length)
+        span = (self.count - 1) * self.pitch + self.length
+        return Extent(self.space, self.root, self.start, span).inside(self)
+
+    def inside(self, other: Extent) -> Extent:
+        """Note of a new extent that, whatever its unknowns are, it does not reach beyond `other`."""
+        if self.start.terms:
+            self.low, self.high = max(self.low, other.low), min(self.high, other.high)
+        return self
 
     def in_any_trip(self) -> Extent:
         """Without unknowns: all that it may be at any time."""
@@ -118,9 +125,9 @@ def may_overlap(first: Extent, second: Extent, earlier_trip_of: Level | None = N
     return can_sum_to(terms, gap - first.length + 1, gap + second.length - 1)
 
 
-def may_overlap_later(first: Extent, second: Extent) -> bool:
-    """Whether they may share a byte once the trip that gave `first` its address is over."""
-    level: Level | None = first.start.level
+def may_overlap_after_loop(first: Extent, second: Extent) -> bool:
+    """Whether they may share a byte once the loop that gave `first` its address has ended."""
+    level = first.start.level.parent
     if not first.start.level.contains(second.start.level) and may_overlap(first, second):
         return True
     while level is not None and level is not OUTSIDE_LOOPS:

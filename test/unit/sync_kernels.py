@@ -17,6 +17,7 @@ CONSTANTS = (*range(17), 32, 64, 128)
 INPUTS = [
     dict(zip("nmpq", values, strict=True)) for values in ((0, 0, 1, 0), (1, 2, 0, 1), (4, 1, 1, 1), (3, 0, 0, 0))
 ]
+THE_KERNELS_OWN = ("unreached", "operand-overlap")
 LAYOUTS = {
     "vec": "",
     "mat": ", blayout=col_major, slayout=row_major",
@@ -310,7 +311,7 @@ class Kernel:
 def faults(module, inputs=INPUTS):
     """Races between cores are the kernel's own: auto-sync orders each core alone."""
     found = (each for values in inputs for each in check(module, functions="kernel", inputs=values).findings)
-    return [f for f in found if f.kind != "unreached" and len(set(f.details.get("cores", ()))) < 2]
+    return [f for f in found if f.kind not in THE_KERNELS_OWN and len(set(f.details.get("cores", ()))) < 2]
 
 
 if __name__ == "__main__":

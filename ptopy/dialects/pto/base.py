@@ -111,6 +111,10 @@ class TileOp(PtoOp):
             Core.CUBE if Core.CUBE in cores else Core.VECTOR if Core.VECTOR in cores else super().core(arch)
         )
 
+    def keeps_to_valid_rows(self) -> bool:
+        """Whether it surely touches no row of a tile beyond the valid ones."""
+        return False
+
     # Scratch tiles and overlap
 
     @property

@@ -82,6 +82,9 @@ class TLoad(TileOp):
         on_a5(_pads_wide_elements),
     ]
 
+    def keeps_to_valid_rows(self) -> bool:
+        return len(self.inputs) == 2 and not (self.pad_mode or self.init_out_buffer or self.dst.type.pad)
+
     @classmethod
     def create(cls, **parts: Any) -> Self:
         """The generic form from before `offset` has one segment fewer. It also spells a default."""

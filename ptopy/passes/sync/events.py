@@ -233,7 +233,7 @@ def _life(ring: Ring) -> tuple[int, int]:
         places = ring.uses[0][0].scope.places
         return places[0], places[-1]
     places = ring.loop.block.places
-    return places[ring.loop.index], places[ring.loop.index + 1]
+    return places[min(prime.start for prime in ring.primes)], places[ring.loop.index + 1]
 
 
 def _alternate(one: Ring, other: Ring) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from operator import and_, or_
 
-from ptopy.analysis.dependence import PIPES, Dependences, S
+from ptopy.analysis.dependence import PIPES, Clock, Dependences, S
 from ptopy.passes.sync.program import (
     BARRIER,
     RING_SET,
@@ -18,6 +18,7 @@ from ptopy.passes.sync.program import (
     Block,
     Branch,
     Exit,
+    Flag,
     Given,
     Loop,
     Node,
@@ -44,6 +45,7 @@ class Flow:
         # A settled loop has ordered its own work, so it is run only to follow the work from before it.
         self.in_settled_loop = False
         self.has_gone_round = False  # the loop that is being settled is past its first trip
+        self.trip: tuple[Clock, int] | None = None  # of a settled loop, where its number is known
         self._learners = [[pipe] for pipe in range(len(PIPES))]  # the rows that learn what a pipe does
         self._waiters: list[int | None] = list(range(len(PIPES)))
         for waiter in waiters:
@@ -76,8 +78,7 @@ class Flow:
             if action == BARRIER:
                 learner, unknown = (S, 0) if subject < 0 else (subject, self.off_pipe[subject])
             elif action == WAIT:
-                learner = subject.target
-                unknown = subject.token if self.in_settled_loop else subject.token | subject.issued
+                learner, unknown = subject.target, self._unknown_after(subject)
             else:
                 learner, unknown = subject.target, state[subject.row]
             if learner == S:  # issue stops, so every pipe learns it
@@ -86,6 +87,9 @@ class Flow:
                 for row in self._learners[learner]:
                     state[row] &= unknown
         return state
+
+    def _unknown_after(self, flag: Flag) -> int:
+        return flag.token if self.in_settled_loop else flag.token | flag.issued
 
     def through(self, node: Node, state: State) -> State:
         """For any node but a step."""
@@ -104,20 +108,36 @@ class Flow:
         return state
 
     def through_loop(self, loop: Loop, state: State) -> State:
-        """Earlier work only ever becomes better known, so the first trip is the worst for it."""
-        head, was_in_settled_loop = state.copy(), self.in_settled_loop
+        head = state.copy()
         for ring in loop.rings:
-            head[ring.row : ring.row + ring.distance] = [self.token(state, ring.source)] * ring.distance
-        self.in_settled_loop |= loop.repeats
-        end = self._trip(loop, head)[0] if any(head) or not self.in_settled_loop else head
-        self.in_settled_loop = was_in_settled_loop
+            head[ring.row : ring.row + ring.distance] = map(self._unknown_after, ring.primes)
         if not loop.repeats:
-            end = list(map(loop.clock.after_loop, end))
-        elif not was_in_settled_loop:
+            end = list(map(loop.clock.after_loop, self.run(loop.blocks[0], head)))
+        elif self.in_settled_loop:
+            end = self._first_trips(loop, head, 0)
+        else:
+            self.in_settled_loop = True
+            end = self._first_trips(loop, head, max((ring.distance for ring in loop.rings), default=0))
+            self.in_settled_loop = False
             own = loop.in_flight
             own += [own[waiter or S] for waiter in self._waiters[len(own) :]]  # rings made since
             end = joined(end, own)
         return joined(state, end) if loop.may_skip else end
+
+    def _first_trips(self, loop: Loop, head: State, numbered: int) -> State:
+        """Follow earlier work through a loop. It only gets better known, so one trip stands for the rest.
+
+        The trips before that one are those that wait for a priming set, which covers their own slots only.
+        """
+        if not any(head):
+            return head
+        ends = []
+        for trip in range(numbered):
+            self.trip = (loop.clock, trip)
+            end = self.run(loop.blocks[0], head)
+            ends.append(end)
+            head, self.trip = _turned(loop, end), None
+        return [*ends, self._trip(loop, head)[0]][0]
 
     def settled(self, loop: Loop) -> State:
         """What the loop leaves in flight of its own work, after any number of trips."""
@@ -125,10 +145,7 @@ class Flow:
         while True:
             self.has_gone_round = any(head)
             end, back = self._trip(loop, head)
-            back = list(map(loop.clock.next_trip, back)) if loop.clock.aged else back.copy()
-            for ring in loop.rings:
-                first, last = ring.row, ring.row + ring.tokens
-                back[first:last] = [*back[first + 1 : last], back[first]]
+            back = _turned(loop, list(map(loop.clock.next_trip, back)) if loop.clock.aged else back)
             if list(map(and_, head, back)) == back:
                 return list(map(loop.clock.after_loop, end))
             head = joined(head, back)
@@ -142,3 +159,12 @@ class Flow:
             else:
                 back = self.run(block, back)
         return end, back
+
+
+def _turned(loop: Loop, state: State) -> State:
+    """Each token of the loop's rings is one trip nearer to its wait."""
+    state = state.copy()
+    for ring in loop.rings:
+        first, last = ring.row, ring.row + ring.tokens
+        state[first:last] = [*state[first + 1 : last], state[first]]
+    return state

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
-from ptopy.analysis.dependence import Dependences
+from ptopy.analysis.dependence import Clock, Dependences
 from ptopy.passes.sync.flow import Flow, State
 from ptopy.passes.sync.program import (
     BARRIER,
@@ -81,7 +81,7 @@ class Placer(Flow):
             lacked = self._lack
             while True:
                 if type(node) is Step:
-                    for pipe, needs in node.needs:
+                    for pipe, needs in node.needs if self.trip is None else self._needs(node, *self.trip):
                         if state[pipe] & needs and (pipe == self._waiter or not self._lack):
                             self._waiter = pipe
                             self._lack |= state[pipe] & needs
@@ -103,6 +103,12 @@ class Placer(Flow):
         self._hoists = hoisted
         return self.synced(state, gaps[-1]) if gaps[-1] else state
 
+    def _needs(self, node: Node, clock: Clock, trip: int) -> list[tuple[int, int]]:
+        if isinstance(node, Step):
+            return [(each.pipe, self.dependences.needs_in_trip(each, clock, trip)) for each in node.accesses]
+        inside = (inner for block in node.blocks for inner in block.nodes)
+        return [need for inner in inside for need in self._needs(inner, clock, trip)]
+
     def _mend(self, node: Node, state: State, before: list[State]) -> Sync | None:
         """The sync to add in front of `node`, or None to leave that to a block around it."""
         block, loop = node.block, self._loop
@@ -113,7 +119,7 @@ class Placer(Flow):
         issued, start = _look_back(node, lack)
         if not start and loop is not None and self.has_gone_round:
             may_carry = self._rings_left > 0 and block.scope is loop.block.scope
-            if may_carry and not lack & ~(loop.clock.aged ^ loop.clock.moving):
+            if may_carry and not lack & ~loop.clock.rotating:
                 if block.owner is not loop:
                     return None
                 self._add_turning_ring(loop, node, lack, state)
@@ -182,6 +188,13 @@ class Placer(Flow):
         ring = Ring(source, self._waiter, self.rows)
         ring.loop, ring.distance = loop, distance
         ring.width = max(distance + (end <= node.index), *(access.ages for access in youngest))
+        for trip in range(distance):  # each first wait is primed by the last earlier use of its own slot
+            needs = 0
+            for pipe, bits in self._needs(node, loop.clock, trip):
+                needs |= bits & self.dependences.on_pipe[source] if pipe == ring.target else 0
+            issued, start = _look_back(loop, needs)
+            ring.primes.append(Flag(source, ring.target, loop.block, start, loop.index, issued))
+            loop.block.gaps[start].insert(0, (SET, ring.primes[-1]))
         loop.rings.append(ring)
         self._add_use(ring, node.block, node.index, end)
 

@@ -10,7 +10,7 @@ from itertools import accumulate
 from operator import or_
 from typing import Any
 
-from ptopy.analysis.dependence import Clock
+from ptopy.analysis.dependence import Access, Clock
 
 ALL_PIPES = -1
 
@@ -36,8 +36,9 @@ class Node:
 class Step(Node):
     """An instruction. For each of its pipes, `needs` is what must be complete before it starts."""
 
-    __slots__ = ("needs",)
+    __slots__ = ("accesses", "needs")
 
+    accesses: list[Access]
     needs: list[tuple[int, int]]
 
 
@@ -153,7 +154,7 @@ class Ring:
     that turns with a `loop` has `width` ids, and a wait takes the set of `distance` trips before.
     """
 
-    __slots__ = ("distance", "guards", "loop", "row", "source", "target", "uses", "width")
+    __slots__ = ("distance", "guards", "loop", "primes", "row", "source", "target", "uses", "width")
 
     def __init__(self, source: int, target: int, row: int) -> None:
         self.source, self.target = source, target
@@ -162,6 +163,7 @@ class Ring:
         self.guards = 0
         self.loop: Loop | None = None
         self.distance = self.width = 1
+        self.primes: list[Flag] = []  # the sets before `loop` that its first trips wait for
 
     @property
     def tokens(self) -> int:

@@ -55,7 +55,7 @@ class Reader:
         self.unknown_calls: list[Op] = []  # these need a full barrier on both sides
         self.storing_pipes: set[int] = set()  # those that write GM
         self._steps: list[tuple[Step, Sequence[Phase], Core | None, Level]] = []
-        self._accesses: dict[Step, list[Access]] = {}
+        self._calls: list[Step] = []
         self._loops: list[tuple[Loop, Level]] = []
         self._callers: list[tuple[Node, list[tuple[int, int]]]] = []
         self._rows: dict[object, int] = {}
@@ -139,13 +139,14 @@ class Reader:
             self.unknown_calls.append(call)
             node, pairs = Given(call, [(BARRIER, ALL_PIPES)]), _EVERY_PAIR
         else:
-            node, accesses = Step(call), []
+            node = Step(call)
+            accesses = node.accesses = []
             for footprint, pipe, writes, core in effects:
                 accesses.append(self.dependences.add(footprint, PIPE_NUMBERS[pipe], writes, core))
                 if writes:
                     self._written.add(None)
                     self.storing_pipes.add(PIPE_NUMBERS[pipe])
-            self._accesses[node] = accesses
+            self._calls.append(node)
             pipes = {access.pipe for access in accesses}
             has_flags = any(map(self._has_own_flags, self.calls.reached_from(definition_of(call.target()))))
             pairs = [pair for pair in _EVERY_PAIR if has_flags or pipes.issuperset(pair)]
@@ -203,14 +204,14 @@ class Reader:
                         self._written.add(self.aliasing.parameter_behind(value))
                         self.storing_pipes.add(PIPE_NUMBERS[phase.pipe])
         for step, phases, core, level in self._steps:
-            accesses = self._accesses[step] = []
+            accesses = step.accesses = []
             for phase in phases:
                 step.issues |= 1 << PIPE_NUMBERS[phase.pipe]
                 self._add_phase(accesses, step.origin, phase, core, level)
         self.dependences.solve()
-        for step, accesses in self._accesses.items():
+        for step in (*self._calls, *(step for step, *_ in self._steps)):
             needs: dict[int, int] = {}
-            for access in accesses:
+            for access in step.accesses:
                 step.issues |= access.fresh | 1 << access.pipe
                 needs[access.pipe] = needs.get(access.pipe, 0) | access.needs
             step.needs = [(pipe, bits) for pipe, bits in needs.items() if bits]

@@ -24,7 +24,9 @@ class Writer:
         self._choices = choices
         self._ops: list[Op] = []  # made, and not yet in the IR
         self._primed: dict[Block, dict[tuple[int, int, int], Ring]] = {}  # rings that share are primed once
+        self._primes: dict[object, tuple[Ring, int]] = {}  # the ring and the trip of each priming set
         for ring in rings:
+            self._primes |= {prime: (ring, trip) for trip, prime in enumerate(ring.primes)}
             if ring.loop is None and choices[ring].means == EVENT:
                 key = (ring.source, ring.target, choices[ring].base)
                 self._primed.setdefault(ring.uses[0][0].scope, {})[key] = ring
@@ -37,10 +39,13 @@ class Writer:
         for index, gap in enumerate(block.gaps):
             previous = nodes[index - 1] if index else None
             for action, subject in gap:
-                if action in (SET, RING_SET):
+                if action in (SET, RING_SET) and subject not in self._primes:
                     self._set(subject)
             if isinstance(previous, Loop):
                 self._drain(previous)
+            for _, subject in gap if self._primes else ():  # after the drains, whose ids they may take over
+                if subject in self._primes:
+                    self._prime(*self._primes[subject])
             if self._ops and previous is not None:
                 for op in reversed(self._taken()):
                     insert_after(previous.origin, op)
@@ -49,8 +54,6 @@ class Writer:
             node = nodes[index]
             if gap:
                 self._waits(gap, block)
-            if isinstance(node, Loop):
-                self._prime(node)
             if isinstance(node, Exit):
                 node.is_busy |= bool(primed)
             for op in self._taken():
@@ -111,11 +114,10 @@ class Writer:
 
     # Rings that turn: trip t waits on id `t % width`, and sets the id of trip `t + distance`.
 
-    def _prime(self, loop: Loop) -> None:
-        for ring in loop.rings:
-            choice = self._choices[ring]
-            for trip in range(min(choice.distance, choice.width) if choice.means in (EVENT, LOCK) else 0):
-                self._signal(ring, choice.base + trip, True)
+    def _prime(self, ring: Ring, trip: int) -> None:
+        choice = self._choices[ring]
+        if choice.means in (EVENT, LOCK) and trip < choice.distance:
+            self._signal(ring, choice.base + trip % choice.width, True)
 
     def _drain(self, loop: Loop) -> None:
         for ring in loop.rings:
