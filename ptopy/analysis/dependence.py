@@ -17,6 +17,7 @@ from ptopy.analysis.footprint import (
     ANYWHERE,
     Extent,
     Footprint,
+    any_of,
     ever_overlap,
     extents_of,
     key_of,
@@ -31,7 +32,11 @@ PIPE_NUMBERS = {pipe: number for number, pipe in enumerate(PIPES)}  # bit n stan
 S, V, M = range(3)
 
 _SPACE_STARTS = {space: number << 128 for number, space in enumerate(Space)}
-_EXACT_TESTS = 4000  # and a few for each access. Further pairs conflict if their spans overlap.
+
+# These bound time and memory. Past one of them, more accesses are taken to conflict.
+_MOST_BITS = 1024  # for one space. Further footprints are rounded outwards, and at twice that are whole.
+_GRAIN = 2048
+_EXACT_TESTS = 12_000  # further pairs conflict if their spans overlap
 
 
 class Access:
@@ -116,6 +121,7 @@ class Dependences:
         self.aged = 0  # the bits of all accesses that have ages
         self._in_order = in_order
         self._accesses: dict[object, Access] = {}
+        self._bits_in = dict.fromkeys(Space, 0)
         self._needs_by_trip: dict[tuple[Access, int], int] = {}
         self._owners: list[Access | None] = [None] * len(PIPES)
 
@@ -124,8 +130,15 @@ class Dependences:
         key = (key_of(footprint), traits)
         access = self._accesses.get(key)
         if access is None:
-            access = self._accesses[key] = Access(footprint, *traits)  # type: ignore[arg-type]
-            self._number(access)
+            space = extents_of(footprint)[0].space
+            if excess := self._bits_in[space] // _MOST_BITS:
+                grain = _GRAIN if excess == 1 and space is not Space.GM else HUGE
+                footprint = any_of(extent.rounded(grain) for extent in extents_of(footprint))
+                key = (key_of(footprint), traits := traits[:4])
+            if (access := self._accesses.get(key)) is None:
+                access = self._accesses[key] = Access(footprint, *traits)  # type: ignore[arg-type]
+                self._bits_in[space] += access.ages + 1
+                self._number(access)
         return access
 
     def _number(self, access: Access) -> None:
@@ -184,7 +197,7 @@ class Dependences:
                 inexact |= bits
             if access.chain is not None and (access.writes or access.pipe == M):
                 chains[access.chain] = chains.get(access.chain, 0) | bits
-        tests = _EXACT_TESTS + 4 * len(accesses)
+        tests = _EXACT_TESTS
         for access, needs in zip(accesses, _overlapping_spans(accesses), strict=True):
             own = self.on_pipe[access.pipe]
             if not access.writes:  # two pipes cannot even read the accumulator at once

@@ -68,6 +68,11 @@ class Extent:
             self.low, self.high = max(self.low, other.low), min(self.high, other.high)
         return self
 
+    def rounded(self, grain: int) -> Extent:
+        """Its span, out to multiples of `grain`."""
+        low = self.low // grain * grain
+        return Extent(self.space, self.root, Linear(low), -((low - self.high) // grain) * grain)
+
     def in_any_trip(self) -> Extent:
         """Without unknowns: all that it may be at any time."""
         if not self.start.terms:

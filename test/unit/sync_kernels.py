@@ -14,9 +14,6 @@ VIEW = "!pto.tensor_view<?x?xf32>"
 PTR = "!pto.ptr<f32>"
 SIGNATURE = f"%a: {PTR}, %b: {PTR}, %n: index, %m: index, %p: i1, %q: i1"
 CONSTANTS = (*range(17), 32, 64, 128)
-INPUTS = [
-    dict(zip("nmpq", values, strict=True)) for values in ((0, 0, 1, 0), (1, 2, 0, 1), (4, 1, 1, 1), (3, 0, 0, 0))
-]
 THE_KERNELS_OWN = ("unreached", "operand-overlap")
 LAYOUTS = {
     "vec": "",
@@ -40,6 +37,11 @@ class Kernel:
         self.event_ids = self.random.choice([8, 8, 8, 4, 3, 2, 1, 0])
         self.sync = "bufid" if self.arch == "a5" and self.chance(0.15) else "insert"
         self.resolved = self.chance(0.25)  # views and slots are addresses before sync sees them
+        p, q, m = (self.random.randrange(2) for _ in "pqm")
+        self.inputs = [
+            {"n": self.random.randint(2, 4), "m": m, "p": p, "q": q},
+            {"n": self.random.randint(0, 2), "m": self.random.randrange(3), "p": 1 - p, "q": 1 - q},
+        ]
         self.lines, self.helpers, self.count = [], [], 0
         self.tiles, self.rings, self.indices = {}, {}, []
         self.in_helper = False
@@ -227,7 +229,8 @@ class Kernel:
     def loop(self, depth):
         index, space = self.name(), self.random.choice([space for space in self.tiles if space != "hand"])
         lower = self.random.choice(["%c0"] * 4 + ["%c1", "%m", *self.indices[-1:]])
-        upper = self.random.choice(["%n", "%n", "%c1", "%c3", "%c5", "%c10" if len(self.indices) < 2 else "%c2"])
+        upper = self.random.choice(["%n", "%n", "%c1", "%c3", "%c5", "%c2" if self.indices else "%c10"])
+        depth = min(depth, upper == "%c10") if upper in ("%c5", "%c10") else depth
         head = f"scf.for {index} = {lower} to {upper} step {self.random.choice(['%c1'] * 4 + ['%c2', '%c3'])}"
         if self.chance(0.75):
             with self.scope(f"{head} {{", index):
@@ -308,7 +311,7 @@ class Kernel:
         return module, [diagnostic.message for diagnostic in ctx.diagnostics]
 
 
-def faults(module, inputs=INPUTS):
+def faults(module, inputs):
     """Races between cores are the kernel's own: auto-sync orders each core alone."""
     found = (each for values in inputs for each in check(module, functions="kernel", inputs=values).findings)
     return [f for f in found if f.kind not in THE_KERNELS_OWN and len(set(f.details.get("cores", ()))) < 2]
@@ -318,7 +321,8 @@ if __name__ == "__main__":
     seeds = range(*map(int, sys.argv[1:]))
     failed = 0
     for seed in seeds:
-        if found := faults(Kernel(seed).synchronized()[0]):
+        kernel = Kernel(seed)
+        if found := faults(kernel.synchronized()[0], kernel.inputs):
             failed += 1
             print(f"seed {seed}: {found[0]}", flush=True)
     print(f"{len(seeds)} kernels, {failed} with a fault")

@@ -27,6 +27,8 @@ from ptopy.passes.sync.program import (
 
 State = list[int]
 
+_LARGE = 200  # gaps. What so much code teaches about work that it does not need is not worth following.
+
 
 def joined(one: State, other: State) -> State:
     return list(map(or_, one, other))
@@ -93,6 +95,9 @@ class Flow:
 
     def through(self, node: Node, state: State) -> State:
         """For any node but a step."""
+        is_large = self.in_settled_loop and isinstance(node, Branch) and node.size > _LARGE
+        if is_large and not any(state[pipe] & needs for pipe, needs in node.needs):
+            return state
         if isinstance(node, Loop):
             return self.through_loop(node, state)
         if isinstance(node, Branch):

@@ -61,8 +61,7 @@ class Placer(Flow):
             for inner in node.blocks:
                 self._settle_loops(inner)
             if isinstance(node, Loop) and node.repeats:
-                size = node.blocks[-1].places[-1] - node.blocks[0].places[0] + 1
-                self._loop, self._rings_left = node, max(4, _RING_EFFORT // size)
+                self._loop, self._rings_left = node, max(4, _RING_EFFORT // node.size)
                 while not node.in_flight:
                     try:
                         node.in_flight = self.settled(node)

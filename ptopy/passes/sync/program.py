@@ -10,7 +10,7 @@ from itertools import accumulate
 from operator import or_
 from typing import Any
 
-from ptopy.analysis.dependence import Access, Clock
+from ptopy.analysis.dependence import Access, Clock, S
 
 ALL_PIPES = -1
 
@@ -20,9 +20,12 @@ Sync = tuple[int, Any]
 
 
 class Node:
-    """`issues` is all that it may leave in flight. `origin` is the op that it stands for."""
+    """`origin` is the op that it stands for, and `issues` is all that it may leave in flight.
 
-    __slots__ = ("block", "index", "issues", "origin")
+    For each of its pipes, `needs` is what must be complete before its work there starts.
+    """
+
+    __slots__ = ("block", "index", "issues", "needs", "origin")
 
     blocks: Sequence[Block] = ()
     block: Block
@@ -31,15 +34,15 @@ class Node:
     def __init__(self, origin: Any) -> None:
         self.origin = origin
         self.issues = 0
+        self.needs: list[tuple[int, int]] = []
 
 
 class Step(Node):
-    """An instruction. For each of its pipes, `needs` is what must be complete before it starts."""
+    """An instruction, or a call."""
 
-    __slots__ = ("accesses", "needs")
+    __slots__ = ("accesses",)
 
     accesses: list[Access]
-    needs: list[tuple[int, int]]
 
 
 class Given(Node):
@@ -60,6 +63,7 @@ class Exit(Node):
     def __init__(self, origin: Any) -> None:
         super().__init__(origin)
         self.is_busy = False
+        self.needs = [(S, -1)]
 
 
 class Branch(Node):
@@ -70,6 +74,20 @@ class Branch(Node):
     def __init__(self, origin: Any, blocks: Sequence[Block], may_skip: bool) -> None:
         super().__init__(origin)
         self.blocks, self.may_skip = blocks, may_skip
+
+    @property
+    def size(self) -> int:
+        """In gaps."""
+        return self.block.places[self.index + 1] - self.block.places[self.index]
+
+    def sum_up(self) -> None:
+        needs: dict[int, int] = {}
+        for block in self.blocks:
+            self.issues |= block.issued_from(0)
+            for node in block.nodes:
+                for pipe, bits in node.needs:
+                    needs[pipe] = needs.get(pipe, 0) | bits
+        self.needs = list(needs.items())
 
 
 class Loop(Branch):
@@ -90,6 +108,10 @@ class Loop(Branch):
         self.clock = Clock()
         self.rings: list[Ring] = []  # those that turn with it
         self.in_flight: list[int] = []  # the state that its own work leaves, once it is settled
+
+    def sum_up(self) -> None:
+        super().sum_up()
+        self.issues = self.clock.after_loop(self.issues)
 
 
 class Block:
@@ -129,9 +151,7 @@ class Block:
                 for block in node.blocks:
                     block.owner = node
                     place = block.link(self.scope, place)
-                    node.issues |= block.issued_from(0)
-                if isinstance(node, Loop):
-                    node.issues = node.clock.after_loop(node.issues)
+                node.sum_up()
         self.places.append(place)
         return place + 1
 
