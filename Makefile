@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: demo test lint format docs bench fuzz clean
+.PHONY: demo test lint format docs bench fuzz fuzz-sync clean
 
 demo: $(READY)
 	@$(BIN)/ptopy compile examples/matmul_relu.mlir --enable-insert-sync
@@ -31,6 +31,9 @@ docs: $(READY)
 
 fuzz: $(READY)
 	$(BIN)/python test/unit/fuzzing.py 100000
+
+fuzz-sync: $(READY)
+	$(BIN)/python test/unit/sync_kernels.py 20000
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

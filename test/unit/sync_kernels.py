@@ -37,6 +37,7 @@ class Kernel:
         self.event_ids = self.random.choice([8, 8, 8, 4, 3, 2, 1, 0])
         self.sync = "bufid" if self.arch == "a5" and self.chance(0.15) else "insert"
         self.resolved = self.chance(0.25)  # views and slots are addresses before sync sees them
+        self.reads_scalars = self.chance(0.08)  # the checker then tries many values, which is slow
         p, q, m = (self.random.randrange(2) for _ in "pqm")
         self.inputs = [
             {"n": self.random.randint(2, 4), "m": m, "p": p, "q": q},
@@ -49,7 +50,9 @@ class Kernel:
         self.core = None if shape == "mixed" else shape
         with self.function("func.func @kernel", SIGNATURE, self.core):
             self.sections() if shape == "mixed" else self.core_body()
-        self.text = "\n".join([f'module attributes {{pto.target_arch = "{self.arch}"}} {{', *self.helpers, *self.lines, "}"])
+        self.text = "\n".join(
+            [f'module attributes {{pto.target_arch = "{self.arch}"}} {{', *self.helpers, *self.lines, "}"]
+        )
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -92,7 +95,9 @@ class Kernel:
 
     def core_body(self, depth=3):
         spaces = ["vec"] if self.core == "vector" else ["mat", "left", "right", "acc"]
-        self.tiles = {space: [self.allocated(space) for _ in range(self.random.randint(1, 4))] for space in spaces}
+        self.tiles = {
+            space: [self.allocated(space) for _ in range(self.random.randint(1, 4))] for space in spaces
+        }
         self.rings = {space: self.ring(space) for space in spaces if self.chance(0.5)}
         self.statements(depth, 2, 6)
 
@@ -147,7 +152,9 @@ class Kernel:
             if not self.indices or self.chance(0.4):
                 return self.random.choice(["%c0", "%c8", "%c16", "%c32"])
             index = self.random.choice(self.indices) if self.chance(0.7) else self.turn(3)
-            scaled = self.value(f"arith.muli {index}, {self.random.choice(['%c8', '%c16', '%c16', '%c32'])} : index")
+            scaled = self.value(
+                f"arith.muli {index}, {self.random.choice(['%c8', '%c16', '%c16', '%c32'])} : index"
+            )
             return self.value(f"arith.addi {scaled}, {self.random.choice(['%c0', '%c0', '%c16'])} : index")
 
         type_ = f"!pto.partition_tensor_view<{size}x{size}xf32>"
@@ -188,7 +195,9 @@ class Kernel:
             part = tile_type("vec", 8, 8)
             whole = self.allocated("vec")
             view = self.value(f"pto.subview {whole}[{corner}] sizes [8, 8] : {vec} -> {part}") + f" : {part}"
-            self.copy("tload", self.window(8), view) if self.chance(0.5) else self.copy("tstore", view, self.window(8))
+            self.copy("tload", self.window(8), view) if self.chance(0.5) else self.copy(
+                "tstore", view, self.window(8)
+            )
         elif pick < 0.92:
             self.lines.append(f"pto.tsetval ins(%c3, %zero : index, f32) outs({self.typed('vec')})")
         else:
@@ -196,7 +205,7 @@ class Kernel:
 
     def scalar_work(self):
         cell = f"{self.random.choice(['%a', '%b'])}[{self.random.choice([*self.indices, '%c0', '%c16'])}]"
-        if self.chance(0.5):
+        if not self.reads_scalars or self.chance(0.5):
             self.lines.append(f"pto.store_scalar %zero, {cell} : {PTR}, f32")
         else:
             self.value(f"pto.load_scalar {cell} : {PTR} -> f32")
@@ -236,7 +245,11 @@ class Kernel:
             with self.scope(f"{head} {{", index):
                 self.statements(depth)
             return
-        carried, type_, results = [self.name() for _ in range(self.random.randint(2, 3))], tile_type(space), self.name()
+        carried, type_, results = (
+            [self.name() for _ in range(self.random.randint(2, 3))],
+            tile_type(space),
+            self.name(),
+        )
         types, counter = ", ".join([type_] * len(carried) + ["index"]), self.name()
         starts = ", ".join(f"{name} = {self.tile(space)}" for name in carried)
         head = f"{results}:{len(carried) + 1} = {head} iter_args({starts}, {counter} = %c0) -> ({types}) {{"
@@ -266,7 +279,9 @@ class Kernel:
         tested, index = self.name(), self.name()
         with self.scope(f"{self.name()} = scf.while ({tested} = %c0) : (index) -> index {{", tested):
             self.statements(0, 0, 1)
-            self.lines.append(f"scf.condition({self.value(f'arith.cmpi slt, {tested}, %n : index')}) {tested} : index")
+            self.lines.append(
+                f"scf.condition({self.value(f'arith.cmpi slt, {tested}, %n : index')}) {tested} : index"
+            )
         with self.scope(f"do {{\n^bb0({index}: index):", index):
             self.statements(depth)
             self.lines.append(f"scf.yield {self.value(f'arith.addi {index}, %c1 : index')} : index")
@@ -277,7 +292,9 @@ class Kernel:
         with self.scope("scf.execute_region {", tail="scf.yield\n}"):
             self.statements(depth, 1, 2)
             if self.chance(0.7):
-                with self.scope(f"cf.br {again}(%c0 : index)\n{again}({index}: index):", index, tail=f"{done}:"):
+                with self.scope(
+                    f"cf.br {again}(%c0 : index)\n{again}({index}: index):", index, tail=f"{done}:"
+                ):
                     self.statements(depth, 1, 2)
                     following = self.value(f"arith.addi {index}, %c1 : index")
                     more = self.value(f"arith.cmpi slt, {following}, %n : index")
@@ -295,7 +312,9 @@ class Kernel:
         self.lines, self.in_helper = [], True
         signature = ", ".join([SIGNATURE, *map("{}: {}".format, parameters, types)])
         with self.function(f"func.func private {symbol}", signature, self.core):
-            self.tiles = {space: [p for p, s in zip(parameters, spaces, strict=True) if s == space] for space in spaces}
+            self.tiles = {
+                space: [p for p, s in zip(parameters, spaces, strict=True) if s == space] for space in spaces
+            }
             self.rings, self.indices = {}, []
             self.statements(min(depth, 1))
         self.helpers += self.lines
@@ -307,7 +326,11 @@ class Kernel:
         """The module, and the remarks on it."""
         module = ptopy.parse(self.text)
         ctx = PassContext(Options(event_ids=self.event_ids))
-        run_steps(steps_named(["pto-resolve-buffer-select"] * self.resolved + [f"pto-{self.sync}-sync"]), module, ctx)
+        run_steps(
+            steps_named(["pto-resolve-buffer-select"] * self.resolved + [f"pto-{self.sync}-sync"]),
+            module,
+            ctx,
+        )
         return module, [diagnostic.message for diagnostic in ctx.diagnostics]
 
 
@@ -325,5 +348,7 @@ if __name__ == "__main__":
         if found := faults(kernel.synchronized()[0], kernel.inputs):
             failed += 1
             print(f"seed {seed}: {found[0]}", flush=True)
+        if seed % 1000 == 999:
+            print(f"up to seed {seed}: {failed} with a fault", flush=True)
     print(f"{len(seeds)} kernels, {failed} with a fault")
     sys.exit(failed > 0)

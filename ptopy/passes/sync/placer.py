@@ -160,7 +160,7 @@ class Placer(Flow):
             lack &= self.dependences.on_pipe[source]
             return self._add_flag(node, node.index, 0, before[node.index], lack)
         alike = self._pairs.setdefault((source, self._waiter), [])
-        if any(use == (block, node.index, end) for ring in alike for use in ring.uses[-4:]):
+        if any((block, node.index, end) in ring.uses for ring in alike):
             return None  # what is lacking comes from outside the block
         first, last = block.places[node.index], block.places[end]
         free = [r for r in alike if r.uses[0][0].scope is block.scope and _is_up_between(r, first, last)]
