@@ -16,7 +16,7 @@ volatile while xor xor_eq"""
 _LIBRARY = """aicore assert block_idx block_num cce comm dcci dsb errno ffts_cross_core_sync getFFTSMsg
 get_block_idx get_block_num get_buf get_subblockdim get_subblockid get_sys_cnt half linux main pipe_barrier
 pto rls_buf set_ffts_base_addr set_flag set_intra_block set_mask_norm set_vector_mask std stderr stdin stdout
-ptopy_trace ptopy_trace_core trap unix wait_flag wait_flag_dev wait_intra_block"""
+ptopy_high_product ptopy_trace ptopy_trace_core trap unix wait_flag wait_flag_dev wait_intra_block"""
 RESERVED = frozenset(f"{_KEYWORDS} {_LIBRARY}".split())
 
 _FOREIGN = re.compile(r"[^A-Za-z0-9_]")

@@ -16,7 +16,8 @@ class Source:
     __slots__ = ("first_line", "name", "text")
 
     def __init__(self, text: str, name: str = "<string>", first_line: int = 1) -> None:
-        self.text = text
+        # A carriage return alone ends a line too, and with it a comment.
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         self.name = name
         self.first_line = first_line
 
@@ -42,7 +43,7 @@ class Location:
     def line_text(self) -> str:
         text = self.source.text
         end = text.find("\n", self.offset)
-        return text[self.offset - self.column + 1 : len(text) if end < 0 else end].rstrip("\r")
+        return text[self.offset - self.column + 1 : len(text) if end < 0 else end]
 
     def excerpt(self) -> str:
         """The line, cut to a window if it is very long, and a caret under the place."""

@@ -292,9 +292,9 @@ class Call(Op):
         check_types(self, "results", self.outputs, self.target().output_types)
 
     def emit(self, cpp: Writer) -> None:
-        made = call(
-            cpp.symbols[self.callee], *(cpp.passed(value, cpp.type(value.type)) for value in self.arguments)
-        )
+        name = cpp.symbols[self.callee]
+        scope = "::" * name[0].isupper()  # the library may have a type of this name
+        made = call(scope + name, *(cpp.passed(value, cpp.type(value.type)) for value in self.arguments))
         if not any(map(cpp.is_needed, self.outputs)):
             cpp.line(f"{made};")
         elif len(self.outputs) == 1:

@@ -9,9 +9,9 @@ import sys
 from ptopy.diagnostics import error
 
 
-def write_output(path: str, text: str) -> None:
+def write_output(path: str, content: str | bytes) -> None:
     """`-` is standard output."""
-    data = text.encode("utf-8", "surrogateescape")
+    data = content if isinstance(content, bytes) else content.encode("utf-8", "surrogateescape")
     if path == "-":
         sys.stdout.flush()
         sys.stdout.buffer.write(data)

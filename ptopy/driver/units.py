@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from ptopy.cpp.names import identifier, is_reserved
+from ptopy.cpp.names import identifier
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.marks import EMITC, VPTO, own_backend
 from ptopy.driver.host_stub import host_stub
 from ptopy.driver.manifest import HOST_STUB, MANIFEST, manifest_of
 from ptopy.emit import emit_cpp
+from ptopy.emit.symbols import spelling_of
 from ptopy.passes.containers.backends import children_of
 from ptopy.passes.containers.merge import merge_units
 from ptopy.passes.containers.split_backends import RETARGETED
@@ -63,7 +64,7 @@ def _check_linkable(units: Sequence[Module]) -> None:
     defined: dict[str, Func] = {}
     for unit in units:
         for function in (*filter(is_exported, members_of(unit)), *imports_of(unit)):
-            if identifier(function.symbol) != function.symbol or is_reserved(function.symbol):
+            if spelling_of(function.symbol) != function.symbol:
                 raise function.error(f"is linked by the name '{function.symbol}', which C++ cannot spell")
         for function in members_of(unit) if own_backend(unit) == EMITC else ():
             is_visible = is_exported(function) or not (function.is_private or function.is_declaration)

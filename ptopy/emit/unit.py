@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from ptopy.cpp.names import identifier, is_reserved
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func
 from ptopy.emit.function import FunctionPrinter
-from ptopy.ir import Op
+from ptopy.emit.symbols import symbol_names
 
 _HEADER = '#include "pto/pto-inst.hpp"\nusing namespace pto;'
 
@@ -14,7 +13,7 @@ _HEADER = '#include "pto/pto-inst.hpp"\nusing namespace pto;'
 def emit_cpp(module: Module) -> str:
     functions = _functions(module)
     preamble: dict[str, str] = {}
-    symbols = _symbols(functions)
+    symbols = symbol_names(functions)
     printers = {function: FunctionPrinter(function, preamble, symbols) for function in functions}
     declarations = [function for function in functions if function.is_declaration]
     texts = [printers[function].text() for function in (*declarations, *_callees_first(printers))]
@@ -33,24 +32,6 @@ def _functions(module: Module) -> list[Func]:
         else:
             raise op.error("has no C++ form outside a function", "move it into a func.func")
     return found
-
-
-def _symbols(functions: list[Func]) -> dict[str, str]:
-    """Functions keep their names, since other code links to them, unless C++ cannot spell one."""
-    symbols: dict[str, str] = {}
-    taken = {function.symbol for function in functions}
-    defined: dict[str, Op] = {}
-    for function in functions:
-        if not function.is_declaration and defined.setdefault(function.symbol, function) is not function:
-            problem = function.error(f"defines '{function.symbol}' a second time in one translation unit")
-            raise problem.note("the first is here", defined[function.symbol].where)
-        if function.symbol not in symbols:
-            name = identifier(function.symbol)
-            while is_reserved(name) or (name != function.symbol and name in taken):
-                name += "_"
-            symbols[function.symbol] = name
-            taken.add(name)
-    return symbols
 
 
 def _callees_first(printers: dict[Func, FunctionPrinter]) -> list[Func]:

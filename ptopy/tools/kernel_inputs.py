@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import zipfile
 from collections.abc import Iterable
 from typing import Any, get_args
 
@@ -47,14 +46,18 @@ def refuse_overwrites(inputs: Iterable[str | None], outputs: Iterable[str | None
         written.add(real)
 
 
+def _native(array: Any) -> Any:
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
 def load_arrays(path: str, suffix: str) -> Any:
     try:
         with open(path, "rb") as file:
             content = np.load(file, allow_pickle=False)
             if isinstance(content, np.ndarray) == (suffix == ".npy"):
-                return content if suffix == ".npy" else dict(content)
+                return _native(content) if suffix == ".npy" else {k: _native(v) for k, v in content.items()}
     except OSError as problem:
         raise error(f"cannot read the array: {problem.strerror or problem}", path) from None
-    except (ValueError, EOFError, zipfile.BadZipFile):
+    except Exception:  # NumPy passes on whatever its readers of headers and archives raise
         pass
     raise error(f"expected a {suffix} file of numbers", path)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ptopy.diagnostics import error
-from ptopy.driver.files import write_atomically, write_output
+from ptopy.driver.files import write_output
 from ptopy.sim.dtypes import widened
 from ptopy.sim.made_inputs import Result, run_named
 from ptopy.sim.program import Program
@@ -73,10 +73,7 @@ def _save(path: str, arguments: Mapping[str, Any]) -> None:
                 array = array.view(f"V{array.itemsize}")
             with archive.open(zipfile.ZipInfo(f"{name[1:]}.npy"), "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
-    try:
-        write_atomically(path, packed.getvalue())
-    except OSError as problem:
-        raise error(f"cannot write the output: {problem.strerror}", path) from None
+    write_output(path, packed.getvalue())
 
 
 def _summary(name: str, result: Result) -> str:

@@ -14,6 +14,7 @@ needs_headers = pytest.mark.skipif(not ROOT, reason="PTO_ISA_ROOT is not set")
 
 FLAGS = """-std=c++23 -O0 -w -D__CPU_SIM -DPTO_CPU_SIM_ENABLE_BF16 -DPTO_CPU_MAX_THREADS=1 -include cstdint
 -fno-strict-aliasing -ffp-contract=off -pthread""".split()
+FLAGS.append("-Dset_ffts_base_addr(address)=")  # the compiler for the NPU has it built in
 
 
 def build(source, *flags):

@@ -24,11 +24,12 @@ COMMAND = [sys.executable, "-m", "ptopy", "compile", "--enable-insert-sync"]
     [
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
         CLEAN.replace("  ", "\t"),
         CLEAN.rstrip(),
         "// 矩阵乘法 \u2028 é\n" + CLEAN + "// ✓",
     ],
-    ids=["bom", "crlf", "tabs", "no final newline", "non-ascii comments"],
+    ids=["bom", "crlf", "cr", "tabs", "no final newline", "non-ascii comments"],
 )
 def test_harmless_differences_change_nothing(tmp_path, text):
     path = tmp_path / "my kernels/a b.pto"

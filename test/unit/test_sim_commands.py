@@ -40,6 +40,20 @@ def test_run_takes_arrays_from_files(ptopy):
         assert (after["out"] == 2 * row).all()
 
 
+def test_the_order_of_bytes_and_axes_in_a_file_changes_nothing(ptopy):
+    np.save("row.npy", np.asfortranarray(np.arange(8, dtype=">f4").reshape(2, 4)))
+    assert ptopy("run", vector_kernel(COPY), "in=row.npy", "-o", "after.npz")[0] == 0
+    with np.load("after.npz") as after:
+        assert after["out"].tolist() == [0, 2, 4, 6, 8, 10, 12, 14]
+
+
+def test_a_damaged_header_is_reported(ptopy, tmp_path):
+    np.save("row.npy", np.zeros(8, np.float32))
+    (tmp_path / "row.npy").write_bytes((tmp_path / "row.npy").read_bytes().replace(b"(8,)", b"(8, "))
+    status, _, err = ptopy("run", vector_kernel(COPY), "in=row.npy")
+    assert (status, err) == (1, "row.npy: error: expected a .npy file of numbers\n")
+
+
 def test_random_inputs_follow_the_seed(ptopy):
     first, again, other = (ptopy("run", fifo_kernel("a5"), "--seed", seed) for seed in "112")
     assert first == again != other
