@@ -140,6 +140,8 @@ SCALAR_SPELLINGS = _by_name(
         "exti trunci ftof ftoi itof index_cast addui_extended mul_extended"
     }
 )
+OLDER_SPELLINGS = _by_name({"older_spellings": "tfillpad_expand tmov.fp"})
+SPELLING_MODULES = SCALAR_SPELLINGS | OLDER_SPELLINGS
 
 TYPE_MODULES = _by_name(
     {

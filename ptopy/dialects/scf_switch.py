@@ -68,9 +68,7 @@ class IndexSwitch(StructuredOp):
     def check(self, arch: Arch) -> None:
         cases = self.cases
         if len(self.regions) != len(cases) + 1:
-            raise self.error(
-                f"expects a default and {len(cases)} case regions, got {len(self.regions)} in all"
-            )
+            raise self.error(f"expects a default and {len(cases)} cases, got {len(self.regions)} regions")
         if len(set(cases)) != len(cases):
             raise self.error(f"has the case {next(case for case in cases if cases.count(case) > 1)} twice")
         self.check_single_blocks(*self.regions)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from xdsl.dialects.builtin import (
@@ -24,7 +25,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from ptopy.diagnostics import Location, Source, error
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.registry import OP_MODULES, SCALAR_SPELLINGS
+from ptopy.dialects.registry import OP_MODULES, SPELLING_MODULES
 from ptopy.ir import Op, append, new_block, replace_uses, same_type, text_of
 from ptopy.ir.create import new_op
 from ptopy.ir.verifier import ARCH_ATTRIBUTE, arch_of, verify
@@ -192,10 +193,9 @@ class ModuleParser(AttributeParser):
         return op
 
     def _parse_after_name(self, name: str, start: int, generic: bool) -> Op:
-        if name in SCALAR_SPELLINGS and not generic:
-            from ptopy.dialects.pto.scalar_spellings import parse_spelled
-
-            return parse_spelled(name, self)
+        if name in SPELLING_MODULES and not generic:
+            spelled: Op = import_module(f"ptopy.dialects.{SPELLING_MODULES[name]}").parse_spelled(name, self)
+            return spelled
         cls = self._op_class(name, start)
         return self._parse_generic_operation(cls) if generic else cls.parse(self)  # type: ignore[no-any-return]
 

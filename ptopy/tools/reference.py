@@ -12,7 +12,7 @@ from typing import Any
 
 from ptopy.dialects import all_op_classes
 from ptopy.dialects.pto.base import TileOp
-from ptopy.dialects.registry import SCALAR_SPELLINGS
+from ptopy.dialects.registry import OLDER_SPELLINGS, SCALAR_SPELLINGS
 from ptopy.driver.files import write_output
 from ptopy.ir import Op
 from ptopy.ir.fields import Field
@@ -63,7 +63,7 @@ def _row(cls: type[Op]) -> str:
 
 
 def _is_executed(cls: type[Op]) -> bool:
-    """Terminators are part of the op around them, and switches and the ops that make memrefs are rewritten."""
+    """Terminators are part of the op around them. Switches and the ops that make memrefs are rewritten."""
     rewritten = cls.name in ("memref.alloc", "scf.index_switch") or cls.__module__.endswith("memref_bridge")
     return not (cls.is_isolated or cls.is_terminator or rewritten)
 
@@ -87,6 +87,8 @@ def ops_page() -> str:
         _names(cls.name for cls in classes if cls not in own),
         "These scalar ops of newer PTOAS are read and printed as the `arith` or `math` op they stand for:",
         _names(sorted(SCALAR_SPELLINGS)),
+        "These ops of older PTOAS are read and printed as `pto.tfillpad` and `pto.tmov`:",
+        _names(sorted(OLDER_SPELLINGS)),
         "## Ops that the simulator does not run",
         "They compile, but `ptopy run` refuses them by name.",
         _names(cls.name for cls in classes if cls.name not in meanings and _is_executed(cls)),

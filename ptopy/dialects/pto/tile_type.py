@@ -35,6 +35,7 @@ _TILE_CHOICES: dict[str, Any] = {
     "pad": range(len(PADS)),
     "compact": range(len(COMPACT_MODES)),
 }
+_NAMED_NUMBERS: dict[str, tuple[str, ...]] = {"pad": PADS, "compact": COMPACT_MODES}
 _LONG_KEYS = {"loc": "space", "v_row": "valid_rows", "v_col": "valid_cols"}
 
 
@@ -228,6 +229,8 @@ def _parse_tile_entry(parser: AttrParser, key: str, fields: dict[str, Any]) -> N
             fields[name] = None if extent == DYNAMIC_INDEX else extent
     elif field.endswith("layout"):
         fields[field] = parse_choice(parser, _TILE_CHOICES[field], field)
+    elif field in _NAMED_NUMBERS and (name := parser.parse_optional_keyword_in(_NAMED_NUMBERS[field])):
+        fields[field] = _NAMED_NUMBERS[field].index(name)
     elif field.startswith("valid"):
         extent = -1 if parser.parse_optional_characters("?") else parser.parse_integer(allow_boolean=False)
         fields[field] = None if extent == -1 else extent

@@ -69,7 +69,7 @@ func.func @repeated_case(%i: index) {
 // -----
 
 func.func @missing_region(%i: index) {
-  // expected-error @+1 {{expects a default and 2 case regions, got 1 in all}}
+  // expected-error @+1 {{expects a default and 2 cases, got 1 regions}}
   "scf.index_switch"(%i) <{cases = array<i64: 1, 2>}> ({ scf.yield }) : (index) -> ()
   return
 }
