@@ -115,6 +115,10 @@ class TileOp(PtoOp):
         """Whether it surely touches no row of a tile beyond the valid ones."""
         return False
 
+    def caution(self, arch: Arch) -> str:
+        """How the library would misread operands that PTOAS accepts, if it would. It is a warning."""
+        return ""
+
     # Scratch tiles and overlap
 
     @property

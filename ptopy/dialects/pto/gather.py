@@ -13,6 +13,7 @@ from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.rules import same_element_size
 from ptopy.ir import INT32, READ, STRING, WRITE, Operand, OptionalOperand, OptionalProp, Phase
 from ptopy.ir.format import Parsed, write
@@ -151,6 +152,14 @@ class TGather(MaskableOp):
         self.check_axis()
         for rule in (*self.rules, *self.forms[given[0]]):
             rule(self, arch)
+
+    def caution(self, arch: Arch) -> str:
+        if self.mask_pattern is None:
+            return ""
+        rows, cols = (extent or 0 for extent in self.src.type.valid_shape)
+        picked, dst = rows * cols // MASK_PATTERNS[self.mask_pattern][1], self.dst.type
+        fits = picked <= dst.rows * dst.cols
+        return "" if fits else f"writes {picked} elements, but dst is {shape_text(dst.shape)}"
 
     def pipe(self, arch: Arch) -> Pipe:
         return Pipe.V if self.cdst is None or arch.is_a5 else Pipe.S

@@ -9,7 +9,7 @@ from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.fixpipe import LOW_PRECISION, WindowCopy, acc_to_vec_mode, by_route, fixpipe_options
 from ptopy.dialects.pto.layout_rules import fractal, layout_name, layouts
 from ptopy.dialects.pto.moves import FROM_ACCUMULATOR
-from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, same_dtype
+from ptopy.dialects.pto.rules import dtypes, known_elements, on_a3, on_a5, same_dtype
 from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp
 from ptopy.target import Arch, Space
 
@@ -52,6 +52,7 @@ class TInsert(WindowCopy):
     larger = "dst"
     keeps_destination = True
     rules = [
+        known_elements("src dst"),
         fixpipe_options,
         acc_to_vec_mode,
         by_route(

@@ -25,7 +25,7 @@ from ptopy.dialects.pto.fixpipe import (
     scaled_dtypes,
 )
 from ptopy.dialects.pto.layout_rules import fractal, layouts
-from ptopy.dialects.pto.rules import a5_only, dtypes, on_a3, on_a5, same_dtype
+from ptopy.dialects.pto.rules import a5_only, dtypes, known_elements, on_a3, on_a5, same_dtype
 from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp, OptionalResult, Phase, dtype_of
 from ptopy.ir.format import Parsed
@@ -59,6 +59,7 @@ def _same_shape(op: Any, arch: Arch) -> None:
 
 
 _MOVE_RULES = [
+    known_elements("src dst"),
     fixpipe_options,
     acc_to_vec_mode,
     by_route(
@@ -178,6 +179,7 @@ class TExtract(WindowCopy):
     )
     larger = "src"
     rules = [
+        known_elements("src dst"),
         fixpipe_options,
         acc_to_vec_mode,
         by_route(

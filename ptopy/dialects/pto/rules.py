@@ -7,7 +7,7 @@ from typing import Any
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import Rule
-from ptopy.dialects.pto.tile_type import ROW_MAJOR
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import Op, text_of
 from ptopy.target import Arch, Space
@@ -77,6 +77,13 @@ def same_valid_shape(names: str) -> Rule:
     return rule
 
 
+def overrun(name: str, tile: TileType, rows: int | None, cols: int | None) -> str:
+    """A caution for an op that takes its extents from a source, and writes that many to `tile`."""
+    if (rows or 0) <= tile.rows and (cols or 0) <= tile.cols:
+        return ""
+    return f"writes {shape_text((rows, cols))} elements, but {name} is {shape_text(tile.shape)}"
+
+
 def row_major(names: str) -> Rule:
     def rule(op: Op, arch: Arch) -> None:
         for name, type_ in types_of(op, names):
@@ -97,6 +104,19 @@ def on_a3(rule: Rule) -> Rule:
 def a5_only(op: Op, arch: Arch) -> None:
     if not arch.is_a5:
         raise op.error(f"needs A5, but the target is {arch}")
+
+
+def known_elements(names: str) -> Rule:
+    """For an op that takes any element type that the target has."""
+
+    def rule(op: Op, arch: Arch) -> None:
+        for name, type_ in types_of(op, names):
+            if type_.dtype.startswith(("f8", "!pto.")) and not arch.is_a5:
+                raise op.error(
+                    f"needs A5 for the element type of {name}, {type_.dtype}, but the target is {arch}"
+                )
+
+    return rule
 
 
 def legal_copy(op: Any, arch: Arch) -> None:

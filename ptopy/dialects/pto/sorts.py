@@ -10,7 +10,7 @@ from xdsl.ir import SSAValue
 from ptopy.cpp import Expr, Writer
 from ptopy.dialects.constraints import INTEGER, MERGE_COUNTS
 from ptopy.dialects.pto.base import TILE, TileOp
-from ptopy.dialects.pto.rules import dtypes, in_space, row_major, same_dtype, types_of
+from ptopy.dialects.pto.rules import dtypes, in_space, overrun, row_major, same_dtype, types_of
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.ir import (
     BOOL,
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 RUN = 32  # the values that tsort32 sorts together
 LISTS = 4  # the most that one merge takes
+_RECORD_BYTES = 8
 _BLOCK_MULTIPLE = 64
 _MOST_REPEATS = 255
 
@@ -69,6 +70,10 @@ class TSort32(TileOp):
                 f"expects tmp to hold {needed} bytes, a row of src padded to a multiple of {RUN} values, "
                 f"got {self.tmp.type.size}"
             )
+
+    def caution(self, arch: Arch) -> str:
+        dst, count = self.dst.type, self.src.type.valid_cols
+        return overrun("dst", dst, dst.valid_rows, count and count * _RECORD_BYTES // dst.element_size)
 
     def uses_scratch(self, arch: Arch) -> bool:
         return True
@@ -159,6 +164,12 @@ class TMrgSort(TileOp):
             raise self.error(
                 f"expects at most {_MOST_REPEATS * LISTS} blocks of {length}, got {cols} columns"
             )
+
+    def caution(self, arch: Arch) -> str:
+        """A merge of whole tiles may keep only the front of its result."""
+        return (
+            "" if self.block_len is None else overrun("dst", self.dst.type, 1, self.srcs[0].type.valid_cols)
+        )
 
     def _merged_cols(self) -> int:
         return max(self.dst.type.cols, sum(src.type.cols for src in self.srcs))

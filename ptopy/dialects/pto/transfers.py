@@ -97,6 +97,14 @@ class TLoad(TileOp):
             op.properties[SEGMENT_SIZES] = segment_sizes((*sizes, 0))
         return op
 
+    def caution(self, arch: Arch) -> str:
+        """The library takes the number of rows from the view."""
+        shape: Any = self.src.type.shape
+        tile = self.dst.type
+        if None in shape or prod(shape) <= tile.rows * tile.cols * prod(tile.library_units):
+            return ""
+        return f"reads a {shape_text(shape)} view, which does not fit in dst, {shape_text(tile.shape)}"
+
     def phases(self, arch: Arch) -> tuple[Phase]:
         return (Phase(Pipe.MTE2, [self.src], [self.dst]),)
 

@@ -1,4 +1,4 @@
-"""Finds operands that share bytes although their op forbids it, and accumulators that do not."""
+"""Finds operands that share bytes or are overrun, and accumulators that are not their result."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ Place = tuple[object, int]  # a memory, or a value whose address is not known; a
 
 
 class CheckOperandOverlap(FunctionPass):
-    """Report operands whose addresses do not suit their instruction."""
+    """Report operands whose addresses or sizes do not suit their instruction."""
 
     name = "pto-check-operand-overlap"
 
@@ -30,6 +30,8 @@ class CheckOperandOverlap(FunctionPass):
         for op in ops:
             if not isinstance(op, TileOp):
                 continue
+            if caution := op.caution(arch):
+                ctx.warn(op, caution)
             _check_apart(op, places, ctx)
             start: Any = op.accumulated
             if start is not None and places.differ(start, result := op.inputs[-1]):

@@ -9,7 +9,7 @@ from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import may_equal
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
@@ -108,6 +108,11 @@ class TCvt(VectorOp):
         if "satmode" in self.attributes:
             raise self.error("spells 'satmode' as 'sat_mode' in the generic form")
         super().check(arch)
+
+    def caution(self, arch: Arch) -> str:
+        if self.src.type.blayout == self.dst.type.blayout == ROW_MAJOR:
+            return ""
+        return "converts a col_major tile, but the library walks rows; use treshape to see it transposed"
 
     def uses_scratch(self, arch: Arch) -> bool:
         pair = (self.src.type.dtype, self.dst.type.dtype.removeprefix("s"))

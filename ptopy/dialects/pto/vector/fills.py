@@ -11,7 +11,7 @@ from ptopy.cpp import Writer
 from ptopy.dialects.constraints import INTEGER, SCALAR
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
-from ptopy.dialects.pto.rules import dtypes, on_a3, row_major, same_dtype
+from ptopy.dialects.pto.rules import dtypes, known_elements, on_a3, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import PADS, TileType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import (
@@ -86,7 +86,12 @@ class TFillPad(VecOrMatFill):
     pad_value = OptionalProp(Enum[str]("pad_value"), key="padValue")
 
     types = ""
-    rules = [same_element_size("src dst"), _pad_is_named, _padded_tile_holds_source]
+    rules = [
+        known_elements("src dst"),
+        same_element_size("src dst"),
+        _pad_is_named,
+        _padded_tile_holds_source,
+    ]
 
     def check(self, arch: Arch) -> None:
         if "mode" in self.attributes:

@@ -64,6 +64,11 @@ class TPartMin(Partial):
     name = "pto.tpartmin"
 
 
+def _index_type(op: Any, arch: Arch) -> None:
+    """An index is no narrower than its value."""
+    dtypes("dst_idx", "i32 ui32" if op.dst.type.element_size > 2 else "i16 ui16 i32 ui32")(op, arch)
+
+
 _PAIRS = ("src0 src0_idx", "src1 src1_idx", "dst dst_idx")
 
 
@@ -80,7 +85,7 @@ class PartialWithIndex(VectorOp):
     rules = [
         *Partial.rules,
         same_dtype("src0_idx src1_idx dst_idx"),
-        dtypes("dst_idx", "i16 ui16 i32 ui32"),
+        _index_type,
         *(rule(pair) for pair in _PAIRS for rule in (same_shape, same_valid_shape)),
     ]
 

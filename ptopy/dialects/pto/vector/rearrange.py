@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ptopy.dialects.pto.base import TILE
-from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, row_major, same_dtype
+from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, overrun, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
@@ -113,6 +113,10 @@ class TTrans(Rearrange):
         on_a5(_whole_blocks),
         with_scratch(when_static(scratch_is_large_enough)),
     ]
+
+    def caution(self, arch: Arch) -> str:
+        rows, cols = self.src.type.valid_shape
+        return overrun("dst", self.dst.type, cols, rows)
 
     def _rows_at_once(self) -> int:
         return 32 if self.src.type.element_size == 1 else 16

@@ -166,3 +166,12 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+
+// -----
+
+!bytes = !pto.tile_buf<vec, 16x32xf8E5M2>
+func.func @small_floats_need_a5(%src: !bytes, %dst: !bytes) {
+  // expected-error @+1 {{needs A5 for the element type of src, f8E5M2, but the target is A2/A3}}
+  pto.tmov ins(%src : !bytes) outs(%dst : !bytes)
+  return
+}

@@ -31,3 +31,13 @@ func.func @f(%a: !f32, %p: !part, %i: !i32, %d: !f32, %k: !i32) {
   pto.tpartargmin ins(%a, %p, %i, %i : !f32, !part, !i32, !i32) outs(%d, %k : !f32, !i32)
   return
 }
+
+// -----
+
+!v = !pto.tile_buf<vec, 4x16xf32>
+!i = !pto.tile_buf<vec, 4x16xi16>
+func.func @narrow_indices(%v: !v, %i: !i) {
+  // expected-error @+1 {{expects the element type of dst_idx to be i32 or ui32}}
+  pto.tpartargmax ins(%v, %v, %i, %i : !v, !v, !i, !i) outs(%v, %i : !v, !i)
+  return
+}
