@@ -69,8 +69,44 @@ def typical(name: str = "typical") -> str:
     return body.function(name)
 
 
-def straight_line(tile_ops: int) -> str:
+def straight_line(tile_ops: int, name: str = "straight_line") -> str:
     body = Body()
     for step in range(tile_ops // 5):
         body.step(body.value(f"arith.constant {8 * step} : index"))
-    return body.function("straight_line")
+    return body.function(name)
+
+
+def live_tiles(tile_ops: int) -> str:
+    """Every tile is loaded before the first is stored. They are one block each, so that thousands fit."""
+    body = Body()
+    rows = [body.value(f"arith.constant {row} : index") for row in range(tile_ops // 2)]
+    for tile, row in [(body.load(row), row) for row in rows]:
+        body.store(tile, row)
+    text = body.function("live_tiles").replace("sizes = [%c8, %c64]", "sizes = [%c1, %c8]")
+    one_block = TILE.replace("=8", "=1").replace("=64", "=8")
+    return text.replace(TILE, one_block).replace(WINDOW, WINDOW.replace("8x64", "1x8"))
+
+
+def many_functions(tile_ops: int) -> str:
+    return "".join(straight_line(10, f"function{index}") for index in range(tile_ops // 10))
+
+
+def many_children(tile_ops: int) -> str:
+    """A container in which each child holds one function."""
+    children = (f"module {{\n{straight_line(10, f'child{index}')}}}\n" for index in range(tile_ops // 10))
+    return f"module {{\n{''.join(children)}}}\n"
+
+
+def deep_nesting(tile_ops: int) -> str:
+    """Loops and conditions in turn, with five tile ops before and five after each inner level."""
+    body = Body()
+    taken = body.value("arith.cmpi sgt, %rows, %c8 : index")
+    depth = tile_ops // 10
+    for level in range(depth):
+        body.step("%c0")
+        loop = f"scf.for %row{level} = %c0 to %rows step %c8 {{"
+        body.lines.append(f"scf.if {taken} {{" if level % 2 else loop)
+    for _ in range(depth):
+        body.lines.append("}")
+        body.step("%c8")
+    return body.function("deep_nesting")
