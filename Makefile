@@ -4,12 +4,12 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: demo test lint format docs bench fuzz fuzz-sync clean
+.PHONY: bytecode demo test lint format docs bench fuzz fuzz-sync clean
 
-demo: $(READY)
+demo: bytecode
 	@$(BIN)/ptopy compile examples/matmul_relu.mlir --enable-insert-sync
 
-test: $(READY)
+test: bytecode
 	$(BIN)/lit --succinct --verbose --no-progress-bar test/lit
 	$(BIN)/pytest -q
 
@@ -23,8 +23,10 @@ format: $(READY)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-bench: $(READY)
+bench: bytecode
 	$(BIN)/python benchmarks/stages.py
+	$(BIN)/python benchmarks/calls.py
+	$(BIN)/python benchmarks/scaling.py
 
 docs: $(READY)
 	$(BIN)/python -m ptopy.tools.reference docs
@@ -37,6 +39,10 @@ fuzz-sync: $(READY)
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info
+
+# An editable install has none, so under PYTHONDONTWRITEBYTECODE every start would take twice as long.
+bytecode: $(READY)
+	@$(BIN)/python -m compileall -q ptopy
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
