@@ -1,4 +1,4 @@
-"""Types, attributes and locations: xDSL's parser, with a faster lexer and types cached by their text."""
+"""Types, attributes and locations: xDSL's parser, with a faster lexer and caches by text."""
 
 from __future__ import annotations
 
@@ -22,14 +22,16 @@ from ptopy.target import Arch
 T = TypeVar("T")
 
 _FLAT_TYPE = re.compile(
-    r"![a-z]+\.[\w.]+<(?:[^<>\"/!]|![a-z]+\.)*+>|(?:[su]?i\d+|b?f\d+|index)(?![\w$.])"
+    r"![a-z]+\.[\w.]+<(?:[^<>\"/!]++|![a-z]+\.)*+>|(?:[su]?i\d+|b?f\d+|index)(?![\w$.])"
 ).match
-_LOCATION_ALIAS = re.compile(r"^[ \t]*(#[\w$.\-]+)\s*=\s*(?=loc\()", re.M)
+_FLAT_DICTIONARY = re.compile(r"\{[^}]*\}\s*", re.ASCII).match
+_LOCATION_ALIAS = r"(?m)^[ \t]*(#[\w$.\-]+)\s*=\s*(?=loc\()"
 
 DEEPEST_NESTING = 256  # of regions, types, attributes and locations together
 _WIDEST_INTEGER = 128
 
 _types_by_text: dict[Arch, dict[str, TypeAttribute]] = defaultdict(dict)
+_dictionaries_by_text: dict[Arch, dict[str, dict[str, Attribute]]] = defaultdict(dict)
 
 
 class AttributeParser(Parser):
@@ -41,12 +43,21 @@ class AttributeParser(Parser):
         self.text = source.text
         self.cached = cached
         self.types = _types_by_text[arch]
+        self.dictionaries = _dictionaries_by_text[arch]
         self.depth = 0
         self._location_aliases: dict[str, int] | None = None
 
     @property
     def pos(self) -> int:
         return self._parser_state.current_token.start  # type: ignore[attr-defined,no-any-return]
+
+    def _parse_optional_token(self, expected_kind: Kind) -> Any:
+        state = self._parser_state
+        token = state.current_token
+        if token.kind is not expected_kind:
+            return None
+        state.current_token = state.lexer.lex()
+        return token
 
     def parse_optional_characters(self, text: str) -> str | None:
         state = self._parser_state
@@ -75,6 +86,21 @@ class AttributeParser(Parser):
 
     def parse_optional_attribute(self) -> Attribute | None:
         return self.nested(super().parse_optional_attribute)
+
+    def parse_optional_attr_dict(self) -> dict[str, Attribute]:
+        if self._parser_state.current_token.text != "{":
+            return {}
+        match = _FLAT_DICTIONARY(self.text, self.pos)
+        if match is None or not self.cached or self.attribute_aliases:
+            return super().parse_optional_attr_dict()
+        found = self.dictionaries.get(match[0])
+        if found is None:
+            found = super().parse_optional_attr_dict()
+            if self.pos == match.end() and not self.attribute_aliases:  # else the text does not say it all
+                self.dictionaries[match[0]] = found
+        else:
+            self._resume_from(match.end())
+        return dict(found)
 
     def _parse_optional_integer_or_float_type(self) -> TypeAttribute | None:
         width = self._current_token.text.lstrip("su").removeprefix("i")
@@ -148,7 +174,9 @@ class AttributeParser(Parser):
     def _read_later_alias(self, name: str) -> None:
         """MLIR prints the aliases of locations after the module that uses them."""
         if self._location_aliases is None:
-            self._location_aliases = {match[1]: match.end() for match in _LOCATION_ALIAS.finditer(self.text)}
+            self._location_aliases = {
+                match[1]: match.end() for match in re.finditer(_LOCATION_ALIAS, self.text)
+            }
         if name in self._location_aliases:
             resume = self.pos
             self._resume_from(self._location_aliases.pop(name))

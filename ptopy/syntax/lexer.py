@@ -10,8 +10,8 @@ from xdsl.utils.lexer import Input, Span
 from xdsl.utils.mlir_lexer import KIND_BY_PUNCTUATION_SPELLING, MLIRLexer
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
-GAP = r"(?:\s+|//[^\n]*)*+"
-SUFFIX = r"(?:\d+|[A-Za-z_$.\-][\w$.\-]*)"
+GAP = r"\s*+(?://[^\n]*+\s*+)*+"
+SUFFIX = r"(?:\d+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)"  # ranges match faster than \w
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _TOKENS = (
     (None, r"->|[:,=<>()\[\]{}?*+|/-]"),
@@ -31,20 +31,23 @@ _next_token = re.compile(f"{GAP}(?:{'|'.join(f'({pattern})' for _, pattern in _T
 _KINDS: list[Any] = [None, *(kind for kind, _ in _TOKENS)]
 
 
-class Token:
-    """Stands in for xDSL's token. It keeps its text, and makes a span only on request."""
+class Token(Span[str]):
+    """Stands in for xDSL's token. It keeps its text and is its own span, as a frozen one is slow to make."""
 
-    __slots__ = ("input", "kind", "start", "text")
+    __slots__ = ("end", "input", "kind", "start", "text")
+    __setattr__ = object.__setattr__
+    __delattr__ = object.__delattr__
 
-    def __init__(self, kind: Kind, text: str, start: int, input: Input[str]) -> None:
+    def __init__(self: Any, kind: Kind, text: str, end: int, input: Input[str]) -> None:
         self.kind = kind
         self.text = text
-        self.start = start
+        self.start = end - len(text)
+        self.end = end
         self.input = input
 
     @property
     def span(self) -> Span[str]:
-        return Span(self.start, self.start + len(self.text), self.input)
+        return self
 
 
 class Lexer(MLIRLexer):
@@ -59,4 +62,4 @@ class Lexer(MLIRLexer):
                 "the string does not end on this line" if text == '"' else f"unexpected character {text!r}"
             )
             raise ParseError(Span(end - 1, end, self.input), problem)
-        return Token(kind, text, end - len(text), self.input)
+        return Token(kind, text, end, self.input)

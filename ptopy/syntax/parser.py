@@ -31,7 +31,7 @@ from ptopy.ir.create import new_op
 from ptopy.ir.verifier import ARCH_ATTRIBUTE, arch_of, verify
 from ptopy.syntax import statements
 from ptopy.syntax.attribute_parser import DEEPEST_NESTING, AttributeParser
-from ptopy.syntax.statements import Key, Template, match_line, match_location, split_names
+from ptopy.syntax.statements import SIMPLE_LOCATION, Key, Template, match_line, split_names
 from ptopy.target import A3, ARCHS, Arch
 
 _STARTS_OP = (Kind.PERCENT_IDENT, Kind.BARE_IDENT, Kind.STRING_LIT)
@@ -129,6 +129,11 @@ class ModuleParser(AttributeParser):
 
     # Values
 
+    def resolve_operands(self, args: Sequence[Any], input_types: Sequence[Attribute], error_pos: int) -> Any:
+        if len(args) != len(input_types):
+            return super().resolve_operands(args, input_types, error_pos)  # which reports it
+        return list(map(self.resolve_operand, args, input_types))
+
     def resolve_operand(self, operand: UnresolvedOperand, type: Any) -> Any:
         name = operand.operand_name
         values = self.ssa_values.get(name)
@@ -181,16 +186,22 @@ class ModuleParser(AttributeParser):
         self._last_token_start = self.pos
         if (location := self.parse_optional_location()) is not None:
             op.location = location
-        count = sum(size for _, size in bound)
-        if bound and (count != len(op.results) or not all(size for _, size in bound)):
-            self.raise_error(f"'{op.name}' op has {len(op.results)} results, but {count} are named", start)
+        if bound:
+            self._name_results(op, bound, start)
+        if op.is_isolated and not isinstance(op, Module):
+            self._check_all_defined()
+        return op
+
+    def _name_results(self, op: Op, bound: list[tuple[Span[str], int]], start: int) -> None:
+        sizes = [size for _, size in bound]
+        if sum(sizes) != len(op.results) or 0 in sizes:
+            self.raise_error(
+                f"'{op.name}' op has {len(op.results)} results, but {sum(sizes)} are named", start
+            )
         first = 0
         for span, size in bound:
             self._register_ssa_definition(span.text[1:], op.results[first : first + size], span)
             first += size
-        if op.is_isolated and not isinstance(op, Module):
-            self._check_all_defined()
-        return op
 
     def _parse_after_name(self, name: str, start: int, generic: bool) -> Op:
         if name in SPELLING_MODULES and not generic:
@@ -254,6 +265,8 @@ class ModuleParser(AttributeParser):
             template = shared.get(key) or own.get(key)
             if template is None or self._undefined:
                 return position, line, parts
+            if template.cls.is_terminator and text[line.end()] != "}":  # its operands may follow
+                return position, line, parts
             operands = []
             for index, type_ in template.operands:
                 found = values.get(parts[index])
@@ -261,8 +274,9 @@ class ModuleParser(AttributeParser):
                     return position, line, parts
                 operands.append(found[0])
             names = parts[1 : 2 * len(template.result_types) : 2]
-            if names and (not values.keys().isdisjoint(names) or len(set(names)) < len(names)):
-                return position, line, parts
+            for name in names:
+                if name in values or names.count(name) > 1:
+                    return position, line, parts
             op = new_op(
                 template.cls,
                 operands,
@@ -270,11 +284,14 @@ class ModuleParser(AttributeParser):
                 {**template.properties},
                 {**template.attributes},
             )
-            for name, result in zip(names, op.results, strict=True):
+            column = template.name_column
+            for result in op.results:
+                name = names[result.index]
                 values[name] = (result,)
+                column += len(name)
                 if not name[0].isdigit():
                     result._name = name
-            op.origin = source, position + sum(map(len, names)) + template.name_column
+            op.origin = source, position + column
             if location is not None:
                 op.location = location
             append(block, op)
@@ -285,7 +302,7 @@ class ModuleParser(AttributeParser):
     def _split_location(self, statement: str) -> tuple[str, Any]:
         """Take a simple `loc(...)` off the end, so that lines that differ only in it share a template."""
         cut = statement.rindex(" loc(")
-        match = match_location(statement, cut + 1)
+        match = re.fullmatch(SIMPLE_LOCATION, statement[cut + 1 :])
         if match is None or "//" in statement[:cut]:
             return statement, None
         if match[4] is None:

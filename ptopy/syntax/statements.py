@@ -21,7 +21,7 @@ _MOST_TEMPLATES = 50_000
 # A line counts only if what follows cannot continue it.
 match_line = re.compile(rf"([^\n]*)\n{GAP}(?=[%}}^\"]|[a-z]\w*\.|return\b|call\b)", re.ASCII).match
 split_names = re.compile(f"%({SUFFIX})", re.ASCII).split
-match_location = re.compile(r"loc\((?:\"([^\"\\]*)\":(\d{1,9}):(\d{1,9})|(#[\w$.\-]+))\)\s*").fullmatch
+SIMPLE_LOCATION = r"loc\((?:\"([^\"\\]*)\":(\d{1,9}):(\d{1,9})|(#[\w$.\-]+))\)\s*"
 
 Key = tuple[str, ...]
 
@@ -34,8 +34,8 @@ class Template:
     def __init__(self, op: Op, positions: Sequence[int], name_column: int) -> None:
         self.cls = type(op)
         self.name_column = name_column  # where the op's name starts, less the lengths of the results' names
-        self.operands = list(zip(positions, op.operand_types, strict=True))
-        self.result_types = op.result_types
+        self.operands = [(at, value.type) for at, value in zip(positions, op.inputs, strict=True)]
+        self.result_types = [result.type for result in op.results]
         self.properties = dict(op.properties)
         self.attributes = dict(op.attributes)
 
@@ -44,7 +44,7 @@ def template_of(
     op: Op, parts: list[str], start: int, resolved: list[tuple[int, SSAValue]]
 ) -> Template | None:
     """`parts` is the line split at its names, and `resolved` gives where each operand was read."""
-    if op.regions or op.is_terminator or op.syntax_uses_context or (op.results and parts[0]):
+    if op.regions or op.successor_count or op.syntax_uses_context or (op.results and parts[0]):
         return None
     positions, offset = {}, start
     for index, part in enumerate(parts):

@@ -84,3 +84,22 @@ def test_a_line_that_passed_on_one_target_is_checked_again_on_the_other():
     assert not isinstance(outcome(text, True, "a5"), str)
     assert "'pto.tadd' op" in outcome(text, True, "a3")
     assert "'pto.tadd' op" in outcome(text, True, "a3")
+
+
+def test_a_cached_terminator_may_have_its_operands_on_the_next_line():
+    outcome("func.func @f() {\n  return\n}\n", cached=True)
+    text = "func.func @f(%x: i32) -> i32 {\n  return\n  %x : i32\n}\n"
+    assert outcome(text, cached=True) == outcome(text, cached=False)
+    assert "return %arg0 : i32" in print_ir(parse_source(Source(text)))
+
+
+def test_a_dictionary_is_cached_only_where_its_text_says_it_all():
+    for alias, dictionary, printed in [
+        ("#n = 1 : i32\n", "{a = #n}", "{a = 1 : i32}"),
+        ("#n = 2 : i32\n", "{a = #n}", "{a = 2 : i32}"),
+        ("", '{a = "}x"}', '{a = "}x"}'),
+        ("", '{a = "}y"}', '{a = "}y"}'),
+        ("", "{a = {b}, c}", "{a = {b}, c}"),
+        ("", "{a = {b}, d}", "{a = {b}, d}"),
+    ]:
+        assert printed in print_ir(parse_source(Source(f"{alias}module attributes {dictionary} {{\n}}\n")))
