@@ -124,6 +124,11 @@ def test_calls_run_in_parallel_and_outlive_a_killed_server(shims):
     assert (waiting.communicate(timeout=60)[0], waiting.returncode) == (expected[1], 0)
 
 
+def test_the_kernel_that_workers_rehearse_compiles_cleanly():
+    script = "from ptopy.tools.resident.worker import *; print({(r[1], r[3]) for r in rehearse()})"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT) == b"{(0, b'')}\n"
+
+
 def test_an_idle_server_ends(shims):
     assert shims.start_server("--idle", "0.2").wait(timeout=60) == 0
     assert not shims.is_serving()

@@ -59,16 +59,21 @@ def _supervise(listener: socket.socket, lock: int, idle_seconds: float) -> None:
     )
     gc.freeze()
 
-    def start() -> None:
-        if os.fork() == 0:
+    def start(leads: bool) -> int:
+        if (child := os.fork()) == 0:
             os.close(held)
             os.close(lock)
-            worker.run_and_exit()
+            worker.run_and_exit(leads)
+        return child
 
-    for _ in range(min(max(2, os.cpu_count() or 1), _MOST_WORKERS)):
-        start()
-    while os.waitstatus_to_exitcode(os.wait()[1]) != FINISHED:
-        start()
+    leader = start(leads=True)
+    for _ in range(min(max(2, os.cpu_count() or 1), _MOST_WORKERS) - 1):
+        start(leads=False)
+    while os.waitstatus_to_exitcode((ended := os.wait())[1]) != FINISHED:
+        if ended[0] == leader:
+            leader = start(leads=True)
+        else:
+            start(leads=False)
     os.close(held)
 
 

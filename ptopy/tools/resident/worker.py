@@ -6,6 +6,7 @@ import gc
 import io
 import marshal
 import os
+import pkgutil
 import select
 import socket
 import sys
@@ -16,7 +17,6 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from ptopy.dialects import all_op_classes
-from ptopy.passes.registry import PASS_MODULES, pass_class
 from ptopy.tools import ptoas
 from ptopy.tools.process import guarded
 from ptopy.tools.resident.client import DECLINED, DONE, NEEDS_INPUT, PROTOCOL, receive
@@ -25,13 +25,16 @@ STOP = "stop"
 FINISHED, REPLACE_ME = 0, 3  # exit statuses: the first ends the whole server
 _REQUESTS_IN_A_LIFE = 10_000  # bounds the caches
 _PATIENCE = 10  # seconds that a client may stall
+_HEAD_START = 0.001  # seconds
+_COMPILING_PACKAGES = ("analysis", "emit", "passes", "syntax")
 
 
 def warm_up() -> dict[str, int]:
     """Import all that a compile can need. Returns when each source file was last changed."""
     all_op_classes()
-    for name in PASS_MODULES:
-        pass_class(name)
+    for name in _COMPILING_PACKAGES:
+        for found in pkgutil.walk_packages(import_module(f"ptopy.{name}").__path__, f"ptopy.{name}."):
+            import_module(found.name)
     compiling = import_module("ptopy.tools.compile")
     compiling.build_parser()
     package = os.path.dirname(os.path.dirname(compiling.__file__ or ""))
@@ -39,6 +42,13 @@ def warm_up() -> dict[str, int]:
         os.path.join(folder, n) for folder, _, names in os.walk(package) for n in names if n.endswith(".py")
     ]
     return {path: os.stat(path).st_mtime_ns for path in (*paths, sys.modules["xdsl"].__file__ or "")}
+
+
+def rehearse() -> list[tuple[Any, ...]]:
+    """Spare the first callers the copying of shared pages, empty caches and unspecialized bytecode."""
+    kernel = os.path.join(os.path.dirname(os.path.abspath(__file__)), "rehearsal.mlir")
+    flags = [kernel, "--enable-insert-sync", "--pto-level=level3"]
+    return [_compile("", [*flags, f"--pto-arch={arch}"], "/", 0o077, None) for arch in ("a3", "a5") * 2]
 
 
 class _InputNeeded(BaseException):
@@ -62,25 +72,29 @@ class Worker:
         self.idle_seconds = idle_seconds
         self.sources = sources
 
-    def run_and_exit(self) -> NoReturn:
+    def run_and_exit(self, leads: bool) -> NoReturn:
+        """The worker that `leads` takes every call that it is free for, so its caches serve them all."""
         status = REPLACE_ME
         try:
-            status = self._run()
+            status = self._run(leads)
         except KeyboardInterrupt:
             status = FINISHED
         finally:
             os._exit(status)
 
-    def _run(self) -> int:
+    def _run(self, leads: bool) -> int:
+        rehearse()
         for _ in range(_REQUESTS_IN_A_LIFE):
             ready, _, _ = select.select([self.listener.fileno(), self.lifeline], [], [], self.idle_seconds)
             if self.lifeline in ready or (not ready and self._is_idle()):
                 return FINISHED
+            if not leads:
+                time.sleep(_HEAD_START)
             # Another worker may have taken the call, and a client may go away.
             with suppress(OSError, EOFError), self.listener.accept()[0] as connection:
                 if not self._answer(connection):
                     return FINISHED
-            gc.collect()
+            gc.collect(0)  # what outlives a call is a cache
         return REPLACE_ME
 
     def _is_idle(self) -> bool:
