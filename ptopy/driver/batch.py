@@ -16,7 +16,6 @@ from ptopy.passes.options import Options
 from ptopy.syntax.sources import read_source
 
 _FEWEST_FOR_A_WORKER = 8  # below this, starting a process costs more than it saves
-_GARBAGE_LIMIT = 200_000  # objects
 
 
 class Outcome:
@@ -59,9 +58,6 @@ class Job:
             raise  # standard output is closed or full
         except Exception as fault:
             ctx.diagnostics += internal_error(fault, self.path).diagnostics
-        # IR is full of cycles, and the commands run with the collector off.
-        if gc.get_count()[0] > _GARBAGE_LIMIT:
-            gc.collect(0)
         ok = all(diagnostic.severity != "error" for diagnostic in ctx.diagnostics)
         return Outcome(ok, "".join(f"{diagnostic}\n" for diagnostic in ctx.diagnostics))
 
@@ -83,11 +79,13 @@ def run_jobs(
     jobs: Sequence[Job], workers: int | None, observers: Sequence[Observer] = ()
 ) -> Iterable[Outcome]:
     """The outcomes, in the order of the jobs. A terminal shows progress."""
+    if len(jobs) == 1:
+        return [jobs[0].run(observers)]
     workers = min(workers or os.cpu_count() or 1, len(jobs) // _FEWEST_FOR_A_WORKER)
     # A plugin's classes exist in this process alone.
     serial = workers < 2 or observers or any(job.path == "-" or job.options.policies for job in jobs)
-    outcomes = (job.run(observers) for job in jobs) if serial else _in_parallel(jobs, workers)
-    if len(jobs) > 1 and sys.stderr.isatty():
+    outcomes = (_run_next(job, observers) for job in jobs) if serial else _in_parallel(jobs, workers)
+    if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import track
 
@@ -95,11 +93,17 @@ def run_jobs(
     return outcomes
 
 
+def _run_next(job: Job, observers: Sequence[Observer] = ()) -> Outcome:
+    """The commands run with the collector off. The last job's IR is cheapest to free while it is in cache."""
+    gc.collect(0)
+    return job.run(observers)
+
+
 def _in_parallel(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
     from concurrent.futures import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(workers)
     try:
-        yield from pool.map(Job.run, jobs, chunksize=4)
+        yield from pool.map(_run_next, jobs, chunksize=4)
     finally:
         pool.shutdown(cancel_futures=True)
