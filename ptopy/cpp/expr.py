@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
+from functools import lru_cache
 
 from ptopy.target import DType
 
@@ -85,6 +86,7 @@ def call(function: str, *arguments: Expr | str) -> Expr:
     return Expr(f"{function}({', '.join(map(str, arguments))})", POSTFIX)
 
 
+@lru_cache(4096, typed=True)
 def index_literal(value: int) -> Expr:
     value = (value + 2**63) % 2**64 - 2**63
     if value == -(2**63):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container
+from functools import cached_property
 
 _KEYWORDS = """alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await
 co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype default
@@ -19,25 +20,34 @@ pto rls_buf set_ffts_base_addr set_flag set_intra_block set_mask_norm set_vector
 ptopy_high_product ptopy_trace ptopy_trace_core trap unix wait_flag wait_flag_dev wait_intra_block"""
 RESERVED = frozenset(f"{_KEYWORDS} {_LIBRARY}".split())
 
-_FOREIGN = re.compile(r"[^A-Za-z0-9_]")
-_BUILT_IN_TYPE = re.compile(r"(u?int|b?float|hifloat|char|wchar|size|pipe|event|mem_dsb|cache_line)\w*_t")
+_FOREIGN = r"[^A-Za-z0-9_]"
+_BUILT_IN_TYPE = r"(u?int|b?float|hifloat|char|wchar|size|pipe|event|mem_dsb|cache_line)\w*_t"
 
 
 def is_reserved(name: str) -> bool:
-    return name in RESERVED or (name.endswith("_t") and _BUILT_IN_TYPE.fullmatch(name) is not None)
+    return name in RESERVED or (name.endswith("_t") and re.fullmatch(_BUILT_IN_TYPE, name) is not None)
 
 
 def identifier(name: str) -> str:
     """`name` with an underscore for each character that C++ does not allow."""
-    plain = name if name.isidentifier() and name.isascii() else _FOREIGN.sub("_", name)
+    plain = name if name.isidentifier() and name.isascii() else re.sub(_FOREIGN, "_", name)
     return plain if plain[:1].isalpha() or plain[:1] == "_" else f"v{plain}"
 
 
-class Names:
-    """The variables of one function."""
+class Symbols(dict[str, str]):
+    """The C++ name of each function of a file."""
 
-    def __init__(self, taken: Iterable[str] = ()) -> None:
-        self._next_suffix = dict.fromkeys(taken, 1)
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        return frozenset(self.values())
+
+
+class Names:
+    """The variables of one function. All the functions of a file share `taken`, so it is never copied."""
+
+    def __init__(self, taken: Container[str] = ()) -> None:
+        self._taken = taken
+        self._next_suffix: dict[str, int] = {}
 
     def fresh(self, wanted: str) -> str:
         name = identifier(wanted.lstrip("_"))
@@ -45,8 +55,9 @@ class Names:
         if name[0].isupper() or is_reserved(name):
             name += "_"
         unique = name
-        while unique in self._next_suffix:
-            unique = f"{name.rstrip('_')}_{self._next_suffix[name]}" + "_" * name.endswith("_")
-            self._next_suffix[name] += 1
+        while unique in self._next_suffix or unique in self._taken:
+            suffix = self._next_suffix.get(name, 1)
+            unique = f"{name.rstrip('_')}_{suffix}" + "_" * name.endswith("_")
+            self._next_suffix[name] = suffix + 1
         self._next_suffix[unique] = 1
         return unique

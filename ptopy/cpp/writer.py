@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import NameLoc
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
 from ptopy.cpp.expr import ATOM, POSTFIX, Expr, cast
-from ptopy.cpp.names import Names
+from ptopy.cpp.names import Names, Symbols
 from ptopy.ir import Op, defining_op, dtype_of, name_of, ops_in, text_of, walk
 from ptopy.ir.dominance import dominator_tree
 from ptopy.target import Arch
@@ -36,13 +36,11 @@ class View:
 class Writer:
     """`preamble` collects the aliases and helpers of the whole file, by name. `symbols` are its functions."""
 
-    def __init__(
-        self, function: Op, arch: Arch, preamble: dict[str, str], symbols: Mapping[str, str]
-    ) -> None:
+    def __init__(self, function: Op, arch: Arch, preamble: dict[str, str], symbols: Symbols) -> None:
         self.arch = arch
         self.preamble = preamble
         self.symbols = symbols
-        self.names = Names(symbols.values())
+        self.names = Names(symbols.spellings)
         self.lines: list[str] = []
         self.views: dict[SSAValue, View] = {}
         self.types: dict[SSAValue, str] = {}  # where the IR type does not settle the C++ type
@@ -71,7 +69,7 @@ class Writer:
         """A call as a statement. Arguments that are None are left out."""
         if template:
             function += f"<{', '.join(map(str, template))}>"
-        self.line(f"{function}({self.arguments(arguments)});")
+        self.lines.append(f"{self._indent}{function}({self.arguments(arguments)});")
 
     @contextmanager
     def braces(self, head: str) -> Iterator[None]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from contextlib import nullcontext
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, BlockArgument
 
 from ptopy.cpp import Writer
+from ptopy.cpp.names import Symbols
 from ptopy.dialects.constraints import MERGE_COUNTS
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import PtoOp
@@ -39,7 +39,7 @@ def linkage(function: Func) -> str:
 
 
 class FunctionPrinter:
-    def __init__(self, function: Func, preamble: dict[str, str], symbols: Mapping[str, str]) -> None:
+    def __init__(self, function: Func, preamble: dict[str, str], symbols: Symbols) -> None:
         self.function = function
         self.cpp = _Writer(function, arch_of(function), preamble, symbols)
 

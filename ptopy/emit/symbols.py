@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ptopy.cpp.names import identifier, is_reserved
+from ptopy.cpp.names import Symbols, identifier, is_reserved
 from ptopy.dialects.func import Func
 from ptopy.dialects.registry import OP_MODULES
 
@@ -33,8 +33,8 @@ def _is_the_librarys(name: str) -> bool:
     return is_instruction or name in _LIBRARY.split() or re.fullmatch(_FAMILIES, name) is not None
 
 
-def symbol_names(functions: list[Func]) -> dict[str, str]:
-    symbols: dict[str, str] = {}
+def symbol_names(functions: list[Func]) -> Symbols:
+    symbols = Symbols()
     taken = {function.symbol for function in functions}
     defined: dict[str, Func] = {}
     for function in functions:
