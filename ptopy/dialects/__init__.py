@@ -26,6 +26,7 @@ def _classes_in(module: str) -> dict[str, Any]:
     }
 
 
+@cache
 def op_class(name: str) -> type[Op] | None:
     modules = (OP_MODULES[name],) if name in OP_MODULES else STANDARD_MODULES.get(name.partition(".")[0], ())
     for module in modules:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue, SSAValues, Use
@@ -18,14 +19,21 @@ class Values(SSAValues[Any]):
     __getitem__ = tuple.__getitem__  # type: ignore[assignment]
 
 
-class FastResult(OpResult[Any], metaclass=PlainChecks):
+class _FastValue:
+    """What xDSL's values do in Python, done in C."""
+
     __hash__ = object.__hash__
     __eq__ = object.__eq__
+    if not TYPE_CHECKING:
+        type = property(attrgetter("_type"))
 
 
-class FastArgument(BlockArgument[Any], metaclass=PlainChecks):
-    __hash__ = object.__hash__
-    __eq__ = object.__eq__
+class FastResult(_FastValue, OpResult[Any], metaclass=PlainChecks):
+    pass
+
+
+class FastArgument(_FastValue, BlockArgument[Any], metaclass=PlainChecks):
+    pass
 
 
 _NONE = Values()
@@ -41,11 +49,11 @@ def new_op(
 ) -> OpT:
     """An op with no regions or successors. It takes the two dictionaries over."""
     op = _new(cls)
-    uses = []
-    for index, value in enumerate(operands):
+    uses: list[Use] = []
+    for value in operands:
         use = _new(Use)
         use._operation = op
-        use._index = index
+        use._index = len(uses)
         use._prev_use = None
         use._next_use = following = value.first_use
         if following is not None:
@@ -54,12 +62,12 @@ def new_op(
         uses.append(use)
     op._operands = Values(operands) if operands else _NONE
     op._operand_uses = tuple(uses)
-    results = []
-    for index, type_ in enumerate(result_types):
+    results: list[FastResult] = []
+    for type_ in result_types:
         result = _new(FastResult)
         result._type = type_
         result.op = op
-        result.index = index
+        result.index = len(results)
         result.first_use = None
         result._name = None
         results.append(result)
@@ -68,4 +76,5 @@ def new_op(
     op.attributes = attributes
     op.location = UNKNOWN_LOC
     op.parent = op._next_op = op._prev_op = None
+    op.regions = ()  # an instance's own attribute reads faster than its class's
     return op

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xdsl.dialects.builtin import IntegerAttr
+from xdsl.dialects.builtin import UNKNOWN_LOC, IntegerAttr
 from xdsl.ir import Attribute, Block, SSAValue
 
 from ptopy.ir.create import FastArgument, Values
@@ -81,6 +81,13 @@ def users(value: SSAValue) -> list[Op]:
     return found
 
 
+def is_unused(op: Op) -> bool:
+    for result in op.results:  # noqa: SIM110 (a generator costs more than the test)
+        if result.first_use is not None:
+            return False
+    return True
+
+
 def name_of(value: SSAValue) -> str | None:
     """The value's name in the input, without its `%`. Numbers are not names."""
     return value._name
@@ -98,7 +105,9 @@ def set_type(value: SSAValue, type_: Attribute) -> None:
 
 def new_block(argument_types: Iterable[Attribute] = ()) -> Block:
     block = Block()
-    block._args = tuple(FastArgument(type_, block, index) for index, type_ in enumerate(argument_types))
+    block._args = tuple(
+        [FastArgument(type_, block, index, UNKNOWN_LOC) for index, type_ in enumerate(argument_types)]
+    )
     return block
 
 
@@ -158,6 +167,6 @@ def replace_uses(old: SSAValue, new: SSAValue) -> None:
 
 def erase(op: Op) -> None:
     """Remove an op whose results have no uses. Afterwards its `parent` is None."""
-    assert all(result.first_use is None for result in op.results), f"{op.name} is still used"
+    assert is_unused(op), f"{op.name} is still used"
     detach(op)
     op.drop_all_references()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from importlib import import_module
 
 from ptopy.diagnostics import error
@@ -77,7 +78,10 @@ def pass_class(name: str, options: Options | None = None) -> type[Pass]:
             return added
     if name not in PASS_MODULES:
         raise error(f"'{name}' does not refer to a registered pass").note("--list-passes shows them all")
+    return _registered_class(name)
+
+
+@cache
+def _registered_class(name: str) -> type[Pass]:
     members = vars(import_module(f"ptopy.passes.{PASS_MODULES[name]}")).values()
-    return next(
-        m for m in members if isinstance(m, type) and issubclass(m, Pass) and vars(m).get("name") == name
-    )
+    return next(m for m in members if isinstance(m, type) and vars(m).get("name") == name)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.registry import OP_MODULES
 from ptopy.ir import Op, walk
@@ -9,5 +11,11 @@ from ptopy.ir import Op, walk
 
 def ops_from(module: Module, *families: str) -> list[Op]:
     """The ops that these modules of the dialect define, in text order."""
-    names = {name for name, home in OP_MODULES.items() if home.removeprefix("pto.") in families}
+    names = _names_in(families)
     return [op for op in walk(module) if op.name in names]
+
+
+@cache
+def _names_in(families: tuple[str, ...]) -> frozenset[str]:
+    homes = {f"pto.{family}" for family in families}
+    return frozenset(name for name, home in OP_MODULES.items() if home in homes)

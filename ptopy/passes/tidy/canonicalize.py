@@ -12,7 +12,7 @@ from ptopy.dialects.func import Func
 from ptopy.dialects.pto.handles import changed_handles
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.scf import For, If, StructuredOp
-from ptopy.ir import Op, constant_of, erase, insert_before, move_before, ops_in, replace_uses, walk
+from ptopy.ir import Op, constant_of, erase, insert_before, is_unused, move_before, ops_in, replace_uses, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
 
@@ -25,7 +25,7 @@ class Canonicalize(FunctionPass):
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
         _Folder(function).fold_regions(function)
         for op in reversed(walk(function)):
-            if all(result.first_use is None for result in op.results) and (op.removable or _is_empty(op)):
+            if (op.removable or (op.regions and _is_empty(op))) and is_unused(op):
                 erase(op)
 
 

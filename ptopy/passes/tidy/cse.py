@@ -8,7 +8,7 @@ from xdsl.ir import Block
 
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.handles import changed_handles
-from ptopy.ir import Op, defining_op, erase, name_of, ops_in, replace_uses, set_name, users, walk
+from ptopy.ir import Op, defining_op, erase, is_unused, name_of, ops_in, replace_uses, set_name, users, walk
 from ptopy.ir.fields import SEGMENT_SIZES
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
@@ -26,7 +26,7 @@ class CSE(FunctionPass):
 
 def remove_unused(root: Op) -> None:
     for op in reversed(walk(root)):
-        if op.removable and all(result.first_use is None for result in op.results):
+        if op.removable and is_unused(op):
             erase(op)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ptopy.dialects.builtin import Module
-from ptopy.ir import Op, defining_op, erase, walk
+from ptopy.ir import Op, defining_op, erase, is_unused, walk
 from ptopy.passes.base import Pass, PassContext
 
 
@@ -22,4 +22,4 @@ class StripTraceMarkers(Pass):
 
 
 def _is_unused(op: Op) -> bool:
-    return op.removable and not op.regions and all(result.first_use is None for result in op.results)
+    return op.removable and not op.regions and is_unused(op)
