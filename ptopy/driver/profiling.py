@@ -12,6 +12,7 @@ from ptopy.dialects.builtin import Module
 from ptopy.driver.compiler import read_module, run_passes
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext
+from ptopy.passes.manager import Observer
 from ptopy.passes.options import Options, SyncMode
 from ptopy.sim.launch import Launch
 from ptopy.sim.made_inputs import Result, run_named
@@ -27,10 +28,10 @@ def context_for(arch: str | None, sync: SyncMode) -> PassContext:
     return PassContext(Options(arch=arch, sync=sync, trace="keep"))
 
 
-def compiled(source: Source, ctx: PassContext) -> Program:
+def compiled(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> Program:
     """Without flags nothing would wait, and the times would flatter."""
     module = read_module(source, ctx)
-    run_passes(pipeline.lowering(ctx.options), module, ctx, ())
+    run_passes(pipeline.lowering(ctx.options), module, ctx, observers)
     return Program(module)
 
 

@@ -8,14 +8,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ptopy.diagnostics import Diagnostic
-from ptopy.sim.events import Work
+from ptopy.sim.events import Event
 
 SliceKind = Literal["op", "stall", "sync", "range", "instant"]
 
 
 @dataclass(slots=True, eq=False)
 class Slice:
-    """`row` is a pipe, or the group and lane of a marker. `source` is a file and line."""
+    """`row` is a pipe, or the group and lane of a marker. `source` is a file and line.
+
+    A modelled slice has its `event`, and as its `cause` the slice that kept it from being earlier.
+    """
 
     kind: SliceKind
     core: str
@@ -25,7 +28,9 @@ class Slice:
     end: int
     source: str
     details: dict[str, object] | None = None
-    work: Work | None = None
+    latency: int = 0  # from the end of an op until its result is there
+    event: Event | None = field(default=None, repr=False)
+    cause: Slice | None = field(default=None, repr=False)
 
 
 @dataclass(slots=True)
@@ -42,6 +47,7 @@ class Timeline:
     origin: Literal["modelled", "measured"]
     unit: str
     length: int = 0
+    last: Slice | None = None
     cores: list[str] = field(default_factory=list)
     slices: list[Slice] = field(default_factory=list)
     arrows: list[Arrow] = field(default_factory=list)
@@ -57,6 +63,14 @@ class Timeline:
             if each.kind == "op":
                 found[each.core][each.row] += each.end - each.start
         return {core: dict(pipes.most_common()) for core, pipes in found.items()}
+
+    def critical_path(self) -> list[Slice]:
+        """The chain of slices that sets the length, from first to last."""
+        path, each = [], self.last
+        while each is not None:
+            path.append(each)
+            each = each.cause
+        return path[::-1]
 
     def rows(self) -> dict[tuple[str, str], list[Slice]]:
         """The slices of each core and row, by their start. A row whose slices cross is dealt into several."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cache
 from math import ceil
+from operator import itemgetter
+from typing import NamedTuple
 
 from ptopy.dialects.pto.trace import TraceMarker, declared_flows, source_line
 from ptopy.sim.events import Barrier, Event, Mark, Observer, Signal, Wait, Work
@@ -15,9 +17,20 @@ from ptopy.sim.timeline.pricing import cost_of
 from ptopy.target import Pipe
 from ptopy.target.costs import ISSUE_CYCLES
 
+FIFO_SLOT = "FIFO slot"
+
 
 def pipe_name(pipe: Pipe) -> str:
     return pipe.removeprefix("PIPE_")
+
+
+class _Moment(NamedTuple):
+    time: int = 0
+    cause: Slice | None = None
+
+
+def _latest(*moments: _Moment) -> _Moment:
+    return max(moments, key=itemgetter(0), default=_Moment())
 
 
 class _Clock:
@@ -27,18 +40,19 @@ class _Clock:
     """
 
     def __init__(self) -> None:
-        self.free: defaultdict[Pipe, int] = defaultdict(int)
-        self.done: defaultdict[Pipe, int] = defaultdict(int)
+        self.free: defaultdict[Pipe, _Moment] = defaultdict(_Moment)
+        self.done: defaultdict[Pipe, _Moment] = defaultdict(_Moment)
         self.work: list[Slice] = []
 
-    def issue(self, pipe: Pipe) -> int:
+    def issue(self, pipe: Pipe) -> _Moment:
         """Queue one instruction. The result is when its pipe reaches it."""
-        reached = max(self.free[Pipe.S], self.free[pipe])
-        self.free[Pipe.S] += ISSUE_CYCLES
+        issued = self.free[Pipe.S]
+        reached = _latest(self.free[pipe], issued)
+        self.free[Pipe.S] = _Moment(issued.time + ISSUE_CYCLES, issued.cause)
         return reached
 
-    def drained(self) -> int:
-        return max([0, *self.free.values(), *self.done.values()])
+    def drained(self) -> _Moment:
+        return _latest(*self.done.values(), *self.free.values())
 
 
 class Modeller(Observer):
@@ -50,45 +64,51 @@ class Modeller(Observer):
         self._flows: list[tuple[str, str]] = []
         self._source = cache(source_line)
 
-    def _add(self, kind: SliceKind, event: Event, pipe: Pipe, name: str, start: int, end: int) -> Slice:
-        made = Slice(kind, event.core.name, pipe_name(pipe), name, start, end, self._source(event.op))
+    def _add(self, kind: SliceKind, event: Event, pipe: Pipe, name: str, start: _Moment, end: int) -> Slice:
+        source = self._source(event.op)
+        made = Slice(kind, event.core.name, pipe_name(pipe), name, start.time, end, source)
+        made.event, made.cause = event, start.cause
         self._timeline.slices.append(made)
+        return made
+
+    def _hold(self, event: Event, pipe: Pipe, name: str, ready: _Moment) -> Slice:
+        clock = self._clocks[event.core.name]
+        start = clock.issue(pipe)
+        over = _latest(start, ready)
+        kind: SliceKind = "sync" if over is start else "stall"
+        made = self._add(kind, event, pipe, name, _Moment(start.time, over.cause), over.time + ISSUE_CYCLES)
+        clock.free[pipe] = _Moment(made.end, made)
         return made
 
     def work(self, event: Work) -> None:
         clock, pipe, cost = self._clocks[event.core.name], event.pipe, cost_of(event)
         start = clock.issue(pipe)
-        end = start + max(ceil(cost.body), ISSUE_CYCLES) + (cost.head if start >= clock.done[pipe] else 0)
-        clock.free[pipe], clock.done[pipe] = end, max(clock.done[pipe], end + cost.tail)
+        is_idle = start.time >= clock.done[pipe].time
+        end = start.time + max(ceil(cost.body), ISSUE_CYCLES) + cost.head * is_idle
         made = self._add("op", event, pipe, event.op.name.removeprefix("pto."), start, end)
-        made.work = event
+        made.latency = cost.tail
+        clock.free[pipe] = _Moment(end, made)
+        clock.done[pipe] = _latest(_Moment(end + cost.tail, made), clock.done[pipe])
         clock.work.append(made)
 
     def signal(self, event: Signal) -> None:
         """A set does not hold up the later work of its pipe."""
-        clock = self._clocks[event.core.name]
-        start = max(clock.issue(event.pipe), clock.done[event.pipe])
-        name = f"set {_channel_name(event)}"
-        self._raised[event] = self._add("sync", event, event.pipe, name, start, start + ISSUE_CYCLES)
+        clock, name = self._clocks[event.core.name], f"set {_channel_name(event)}"
+        start = _latest(clock.done[event.pipe], clock.issue(event.pipe))
+        self._raised[event] = self._add("sync", event, event.pipe, name, start, start.time + ISSUE_CYCLES)
 
     def wait(self, event: Wait) -> None:
-        if not event.signals:
-            return
-        clock, sets = self._clocks[event.core.name], [self._raised[signal] for signal in event.signals]
-        start, name = clock.issue(event.pipe), _channel_name(event.signals[0])
-        ready = max(each.end for each in sets)
-        end = clock.free[event.pipe] = max(start, ready) + ISSUE_CYCLES
-        made = self._add("stall" if ready > start else "sync", event, event.pipe, f"wait {name}", start, end)
-        self._timeline.arrows += [Arrow(name, each, made) for each in sets]
+        if sets := [self._raised[signal] for signal in event.signals]:
+            name, ready = _channel_name(event.signals[0]), _latest(*(_Moment(s.end, s) for s in sets))
+            made = self._hold(event, event.pipe, f"wait {name}", ready)
+            self._timeline.arrows += [Arrow(name, each, made) for each in sets]
 
     def barrier(self, event: Barrier) -> None:
-        clock, drains_all = self._clocks[event.core.name], event.pipe is Pipe.ALL
-        pipe = Pipe.S if drains_all else event.pipe
-        ready = clock.drained() if drains_all else clock.done[pipe]
-        start = clock.issue(pipe)
-        end = clock.free[pipe] = max(start, ready) + ISSUE_CYCLES
-        name = f"barrier {pipe_name(event.pipe)}"
-        self._add("stall" if ready > start else "sync", event, pipe, name, start, end)
+        clock, name = self._clocks[event.core.name], f"barrier {pipe_name(event.pipe)}"
+        if event.pipe is Pipe.ALL:
+            self._hold(event, Pipe.S, name, clock.drained())
+        else:
+            self._hold(event, event.pipe, name, clock.done[event.pipe])
 
     def mark(self, event: Mark) -> None:
         core, op = event.core, event.op
@@ -116,7 +136,9 @@ class Modeller(Observer):
     def finish(self) -> Timeline:
         """Call it once, after the run."""
         add_markers(self._timeline, self._stamps, self._flows, self._span)
-        self._timeline.length = max((clock.drained() for clock in self._clocks.values()), default=0)
+        ends = [clock.drained() for clock in self._clocks.values()]
+        ends += [_Moment(each.end, each) for each in self._raised.values()]
+        self._timeline.length, self._timeline.last = _latest(*ends)
         return self._timeline
 
 
@@ -130,4 +152,4 @@ def _channel_name(signal: Signal) -> str:
             return "phase"
         case ("cross", number, *_) if not signal.op.name.startswith(("pto.tpush", "pto.tpop", "pto.tfree")):
             return f"cross-core {number}"
-    return "FIFO entry" if "push" in signal.op.name else "FIFO slot"
+    return "FIFO entry" if "push" in signal.op.name else FIFO_SLOT

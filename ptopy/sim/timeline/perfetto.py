@@ -42,13 +42,14 @@ def _metadata(kind: str, place: dict[str, int], name: str, order: int) -> list[d
 
 
 def _event(each: Slice) -> dict[str, Any]:
+    latency = {"latency": each.latency} if each.latency else {}
     length = {"ph": "X", "dur": _micro(each.end - each.start)}
     return {
         "name": each.name,
         "cat": each.kind,
         "ts": _micro(each.start),
         **({"ph": "i", "s": "t"} if each.kind == "instant" else length),
-        "args": {"source": each.source, **(each.details or {})},
+        "args": {"source": each.source, **(each.details or {}), **latency},
     }
 
 

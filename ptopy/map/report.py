@@ -1,0 +1,45 @@
+"""All that a map says, in the order in which it says it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ptopy.map.advice import bound_of, next_step
+from ptopy.map.copies import copies_table
+from ptopy.map.flags import depths_table, downgrades_table, flags_table
+from ptopy.map.resources import fifos_table, memory_table, pipes_table
+from ptopy.map.structure import structure_table
+from ptopy.map.survey import Survey
+from ptopy.map.tables import counted
+
+
+class Report:
+    """`findings` are the conclusions, each under a short name."""
+
+    def __init__(self, survey: Survey, ring_depths: Sequence[int] = ()) -> None:
+        self.title = " with ".join(f"@{function.symbol}" for function in survey.launch.functions)
+        cores = " and ".join(sorted(survey.launch.by_kind))
+        self.subtitle = (
+            f"{survey.arch}, {counted(survey.launch.blocks, 'block')}, {cores}; lines of {survey.file}"
+        )
+        tables = [
+            structure_table(survey),
+            copies_table(survey),
+            memory_table(survey),
+            fifos_table(survey),
+            flags_table(survey),
+            downgrades_table(survey),
+            depths_table(survey, ring_depths),
+            pipes_table(survey),
+        ]
+        self.tables = [table for table in tables if table.rows]
+        self.findings: dict[str, str] = {}
+        if timeline := survey.timeline:
+            assumed = ", ".join(f"{name} = {value}" for name, value in survey.assumed.items())
+            self.findings["Modelled time"] = counted(timeline.length, "cycle") + (
+                assumed and f", taking {assumed}"
+            )
+            self.findings["Busiest pipe"] = str(bound_of(timeline) or "none")
+        else:
+            self.findings["Not timed"] = survey.failure
+        self.findings["Next step"] = next_step(survey)

@@ -1,0 +1,60 @@
+"""How full the pipes and the memories are, and the FIFOs between the cores."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ptopy.dialects.func import owner
+from ptopy.dialects.pto.fifo import BOTH, C2V, V2C
+from ptopy.dialects.pto.pipes import InternalInit
+from ptopy.map.survey import Survey
+from ptopy.map.tables import Cell, Table, numbers_text, share_cell, size_text
+
+_DIRECTIONS = {C2V: "cube → vector", V2C: "vector → cube", BOTH: "both ways"}
+_MOST_NAMED = 3  # buffers of one memory
+
+
+def pipes_table(survey: Survey) -> Table:
+    table = Table("Pipes", ["core", "pipe", "busy>", "of the run", "stalled>"], "In modelled cycles.")
+    if timeline := survey.timeline:
+        stalled = Counter[tuple[str, str]]()
+        for each in timeline.slices:
+            stalled[each.core, each.row] += (each.end - each.start) * (each.kind == "stall")
+        for core, pipes in timeline.busy().items():
+            for pipe, busy in pipes.items():
+                share = share_cell(busy, timeline.length, pipe)
+                table.add(core, Cell(pipe, pipe=pipe), f"{busy:,}", share, f"{stalled[core, pipe]:,}")
+    return table
+
+
+def memory_table(survey: Survey) -> Table:
+    table = Table("Memory", ["space", "used>", "capacity>", "full", "largest"])
+    for space, memory in survey.arch.memories.items():
+        if used := survey.used_bytes(space):
+            sizes: dict[str, int] = {}
+            for buffer in sorted(survey.buffers, key=lambda buffer: buffer.low - buffer.high):
+                if buffer.space is space:
+                    sizes.setdefault(buffer.name, buffer.high - buffer.low)
+            largest = ", ".join([f"{name} {size_text(size)}" for name, size in sizes.items()][:_MOST_NAMED])
+            capacity = memory.real_capacity
+            table.add(space, size_text(used), size_text(capacity), share_cell(used, capacity), largest)
+    return table
+
+
+def fifos_table(survey: Survey) -> Table:
+    table = Table("FIFOs", ["line>", "end", "direction", "slots", "path", "cross-core ids"])
+    for op in survey.ops:
+        if isinstance(op, InternalInit):
+            table.add(
+                Cell(survey.line(op), tone="faint"),
+                f"@{owner(op).symbol}",
+                _DIRECTIONS[op.dir_mask],
+                f"{op.depth} of {size_text(op.slot_size)}",
+                "through GM" if op.stages_in_gm(survey.arch) else "direct",
+                numbers_text(fifo_ids(op)),
+            )
+    return table
+
+
+def fifo_ids(init: InternalInit) -> range:
+    return range(init.flag_base or 0, (init.flag_base or 0) + init.flag_count)

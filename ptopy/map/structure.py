@@ -1,0 +1,108 @@
+"""The kernel's scopes, loops and branches, with the work in each."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from xdsl.ir import Region
+
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.sections import Section, running_core
+from ptopy.dialects.scf import For, If
+from ptopy.ir import Op, constant_of, name_of, ops_in
+from ptopy.map.copies import route_of
+from ptopy.map.survey import Survey
+from ptopy.map.tables import Cell, Table, counted
+from ptopy.sim.timeline.modelled import pipe_name
+
+_MOST_NAMES = 4  # in one row
+
+
+def structure_table(survey: Survey) -> Table:
+    return _Outline(survey).table
+
+
+class _Outline:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        note = "Cycles are summed over all trips and cores." if survey.timeline else ""
+        self.table = Table("Structure", ["line>", "scope or work", "pipe", "cycles>"], note)
+        self.cycles = Counter[Op]()
+        for each, work in survey.work:
+            self.cycles[work.op] += each.end - each.start
+        self.shown: set[Func] = set()
+        for function in survey.launch.functions:
+            self._function(function, function, 0)
+
+    def _scope(self, op: Op, text: str, depth: int) -> None:
+        self.table.add(
+            Cell(self.survey.line(op), tone="faint"), Cell(text, depth=depth, tone="strong"), "", ""
+        )
+
+    def _function(self, site: Op, function: Func, depth: int) -> None:
+        core, is_new = running_core(function), function not in self.shown
+        self.shown.add(function)
+        text = f"@{function.symbol}{f' on {core}' if core else ''}{'' if is_new else ', as above'}"
+        self._scope(site, text, depth)
+        if is_new:
+            self._region(function.regions[0], depth + 1)
+
+    def _region(self, region: Region, depth: int) -> None:
+        ops = [op for block in region.blocks for op in ops_in(block)]
+        shown = [op for op in ops if op.regions or isinstance(op, Call) or self._pipes(op)]
+        for pipes, group in groupby(shown, self._pipes):
+            if pipes:
+                self._work(list(group), pipes, depth)
+                continue
+            for op in group:
+                self._nested(op, depth)
+
+    def _nested(self, op: Op, depth: int) -> None:
+        if isinstance(op, Call):
+            self._function(op, self.survey.program.callee(op) or op.target(), depth)
+        for title, region in zip(_titles(op), op.regions, strict=False):
+            start = len(self.table.rows)
+            self._scope(op, title, depth)
+            self._region(region, depth + 1)
+            if len(self.table.rows) == start + 1 and not (title == "if" and op.regions[1].blocks):
+                self.table.rows.pop()  # scalar arithmetic alone
+
+    def _pipes(self, op: Op) -> str:
+        phases = () if op.regions else op.phases(self.survey.arch)
+        return " ".join(dict.fromkeys(pipe_name(phase.pipe) for phase in phases))
+
+    def _work(self, ops: Sequence[Op], pipes: str, depth: int) -> None:
+        counts = Counter(map(self._work_name, ops))
+        names = [name if count == 1 else f"{count} {name}" for name, count in counts.items()]
+        if len(names) > _MOST_NAMES:
+            names[_MOST_NAMES - 1 :] = [f"{sum(list(counts.values())[_MOST_NAMES - 1 :])} more"]
+        lines = "-".join(dict.fromkeys([self.survey.line(ops[0]), self.survey.line(ops[-1])]))
+        cycles = sum(self.cycles[op] for op in ops)
+        self.table.add(
+            Cell(lines, tone="faint"),
+            Cell(", ".join(names), depth=depth),
+            Cell(pipes, pipe=pipes.split()[0]),
+            f"{cycles:,}" if cycles else "",
+        )
+
+    def _work_name(self, op: Op) -> str:
+        name, route = op.name.removeprefix("pto."), route_of(op, self.survey.arch)
+        return name if route is None else f"{name} {route[0]} → {route[1]}"
+
+
+def _titles(op: Op) -> Iterator[str]:
+    """One for each region."""
+    if isinstance(op, Section):
+        yield f"on {op.kind}"
+    elif isinstance(op, For):
+        lower, upper, step = map(constant_of, op.inputs[:3])
+        name = name_of(op.body.args[0])
+        is_fixed = lower is not None and upper is not None and step
+        trips = counted(len(range(lower, upper, step)), "trip") if is_fixed else "run-time trips"  # type: ignore[arg-type]
+        yield f"for %{name}, {trips}" if name else f"for, {trips}"
+    elif isinstance(op, If):
+        yield from ("if", "else")
+    else:
+        yield from [op.name.partition(".")[2], "do"]

@@ -1,0 +1,124 @@
+"""Compiles and runs a kernel, and keeps what each stage knows before a later one erases it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ptopy.diagnostics import CompileError, Source
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Func, functions_in, owner
+from ptopy.dialects.pto.trace import source_line
+from ptopy.driver.profiling import compiled, profile_named
+from ptopy.ir import Op, constant_of, dtype_of, name_of, walk
+from ptopy.ir.verifier import arch_of
+from ptopy.passes.base import PassContext
+from ptopy.passes.manager import Observer
+from ptopy.passes.memory.inventory import claims_of
+from ptopy.passes.sync.plan import Plan, plans
+from ptopy.sim.events import Work
+from ptopy.sim.parameters import parameter_name
+from ptopy.sim.runner import choose_launch
+from ptopy.sim.timeline.model import Slice, Timeline
+from ptopy.target import Space
+
+_PREFERS_LOCKS = {"pto-insert-sync": False, "pto-bufid-sync": True}
+
+
+class Buffer(NamedTuple):
+    """A tile, one slot of a multi-buffer, or a reservation."""
+
+    name: str
+    space: Space
+    low: int
+    high: int
+    op: Op
+
+
+class _Notebook(Observer):
+    def __init__(self, ctx: PassContext) -> None:
+        self.ctx = ctx
+        self.buffers: defaultdict[Func, list[Buffer]] = defaultdict(list)
+        self.plans: dict[Func, Plan] = {}
+
+    def before(self, stage: str, module: Module | None) -> None:
+        if module is not None and stage in _PREFERS_LOCKS:
+            made = plans(module, self.ctx.options.event_ids, _PREFERS_LOCKS[stage])
+            self.plans = {plan.function: plan for plan in made}
+
+    def after(self, stage: str, module: Module | None) -> None:
+        for function in functions_in(module) if module is not None and stage == "pto-plan-memory" else ():
+            for op in walk(function):
+                for claim in () if _has_run_time_address(op) else claims_of(op, arch_of(function)):
+                    self.buffers[function].append(Buffer(_buffer_name(op), claim.space, *claim.span, op))
+
+
+def _buffer_name(op: Op) -> str:
+    name = next(map(name_of, op.results), None)
+    return getattr(op, "buffer_name", None) or (f"%{name}" if name else op.name.removeprefix("pto."))
+
+
+def _has_run_time_address(op: Op) -> bool:
+    """It then claims all that it might use, so the run is the better witness."""
+    address = getattr(op, "addr", None)
+    return address in op.inputs and constant_of(address) is None
+
+
+class Survey:
+    """With no `given` arguments, a run that fails leaves `timeline` None and says why in `failure`."""
+
+    def __init__(
+        self,
+        source: Source,
+        ctx: PassContext,
+        functions: Sequence[str] | None,
+        blocks: int,
+        given: Mapping[str, Any],
+        seed: int,
+    ) -> None:
+        notebook = _Notebook(ctx)
+        self.program = program = compiled(source, ctx, [notebook])
+        self.arch = program.arch
+        self.launch = launch = choose_launch(program, functions, blocks)
+        self.ops = list(dict.fromkeys(op for root in launch.functions for op in program.ops_under(root)))
+        self.functions = list(dict.fromkeys(map(owner, self.ops)))
+        self.buffers = [buffer for function in self.functions for buffer in notebook.buffers[function]]
+        self.plans = [notebook.plans[function] for function in self.functions if function in notebook.plans]
+        sample = next((op for op in self.ops if op.phases(self.arch)), self.ops[0])
+        self.file = source_line(sample).rpartition(":")[0]
+        self.timeline: Timeline | None = None
+        self.failure = ""
+        self.assumed: dict[str, Any] = {}  # the scalars that were not given
+        try:
+            result, self.timeline = profile_named(program, launch, given, seed)
+        except CompileError as problem:
+            if given:
+                raise
+            self.failure = str(problem).partition("\n")[0]
+            return
+        ctx.diagnostics += result.warnings
+        scalars = {
+            parameter_name(v) for f in launch.functions for v in f.entry_block.args if dtype_of(v.type)
+        }
+        self.assumed = {n: value for n, value in result.arguments.items() if n in scalars - given.keys()}
+
+    def line(self, op: Op) -> str:
+        """A number alone is a line of `file`."""
+        return source_line(op).removeprefix(f"{self.file}:")
+
+    @cached_property
+    def work(self) -> list[tuple[Slice, Work]]:
+        slices = self.timeline.slices if self.timeline else ()
+        return [(each, each.event) for each in slices if isinstance(each.event, Work)]
+
+    def used_bytes(self, space: Space) -> int:
+        """Of a memory: those that a buffer covers, or that the run touched."""
+        spans = {(buffer.low, buffer.high) for buffer in self.buffers if buffer.space is space}
+        for _, work in self.work:
+            spans.update((each.low, each.high) for each in work.writes if each.memory.space is space)
+        used = reached = 0
+        for low, high in sorted(spans):
+            used, reached = used + max(0, high - max(low, reached)), max(reached, high)
+        return used
