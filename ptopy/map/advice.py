@@ -75,8 +75,8 @@ def _lighten(survey: Survey, bound: Bound) -> str:
         line, share = survey.line(reloaded.most_common(1)[0][0]), reloaded.total() / cycles.total()
         return f"Keep what line {line} loads in local memory: {share:.0%} of MTE2's time loads bytes again."
     op, most = cycles.most_common(1)[0]
-    share = most / cycles.total()
-    return f"{_LIGHTEN[bound.pipe]}. {op.name} at line {survey.line(op)} takes {share:.0%} of {bound.pipe}'s time."
+    share, line = most / cycles.total(), survey.line(op)
+    return f"{_LIGHTEN[bound.pipe]}. {op.name} at line {line} takes {share:.0%} of {bound.pipe}'s time."
 
 
 def _full_barriers(survey: Survey, path: list[Slice]) -> Iterator[tuple[int, str]]:
@@ -108,9 +108,10 @@ def _reuses(survey: Survey, path: list[Slice]) -> Iterator[tuple[int, str]]:
         name, size = (buffer.name, buffer.high - buffer.low) if buffer else ("its tile", high - low)
         free = survey.arch.memories[space].real_capacity - survey.used_bytes(space)
         verdict = "" if size <= free else ", so shrink the tiles first"
+        action = "Double-buffer" if len(spans) == 1 else "Add a slot to"
         yield (
             count,
-            f"{'Double-buffer' if len(spans) == 1 else 'Add a slot to'} {name}: {op.name} at line {survey.line(op)} "
+            f"{action} {name}: {op.name} at line {survey.line(op)} "
             "waits for its old contents to be read. "
             f"A slot takes {size_text(size)}, and {space} has {size_text(max(free, 0))} free{verdict}.",
         )

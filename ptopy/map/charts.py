@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from math import log10
 from typing import NamedTuple
 
@@ -15,8 +17,7 @@ from ptopy.sim.values import Memory
 
 _ROW = 18
 _GAP = 8  # between cores
-_MEMORY_HEIGHT = 44
-_MOST_MEMORY_HEIGHT = 132
+_MOST_MEMORY_HEIGHT = 108
 _FINEST = 0.02  # percent; smaller neighbours are drawn as one, which bounds the size of the page
 _MOST_ARROWS = 400
 _LABEL_HEIGHT = 12
@@ -110,7 +111,7 @@ def timeline_chart(timeline: Timeline, cores: list[str]) -> Chart:
 
 def _draw_row(timeline: Timeline, chart: Chart, slices: list[Slice], middles: dict[Slice, float]) -> int:
     """The result is the row's height. A range inside another is drawn below it."""
-    boxes, behind, depth = [], [], 0
+    boxes, behind, depth, landed = [], [], 0, 0
     open_ends: list[int] = []
     for each in slices:
         while open_ends and open_ends[-1] <= each.start:
@@ -127,8 +128,9 @@ def _draw_row(timeline: Timeline, chart: Chart, slices: list[Slice], middles: di
                 _box(timeline, each, top + 1, _ROW - 2, each.row if each.kind == "op" else each.kind)
             )
             boxes[-1].label = each.name
-        if each.latency:
-            flight = replace(each, start=each.end, end=each.end + each.latency)
+        if each.latency and each.end + each.latency > landed:
+            flight = replace(each, start=max(each.end, landed), end=each.end + each.latency)
+            landed = flight.end
             behind.append(_box(timeline, flight, top + 1, _ROW - 2, f"{each.row} flight", " is in flight"))
     chart.boxes += [*_merged(behind), *_merged(boxes)]
     chart.bands.append((chart.height + 1, _ROW * (depth + 1) - 2))
@@ -155,25 +157,24 @@ def _memory_chart(
     survey: Survey, timeline: Timeline, memory: Memory, accesses: list[tuple[Slice, int, int, str]]
 ) -> Chart:
     spans = {(b.low, b.high): b.name for b in reversed(survey.buffers) if b.space is memory.space}
-    top = max(*(high for _, high in spans), *(high for _, _, high, _ in accesses), 1)
-    height = min(_MOST_MEMORY_HEIGHT, max(_ROW, _MEMORY_HEIGHT * len(spans) // 2))
-    chart, scale = Chart(memory.space, height, size_text(top)), height / top
-    labelled = 0.0
-    for (low, high), name in sorted(spans.items()):
-        chart.bands.append((low * scale, max((high - low) * scale - 1, 1)))
-        middle = (low + high) / 2 * scale
-        if (high - low) * scale >= _LABEL_HEIGHT / 2 and middle - _LABEL_HEIGHT / 2 >= labelled:
-            chart.labels.append(Label(middle, name))
-            labelled = middle + _LABEL_HEIGHT / 2
+    runs = survey.used_spans(memory.space)
+    starts, before = [low for low, _ in runs], [0, *accumulate(high - low for low, high in runs)]
+    height = min(_MOST_MEMORY_HEIGHT, _ROW * max(1, len(spans)))
+
+    def place(low: int, high: int) -> tuple[float, float]:
+        """The top and the height of these bytes. Those that nothing uses take no room."""
+        run, scale = bisect_right(starts, low) - 1, height / before[-1]
+        return round((before[run] + low - starts[run]) * scale), max(round((high - low) * scale) - 1, 1)
+
+    chart, labelled = Chart(memory.space, height, size_text(before[-1])), 0.0
+    for span, name in sorted(spans.items()):
+        top, size = place(*span)
+        chart.bands.append((top, size))
+        if size >= _LABEL_HEIGHT / 2 and top + (size - _LABEL_HEIGHT) / 2 >= labelled - 2:
+            chart.labels.append(Label(top + size / 2, name))
+            labelled = top + (size + _LABEL_HEIGHT) / 2
     chart.boxes = _merged(
-        _box(
-            timeline,
-            each,
-            round(low * scale),
-            max(round((high - low) * scale) - 1, 1),
-            f"{each.row} {verb}",
-            f" {verb} bytes {low} to {high}",
-        )
+        _box(timeline, each, *place(low, high), f"{each.row} {verb}", f" {verb} bytes {low} to {high}")
         for each, low, high, verb in accesses
     )
     return chart

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ptopy.dialects.pto.moves import LocalCopy
+from ptopy.dialects.pto.fixpipe import LocalCopy
 from ptopy.dialects.pto.types import BufferType
 from ptopy.ir import Op
 from ptopy.map.survey import Survey

@@ -63,7 +63,7 @@ def flags_table(survey: Survey) -> Table:
     used: defaultdict[tuple[Func | None, str], set[int]] = defaultdict(set, {key: set() for key in pools})
     for op, name, number in set(_named_ids(survey)):
         used[None if name == _CROSS_CORE else owner(op), name].add(number)
-    note = "A ring is WIDTH@BASE. Auto-sync spreads other flags over the free ids, so it uses more than it needs."
+    note = "A ring is WIDTH@BASE. Other flags spread over the free ids, so a pool may use more than it needs."
     table = Table(
         "Flags", ["function", "pool", "ids used", "of>", "needs>", "rings", "spills"], note * bool(pools)
     )

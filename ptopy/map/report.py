@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ptopy.dialects.pto.base import TileOp
 from ptopy.map.advice import bound_of, next_step
 from ptopy.map.copies import copies_table
 from ptopy.map.flags import depths_table, downgrades_table, flags_table
@@ -35,11 +36,19 @@ class Report:
         self.tables = [table for table in tables if table.rows]
         self.findings: dict[str, str] = {}
         if timeline := survey.timeline:
-            assumed = ", ".join(f"{name} = {value}" for name, value in survey.assumed.items())
-            self.findings["Modelled time"] = counted(timeline.length, "cycle") + (
-                assumed and f", taking {assumed}"
-            )
+            self.findings["Modelled time"] = counted(timeline.length, "cycle")
+            if caveat := _caveat(survey):
+                self.findings["This run"] = caveat
             self.findings["Busiest pipe"] = str(bound_of(timeline) or "none")
         else:
             self.findings["Not timed"] = survey.failure
         self.findings["Next step"] = next_step(survey)
+
+
+def _caveat(survey: Survey) -> str:
+    """Why the time may not be that of the run which the reader has in mind."""
+    ran = {work.op for _, work in survey.work}
+    missed = sum(isinstance(op, TileOp) and op not in ran for op in survey.ops)
+    assumed = ", ".join(f"{name} = {value}" for name, value in survey.assumed.items())
+    parts = [f"assumes {assumed}" * bool(assumed), f"leaves out {counted(missed, 'tile op')}" * bool(missed)]
+    return " and ".join(filter(None, parts))

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
 from functools import cached_property
+from io import StringIO
 from typing import Any, NamedTuple
 
 from ptopy.diagnostics import CompileError, Source
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Func, functions_in, owner
+from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.trace import source_line
 from ptopy.driver.profiling import compiled, profile_named
 from ptopy.ir import Op, constant_of, dtype_of, name_of, walk
@@ -22,6 +25,7 @@ from ptopy.sim.events import Work
 from ptopy.sim.parameters import parameter_name
 from ptopy.sim.runner import choose_launch
 from ptopy.sim.timeline.model import Slice, Timeline
+from ptopy.sim.values import Footprint
 from ptopy.target import Space
 
 _PREFERS_LOCKS = {"pto-insert-sync": False, "pto-bufid-sync": True}
@@ -56,6 +60,8 @@ class _Notebook(Observer):
 
 
 def _buffer_name(op: Op) -> str:
+    if isinstance(op, TileOp):
+        return "library scratch"
     name = next(map(name_of, op.results), None)
     return getattr(op, "buffer_name", None) or (f"%{name}" if name else op.name.removeprefix("pto."))
 
@@ -92,7 +98,8 @@ class Survey:
         self.failure = ""
         self.assumed: dict[str, Any] = {}  # the scalars that were not given
         try:
-            result, self.timeline = profile_named(program, launch, given, seed)
+            with redirect_stdout(StringIO()):  # what the kernel prints is no part of its map
+                result, self.timeline = profile_named(program, launch, given, seed)
         except CompileError as problem:
             if given:
                 raise
@@ -113,12 +120,21 @@ class Survey:
         slices = self.timeline.slices if self.timeline else ()
         return [(each, each.event) for each in slices if isinstance(each.event, Work)]
 
-    def used_bytes(self, space: Space) -> int:
-        """Of a memory: those that a buffer covers, or that the run touched."""
+    def used_spans(self, space: Space) -> list[tuple[int, int]]:
+        """The runs of bytes that a buffer covers or that the run touched, in order."""
         spans = {(buffer.low, buffer.high) for buffer in self.buffers if buffer.space is space}
-        for _, work in self.work:
-            spans.update((each.low, each.high) for each in work.writes if each.memory.space is space)
-        used = reached = 0
+        spans.update((at.low, at.high) for at in self._footprints if at.memory.space is space)
+        runs: list[tuple[int, int]] = []
         for low, high in sorted(spans):
-            used, reached = used + max(0, high - max(low, reached)), max(reached, high)
-        return used
+            if runs and low <= runs[-1][1]:
+                runs[-1] = (runs[-1][0], max(high, runs[-1][1]))
+            else:
+                runs.append((low, high))
+        return runs
+
+    def used_bytes(self, space: Space) -> int:
+        return sum(high - low for low, high in self.used_spans(space))
+
+    @cached_property
+    def _footprints(self) -> set[Footprint]:
+        return {at for _, work in self.work for at in (*work.reads, *work.writes, *work.scratch)}

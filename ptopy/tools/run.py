@@ -7,6 +7,7 @@ import io
 import sys
 import zipfile
 from collections.abc import Mapping
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,8 @@ def _timed_run(flags: argparse.Namespace, given: Mapping[str, Any]) -> tuple[Res
     ctx = context_for(flags.pto_arch, flags.sync or "insert")
     program = compiled(read_source(flags.input), ctx)
     launch = choose_launch(program, flags.functions, flags.blocks)
-    result, timeline = profile_named(program, launch, given, flags.seed)
+    with redirect_stdout(sys.stderr if flags.trace == "-" else sys.stdout):
+        result, timeline = profile_named(program, launch, given, flags.seed)
     write_output(flags.trace, perfetto_json(timeline))
     result.warnings[:0] = ctx.diagnostics
     return result, [f"modelled: {timeline.length} cycles"]
