@@ -21,7 +21,7 @@ _MOST_MEMORY_HEIGHT = 108
 _FINEST = 0.02  # percent; smaller neighbours are drawn as one, which bounds the size of the page
 _MOST_ARROWS = 400
 _LABEL_HEIGHT = 12
-_LETTER_WIDTH = 6
+_LETTER_WIDTH = 7
 
 
 @dataclass(slots=True)
@@ -63,7 +63,7 @@ def ticks(length: int) -> list[tuple[float, int]]:
     """Round times, and where they fall."""
     decade = 10 ** int(log10(max(length // 8, 1)))
     step = next(decade * factor for factor in (1, 2, 5, 10) if length <= 10 * decade * factor)
-    return [(100 * time / length, time) for time in range(0, length, step)]
+    return [(100 * time / length, time) for time in range(0, length, step) if time < 0.96 * length]
 
 
 def _box(timeline: Timeline, each: Slice, y: float, height: float, style: str, hint: str = "") -> Box:
@@ -145,12 +145,10 @@ def memory_charts(survey: Survey, timeline: Timeline, cores: list[str]) -> list[
             for verb, footprints in (("reads", work.reads), ("writes", [*work.writes, *work.scratch])):
                 for at in footprints:
                     accesses[at.memory].append((each, at.low, at.high, verb))
-    return [
-        _memory_chart(survey, timeline, memory, accesses[memory])
-        for space in survey.arch.memories
-        for memory in accesses
-        if memory.space is space
-    ]
+    # On A5 the Cube core also writes to the second Vector core's memory.
+    busiest = {memory.space: memory for memory in sorted(accesses, key=lambda memory: len(accesses[memory]))}
+    drawn = [busiest[space] for space in survey.arch.memories if space in busiest]
+    return [_memory_chart(survey, timeline, memory, accesses[memory]) for memory in drawn]
 
 
 def _memory_chart(
@@ -170,7 +168,7 @@ def _memory_chart(
     for span, name in sorted(spans.items()):
         top, size = place(*span)
         chart.bands.append((top, size))
-        if size >= _LABEL_HEIGHT / 2 and top + (size - _LABEL_HEIGHT) / 2 >= labelled - 2:
+        if size >= _LABEL_HEIGHT and top + (size - _LABEL_HEIGHT) / 2 >= labelled - 2:
             chart.labels.append(Label(top + size / 2, name))
             labelled = top + (size + _LABEL_HEIGHT) / 2
     chart.boxes = _merged(

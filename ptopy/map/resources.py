@@ -11,7 +11,7 @@ from ptopy.map.survey import Survey
 from ptopy.map.tables import Cell, Table, numbers_text, share_cell, size_text
 
 _DIRECTIONS = {C2V: "cube → vector", V2C: "vector → cube", BOTH: "both ways"}
-_MOST_NAMED = 3  # buffers of one memory
+_MOST_NAMED = 2  # buffers of one memory
 
 
 def pipes_table(survey: Survey) -> Table:
@@ -35,7 +35,7 @@ def memory_table(survey: Survey) -> Table:
             for buffer in sorted(survey.buffers, key=lambda buffer: buffer.low - buffer.high):
                 if buffer.space is space:
                     sizes.setdefault(buffer.name, buffer.high - buffer.low)
-            largest = ", ".join([f"{name} {size_text(size)}" for name, size in sizes.items()][:_MOST_NAMED])
+            largest = ", ".join([f"{name} ({size_text(size)})" for name, size in sizes.items()][:_MOST_NAMED])
             capacity = memory.real_capacity
             table.add(space, size_text(used), size_text(capacity), share_cell(used, capacity), largest)
     return table

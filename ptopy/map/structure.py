@@ -78,10 +78,9 @@ class _Outline:
         names = [name if count == 1 else f"{count} {name}" for name, count in counts.items()]
         if len(names) > _MOST_NAMES:
             names[_MOST_NAMES - 1 :] = [f"{sum(list(counts.values())[_MOST_NAMES - 1 :])} more"]
-        lines = "-".join(dict.fromkeys([self.survey.line(ops[0]), self.survey.line(ops[-1])]))
         cycles = sum(self.cycles[op] for op in ops)
         self.table.add(
-            Cell(lines, tone="faint"),
+            Cell(self.survey.lines(ops), tone="faint"),
             Cell(", ".join(names), depth=depth),
             Cell(pipes, pipe=pipes.split()[0]),
             f"{cycles:,}" if cycles else "",

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from functools import cached_property
 from io import StringIO
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ptopy.diagnostics import CompileError, Source
@@ -28,6 +29,7 @@ from ptopy.sim.timeline.model import Slice, Timeline
 from ptopy.sim.values import Footprint
 from ptopy.target import Space
 
+_SAMPLED_OPS = 100  # for the file that most lines belong to
 _PREFERS_LOCKS = {"pto-insert-sync": False, "pto-bufid-sync": True}
 
 
@@ -63,7 +65,11 @@ def _buffer_name(op: Op) -> str:
     if isinstance(op, TileOp):
         return "library scratch"
     name = next(map(name_of, op.results), None)
-    return getattr(op, "buffer_name", None) or (f"%{name}" if name else op.name.removeprefix("pto."))
+    return getattr(op, "buffer_name", None) or (f"%{name}" if name else "")
+
+
+def _file_of(op: Op) -> str:
+    return source_line(op).rpartition(":")[0]
 
 
 def _has_run_time_address(op: Op) -> bool:
@@ -88,12 +94,19 @@ class Survey:
         self.program = program = compiled(source, ctx, [notebook])
         self.arch = program.arch
         self.launch = launch = choose_launch(program, functions, blocks)
-        self.ops = list(dict.fromkeys(op for root in launch.functions for op in program.ops_under(root)))
-        self.functions = list(dict.fromkeys(map(owner, self.ops)))
-        self.buffers = [buffer for function in self.functions for buffer in notebook.buffers[function]]
+        reached = {owner(op) for root in launch.functions for op in program.ops_under(root)}
+        self.functions = [function for function in program.functions if function in reached]
+        self.ops = [op for function in self.functions for op in walk(function)]
         self.plans = [notebook.plans[function] for function in self.functions if function in notebook.plans]
-        sample = next((op for op in self.ops if op.phases(self.arch)), self.ops[0])
-        self.file = source_line(sample).rpartition(":")[0]
+        working = (op for op in self.ops if op.phases(self.arch))
+        files = [_file_of(op) for op in islice(working, _SAMPLED_OPS)]
+        own = _file_of(launch.functions[0])
+        self.file = own if own in files or not files else files[0]
+        self.buffers = [
+            buffer._replace(name=buffer.name or f"tile at {self.line(buffer.op)}")
+            for function in self.functions
+            for buffer in notebook.buffers[function]
+        ]
         self.timeline: Timeline | None = None
         self.failure = ""
         self.assumed: dict[str, Any] = {}  # the scalars that were not given
@@ -114,6 +127,13 @@ class Survey:
     def line(self, op: Op) -> str:
         """A number alone is a line of `file`."""
         return source_line(op).removeprefix(f"{self.file}:")
+
+    def lines(self, ops: Sequence[Op]) -> str:
+        """The range that they cover in the file of the first."""
+        file, places = _file_of(ops[0]), (source_line(op).rpartition(":") for op in ops)
+        numbers = sorted({int(number) for name, _, number in places if name == file and number.isdecimal()})
+        span = "-".join(map(str, numbers[:: max(len(numbers) - 1, 1)]))
+        return span if file == self.file else f"{file}:{span}"
 
     @cached_property
     def work(self) -> list[tuple[Slice, Work]]:

@@ -21,11 +21,6 @@ class Cost(NamedTuple):
     tail: int = 0
 
 
-def tick_nanoseconds(arch: Arch) -> int:
-    """The period of `get_sys_cnt`."""
-    return 1 if arch.is_a5 else 20
-
-
 # Copies
 
 _SLOWEST_COPY = 18.6

@@ -80,6 +80,7 @@ class Arch:
     ) -> None:
         self.name = name
         self.is_a5 = name == "a5"
+        self.tick_nanoseconds = 1 if self.is_a5 else 20  # the period of get_sys_cnt
         self.memories = memories
         self.copies = copies
 

@@ -29,7 +29,7 @@ def test_a_mixed_kernel_shows_scopes_copies_memory_and_fifos(mapped):
         rf"{product} tmatmul M {4 * (6 + 2 * 4 * 4)}",
         r"gm MTE2 32 KiB MTE2 24 KiB",
         r"acc FIX 32 KiB ·",
-        r"acc 8 KiB 128 KiB 6% █ %product 8 KiB",
+        r"acc 8 KiB 128 KiB 6% █ %product \(8 KiB\)",
         r"\d+ @activate cube → vector 2 of 8 KiB through GM 0-1",
         r"cross-core 0-1 16",
         r"Busiest pipe: FIX of cube, busy for \d+% of the run",
@@ -54,7 +54,7 @@ def test_a_ring_with_no_room_is_located(mapped, arch, outcome):
     text = three_rings(3)
     lines = mapped(text, "--pto-arch", arch)
     spilled = line_of(text, LOAD.replace("%a", "%c"))
-    assert any(line.endswith(f"9 3@0 3@3 3 at line {spilled}") for line in lines)
+    assert any(line.endswith(f" 3@0 3@3 3 at line {spilled}") for line in lines)
     assert any(line.startswith(f"{spilled} pto.tload") and outcome in line for line in lines)
 
 

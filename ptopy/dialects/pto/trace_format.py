@@ -55,6 +55,7 @@ class NameTable:
         # ASCII on one line, so that no name can end the C++ comment that holds it.
         self.text = json.dumps({"format": _FORMAT, "version": VERSION, **vars(self)})
         self.fingerprint = zlib.crc32(self.text.encode())
+        self.tick = ARCHS[arch].tick_nanoseconds
         self.row_words = -(-(HEADER_WORDS + 2 * capacity) // _CACHE_LINE_WORDS) * _CACHE_LINE_WORDS
         self.block_words = len(CORES) * len(groups) * self.row_words
 
@@ -113,6 +114,9 @@ def writer_source(name: str, table: NameTable) -> str:
     return f"""\
 // The trace buffer is the last argument: {8 * table.block_words} bytes a block, zeroed before the launch.
 {TABLE_COMMENT}{table.text}
+#if defined(__CPU_SIM)
+#include <chrono>
+#endif
 static AICORE inline int64_t {name}_core() {{
 #if defined(__DAV_CUBE__)
   return 0;
@@ -122,7 +126,11 @@ static AICORE inline int64_t {name}_core() {{
 }}
 static AICORE inline void {name}(
     __gm__ int64_t* buffer, int64_t core, int64_t group, uint32_t event, uint32_t payload) {{
+#if defined(__CPU_SIM)
+  uint64_t now = std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds({table.tick});
+#else
   uint64_t now = get_sys_cnt();
+#endif
   int64_t index = ((int64_t)get_block_idx() * {len(CORES)} + core) * {len(table.groups)} + group;
   __gm__ uint64_t* row = (__gm__ uint64_t*)buffer + index * {table.row_words};
   uint64_t count = row[0];

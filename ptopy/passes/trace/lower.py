@@ -9,11 +9,12 @@ from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import Diagnostic, error
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, definition_of, owner
+from ptopy.dialects.func import Call, Func, owner
+from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.dialects.pto.trace import TraceMarker, TraceRecord, declared_flows, source_line
 from ptopy.dialects.pto.trace_format import LANES, MOST_RECORDS, TABLE_ATTRIBUTE, NameTable
 from ptopy.dialects.pto.types import PtrType
-from ptopy.ir import STRING, Op, erase, insert_before, set_name, walk
+from ptopy.ir import STRING, Op, erase, insert_before, parent_of, set_name, walk
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.base import Pass, PassContext
 from ptopy.target import Space
@@ -35,6 +36,9 @@ class LowerTraceMarkers(Pass):
             return
         if lowered := next((op for op in ops if isinstance(op, TraceRecord)), None):
             raise lowered.error("stands beside markers that are not yet numbered", "trace the original input")
+        for marker in markers:
+            if (ctx.options.backend or _backend_of(marker)) == VPTO:
+                raise marker.error("cannot be traced under the vpto backend", "leave out --emit-trace")
         events, groups, lanes = (_numbered(markers, field) for field in ("label", "group", "lane"))
         if extra := next((marker for marker in markers if lanes[marker.lane] == LANES), None):
             raise extra.error(f"names a lane beyond the {LANES} that a trace can hold", "reuse a lane")
@@ -65,29 +69,44 @@ class LowerTraceMarkers(Pass):
             erase(marker)
 
 
+def _backend_of(op: Op) -> str | None:
+    module = parent_of(op, Module)
+    return None if module is None else own_backend(module) or _backend_of(module)
+
+
 def _numbered(markers: list[TraceMarker], field: str) -> dict[str, int]:
     names = dict.fromkeys(getattr(marker, field) for marker in markers)
     return {name: number for number, name in enumerate(names)}
 
 
 def _pass_buffer(recording: list[Func], ops: list[Op]) -> dict[Func, SSAValue]:
-    """Give the argument to these functions, to their declarations, and to all that call them."""
-    calls: defaultdict[Func, list[Call]] = defaultdict(list)
+    """Give the argument to these functions, to all that link as they do, and to all that call them."""
+    linked: defaultdict[object, list[Func]] = defaultdict(list)
+    calls: defaultdict[object, list[Call]] = defaultdict(list)
     for op in ops:
-        if isinstance(op, Call):
-            calls[definition_of(op.target())].append(op)
-    buffers: dict[Func, SSAValue] = {function: _add_argument(function) for function in recording}
-    waiting = list(recording)
+        if isinstance(op, Func):
+            linked[_link_name(op)].append(op)
+        elif isinstance(op, Call):
+            calls[_link_name(op.target())].append(op)
+    buffers: dict[Func, SSAValue] = {}
+    waiting, handing_on = list(recording), list[Call]()
     while waiting:
-        for call in calls[waiting.pop()]:
-            if (caller := owner(call)) not in buffers:
-                buffers[caller] = _add_argument(caller)
-                waiting.append(caller)
-            call.set_operands(arguments=[*call.arguments, buffers[caller]])
-    for op in ops:
-        if isinstance(op, Func) and op.is_declaration and definition_of(op) in buffers:
-            _widen_signature(op)
+        name = _link_name(waiting.pop())
+        for function in linked.pop(name, ()):
+            if function.is_declaration:
+                _widen_signature(function)
+            else:
+                buffers[function] = _add_argument(function)
+        handing_on += calls[name]
+        waiting += map(owner, calls.pop(name))
+    for call in handing_on:
+        call.set_operands(arguments=[*call.arguments, buffers[owner(call)]])
     return buffers
+
+
+def _link_name(function: Func) -> object:
+    """One symbol may stand for declarations, a Cube half and a Vector half, in several children."""
+    return function if function.is_private and not function.is_declaration else function.symbol
 
 
 def _widen_signature(function: Func) -> PtrType:

@@ -11,8 +11,6 @@ from ptopy.dialects.pto import trace_format
 from ptopy.dialects.pto.trace_format import CORES, HEADER_WORDS, KINDS, MAGIC, VERSION, NameTable
 from ptopy.sim.timeline.markers import Stamp, add_markers
 from ptopy.sim.timeline.model import Timeline
-from ptopy.target import ARCHS
-from ptopy.target.costs import tick_nanoseconds
 
 _WORD = np.dtype("<u8")
 
@@ -41,7 +39,7 @@ def decode(buffer: bytes, table: NameTable, where: str) -> Timeline:
     if not stamps:
         timeline.notes.append("the buffer holds no record")
     timeline.cores = list(dict.fromkeys(stamp.core for stamp in stamps))
-    origin, tick = min((stamp.at for stamp in stamps), default=0), tick_nanoseconds(ARCHS[table.arch])
+    origin, tick = min((stamp.at for stamp in stamps), default=0), table.tick
     flows = [(table.events[source][0], table.events[target][0]) for source, target in table.flows]
     add_markers(timeline, stamps, flows, lambda a, b: ((a.at - origin) * tick, (b.at - origin) * tick))
     return timeline

@@ -45,3 +45,13 @@ func.func @seventeen_lanes() {
   pto.trace_marker instant "x" {lane = "17"}
   return
 }
+
+// -----
+
+module attributes {pto.backend = "vpto"} {
+  func.func @compiled_by_another() {
+    // expected-error @+1 {{cannot be traced under the vpto backend}}
+    pto.trace_marker instant "x"
+    return
+  }
+}
