@@ -147,3 +147,9 @@ def test_names_stay_text_and_nothing_is_fetched(tmp_path, mapped):
     assert sum(name in each for each in page.texts) >= 4
     assert not any(tag == "img" or {"src", "href"} & attributes.keys() for tag, attributes in page.tags)
     assert mapped(text)[0].startswith(f"@{name}?[2J ")
+
+
+def test_a_fifo_that_holds_up_its_producer_gets_more_slots(mapped):
+    text = (EXAMPLES / "matmul_relu.mlir").read_text()
+    lines = mapped(text.replace("slot_num = 2", "slot_num = 1"))
+    assert lines[-1].startswith("Next step: Raise slot_num: the push at line")

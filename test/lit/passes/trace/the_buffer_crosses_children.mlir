@@ -1,4 +1,4 @@
-// RUN: ptopy-opt %s -p pto-lower-trace-markers | filecheck %s
+// RUN: ptopy-opt %s -p pto-lower-trace-markers --split-input-file | filecheck %s
 
 module {
   module attributes {pto.backend = "emitc"} {
@@ -11,17 +11,28 @@ module {
       return
     }
   }
-  // The other half of a function must keep the same signature, though it has no marker.
-  module attributes {pto.backend = "emitc", pto.kernel_kind = #pto.kernel_kind<cube>} {
-    // CHECK: func.func @work(%{{.*}}: i32, %{{.*}}: !pto.ptr<i64, gm>)
-    func.func @work(%n: i32) attributes {pto.visibility = "external"} {
-      return
-    }
-  }
-  module attributes {pto.backend = "emitc", pto.kernel_kind = #pto.kernel_kind<vector>} {
+  module attributes {pto.backend = "emitc"} {
     // CHECK: func.func @work(%{{.*}}: i32, %{{.*}}: !pto.ptr<i64, gm>)
     func.func @work(%n: i32) attributes {pto.visibility = "external"} {
       pto.trace_marker instant "x" payload(%n : i32)
+      return
+    }
+  }
+}
+
+// -----
+
+// Both halves of a kernel keep one signature, though only one has a marker.
+// CHECK-COUNT-2: func.func @halves(%{{.*}}: !pto.ptr<i64, gm>)
+module {
+  module attributes {pto.kernel_kind = #pto.kernel_kind<cube>} {
+    func.func @halves() attributes {pto.entry} {
+      return
+    }
+  }
+  module attributes {pto.kernel_kind = #pto.kernel_kind<vector>} {
+    func.func @halves() attributes {pto.entry} {
+      pto.trace_marker instant "x"
       return
     }
   }
