@@ -19,7 +19,7 @@ class OnlineSoftmax:
         """Hide the scores that a comparison does not pick."""
         pto.where(visible, scores, -np.inf, out=scores)
 
-    def weights(self, scores, count):
+    def weights(self, scores, count, out=None):
         """The f16 weights of a block that has `count` keys, and the factor by which earlier ones shrink."""
         with pto.when(count < scores.shape[1]):
             self.keep(scores, self.columns < count)
@@ -31,7 +31,7 @@ class OnlineSoftmax:
         pto.exp(scores, out=scores)
         self.total *= shrink
         self.total += scores.sum(axis=1)
-        return scores.astype(pto.f16), shrink
+        return scores.astype(pto.f16, out=out), shrink
 
     def add(self, product, shrink):
         """Take in the block's weights @ v."""

@@ -216,7 +216,7 @@ class Op(IRDLOperation, metaclass=PlainChecks):
 
     def diagnostic(self, severity: Severity, message: str) -> Diagnostic:
         made = Diagnostic(severity, f"'{self.name}' op {message}", self.where)
-        if self.origin is not None and (named := file_position(self.location)):
+        if self.origin is not None and (named := file_position(self.location)) not in (None, str(self.where)):
             made.message += f" (from {named})"
         return made
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 from xdsl.dialects.builtin import UnitAttr
@@ -17,10 +18,12 @@ from ptopy.lang import scalars
 from ptopy.lang.channels import Channels
 from ptopy.lang.control import Unentered
 from ptopy.lang.cores import LANE_QUERY, Work, remove_unused
+from ptopy.lang.indexing import most
 from ptopy.lang.launch import Launch, Parameter, Requests
 from ptopy.lang.places import Place, described, mistake
 from ptopy.lang.signature import Binding, In, Signature
 from ptopy.lang.tensors import Tensor
+from ptopy.lang.tiles import Tile
 from ptopy.lang.tracer import Body, Tracer, Value, add, scope, tracer
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.target import ARCHS, Core
@@ -112,7 +115,8 @@ def trace_call(callee: Definition, arguments: Sequence[Any], keywords: Mapping[s
     except TypeError as problem:
         raise mistake(f"cannot call {signature.name}: {problem}") from None
     if any(isinstance(each, In) for each in signature.declared.values()):
-        signature.bind(arguments, keywords)
+        largest = {name: _largest(value) for name, value in passed.items()}
+        keywords = {**keywords, **signature.bind((), largest).constants}
     body = Body(
         symbols.fresh(callee.symbol), callee.place, caller, callee.role, callee.backend or caller.backend
     )
@@ -131,6 +135,13 @@ def trace_call(callee: Definition, arguments: Sequence[Any], keywords: Mapping[s
         )
     symbols.finish(body)
     add(Call.make(callee=body.function.symbol, arguments=list(body.captured)))
+
+
+def _largest(argument: Any) -> Any:
+    """An annotation is held against the most that a clipped slice can be."""
+    if not isinstance(argument, Tensor | Tile):
+        return argument
+    return SimpleNamespace(dtype=argument.dtype, shape=[max(most(extent), 1) for extent in argument.shape])
 
 
 def _parameter(name: str, declared: Any, binding: Binding) -> Any:

@@ -8,17 +8,16 @@ from typing import Any
 from ptopy.diagnostics import either
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.fifo import C2V, V2C
-from ptopy.dialects.pto.sections import SECTIONS
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
 from ptopy.ir import I32, insert_before, walk
 from ptopy.lang import scalars
-from ptopy.lang.control import core_named, with_statement
+from ptopy.lang.control import core_named, on_core, with_statement
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.indexing import same_shape, shape_text
 from ptopy.lang.launch import LANES, ffts, workspace
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tiles import Tile, checked_shape, expect_tile, new_tile, tile_type
-from ptopy.lang.tracer import DeviceValue, add, class_named, emit, prologue, require_top_level, scope, tracer
+from ptopy.lang.tracer import DeviceValue, add, class_named, emit, prologue, require_top_level, tracer
 from ptopy.target import DTYPES, Core, Pipe, Space
 
 _USER_IDS = 11  # the library's barriers take those above
@@ -98,7 +97,7 @@ class flag(_Channel):
 
     def _signal(self, name: str, core: Core, pipe: Pipe) -> None:
         self._prepare()
-        with scope("section", add(SECTIONS[core].around()).body):
+        with on_core(core):
             emit(name, queue=pipe, event_id=self._id)
 
 

@@ -12,7 +12,7 @@ from xdsl.ir import Block
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.sections import SECTIONS
 from ptopy.dialects.scf import For, If, Yield
-from ptopy.ir import erase, new_block, ops_in
+from ptopy.ir import INDEX, append, erase, new_block, ops_in
 from ptopy.lang import scalars
 from ptopy.lang.places import described, here, mistake, user_frames
 from ptopy.lang.python_state import PythonState, check_no_jump, current_instruction
@@ -44,33 +44,45 @@ class range:
     def _run(self) -> Iterator[Scalar]:
         start, stop, step = self._start, self._stop, self._step
         state = PythonState("loop", here())
-        loop = add(For.of(scalars.as_type(start, "index"), scalars.as_type(stop, "index"), constant(step)))
-        inside = tracer().open("loop", loop.body)
+        if bounds_of(stop - start)[1] > 0:
+            bounds = [scalars.as_type(bound, "index") for bound in (start, stop)]
+            block = add(For.of(bounds[0], bounds[1], constant(step))).body
+        else:
+            block = new_block([INDEX])
+        inside = _start("loop", block)
         (low, latest_start), high = bounds_of(start), bounds_of(stop)[1] - 1
-        if low == latest_start and not math.isinf(high):
+        if isinstance(length := stop - start, int):
+            high = latest_start + (length - 1) // step * step
+        elif low == latest_start and not math.isinf(high):
             high -= (high - low) % step
-        yield scalars.wrap(loop.body.args[0], (low, max(low, high)), math.gcd(step_of(start), step))
+        yield scalars.wrap(block.args[0], (low, max(low, high)), math.gcd(step_of(start), step))
         _end(inside)
         state.check()
 
 
+def _start(kind: str, block: Block | None) -> Scope:
+    """With no block the ops stand in line. A block that belongs to no op is for code that cannot run."""
+    inside = tracer().open(kind, block)
+    inside.never_runs |= block is not None and block.parent is None
+    return inside
+
+
 def _end(inside: Scope) -> None:
-    add(Yield.make(), inside.place)
     tracer().close(inside)
+    if inside.block is tracer().scope.block:
+        return
+    inside.place.mark(append(inside.block, Yield.make()))
+    if inside.block.parent is None:
+        for op in reversed(ops_in(inside.block)):
+            erase(op)
 
 
 @contextmanager
 def _side(block: Block | None, test: Any, holds: bool) -> Iterator[None]:
-    """One side of a branch. With no block, the side is certain and its ops stand in line."""
-    inside = tracer().open("branch", block)
+    inside = _start("branch", block)
     scalars.assume(test, holds)
     yield
-    if block is None:
-        tracer().close(inside)
-        return
     _end(inside)
-    for op in reversed(ops_in(block)) if block.parent is None else ():
-        erase(op)
 
 
 class Branch:
@@ -190,6 +202,10 @@ def core_named(name: Any) -> Core:
     return Core(name)
 
 
+def on_core(core: Core) -> Any:
+    return scope(f"{core} section", add(SECTIONS[core].around()).body)
+
+
 def section(core: str) -> Any:
     """`with pto.section("cube"):` runs its body on that kind of core alone. Tile ops need none."""
     kind = core_named(core)
@@ -197,7 +213,7 @@ def section(core: str) -> Any:
     def body() -> Iterator[None]:
         if (outer := tracer().scope.find(_SECTION)) is not None:
             raise mistake("sections do not nest").note("the other starts here", outer.place.where)
-        with scope(f"{kind} section", add(SECTIONS[kind].around()).body) as inside:
+        with on_core(kind) as inside:
             inside.known[_SECTION] = inside
             yield
 

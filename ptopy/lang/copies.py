@@ -8,14 +8,14 @@ from typing import Any
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.tile_type import PADS
 from ptopy.lang import scalars
-from ptopy.lang.control import Branch, unless_empty
-from ptopy.lang.elementwise import as_column, as_rows, assign
+from ptopy.lang.control import Branch, on_core, unless_empty
+from ptopy.lang.elementwise import as_column, as_rows, assign, row_major
 from ptopy.lang.indexing import most, same_shape, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tensors import Tensor
 from ptopy.lang.tiles import Tile, new_tile, space_named
 from ptopy.lang.tracer import emit, tracer
-from ptopy.target import DTYPES, Space
+from ptopy.target import DTYPES, Core, Pipe, Space
 
 _PADS = {0: "zero", math.inf: "max", -math.inf: "min"}
 
@@ -85,7 +85,7 @@ def load(source: Any, space: str = "vec", *, pad: float | None = None) -> Tile:
     memory, matrix = space_named(space), source.matrix()
     _check_route(Space.GM, memory)
     rows, cols = matrix.shape if memory is Space.VEC and pad is None else map(most, matrix.asked)
-    made = new_tile((rows, cols), matrix.element, memory, as_row=static(matrix.asked[1]) != 1)
+    made = new_tile((rows, cols), matrix.element, memory, as_row=not _is_dense_column(matrix))
     _load(matrix, made, pad)
     return made
 
@@ -102,15 +102,14 @@ def _was_asked_for(tile: Tile, tensor: Tensor) -> bool:
     )
 
 
-def _view_for(tile: Tile, tensor: Tensor) -> Any:
-    if tile.is_column and tensor.strides[0] != 1 and static(tensor.shape[0]) != 1:
-        raise _mismatch(tensor, tile, "a column is copied from and to adjacent elements only")
-    return tensor.view(as_column=tile.is_column)
+def _is_dense_column(tensor: Tensor) -> bool:
+    """Only then can a copy take it in one run."""
+    return static(tensor.asked[1]) == 1 and (tensor.strides[0] == 1 or static(tensor.shape[0]) == 1)
 
 
 def _transfer_in(source: Tensor, target: Tile) -> None:
     with unless_empty(source.shape):
-        emit("pto.tload", src=_view_for(target, source), dst=target.narrowed(source.shape))
+        emit("pto.tload", src=source.view(as_column=target.is_column), dst=target.narrowed(source.shape))
 
 
 def _load(source: Tensor, target: Tile, pad: float | None) -> None:
@@ -123,29 +122,31 @@ def _load(source: Tensor, target: Tile, pad: float | None) -> None:
         raise _mismatch(source, target, "a load does not convert: load first, and then call .astype")
     if not _was_asked_for(target, source):
         raise _mismatch(source, target)
-    if target.is_slice and (
-        in_mat or scalars.step_of(target.shape[1 - target.is_column]) * target.type.element_size % 32
-    ):
-        raise _mismatch(
-            source, target, "a load fills a whole tile, or in vec a slice of whole 32-byte blocks"
-        )
     if in_mat:
-        (rows, cols), (all_rows, all_cols) = source.shape, target.type.shape
-        with Branch(scalars.compare("lt", rows + cols, all_rows + all_cols)).then():
-            emit("pto.texpands", scalar=scalars.as_type(0, source.element), dst=target)
-        _transfer_in(source, target)
-    elif same_shape(source.shape, target.shape):
-        _transfer_in(source, target)
-    elif pad is None:
+        _load_boxes(source, target)
+        return
+    is_clipped = not same_shape(source.shape, target.shape)
+    if is_clipped and pad is None:
         raise _mismatch(source, target, "the slice may be clipped: give pad=, or let pto.load make the tile")
+    # A load writes whole blocks of 32 bytes, and cannot gather a column.
+    if (target.is_slice and (is_clipped or not target.fills_blocks)) or (
+        target.is_column and not _is_dense_column(source)
+    ):
+        _load(source, staged := new_tile(target.shape, source.element, as_row=True), pad)
+        assign(staged, target)
+    elif pad is not None and is_clipped:
+        _transfer_in(source, tail := new_tile(source.shape, source.element, as_row=not target.is_column))
+        fill_around(tail, target, pad)
     else:
-        tail = new_tile(source.shape, source.element, as_row=not target.is_column)
-        _transfer_in(source, tail)
-        padded = (
-            new_tile(target.shape, source.element, as_row=not target.is_column) if target.is_slice else target
-        )
-        fill_around(tail, padded, pad)
-        assign(padded, target)
+        _transfer_in(source, target)
+
+
+def _load_boxes(source: Tensor, target: Tile) -> None:
+    if target.is_slice:
+        raise _mismatch(source, target, "a slice in mat is only copied to left or right")
+    with Branch(scalars.compare("lt", sum(source.shape), sum(target.type.shape))).then():
+        emit("pto.texpands", scalar=scalars.as_type(0, source.element), dst=target)
+    _transfer_in(source, target)
 
 
 def fill_around(source: Tile, target: Tile, pad: float) -> None:
@@ -169,8 +170,13 @@ def _store(source: Tile, target: Tensor, **options: Any) -> None:
         raise _mismatch(source, target)
     if source.is_slice and source.type.space is Space.MAT:
         raise _mismatch(source, target, "a slice in mat is only copied to left or right")
+    source = source if _is_dense_column(target) else row_major(source)
     with unless_empty(target.shape):
-        emit("pto.tstore", src=source.narrowed(target.shape), dst=_view_for(source, target), **options)
+        view = target.view(as_column=source.is_column)
+        emit("pto.tstore", src=source.narrowed(target.shape), dst=view, **options)
+    if source.type.space is Space.MAT:  # a flag that is set later waits only for the stores from acc
+        with on_core(Core.CUBE):
+            emit("pto.barrier", drained=Pipe.ALL)
 
 
 def _move(source: Tile, target: Tile, **options: Any) -> None:

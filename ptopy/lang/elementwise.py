@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ptopy.dialects.pto.vector.base import BLOCK_BYTES, NUMBERS, round_up
 from ptopy.lang import scalars
 from ptopy.lang.control import unless_empty
 from ptopy.lang.dtypes import spelling
-from ptopy.lang.indexing import same_shape, shape_text, static
+from ptopy.lang.indexing import most, same_shape, shape_text, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tiles import Shape, Tile, checked_shape, expect_tile, new_tile
 from ptopy.lang.tracer import class_named, emit, emit_in_order
@@ -49,13 +51,23 @@ def as_rows(tile: Tile) -> Tile:
 
 
 def as_column(tile: Tile) -> Tile:
-    """A tile of one column, in the layout that broadcasts take."""
+    """A tile of one column with its elements adjacent. One that is cut from a wider tile has them apart."""
+    if tile.is_column:
+        return tile
+    column = new_tile(tile.shape, tile.type.dtype)
+    with unless_empty(tile.shape):
+        emit("pto.trowmax", src=tile, dst=column)
+    return column
+
+
+def row_major(tile: Tile) -> Tile:
+    """The reverse of `as_column`."""
     if not tile.is_column:
-        raise mistake(
-            "a column that is sliced from a wider tile cannot be broadcast",
-            "copy it first, as in `column = tile[:, :1].sum(axis=1)`",
-        )
-    return tile
+        return tile
+    narrow = new_tile(tile.shape, tile.type.dtype, as_row=True)
+    with unless_empty(tile.shape):
+        emit("pto.trowexpand", src=tile, dst=narrow)
+    return narrow
 
 
 def compute(
@@ -75,13 +87,15 @@ def compute(
             raise mistake(f"the result is {shape_text(shape)} {dtype}, so it cannot go into {out!r}")
         if any(out.overlaps_askew(x) or (out.storage is x.storage and not in_place) for x in tiles):
             return assign(compute(operands, None, work, dtype), out)
-    layouts = {each.is_column for each in (*tiles, out) if each is not None and static(shape[1]) == 1}
-    if len(layouts) > 1:
-        as_column(next(each for each in (*tiles, out) if not each.is_column))
-    result: Tile = new_tile(shape, dtype, as_row=layouts == {False}) if out is None else out
-    target = as_rows(result)
-    if result.is_column:
-        operands = [as_rows(x) if isinstance(x, Tile) and same_shape(x.shape, shape) else x for x in operands]
+    is_narrow = tiles and not any(each.is_column for each in tiles)
+    result: Tile = new_tile(shape, dtype, as_row=bool(is_narrow)) if out is None else out
+
+    def laid_out(operand: Any) -> Any:
+        if not isinstance(operand, Tile) or not same_shape(operand.shape, shape):
+            return operand
+        return as_column(operand).flipped() if result.is_column else row_major(operand)
+
+    target, operands = as_rows(result), list(map(laid_out, operands))
     with unless_empty(shape):
         work(target, *operands)
     return result
@@ -100,18 +114,23 @@ def spread(target: Tile, source: Any) -> None:
 
 
 def _move(target: Tile, source: Tile) -> None:
-    ends_inside_block = scalars.step_of(target.shape[1]) * target.type.element_size % 32
-    if (target.is_slice and ends_inside_block) or target.frame.shape != source.frame.shape:
-        # A move takes tiles of one size, and writes whole blocks of 32 bytes.
+    """The op for moves takes tiles of one size, and writes whole blocks. A product with 1 is exact too."""
+    is_one_size = target.frame.shape == source.frame.shape and target.type.shape == source.type.shape
+    if is_one_size and (target.fills_blocks or not target.is_slice):
+        emit("pto.tmov", src=source, dst=target)
+    elif target.type.dtype in NUMBERS.split():
         emit_in_order("pto.tmuls", [source, scalars.as_type(1, target.type.dtype), target])
     else:
-        emit("pto.tmov", src=source, dst=target)
+        is_smaller = all(map(operator.le, target.frame.shape, source.frame.shape))
+        emit(
+            "pto.textract" if is_smaller else "pto.tinsert", src=source, index_row=0, index_col=0, dst=target
+        )
 
 
 def widened(source: Any, shape: Shape, dtype: str) -> Tile:
     """A row-major tile of this shape, which is `source` itself if it is one."""
     if isinstance(source, Tile) and same_shape(source.shape, shape):
-        return source
+        return row_major(source)
     made = new_tile(shape, dtype, as_row=True)
     spread(made, source)
     return made
@@ -131,17 +150,27 @@ def _convert(source: Tile, dtype: str, out: Tile | None) -> Tile:
     def work(target: Tile, tile: Tile) -> None:
         to_integer = DTYPES[tile.type.dtype].is_float and not DTYPES[dtype].is_float
         whole = widened(tile, target.shape, tile.type.dtype)
-        emit("pto.tcvt", src=whole, dst=target, rmode="TRUNC" if to_integer else "RINT")
+        room = (most(target.shape[0]), round_up(most(target.shape[1]), BLOCK_BYTES))
+        staged = target
+        if whole.type.shape != target.type.shape:  # the op takes tiles of one size
+            staged, unconverted = (
+                new_tile(room, each).narrowed(target.shape) for each in (dtype, tile.type.dtype)
+            )
+            _move(unconverted, whole)
+            whole = unconverted
+        emit("pto.tcvt", src=whole, dst=staged, rmode="TRUNC" if to_integer else "RINT")
+        if staged is not target:
+            _move(target, staged)
 
     return compute([source], out, work, dtype, in_place=False)
 
 
-def astype(tile: Tile, dtype: Any) -> Tile:
-    """A new tile. As in NumPy, floats round to the nearest float, and towards zero to an integer."""
+def astype(tile: Tile, dtype: Any, *, out: Any = None) -> Tile:
+    """A new tile, or `out`. As in NumPy, floats round to the nearest float, and towards zero to an integer."""
     name = spelling(dtype)
     if expect_tile(tile, Space.VEC).type.dtype == name:
-        return compute([tile], None, spread)
-    return _convert(tile, name, None)
+        return compute([tile], out, spread)
+    return _convert(tile, name, out)
 
 
 def transpose(tile: Tile) -> Tile:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ptopy.lang.places import described, mistake
 from ptopy.lang.scalars import Scalar, bounds_of, extreme, integer, same
+from ptopy.lang.tracer import tracer
 
 
 class Cut(NamedTuple):
@@ -43,7 +44,7 @@ def _position(given: Any, whole: Any) -> Any:
 def _cut(item: Any, axis: int, whole: Any, asked: Any) -> Cut:
     if not isinstance(item, slice):
         low, high = bounds_of(index := _position(item, whole))
-        if high < 0 or low >= bounds_of(whole)[1]:
+        if (high < 0 or low >= bounds_of(whole)[1]) and not tracer().scope.never_runs:
             raise mistake(
                 f"the index {described(item)} is outside axis {axis}, which has {extent_text(whole)}"
             )
@@ -56,7 +57,7 @@ def _cut(item: Any, axis: int, whole: Any, asked: Any) -> Cut:
     extent = (
         whole if item.start is item.stop is None else extreme("max", extreme("min", wanted, whole - start), 0)
     )
-    return Cut(axis, start, extent, wanted)
+    return Cut(axis, start, wanted if tracer().scope.never_runs else extent, wanted)
 
 
 def most(extent: Any) -> int:

@@ -46,8 +46,7 @@ class Kernel:
         sim.run(
             _lowered(module, _context()), *values, functions=self._definition.symbol, blocks=launch.blocks
         )
-        outputs = [value for each, value in zip(launch.parameters, values, strict=True) if each.role == "out"]
-        return outputs[0] if len(outputs) == 1 else tuple(outputs) or None
+        return outputs_of(launch, values)
 
     def mlir(self, /, *arguments: Any, **keywords: Any) -> str:
         """The PTO IR as traced, with each op's Python line, and with no addresses or sync yet."""
@@ -96,6 +95,11 @@ class Kernel:
                     "to work in place, read and write one pto.Out",
                 )
         return module, launch, values
+
+
+def outputs_of(launch: Launch, values: list[Any]) -> Any:
+    outputs = [value for each, value in zip(launch.parameters, values, strict=True) if each.role == "out"]
+    return outputs[0] if len(outputs) == 1 else tuple(outputs) or None
 
 
 def _context() -> PassContext:

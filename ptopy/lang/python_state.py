@@ -13,7 +13,7 @@ import operator
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import takewhile
-from types import CodeType, FrameType, FunctionType, GeneratorType, ModuleType
+from types import CodeType, FrameType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
 from ptopy.lang.places import Place, mistake, user_frames
@@ -27,6 +27,7 @@ _NEVER_FALL_THROUGH = (
     "JUMP_FORWARD",
     "JUMP_BACKWARD",
 )
+_NOT_STATE = ("ptopy.", "logging")
 _PLAIN = (int, float, str, bytes, type(None))
 
 
@@ -77,14 +78,19 @@ def _is_read_later(frame: FrameType, name: str) -> bool:
 
 def _contents(held: Any) -> list[Any]:
     """What an object holds that Python code could change."""
-    if isinstance(held, (*_PLAIN, type, ModuleType)) or type(held).__module__.startswith("ptopy."):
+    if isinstance(held, (*_PLAIN, type, ModuleType)) or type(held).__module__.startswith(_NOT_STATE):
         return []
     if isinstance(held, dict):
         return [*held, *held.values()]
     if isinstance(held, list | tuple | set | frozenset) or type(held).__module__ == "collections":
         return list(held)
     if isinstance(held, FunctionType):
-        return [content for cell in held.__closure__ or () for content in _cell_content(cell)]
+        if held.__globals__.get("__name__", "").startswith(_NOT_STATE):
+            return []
+        cells = [content for cell in held.__closure__ or () for content in _cell_content(cell)]
+        return [*cells, *_globals_of(held.__code__, held.__globals__).values()]
+    if isinstance(held, MethodType):
+        return [held.__self__]
     if isinstance(held, GeneratorType):
         return [held.gi_frame.f_lasti, *held.gi_frame.f_locals.values()] if held.gi_frame else []
     if isinstance(held, Iterator):
@@ -117,10 +123,13 @@ class PythonState:
         outside = tracer().outside
         frames = takewhile(lambda frame: frame not in outside, user_frames())
         self.variables = {frame: dict(frame.f_locals) for frame in frames}
-        self.globals = {frame: _assigned_globals(frame) for frame in self.variables}
+        self.globals = {frame: _globals_of(frame.f_code, frame.f_globals) for frame in self.variables}
         self.objects: dict[int, tuple[str, Any, list[Any]]] = {}
         waiting = [
-            pair for found in self.variables.values() for pair in found.items() if pair[0].isidentifier()
+            pair
+            for found in (*self.globals.values(), *self.variables.values())
+            for pair in found.items()
+            if pair[0].isidentifier()
         ]
         while waiting:
             name, held = waiting.pop()
@@ -157,9 +166,8 @@ class PythonState:
         )
 
 
-def _assigned_globals(frame: FrameType) -> dict[str, Any]:
-    names = [each.argval for each in _instructions(frame.f_code) if each.opname == "STORE_GLOBAL"]
-    return {name: frame.f_globals.get(name) for name in names}
+def _globals_of(code: CodeType, namespace: dict[str, Any]) -> dict[str, Any]:
+    return {name: namespace[name] for name in code.co_names if name in namespace}
 
 
 @lru_cache(16)

@@ -345,8 +345,12 @@ def _remainder(lhs: Any, rhs: Any) -> Any:
     return _of_integers("arith.subi", lhs, whole * rhs, bounds, step)
 
 
-def _bitwise(name: str, lhs: Any, rhs: Any) -> Scalar:
+def _bitwise(name: str, lhs: Any, rhs: Any) -> Any:
     if kind_of(lhs) == kind_of(rhs) == CONDITION:
+        for known, other in ((truth_of(lhs), rhs), (truth_of(rhs), lhs)):
+            if known is not None and name != "arith.xori":
+                kept = other if known == (name == "arith.andi") else known
+                return kept if isinstance(kept, Scalar) else Scalar({}, int(kept), CONDITION)
         return derived(name, CONDITION, [(lhs, CONDITION), (rhs, CONDITION)], (0, 1))
     wanted = "two conditions or two integers; comparisons need parentheses, as in (i < n) & (j < n)"
     return _of_integers(name, integer(lhs, wanted), integer(rhs, wanted))

@@ -84,11 +84,10 @@ class Tensor(DeviceValue):
                 "index the other axes with integers",
             )
         found = self if len(self.shape) == 2 else self.part(None)
-        along = 0 if static(found.asked[1]) == 1 else 1
-        if found.strides[along] != 1 and static(found.shape[along]) != 1:
+        if found.strides[1] != 1 and static(found.shape[1]) != 1:
             raise mistake(
-                f"a copy moves adjacent elements, but those of this slice are {found.strides[along]} apart",
-                "copy a wider slice, and transpose the tile",
+                f"the elements of a row must be adjacent, but those of this slice are {found.strides[1]} apart",
+                "to copy a column, keep its axis, as in x[:, j : j + 1]",
             )
         return found
 

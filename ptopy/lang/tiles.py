@@ -33,14 +33,14 @@ _FLIPPED = {ROW_MAJOR: COL_MAJOR, COL_MAJOR: ROW_MAJOR, NONE_BOX: NONE_BOX}
 def tile_type(shape: Shape, dtype: str, space: Space, *, as_row: bool = False) -> TileType:
     """In vec the shape is the valid shape. The Cube core works on whole boxes, whose rest holds zeros."""
     rows, cols = (max(most(extent), 1) for extent in shape)
-    block = BLOCK_BYTES // DTYPES[dtype].size
+    # Whole blocks of 32 bytes; at least 16 elements, so that 16-bit and 32-bit tiles convert directly.
+    unit = max(_BOX, BLOCK_BYTES // DTYPES[dtype].size)
     if space is Space.VEC:
         valid = {"valid_rows": static(shape[0]), "valid_cols": static(shape[1])}
         if static(shape[1]) == 1 and not as_row:
-            return TileType.of(space, dtype, round_up(rows, block), 1, blayout=COL_MAJOR, **valid)
-        return TileType.of(space, dtype, rows, round_up(cols, block), **valid)
+            return TileType.of(space, dtype, round_up(rows, unit), 1, blayout=COL_MAJOR, **valid)
+        return TileType.of(space, dtype, rows, round_up(cols, unit), **valid)
     by_rows = space is Space.RIGHT or (space is Space.LEFT and not tracer().arch.is_a5)
-    unit = max(_BOX, block)
     return TileType.of(
         space,
         dtype,
@@ -95,6 +95,11 @@ class Tile(Value):
     @property
     def is_column(self) -> bool:
         return self.type.space is Space.VEC and self.type.blayout == COL_MAJOR
+
+    @property
+    def fills_blocks(self) -> bool:
+        """Whether each run of adjacent elements ends where a block of 32 bytes does."""
+        return scalars.step_of(self.shape[not self.is_column]) * self.type.element_size % BLOCK_BYTES == 0
 
     def check_in_scope(self) -> None:
         super().check_in_scope()
@@ -160,6 +165,8 @@ class Tile(Value):
         rows, cols = (1 if cut.extent is None else cut.extent for cut in cuts)
         if same_shape((*corner, rows, cols), (0, 0, *self.shape)):
             return self
+        if not most(rows) or not most(cols):
+            return new_tile((rows, cols), self.type.dtype, self.type.space)
         made = self._slice(corner, (rows, cols))
         made.corner, made.is_slice = (self.corner[0] + corner[0], self.corner[1] + corner[1]), True
         return made
@@ -273,6 +280,7 @@ def expect_tile(given: Any, *spaces: Space) -> Tile:
         mend = "bring it into a tile with pto.load" if getattr(given, "noun", "") == "tensor" else ""
         if isinstance(given, Tile) and given.type.space.core is not spaces[0].core:
             mend = "the other core has it: hand it over through a pto.fifo or a pto.workspace"
+            mend += "; to add products up, give pto.matmul accumulate=" * (given.type.space is Space.ACC)
         raise mistake(f"expected a tile in {either(spaces)}, got {described(given)}", mend)
     given.check_in_scope()
     return given

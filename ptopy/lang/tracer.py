@@ -80,6 +80,7 @@ class Scope:
         self.parent = parent
         self.place = here()
         self.is_open = True
+        self.never_runs: bool = parent is not None and parent.never_runs  # its ops are traced, and dropped
         self.known: dict[object, Any] = {}  # what has been built or learnt here, for inner scopes too
 
     def find(self, key: object) -> Any:
@@ -244,7 +245,7 @@ def _operand(given: Any) -> Any:
 def add(op: Op, place: Place | None = None, *, checked: bool = True) -> Any:
     """Append a finished op. It is checked at once, so that Python's traceback leads to the mistake."""
     (place or here()).mark(op)
-    if checked and not op.regions:
+    if checked and not op.regions and not tracer().scope.never_runs:
         check_alone(op, tracer().arch)
     append(tracer().scope.block, op)
     return op

@@ -1,0 +1,154 @@
+"""Each Python example matches NumPy, has no race, and builds and runs on the real library.
+
+An example's `main` asserts against NumPy, so these tests only choose the shapes and what a call does.
+"""
+
+import importlib
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from library_simulator import run_on_library
+from real_headers import needs_headers
+
+import ptopy
+from ptopy.lang.kernel import Kernel
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+# Beside these, each runs with its defaults, which have tails.
+SHAPES = {
+    "elementwise_scale": [{"n": 1}, {"n": 512}, {"n": 257}],
+    "tiled_add": [{"rows": 128, "cols": 256}, {"rows": 1, "cols": 129}, {"rows": 130, "cols": 1}],
+    "batched_scale": [{"batch": 1, "rows": 1, "cols": 1}, {"batch": 3, "rows": 2, "cols": 5}],
+    "row_copy": [{"rows": 1, "cols": 1}, {"rows": 3, "cols": 77}],
+    "core_grid": [{"n": 5}, {"n": 1024}, {"n": 513}],
+    "matmul": [{"m": 128, "k": 256, "n": 256}, {"m": 1, "k": 1, "n": 1}, {"m": 17, "k": 65, "n": 129}],
+    "flash_attention": [
+        {"heads": 1, "queries": 64, "keys": 256, "dim": 128},
+        {"batch": 2, "heads": 1, "queries": 1, "keys": 1, "dim": 16},
+        {"heads": 1, "queries": 100, "keys": 65, "dim": 40},
+    ],
+    "flash_attention_tuned": [
+        {"queries": 64, "keys": 1024, "dim": 128},
+        {"queries": 33, "keys": 300, "stages": 4, "interval": 2},
+        {"heads": 2, "queries": 5, "keys": 200, "dim": 32, "stages": 3, "buffers": 1},
+    ],
+    "paged_attention": [
+        {"lengths": (384,), "heads": 1, "queries": 64},
+        {"lengths": (1, 97, 48), "heads": 1, "queries": 1, "page_size": 48, "dim": 32},
+    ],
+    "attention_sink": [
+        {"heads": 1, "length": 128, "window": None},
+        {"batch": 2, "length": 65, "dim": 32, "window": 1},
+    ],
+    "grouped_query_attention": [
+        {"lengths": ((64, 128),), "heads": 2, "groups": 1, "causal": False},
+        {"lengths": ((1, 1), (130, 130), (3, 70)), "heads": 2, "groups": 2, "dim": 32},
+    ],
+    "lightning_indexer": [
+        {"batch": 1, "queries": 8, "keys": 512, "top": 128},
+        {"batch": 1, "queries": 1, "heads": 5, "keys": 20, "dim": 24, "top": 20},
+    ],
+    "flash_attention_fifos": [{"queries": 64, "keys": 1792}, {"queries": 3, "keys": 70, "dim": 32}],
+}
+
+# What the examples use of the ops that PTOAS has. An op of ptopy's own would keep it from reading them.
+PTOAS_OPS = """addptr aic_initialize_pipe aiv_initialize_pipe alloc_multi_tile alloc_tile bitcast get_block_idx
+get_subblock_idx import_reserved_buffer load_scalar make_tensor_view multi_tile_get partition_view
+reserve_buffer set_ffts subview sync.set sync.wait tadd tci tcmp tcmps tcolexpand tcolsum tcvt texp texpands
+tfillpad tfree_from_aic tfree_from_aiv tgather tload tmatmul tmatmul.acc tmax tmov tmrgsort tmul tmuls
+tpop_from_aic tpop_from_aiv tpush_to_aic tpush_to_aiv treshape trowexpand trowexpanddiv trowexpandmul
+trowexpandsub trowmax trowsum tsel tsort32 tstore tsub tsubs""".split()
+
+
+@pytest.fixture(autouse=True)
+def importable(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+
+
+def run_main(name, shape, monkeypatch, launch):
+    """`launch(kernel, arguments, keywords, simulate)` takes the place of the one call from the host."""
+    call, launched = Kernel.__call__, []
+
+    def intercept(kernel, /, *arguments, **keywords):
+        monkeypatch.setattr(Kernel, "__call__", call)
+        launched.append(kernel)
+        return launch(kernel, arguments, keywords, lambda: call(kernel, *arguments, **keywords))
+
+    monkeypatch.setattr(Kernel, "__call__", intercept)
+    importlib.import_module(name).main(**shape)
+    assert len(launched) == 1
+
+
+def test_every_example_is_listed():
+    with_kernels = {path.stem for path in EXAMPLES.glob("*.py") if "@pto.jit" in path.read_text()}
+    assert with_kernels == set(SHAPES)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [(name, shape) for name, shapes in SHAPES.items() for shape in ({}, *shapes)],
+    ids=lambda each: each if isinstance(each, str) else "-".join(map(str, each.values())),
+)
+def test_matches_numpy_and_has_no_race(name, shape, monkeypatch):
+    def launch(kernel, arguments, keywords, simulate):
+        assert str(kernel.check(*arguments, **keywords)) == ""
+        return simulate()
+
+    run_main(name, shape, monkeypatch, launch)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_printed_ir_is_plain_pto_with_python_lines(name, monkeypatch):
+    def launch(kernel, arguments, keywords, simulate):
+        text = kernel.mlir(*arguments, **keywords)
+        ops = list(ptopy.parse(text).walk())
+        assert {op.name[4:] for op in ops if op.name.startswith("pto.")} <= set(PTOAS_OPS)
+        assert all(Path(op.location.filename.data).parent == EXAMPLES for op in ops if op.name != "scf.yield")
+        assert f"void {name}(" in ptopy.compile(text)
+        return simulate()
+
+    run_main(name, {}, monkeypatch, launch)
+
+
+@needs_headers
+@pytest.mark.parametrize("name", SHAPES)
+def test_matches_numpy_on_the_library_simulator(name, monkeypatch, tmp_path):
+    def launch(kernel, arguments, keywords, simulate):
+        return run_on_library(kernel, arguments, keywords, tmp_path)
+
+    run_main(name, {}, monkeypatch, launch)
+
+
+def test_runs_as_a_script(tmp_path):
+    environment = os.environ | {"PYTHONPATH": str(EXAMPLES.parent)}
+    command = [sys.executable, EXAMPLES / "paged_attention.py"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("matches NumPy\n", "")
+
+
+def test_flash_attention_is_short():
+    assert len((EXAMPLES / "flash_attention.py").read_text().splitlines()) < 100
+
+
+def test_tuning_takes_a_third_off_the_modelled_cycles():
+    from flash_attention import flash_attention, random_halves
+    from flash_attention_tuned import flash_attention_tuned
+
+    q, k, v = random_halves((1, 1, 64, 128), *2 * [(1, 1, 1024, 128)])
+    assert flash_attention.profile(q, k, v).cycles >= 1.5 * flash_attention_tuned.profile(q, k, v).cycles
+
+
+def test_the_fifo_example_is_a_container_of_three_modules():
+    from flash_attention_fifos import flash_attention_fifos
+
+    text = flash_attention_fifos.mlir(queries=64, keys=640, dim=64)
+    assert len(re.findall(r'module attributes \{pto.backend = "emitc"\}', text)) == 3
+    assert text.count("aic_initialize_pipe") == 3
+    assert "sync.set" not in text

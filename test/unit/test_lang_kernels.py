@@ -1,0 +1,295 @@
+"""What the front end accepts, and what it means."""
+
+import re
+
+import numpy as np
+import pytest
+
+import ptopy
+import ptopy.lang as pto
+from ptopy.tools.main import main
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+X = np.random.default_rng(0).integers(-4, 5, (32, 32)).astype(np.float32)
+Square = (pto.f32, 32, 32)
+
+
+def kernel_of(body, **options):
+    @pto.jit(**options)
+    def kernel(x: pto.In(*Square), y: pto.Out(*Square)):
+        body(x, y)
+
+    return kernel
+
+
+def result_of(body, **options):
+    kernel = kernel_of(body, **options)
+    assert str(kernel.check()) == ""
+    return kernel(X, np.zeros_like(X))
+
+
+def test_the_grid_is_flattened_with_x_fastest():
+    @pto.jit
+    def kernel(out: pto.Out(pto.i32, 24, 8)):
+        x, y, z = pto.grid(2, 3, 4)
+        out[x + x.extent * (y + y.extent * z)] = pto.full(8, 100 * z + 10 * y + x, pto.i32)
+
+    assert kernel.launch().blocks == 24
+    assert re.search(r"get_block_idx\(\)[^%]*% 2\b", kernel.cpp())
+    assert kernel()[:, 0].tolist() == [100 * z + 10 * y + x for z, y, x in np.ndindex(4, 3, 2)]
+
+
+def test_names_may_be_reused_when_nothing_is_carried():
+    def body(x, y):
+        row = pto.load(x[0])
+        y[0] = row
+        for i in pto.range(1, 16):
+            row = pto.load(x[i])
+            for i in range(2):  # noqa: B007
+                row = row + 1
+            y[15] = row
+        for i in pto.range(16, 32):
+            row = pto.load(x[i])
+            y[i] = row
+
+    np.testing.assert_array_equal(result_of(body)[15:], np.vstack([X[15] + 2, X[16:]]))
+
+
+def test_code_that_cannot_run_may_index_outside():
+    def body(x, y):
+        for i in pto.range(32, 32):
+            y[i] = pto.load(x[i])
+        for i in pto.range(1):
+            with pto.when(i > 0):
+                y[i + 40] = pto.load(x[50:51])
+            with pto.otherwise():
+                y[...] = pto.load(x)
+
+    np.testing.assert_array_equal(result_of(body), X)
+
+
+def test_a_branch_that_rules_out_a_tail_needs_no_pad():
+    def body(x, y):
+        for start in pto.range(0, 32, 12):
+            with pto.when(start + 12 <= 32):
+                whole = pto.tile((12, 32), pto.f32)
+                whole[...] = x[start : start + 12]
+                y[start : start + 12] = whole
+
+    np.testing.assert_array_equal(result_of(body), np.where(np.arange(32)[:, None] < 24, X, 0))
+
+
+@pytest.mark.parametrize("pad", [0, np.inf, -np.inf])
+def test_pad_fills_a_tail_that_may_be_empty(pad):
+    def body(x, y):
+        for i in pto.range(4):
+            y[i * 8 : i * 8 + 8] = pto.load(x[i * 14 : i * 14 + 8, 5:37], pad=pad)
+
+    padded = np.pad(X, ((0, 32), (0, 32)), constant_values=pad)
+    expected = np.vstack([padded[i * 14 : i * 14 + 8, 5:37] for i in range(4)])
+    np.testing.assert_array_equal(result_of(body), expected)
+
+
+def test_overlapping_slices_read_before_they_write():
+    def body(x, y):
+        tile = pto.load(x)
+        tile[1:] += tile[:-1]
+        tile[:, 8:] = tile[:, :-8]
+        tile -= tile[0]
+        tile *= tile[:, :1]
+        y[...] = tile
+
+    expected = X.copy()
+    expected[1:] += expected[:-1]
+    expected[:, 8:] = expected[:, :-8]
+    expected -= expected[0]
+    np.testing.assert_array_equal(result_of(body), expected * expected[:, :1])
+
+
+def test_a_mask_keeps_what_it_compared():
+    def body(x, y):
+        tile = pto.load(x)
+        positive = tile > 0
+        tile -= 10
+        y[...] = pto.where(positive, tile, 0)
+
+    np.testing.assert_array_equal(result_of(body), np.where(X > 0, X - 10, 0))
+
+
+def test_single_elements_of_tensors_and_tiles():
+    def body(x, y):
+        tile = pto.load(x)
+        tile[2, 3] = tile[8:, 8:][1, 2] / 2 + x[-1, -1]
+        y[0, 0] = pto.where(tile[2, 3] > 100, 1, -tile[2, 3])
+        y[0, 1] = tile.sum(axis=1)[5, 0] + tile.max()[0, 0]
+
+    changed = X[9, 10] / 2 + X[-1, -1]
+    assert result_of(body)[0, :2].tolist() == [-changed, X[5].sum() + max(X.max(), changed)]
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int16, np.uint32, np.int64, np.float16, pto.bf16])
+def test_scalars_of_each_type(dtype):
+    @pto.jit
+    def kernel(x: pto.In(dtype, 1), step: dtype, y: pto.Out(dtype, 2)):
+        y[0] = x[0] - step
+        y[1] = 7
+
+    top = 200 if dtype is np.uint8 else 100
+    assert kernel(np.array([top], dtype), 3).tolist() == [top - 3, 7]
+    assert "void kernel(" in kernel.cpp()
+
+
+@pytest.mark.parametrize("name", ["exp", "log", "sqrt", "rsqrt"])
+def test_functions_of_one_tile(name):
+    def body(x, y):
+        tile = abs(pto.load(x)) + 1
+        y[...] = getattr(pto, name)(tile, out=tile)
+
+    expected = getattr(np, name, lambda x: x**-0.5)(abs(X) + 1)
+    np.testing.assert_allclose(result_of(body), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("target", ["a3", "a5"])
+def test_products_of_slices_and_transposes(target):
+    def body(x, y):
+        a = pto.load(x, "mat")
+        total = a[:, :16] @ a[:16]
+        pto.matmul(a[:, 16:], a.T[16:], out=total, accumulate=True)
+        pto.copy(total, y, relu=True)
+
+    expected = np.maximum(X[:, :16] @ X[:16] + X[:, 16:] @ X.T[16:], 0)
+    np.testing.assert_array_equal(result_of(body, target=target), expected)
+
+
+def test_atomic_copies_add_across_blocks():
+    def body(x, y):
+        pto.grid(3)
+        pto.copy(pto.load(x), y, atomic=True)
+
+    np.testing.assert_array_equal(result_of(body), 3 * X)
+
+
+@pytest.mark.parametrize("target", ["a3", "a5"])
+def test_one_function_may_use_both_ends_of_its_fifos(target):
+    def body(x, y):
+        up, down = pto.fifo("vector", (32, 32), pto.f32), pto.fifo("cube", (32, 32), pto.f32)
+        mine = slice(pto.lane() * 16, pto.lane() * 16 + 16)
+        total = pto.full((16, 32), 0, pto.f32)
+        for i in pto.range(5):
+            up.push(pto.load(x[mine]) + i)
+            with up.pop() as a:
+                down.push(a @ a)
+            with down.pop() as half:
+                total += half
+        y[mine] = total
+
+    np.testing.assert_array_equal(result_of(body, target=target), sum((X + i) @ (X + i) for i in range(5)))
+
+
+def test_a_flag_covers_a_store_from_mat():
+    def body(x, y):
+        shared, ready = pto.workspace((32, 32), pto.f32), pto.flag("cube")
+        shared[...] = pto.load(x, "mat")
+        ready.set()
+        ready.wait()
+        mine = slice(pto.lane() * 16, pto.lane() * 16 + 16)
+        y[mine] = pto.load(shared[mine])
+
+    np.testing.assert_array_equal(result_of(body), X)
+
+
+def test_a_race_points_at_the_python_lines():
+    def body(x, y):
+        a, shared = pto.load(x, "mat"), pto.workspace((32, 32), pto.f32)
+        shared[...] = a @ a
+        y[pto.lane()] = pto.load(shared[0])
+
+    (race,) = kernel_of(body).check().errors
+    first = body.__code__.co_firstlineno
+    assert {(place["file"], place["line"] - first) for place in race.places} == {(__file__, 2), (__file__, 3)}
+    assert "shared[...] = a @ a" in str(race)
+
+
+def test_a_section_picks_the_core_of_scalar_work():
+    def body(x, y):
+        with pto.section("cube"):
+            y[0, 0] = 5.0
+        with pto.section("vector"), pto.when(pto.lane() == 1):
+            y[31, 31] = 7.0
+
+    cube, vector = kernel_of(body).cpp().split("__DAV_VEC__", 1)
+    assert ("5.0f" in cube, "7.0f" in cube, "5.0f" in vector, "7.0f" in vector) == (True, False, False, True)
+    assert result_of(body).sum() == 12
+
+
+@pto.jit(entry=False, backend="vpto")
+def negate(source: pto.In(pto.f32, "rows", 32), target: pto.Out(pto.f32, "rows", 32), *, times=1):
+    target[...] = pto.load(source) * -times
+
+
+def halves(x, y):
+    for start in pto.range(0, 32, 20):
+        negate(x[start : start + 20], y[start : start + 20], times=2)
+
+
+def test_modules_become_children_with_their_own_backends(tmp_path):
+    np.testing.assert_array_equal(result_of(halves, target="a5"), -2 * X)
+    (source := tmp_path / "k.mlir").write_text(kernel_of(halves, target="a5").mlir())
+    assert main(["compile", str(source), "--enable-insert-sync", "--out-dir", str(tmp_path)]) == 0
+    assert {"unit0.mlir", "unit1.cpp"} <= {path.name for path in (tmp_path / "k").iterdir()}
+    with pytest.raises(ptopy.CompileError, match="needs the vpto backend"):
+        kernel_of(halves, target="a5").cpp()
+
+
+def test_a_module_with_annotations_compiles_alone():
+    assert "func.func @negate(" in negate.mlir(rows=4)
+    np.testing.assert_array_equal(negate(X[:4]), -X[:4])
+
+
+def test_subkernels_are_functions_of_the_ir_and_vanish_from_the_cpp():
+    @pto.subkernel("cube")
+    def square(a, total):
+        pto.matmul(a, a, out=total)
+
+    def body(x, y):
+        square(pto.load(x, "mat"), total := pto.tile((32, 32), pto.f32, "acc"))
+        y[...] = total
+
+    assert 'pto.ptodsl.subkernel_helper = "cube"' in kernel_of(body).mlir()
+    assert "square" not in kernel_of(body).cpp()
+    np.testing.assert_array_equal(result_of(body), X @ X)
+
+
+def test_launch_lists_the_hidden_parameters():
+    @pto.jit
+    def kernel(x: pto.In(pto.f16, "n"), scale: float):
+        pto.grid(3)
+        pto.workspace((2, 16), pto.f32)
+        pto.flag("cube").set()
+
+    found = [(each.role, each.dtype.name, each.shape) for each in kernel.launch(n=5).parameters]
+    assert found == [
+        ("in", "float16", (5,)),
+        ("scalar", "float32", ()),
+        ("workspace", "float32", (3, 2, 16)),
+        ("ffts", "int64", (1,)),
+    ]
+
+
+def test_what_a_kernel_leaves_unwritten_is_nan():
+    assert np.isnan(kernel_of(lambda x, y: pto.copy(pto.load(x[0]), y[0]))(X)[1:]).all()
+
+
+def test_a_trace_range_shows_on_the_cores_that_work_in_it_and_leaves_no_cpp():
+    def body(x, y):
+        with pto.trace("product", 7):
+            a = pto.load(x[:16, :16], "mat")
+            y[:16, :16] = a @ a
+        with pto.trace("copy"):
+            y[16 + pto.lane()] = pto.load(x[0])
+
+    slices = kernel_of(body).profile(X)._timeline.slices
+    ranges = {(each.name, each.core) for each in slices if each.kind == "range"}
+    assert ranges == {("product", "cube"), ("copy", "vector0"), ("copy", "vector1")}
+    assert "trace" not in kernel_of(body).cpp()

@@ -1,0 +1,482 @@
+"""Each wrong use of the front end is an error at the user's line, which `# here` marks."""
+
+import numpy as np
+import pytest
+
+import ptopy.lang as pto
+from ptopy import CompileError
+
+MISTAKES = []
+
+
+def refused(phrase):
+    def register(body):
+        MISTAKES.append(pytest.param(body, phrase, id=body.__name__))
+        return body
+
+    return register
+
+
+def assert_refused(action, phrase):
+    with pytest.raises(CompileError) as caught:
+        action()
+    place = caught.value.diagnostics[0].location
+    assert phrase in str(caught.value)
+    assert (place.source.name, place.line_text.endswith("# here")) == (__file__, True), str(caught.value)
+
+
+# Python's control flow on device values
+
+
+@refused("cannot branch on a device condition")
+def python_if(x, y, n):
+    if n > 0:  # here
+        y[0, 0] = 1.0
+
+
+@refused("cannot branch on a device tile")
+def truth_of_a_tile(x, y, n):
+    bool(pto.load(x))  # here
+
+
+@refused("pto.minimum")
+def builtin_min(x, y, n):
+    min(n, 3)  # here
+
+
+@refused("cannot branch")
+def chained_comparison(x, y, n):
+    pto.when(0 < n < 3)  # here
+
+
+@refused("loop with pto.range")
+def builtin_range(x, y, n):
+    range(n)  # here
+
+
+@refused("pto.ring instead of a list")
+def index_into_a_list(x, y, n):
+    [1, 2][n]  # here
+
+
+@refused("Python needs the number")
+def member_of_a_set(x, y, n):
+    _ = n in {1, 2}  # here
+
+
+@refused("needs a with statement")
+def when_in_an_if(x, y, n):
+    if pto.when(n > 0):  # here
+        pass
+
+
+@refused("needs a with statement")
+def when_alone(x, y, n):
+    pto.when(n > 0)  # here
+
+
+@refused("expected a condition")
+def when_on_a_number(x, y, n):
+    pto.when(n)  # here
+
+
+@refused("must directly follow")
+def late_otherwise(x, y, n):
+    with pto.when(n > 0):
+        pass
+    y[0, 0] = 1.0
+    with pto.otherwise():  # here
+        pass
+
+
+@refused("left early")
+def break_from_a_loop(x, y, n):
+    for _ in pto.range(n):  # here
+        break
+
+
+@refused("left early")
+def return_from_a_loop(x, y, n):
+    def helper():
+        for _ in pto.range(n):  # here
+            return
+
+    helper()
+
+
+@refused("continue cannot leave a device branch")
+def continue_under_when(x, y, n):
+    for i in pto.range(8):
+        with pto.when(i > n):
+            continue  # here
+
+
+@refused("return cannot leave a device branch")
+def return_under_when(x, y, n):
+    with pto.when(n > 0):
+        return  # here
+
+
+@refused("directly in a for statement")
+def enumerated_loop(x, y, n):
+    for _ in enumerate(pto.range(4)):  # here
+        pass
+
+
+# Python state in a device loop or branch
+
+
+@refused("'total' is rebound in this device loop")
+def carried_tile(x, y, n):
+    total = pto.load(x)
+    for _ in pto.range(4):  # here
+        total = total + 1
+
+
+@refused("'row' is rebound")
+def carried_python_integer(x, y, n):
+    row = 0
+    for _ in pto.range(4):  # here
+        y[row] = pto.load(x[row])
+        row += 1
+
+
+@refused("is rebound")
+def swapped_buffers(x, y, n):
+    ping, pong = pto.load(x), pto.load(x)
+    for _ in pto.range(4):  # here
+        ping += pong
+        ping, pong = pong, ping
+
+
+@refused("'factor' is rebound in this device branch")
+def rebound_in_a_branch(x, y, n):
+    factor = 1
+    with pto.when(n > 0):  # here
+        factor = 2
+    y[...] = pto.load(x) * factor
+
+
+@refused("'count' is rebound")
+def rebound_by_a_closure(x, y, n):
+    count = 0
+
+    def advance():
+        nonlocal count
+        count += 1
+
+    for _ in pto.range(4):  # here
+        advance()
+
+
+@refused("'row' is rebound")
+def rebound_around_a_generator(x, y, n):
+    def steps():
+        for i in pto.range(4):  # noqa: UP028  # here
+            yield i
+
+    row = 0
+    for _ in steps():
+        row += 1
+
+
+@refused("list in 'seen' is changed")
+def appended_in_a_loop(x, y, n):
+    seen = [[]]
+    for i in pto.range(4):  # here
+        seen[0].append(i)
+
+
+@refused("in 'state' is changed")
+def attribute_in_a_loop(x, y, n):
+    state = type("State", (), {})()
+    state.turn = 0
+    for _ in pto.range(4):  # here
+        state.turn ^= 1
+
+
+@refused("in 'rows' is changed")
+def iterator_in_a_loop(x, y, n):
+    rows = iter(range(4))
+    for _ in pto.range(4):  # here
+        y[next(rows), 0] = 1.0
+
+
+TURNS = {"next": 0}
+
+
+def next_turn():
+    TURNS["next"] += 1
+
+
+@refused("dict in 'next_turn' is changed")
+def global_in_a_loop(x, y, n):
+    for _ in pto.range(4):  # here
+        next_turn()
+
+
+# Scopes
+
+
+@refused("tile is used outside the loop")
+def tile_after_its_loop(x, y, n):
+    for _ in pto.range(4):
+        made = pto.load(x)
+    y[...] = made  # here
+
+
+@refused("integer is used outside the loop")
+def index_after_its_loop(x, y, n):
+    for i in pto.range(4):  # noqa: B007
+        pass
+    y[i, 0] = 1.0  # here
+
+
+@refused("tensor is used outside the branch")
+def slice_after_its_branch(x, y, n):
+    with pto.when(n > 0):
+        part = x[n : n + 4]
+    pto.load(part)  # here
+
+
+@refused("outside the vector section")
+def tile_after_its_section(x, y, n):
+    with pto.section("vector"):
+        made = pto.load(x)
+    y[...] = made  # here
+
+
+@refused("after its pop has ended")
+def tile_after_its_pop(x, y, n):
+    with pto.fifo("cube", (32, 32), pto.f32).pop() as half:
+        top = half[:8]
+    y[:8] = top  # here
+
+
+# Shapes and types
+
+
+@refused("(32, 32) and (16, 32) do not broadcast")
+def shapes_differ(x, y, n):
+    pto.load(x) + pto.load(x[:16])  # here
+
+
+@refused("a tail is not known to match")
+def tails_differ(x, y, n):
+    pto.load(x[n : n + 8]) + pto.load(x[:8])  # here
+
+
+@refused("f32 and f16")
+def types_differ(x, y, n):
+    pto.load(x) + pto.load(x).astype(pto.f16)  # here
+
+
+@refused("call .astype first")
+def store_of_another_type(x, y, n):
+    y[...] = pto.load(x).astype(pto.f16)  # here
+
+
+@refused("cannot copy a (16, 32) f32 tile")
+def store_of_another_shape(x, y, n):
+    y[...] = pto.load(x[:16])  # here
+
+
+@refused("give pad=")
+def tail_into_a_whole_tile(x, y, n):
+    pto.tile((8, 32), pto.f32)[...] = x[n : n + 8]  # here
+
+
+@refused("cannot go into")
+def broadcast_into_a_column(x, y, n):
+    column = pto.load(x).sum(axis=1)
+    column += pto.load(x)  # here
+
+
+@refused("cannot multiply the shapes")
+def inner_extents_differ(x, y, n):
+    pto.load(x, "mat") @ pto.load(x[:16], "mat")  # here
+
+
+@refused("may be empty")
+def maximum_of_nothing(x, y, n):
+    pto.load(x[:, :n]).max(axis=1)  # here
+
+
+@refused("expected an integer for i32")
+def float_for_integers(x, y, n):
+    pto.arange(0, 8) * 0.5  # here
+
+
+@refused("does not fit in f16")
+def number_too_large(x, y, n):
+    pto.full(8, 1e6, pto.f16)  # here
+
+
+@refused("no known limit")
+def unbounded_tile(x, y, n):
+    pto.tile((n, 8), pto.f32)  # here
+
+
+@refused("outside axis 0")
+def index_past_the_end(x, y, n):
+    x[32]  # here
+
+
+@refused("step must be 1")
+def strided_slice(x, y, n):
+    x[::2]  # here
+
+
+@refused("must be adjacent")
+def column_as_a_row(x, y, n):
+    pto.load(x[:, 3])  # here
+
+
+@refused("multiple of 8 on axis 1")
+def unaligned_slice_of_a_tile(x, y, n):
+    pto.load(x)[:, 3:]  # here
+
+
+@refused("it is a transpose")
+def write_to_a_transpose(x, y, n):
+    pto.load(x).T[...] = 0  # here
+
+
+@refused("'pto.texp' op expects")
+def verifier_error(x, y, n):
+    pto.exp(pto.arange(0, 8))  # here
+
+
+# Memories and cores
+
+
+@refused("'x' is an input")
+def write_to_an_input(x, y, n):
+    x[...] = pto.load(y)  # here
+
+
+@refused("bring it into a tile")
+def arithmetic_in_gm(x, y, n):
+    x + 1  # here
+
+
+@refused("left is filled from mat")
+def no_such_copy(x, y, n):
+    pto.load(x, "left")  # here
+
+
+@refused("hand it over through a pto.fifo")
+def product_on_the_vector_core(x, y, n):
+    a = pto.load(x, "mat")
+    (a @ a) + 1  # here
+
+
+@refused("only the other core has")
+def lane_on_the_cube_core(x, y, n):
+    pto.load(x[pto.lane() * 16 :][:16], "mat")  # here
+
+
+@refused("no Cube work")
+def lane_without_a_cube_core(x, y, n):
+    row = pto.lane()  # here
+    y[row] = pto.load(x[row])
+
+
+@refused("stands in a cube section")
+def work_in_the_wrong_section(x, y, n):
+    with pto.section("cube"):
+        y[...] = pto.load(x)  # here
+
+
+@refused("only pushed to")
+def fifo_with_one_end(x, y, n):
+    queue = pto.fifo("vector", (64, 32), pto.f32)  # here
+    queue.push(pto.load(x))
+
+
+@refused("cross-core ids")
+def too_many_flags(x, y, n):
+    for _ in range(12):
+        pto.flag("cube")  # here
+
+
+@refused("overflow")
+def tiles_that_do_not_fit(x, y, n):
+    y[0] = pto.full((512, 512), 1, pto.f32)[0, :32]  # here
+
+
+@refused("a block is one core")
+def threads(x, y, n):
+    pto.grid(4, threads=128)  # here
+
+
+@refused("1 to 3 axes")
+def four_axes(x, y, n):
+    pto.grid(1, 2, 3, 4)  # here
+
+
+@refused("top level")
+def workspace_in_a_loop(x, y, n):
+    for _ in pto.range(2):
+        pto.workspace(8, pto.f32)  # here
+
+
+# Calls
+
+
+@refused("cannot use its caller's tiles")
+def tile_for_a_module(x, y, n):
+    pto.jit(entry=False)(lambda tile: pto.copy(0, tile))(pto.load(x))  # here
+
+
+@refused("a cube subkernel cannot hold")
+def vector_work_in_a_cube_subkernel(x, y, n):
+    pto.subkernel("cube")(lambda tile: pto.copy(0, tile))(pto.load(x))  # here
+
+
+@refused("only the host can start")
+def call_of_an_entry(x, y, n):
+    double(x, y)  # here
+
+
+@pytest.mark.parametrize(("body", "phrase"), MISTAKES)
+def test_mistake_in_a_kernel(body, phrase):
+    @pto.jit
+    def kernel(x: pto.In(pto.f32, 32, 32), y: pto.Out(pto.f32, 32, 32), n: pto.i32):
+        body(x, y, n)
+
+    assert_refused(kernel.cpp, phrase)
+
+
+@pto.jit
+def double(x: pto.In(pto.f32, "n"), y: pto.Out(pto.f32, "n")):
+    y[...] = 2 * pto.load(x)
+
+
+ONES = np.ones(8, np.float32)
+
+
+@pytest.mark.parametrize(
+    ("action", "phrase"),
+    [
+        (lambda: double(np.ones(8)), "to hold float32, got float64"),  # here
+        (lambda: double([1.0]), "expected an array for 'x'"),  # here
+        (lambda: double(ONES[None]), "to have the shape"),  # here
+        (lambda: double(ONES[:0]), "positive"),  # here
+        (lambda: double(ONES, np.ones(9, np.float32)), "which is 'n' from 'x'"),  # here
+        (lambda: double(ONES, ONES), "share memory"),  # here
+        (lambda: double(ONES[:4], ONES.copy()[::2]), "contiguous"),  # here
+        (lambda: double(n=8), "'x' is missing"),  # here
+        (lambda: double.cpp(), "needs a value for 'n'"),  # here
+        (lambda: double.cpp(m=8), "no parameter or size 'm'"),  # here
+        (lambda: double(ONES, threads=128), "a block is one core"),  # here
+        (lambda: pto.jit(threads=128), "a block is one core"),  # here
+        (lambda: pto.jit(target="h100"), "expected target to be"),  # here
+        (lambda: pto.jit(lambda x: None), "needs an annotation"),  # here
+        (lambda: pto.jit(lambda: 1).cpp(), "returns nothing"),  # here
+        (lambda: pto.In(np.complex64, 4), "expected an element type"),  # here
+        (lambda: pto.tile(8, pto.f32), "only inside a kernel"),  # here
+    ],
+)
+def test_mistake_on_the_host(action, phrase):
+    assert_refused(action, phrase)
