@@ -37,7 +37,8 @@ def timeline(profile):
         )
         for row in ROWS:
             if core.startswith(row[0]) and pipe.split()[0] == row[1]:
-                busy[row][event["ts"] : event["ts"] + event["dur"]] = 1
+                start, length = round(1000 * event["ts"]), round(1000 * event["dur"])  # a cycle shows as 1 ns
+                busy[row][start : start + length] = 1
     for (core, pipe), cycles in busy.items():
         marks = "".join(" .#"[int(np.ceil(2 * share))] for share in cycles.reshape(WIDTH, -1).mean(axis=1))
         yield f"{core:>9} {pipe:<4} {profile.busy[core][pipe] / profile.cycles:4.0%} |{marks}|"

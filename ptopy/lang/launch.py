@@ -75,7 +75,7 @@ def _query(name: str, count: int) -> Any:
     return Scalar({term: 1})
 
 
-def _block_index() -> Any:
+def block_index() -> Any:
     blocks = tracer().part(Requests).blocks
     return _query("pto.get_block_idx", blocks) if blocks > 1 else 0
 
@@ -110,7 +110,7 @@ def grid(*extents: int, threads: Any = None) -> Any:
             "give each block more work, with pto.range",
         )
     requests.blocks = math.prod(sizes)
-    indices = [GridIndex(_block_index() // math.prod(sizes[:axis]) % n, n) for axis, n in enumerate(sizes)]
+    indices = [GridIndex(block_index() // math.prod(sizes[:axis]) % n, n) for axis, n in enumerate(sizes)]
     return indices[0] if len(indices) == 1 else tuple(indices)
 
 
@@ -130,7 +130,7 @@ def workspace(shape: Any, dtype: Any) -> Tensor:
     name = f"workspace{sum(each.role == 'workspace' for each in requests.parameters)}"
     whole = (requests.blocks, *extents)
     pointer = requests.pointer(name, "workspace", spelling(dtype), whole)
-    return Tensor(pointer, name, whole, writable=True).part(_block_index())
+    return Tensor(pointer, name, whole, writable=True).part(block_index())
 
 
 def ffts() -> Value:

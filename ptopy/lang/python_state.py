@@ -127,12 +127,11 @@ class PythonState:
         self.objects: dict[int, tuple[str, Any, list[Any]]] = {}
         waiting = [
             pair
-            for found in (*self.globals.values(), *self.variables.values())
+            for found in (*self.variables.values(), *self.globals.values())
             for pair in found.items()
             if pair[0].isidentifier()
         ]
-        while waiting:
-            name, held = waiting.pop()
+        for name, held in waiting:  # it grows, so an object is named after the nearest variable
             if id(held) not in self.objects and not getattr(held, "gi_running", False):
                 contents = _contents(held)
                 if not isinstance(held, FunctionType) or not self._closes_over_a_frame(held):

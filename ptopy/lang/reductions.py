@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from ptopy.dialects.pto.sorts import LISTS, RUN
+from ptopy.dialects.pto.vector.base import round_up
 from ptopy.lang import scalars
 from ptopy.lang.control import unless_empty
 from ptopy.lang.copies import fill_around
@@ -63,8 +64,8 @@ def topk(row: Any, count: int) -> tuple[Tile, Tile]:
     while run < length:
         emit("pto.tmrgsort", srcs=[records], block_len=scalars.as_type(2 * run, "i32"), dsts=[spare])
         records, spare, run = spare, records, run * LISTS
-    best = records.narrowed((1, 2 * count))
-    found = new_tile((1, count), "f32"), new_tile((1, count), "i32")
+    width = round_up(count, RUN)  # the library gathers only into whole rows
+    best, found = records.narrowed((1, 2 * width)), [new_tile((1, width), each) for each in ("f32", "i32")]
     for result, pattern in zip(found, ("P0101", "P1010"), strict=True):
-        emit("pto.tgather", src=best, dst=as_rows(result), mask_pattern=pattern, axis="row")
-    return found
+        emit("pto.tgather", src=best, dst=result, mask_pattern=pattern, axis="row")
+    return found[0][:, :count], found[1][:, :count]

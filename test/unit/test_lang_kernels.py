@@ -1,12 +1,11 @@
 """What the front end accepts, and what it means."""
 
-import re
-
 import numpy as np
 import pytest
 
 import ptopy
 import ptopy.lang as pto
+from ptopy.lang.launch import block_index
 from ptopy.tools.main import main
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -33,10 +32,10 @@ def test_the_grid_is_flattened_with_x_fastest():
     @pto.jit
     def kernel(out: pto.Out(pto.i32, 24, 8)):
         x, y, z = pto.grid(2, 3, 4)
-        out[x + x.extent * (y + y.extent * z)] = pto.full(8, 100 * z + 10 * y + x, pto.i32)
+        assert (x.extent, y.extent, z.extent) == (2, 3, 4)
+        out[block_index()] = pto.full(8, 100 * z + 10 * y + x, pto.i32)
 
     assert kernel.launch().blocks == 24
-    assert re.search(r"get_block_idx\(\)[^%]*% 2\b", kernel.cpp())
     assert kernel()[:, 0].tolist() == [100 * z + 10 * y + x for z, y, x in np.ndindex(4, 3, 2)]
 
 
@@ -160,6 +159,31 @@ def test_products_of_slices_and_transposes(target):
 
     expected = np.maximum(X[:, :16] @ X[:16] + X[:, 16:] @ X.T[16:], 0)
     np.testing.assert_array_equal(result_of(body, target=target), expected)
+
+
+@pytest.mark.parametrize(("length", "count"), [(2, 1), (32, 32), (33, 5), (600, 100)])
+def test_topk(length, count):
+    @pto.jit
+    def kernel(x: pto.In(pto.f32, "n"), values: pto.Out(pto.f32, "k"), places: pto.Out(pto.i32, "k")):
+        values[...], places[...] = pto.topk(pto.load(x), count)
+
+    x = np.random.default_rng(0).standard_normal(length, np.float32)
+    values, places = kernel(x, k=count)
+    np.testing.assert_array_equal(places, np.argsort(-x)[:count])
+    np.testing.assert_array_equal(values, x[places])
+
+
+@pytest.mark.parametrize("dtype", [pto.f16, pto.bf16, pto.i8])
+def test_narrow_types_convert_and_move_between_tiles_of_any_size(dtype):
+    def body(x, y):
+        source = pto.load(x[:5, :9])
+        narrow = (source.astype(pto.f16) if dtype is pto.i8 else source).astype(dtype)
+        large = pto.tile((32, 64), dtype)
+        large[8:13, :9] = narrow
+        narrow[...] = large[8:13, :9]
+        y[:5, :9] = (narrow.astype(pto.f16) if dtype is pto.i8 else narrow).astype(pto.f32)
+
+    np.testing.assert_array_equal(result_of(body)[:5, :9], X[:5, :9])
 
 
 def test_atomic_copies_add_across_blocks():

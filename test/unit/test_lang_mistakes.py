@@ -138,7 +138,7 @@ def carried_python_integer(x, y, n):
     row = 0
     for _ in pto.range(4):  # here
         y[row] = pto.load(x[row])
-        row += 1
+        row = row + 1
 
 
 @refused("is rebound")
@@ -177,7 +177,7 @@ def rebound_around_a_generator(x, y, n):
 
     row = 0
     for _ in steps():
-        row += 1
+        row = row + 1
 
 
 @refused("list in 'seen' is changed")
