@@ -12,7 +12,7 @@ from xdsl.context import Context
 from xdsl.ir import Attribute, Operation, TypeAttribute
 
 from ptopy.dialects.registry import ATTRIBUTE_MODULES, OP_MODULES, STANDARD_MODULES, TYPE_MODULES
-from ptopy.ir import Op
+from ptopy.ir import Op, walk
 from ptopy.target import Arch
 
 
@@ -39,6 +39,11 @@ def op_class(name: str) -> type[Op] | None:
 def is_loaded(name: str) -> bool:
     """Whether the family of this `pto` op has been imported. Until it is, none of its ops or types exists."""
     return f"ptopy.dialects.{OP_MODULES[name]}" in sys.modules
+
+
+def families_in(root: Op) -> set[str]:
+    """The modules that `OP_MODULES` gives for the ops nested in `root`."""
+    return {OP_MODULES[cls.name] for cls in set(map(type, walk(root))) if cls.name in OP_MODULES}
 
 
 def all_op_classes() -> list[type[Op]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ptopy.diagnostics import Source, error
+from ptopy.dialects import families_in
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.pto.marks import BACKEND, VPTO, own_backend
 from ptopy.driver.ir_outputs import IR_OUTPUTS
@@ -111,7 +112,10 @@ def _has_children(module: Module) -> bool:
 
 
 def run_passes(passes: list[str], module: Module, ctx: PassContext, observers: Sequence[Observer]) -> None:
-    run_steps(steps_named(pipeline.arranged(passes, ctx.options), ctx.options), module, ctx, observers)
+    passes = pipeline.arranged(passes, ctx.options)
+    if not (observers or ctx.options.policies):  # a dump shows every pass, and a plugin may make any op
+        passes = pipeline.with_work(passes, families_in(module))
+    run_steps(steps_named(passes, ctx.options), module, ctx, observers)
     if ctx.options.verify_sync:
         from ptopy.driver.verify_sync import verify_sync  # it brings NumPy
 

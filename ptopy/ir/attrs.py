@@ -78,6 +78,7 @@ INDEX = IndexType()
 I1, I8, I32, I64, F32 = builtin.i1, builtin.i8, builtin.i32, builtin.i64, builtin.f32
 
 _SIGNEDNESS = {"i": Signedness.SIGNLESS, "s": Signedness.SIGNED, "u": Signedness.UNSIGNED}
+_PREFIXES = {Signedness.SIGNLESS: "i", Signedness.SIGNED: "si", Signedness.UNSIGNED: "ui"}
 _scalar_types: dict[str, Any] = {"index": INDEX, "i1": I1, "i8": I8, "i32": I32, "i64": I64, "f32": F32}
 _dtypes_by_id = {id(type_): DTYPES[name] for name, type_ in _scalar_types.items()}
 
@@ -101,9 +102,11 @@ def scalar_type(name: str) -> Any:
 def dtype_of(type_: Attribute) -> DType | None:
     """The scalar type that this is, or None for any other type."""
     found = _dtypes_by_id.get(id(type_))
-    if found is None and not isinstance(type_, Interned):
-        return DTYPES.get(str(type_))
-    return found
+    if found is not None or isinstance(type_, Interned):
+        return found
+    if type(type_) is IntegerType:  # `str` would import xDSL's printer
+        return DTYPES.get(f"{_PREFIXES[type_.signedness.data]}{type_.width.data}")
+    return DTYPES.get(type_.name)
 
 
 def text_of(attribute: Attribute) -> str:

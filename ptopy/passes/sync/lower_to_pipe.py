@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ptopy.dialects import is_loaded
 from ptopy.dialects.func import Func
+from ptopy.dialects.pto.events import OpClassSync
 from ptopy.ir import erase, insert_before, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
@@ -15,10 +15,6 @@ class LoweringSyncToPipe(FunctionPass):
     name = "pto-lowering-sync-to-pipe"
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
-        if not is_loaded("pto.record_event"):
-            return
-        from ptopy.dialects.pto.events import OpClassSync
-
         for op in walk(function):
             if isinstance(op, OpClassSync):
                 insert_before(op, op.on_pipes()).attributes.update(op.attributes)

@@ -6,7 +6,6 @@ from typing import Any
 
 from xdsl.ir import Block, Region, SSAValue
 
-from ptopy.dialects import is_loaded
 from ptopy.dialects.arith import CmpI, Constant, OrI
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.scf import If, Yield
@@ -33,10 +32,9 @@ class LowerIndexSwitch(Pass):
     name = "pto-lower-index-switch"
 
     def run(self, module: Module, ctx: PassContext) -> None:
-        if is_loaded(_SWITCH):
-            for op in walk(module):
-                if op.name == _SWITCH:
-                    _lower(op)
+        for op in walk(module):
+            if op.name == _SWITCH:
+                _lower(op)
 
 
 def _lower(switch: Any) -> None:

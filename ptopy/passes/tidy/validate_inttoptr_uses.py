@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ptopy.dialects import is_loaded
 from ptopy.dialects.func import Func
+from ptopy.dialects.pto.pointer_casts import IntToPtr
+from ptopy.dialects.pto.pointers import ScalarAccess
 from ptopy.ir import users, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
@@ -15,11 +16,6 @@ class ValidateIntToPtrUses(FunctionPass):
     name = "pto-validate-inttoptr-uses"
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
-        if not is_loaded("pto.inttoptr"):
-            return
-        from ptopy.dialects.pto.pointer_casts import IntToPtr
-        from ptopy.dialects.pto.pointers import ScalarAccess
-
         for cast in (op for op in walk(function) if isinstance(op, IntToPtr)):
             for user in users(cast.result):
                 if not isinstance(user, ScalarAccess):

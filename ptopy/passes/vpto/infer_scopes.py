@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ptopy.dialects import is_loaded
+from ptopy.dialects import families_in
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import functions_in
 from ptopy.passes.base import Pass, PassContext
@@ -14,7 +14,7 @@ class InferVecScope(Pass):
     name = "pto-infer-vpto-vecscope"
 
     def run(self, module: Module, ctx: PassContext) -> None:
-        if is_loaded("pto.vlds"):  # without loads and stores, there is nothing to order
+        if "vpto.memory" in families_in(module):  # without loads and stores, there is nothing to order
             from ptopy.passes.vpto.scopes import wrap_registers
 
             for function in functions_in(module):
