@@ -1,5 +1,9 @@
 """What the front end accepts, and what it means."""
 
+import re
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -317,3 +321,11 @@ def test_a_trace_range_shows_on_the_cores_that_work_in_it_and_leaves_no_cpp():
     ranges = {(each.name, each.core) for each in slices if each.kind == "range"}
     assert ranges == {("product", "cube"), ("copy", "vector0"), ("copy", "vector1")}
     assert "trace" not in kernel_of(body).cpp()
+
+
+def test_the_manual_lists_the_public_names_and_its_example_runs(tmp_path, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "lang.md").read_text()
+    assert set(re.findall(r"\bpto\.(\w+)", manual)) >= set(pto.__all__)
+    (script := tmp_path / "first.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
+    runpy.run_path(str(script))
+    assert "void softmax(" in capsys.readouterr().out
