@@ -22,7 +22,6 @@ from ptopy.target import DTYPES, Core, Pipe, Space
 
 _USER_IDS = 11  # the library's barriers take those above
 _BY_ROWS = 1
-_BOX = 16
 _OTHER = {Core.CUBE: Core.VECTOR, Core.VECTOR: Core.CUBE}
 _SUFFIXES = {Core.CUBE: "aic", Core.VECTOR: "aiv"}
 _SET_AFTER = {
@@ -113,9 +112,10 @@ class fifo(_Channel):
         super().__init__(sender)
         self._dtype, self._slots = spelling(dtype), scalars.static_size(slots, "the number of slots")
         rows, cols = checked_shape(shape, Space.MAT)
-        if tile_type((rows, cols), self._dtype, Space.MAT).shape != (rows, cols):
+        space = Space.ACC if self._sender is Core.CUBE else Space.MAT
+        if (boxed := tile_type((rows, cols), self._dtype, space).shape) != (rows, cols):
             raise mistake(
-                f"a FIFO holds whole boxes of {_BOX} rows and columns, got {shape_text((rows, cols))}"
+                f"a FIFO holds whole boxes, such as {shape_text(boxed)}, got {shape_text((rows, cols))}"
             )
         if self._slots > 3 and self._slots % 2:
             raise mistake(f"the library cannot protect an odd number of slots above 3, got {slots}")

@@ -15,7 +15,7 @@ from ptopy.dialects.scf import For, If, Yield
 from ptopy.ir import INDEX, append, erase, new_block, ops_in
 from ptopy.lang import scalars
 from ptopy.lang.places import described, here, mistake, user_frames
-from ptopy.lang.python_state import PythonState, check_no_jump, current_instruction
+from ptopy.lang.python_state import PythonState, check_no_jump, check_plain_for
 from ptopy.lang.scalars import Scalar, bounds_of, step_of
 from ptopy.lang.tracer import Scope, add, constant, emit, scope, tracer
 from ptopy.target import Core
@@ -33,12 +33,7 @@ class range:
         self._step = scalars.static_size(step, "the step")
 
     def __iter__(self) -> Iterator[Any]:
-        frame = next(user_frames())
-        if current_instruction(frame) not in ("GET_ITER", "FOR_ITER"):
-            raise mistake(
-                "pto.range must stand directly in a for statement, since its body is traced only once",
-                "instead of enumerate or zip, compute from the index; Python's range unrolls",
-            )
+        check_plain_for(next(user_frames()))
         return self._run()
 
     def _run(self) -> Iterator[Scalar]:

@@ -166,7 +166,7 @@ def _convert(source: Tile, dtype: str, out: Tile | None) -> Tile:
 
 
 def astype(tile: Tile, dtype: Any, *, out: Any = None) -> Tile:
-    """A new tile, or `out`. As in NumPy, floats round to the nearest float, and towards zero to an integer."""
+    """A new tile, or `out`. Floats round to the nearest float, and towards zero to an integer."""
     name = spelling(dtype)
     if expect_tile(tile, Space.VEC).type.dtype == name:
         return compute([tile], out, spread)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import dis
+import inspect
 import linecache
 import operator
 from collections.abc import Iterator
@@ -28,6 +29,7 @@ _NEVER_FALL_THROUGH = (
     "JUMP_BACKWARD",
 )
 _NOT_STATE = ("ptopy.", "logging")
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _PLAIN = (int, float, str, bytes, type(None))
 
 
@@ -39,10 +41,6 @@ def _instructions(code: CodeType) -> list[dis.Instruction]:
 def _position(frame: FrameType) -> int:
     """The index of the instruction that the frame is in."""
     return sum(each.offset <= frame.f_lasti for each in _instructions(frame.f_code)) - 1
-
-
-def current_instruction(frame: FrameType) -> str:
-    return _instructions(frame.f_code)[_position(frame)].opname
 
 
 def _accesses(instruction: dis.Instruction) -> Iterator[tuple[str, bool]]:
@@ -170,8 +168,23 @@ def _globals_of(code: CodeType, namespace: dict[str, Any]) -> dict[str, Any]:
 
 
 @lru_cache(16)
-def _with_statements(text: str) -> list[ast.With]:
-    return [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.With)]
+def _nodes_in(text: str, kinds: tuple[type[ast.AST], ...]) -> list[Any]:
+    return [node for node in ast.walk(ast.parse(text)) if isinstance(node, kinds)]
+
+
+def check_plain_for(frame: FrameType) -> None:
+    """Whatever else takes items from a device loop would see one item, however many turns it has."""
+    place = Place.of(frame)
+    is_collected = any(
+        (node.lineno, node.col_offset) <= (place.line, place.column) < (node.end_lineno, node.end_col_offset)
+        for node in _nodes_in("".join(linecache.getlines(place.file)), _COMPREHENSIONS)
+    )
+    is_for = _instructions(frame.f_code)[_position(frame)].opname in ("GET_ITER", "FOR_ITER")
+    if is_collected or not is_for or frame.f_code.co_flags & inspect.CO_GENERATOR:
+        raise mistake(
+            "pto.range must stand directly in a for statement, outside generators: its body is traced once",
+            "instead of enumerate or zip, compute from the index; Python's range unrolls",
+        )
 
 
 def _jumps_out_of(node: ast.AST, in_loop: bool = False) -> Iterator[ast.stmt]:
@@ -190,7 +203,7 @@ def check_no_jump(place: Place) -> None:
         raise mistake(
             "a device branch needs the kernel's source", "define the kernel in a file or a notebook"
         )
-    for statement in _with_statements(text):
+    for statement in _nodes_in(text, (ast.With,)):
         if statement.lineno <= place.line <= (statement.items[-1].context_expr.end_lineno or 0):
             for jump in _jumps_out_of(statement):
                 raise mistake(

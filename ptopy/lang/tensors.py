@@ -122,7 +122,10 @@ class Tensor(DeviceValue):
         return window.result  # type: ignore[no-any-return]
 
     def _no_arithmetic(self, *_: object) -> Any:
-        raise mistake(f"'{self.name}' is in GM, where nothing computes", "bring it into a tile with pto.load")
+        raise mistake(
+            f"'{self.name}' is in GM, where nothing computes",
+            "bring it into a tile with pto.load; pto.copy with atomic=True adds to it",
+        )
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _no_arithmetic
     __matmul__ = __neg__ = __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _no_arithmetic

@@ -34,7 +34,8 @@ def tile_type(shape: Shape, dtype: str, space: Space, *, as_row: bool = False) -
     """In vec the shape is the valid shape. The Cube core works on whole boxes, whose rest holds zeros."""
     rows, cols = (max(most(extent), 1) for extent in shape)
     # Whole blocks of 32 bytes; at least 16 elements, so that 16-bit and 32-bit tiles convert directly.
-    unit = max(_BOX, BLOCK_BYTES // DTYPES[dtype].size)
+    sized_as = "i8" if (space, dtype) == (Space.ACC, "i32") else dtype  # a product has its factors' boxes
+    unit = max(_BOX, BLOCK_BYTES // DTYPES[sized_as].size)
     if space is Space.VEC:
         valid = {"valid_rows": static(shape[0]), "valid_cols": static(shape[1])}
         if static(shape[1]) == 1 and not as_row:

@@ -59,12 +59,12 @@ SHAPES = {
 }
 
 # What the examples use of the ops that PTOAS has. An op of ptopy's own would keep it from reading them.
-PTOAS_OPS = """addptr aic_initialize_pipe aiv_initialize_pipe alloc_multi_tile alloc_tile bitcast get_block_idx
-get_subblock_idx import_reserved_buffer load_scalar make_tensor_view multi_tile_get partition_view
-reserve_buffer set_ffts subview sync.set sync.wait tadd tci tcmp tcmps tcolexpand tcolsum tcvt texp texpands
-tfillpad tfree_from_aic tfree_from_aiv tgather tload tmatmul tmatmul.acc tmax tmov tmrgsort tmul tmuls
-tpop_from_aic tpop_from_aiv tpush_to_aic tpush_to_aiv treshape trowexpand trowexpanddiv trowexpandmul
-trowexpandsub trowmax trowsum tsel tsort32 tstore tsub tsubs""".split()
+PTOAS_OPS = """addptr aic_initialize_pipe aiv_initialize_pipe alloc_multi_tile alloc_tile bitcast
+get_block_idx get_subblock_idx import_reserved_buffer load_scalar make_tensor_view multi_tile_get
+partition_view reserve_buffer set_ffts subview sync.set sync.wait tadd tci tcmp tcmps tcolexpand tcolsum tcvt
+texp texpands tfillpad tfree_from_aic tfree_from_aiv tgather tload tmatmul tmatmul.acc tmax tmov
+tmrgsort tmul tmuls tpop_from_aic tpop_from_aiv tpush_to_aic tpush_to_aiv treshape trowexpand
+trowexpanddiv trowexpandmul trowexpandsub trowmax trowsum tsel tsort32 tstore tsub tsubs""".split()
 
 
 @pytest.fixture(autouse=True)

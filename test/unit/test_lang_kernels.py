@@ -190,6 +190,17 @@ def test_narrow_types_convert_and_move_between_tiles_of_any_size(dtype):
     np.testing.assert_array_equal(result_of(body)[:5, :9], X[:5, :9])
 
 
+@pytest.mark.parametrize(("dtype", "total"), [(pto.i8, pto.i32), (pto.bf16, pto.f32)])
+def test_products_of_other_types_with_partial_boxes(dtype, total):
+    @pto.jit
+    def kernel(a: pto.In(dtype, "m", "k"), b: pto.In(dtype, "n", "k"), c: pto.Out(total, "m", "n")):
+        c[...] = pto.load(a, "mat") @ pto.load(b, "mat").T
+
+    np.testing.assert_array_equal(
+        kernel(X[:5, :20].astype(dtype), X[:, :20].astype(dtype)), X[:5, :20] @ X[:, :20].T
+    )
+
+
 def test_atomic_copies_add_across_blocks():
     def body(x, y):
         pto.grid(3)

@@ -123,6 +123,20 @@ def enumerated_loop(x, y, n):
         pass
 
 
+@refused("directly in a for statement")
+def loop_in_a_comprehension(x, y, n):
+    y[0, 0] = len([1 for _ in pto.range(4)])  # here
+
+
+@refused("outside generators")
+def loop_in_a_generator(x, y, n):
+    def steps():
+        for i in pto.range(4):  # here
+            yield 2 * i
+
+    list(steps())
+
+
 # Python state in a device loop or branch
 
 
@@ -167,17 +181,6 @@ def rebound_by_a_closure(x, y, n):
 
     for _ in pto.range(4):  # here
         advance()
-
-
-@refused("'row' is rebound")
-def rebound_around_a_generator(x, y, n):
-    def steps():
-        for i in pto.range(4):  # noqa: UP028  # here
-            yield i
-
-    row = 0
-    for _ in steps():
-        row = row + 1
 
 
 @refused("list in 'seen' is changed")
