@@ -9,8 +9,6 @@ from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import SSAValue
 
 from ptopy import ir
-from ptopy.cpp import Writer
-from ptopy.diagnostics import error
 from ptopy.dialects.constraints import I64, INDEX
 from ptopy.dialects.pto.base import TILE, PtoOp
 from ptopy.dialects.pto.tile_type import COMPACT_MODES, TileType
@@ -60,8 +58,7 @@ class MultiTileType(BufferType):
     def parameter_text(self) -> str:
         return f"<{self.tile}, count={self.count}>"
 
-    def cpp(self, cpp: Writer) -> str:
-        raise error(f"{self} has no C++ form").note("pick a slot with pto.multi_tile_get and pass that")
+    cpp = None  # type: ignore[assignment]  # only its slots have a C++ form
 
 
 MULTI_TILE = Constraint.of(MultiTileType, "a multi_tile_buf")

@@ -71,8 +71,10 @@ def _shapes(op: Any, arch: Arch) -> None:
         )
     pack = 1 if op.quant_type == "MXFP8" else 2
     _valid_shape(op, "dst", (rows, -(-cols // pack)))
+    if source.cols % pack:
+        raise op.error(f"expects src to have an even number of columns for MXFP4, got {source.cols}")
     if op.axis == 1 or pack == 2:
-        _pitch(op, "dst", round_up(source.cols, pack) // pack)
+        _pitch(op, "dst", source.cols // pack)
     lanes = _REGISTER_BYTES // source.element_size
     if op.zeroes_padding and lanes % source.cols == 0 and rows * source.cols % lanes:
         raise _unsupported(op, f"a padded 16-bit src that is not whole registers of {lanes} elements")
@@ -91,8 +93,10 @@ def _down_columns(op: Any, rows: int, cols: int) -> None:
     if source.dtype == "f32":
         raise _unsupported(op, "interleave from f32")
     _valid_shape(op, "exp", (rows // (2 * GROUP), 2 * cols))
+    if source.rows % (2 * GROUP):
+        raise op.error(f"expects src to have a multiple of {2 * GROUP} rows to interleave, got {source.rows}")
     wanted = (source.rows // (2 * GROUP), round_up(2 * source.cols, 32))
-    if op.exp.type.shape != wanted or source.rows % (2 * GROUP):
+    if op.exp.type.shape != wanted:
         raise op.error(
             f"expects an interleaved exp to be {shape_text(wanted)}, got {shape_text(op.exp.type.shape)}"
         )

@@ -145,3 +145,31 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+
+// -----
+
+!src = !pto.tile_buf<vec, 64x33xbf16, valid=64x32>
+!dst = !pto.tile_buf<vec, 64x17x!pto.f4E2M1x2, valid=64x16>
+!exps = !pto.tile_buf<vec, 2x33xui8, valid=2x32>
+!tops = !pto.tile_buf<vec, 2x33xbf16, valid=2x32>
+module attributes {pto.target_arch = "a5"} {
+  func.func @half_a_pair(%src: !src, %dst: !dst, %exps: !exps, %tops: !tops, %scales: !tops) {
+    // expected-error @+1 {{src to have an even number of columns for MXFP4, got 33}}
+    pto.tquant.mx ins(%src : !src) outs(%dst, %exps, %tops, %scales : !dst, !exps, !tops, !tops) {grpAxis = #pto<mx_group_axis axis0>, quant_type = #pto<quant_type MXFP4_E2M1>}
+    return
+  }
+}
+
+// -----
+
+!src = !pto.tile_buf<vec, 160x32xbf16, valid=128x32>
+!dst = !pto.tile_buf<vec, 128x32xi8>
+!exps = !pto.tile_buf<vec, 2x64xui8>
+!tops = !pto.tile_buf<vec, 4x32xbf16>
+module attributes {pto.target_arch = "a5"} {
+  func.func @unpaired_group(%src: !src, %dst: !dst, %exps: !exps, %tops: !tops, %scales: !tops) {
+    // expected-error @+1 {{src to have a multiple of 64 rows to interleave, got 160}}
+    pto.tquant.mx ins(%src : !src) outs(%dst, %exps, %tops, %scales : !dst, !exps, !tops, !tops) {grpAxis = #pto<mx_group_axis axis0>, interleave = true, quant_type = #pto<quant_type MXFP8>}
+    return
+  }
+}
