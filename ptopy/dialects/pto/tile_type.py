@@ -229,8 +229,8 @@ def _parse_tile_entry(parser: AttrParser, key: str, fields: dict[str, Any]) -> N
             fields[name] = None if extent == DYNAMIC_INDEX else extent
     elif field.endswith("layout"):
         fields[field] = parse_choice(parser, _TILE_CHOICES[field], field)
-    elif field in _NAMED_NUMBERS and (name := parser.parse_optional_keyword_in(_NAMED_NUMBERS[field])):
-        fields[field] = _NAMED_NUMBERS[field].index(name)
+    elif field in _NAMED_NUMBERS and (word := parser.parse_optional_keyword_in(_NAMED_NUMBERS[field])):
+        fields[field] = _NAMED_NUMBERS[field].index(word)
     elif field.startswith("valid"):
         extent = -1 if parser.parse_optional_characters("?") else parser.parse_integer(allow_boolean=False)
         fields[field] = None if extent == -1 else extent
