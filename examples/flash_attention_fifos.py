@@ -32,8 +32,8 @@ def multiply(q, k, v, scores, weights, products, *, lead):
 
 
 @pto.jit(entry=False)
-def normalise(out, scores, weights, products, *, keys):
-    softmax = OnlineSoftmax(HALF, KEYS, out.shape[1])
+def normalise(out, scores, weights, products, *, keys, recipe):
+    softmax = recipe(HALF, KEYS, out.shape[1])
     for start in pto.range(0, keys, KEYS):
         with scores.pop() as block:
             halves, shrink = softmax.weights(block, keys - start)
@@ -45,7 +45,7 @@ def normalise(out, scores, weights, products, *, keys):
 
 @pto.jit(target="a5")
 def flash_attention_fifos(
-    q: pto.In(*Queries), k: pto.In(*Keys), v: pto.In(*Keys), out: pto.Out(*Queries), *, lead=2
+    q: pto.In(*Queries), k: pto.In(*Keys), v: pto.In(*Keys), out: pto.Out(*Queries), *, lead=2, recipe=OnlineSoftmax
 ):
     block = pto.grid(pto.ceildiv(q.shape[0], ROWS))
     rows = slice(block * ROWS, (block + 1) * ROWS)
@@ -53,7 +53,7 @@ def flash_attention_fifos(
     weights = pto.fifo("vector", (ROWS, KEYS), pto.f16)
     products = pto.fifo("cube", (ROWS, q.shape[1]), pto.f32)
     multiply(q[rows], k, v, scores, weights, products, lead=lead)
-    normalise(out[rows], scores, weights, products, keys=k.shape[0])
+    normalise(out[rows], scores, weights, products, keys=k.shape[0], recipe=recipe)
 
 
 def main(queries=80, keys=600, dim=64):  # ten blocks of keys, so each ring wraps

@@ -74,6 +74,6 @@ class MemBar(VectorOp):
     """Within a scope, finish the earlier stores, loads, or both, before the later accesses."""
 
     name = "pto.mem_bar"
-    kind = Prop(Token(("VV_ALL", "VST_VLD", "VLD_VST", "VST_VST")))
+    kind = Prop(Token(("VV_ALL", "VST_VLD", "VLD_VST")))
 
     syntax = " $kind attr-dict"
