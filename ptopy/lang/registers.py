@@ -8,9 +8,10 @@ from typing import Any
 from xdsl.ir import Region, SSAValue
 
 from ptopy.dialects.pto.marks import VPTO
+from ptopy.dialects.vpto.base import VectorOp
 from ptopy.dialects.vpto.scope import VecScope
 from ptopy.dialects.vpto.types import VRegType
-from ptopy.ir import I32, new_block
+from ptopy.ir import I32, defining_op, move_before, new_block, walk
 from ptopy.lang import scalars
 from ptopy.lang.control import with_statement
 from ptopy.lang.dtypes import spelling
@@ -46,8 +47,19 @@ def scope() -> Any:
             accesses = inside.known[Accesses] = Accesses(op)
             yield
         accesses.add_barriers()
+        _hoist_scalars(op)
 
     return with_statement("vpto.scope", body())
+
+
+def _hoist_scalars(scope: VecScope) -> None:
+    """Scalars are built where they are first used, but one such as the block index is the scalar unit's."""
+    for op in walk(scope):
+        always_runs = op.parent is scope.body
+        if op.pure and not isinstance(op, VectorOp) and (always_runs or not op.inputs):
+            makers = map(defining_op, op.inputs)
+            if not any(maker is not None and maker.parent is scope.body for maker in makers):
+                move_before(scope, op)
 
 
 def current_accesses() -> Accesses:

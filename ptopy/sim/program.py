@@ -111,4 +111,4 @@ class Program:
         pipe = found.pipe_of(op, self.arch)
         on_tiles = all(isinstance(value.type, TileType) or dtype_of(value.type) for value in op.inputs)
         repeatable = pipe not in (None, Pipe.S) and on_tiles and not op.results and not found.crosses_cores
-        return Step(found.execute, op, pipe, repeatable)
+        return Step(found.execute, op, pipe, repeatable and not op.regions)

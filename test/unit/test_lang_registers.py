@@ -137,7 +137,7 @@ def example(monkeypatch):
         ("row_scale", {"rows": 1, "cols": 1}),
         ("row_scale", {"rows": 16, "cols": 65}),
         ("flash_attention_fused", {"keys": 330}),
-        ("flash_attention_fused", {"queries": 3, "keys": 70, "dim": 80}),
+        ("flash_attention_fused", {"queries": 3, "keys": 200, "dim": 80}),
     ],
 )
 def test_example_matches_numpy_and_has_no_race(name, shape, example, monkeypatch):
@@ -160,4 +160,5 @@ def test_a_container_of_both_backends_becomes_units(example, tmp_path):
     units = json.loads((tmp_path / "scale" / "manifest.json").read_text())["units"]
     text = {unit["backend"]: (tmp_path / "scale" / unit["file"]).read_text() for unit in units}
     assert "scale_rows(" in text["emitc"]
-    assert "pto.vmul" in [op.name for op in ptopy.parse(text["vpto"]).walk()]
+    names = [op.name for op in ptopy.parse(text["vpto"]).walk()]
+    assert names.index("pto.get_block_idx") < names.index("pto.vecscope") < names.index("pto.vmul")

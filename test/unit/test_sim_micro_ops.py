@@ -1,10 +1,13 @@
 """Each vector micro-op against NumPy."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from simulate import Argument, pointer, run_op, scalar
 
 import ptopy
+from ptopy import sim
 from ptopy.dialects import all_op_classes
 from ptopy.dialects.vpto.base import VectorOp
 from ptopy.sim.meanings import all_meanings
@@ -289,3 +292,10 @@ def test_what_cannot_run_is_refused(body, message):
 
 def test_every_vector_op_has_a_meaning():
     assert {cls.name for cls in all_op_classes() if issubclass(cls, VectorOp)} <= all_meanings().keys()
+
+
+def test_the_example_in_micro_ops_alone():
+    x = np.concatenate([A, B])[:100]
+    y = np.zeros_like(x)
+    assert sim.run(Path(__file__).parents[2] / "examples" / "exp_in_registers.mlir", x, y) == []
+    np.testing.assert_array_equal(y, np.exp(x))

@@ -47,3 +47,4 @@ class VSel(RegisterOp):
     result = Result(VREG, same_as="lhs")
 
     rules = [mask_fits("lhs")]
+    is_lanewise = True

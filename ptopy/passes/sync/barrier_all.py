@@ -22,7 +22,9 @@ class InjectBarrierAllSync(FunctionPass):
     name = "pto-inject-barrier-all-sync"
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
-        for op in walk(function):
-            if isinstance(op, Call | Return) or op.phases(arch):
+        ops = walk(function)
+        within = {inner for op in ops if op.regions and op.runs_on for inner in walk(op)}  # one instruction
+        for op in ops:
+            if op not in within and (isinstance(op, Call | Return) or op.phases(arch)):
                 barrier = Barrier.make(drained=Pipe.ALL)
                 insert_before(op, marked_as_exit(barrier) if isinstance(op, Return) else barrier)

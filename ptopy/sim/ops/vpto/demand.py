@@ -14,7 +14,7 @@ from xdsl.ir import SSAValue
 from ptopy.dialects.vpto.conversions import Conversion
 from ptopy.dialects.vpto.memory import VSts
 from ptopy.dialects.vpto.reductions import Reduction
-from ptopy.dialects.vpto.selection import Comparison
+from ptopy.dialects.vpto.selection import Comparison, VSel
 from ptopy.dialects.vpto.types import REGISTER_BYTES
 from ptopy.ir import Op, defining_op, users
 from ptopy.sim.processor import Processor
@@ -55,7 +55,7 @@ def _masks(load: Any, readers: Iterable[Any]) -> list[SSAValue] | None:
         is_store = isinstance(op, VSts) and op.distribution(w := op.value.type.width) == ("NORM", w)
         if not (is_store or _is_lanewise(op) or isinstance(op, Reduction | Conversion | Comparison)):
             return None
-        if not _is_made_before(op.mask, load):
+        if isinstance(op, VSel) or not _is_made_before(op.mask, load):
             return None
         masks.append(op.mask)
     return masks

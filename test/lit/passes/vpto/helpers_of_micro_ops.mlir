@@ -1,5 +1,6 @@
 // RUN: ptopy-opt %s -p pto-materialize-tileop-sections | filecheck %s --check-prefix=EFFECTS
 // RUN: ptopy compile %s --enable-insert-sync --verify-sync --emit-pto-ir | filecheck %s
+// RUN: ptopy compile %s --enable-inject-barrier-all-sync --emit-pto-ir | ptopy check -
 // RUN: not ptopy compile %s 2>&1 | filecheck %s --check-prefix=CPP
 
 !f = !pto.vreg<64xf32>

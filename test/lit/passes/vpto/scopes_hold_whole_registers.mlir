@@ -6,7 +6,7 @@
 
 module attributes {pto.target_arch = "a5"} {
   // CHECK-LABEL: @apart
-  // CHECK:      %at = arith.constant
+  // CHECK:      arith.constant
   // CHECK-NEXT: pto.vecscope {
   // CHECK-NEXT:   pto.pset_b32
   // CHECK-NEXT:   pto.vlds

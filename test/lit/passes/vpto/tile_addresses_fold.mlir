@@ -5,8 +5,8 @@
 
 module attributes {pto.target_arch = "a5"} {
   // CHECK-LABEL: @placed
-  // CHECK: %[[P:.*]] = pto.castptr %address : i64 -> !pto.ptr<f32, ub>
-  // CHECK: return %[[P]], %cols
+  // CHECK: %[[P:.*]] = pto.castptr %arg0 : i64 -> !pto.ptr<f32, ub>
+  // CHECK: return %[[P]], %arg2
   func.func @placed(%address: i64, %rows: index, %cols: index) -> (!p, index) {
     %tile = pto.alloc_tile addr = %address valid_row = %rows valid_col = %cols : !t
     %p = pto.tile_buf_addr %tile : !t -> !p
