@@ -45,7 +45,13 @@ def normalise(out, scores, weights, products, *, keys, recipe):
 
 @pto.jit(target="a5")
 def flash_attention_fifos(
-    q: pto.In(*Queries), k: pto.In(*Keys), v: pto.In(*Keys), out: pto.Out(*Queries), *, lead=2, recipe=OnlineSoftmax
+    q: pto.In(*Queries),
+    k: pto.In(*Keys),
+    v: pto.In(*Keys),
+    out: pto.Out(*Queries),
+    *,
+    lead=2,
+    recipe=OnlineSoftmax,
 ):
     block = pto.grid(pto.ceildiv(q.shape[0], ROWS))
     rows = slice(block * ROWS, (block + 1) * ROWS)

@@ -20,7 +20,9 @@ def scale_rows(tile, factors):
 
 @pto.jit(target="a5")
 def row_scale(
-    x: pto.In(pto.f32, "rows", "cols"), factors: pto.In(pto.f32, "rows", 1), y: pto.Out(pto.f32, "rows", "cols")
+    x: pto.In(pto.f32, "rows", "cols"),
+    factors: pto.In(pto.f32, "rows", 1),
+    y: pto.Out(pto.f32, "rows", "cols"),
 ):
     block = pto.grid(pto.ceildiv(x.shape[0], ROWS))
     rows = slice(block * ROWS, (block + 1) * ROWS)

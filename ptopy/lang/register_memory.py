@@ -34,7 +34,9 @@ class pointer(Value):
         self._tile = tile = expect_tile(tile, Space.VEC)
         self._type = register_type(tile.type.dtype)
         self.shape, self.storage = tile.shape, tile.storage
-        super().__init__(emit("pto.tile_buf_addr", src=tile, result=PtrType((tile.type.dtype, Space.VEC))).result)
+        super().__init__(
+            emit("pto.tile_buf_addr", src=tile, result=PtrType((tile.type.dtype, Space.VEC))).result
+        )
 
     def check_in_scope(self) -> None:
         super().check_in_scope()
@@ -67,7 +69,9 @@ class pointer(Value):
         row, start, count = self._part(subscript)
         mask_for(self._type, count)  # made first, it tells the checker which lanes of the load count
         dist = None if _is_vector(count) else f"BRC_B{self._type.width * 8}"
-        return Register(self._access("pto.vlds", row, start, count, dist=dist, result=self._type).results[0], count)
+        return Register(
+            self._access("pto.vlds", row, start, count, dist=dist, result=self._type).results[0], count
+        )
 
     def __setitem__(self, subscript: Any, value: Any) -> None:
         self._tile.check_writable()

@@ -126,7 +126,9 @@ class Register(Lanes):
         if self.count is None:
             raise mistake("this register is one number in all lanes, so it has no length to reduce")
         lowest = emit_in_order(name, (self, mask_for(self.type, self.count)), result=self.type).result
-        return Register(emit_in_order("pto.vdup", (lowest, mask_for(self.type, None)), result=self.type).result, None)
+        return Register(
+            emit_in_order("pto.vdup", (lowest, mask_for(self.type, None)), result=self.type).result, None
+        )
 
     def sum(self) -> Register:
         """Like `max` and `min`, it fills all lanes with the result."""
@@ -204,7 +206,9 @@ def common_count(*counts: Any) -> Any:
     known = [count for count in counts if count is not None]
     for other in known[1:]:
         if not scalars.same(known[0], other):
-            raise mistake(f"expected registers of one length, got {described(known[0])} and {described(other)}")
+            raise mistake(
+                f"expected registers of one length, got {described(known[0])} and {described(other)}"
+            )
     return known[0] if known else None
 
 

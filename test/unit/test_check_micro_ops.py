@@ -74,7 +74,12 @@ def test_a_mask_from_data_may_hold_any_lane(mask):
 
 @pytest.mark.parametrize(
     ("between", "expected"),
-    [("", ["RAW"]), ('pto.mem_bar "VLD_VST"', ["RAW"]), ('pto.mem_bar "VST_VLD"', []), ("}\npto.vecscope {", [])],
+    [
+        ("", ["RAW"]),
+        ('pto.mem_bar "VLD_VST"', ["RAW"]),
+        ('pto.mem_bar "VST_VLD"', []),
+        ("}\npto.vecscope {", []),
+    ],
     ids=["nothing", "wrong barrier", "barrier", "two scopes"],
 )
 def test_a_load_can_overtake_a_store_in_one_scope(between, expected):

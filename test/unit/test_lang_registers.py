@@ -87,7 +87,11 @@ def doubled_in_place(x, y):
 
 @pytest.mark.parametrize(
     ("work", "expected", "barriers"),
-    [(running_sum, X.cumsum(0), ["VST_VLD", "VV_ALL"]), (moved, X, ["VLD_VST"]), (doubled_in_place, X * 2, [])],
+    [
+        (running_sum, X.cumsum(0), ["VST_VLD", "VV_ALL"]),
+        (moved, X, ["VLD_VST"]),
+        (doubled_in_place, X * 2, []),
+    ],
 )
 def test_barriers_stand_where_accesses_may_meet(work, expected, barriers):
     kernel = kernel_of(work)
