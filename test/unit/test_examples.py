@@ -88,7 +88,8 @@ def run_main(name, shape, monkeypatch, launch):
 
 def test_every_example_is_listed():
     with_kernels = {path.stem for path in EXAMPLES.glob("*.py") if "@pto.jit" in path.read_text()}
-    assert with_kernels == set(SHAPES)
+    in_registers = {"row_scale", "flash_attention_fused"}  # these have no C++: see test_lang_registers.py
+    assert with_kernels == set(SHAPES) | in_registers
 
 
 @pytest.mark.parametrize(

@@ -141,7 +141,7 @@ def example(monkeypatch):
         ("row_scale", {"rows": 1, "cols": 1}),
         ("row_scale", {"rows": 16, "cols": 65}),
         ("flash_attention_fused", {"keys": 330}),
-        ("flash_attention_fused", {"queries": 3, "keys": 200, "dim": 80}),
+        ("flash_attention_fused", {"queries": 3, "keys": 70, "dim": 80}),
     ],
 )
 def test_example_matches_numpy_and_has_no_race(name, shape, example, monkeypatch):

@@ -46,7 +46,7 @@ def store(value, name, content):
 
 
 def apply(text, operands, *like):
-    """The results of an op, which have the types of `like`. `text` is its name, and what follows its operands."""
+    """An op's results, with the types of `like`. `text` is its name, and what follows its operands."""
     name, _, rest = text.partition(" ")
     bits = next((each for each in operands if np.ndim(each)), like[0]).itemsize * 8
     body, arguments, typed = f'%mask = pto.pge_b{bits} "PAT_VL{ACTIVE}" : !pto.mask<b{bits}>\n', {}, []
