@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from heapq import heappop, heappush
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -190,12 +189,9 @@ def _lanes(
 
 
 def _most_in_flight(flags: list[Flag]) -> int:
-    ends: list[int] = []
-    for start, end in sorted((flag.block.places[flag.start], flag.block.places[flag.end]) for flag in flags):
-        if ends and ends[0] < start:
-            heappop(ends)
-        heappush(ends, end)
-    return len(ends)
+    starts = sorted(flag.block.places[flag.start] for flag in flags)
+    ends = sorted(flag.block.places[flag.end] for flag in flags)
+    return max((count - bisect_left(ends, start) for count, start in enumerate(starts, 1)), default=0)
 
 
 def _longest_run(ids: list[int]) -> list[int]:
