@@ -38,7 +38,8 @@ class Extent:
         cls, space: Space, root: object, start: Linear, element: int, axes: Iterable[tuple[int, int]]
     ) -> Extent:
         """From (count, stride) axes, with no negative stride. Three or more levels are taken as a span."""
-        length, outer = element, []
+        length = element
+        outer: list[tuple[int, int]] = []
         for stride, count in sorted((stride, count) for count, stride in axes if count > 1):
             if stride <= length and not outer:
                 length += (count - 1) * stride

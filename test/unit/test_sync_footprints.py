@@ -18,7 +18,7 @@ from ptopy.target import Core, Pipe, Space
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
 V, MTE2, MTE3 = (PIPE_NUMBERS[pipe] for pipe in (Pipe.V, Pipe.MTE2, Pipe.MTE3))
 
-ptopy.parse("")  # the parser raises the recursion limit, which Hypothesis minds during a test
+ptopy.parse("module {}")  # the parser raises the recursion limit, which Hypothesis minds during a test
 
 
 def loop(parent, trips):
