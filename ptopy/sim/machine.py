@@ -74,8 +74,12 @@ class Machine:
 
     def locate(self, core: Processor, space: Space, address: int) -> tuple[Memory, int]:
         """The memory that an integer address falls in, and the offset there."""
+        if space is Space.GM or address >> _GM_REGION_BITS > 0:  # it may lie in an argument
+            for memory, start in self._addressed.items():
+                if memory.space is space and _lies_in_argument(address, start):
+                    return memory, address - start
         if space is Space.GM:
-            return self._locate_global(core, address)
+            return self.stray_memory(core), address
         region = address >> _REGION_BITS
         region = region if region in self._region_sizes else 0
         memory = self._memories.get((core.name, space, region))
@@ -88,12 +92,6 @@ class Machine:
 
     def address_of(self, memory: Memory) -> int:
         return self._addressed.setdefault(memory, len(self._addressed) + 1 << _GM_REGION_BITS)
-
-    def _locate_global(self, core: Processor, address: int) -> tuple[Memory, int]:
-        for memory, start in self._addressed.items():
-            if memory.space is Space.GM and abs(address - start) < 1 << _GM_REGION_BITS - 1:
-                return memory, address - start
-        return self.stray_memory(core), address
 
     # What the checker does otherwise
 
@@ -193,3 +191,7 @@ class Machine:
         related = [(stall.op, f"holds {stall.core.name}, which waits for {stall.wanted}") for stall in others]
         cycle = [{"core": stall.core.name, "waits_for": stall.wanted} for stall in stalls]
         self.report(Fault("hang", first.op, message, related=related, details={"cycle": cycle}))
+
+
+def _lies_in_argument(address: int, start: int) -> bool:
+    return start >> _GM_REGION_BITS > 0 and abs(address - start) < 1 << _GM_REGION_BITS - 1

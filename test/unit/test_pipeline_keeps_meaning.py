@@ -189,3 +189,17 @@ def test_as_cpp(tmp_path):
         name: list(map(int, line.split())) for name, line in zip(CASES, printed.splitlines(), strict=True)
     }
     assert found == {name: wanted for name, (_, wanted) in CASES.items()}
+
+
+def test_a_window_on_an_argument_is_found_again_by_its_address():
+    text = """func.func @fill(%tile: !wide, %x: i32) {
+      %c2 = arith.constant 2 : index
+      %c8 = arith.constant 8 : index
+      %window = pto.subview %tile[%c2, %c8] sizes [2, 8] : !wide -> !narrow
+      pto.texpands ins(%x : i32) outs(%window : !narrow)
+      return
+    }"""
+    tile = np.zeros((4, 16), np.int32)
+    run(lowered(PREAMBLE + text), tile, 7)
+    assert (tile[2:, 8:] == 7).all()
+    assert tile.sum() == 7 * 16
