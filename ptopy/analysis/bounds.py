@@ -6,7 +6,8 @@ from typing import Any
 
 from xdsl.ir import BlockArgument, SSAValue
 
-from ptopy.dialects.arith import AddI, AndI, IndexCast, MulI, RemSI, RemUI, Select, SubI
+from ptopy.dialects.arith import AddI, AndI, MulI, RemSI, RemUI, Select, SubI
+from ptopy.dialects.arith_casts import IndexCast
 from ptopy.dialects.scf import For, If
 from ptopy.ir import constant_of, defining_op, dtype_of, ops_in
 

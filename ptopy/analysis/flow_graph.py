@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from xdsl.ir import Block, Region, SSAValue
 
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.sections import Section
-from ptopy.dialects.scf import For, StructuredOp, Yield
+from ptopy.dialects.scf import For, StructuredOp
 from ptopy.ir import Op, ops_in
 
 
@@ -56,8 +55,7 @@ class FlowGraph:
         first = node = self._after()
         for op in ops_in(block):
             if op.regions or op.is_terminator:
-                for sources, targets in _handovers(op):
-                    self.handovers += zip(sources, targets, strict=True)
+                self.handovers += op.handovers()
             if op.regions:
                 node = self._nested(op, node)
             else:
@@ -90,22 +88,3 @@ class FlowGraph:
 def _link(sources: Sequence[Node], targets: Sequence[Node]) -> None:
     for source in sources:
         source.successors += targets
-
-
-def _handovers(op: Any) -> Iterator[tuple[Sequence[SSAValue], Sequence[SSAValue]]]:
-    """The rarer ops go by name, so that they are imported only where they occur."""
-    if isinstance(op, For):
-        yield op.initial, op.carried
-        yield op.carried, op.outputs
-    elif isinstance(op, Yield):
-        yield op.values, op.targets()
-    elif op.name == "scf.while":
-        yield op.initial, op.before.args
-    elif op.name == "scf.condition":
-        yield op.values, op.loop().after.args
-        yield op.values, op.loop().outputs
-    elif op.successor_count:
-        for block, values in op.edges():
-            yield values, block.args
-    elif op.is_terminator and op.inputs and len(op.inputs) == len(op.enclosing.results):
-        yield op.inputs, op.enclosing.results

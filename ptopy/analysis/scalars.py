@@ -22,12 +22,13 @@ from ptopy.analysis.symbolic import (
     trip_by_trip,
 )
 from ptopy.dialects import arith
+from ptopy.dialects.arith_casts import IntegerCast
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.sections import Section
 from ptopy.dialects.scf import For, If, StructuredOp
 from ptopy.ir import Op, constant_of, defining_op, dtype_of, ops_in
 
-_UNDERSTOOD = (arith.IntegerBinary, arith.IntegerCast, arith.CmpI, arith.Select)
+_UNDERSTOOD = (arith.IntegerBinary, IntegerCast, arith.CmpI, arith.Select)
 _MOST_TERMS = 12
 _LONGEST_UPDATE = 8  # ops that compute a counter's next value
 
@@ -173,7 +174,7 @@ def _anything(value: SSAValue, level: Level) -> Linear:
 def _computed(op: Any, numbers: Sequence[int]) -> int | None:
     if isinstance(op, arith.Select):
         return numbers[1] if numbers[0] else numbers[2]
-    if isinstance(op, arith.IntegerCast):
+    if isinstance(op, IntegerCast):
         number: int | None = op.evaluate(numbers[0])
     else:
         number = op.evaluate(*numbers, arith.dtype(op.lhs).bits)
@@ -196,7 +197,7 @@ def _exactly(op: Any, operands: Sequence[Linear]) -> Integer | None:
     left, right = operands[0], operands[-1]
     if arith.dtype(op.inputs[0]).bits == 1:
         return None
-    if isinstance(op, arith.IntegerCast):
+    if isinstance(op, IntegerCast):
         return None if op.unsigned and left.low < 0 else left
     if isinstance(op, arith.AddI | arith.SubI):
         return left.plus(right, 1 if isinstance(op, arith.AddI) else -1)

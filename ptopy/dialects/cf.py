@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from xdsl.ir import Block, SSAValue
@@ -27,6 +27,9 @@ class BranchOp(Op):
         """Each successor, with the values for its arguments."""
         fields = self.operand_fields[-self.successor_count :]
         return [(block, field.values(self)) for block, field in zip(self.successors, fields, strict=True)]
+
+    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
+        return (pair for block, values in self.edges() for pair in zip(values, block.args, strict=True))
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:

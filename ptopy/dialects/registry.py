@@ -9,7 +9,7 @@ def _by_name(families: dict[str, str], folder: str = "pto") -> dict[str, str]:
 
 # The modules of a standard dialect are tried in order, so the common ops come first.
 STANDARD_MODULES = {
-    "arith": ("arith", "arith_float", "arith_extended"),
+    "arith": ("arith", "arith_casts", "arith_float", "arith_extended"),
     "builtin": ("builtin",),
     "cf": ("cf",),
     "func": ("func",),

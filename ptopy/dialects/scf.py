@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Self
 
 from xdsl.ir import Attribute, Block, Region, SSAValue
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 class StructuredOp(Op):
     """An op whose regions end in `scf.yield`."""
 
+    is_loop = False
     copies_handles = True  # a tile that it hands on has a valid shape and an address of its own from then on
 
     def yield_targets(self) -> Sequence[SSAValue]:
@@ -71,6 +72,9 @@ class Yield(Op):
     def check_context(self, arch: Arch) -> None:
         check_types(self, "operands", self.values, [target.type for target in self.targets()])
 
+    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
+        return zip(self.values, self.targets(), strict=True)
+
     def emit(self, cpp: Writer) -> None:
         cpp.assign(self.targets(), self.values)
 
@@ -105,6 +109,7 @@ class For(StructuredOp):
     outputs = Results(ANY)
 
     region_count = 1
+    is_loop = True
 
     @classmethod
     def of(cls, lower: SSAValue, upper: SSAValue, step: SSAValue, initial: Sequence[SSAValue] = ()) -> Self:
@@ -129,6 +134,9 @@ class For(StructuredOp):
 
     def yield_targets(self) -> Sequence[SSAValue]:
         return self.carried
+
+    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
+        return zip((*self.initial, *self.carried), (*self.carried, *self.outputs), strict=True)
 
     def trip_count(self) -> int | None:
         lower, upper, step = map(constant_of, self.inputs[:3])

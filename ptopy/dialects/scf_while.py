@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from xdsl.ir import Block, SSAValue
@@ -38,6 +38,10 @@ class Condition(Op):
     def check_context(self, arch: Arch) -> None:
         check_types(self, "operands", self.values, self.loop().result_types)
 
+    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
+        loop = self.loop()
+        return zip(self.values * 2, (*loop.after.args, *loop.outputs), strict=True)
+
     def emit(self, cpp: Writer) -> None:
         cpp.assign(self.loop().outputs, self.values)
         cpp.line(f"if ({unary('!', cpp[self.condition])}) break;")
@@ -51,6 +55,7 @@ class While(StructuredOp):
     outputs = Results(ANY)
 
     region_count = 2
+    is_loop = True
 
     @property
     def before(self) -> Block:
@@ -62,6 +67,9 @@ class While(StructuredOp):
 
     def yield_targets(self) -> Sequence[SSAValue]:
         return self.before.args
+
+    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
+        return zip(self.initial, self.before.args, strict=True)
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:

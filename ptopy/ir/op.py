@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from xdsl.dialects.builtin import CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc
@@ -257,6 +257,10 @@ class Op(IRDLOperation, metaclass=PlainChecks):
     def aliased(self) -> SSAValue | None:
         """The operand whose memory the result refers to, if the op only makes a view."""
         return None
+
+    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
+        """For a terminator or an op with regions: each value that it passes on, and what receives it."""
+        return ()
 
     # Lowering
 

@@ -75,9 +75,9 @@ class Machine:
     def locate(self, core: Processor, space: Space, address: int) -> tuple[Memory, int]:
         """The memory that an integer address falls in, and the offset there."""
         if space is Space.GM or address >> _GM_REGION_BITS > 0:  # it may lie in an argument
-            for memory, start in self._addressed.items():
-                if memory.space is space and _lies_in_argument(address, start):
-                    return memory, address - start
+            for given, start in self._addressed.items():
+                if given.space is space and _lies_in_argument(address, start):
+                    return given, address - start
         if space is Space.GM:
             return self.stray_memory(core), address
         region = address >> _REGION_BITS

@@ -9,7 +9,7 @@ from xdsl.ir import SSAValue
 from ptopy.dialects.arith import Select
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.tiles import AllocTile
-from ptopy.dialects.scf import For, StructuredOp, Yield
+from ptopy.dialects.scf import StructuredOp, Yield
 from ptopy.ir import Op, parent_of, users, walk
 from ptopy.passes.base import PassContext
 from ptopy.target import Arch
@@ -32,18 +32,17 @@ def warn_of_overwritten_carries(allocations: Sequence[Op], arch: Arch, ctx: Pass
 
 def _aliases(tile: SSAValue) -> tuple[set[SSAValue], list[tuple[Op, SSAValue]]]:
     """The values that may be this tile on the same trip, and each loop and argument that it is carried to."""
-    found, waiting, carried = {tile}, [tile], []
+    found, waiting = {tile}, [tile]
+    carried: list[tuple[Op, SSAValue]] = []
     for value in waiting:
         for user in users(value):
             onward: Sequence[SSAValue] = ()
-            if isinstance(user, Yield) and (parent := user.enclosing) is not None:
-                onward = [to for given, to in zip(user.values, user.targets(), strict=True) if given is value]
-                if isinstance(parent, For) or parent.name == "scf.while":
+            if user.is_terminator:
+                onward = [target for given, target in user.handovers() if given is value]
+                parent = user.enclosing
+                if isinstance(user, Yield) and isinstance(parent, StructuredOp) and parent.is_loop:
                     carried += [(parent, argument) for argument in onward]
                     continue
-            elif user.name == "scf.condition":
-                body = user.enclosing.regions[1].block  # type: ignore[union-attr]
-                onward = [to for given, to in zip(user.inputs[1:], body.args, strict=True) if given is value]
             elif isinstance(user, Select) or user.aliased() is value:
                 onward = user.results
             waiting += [alias for alias in onward if alias not in found]

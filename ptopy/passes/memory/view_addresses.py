@@ -8,7 +8,8 @@ from typing import Any
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.arith import AddI, CmpI, Constant, IndexCast, MulI, Select
+from ptopy.dialects.arith import AddI, CmpI, Constant, MulI, Select
+from ptopy.dialects.arith_casts import IndexCast
 from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
 from ptopy.dialects.pto.tile_views import Reinterpretation, Subview

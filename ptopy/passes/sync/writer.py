@@ -9,6 +9,7 @@ from xdsl.ir import SSAValue
 
 from ptopy.analysis.dependence import PIPES
 from ptopy.dialects import arith
+from ptopy.dialects.arith_casts import IndexCast
 from ptopy.dialects.pto.flags import Barrier, SetFlag, SetFlagDyn, WaitFlag, WaitFlagDyn
 from ptopy.dialects.scf import For
 from ptopy.ir import INDEX, Op, constant_of, insert_after, insert_before, same_type
@@ -148,7 +149,7 @@ class Writer:
         known = constant_of(value)
         if known is not None or same_type(value.type, INDEX):
             return value if known is None else known
-        return self._made(arith.IndexCast.of(value, INDEX))
+        return self._made(IndexCast.of(value, INDEX))
 
     def _apply(self, kind: type[arith.IntegerBinary], lhs: Number, rhs: Number) -> Number:
         if isinstance(lhs, int) and isinstance(rhs, int):

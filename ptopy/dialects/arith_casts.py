@@ -1,0 +1,83 @@
+"""Casts between integers of different widths, and to or from index."""
+
+from __future__ import annotations
+
+from typing import ClassVar, Self
+
+from xdsl.ir import Attribute, SSAValue
+
+from ptopy.cpp import Writer
+from ptopy.dialects.arith import dtype, narrowed, operand_as, read_as, wrapped
+from ptopy.dialects.constraints import SIGNLESS
+from ptopy.ir import Op, Operand, Result, constant_of
+from ptopy.target import Arch, DType
+
+
+class IntegerCast(Op):
+    input = Operand(SIGNLESS)
+    result = Result(SIGNLESS)
+
+    syntax = " $input attr-dict : type(input) to type(result)"
+    pure = True
+
+    unsigned: ClassVar[bool] = False
+    demand: ClassVar[str]
+
+    @classmethod
+    def of(cls, value: SSAValue, type_: Attribute) -> Self:
+        return cls.make(input=value, result=type_)
+
+    def allows(self, source: DType, target: DType) -> bool:
+        raise NotImplementedError
+
+    def check(self, arch: Arch) -> None:
+        source, target = dtype(self.input), dtype(self.result)
+        if not self.allows(source, target):
+            raise self.error(f"expects {self.demand}, got {source.name} to {target.name}")
+
+    def evaluate(self, number: int) -> int:
+        return wrapped(read_as(number, dtype(self.input).bits, self.unsigned), dtype(self.result).bits)
+
+    def fold(self) -> int | None:
+        known = constant_of(self.input)
+        return None if known is None else self.evaluate(known)
+
+    def emit(self, cpp: Writer) -> None:
+        source, target, expr = dtype(self.input), dtype(self.result), cpp[self.input]
+        if source.bits < target.bits:
+            expr = operand_as(expr, source, self.unsigned)
+        cpp.define(self.result, expr if source.bits == target.bits else narrowed(expr, target))
+
+
+class IndexCast(IntegerCast):
+    name = "arith.index_cast"
+    demand = "a cast to or from index"
+
+    def allows(self, source: DType, target: DType) -> bool:
+        return (source.name == "index") != (target.name == "index")
+
+
+class IndexCastUI(IndexCast):
+    name = "arith.index_castui"
+    unsigned = True
+
+
+class ExtSI(IntegerCast):
+    name = "arith.extsi"
+    demand = "a cast to a wider integer"
+
+    def allows(self, source: DType, target: DType) -> bool:
+        return source.bits < target.bits and target.name != "index"
+
+
+class ExtUI(ExtSI):
+    name = "arith.extui"
+    unsigned = True
+
+
+class TruncI(IntegerCast):
+    name = "arith.trunci"
+    demand = "a cast to a narrower integer"
+
+    def allows(self, source: DType, target: DType) -> bool:
+        return source.bits > target.bits and source.name != "index"
