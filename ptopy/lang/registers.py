@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from xdsl.ir import Region, SSAValue
+from xdsl.ir import SSAValue
 
 from ptopy.dialects.pto.marks import VPTO
 from ptopy.dialects.vpto.base import VectorOp
 from ptopy.dialects.vpto.scope import VecScope
 from ptopy.dialects.vpto.types import VRegType
-from ptopy.ir import I32, defining_op, move_before, new_block, walk
+from ptopy.ir import I32, defining_op, move_before, walk
 from ptopy.lang import scalars
 from ptopy.lang.control import with_statement
 from ptopy.lang.dtypes import spelling
@@ -42,7 +42,7 @@ def scope() -> Any:
             )
         if around.find(Accesses) is not None:
             raise mistake("vector scopes do not nest")
-        op = add(VecScope.make(regions=[Region(new_block())]))
+        op = add(VecScope.around())
         with traced_scope("vector scope", op.body) as inside:
             accesses = inside.known[Accesses] = Accesses(op)
             yield

@@ -126,7 +126,9 @@ def test_a_name_that_cpp_cannot_spell_does_not_cross_units(compile_, tmp_path, c
 def test_every_ir_flag_keeps_a_container_whole(compile_, tmp_path, capsys, flag):
     """No flag is missing from a second list: each gives one file of IR, or is refused by its name."""
     output = IR_OUTPUTS[flag]
-    status = compile_(flag + "=seam.mlir" * output.takes_value, "--pto-backend=vpto")
+    text = "\n".join(line for line in CONTAINER.splitlines() if "tile_buf" not in line)  # as VPTO code is
+    text = text.replace('end" {', 'end" attributes {pto.kernel_kind = #pto.kernel_kind<vector>} {')
+    status = compile_(flag + "=seam.mlir" * output.takes_value, "--pto-backend=vpto", text=text)
     if output.passes is None:
         assert status == 1
         assert f"{flag} asks for" in capsys.readouterr().err

@@ -302,8 +302,9 @@ def test_every_vector_op_has_a_meaning():
     assert {cls.name for cls in all_op_classes() if issubclass(cls, VectorOp)} <= all_meanings().keys()
 
 
+@pytest.mark.filterwarnings("error")
 def test_the_example_in_micro_ops_alone():
     x = np.concatenate([A, B])[:100]
     y = np.zeros_like(x)
-    assert sim.run(Path(__file__).parents[2] / "examples" / "exp_in_registers.mlir", x, y) == []
+    sim.run(Path(__file__).parents[2] / "examples" / "exp_in_registers.mlir", x, y)
     np.testing.assert_array_equal(y, np.exp(x))

@@ -81,16 +81,15 @@ def check_plain_body(op: Op) -> None:
         raise op.error("expects one block with no arguments")
 
 
-class Section(PtoOp):
-    """Ops that run on one kind of core. It has no results, so nothing defined in it is seen outside."""
+class PlainRegion(PtoOp):
+    """One block of ops. It has no results, so nothing defined in it is seen outside."""
 
-    kind: ClassVar[Core]
     region_count = 1
     needs_terminator = False
 
     @classmethod
     def around(cls, ops: Sequence[Op] = ()) -> Self:
-        """A new section, into which these ops are moved."""
+        """A new op, into which these ops are moved."""
         block = new_block()
         for op in ops:
             append(block, detach(op))
@@ -109,6 +108,12 @@ class Section(PtoOp):
 
     def check(self, arch: Arch) -> None:
         check_plain_body(self)
+
+
+class Section(PlainRegion):
+    """Ops that run on one kind of core."""
+
+    kind: ClassVar[Core]
 
     def core(self, arch: Arch) -> Core:
         return self.kind

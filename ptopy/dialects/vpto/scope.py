@@ -3,47 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-from xdsl.ir import Block
 
 from ptopy.dialects.func import Call
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.regions import as_one_instruction
-from ptopy.dialects.pto.sections import check_plain_body, parse_body, print_body
+from ptopy.dialects.pto.sections import PlainRegion
 from ptopy.dialects.vpto.base import Token, VectorOp
 from ptopy.ir import Op, Phase, Prop, walk
-from ptopy.ir.format import Parsed
 from ptopy.target import Arch, Pipe
 
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
-
-class VecScope(VectorOp):
+class VecScope(VectorOp, PlainRegion):
     """Ops on registers, with the loops and the scalar arithmetic around them."""
 
     name = "pto.vecscope"
 
-    region_count = 1
-    needs_terminator = False
     runs_on = Pipe.V
-
-    @property
-    def body(self) -> Block:
-        return self.regions[0].block
-
-    @classmethod
-    def parse_syntax(cls, parsed: Parsed) -> None:
-        parse_body(parsed)
-
-    def print(self, printer: Printer) -> None:
-        print_body(printer, self)
-
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        check_plain_body(self)
 
     def check_context(self, arch: Arch) -> None:
         super().check_context(arch)

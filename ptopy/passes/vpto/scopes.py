@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.ir import Region, SSAValue
+from xdsl.ir import SSAValue
 
 from ptopy.dialects.vpto.scope import VecScope, fits_in_scope
 from ptopy.dialects.vpto.types import RegisterType
-from ptopy.ir import Op, append, detach, insert_before, move_before, new_block, ops_in, users, walk
+from ptopy.ir import Op, append, detach, insert_before, move_before, ops_in, users, walk
 from ptopy.ir.verifier import arch_of
 
 
@@ -50,7 +50,7 @@ def _wrap(run: list[Op]) -> None:
     escapes = any(user not in inside for op in kept for result in op.results for user in users(result))
     if escapes or run[-1].is_terminator or not all(fits_in_scope(op, arch) for op in inside):
         return
-    scope = insert_before(run[0], VecScope.make(regions=[Region(new_block())]))
+    scope = insert_before(run[0], VecScope.around())
     for op in hoisted:
         move_before(scope, op)
     for op in kept:

@@ -1,0 +1,15 @@
+"""A kernel of tile ops pays nothing for the micro-ops."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+
+def test_a_tile_kernel_imports_no_micro_op():
+    path = Path(__file__).parents[2] / "examples" / "matmul_relu.mlir"
+    script = "import sys, ptopy; ptopy.compile(sys.stdin.read(), sync='insert'); print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=path.read_text(), capture_output=True, text=True
+    )
+    assert "ptopy.passes.vpto.infer_scopes" in done.stdout, done.stderr
+    assert "ptopy.dialects.vpto" not in done.stdout
