@@ -86,7 +86,7 @@ class Tensor(DeviceValue):
         found = self if len(self.shape) == 2 else self.part(None)
         if found.strides[1] != 1 and static(found.shape[1]) != 1:
             raise mistake(
-                f"the elements of a row must be adjacent, but those of this slice are {found.strides[1]} apart",
+                f"the elements of a row must be adjacent, but here they are {found.strides[1]} apart",
                 "to copy a column, keep its axis, as in x[:, j : j + 1]",
             )
         return found

@@ -22,7 +22,6 @@ PROLOGUE = """
 #include <unistd.h>
 thread_local bool is_cube;
 struct Counter { std::counting_semaphore<> count{0}; } to_cube[2][16], to_vector[2][16];
-inline void set_ffts_base_addr(uint64_t) {}
 inline int getFFTSMsg(int, int id) { return id; }
 inline void __builtin_cce_ffts_cross_core_sync(int, int id) {
   if (!is_cube) return to_cube[get_subblockid()][id].count.release();
