@@ -11,5 +11,5 @@ def test_a_tile_kernel_imports_no_micro_op():
     done = subprocess.run(
         [sys.executable, "-c", script], input=path.read_text(), capture_output=True, text=True
     )
-    assert "ptopy.passes.vpto.infer_scopes" in done.stdout, done.stderr
-    assert "ptopy.dialects.vpto" not in done.stdout
+    assert "ptopy.passes.sync.insert_sync" in done.stdout, done.stderr
+    assert ".vpto" not in done.stdout
