@@ -126,6 +126,10 @@ CASES = {
         out 0 %rows; out 1 %cols""",
         [2, 8],
     ),
+    "fused_ops_make_no_copy": (
+        f"%r = pto.fusion_region {{; pto.yield(%a) : (!dyn) -> (); }} : !dyn; {RESIZE_COPY}",
+        [1, 1],
+    ),
     "helper_resizes_the_tile_of_its_caller": ("call @shrink(%a) : (!dyn) -> (); rows 0 %a", [1]),
     "carried_values_swap": (
         """%r:2 = scf.while (%x = %c0, %y = %c8) : (index, index) -> (index, index) {

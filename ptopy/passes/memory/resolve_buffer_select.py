@@ -20,4 +20,4 @@ class ResolveBufferSelect(FunctionPass):
         if any(op.name in _RESOLVED for op in ops):
             from ptopy.passes.memory.view_addresses import resolve_views
 
-            resolve_views(ops, arch)
+            resolve_views(ops, arch, ctx)

@@ -28,6 +28,7 @@ from ptopy.ir import (
     set_name,
     users,
 )
+from ptopy.passes.base import PassContext
 from ptopy.passes.memory.window_strides import WidenedTiles, physical_type
 from ptopy.target import Arch
 
@@ -36,10 +37,10 @@ Address = int | SSAValue
 _PICK_FIRST = "pick a slot with pto.multi_tile_get next to the allocation, and pass that tile on"
 
 
-def resolve_views(ops: Sequence[Op], arch: Arch) -> None:
+def resolve_views(ops: Sequence[Op], arch: Arch, ctx: PassContext) -> None:
     """`ops` are those of one function, in text order."""
     moved = moved_handles(ops)
-    widened = WidenedTiles()
+    widened = WidenedTiles(ctx)
     for op in ops:
         if isinstance(op, MultiTileGet):
             _replace(op, _slot_tile(op, arch), moved)

@@ -17,6 +17,8 @@ from ptopy.dialects.pto.tile_views import Reinterpretation, Subview, TReshape
 from ptopy.dialects.pto.tiles import SetValidShape, TAssign
 from ptopy.dialects.scf import For, If, Yield
 from ptopy.ir import INDEX, Op, insert_after, insert_before, set_type, users
+from ptopy.passes.base import PassContext
+from ptopy.target import Pipe
 
 
 def physical_type(view: Subview) -> TileType:
@@ -38,7 +40,8 @@ def _needs_declared_type(user: Op) -> bool:
 class WidenedTiles:
     """Is shown the ops of a function in text order."""
 
-    def __init__(self) -> None:
+    def __init__(self, ctx: PassContext) -> None:
+        self.ctx = ctx
         self.declared: dict[SSAValue, TileType] = {}
 
     def note(self, value: SSAValue, declared: TileType) -> None:
@@ -67,8 +70,16 @@ class WidenedTiles:
                 "writes whole rows, so it would overrun a subview that is narrower than its source",
                 "work in a tile of its own, and copy that into the window with pto.tmov",
             )
+        elif op.runs_on is Pipe.M and any(map(self._has_gaps, op.inputs)):
+            self.ctx.warn(
+                op, "uses a subview with gaps between its boxes, but the Cube unit takes no strides"
+            )
         elif not isinstance(op, PtoOp):
             raise _lost_strides(op)
+
+    def _has_gaps(self, value: SSAValue[Any]) -> bool:
+        window = self.declared.get(value)
+        return window is not None and value.type.span_of(*window.shape) != window.size
 
     def _widen(self, value: SSAValue[Any], physical: Any) -> None:
         if isinstance(physical, TileType):

@@ -100,7 +100,14 @@ def while_(core: Processor, op: Op) -> Steps[None]:
     core.bind(op.results, carried)
 
 
-@meaning("scf.execute_region", "pto.fusion_region")
+@meaning("pto.fusion_region")
+def fusion_region(core: Processor, op: Op) -> Steps[None]:
+    """It only groups ops, so it hands on the handles themselves."""
+    last = yield from core.run_block(op.regions[0].block)
+    core.bind(op.results, [core[value] for value in last.inputs])
+
+
+@meaning("scf.execute_region")
 def execute_region(core: Processor, op: Op) -> Steps[None]:
     core.bind(op.results, (yield from run_region(core, op.regions[0])))
 
