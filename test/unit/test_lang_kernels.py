@@ -226,6 +226,24 @@ def test_one_function_may_use_both_ends_of_its_fifos(target):
     np.testing.assert_array_equal(result_of(body, target=target), sum((X + i) @ (X + i) for i in range(5)))
 
 
+@pytest.mark.parametrize("target", ["a3", "a5"])
+def test_a_flag_after_a_load_frees_a_workspace(target):
+    def body(x, y):
+        shared, full, free = pto.workspace((32, 32), pto.f32), pto.flag("cube"), pto.flag("vector")
+        mine = slice(pto.lane() * 16, pto.lane() * 16 + 16)
+        a, total = pto.load(x, "mat"), pto.full((16, 32), 0, pto.f32)
+        for _ in pto.range(3):
+            shared[...] = a @ a
+            full.set()
+            full.wait()
+            total += pto.load(shared[mine])
+            free.set(after="load")
+            free.wait()
+        y[mine] = total
+
+    np.testing.assert_array_equal(result_of(body, target=target), 3 * X @ X)
+
+
 def test_a_flag_covers_a_store_from_mat():
     def body(x, y):
         shared, ready = pto.workspace((32, 32), pto.f32), pto.flag("cube")
