@@ -1,4 +1,4 @@
-"""An allocation in a loop has the same bytes on every trip. This finds loops that expect fresh ones."""
+"""An allocation has the same bytes on every trip and in every call. Some code expects fresh ones."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.arith import Select
+from ptopy.dialects.func import Call, Func, Return, definition_of, ops_of
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tiles import AllocTile
 from ptopy.dialects.scf import StructuredOp, Yield
 from ptopy.ir import Op, parent_of, users, walk
@@ -28,6 +30,31 @@ def warn_of_overwritten_carries(allocations: Sequence[Op], arch: Arch, ctx: Pass
                     "may read the tile of the previous trip after this trip has overwritten it, since "
                     "pto.alloc_tile gives every trip the same bytes: use pto.alloc_multi_tile",
                 )
+
+
+def warn_of_overwritten_results(function: Func, ctx: PassContext) -> None:
+    ops = walk(function)
+    earlier: dict[Func, set[SSAValue]] = {}
+    for position, call in enumerate(ops):
+        if not isinstance(call, Call) or not any(isinstance(r.type, TileType) for r in call.results):
+            continue
+        callee = definition_of(call.target())
+        held = earlier.setdefault(callee, set())
+        if held and any(not held.isdisjoint(op.inputs) for op in ops[position:]):
+            ctx.warn(
+                call,
+                f"overwrites the tile that an earlier call of @{callee.symbol} returned, which is still in "
+                "use: pass each call a tile to fill",
+            )
+            return
+        for index in _own_results(callee):
+            held |= _aliases(call.results[index])[0]
+
+
+def _own_results(function: Func) -> set[int]:
+    """The positions at which it may return a tile that it allocates."""
+    own = set[SSAValue]().union(*(_aliases(op.result)[0] for op in ops_of(function, AllocTile)))
+    return {i for end in ops_of(function, Return) for i, value in enumerate(end.values) if value in own}
 
 
 def _aliases(tile: SSAValue) -> tuple[set[SSAValue], list[tuple[Op, SSAValue]]]:

@@ -15,7 +15,7 @@ from ptopy.ir import Op, walk
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.base import PassContext
 from ptopy.passes.memory.buffers import Buffer, absorb, side_by_side
-from ptopy.passes.memory.carried_tiles import warn_of_overwritten_carries
+from ptopy.passes.memory.carried_tiles import warn_of_overwritten_carries, warn_of_overwritten_results
 from ptopy.passes.memory.inventory import Claim, Inventory, claims_of, raw_pointer_claims
 from ptopy.target import Space
 
@@ -36,6 +36,8 @@ def plan_module(module: Module, ctx: PassContext) -> None:
             foreign += _returned_claims(function, footprints)
         inventory = Inventory(function, arch_of(function), footprints, foreign)
         _Planner(function, inventory, ctx, tight=function in called).plan()
+        if any(_local_spaces(callee.output_types) for callee in callees[function]):
+            warn_of_overwritten_results(function, ctx)
         if function in called:
             distinct = {(claim.space, claim.span, claim.lasting): claim for claim in inventory.claims}
             footprints[function] = list(distinct.values())
