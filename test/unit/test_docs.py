@@ -1,0 +1,98 @@
+"""The manual is true: its commands and code run, its links resolve, and its generated pages are current."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from ptopy.tools import reference
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Set-up is what runs this test, and the benchmarks take minutes.
+NOT_RUN = ("pip ", "make ", "git ", "python benchmarks/")
+# Its walk-through has a test of its own, which writes the files that it describes.
+OWN_TEST = {"review.md"}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def commands(page):
+    lines = [line for block in blocks(page, "console") for line in block.replace("\\\n", " ").splitlines()]
+    return [line[2:] for line in lines if line.startswith("$ ") and not line[2:].startswith(NOT_RUN)]
+
+
+def run_in_copy(folder, command):
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    with tempfile.TemporaryDirectory() as runtime:  # for a server of its own
+        path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+        environment = os.environ | {"PATH": path, "PYTHONPATH": str(ROOT), "XDG_RUNTIME_DIR": runtime}
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if commands(p) and p.name not in OWN_TEST], ids=lambda p: p.name
+)
+def test_the_commands_of_a_page_succeed_in_order(page, tmp_path):
+    output = run_in_copy(tmp_path, ["bash", "-e", "-o", "pipefail", "-c", "\n".join(commands(page))])
+    assert "internal error" not in output
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/api.md"])
+def test_the_python_of_a_page_runs(name, tmp_path):
+    code = blocks(ROOT / name, "python")
+    assert code
+    (tmp_path / "page.py").write_text("\n".join(code))
+    run_in_copy(tmp_path, [sys.executable, "page.py"])
+
+
+EXTENDING = """
+import ptopy
+from ptopy.emit import emit_cpp
+import ptopy.dialects as dialects
+
+known = dialects.op_class
+dialects.op_class = lambda name: TClip if name == TClip.name else known(name)
+module = ptopy.parse('''
+!t = !pto.tile_buf<vec, 8x8xf32>
+func.func @f(%a: !t, %b: !t, %l: f32) {
+  pto.tclip ins(%a, %l : !t, f32) outs(%b : !t)
+  pto.barrier <PIPE_V>
+  pto.barrier <PIPE_V>
+  return
+}''')
+MergeBarriers().apply(None, module)
+print(emit_cpp(module))
+"""
+
+
+def test_the_op_and_the_pass_of_the_guide_work(tmp_path):
+    code = "\n".join([*blocks(ROOT / "docs/extending.md", "python"), EXTENDING])
+    assert "  TCLIP(b, a, l);\n  pipe_barrier(PIPE_V);\n}" in run_in_copy(
+        tmp_path, [sys.executable, "-c", code]
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_resolve(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+@pytest.mark.parametrize("name", reference.PAGES)
+def test_a_generated_page_is_current(name):
+    assert (ROOT / "docs" / name).read_text() == reference.PAGES[name](), "run make docs"
