@@ -16,8 +16,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Set-up is what runs this test, and the benchmarks take minutes.
 NOT_RUN = ("pip ", "make ", "git ", "python benchmarks/")
-# Its walk-through has a test of its own, which writes the files that it describes.
-OWN_TEST = {"review.md"}
+OWN_TEST = "my_fix.py"  # the test of that walk-through writes the files that it describes
 
 
 def blocks(page, language):
@@ -25,12 +24,18 @@ def blocks(page, language):
 
 
 def commands(page):
-    lines = [line for block in blocks(page, "console") for line in block.replace("\\\n", " ").splitlines()]
-    return [line[2:] for line in lines if line.startswith("$ ") and not line[2:].startswith(NOT_RUN)]
+    """A command whose shown output has an error must end with status 1."""
+    shown = [part for block in blocks(page, "console") for part in re.split(r"(?m)^\$ ", block)[1:]]
+    found = []
+    for command, _, output in (part.replace("\\\n", " ").partition("\n") for part in shown):
+        if not command.startswith(NOT_RUN) and OWN_TEST not in command:
+            found.append(f"{command} && exit 9 || test $? = 1" if " error: " in output else command)
+    return found
 
 
 def run_in_copy(folder, command):
-    shutil.copytree(ROOT / "examples", folder / "examples")
+    for part in ("examples", "test/lit"):
+        shutil.copytree(ROOT / part, folder / part)
     with tempfile.TemporaryDirectory() as runtime:  # for a server of its own
         path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
         environment = os.environ | {"PATH": path, "PYTHONPATH": str(ROOT), "XDG_RUNTIME_DIR": runtime}
@@ -39,15 +44,13 @@ def run_in_copy(folder, command):
     return done.stdout + done.stderr
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if commands(p) and p.name not in OWN_TEST], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=lambda p: p.name)
 def test_the_commands_of_a_page_succeed_in_order(page, tmp_path):
     output = run_in_copy(tmp_path, ["bash", "-e", "-o", "pipefail", "-c", "\n".join(commands(page))])
     assert "internal error" not in output
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/api.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/api.md", "docs/simulator.md"])
 def test_the_python_of_a_page_runs(name, tmp_path):
     code = blocks(ROOT / name, "python")
     assert code
