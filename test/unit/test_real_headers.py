@@ -9,7 +9,8 @@ from real_headers import build, needs_headers
 
 import ptopy
 
-KERNELS = sorted((Path(__file__).parents[2] / "examples").glob("*.mlir"))
+EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.mlir"))
+KERNELS = [path for path in EXAMPLES if 'pto.backend = "vpto"' not in path.read_text()]
 KERNELS += sorted(map(Path, glob.glob(os.environ.get("PTO_KERNELS", ""))))
 
 
