@@ -43,7 +43,7 @@ def is_loaded(name: str) -> bool:
 
 def families_in(root: Op) -> set[str]:
     """The modules that `OP_MODULES` gives for the ops nested in `root`."""
-    return {OP_MODULES[cls.name] for cls in set(map(type, walk(root))) if cls.name in OP_MODULES}
+    return {OP_MODULES[name] for name in {op.name for op in walk(root)} if name in OP_MODULES}
 
 
 def all_op_classes() -> list[type[Op]]:

@@ -5,9 +5,16 @@ from __future__ import annotations
 import gc
 import sys
 
+from ptopy.dialects.pto.flags import Barrier, FlagOp
+from ptopy.ir import Op, walk
 from ptopy.sim import check
 from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.kernel_flags import add_kernel_flags, assignments, finite_number, read_kernel
+
+_UNSYNCHRONISED = (
+    "note: the input has no flags or barriers; to check it with those that auto-sync inserts, "
+    "run ptopy compile --enable-insert-sync --verify-sync"
+)
 
 
 def main(arguments: list[str]) -> int:
@@ -28,11 +35,19 @@ def main(arguments: list[str]) -> int:
         print(report.to_json())
     else:
         sys.stderr.write("".join(f"{finding}\n" for finding in report.findings))
+        if any(finding.kind == "race" for finding in report.errors) and not _has_flags(module):
+            print(_UNSYNCHRONISED, file=sys.stderr)
         severities = [finding.severity for finding in report.findings]
         counts = [_counted(severities.count(word), word) for word in ("error", "warning")]
         effort = f"{_counted(len(report.kernels), 'kernel')}, {_counted(report.trials, 'trial')}"
         print(f"{', '.join(counts)} ({effort})")
     return 0 if report.ok else 1
+
+
+def _has_flags(module: Op) -> bool:
+    return any(
+        isinstance(op, FlagOp | Barrier) or op.name.endswith(("_buf", "_event")) for op in walk(module)
+    )
 
 
 def _counted(count: int, noun: str) -> str:

@@ -23,7 +23,10 @@ def build_parser() -> ArgumentParser:
     add("-j", dest="jobs", type=int, metavar="N", help="inputs compiled at once (default: one for each core)")
     for flag, output in IR_OUTPUTS.items():
         meaning = f"print {output.meaning}" if output.passes is not None else "refused: it needs PTOAS"
-        add(flag, dest=flag, action="store" if output.takes_value else "store_true", help=meaning)
+        if output.takes_value:
+            add(flag, dest=flag, metavar="FILE", help=meaning)
+        else:
+            add(flag, dest=flag, action="store_true", help=meaning)
     add(
         "--verify-sync", action="store_true", help="check the result for races and hangs, as ptopy check does"
     )

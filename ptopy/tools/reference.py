@@ -26,8 +26,8 @@ _INTRODUCTION = """# Ops
 Generated from the definitions by `make docs`.
 
 Operands are in generic-form order: `?` marks an optional one and `*` a list, and `r` and `w` say that the
-op reads or writes the memory behind it. `tmp` is a scratch tile. A pipe of "varies" depends on the operands or
-on the target. Each op's verifier says what it allows when it refuses something."""
+op reads or writes the memory behind it. `tmp` is a scratch tile. A pipe of "varies" depends on the operands
+or on the target. Each op's verifier says what it allows when it refuses something."""
 _EFFECTS = ("", " (r)", " (w)", " (rw)")
 
 
