@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 VECTOR = "attributes {pto.kernel_kind = #pto.kernel_kind<vector>}"
+SIGNATURE = "(!pto.ptr<f32>, !pto.ptr<f32>, index)"
 WINDOW = "!pto.partition_tensor_view<8x64xf32>"
 TILE = (
     "!pto.tile_buf<loc=vec, dtype=f32, rows=8, cols=64, v_row=8, v_col=64, "
@@ -91,10 +92,28 @@ def many_functions(tile_ops: int) -> str:
     return "".join(straight_line(10, f"function{index}") for index in range(tile_ops // 10))
 
 
+def container(children: list[str]) -> str:
+    return "module {\n" + "".join(f"module {{\n{child}}}\n" for child in children) + "}\n"
+
+
 def many_children(tile_ops: int) -> str:
     """A container in which each child holds one function."""
-    children = (f"module {{\n{straight_line(10, f'child{index}')}}}\n" for index in range(tile_ops // 10))
-    return f"module {{\n{''.join(children)}}}\n"
+    return container([straight_line(10, f"child{index}") for index in range(tile_ops // 10)])
+
+
+def many_calls(tile_ops: int) -> str:
+    """Pairs of children, in which the second calls the function of the first."""
+    children = []
+    for index in range(tile_ops // 10):
+        callee = straight_line(5, f"callee{index}").replace("{pto.", '{pto.visibility = "external", pto.')
+        body = Body()
+        body.step("%c0")
+        body.lines.append(f"func.call @callee{index}(%in, %out, %rows) : {SIGNATURE} -> ()")
+        children += [
+            callee,
+            f"func.func private @callee{index}{SIGNATURE}\n{body.function(f'caller{index}')}",
+        ]
+    return container(children)
 
 
 def deep_nesting(tile_ops: int) -> str:

@@ -15,6 +15,7 @@ SHAPES = {
     "live-tiles": (kernels.live_tiles, 1000),  # ten times as many tiles nearly fill vec
     "many-functions": (kernels.many_functions, 5000),
     "many-children": (kernels.many_children, 5000),
+    "many-calls": (kernels.many_calls, 5000),
     "deep-nesting": (kernels.deep_nesting, 250),  # ten times as deep is near the limit
 }
 

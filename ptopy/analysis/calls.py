@@ -9,7 +9,7 @@ from xdsl.ir import BlockArgument
 
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of, ever_overlap
-from ptopy.dialects.func import Call, Func, definition_of
+from ptopy.dialects.func import Call, Func, definition_of, reachable
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType
@@ -54,12 +54,7 @@ class Calls:
 
     def reached_from(self, function: Func) -> list[Func]:
         """It and the definitions that it may call, at any depth."""
-        reached = [function]
-        for each in reached:
-            reached += [
-                callee for callee in self.callees[each] if callee in self.ops and callee not in reached
-            ]
-        return reached
+        return reachable(function, lambda each: filter(self.ops.__contains__, self.callees[each]))
 
     def note_operands(self, call: Call, aliasing: Aliasing) -> None:
         """Record the spaces in which the callee's parameters may share bytes."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Literal
 
 Severity = Literal["error", "warning", "remark", "note"]
@@ -13,13 +15,20 @@ _SHOWN_COLUMNS = 240
 class Source:
     """An input text. `first_line` is above 1 for a later part of a split file."""
 
-    __slots__ = ("first_line", "name", "text")
+    __slots__ = ("_line_starts", "first_line", "name", "text")
 
     def __init__(self, text: str, name: str = "<string>", first_line: int = 1) -> None:
         # A carriage return alone ends a line too, and with it a comment.
         self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
         self.name = name
         self.first_line = first_line
+        self._line_starts: list[int] = []
+
+    def line_at(self, offset: int) -> int:
+        """A large input may get thousands of remarks, so its lines are counted once."""
+        if not self._line_starts:
+            self._line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+        return self.first_line + bisect_right(self._line_starts, offset, hi=len(self._line_starts) - 1) - 1
 
 
 class Location:
@@ -33,7 +42,7 @@ class Location:
 
     @property
     def line(self) -> int:
-        return self.source.first_line + self.source.text.count("\n", 0, self.offset)
+        return self.source.line_at(self.offset)
 
     @property
     def column(self) -> int:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Self
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType
@@ -203,6 +205,17 @@ def functions_in(module: Module) -> list[Func]:
     return found
 
 
+def reachable(start: Func, onward: Callable[[Func], Iterable[Func]]) -> list[Func]:
+    """`start`, and then the functions that `onward` leads to from it, nearest first."""
+    reached, seen = [start], {start}
+    for function in reached:
+        for other in onward(function):
+            if other not in seen:
+                seen.add(other)
+                reached.append(other)
+    return reached
+
+
 def owner(op: Op) -> Func:
     """The function that `op` stands in."""
     function = parent_of(op, Func)
@@ -226,12 +239,44 @@ def find_function(module: Module, symbol: str) -> Func | None:
     return found
 
 
+_indexes: ContextVar[dict[Hashable, dict[str, list[Func]]] | None] = ContextVar("indexes", default=None)
+
+
+@contextmanager
+def functions_fixed() -> Iterator[None]:
+    """A promise that no function is added, removed or renamed in the block, so look-ups may use an index."""
+    token = _indexes.set({})
+    try:
+        yield
+    finally:
+        _indexes.reset(token)
+
+
+def _symbol_of(function: Func) -> Iterable[str]:
+    return (function.symbol,)
+
+
+def functions_named(
+    root: Module, name: str, names_of: Callable[[Func], Iterable[str]] = _symbol_of
+) -> list[Func]:
+    """The definitions under `root` that go by this name, in text order."""
+    indexes = _indexes.get()
+    if indexes is None:
+        return [function for function in functions_in(root) if name in names_of(function)]
+    if (root, names_of) not in indexes:
+        index = indexes[root, names_of] = {}
+        for function in functions_in(root):
+            for each in names_of(function):
+                index.setdefault(each, []).append(function)
+    return indexes[root, names_of].get(name, [])
+
+
 def definition_of(function: Func) -> Func:
     """The public function of another child that a declaration stands for, or else `function` itself."""
     root = function.get_toplevel_object() if function.is_declaration else None
     if not isinstance(root, Module):
         return function
-    return next((f for f in functions_in(root) if f.symbol == function.symbol and not f.is_private), function)
+    return next((f for f in functions_named(root, function.symbol) if not f.is_private), function)
 
 
 class Return(Op):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from xdsl.passes import ModulePass
 
@@ -36,6 +36,8 @@ class Pass(ModulePass):
 
     A pass with options of its own is a frozen dataclass, as in xDSL.
     """
+
+    keeps_functions: ClassVar[bool] = False  # it adds, removes and renames none, so they can be indexed
 
     def run(self, module: Module, ctx: PassContext) -> None:
         raise NotImplementedError

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
+from ptopy.dialects.func import Func, functions_fixed
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.base import FunctionPass, Pass, PassContext
 from ptopy.passes.options import Options
@@ -53,6 +54,7 @@ def run_steps(
     for step in steps:
         for observer in observers:
             observer.before(step.pass_.name, module)
-        step.run(module, ctx)
+        with functions_fixed() if step.pass_.keeps_functions else nullcontext():
+            step.run(module, ctx)
         for observer in reversed(observers):
             observer.after(step.pass_.name, module)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -25,6 +25,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from ptopy.diagnostics import Location, Source, error
 from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import functions_fixed
 from ptopy.dialects.registry import OP_MODULES, SPELLING_MODULES
 from ptopy.ir import Op, append, new_block, replace_uses, same_type, text_of
 from ptopy.ir.create import new_op
@@ -54,14 +55,19 @@ def parse_source(source: Source, arch: str | None = None, *, cached: bool = True
         from ptopy.syntax.memref_upgrade import upgrade_memrefs
 
         if upgrade_memrefs(module):  # the templates hold ops that were never verified as written
-            verify(module)
+            _verify(module)
             return module
     if not _has_one_arch(module, parser.arch):  # a line may be right in one child and wrong in another
-        verify(module)
+        _verify(module)
         return module
-    verify(module, {parser.arch: parser.copies})
+    _verify(module, {parser.arch: parser.copies})
     parser.shared.update(parser.templates)
     return module
+
+
+def _verify(module: Module, checked: Mapping[Arch, set[Op]] = {}) -> None:
+    with functions_fixed():
+        verify(module, checked)
 
 
 def _has_one_arch(module: Module, arch: Arch) -> bool:

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func, find_function, functions_in
+from ptopy.dialects.func import Func, find_function, functions_named
 from ptopy.dialects.pto.marks import LOGICAL_NAME, text_attribute
 from ptopy.ir import Op, parent_of
 
@@ -57,7 +57,11 @@ def choosing_peers(choice: PeerChoice) -> Iterator[None]:
 def peer_candidates(home: Module, name: str) -> list[Func]:
     """The definitions in the container around `home` with this symbol or logical name, in text order."""
     container = parent_of(home, Module) or home
-    return [f for f in functions_in(container) if name in (f.symbol, logical_name(f))]
+    return functions_named(container, name, _names_of)
+
+
+def _names_of(function: Func) -> set[str]:
+    return {function.symbol, logical_name(function)}
 
 
 def find_peer(site: Op, name: str) -> Func:

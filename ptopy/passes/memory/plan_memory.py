@@ -14,6 +14,7 @@ class PlanMemory(Pass):
     """Place tiles, multi-buffers and reservations in the local memories."""
 
     name = "pto-plan-memory"
+    keeps_functions = True
 
     def run(self, module: Module, ctx: PassContext) -> None:
         if any(map(_lacks_address, walk(module))):

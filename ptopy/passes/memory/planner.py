@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, definition_of, functions_in
+from ptopy.dialects.func import Call, Func, definition_of, functions_in, reachable
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.types import BufferType
 from ptopy.ir import Op, walk
@@ -28,19 +28,26 @@ def plan_module(module: Module, ctx: PassContext) -> None:
         function: [definition_of(op.target()) for op in walk(function) if isinstance(op, Call)]
         for function in functions_in(module)
     }
-    called = {callee for targets in callees.values() for callee in targets}
+    callers: dict[Func, list[Func]] = {}
+    for function, targets in callees.items():
+        for callee in targets:
+            callers.setdefault(callee, []).append(function)
     footprints: dict[Func, Sequence[Claim]] = {}
+    returning: dict[Func, Sequence[Claim]] = {}  # the footprints of those that return a tile
     for function in _callees_first(callees):
-        foreign = list(_foreign_claims(function, callees, called)) if ctx.options.level == 3 else []
-        if function in called:
-            foreign += _returned_claims(function, footprints)
+        foreign = list(_foreign_claims(function, callers)) if ctx.options.level == 3 else []
+        is_called, returns_tile = function in callers, bool(_local_spaces(function.output_types))
+        if is_called:
+            foreign += _lasting(footprints if returns_tile else returning)
         inventory = Inventory(function, arch_of(function), footprints, foreign)
-        _Planner(function, inventory, ctx, tight=function in called).plan()
+        _Planner(function, inventory, ctx, tight=is_called).plan()
         if any(_local_spaces(callee.output_types) for callee in callees[function]):
             warn_of_overwritten_results(function, ctx)
-        if function in called:
+        if is_called:
             distinct = {(claim.space, claim.span, claim.lasting): claim for claim in inventory.claims}
             footprints[function] = list(distinct.values())
+            if returns_tile:
+                returning[function] = footprints[function]
 
 
 def _callees_first(callees: dict[Func, list[Func]]) -> Iterator[Func]:
@@ -56,24 +63,21 @@ def _callees_first(callees: dict[Func, list[Func]]) -> Iterator[Func]:
             stack += [(function, True), *((callee, False) for callee in callees[function])]
 
 
-def _returned_claims(function: Func, footprints: dict[Func, Sequence[Claim]]) -> Iterator[Claim]:
+def _lasting(footprints: dict[Func, Sequence[Claim]]) -> Iterator[Claim]:
     """A callee that returns a tile leaves it in its own bytes, so no other callee may use them."""
-    for other, claims in footprints.items():
-        if _local_spaces(function.output_types) or _local_spaces(other.output_types):
-            yield from (Claim(claim.op, claim.space, claim.span, lasting=True) for claim in claims)
+    for claims in footprints.values():
+        yield from (Claim(claim.op, claim.space, claim.span, lasting=True) for claim in claims)
 
 
 def _local_spaces(types: Sequence[object]) -> list[Space]:
     return [type_.space for type_ in types if isinstance(type_, BufferType) and type_.space is not Space.GM]
 
 
-def _foreign_claims(function: Func, callees: dict[Func, list[Func]], called: set[Func]) -> Iterator[Claim]:
+def _foreign_claims(function: Func, callers: dict[Func, list[Func]]) -> Iterator[Claim]:
     """Where the input owns the addresses: the bytes that callers and raw pointers may be using."""
-    arch, callers = arch_of(function), [function]
-    for callee in callers:
-        callers += [other for other in callees if callee in callees[other] and other not in callers]
-    for caller in callers:
-        for space in () if caller in called else _local_spaces(caller.input_types):
+    arch = arch_of(function)
+    for caller in reachable(function, lambda each: callers.get(each, ())):
+        for space in () if caller in callers else _local_spaces(caller.input_types):
             yield Claim(caller, space, (0, arch.memories[space].capacity), lasting=True)
         for op in walk(caller):
             yield from raw_pointer_claims(op, arch)

@@ -17,6 +17,7 @@ class InferValidatePipeInit(Pass):
     """Give both ends of each FIFO the `nosplit` that its users need, and refuse ends that disagree."""
 
     name = "pto-infer-validate-pipe-init"
+    keeps_functions = True
 
     def run(self, module: Module, ctx: PassContext) -> None:
         if not (ops := ops_from(module, "pipes")):

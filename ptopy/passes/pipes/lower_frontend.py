@@ -11,6 +11,7 @@ class LowerFrontendPipeOps(Pass):
     """Turn the frontend FIFO ops into the internal ones of the target."""
 
     name = "pto-lower-frontend-pipe-ops"
+    keeps_functions = True
 
     def run(self, module: Module, ctx: PassContext) -> None:
         if ops := ops_from(module, "frontend_pipes"):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Region
 
-from ptopy.dialects.func import Call, Func, definition_of, ops_of, owner
+from ptopy.dialects.func import Call, Func, definition_of, ops_of, owner, reachable
 from ptopy.dialects.pto.fifo import DIRECTION_NAMES
 from ptopy.dialects.pto.pipe_pairs import group_ends, is_global_only, is_linkable
 from ptopy.dialects.pto.pipes import InternalInit
@@ -152,8 +152,4 @@ def _scope(op: Op) -> Region:
 
 
 def _reached_from(function: Func) -> list[Func]:
-    reached = [function]
-    for caller in reached:
-        callees = dict.fromkeys(definition_of(call.target()) for call in ops_of(caller, Call))
-        reached += [callee for callee in callees if callee not in reached]
-    return reached
+    return reachable(function, lambda each: (definition_of(call.target()) for call in ops_of(each, Call)))

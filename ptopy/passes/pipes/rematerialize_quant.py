@@ -14,6 +14,7 @@ class RematerializeFixpipeQuant(Pass):
     """Set the fixpipe's scales, scalar or vector, just before each push that uses them."""
 
     name = "pto-rematerialize-fixpipe-vector-quant"
+    keeps_functions = True
 
     def run(self, module: Module, ctx: PassContext) -> None:
         if not ops_from(module, "push_epilogue"):

@@ -13,6 +13,7 @@ class ResolveReservedBuffers(Pass):
     """Pair the ends of each FIFO, give them a `flag_base`, and fold reserved buffers to constants."""
 
     name = "pto-resolve-reserved-buffers"
+    keeps_functions = True
 
     def run(self, module: Module, ctx: PassContext) -> None:
         if not (ops := ops_from(module, "pipes", "reservations")):

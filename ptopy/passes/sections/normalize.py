@@ -12,6 +12,7 @@ class NormalizeUncoveredTileSections(Pass):
     """Infer the kernel kinds of modules and functions, and put the work of mixed functions in sections."""
 
     name = "pto-normalize-uncovered-tile-sections"
+    keeps_functions = True
 
     def run(self, module: Module, ctx: PassContext) -> None:
         if all(map(running_core, functions_in(module))):

@@ -13,6 +13,7 @@ class ValidatePhysicalSectionBoundaries(FunctionPass):
     """Refuse a value that is defined in one section and used in another."""
 
     name = "pto-validate-physical-section-boundaries"
+    keeps_functions = True
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
         for op in [op for op in walk(function) if isinstance(op, (Section, Call))]:

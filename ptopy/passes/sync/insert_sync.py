@@ -13,6 +13,7 @@ class InsertSync(Pass):
     """Order every conflict between instructions with flags and barriers."""
 
     name = "pto-insert-sync"
+    keeps_functions = True
 
     def run(self, module: Module, ctx: PassContext) -> None:
         for plan in list(plans(module, ctx.options.event_ids)):
@@ -29,6 +30,7 @@ class BufidSync(Pass):
     """As pto-insert-sync, with A5's get_buf and rls_buf in the place of flags."""
 
     name = "pto-bufid-sync"
+    keeps_functions = True
 
     def run(self, module: Module, ctx: PassContext) -> None:
         for function in functions_in(module):
