@@ -66,6 +66,8 @@ class Scalars:
         return flattened(self.of(value))
 
     def of(self, value: SSAValue) -> Integer:
+        if value in self._known:
+            return self._known[value]
         known, pending = self._known, [value]
         while pending:
             top = pending[-1]

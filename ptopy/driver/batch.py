@@ -16,6 +16,7 @@ from ptopy.passes.options import Options
 from ptopy.syntax.sources import read_source
 
 _FEWEST_FOR_A_WORKER = 8  # below this, starting a process costs more than it saves
+_CHUNKS_FOR_A_WORKER = 32  # fewer would leave one worker alone at the end
 
 
 class Outcome:
@@ -104,6 +105,6 @@ def _in_parallel(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
 
     pool = ProcessPoolExecutor(workers)
     try:
-        yield from pool.map(_run_next, jobs, chunksize=4)
+        yield from pool.map(_run_next, jobs, chunksize=max(1, len(jobs) // (workers * _CHUNKS_FOR_A_WORKER)))
     finally:
         pool.shutdown(cancel_futures=True)

@@ -109,6 +109,10 @@ class OptionalOperand(Field[T]):
     def __get__(self, op: Op, owner: object = None) -> SSAValue[T] | None:
         if op is None:
             return self
+        if self.segmented and not self.is_result:  # `values`, without the call: every tile has three
+            bounds = _segment_bounds(op.properties[SEGMENT_SIZES].data.data)  # type: ignore[attr-defined]
+            first = bounds[self.position]
+            return op._operands[first] if first < bounds[self.position + 1] else None  # type: ignore[return-value]
         values = self.values(op)
         return values[0] if values else None
 

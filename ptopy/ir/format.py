@@ -52,7 +52,7 @@ class Parsed:
         self.uses_context = False
 
     def read(self, syntax: str) -> None:
-        for element in _compile(self.cls, syntax):
+        for element in _to_parse(self.cls, syntax):
             element.parse(self)
 
     def peek(self) -> str:
@@ -321,6 +321,11 @@ class _Group(_Element):
 @cache
 def _compile(cls: type[Op], syntax: str) -> list[_Element]:
     return _elements(cls, _PIECE.finditer(syntax))
+
+
+@cache
+def _to_parse(cls: type[Op], syntax: str) -> list[_Element]:
+    return [each for each in _compile(cls, syntax) if not isinstance(each, _Literal) or each.token]
 
 
 def _elements(cls: type[Op], pieces: Iterator[re.Match[str]]) -> list[_Element]:

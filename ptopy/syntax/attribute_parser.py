@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeVar
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from xdsl.dialects.builtin import ArrayAttr, FusedLoc, NoneAttr
 from xdsl.ir import Attribute, TypeAttribute
@@ -47,9 +48,10 @@ class AttributeParser(Parser):
         self.depth = 0
         self._location_aliases: dict[str, int] | None = None
 
-    @property
-    def pos(self) -> int:
-        return self._parser_state.current_token.start  # type: ignore[attr-defined,no-any-return]
+    if not TYPE_CHECKING:  # xDSL's own, without a call in Python
+        pos = property(attrgetter("_parser_state.current_token.start"))
+        _current_token = property(attrgetter("_parser_state.current_token"))
+        lexer = property(attrgetter("_parser_state.lexer"))
 
     def _parse_optional_token(self, expected_kind: Kind) -> Any:
         state = self._parser_state

@@ -15,7 +15,7 @@ SUFFIX = r"(?:\d+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)"  # ranges match faster than \
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _TOKENS = (
     (None, r"->|[:,=<>()\[\]{}?*+|/-]"),
-    (Kind.BARE_IDENT, r"[A-Za-z_][\w$.]*"),
+    (Kind.BARE_IDENT, r"[A-Za-z_][A-Za-z0-9_$.]*"),
     (Kind.PERCENT_IDENT, f"%{SUFFIX}"),
     (Kind.FLOAT_LIT, r"\d+\.\d*(?:[eE][+-]?\d+)?"),
     (Kind.INTEGER_LIT, r"0x[0-9a-fA-F]+|\d+"),

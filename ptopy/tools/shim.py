@@ -10,6 +10,7 @@ import sys
 from ptopy.diagnostics import error
 from ptopy.driver.files import make_folder, write_output
 from ptopy.tools.flags import ArgumentParser
+from ptopy.tools.resident import client
 from ptopy.tools.resident.server import PACKAGE_ROOT, server_name
 
 _MARKER = "# Written by ptopy shim, format "
@@ -45,12 +46,17 @@ def _is_shim(path: str) -> bool:
 
 
 def _script(version: str, resident: bool) -> str:
-    module = "resident.client" if resident else "ptoas"
+    # The client stands alone, and each package on the way to it would cost a percent of a call.
+    folder, module = (
+        (os.path.dirname(os.path.abspath(client.__file__)), "client")
+        if resident
+        else (PACKAGE_ROOT, "ptopy.tools.ptoas")
+    )
     arguments = (PACKAGE_ROOT, server_name(), version) if resident else (version,)
     return (
         f"{_launcher('-IS' if resident else '-P')}\n{_MARKER}{_FORMAT}.\n"
-        f"import sys\nsys.path.append({PACKAGE_ROOT!a})\n"
-        f"from ptopy.tools.{module} import run\nrun({', '.join(map(ascii, arguments))})\n"
+        f"import sys\nsys.path.append({folder!a})\n"
+        f"from {module} import run\nrun({', '.join(map(ascii, arguments))})\n"
     )
 
 

@@ -129,6 +129,7 @@ class Enum(Kind[V]):
     def __init__(self, name: str) -> None:
         super().__init__(f"a #pto.{name} attribute")
         self.name = f"pto.{name}"
+        self._wrapped: dict[V, Attribute] = {}
 
     @property
     def attribute(self) -> type[EnumAttr]:
@@ -140,7 +141,9 @@ class Enum(Kind[V]):
         return attribute.name == self.name
 
     def wrap(self, value: V) -> Attribute:
-        return self.attribute(value)
+        if value not in self._wrapped:
+            self._wrapped[value] = self.attribute(value)
+        return self._wrapped[value]
 
     def unwrap(self, attribute: Any) -> V:
         return attribute.data  # type: ignore[no-any-return]
