@@ -1,0 +1,61 @@
+"""Holds each mode of the judge, but for its timings, to its target: python .ci/guard.py JUDGE"""
+
+import re
+import subprocess
+import sys
+from typing import NamedTuple
+
+NO_HARDWARE_PATH = ("fixpipe_reuse", "tmov_acc_to_vec_mode_a5_emitc.2")
+
+
+class Mode(NamedTuple):
+    every: int
+    known_differences: tuple[str, ...] = ()  # docs/compatibility.md gives the reason for each
+    ceilings: dict[str, float] = {}
+
+
+MODES = {
+    "models": Mode(
+        every=3,
+        known_differences=("dispatch_meta",),
+        ceilings={"flags": 0.92, "barriers": 0.95, "cycles": 1.00, "worst_cycles": 1.05},
+    ),
+    "suite": Mode(
+        every=4,
+        known_differences=(
+            *NO_HARDWARE_PATH,
+            "div_tile_native",
+            "implicit_tmp_optional_ops_materialization",
+            "mx_noalias_plan_memory.2",
+            "scalar_gm_tstore_sync.2",
+            "tfillpad_plan_memory_inference",
+            "tgather_maskpattern_matches_isa",
+            "tmatmul_mx_low_precision_variants",
+            "tsort32_dynamic_width_implicit_tmp",
+        ),
+    ),
+    "roundtrip": Mode(every=6, known_differences=NO_HARDWARE_PATH),
+    "cases": Mode(every=1),
+    "numeric": Mode(every=1, known_differences=("DeepseekV4DecodeA5/sh_gate_up_act_q",)),
+}
+
+
+def misses(judge: str, name: str, mode: Mode) -> list[str]:
+    command = [judge, name, "--every", str(mode.every)]
+    if mode.known_differences:
+        command += ["-k", f"^(?!.*({'|'.join(map(re.escape, mode.known_differences))}))"]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    print(done.stdout, end="", flush=True)
+    if done.returncode:
+        return [f"{name}: not every item passes"]
+    figures = dict(re.findall(r"(\w+)=([\d.]+)", done.stdout.splitlines()[-1]))
+    return [
+        f"{name}: {figure} is {figures[figure]}, above {ceiling}"
+        for figure, ceiling in mode.ceilings.items()
+        if float(figures[figure]) > ceiling
+    ]
+
+
+if __name__ == "__main__":
+    missed = [miss for name, mode in MODES.items() for miss in misses(sys.argv[1], name, mode)]
+    sys.exit("\n".join(missed) or None)
