@@ -151,3 +151,34 @@ def test_a_folder_that_others_can_enter_is_not_used(shims):
     assert b"must be yours alone" in shims.ptopy("serve").stderr
     assert shims.call("resident", EXAMPLE) == shims.call("cold", EXAMPLE)
     assert not shims.is_serving()
+
+
+FORMAT_1 = {
+    "cold": """#!{python} -P
+# Written by ptopy shim, format 1.
+import sys
+sys.path.append({root!a})
+from ptopy.tools.ptoas import run
+run('0.72')
+""",
+    "resident": """#!{python} -IS
+# Written by ptopy shim, format 1.
+import sys
+sys.path.append({root!a} + '/ptopy/tools/resident')
+from client import run
+run({root!a}, 'no-server', '0.72')
+""",
+}
+
+
+@pytest.mark.parametrize("kind", FORMAT_1)
+def test_a_shim_of_format_1_still_compiles_and_can_be_replaced(shims, kind):
+    """Users keep their shims across upgrades, so the private names in these texts must stay."""
+    shims.sockets.mkdir(mode=0o755)  # so that no server starts
+    expected = shims.call("cold", EXAMPLE, *PYPTO_FLAGS)
+    stored = shims.folder / f"{kind} shim/ptoas"
+    stored.write_text(FORMAT_1[kind].format(python=sys.executable, root=str(ROOT)))
+    done = shims.run([sys.executable, stored, EXAMPLE, *PYPTO_FLAGS])
+    assert (done.returncode, done.stdout, done.stderr) == expected
+    assert b"AICORE void" in done.stdout
+    assert shims.ptopy("shim", stored.parent).returncode == 0
