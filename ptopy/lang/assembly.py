@@ -21,8 +21,9 @@ from ptopy.lang.cores import LANE_QUERY, Work, remove_unused
 from ptopy.lang.indexing import most
 from ptopy.lang.launch import Launch, Parameter, Requests
 from ptopy.lang.places import Place, described, mistake
-from ptopy.lang.signature import Binding, In, Signature
-from ptopy.lang.tensors import Tensor
+from ptopy.lang.python_state import rebinding_of
+from ptopy.lang.signature import Binding, In, Out, Signature
+from ptopy.lang.tensors import Tensor, Written
 from ptopy.lang.tiles import Tile
 from ptopy.lang.tracer import Body, Tracer, Value, add, scope, tracer
 from ptopy.sim.dtypes import numpy_dtype
@@ -155,6 +156,17 @@ def _parameter(name: str, declared: Any, binding: Binding) -> Any:
     return scalars.wrap(tracer().entry.parameter(scalar_type(declared), name))
 
 
+def _check_outputs(kernel: Definition) -> None:
+    for name, declared in kernel.signature.declared.items():
+        is_unwritten = isinstance(declared, Out) and name not in tracer().part(Written)
+        if is_unwritten and (place := rebinding_of(kernel.function.__code__, name)):
+            raise mistake(
+                f"this rebinds the name '{name}', and the tensor is never written",
+                f"to store a tile, write {name}[...] = tile",
+                place,
+            )
+
+
 def trace_entry(kernel: Definition, binding: Binding) -> tuple[Module, Launch]:
     target = kernel.target or "a3"
     entry = Body(kernel.symbol, kernel.place, None, kernel.role, kernel.backend or EMITC)
@@ -168,6 +180,7 @@ def trace_entry(kernel: Definition, binding: Binding) -> tuple[Module, Launch]:
         )
         trace.close(trace.root)
         trace.part(Unentered).check()
+        _check_outputs(kernel)
         entry.complete(kernel.place)
         if kernel.role == "entry":
             entry.function.attributes["pto.entry"] = UnitAttr()
@@ -185,7 +198,7 @@ def trace_entry(kernel: Definition, binding: Binding) -> tuple[Module, Launch]:
     module.attributes[ARCH_ATTRIBUTE] = STRING.wrap(target)
     kernel.place.mark(module)
     verify(module)
-    return module, Launch(requests.blocks or 1, tuple(requests.parameters))
+    return module, requests.launch()
 
 
 def _module_of(units: Mapping[Body, list[Func]], functions: Mapping[str, Func]) -> Module:

@@ -14,10 +14,11 @@ from ptopy.lang import scalars
 from ptopy.lang.control import core_named, on_core, with_statement
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.indexing import same_shape, shape_text
-from ptopy.lang.launch import LANES, ffts, workspace
+from ptopy.lang.launch import ffts, workspace
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tiles import Tile, checked_shape, expect_tile, new_tile, tile_type
 from ptopy.lang.tracer import DeviceValue, add, class_named, emit, prologue, require_top_level, tracer
+from ptopy.sim.launch import LANES
 from ptopy.target import DTYPES, Core, Pipe, Space
 
 _USER_IDS = 11  # the library's barriers take those above

@@ -50,7 +50,11 @@ class range:
             high = latest_start + (length - 1) // step * step
         elif low == latest_start and not math.isinf(high):
             high -= (high - low) % step
-        yield scalars.wrap(block.args[0], (low, max(low, high)), math.gcd(step_of(start), step))
+        inside.may_be_skipped = bounds_of(length)[0] <= 0
+        index = scalars.wrap(block.args[0], (low, max(low, high)), math.gcd(step_of(start), step))
+        if isinstance(start, int) and isinstance(stop, int):
+            scalars.mark_sweep(index, inside)
+        yield index
         _end(inside)
         state.check()
 
@@ -75,6 +79,7 @@ def _end(inside: Scope) -> None:
 @contextmanager
 def _side(block: Block | None, test: Any, holds: bool) -> Iterator[None]:
     inside = _start("branch", block)
+    inside.may_be_skipped = True
     scalars.assume(test, holds)
     yield
     _end(inside)
@@ -156,9 +161,8 @@ def with_statement(name: str, body: Iterator[Any]) -> Any:
 
 
 def _checked(side: Any) -> Iterator[None]:
-    place = here()
-    check_no_jump(place)
-    state = PythonState("branch", place)
+    check_no_jump()
+    state = PythonState("branch", here())
     with side:
         yield
     state.check()

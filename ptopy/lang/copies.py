@@ -22,7 +22,8 @@ _PADS = {0: "zero", math.inf: "max", -math.inf: "min"}
 
 def _space_of(given: Any, role: str) -> Space:
     if not isinstance(given, Tensor | Tile):
-        raise mistake(f"expected a tile or a tensor as the {role}, got {described(given)}")
+        mend = "a number fills only a tile in vec; pto.full makes one to copy" * scalars.is_number(given)
+        raise mistake(f"expected a tile or a tensor as the {role}, got {described(given)}", mend)
     given.check_in_scope()
     return Space.GM if isinstance(given, Tensor) else given.type.space
 
@@ -167,7 +168,8 @@ def _store(source: Tile, target: Tensor, **options: Any) -> None:
     if source.type.space is not Space.ACC and source.type.dtype != target.element:
         raise _mismatch(source, target, "only a store from acc converts: call .astype first")
     if not _was_asked_for(source, target):
-        raise _mismatch(source, target)
+        is_turned = static(source.shape[1]) == static(target.shape[0]) == 1
+        raise _mismatch(source, target, "one axis makes a row: store the column's .T" * is_turned)
     if source.is_slice and source.type.space is Space.MAT:
         raise _mismatch(source, target, "a slice in mat is only copied to left or right")
     source = source if _is_dense_column(target) else row_major(source)

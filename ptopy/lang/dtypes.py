@@ -21,6 +21,8 @@ _SPELLINGS = {
 
 def spelling(dtype: Any) -> str:
     """The key of `DTYPES` for anything that `np.dtype` takes."""
+    if isinstance(dtype, str) and dtype == "i8":
+        raise mistake("to NumPy 'i8' is int64, and to PTO int8", "write pto.i8 or np.int64")
     try:
         return _SPELLINGS[np.dtype(dtype)]
     except (KeyError, TypeError, ValueError):

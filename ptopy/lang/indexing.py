@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ptopy.lang.places import described, mistake
-from ptopy.lang.scalars import Scalar, bounds_of, extreme, integer, same
+from ptopy.lang.scalars import Scalar, bounds_of, extreme, integer, reaches_bounds, same
 from ptopy.lang.tracer import tracer
 
 
@@ -36,23 +36,33 @@ def cuts_of(subscript: Any, shape: Sequence[Any], asked: Sequence[Any]) -> list[
 
 
 def _position(given: Any, whole: Any) -> Any:
-    """Only a Python integer counts from the end."""
+    """Only an integer that is known while tracing counts from the end."""
     position = integer(given, "an integer or a slice as a subscript")
-    return position + whole if isinstance(given, int) and position < 0 else position
+    if isinstance(position, int):
+        return position + whole if position < 0 else position
+    low, high = bounds_of(position)
+    is_negated = position.offset <= 0 and all(factor < 0 for factor in position.terms.values())
+    if low < 0 and (high < 0 or is_negated or reaches_bounds(position)) and not tracer().scope.never_runs:
+        raise mistake(
+            f"this run-time subscript {'is negated' if math.isinf(low) else f'goes down to {low}'}, "
+            "but only a Python integer counts from the end",
+            "add the extent of the axis, bound it with pto.maximum, or put this under pto.when",
+        )
+    return position
 
 
 def _cut(item: Any, axis: int, whole: Any, asked: Any) -> Cut:
     if not isinstance(item, slice):
         low, high = bounds_of(index := _position(item, whole))
-        if (high < 0 or low >= bounds_of(whole)[1]) and not tracer().scope.never_runs:
-            raise mistake(
-                f"the index {described(item)} is outside axis {axis}, which has {extent_text(whole)}"
-            )
+        reached = high if reaches_bounds(index) else low
+        if (high < 0 or reached >= bounds_of(whole)[1]) and not tracer().scope.never_runs:
+            named = f"index reaches {reached}, which" if isinstance(index, Scalar) else f"index {item}"
+            raise mistake(f"the {named} is outside axis {axis}, which has {extent_text(whole)}")
         return Cut(axis, index, None, None)
     if item.step is not None and not same(integer(item.step), 1):
         raise mistake(f"a slice takes adjacent elements, so its step must be 1, got {described(item.step)}")
     start = 0 if item.start is None else _position(item.start, whole)
-    start = extreme("max", start, 0) if isinstance(item.start, int) else start
+    start = start if isinstance(item.start, Scalar) and item.start.terms else extreme("max", start, 0)
     wanted = extreme("max", (asked if item.stop is None else _position(item.stop, whole)) - start, 0)
     extent = (
         whole if item.start is item.stop is None else extreme("max", extreme("min", wanted, whole - start), 0)

@@ -17,12 +17,16 @@ from ptopy.dialects.pto.marks import EMITC, VPTO
 from ptopy.driver.compiler import lower, print_cpp
 from ptopy.driver.profiling import profile
 from ptopy.lang.assembly import SUBKERNEL_CORES, Definition, trace_call, trace_entry
-from ptopy.lang.launch import NO_THREADS, Launch, Parameter
+from ptopy.lang.launch import NO_THREADS, Launch, Parameter, sampled_blocks
 from ptopy.lang.places import described, mistake
 from ptopy.lang.signature import Binding
 from ptopy.lang.tracer import is_tracing
 from ptopy.passes.base import PassContext
 from ptopy.passes.options import Options
+from ptopy.sim.checker.api import MOST_CHECKED_BLOCKS, check_launches
+from ptopy.sim.launch import Launch as Execution
+from ptopy.sim.launch import named_functions
+from ptopy.sim.program import Program
 from ptopy.sim.timeline.profile import Profile
 from ptopy.syntax import print_ir
 from ptopy.target import ARCHS
@@ -60,9 +64,10 @@ class Kernel:
     def check(self, /, *arguments: Any, **keywords: Any) -> sim.Report:
         """Look for races and hangs in the compiled kernel, for any contents of its tensors."""
         module, launch, _ = self._traced(arguments, keywords)
-        return sim.check(
-            _lowered(module, _context()), functions=self._definition.symbol, blocks=launch.blocks
-        )
+        program = Program(_lowered(module, _context()))
+        functions = named_functions(program, self._definition.symbol)
+        sample = sampled_blocks(launch, MOST_CHECKED_BLOCKS)
+        return check_launches(program, [Execution(program, functions, launch.blocks, sample)], {})
 
     def profile(self, /, *arguments: Any, **keywords: Any) -> Profile:
         """Run the kernel as a call does, and time it with the cost model."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,15 +19,15 @@ from ptopy.lang.scalars import Scalar, Term
 from ptopy.lang.tensors import Tensor
 from ptopy.lang.tracer import Value, emit, require_top_level, tracer
 from ptopy.sim.dtypes import numpy_dtype
+from ptopy.sim.launch import LANES, MOST_BLOCKS
 from ptopy.target import Space
 
-LANES = 2
 NO_THREADS = (
     "threads= has no meaning on an NPU: a block is one core, which works on whole tiles",
     "let a tile take the place of the threads: 64 x 2 threads that copy a row become one 1 x 128 tile",
 )
 
-_MOST_AXES, _MOST_BLOCKS = 3, 65535
+_MOST_AXES = 3
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,35 @@ class Launch:
 
     blocks: int
     parameters: tuple[Parameter, ...]
+    _grid: tuple[int, ...] = field(default=(), repr=False, compare=False)
+
+
+def sampled_blocks(launch: Launch, most: int) -> list[int]:
+    """All blocks, or if they are too many those at the start and the end of each axis of the grid."""
+    grid, counts = launch._grid, [min(extent, most) for extent in launch._grid]
+    while math.prod(counts) > most:
+        counts[counts.index(max(counts))] -= 1
+    axes = [
+        [math.prod(grid[:axis]) * (place % extent) for place in range(-(count // 2), count - count // 2)]
+        for axis, (extent, count) in enumerate(zip(grid, counts, strict=True))
+    ]
+    return sorted(map(sum, product(*axes)))
 
 
 class Requests:
     """What the trace has asked for so far."""
 
     def __init__(self) -> None:
-        self.blocks: int | None = None
+        self.grid: tuple[int, ...] = ()  # empty until it is settled
         self.parameters: list[Parameter] = []
         self.ffts: Value | None = None
+
+    @property
+    def blocks(self) -> int:
+        return math.prod(self.grid)
+
+    def launch(self) -> Launch:
+        return Launch(self.blocks, tuple(self.parameters), self.grid)
 
     def pointer(self, name: str, role: str, dtype: str, shape: Sequence[int]) -> Value:
         """A further parameter of the entry."""
@@ -102,15 +123,17 @@ def grid(*extents: int, threads: Any = None) -> Any:
         [scalars.static_size(each, "an extent of the grid") for each in extents],
         tracer().part(Requests),
     )
-    if requests.blocks is not None:
+    if requests.grid:
         raise mistake("a kernel has one grid, which comes before its workspaces and FIFOs")
-    if math.prod(sizes) > _MOST_BLOCKS:
+    if math.prod(sizes) > MOST_BLOCKS:
         raise mistake(
-            f"a launch has at most {_MOST_BLOCKS} blocks, got {math.prod(sizes)}",
+            f"a launch has at most {MOST_BLOCKS} blocks, got {math.prod(sizes)}",
             "give each block more work, with pto.range",
         )
-    requests.blocks = math.prod(sizes)
+    requests.grid = tuple(sizes)
     indices = [GridIndex(block_index() // math.prod(sizes[:axis]) % n, n) for axis, n in enumerate(sizes)]
+    for index in indices:
+        scalars.mark_sweep(index, tracer().root)
     return indices[0] if len(indices) == 1 else tuple(indices)
 
 
@@ -126,7 +149,7 @@ def workspace(shape: Any, dtype: Any) -> Tensor:
         scalars.static_size(n, "an extent") for n in (shape if isinstance(shape, Sequence) else [shape])
     ]
     requests = tracer().part(Requests)
-    requests.blocks = requests.blocks or 1
+    requests.grid = requests.grid or (1,)
     name = f"workspace{sum(each.role == 'workspace' for each in requests.parameters)}"
     whole = (requests.blocks, *extents)
     pointer = requests.pointer(name, "workspace", spelling(dtype), whole)

@@ -6,12 +6,15 @@ from typing import Any
 
 from ptopy.lang import scalars
 from ptopy.lang.control import Branch
-from ptopy.lang.elementwise import compute, operands_of, spread, widened
+from ptopy.lang.elementwise import compute, maximum, minimum, operands_of, spread, widened
 from ptopy.lang.indexing import most
 from ptopy.lang.places import mistake
 from ptopy.lang.tiles import Tile, new_tile
-from ptopy.lang.tracer import DeviceValue, emit
+from ptopy.lang.tracer import DeviceValue, emit, tracer
 from ptopy.target import DTYPES
+
+# A2/A3 tests i32 only for equality, and a < b where a is not the larger of the two.
+_BY_EQUALITY = {"lt": (maximum, "ne"), "ge": (maximum, "eq"), "gt": (minimum, "ne"), "le": (minimum, "eq")}
 
 
 class Mask(DeviceValue):
@@ -30,7 +33,11 @@ class Mask(DeviceValue):
         (rows, cols), dtype = target.shape, lhs.type.dtype
         packed = new_tile((rows, (most(cols) + 7) // 8), "ui8", as_row=True)
         lhs = widened(lhs, target.shape, dtype)
-        if isinstance(rhs, Tile):
+        if dtype == "i32" and self.mode in _BY_EQUALITY and not tracer().arch.is_a5:
+            pick, mode = _BY_EQUALITY[self.mode]
+            picked = widened(pick(lhs, rhs), target.shape, dtype)
+            emit("pto.tcmp", src0=lhs, src1=picked, dst=packed, cmp_mode=mode)
+        elif isinstance(rhs, Tile):
             emit("pto.tcmp", src0=lhs, src1=widened(rhs, target.shape, dtype), dst=packed, cmp_mode=self.mode)
         else:
             emit("pto.tcmps", src=lhs, scalar=scalars.as_type(rhs, dtype), dst=packed, cmp_mode=self.mode)

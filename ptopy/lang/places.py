@@ -14,6 +14,8 @@ from xdsl.dialects.builtin import FileLineColLoc, IntAttr, StringAttr
 from ptopy.diagnostics import CompileError, Location, Source, error
 from ptopy.ir import Op
 
+_GO_BETWEENS = ("ptopy", "numpy", "contextlib", "copy")
+
 
 @lru_cache(64)
 def _source(name: str, lines: tuple[str, ...]) -> tuple[Source, list[int]]:
@@ -56,11 +58,10 @@ class Place:
 
 
 def user_frames() -> Iterator[FrameType]:
-    """The callers that are not the front end's own, from the innermost."""
+    """The callers that are the user's own, from the innermost."""
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
-        module = frame.f_globals.get("__name__", "")
-        if module != "contextlib" and not module.startswith("ptopy."):
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _GO_BETWEENS:
             yield frame
         frame = frame.f_back
 

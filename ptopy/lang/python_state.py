@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import ast
 import dis
+import gc
 import inspect
 import linecache
 import operator
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from itertools import takewhile
 from types import CodeType, FrameType, FunctionType, GeneratorType, MethodType, ModuleType
@@ -74,9 +75,12 @@ def _is_read_later(frame: FrameType, name: str) -> bool:
     return False
 
 
-def _contents(held: Any) -> list[Any]:
-    """What an object holds that Python code could change."""
-    if isinstance(held, (*_PLAIN, type, ModuleType)) or type(held).__module__.startswith(_NOT_STATE):
+def _contents(held: Any, modules: Container[str]) -> list[Any]:
+    """What an object holds that Python code could change. Only the classes of `modules` are looked into."""
+    if isinstance(held, type):
+        is_own = held.__module__ in modules
+        return [each for name, each in vars(held).items() if not name.startswith("__")] if is_own else []
+    if isinstance(held, (*_PLAIN, ModuleType)) or type(held).__module__.startswith(_NOT_STATE):
         return []
     if isinstance(held, dict):
         return [*held, *held.values()]
@@ -86,17 +90,18 @@ def _contents(held: Any) -> list[Any]:
         if held.__globals__.get("__name__", "").startswith(_NOT_STATE):
             return []
         cells = [content for cell in held.__closure__ or () for content in _cell_content(cell)]
-        return [*cells, *_globals_of(held.__code__, held.__globals__).values()]
+        defaults = [*(held.__defaults__ or ()), *(held.__kwdefaults__ or {}).values()]
+        return [*cells, *defaults, *_globals_of(held.__code__, held.__globals__).values()]
     if isinstance(held, MethodType):
         return [held.__self__]
     if isinstance(held, GeneratorType):
         return [held.gi_frame.f_lasti, *held.gi_frame.f_locals.values()] if held.gi_frame else []
     if isinstance(held, Iterator):
-        return [operator.length_hint(held), repr(held)]
+        return [operator.length_hint(held), repr(held), *gc.get_referents(held)]
     if hasattr(held, "tobytes"):
         return [hash(held.tobytes())]
     slots = [getattr(held, name, None) for name in getattr(type(held), "__slots__", ())]
-    return [*getattr(held, "__dict__", {}).values(), *slots]
+    return [type(held), *getattr(held, "__dict__", {}).values(), *slots]
 
 
 def _cell_content(cell: Any) -> list[Any]:
@@ -106,10 +111,19 @@ def _cell_content(cell: Any) -> list[Any]:
         return []
 
 
+def _is_dead(held: Any) -> bool:
+    """A device value from a scope that has ended is refused wherever it is used."""
+    return isinstance(held, DeviceValue) and not held.scope.is_open
+
+
 def _is_unchanged(old: Any, new: Any) -> bool:
-    # A device value from a scope that has ended is refused wherever it is used.
-    is_dead = isinstance(old, DeviceValue) and not old.scope.is_open
-    return old is new or is_dead or (type(old) is type(new) and isinstance(old, _PLAIN) and old == new)
+    is_equal = type(old) is type(new) and isinstance(old, _PLAIN) and old == new
+    return old is new or is_equal or (_is_dead(old) and _is_dead(new))
+
+
+def _kernel_frames() -> Iterator[FrameType]:
+    outside = tracer().outside
+    return takewhile(lambda frame: frame not in outside, user_frames())
 
 
 class PythonState:
@@ -118,9 +132,8 @@ class PythonState:
     def __init__(self, kind: str, place: Place) -> None:
         self.kind = kind
         self.place = place
-        outside = tracer().outside
-        frames = takewhile(lambda frame: frame not in outside, user_frames())
-        self.variables = {frame: dict(frame.f_locals) for frame in frames}
+        self.variables = {frame: dict(frame.f_locals) for frame in _kernel_frames()}
+        self.modules = {frame.f_globals.get("__name__", "") for frame in self.variables}
         self.globals = {frame: _globals_of(frame.f_code, frame.f_globals) for frame in self.variables}
         self.objects: dict[int, tuple[str, Any, list[Any]]] = {}
         waiting = [
@@ -131,7 +144,7 @@ class PythonState:
         ]
         for name, held in waiting:  # it grows, so an object is named after the nearest variable
             if id(held) not in self.objects and not getattr(held, "gi_running", False):
-                contents = _contents(held)
+                contents = _contents(held, self.modules)
                 if not isinstance(held, FunctionType) or not self._closes_over_a_frame(held):
                     self.objects[id(held)] = name, held, contents
                     waiting += [(name, each) for each in contents]
@@ -150,7 +163,7 @@ class PythonState:
                 if not _is_unchanged(old, frame.f_globals.get(name)):
                     self._refuse(f"the global '{name}' is rebound")
         for name, held, contents in self.objects.values():
-            found = _contents(held)
+            found = _contents(held, self.modules)
             if len(found) != len(contents) or not all(map(_is_unchanged, contents, found)):
                 self._refuse(f"a Python {type(held).__name__} in '{name}' is changed")
 
@@ -196,18 +209,39 @@ def _jumps_out_of(node: ast.AST, in_loop: bool = False) -> Iterator[ast.stmt]:
             yield from _jumps_out_of(child, stays)
 
 
-def check_no_jump(place: Place) -> None:
+def check_no_jump() -> None:
     """A `continue` under `with pto.when` would skip the rest of the loop whatever the condition is."""
-    text = "".join(linecache.getlines(place.file))
-    if not text:
-        raise mistake(
-            "a device branch needs the kernel's source", "define the kernel in a file or a notebook"
-        )
-    for statement in _nodes_in(text, (ast.With,)):
-        if statement.lineno <= place.line <= (statement.items[-1].context_expr.end_lineno or 0):
-            for jump in _jumps_out_of(statement):
-                raise mistake(
-                    f"{type(jump).__name__.lower()} cannot leave a device branch",
-                    "put the code that it would skip under pto.otherwise",
-                    Place(place.file, jump.lineno, jump.col_offset),
-                )
+    for frame in _kernel_frames():
+        place = Place.of(frame)
+        if not (text := "".join(linecache.getlines(place.file))):
+            raise mistake(
+                "a device branch needs the kernel's source", "define the kernel in a file or a notebook"
+            )
+        around = [n for n in _nodes_in(text, (ast.With,)) if n.lineno <= place.line <= n.end_lineno]
+        entered = [n for n in around if place.line <= n.items[-1].context_expr.end_lineno]
+        # Outside the head of a with statement, an ExitStack holds the branch open.
+        for jump in (jump for statement in entered or around[-1:] for jump in _jumps_out_of(statement)):
+            raise mistake(
+                f"{type(jump).__name__.lower()} cannot leave a device branch",
+                "put the code that it would skip under pto.otherwise",
+                Place(place.file, jump.lineno, jump.col_offset),
+            )
+        if not _is_context_manager(frame):
+            return
+
+
+def _is_context_manager(frame: FrameType) -> bool:
+    """The branch is then still open in the with statement of its caller."""
+    is_resumed = frame.f_back is not None and frame.f_back.f_code.co_name == "__enter__"
+    return frame.f_code.co_name == "__enter__" or (
+        is_resumed and bool(frame.f_code.co_flags & inspect.CO_GENERATOR)
+    )
+
+
+def rebinding_of(code: CodeType, name: str) -> Place | None:
+    """Where a function first assigns to one of its parameters."""
+    for each in _instructions(code):
+        is_cell_store = each.opname == "STORE_DEREF" and each.argval == name
+        if (is_cell_store or (name, False) in _accesses(each)) and (at := each.positions) and at.lineno:
+            return Place(code.co_filename, at.lineno, at.col_offset or 0)
+    return None

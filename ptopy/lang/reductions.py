@@ -18,9 +18,11 @@ from ptopy.lang.tracer import emit
 from ptopy.target import Space
 
 
-def reduce(name: str, tile: Tile, axis: int | None = None) -> Tile:
+def reduce(name: str, tile: Tile, axis: int | None = None, *, keepdims: bool = True) -> Tile:
     """The reduced axis stays, with one element, so that the result broadcasts against the tile."""
     expect_tile(tile, Space.VEC)
+    if not keepdims:
+        raise mistake("a tile always has two axes, so a reduction keeps the one that it reduces")
     if axis is None:
         return reduce(name, reduce(name, tile, 1), 0)
     if not isinstance(axis, int) or axis not in (-2, -1, 0, 1):

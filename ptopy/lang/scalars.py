@@ -18,7 +18,7 @@ from ptopy.dialects.arith import CmpI
 from ptopy.dialects.arith_float import CmpF
 from ptopy.ir import scalar_type
 from ptopy.lang.places import described, here, mistake
-from ptopy.lang.tracer import DeviceValue, Value, constant, emit, emit_in_order, tracer
+from ptopy.lang.tracer import DeviceValue, Scope, Value, constant, emit, emit_in_order, tracer
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.target import DTYPES
 
@@ -40,6 +40,7 @@ class Term:
         self.widest = bounds
         self.step = step
         self.compares: tuple[str, Any] | None = None  # a condition's predicate, of this integer with 0
+        self.sweeps: Scope | None = None  # where it takes both its bounds, whatever other such terms are
 
     @property
     def bounds(self) -> Bounds:
@@ -194,6 +195,16 @@ def bounds_of(given: Any) -> tuple[Any, Any]:
         least, most = sorted(bound * factor for bound in term.bounds)
         low, high = low + least, high + most  # type: ignore[assignment]
     return low, high
+
+
+def mark_sweep(index: Any, scope: Scope) -> None:
+    for term in _parts(index)[0]:
+        term.sweeps = scope
+
+
+def reaches_bounds(given: Any) -> bool:
+    """Whether it is certain to take both its bounds here, as a sum of loop and grid indices does."""
+    return all(term.sweeps and tracer().scope.always_runs_in(term.sweeps) for term in _parts(given)[0])
 
 
 def step_of(given: Any) -> int:

@@ -14,8 +14,12 @@ from ptopy.ir import scalar_type
 from ptopy.lang import scalars
 from ptopy.lang.indexing import cuts_of, shape_text, static
 from ptopy.lang.places import mistake
-from ptopy.lang.tracer import DeviceValue, Value, emit
+from ptopy.lang.tracer import DeviceValue, Value, emit, tracer
 from ptopy.sim.dtypes import numpy_dtype
+
+
+class Written(set[str]):
+    """The names of the tensors that a trace writes."""
 
 
 class Tensor(DeviceValue):
@@ -74,6 +78,7 @@ class Tensor(DeviceValue):
     def check_writable(self) -> None:
         if not self.writable:
             raise mistake(f"'{self.name}' is an input, so it cannot be written", "declare it with pto.Out")
+        tracer().part(Written).add(self.name)
 
     def matrix(self) -> Tensor:
         """The same elements with two axes, as a copy moves them. One axis makes a row."""

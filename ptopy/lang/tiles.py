@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
@@ -27,6 +28,10 @@ Shape = tuple[Any, Any]
 _SPACES = (Space.VEC, Space.MAT, Space.LEFT, Space.RIGHT, Space.ACC)
 _BOX = 16
 _MOST_SLOTS = 16
+_OTHER_WAYS = {
+    Space.VEC: ', or load it with pto.load(..., "mat")',
+    Space.ACC: "; to add products up, give pto.matmul accumulate=",
+}
 _FLIPPED = {ROW_MAJOR: COL_MAJOR, COL_MAJOR: ROW_MAJOR, NONE_BOX: NONE_BOX}
 
 
@@ -59,6 +64,8 @@ def _late(module: str, function: str, *leading: Any, swap: bool = False, in_plac
     def method(self: Tile, *rest: Any, **options: Any) -> Any:
         found = getattr(import_module(f"ptopy.lang.{module}"), function)
         operands = (*rest, self) if swap else (self, *rest)
+        if unknown := options and options.keys() - inspect.signature(found).parameters.keys():
+            raise mistake(f"this method of a tile takes no {min(unknown)}=")
         return found(*leading, *operands, **options, **({"out": self} if in_place else {}))
 
     return method
@@ -158,7 +165,7 @@ class Tile(Value):
         self.check_in_scope()
         cuts = cuts_of(subscript, self.shape, self.shape)
         if len(cuts) != 2:
-            raise mistake("a tile always has two axes, so it takes no None")
+            raise mistake("a tile always has two axes, so it takes no None", "a reduction keeps its axis")
         corner = (cuts[0].start, cuts[1].start)
         if all(cut.extent is None for cut in cuts):
             read = emit("pto.tgetval", **self._element(corner, "src"), dst=scalar_type(self.type.dtype))
@@ -189,7 +196,8 @@ class Tile(Value):
         for axis, (start, unit) in enumerate(zip(corner, units, strict=True)):
             if scalars.step_of(start) % unit:
                 raise mistake(
-                    f"this slice must start at a multiple of {unit} on axis {axis}, got {described(start)}"
+                    f"this slice must start at a multiple of {unit} on axis {axis}, got {described(start)}",
+                    "the elements of a column are adjacent, as those of a row are" * self.is_column,
                 )
         if type_.space is Space.VEC:
             rows, cols = (round_up(max(most(n), 1), unit) for n, unit in zip(shape, units, strict=True))
@@ -281,7 +289,7 @@ def expect_tile(given: Any, *spaces: Space) -> Tile:
         mend = "bring it into a tile with pto.load" if getattr(given, "noun", "") == "tensor" else ""
         if isinstance(given, Tile) and given.type.space.core is not spaces[0].core:
             mend = "the other core has it: hand it over through a pto.fifo or a pto.workspace"
-            mend += "; to add products up, give pto.matmul accumulate=" * (given.type.space is Space.ACC)
+            mend += _OTHER_WAYS.get(given.type.space, "")
         raise mistake(f"expected a tile in {either(spaces)}, got {described(given)}", mend)
     given.check_in_scope()
     return given

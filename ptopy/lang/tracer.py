@@ -81,6 +81,7 @@ class Scope:
         self.place = here()
         self.is_open = True
         self.never_runs: bool = parent is not None and parent.never_runs  # its ops are traced, and dropped
+        self.may_be_skipped = False  # when the scope around it runs
         self.known: dict[object, Any] = {}  # what has been built or learnt here, for inner scopes too
 
     def find(self, key: object) -> Any:
@@ -88,6 +89,12 @@ class Scope:
         while scope is not None and key not in scope.known:
             scope = scope.parent
         return None if scope is None else scope.known[key]
+
+    def always_runs_in(self, outer: Scope) -> bool:
+        scope: Scope | None = self
+        while scope is not None and scope is not outer and not scope.may_be_skipped:
+            scope = scope.parent
+        return scope is outer
 
 
 class Tracer:
@@ -208,6 +215,13 @@ class Value(DeviceValue):
         super().__init__()
         self.ssa = ssa
         self.scope = owner or self.scope
+
+    def __copy__(self, *_: object) -> NoReturn:
+        raise mistake(
+            f"Python cannot copy the bytes of a {self.noun}", "tile.astype(tile.dtype) makes a new tile"
+        )
+
+    __deepcopy__ = __copy__
 
     def ir(self) -> SSAValue[Any]:
         self.check_in_scope()

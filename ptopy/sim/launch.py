@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from numbers import Integral
 from typing import NamedTuple
 
 from ptopy.diagnostics import either, error
 from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CrossCoreOp
 from ptopy.dialects.pto.sections import running_core
-from ptopy.ir import dtype_of
+from ptopy.ir import Op, dtype_of
 from ptopy.sim.program import Program
 from ptopy.target import Core
 
 LANES = 2  # Vector cores in a block
-
-_MOST_BLOCKS = 4096  # all are resident at once
+MOST_BLOCKS = 65535
+_MOST_JOINED_BLOCKS = 4096  # those that wait for each other are all resident at once
+_JOINING_OPS = ("pto.syncall", "pto.comm.twait", "pto.comm.ttest")
 _SUBBLOCK_QUERIES = ("pto.get_subblock_idx", "pto.get_subblock_num")
 
 
@@ -28,15 +31,19 @@ class Start(NamedTuple):
 
 
 class Launch:
-    """A function for each kind of core. `lanes` is the number of Vector cores that a block uses."""
+    """A function for each kind of core. `lanes` is the number of Vector cores that a block uses.
+
+    `sample` names the blocks to execute, if not all.
+    """
 
     def __init__(
-        self, program: Program, functions: Sequence[Func], blocks: int = 1, most_blocks: int = _MOST_BLOCKS
+        self, program: Program, functions: Sequence[Func], blocks: int = 1, sample: Sequence[int] = ()
     ) -> None:
-        if not 1 <= blocks <= most_blocks:
-            raise error(f"expected at least one block and at most {most_blocks}, got {blocks}")
+        self._is_joined = any(_joins_blocks(op) for each in functions for op in program.ops_under(each))
+        check_block_count(blocks, _MOST_JOINED_BLOCKS if self._is_joined else MOST_BLOCKS)
         self.functions = list(functions)
         self.blocks = blocks
+        self.executed = sample or range(blocks)
         self.by_kind: dict[Core, Func] = {}
         for function in functions:
             for kind in kinds_of(program, function):
@@ -58,9 +65,13 @@ class Launch:
         last = dtype_of(types[-1])
         return last is not None and not last.is_float
 
-    def starts(self) -> list[Start]:
+    def waves(self) -> list[Sequence[int]]:
+        """The blocks that must be resident together."""
+        return [self.executed] if self._is_joined else [[block] for block in self.executed]
+
+    def starts(self, blocks: Sequence[int] = ()) -> list[Start]:
         found = []
-        for block in range(self.blocks):
+        for block in blocks or self.executed:
             for kind in sorted(self.by_kind):
                 lanes = 1 if kind is Core.CUBE or self.first_lane_only else self.lanes
                 for lane in range(lanes):
@@ -68,6 +79,15 @@ class Launch:
                     name = f"block{block}.{name}" if self.blocks > 1 else name
                     found.append(Start(self.by_kind[kind], kind, block, lane, name))
         return found
+
+
+def check_block_count(blocks: int, most: int) -> None:
+    if not isinstance(blocks, Integral) or not 1 <= blocks <= most:
+        raise error(f"expected at least one block and at most {most}, got {blocks!r}")
+
+
+def _joins_blocks(op: Op) -> bool:
+    return op.name in _JOINING_OPS or (isinstance(op, CrossCoreOp) and op.mode == ALL_BLOCKS)
 
 
 def _serves_first_lane(program: Program, function: Func) -> bool:

@@ -19,7 +19,9 @@ from ptopy.sim.values import Memory, Pointer
 from ptopy.target import Core, Space
 
 if TYPE_CHECKING:
-    from ptopy.sim.launch import Launch
+    from ptopy.sim.launch import Launch, Start
+
+Arguments = Callable[[Processor, Any], Sequence[Any]]
 
 # Storage with no address yet gets a region of its own, far above any real address. An address into
 # it is then a plain integer. Reservations take the regions that an i32 can reach.
@@ -45,7 +47,7 @@ class Machine:
         self.program = program
         self.launch = launch
         self.observers = observers
-        self.cores: list[Processor] = []
+        self.cores: list[Processor] = []  # those that are resident
         self.faults: dict[object, Fault] = {}
         self.state: dict[Hashable, Any] = {}  # what the cores of one execution share
         self.at_end: dict[Hashable, Callable[[], None]] = {}  # checks for when all cores have returned
@@ -55,6 +57,10 @@ class Machine:
         self._region_sizes: dict[int, tuple[str, int]] = {}
         self._reservations = 0
         self._addressed: dict[Memory, int] = {}
+
+    @property
+    def has_several_cores(self) -> bool:
+        return len(self.cores) > 1 or self.launch.blocks > 1
 
     def report(self, fault: Fault) -> None:
         self.faults.setdefault(fault.key, fault)
@@ -85,7 +91,7 @@ class Machine:
         memory = self._memories.get((core.name, space, region))
         if memory is None:
             name, size = self._region_sizes.get(region) or (space, core.arch.memories[space].capacity)
-            memory = Memory(f"{name} of {core.name}" if len(self.cores) > 1 else str(name), space, size)
+            memory = Memory(f"{name} of {core.name}" if self.has_several_cores else str(name), space, size)
             self._memories[core.name, space, region] = memory.allocate() if self.has_data else memory
             self._addressed[memory] = region << _REGION_BITS
         return memory, address - (region << _REGION_BITS)
@@ -140,12 +146,22 @@ class Machine:
         if not is_ready():
             yield Stall(core, core.op, is_ready, wanted)
 
-    def execute(self, arguments: Callable[[Processor, Any], Sequence[Any]]) -> bool:
-        """Run each core until it waits, in turn. `arguments` gives those of a core and its function.
+    def execute(self, arguments: Arguments) -> None:
+        """Run the launch to its end, or to a deadlock. `arguments` gives those of a core and its function."""
+        for blocks in self.launch.waves():
+            if not self._execute_wave(self.launch.starts(blocks), arguments):
+                return
+            if self.has_data:
+                self._release_local_memories()
 
-        The result is whether all cores returned.
-        """
-        starts, self.state, self.at_end = self.launch.starts(), {}, {}
+    def _release_local_memories(self) -> None:
+        for memory in self._memories.values():
+            memory.data = memory.unwritten = None
+        self._memories.clear()
+
+    def _execute_wave(self, starts: Sequence[Start], arguments: Arguments) -> bool:
+        """Run each core until it waits, in turn. The result is whether all returned."""
+        self.state, self.at_end = {}, {}
         self.cores = [Processor(self, start.kind, start.block, start.lane, start.name) for start in starts]
         running = {
             core: self._life(core, start.function, arguments(core, start.function))

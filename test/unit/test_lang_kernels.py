@@ -1,5 +1,6 @@
 """What the front end accepts, and what it means."""
 
+import operator
 import re
 import runpy
 from pathlib import Path
@@ -41,6 +42,56 @@ def test_the_grid_is_flattened_with_x_fastest():
 
     assert kernel.launch().blocks == 24
     assert kernel()[:, 0].tolist() == [100 * z + 10 * y + x for z, y, x in np.ndindex(4, 3, 2)]
+
+
+def test_a_grid_may_have_more_blocks_than_can_be_resident():
+    @pto.jit
+    def kernel(out: pto.Out(pto.i32, 4100)):
+        block = pto.grid(4100)
+        out[block] = block
+
+    assert kernel().tolist() == list(range(4100))
+
+
+@pytest.mark.parametrize(("row_of", "kinds"), [(lambda x, y: x + 100 * y, []), (lambda x, y: x, ["race"])])
+def test_a_large_grid_is_checked_at_the_ends_of_each_axis(row_of, kinds):
+    @pto.jit
+    def kernel(out: pto.Out(pto.i32, 100 * 90, 8)):
+        out[row_of(*pto.grid(100, 90))] = pto.full(8, 0, pto.i32)
+
+    report = kernel.check()
+    assert [finding.kind for finding in report.findings] == [*kinds, "blocks-sampled"]
+    assert "42 of its 9000 blocks" in str(report)
+
+
+def test_numpy_integers_count_from_the_end():
+    def body(x, y):
+        y[: np.int64(-3), np.int32(-40) :] = pto.load(x[np.int64(-29) :])
+
+    assert (result_of(body)[:-3] == X[3:]).all()
+
+
+def test_a_neighbour_may_be_read_under_a_condition():
+    def body(x, y):
+        for i in pto.range(32):
+            with pto.when((i > 0) & (i < 31)):
+                y[i] = pto.load(x[i - 1]) + pto.load(x[i + 1])
+
+    assert (result_of(body)[1:-1] == X[:-2] + X[2:]).all()
+
+
+@pytest.mark.parametrize("compare", [operator.lt, operator.le, operator.gt, operator.ge])
+def test_integers_are_ordered_exactly_on_a3(compare):
+    large = 1 << 30  # f32 cannot tell its neighbours apart
+
+    def body(x, y):
+        columns = pto.arange(large, 32)
+        chosen = pto.where(compare(columns, columns.T), pto.load(x), 0)
+        y[...] = pto.where(compare(columns, large + 9), chosen, 7)
+
+    columns = np.arange(32)
+    expected = np.where(compare(columns, 9), np.where(compare(columns, columns[:, None]), X, 0), 7)
+    assert (result_of(body) == expected).all()
 
 
 def test_names_may_be_reused_when_nothing_is_carried():

@@ -1,222 +1,15 @@
-"""Each wrong use of the front end is an error at the user's line, which `# here` marks."""
+"""Wrong scopes, shapes, types, memories and calls are refused at the user's line."""
+
+import copy
 
 import numpy as np
 import pytest
+from lang_mistakes import Mistakes, assert_refused
 
 import ptopy.lang as pto
-from ptopy import CompileError
 
-MISTAKES = []
-
-
-def refused(phrase):
-    def register(body):
-        MISTAKES.append(pytest.param(body, phrase, id=body.__name__))
-        return body
-
-    return register
-
-
-def assert_refused(action, phrase):
-    with pytest.raises(CompileError) as caught:
-        action()
-    place = caught.value.diagnostics[0].location
-    assert phrase in str(caught.value)
-    assert (place.source.name, place.line_text.endswith("# here")) == (__file__, True), str(caught.value)
-
-
-# Python's control flow on device values
-
-
-@refused("cannot branch on a device condition")
-def python_if(x, y, n):
-    if n > 0:  # here
-        y[0, 0] = 1.0
-
-
-@refused("cannot branch on a device tile")
-def truth_of_a_tile(x, y, n):
-    bool(pto.load(x))  # here
-
-
-@refused("pto.minimum")
-def builtin_min(x, y, n):
-    min(n, 3)  # here
-
-
-@refused("cannot branch")
-def chained_comparison(x, y, n):
-    pto.when(0 < n < 3)  # here
-
-
-@refused("loop with pto.range")
-def builtin_range(x, y, n):
-    range(n)  # here
-
-
-@refused("pto.ring instead of a list")
-def index_into_a_list(x, y, n):
-    [1, 2][n]  # here
-
-
-@refused("Python needs the number")
-def member_of_a_set(x, y, n):
-    _ = n in {1, 2}  # here
-
-
-@refused("needs a with statement")
-def when_in_an_if(x, y, n):
-    if pto.when(n > 0):  # here
-        pass
-
-
-@refused("needs a with statement")
-def when_alone(x, y, n):
-    pto.when(n > 0)  # here
-
-
-@refused("expected a condition")
-def when_on_a_number(x, y, n):
-    pto.when(n)  # here
-
-
-@refused("must directly follow")
-def late_otherwise(x, y, n):
-    with pto.when(n > 0):
-        pass
-    y[0, 0] = 1.0
-    with pto.otherwise():  # here
-        pass
-
-
-@refused("left early")
-def break_from_a_loop(x, y, n):
-    for _ in pto.range(n):  # here
-        break
-
-
-@refused("left early")
-def return_from_a_loop(x, y, n):
-    def helper():
-        for _ in pto.range(n):  # here
-            return
-
-    helper()
-
-
-@refused("continue cannot leave a device branch")
-def continue_under_when(x, y, n):
-    for i in pto.range(8):
-        with pto.when(i > n):
-            continue  # here
-
-
-@refused("return cannot leave a device branch")
-def return_under_when(x, y, n):
-    with pto.when(n > 0):
-        return  # here
-
-
-@refused("directly in a for statement")
-def enumerated_loop(x, y, n):
-    for _ in enumerate(pto.range(4)):  # here
-        pass
-
-
-@refused("directly in a for statement")
-def loop_in_a_comprehension(x, y, n):
-    y[0, 0] = len([1 for _ in pto.range(4)])  # here
-
-
-@refused("outside generators")
-def loop_in_a_generator(x, y, n):
-    def steps():
-        for i in pto.range(4):  # here
-            yield 2 * i
-
-    list(steps())
-
-
-# Python state in a device loop or branch
-
-
-@refused("'total' is rebound in this device loop")
-def carried_tile(x, y, n):
-    total = pto.load(x)
-    for _ in pto.range(4):  # here
-        total = total + 1
-
-
-@refused("'row' is rebound")
-def carried_python_integer(x, y, n):
-    row = 0
-    for _ in pto.range(4):  # here
-        y[row] = pto.load(x[row])
-        row = row + 1
-
-
-@refused("is rebound")
-def swapped_buffers(x, y, n):
-    ping, pong = pto.load(x), pto.load(x)
-    for _ in pto.range(4):  # here
-        ping += pong
-        ping, pong = pong, ping
-
-
-@refused("'factor' is rebound in this device branch")
-def rebound_in_a_branch(x, y, n):
-    factor = 1
-    with pto.when(n > 0):  # here
-        factor = 2
-    y[...] = pto.load(x) * factor
-
-
-@refused("'count' is rebound")
-def rebound_by_a_closure(x, y, n):
-    count = 0
-
-    def advance():
-        nonlocal count
-        count += 1
-
-    for _ in pto.range(4):  # here
-        advance()
-
-
-@refused("list in 'seen' is changed")
-def appended_in_a_loop(x, y, n):
-    seen = [[]]
-    for i in pto.range(4):  # here
-        seen[0].append(i)
-
-
-@refused("in 'state' is changed")
-def attribute_in_a_loop(x, y, n):
-    state = type("State", (), {})()
-    state.turn = 0
-    for _ in pto.range(4):  # here
-        state.turn ^= 1
-
-
-@refused("in 'rows' is changed")
-def iterator_in_a_loop(x, y, n):
-    rows = iter(range(4))
-    for _ in pto.range(4):  # here
-        y[next(rows), 0] = 1.0
-
-
-TURNS = {"next": 0}
-
-
-def next_turn():
-    TURNS["next"] += 1
-
-
-@refused("dict in 'next_turn' is changed")
-def global_in_a_loop(x, y, n):
-    for _ in pto.range(4):  # here
-        next_turn()
-
+MISTAKES = Mistakes()
+refused = MISTAKES.refused
 
 # Scopes
 
@@ -323,6 +116,48 @@ def unbounded_tile(x, y, n):
 @refused("outside axis 0")
 def index_past_the_end(x, y, n):
     x[32]  # here
+
+
+@refused("index reaches 32")
+def neighbour_past_the_end(x, y, n):
+    for i in pto.range(32):
+        y[0, i] = x[0, i + 1]  # here
+
+
+@refused("goes down to -1")
+def halo_before_the_start(x, y, n):
+    first = 8 * pto.grid(4)
+    pto.load(x[1:, first - 1 : first + 9])  # here
+
+
+@refused("only a Python integer counts from the end")
+def run_time_count_from_the_end(x, y, n):
+    x[:-n]  # here
+
+
+@refused("takes no dim=")
+def unknown_keyword(x, y, n):
+    pto.load(x).sum(dim=1)  # here
+
+
+@refused("takes no out=")
+def function_of_numpy(x, y, n):
+    np.sum(pto.load(x))  # here
+
+
+@refused("a reduction keeps")
+def dropped_axis(x, y, n):
+    pto.load(x).sum(1, keepdims=False)  # here
+
+
+@refused("to NumPy 'i8' is int64")
+def type_with_two_meanings(x, y, n):
+    pto.tile(32, "i8")  # here
+
+
+@refused("Python cannot copy")
+def copy_by_python(x, y, n):
+    copy.copy(pto.load(x))  # here
 
 
 @refused("step must be 1")
@@ -442,18 +277,19 @@ def call_of_an_entry(x, y, n):
     double(x, y)  # here
 
 
-@pytest.mark.parametrize(("body", "phrase"), MISTAKES)
-def test_mistake_in_a_kernel(body, phrase):
-    @pto.jit
-    def kernel(x: pto.In(pto.f32, 32, 32), y: pto.Out(pto.f32, 32, 32), n: pto.i32):
-        body(x, y, n)
-
+@pytest.mark.parametrize(("kernel", "phrase"), MISTAKES)
+def test_mistake_in_a_kernel(kernel, phrase):
     assert_refused(kernel.cpp, phrase)
 
 
 @pto.jit
 def double(x: pto.In(pto.f32, "n"), y: pto.Out(pto.f32, "n")):
     y[...] = 2 * pto.load(x)
+
+
+@pto.jit
+def rebinds_its_output(x: pto.In(pto.f32, 8), y: pto.Out(pto.f32, 8)):
+    y = 2 * pto.load(x)  # noqa: F841  # here
 
 
 ONES = np.ones(8, np.float32)
@@ -472,6 +308,7 @@ ONES = np.ones(8, np.float32)
         (lambda: double(n=8), "'x' is missing"),  # here
         (lambda: double.cpp(), "needs a value for 'n'"),  # here
         (lambda: double.cpp(m=8), "no parameter or size 'm'"),  # here
+        (rebinds_its_output.cpp, "write y[...] = tile"),
         (lambda: double(ONES, threads=128), "a block is one core"),  # here
         (lambda: pto.jit(threads=128), "a block is one core"),  # here
         (lambda: pto.jit(target="h100"), "expected target to be"),  # here

@@ -83,7 +83,7 @@ def test_integers_follow_python(parts, compare, loop, n):
 
 
 def reduced(name, axis):
-    return lambda m, a, b: getattr(a, name)(axis=axis, **({"keepdims": True} if m is np else {}))
+    return lambda m, a, b: getattr(a, name)(axis=axis, keepdims=True)
 
 
 def assigned(rows, cols, value):

@@ -9,11 +9,11 @@ from ptopy.ir import dtype_of
 from ptopy.sim.checker.report import Report, finding_of
 from ptopy.sim.checker.search import Inputs, Search
 from ptopy.sim.findings import Fault
-from ptopy.sim.launch import Launch, kernels, named_functions
+from ptopy.sim.launch import Launch, check_block_count, kernels, named_functions
 from ptopy.sim.parameters import parameter_name
 from ptopy.sim.program import Input, Program
 
-_MOST_BLOCKS = 48  # the clocks grow with the square of this
+MOST_CHECKED_BLOCKS = 48  # the clocks grow with the square of this
 _SEVERITIES = ("error", "warning", "remark")
 
 
@@ -31,12 +31,18 @@ def check(
     does not verify, such as a copy that the hardware lacks, raises `CompileError`.
     """
     program = Program(source, arch)
-    fixed = {name.removeprefix("%"): value for name, value in (inputs or {}).items()}
+    check_block_count(blocks, MOST_CHECKED_BLOCKS)
     groups = kernels(program) if functions is None else [named_functions(program, functions)]
+    return check_launches(program, [Launch(program, group, blocks) for group in groups], inputs or {})
+
+
+def check_launches(program: Program, launches: Sequence[Launch], inputs: Mapping[str, float]) -> Report:
+    fixed = {name.removeprefix("%"): value for name, value in inputs.items()}
+    groups = [launch.functions for launch in launches]
     found: dict[object, tuple[Fault, Inputs]] = {}
     trials, used = 0, set()
-    for group in groups:
-        search = Search(program, Launch(program, group, blocks, _MOST_BLOCKS), fixed)
+    for launch in launches:
+        search = Search(program, launch, fixed)
         search.run()
         found = search.found | found
         trials += len(search.outcomes)

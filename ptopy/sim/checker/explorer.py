@@ -144,7 +144,7 @@ class Explorer(Machine):
 
     def _buffer(self, core: Processor, user: Op, value: SSAValue, name: str) -> Any:
         type_ = buffer_type(user, value)
-        name = name if type_.space is Space.GM or len(self.cores) == 1 else f"{name} of {core.name}"
+        name = f"{name} of {core.name}" if type_.space is not Space.GM and self.has_several_cores else name
         memory = self._arguments.setdefault(name, Memory(name, type_.space, None))
         return buffer_value(type_, memory, [_UNKNOWN_EXTENT] * len(getattr(type_, "shape", ())))
 

@@ -89,6 +89,9 @@ class Search:
         if all(outcome.was_cut for outcome in self.outcomes):
             message = f"was checked for its first {_TRIAL_STEPS} ops only, since no trial came to an end"
             yield Fault("incomplete", self.launch.functions[0], message, "warning"), {}
+        if (count := len(self.launch.executed)) < self.launch.blocks:
+            message = f"was checked on {count} of its {self.launch.blocks} blocks"
+            yield Fault("blocks-sampled", self.launch.functions[0], message, "remark"), {}
         entered = set().union(*(outcome.blocks for outcome in self.outcomes))
         for function in self.launch.functions:
             for block in _blocks_of([function, *self.program.ops_under(function)]):

@@ -121,7 +121,7 @@ class Modeller(Observer):
     def exit(self, core: Processor) -> None:
         if not self._timeline.cores:
             program = core.machine.program
-            self._timeline.cores = [each.name for each in core.machine.cores]
+            self._timeline.cores = [each.name for each in core.machine.launch.starts()]
             markers = [op for op in program.ops_under(program.module) if isinstance(op, TraceMarker)]
             self._flows = declared_flows(markers)
 
