@@ -9,10 +9,22 @@ from xdsl.ir import Attribute, SSAValue
 
 from ptopy.cpp import Expr, Writer
 from ptopy.cpp.expr import index_literal
-from ptopy.dialects.constraints import INDEX
+from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.enums import SPACE
 from ptopy.dialects.pto.types import PtrType
-from ptopy.ir import Constraint, Kind, Op, Operand, Operands, Prop, Result, defining_op, dtype_of
+from ptopy.ir import (
+    BOOL,
+    Constraint,
+    Kind,
+    Op,
+    Operand,
+    Operands,
+    OptionalProp,
+    Prop,
+    Result,
+    defining_op,
+    dtype_of,
+)
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Space
 
@@ -52,7 +64,12 @@ def layout_of(value: SSAValue[Any], user: Op) -> tuple[list[Extent], list[Extent
     return list(sizes), list(strides)
 
 
-class Alloc(Op):
+class MemrefOp(Op):
+    def result_names(self) -> tuple[str]:
+        return (self.name.removeprefix("memref."),)
+
+
+class Alloc(MemrefOp):
     """A buffer in a local memory. The parser turns it into a `pto.alloc_tile`."""
 
     name = "memref.alloc"
@@ -62,7 +79,7 @@ class Alloc(Op):
     removable = True
 
 
-class Cast(Op):
+class Cast(MemrefOp):
     """The same memref, with more or fewer of its sizes known."""
 
     name = "memref.cast"
@@ -85,10 +102,56 @@ class Cast(Op):
         cpp.bind(self.result, cpp[self.source])
 
 
+class ElementAccess(Op):
+    """One element of a memref. The parser turns it into the `pto` op that does the same."""
+
+    memref: Operand[Any]
+    indices: Operands[Any]
+    value: Operand[Any] | Result[Any]
+    nontemporal = OptionalProp(BOOL)  # only a hint
+
+    def check(self, arch: Arch) -> None:
+        type_ = self.memref.type
+        if len(self.indices) != type_.get_num_dims():
+            raise self.error(f"expects an index for each axis of {type_}, got {len(self.indices)}")
+        if dtype_of(self.value.type) != dtype_of(type_.element_type):
+            raise self.error(f"expects an element of {type_}, got {self.value.type}")
+
+    @classmethod
+    def parse_syntax(cls, parsed: Parsed) -> None:
+        parsed.read(cls.syntax)
+        pointer = pointer_type(parsed.types["memref"][0])
+        if pointer is None:
+            parsed.parser.raise_error(f"'{cls.name}' op expects {MEMREF.description}", parsed.start)
+        parsed.types["value"] = [pointer.element]
+
+
+class Load(ElementAccess):
+    """memref[indices]"""
+
+    name = "memref.load"
+    memref = Operand(MEMREF)
+    indices = Operands(INDEX)
+    value = Result(SCALAR)
+
+    syntax = " $memref[$indices] attr-dict : type(memref)"
+
+
+class Store(ElementAccess):
+    """memref[indices] = value"""
+
+    name = "memref.store"
+    value = Operand(SCALAR)
+    memref = Operand(MEMREF)
+    indices = Operands(INDEX)
+
+    syntax = " $value, $memref[$indices] attr-dict : type(memref)"
+
+
 _STATIC: Kind[Any] = Kind("an array of i64", DenseArrayBase)
 
 
-class Window(Op):
+class Window(MemrefOp):
     """Each list mixes numbers, kept in a property, with values, which fill its dynamic places."""
 
     source = Operand(MEMREF)

@@ -9,6 +9,7 @@ from xdsl.ir import Attribute, Block, Region, SSAValue
 
 from ptopy import ir
 from ptopy.dialects.arith import CmpI, Constant, OrI
+from ptopy.dialects.cf_switch import Switch, lower_switch
 from ptopy.dialects.constraints import ANY, INDEX
 from ptopy.dialects.scf import If, StructuredOp, Yield, parse_result_types, with_yield
 from ptopy.ir import (
@@ -98,11 +99,16 @@ class IndexSwitch(StructuredOp):
             raise self.error("expects blocks with no arguments")
 
 
+SWITCHES = (IndexSwitch, Switch)
+
+
 def lower_switches(root: Op) -> None:
-    """Turn each switch under `root` into a tree of `scf.if`."""
+    """Turn each switch under `root` into branches with two arms."""
     for op in walk(root):
         if isinstance(op, IndexSwitch):
             _lower(op)
+        elif isinstance(op, Switch):
+            lower_switch(op)
 
 
 def _lower(switch: IndexSwitch) -> None:

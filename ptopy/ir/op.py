@@ -193,6 +193,10 @@ class Op(IRDLOperation, metaclass=PlainChecks):
     def print(self, printer: Printer) -> None:
         assembly.write(printer, self, self.syntax)
 
+    def default_properties(self) -> dict[str, Attribute]:
+        """What the generic form spells out where the op stores nothing."""
+        return {p.key: p.kind.wrap(p.default) for p in self.prop_fields.values() if p.default is not None}
+
     def result_names(self) -> Sequence[str]:
         """The names that MLIR prints for the results, if not numbers."""
         return ()

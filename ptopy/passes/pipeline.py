@@ -21,7 +21,7 @@ _ONLY_FOR = {
     "pto-strip-trace-markers": {"pto.trace"},
     "pto-validate-inttoptr-uses": {"pto.pointer_casts"},
     "pto-lowering-sync-to-pipe": {"pto.events"},
-    "pto-lower-index-switch": {"scf_switch"},
+    "pto-lower-index-switch": {"scf_switch", "cf_switch"},
     "pto-assign-default-frontend-pipe-id": _FIFOS,
     "pto-lower-frontend-pipe-ops": _FIFOS,
     "pto-infer-validate-pipe-init": _FIFOS,

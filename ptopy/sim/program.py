@@ -14,7 +14,7 @@ from ptopy.dialects.func import Call, Func, functions_in
 from ptopy.dialects.pto.peers import logical_name
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.scf_switch import IndexSwitch, lower_switches
+from ptopy.dialects.scf_switch import SWITCHES, lower_switches
 from ptopy.ir import Op, dtype_of, ops_in, walk
 from ptopy.ir.verifier import arch_of
 from ptopy.sim.meanings import Function, all_meanings
@@ -40,7 +40,7 @@ def _refuse(core: Any, op: Op) -> None:
 
 def _without_switches(module: Module) -> Module:
     """As branches, their arms are open to the checker's search. The caller's module is left as it was."""
-    if any(isinstance(op, IndexSwitch) for op in walk(module)):
+    if any(isinstance(op, SWITCHES) for op in walk(module)):
         module = module.clone()
         lower_switches(module)
     return module

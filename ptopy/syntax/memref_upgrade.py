@@ -7,13 +7,16 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from ptopy.dialects import memref
-from ptopy.dialects.arith import Constant
+from ptopy.dialects.arith import AddI, Constant, MulI
 from ptopy.dialects.builtin import ConversionCast, Module
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.layout_rules import layout_name
 from ptopy.dialects.pto.memref_bridge import BindTile, PointerCast
+from ptopy.dialects.pto.pointers import LoadScalar, StoreScalar
 from ptopy.dialects.pto.tile_type import COL_MAJOR, COMPACT_MODES, NONE_BOX, PADS, ROW_MAJOR, TileType
 from ptopy.dialects.pto.tiles import AllocTile, TileBufAddr
 from ptopy.dialects.pto.types import VIEW_RANK, PartitionViewType, TensorViewType
+from ptopy.dialects.pto.vector.elements import TGetVal, TSetVal
 from ptopy.dialects.pto.views import MakeTensorView, PartitionView
 from ptopy.ir import (
     INDEX,
@@ -48,6 +51,12 @@ def upgrade_memrefs(module: Module) -> bool:
         if isinstance(op, memref.Alloc | PointerCast | BindTile):
             _replace(op, _upgraded(op))
             changed = True
+        elif isinstance(op, memref.ElementAccess):
+            access = _scalar_access(op)
+            for loaded in access.results:
+                set_name(loaded, name_of(op.value))
+            _replace(op, access)
+            changed = True
         elif isinstance(op, TileBufAddr) and len(op.inputs) == len(op.results) == 1:
             if memref.pointer_type(op.result.type):
                 _replace(op, _as_memref(op, op.src))
@@ -61,7 +70,8 @@ def upgrade_memrefs(module: Module) -> bool:
 
 
 def _replace(op: Op, made: Op) -> None:
-    replace_uses(op.results[0], insert_before(op, made).results[0])
+    for old, new in zip(op.results, insert_before(op, made).results, strict=True):
+        replace_uses(old, new)
     erase(op)
 
 
@@ -117,7 +127,7 @@ def _tile_behind(value: SSAValue) -> SSAValue | None:
     return address.inputs[0] if isinstance(address, TileBufAddr) and address.inputs else None
 
 
-def _tile(value: SSAValue, user: Op) -> SSAValue:
+def _tile(value: SSAValue, user: Op) -> SSAValue[Any]:
     tile = _tile_behind(value)
     if tile is None:
         raise user.error(
@@ -126,13 +136,32 @@ def _tile(value: SSAValue, user: Op) -> SSAValue:
     return tile
 
 
-def _view(value: SSAValue[Any], user: Op) -> SSAValue:
-    def index(extent: memref.Extent) -> SSAValue:
-        return insert_before(user, Constant.of(extent, INDEX)).result if isinstance(extent, int) else extent
+def _index(extent: memref.Extent, user: Op) -> SSAValue:
+    return insert_before(user, Constant.of(extent, INDEX)).result if isinstance(extent, int) else extent
 
+
+def _scalar_access(op: memref.ElementAccess) -> Op:
+    pointer, offset = memref.pointer_type(op.memref.type), _index(0, op)
+    assert pointer is not None
+    for index, stride in zip(op.indices, memref.layout_of(op.memref, op)[1], strict=True):
+        step = insert_before(op, MulI.of(index, _index(stride, op))).result
+        offset = insert_before(op, AddI.of(offset, step)).result
+    is_load = isinstance(op, memref.Load)
+    value = op.value.type if is_load else op.value
+    if pointer.space is Space.GM:
+        address = insert_before(op, ConversionCast.make(input=op.memref, result=pointer)).result
+        return (LoadScalar if is_load else StoreScalar).make(ptr=address, offset=offset, value=value)
+    if pointer.space is not Space.VEC or layout_name((tile := _tile(op.memref, op)).type) != "ND":
+        raise op.error(f"expects a memref in gm, or a row-major one in vec, got {op.memref.type}")
+    if is_load:
+        return TGetVal.make(src=tile, offset=offset, dst=value)
+    return TSetVal.make(dst=tile, offset=offset, val=value)
+
+
+def _view(value: SSAValue[Any], user: Op) -> SSAValue:
     pointer, (sizes, strides) = memref.pointer_type(value.type), memref.layout_of(value, user)
     assert pointer is not None
-    shape, steps = [index(size) for size in sizes], [index(stride) for stride in strides]
+    shape, steps = [_index(size, user) for size in sizes], [_index(stride, user) for stride in strides]
     known = tuple(map(constant_of, shape))
     if len(shape) > VIEW_RANK or any((extent or 0) < 0 for extent in known):
         raise user.error(f"expects a memref of at most {VIEW_RANK} axes of known size, got {value.type}")
@@ -141,7 +170,7 @@ def _view(value: SSAValue[Any], user: Op) -> SSAValue:
         ptr=address, shape=shape, strides=steps, result=TensorViewType((known, pointer.dtype))
     )
     window = PartitionViewType((known, pointer.dtype))
-    zeros = [index(0)] * len(shape)
+    zeros = [_index(0, user)] * len(shape)
     part = PartitionView.make(
         source=insert_before(user, whole).result, offsets=zeros, sizes=shape, result=window
     )

@@ -29,7 +29,7 @@ class Printer(printer.Printer):
         return self._out.getvalue() + "\n"
 
     def print_string(self, text: str, *, indent: int | None = None) -> None:
-        self._out.write(text)
+        self._out.write(text.replace("\n", "\n" + "  " * self._indent) if "\n" in text else text)
 
     def _new_line(self) -> None:
         self._out.write("\n" + "  " * self._indent)
@@ -86,8 +86,7 @@ class Printer(printer.Printer):
         if op.successors:
             with self.in_square_brackets():
                 self.print_list(op.successors, self.print_block_name)
-        defaults = {p.key: p.kind.wrap(p.default) for p in op.prop_fields.values() if p.default is not None}
-        self._print_op_properties(defaults | op.properties)
+        self._print_op_properties(op.default_properties() | op.properties)
         self.print_regions(op.regions)
         self.print_op_attributes(op.attributes)
         self._out.write(" : ")

@@ -63,8 +63,9 @@ def _row(cls: type[Op]) -> str:
 
 
 def _is_executed(cls: type[Op]) -> bool:
-    """Terminators are part of the op around them. Switches and the ops that make memrefs are rewritten."""
-    rewritten = cls.name in ("memref.alloc", "scf.index_switch") or cls.__module__.endswith("memref_bridge")
+    """Terminators are part of the op around them. Switches and most memref ops are rewritten."""
+    rewritten = cls.name in ("memref.alloc", "memref.load", "memref.store", "scf.index_switch")
+    rewritten = rewritten or cls.__module__.endswith("memref_bridge")
     return not (cls.is_isolated or cls.is_terminator or rewritten)
 
 

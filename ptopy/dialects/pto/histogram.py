@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from xdsl.ir import Attribute
+
 from ptopy.cpp import Writer
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, may_equal
@@ -11,7 +13,6 @@ from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.rules import plain_rows
 from ptopy.ir import BOOL, INT32, READ, WRITE, Operand, OptionalProp, Prop
-from ptopy.ir.format import Parsed
 from ptopy.target import Arch, Space
 
 BINS = 256
@@ -37,11 +38,8 @@ class THistogram(TileOp):
         *plain_rows("src dst"),
     ]
 
-    @classmethod
-    def parse_syntax(cls, parsed: Parsed) -> None:
-        super().parse_syntax(parsed)
-        if parsed.properties.get("isMSB") == BOOL.wrap(False):  # the generic form would spell out byte = 1
-            parsed.properties.setdefault("byte", INT32.wrap(0))
+    def default_properties(self) -> dict[str, Attribute]:
+        return super().default_properties() if self.is_msb is None else {}
 
     @property
     def counted_byte(self) -> int:
@@ -71,7 +69,7 @@ class THistogram(TileOp):
             fits = idx.cols == 1 and may_equal(idx.valid_rows, src.valid_rows)
         elif higher := src.element_size - 1 - self.counted_byte:
             layout, wanted = ROW_MAJOR, (higher, src.cols)
-            fits = idx.shape == wanted and may_equal(idx.valid_rows, higher)
+            fits = idx.shape == wanted and all(map(may_equal, idx.valid_shape, (higher, src.valid_cols)))
         else:
             return
         if not fits or idx.blayout != layout or idx.is_boxed:

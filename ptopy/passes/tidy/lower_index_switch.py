@@ -8,7 +8,7 @@ from ptopy.passes.base import Pass, PassContext
 
 
 class LowerIndexSwitch(Pass):
-    """Turn each `scf.index_switch` into a tree of `scf.if`."""
+    """Turn each `scf.index_switch` into a tree of `scf.if`, and each `cf.switch` into one of `cf.cond_br`."""
 
     name = "pto-lower-index-switch"
 

@@ -73,3 +73,21 @@ func.func @missing_region(%i: index) {
   "scf.index_switch"(%i) <{cases = array<i64: 1, 2>}> ({ scf.yield }) : (index) -> ()
   return
 }
+
+// -----
+
+func.func @case_twice(%flag: i8) {
+  // expected-error @+1 {{has the case -1 twice}}
+  cf.switch %flag : i8, [default: ^end, -1: ^end, 255: ^end]
+^end:
+  return
+}
+
+// -----
+
+func.func @case_without_its_argument(%flag: i8) {
+  // expected-error @+1 {{expects block arguments of types (i8), got ()}}
+  cf.switch %flag : i8, [default: ^end(%flag : i8), 1: ^end]
+^end(%x: i8):
+  return
+}

@@ -23,3 +23,18 @@ func.func @load_rows(%in: !flat, %row: index) {
   call @consume(%buffer) : (!local) -> ()
   return
 }
+
+// CHECK: void move_element(
+func.func @move_element(%table: !grid, %row: index, %col: index) {
+  %buffer = memref.alloc() : !local
+  // CHECK: float first = {{.*}}[row * 32 + col];
+  %first = memref.load %table[%row, %col] : !grid
+  // CHECK: buffer.SetValue(col * 16 + row, first);
+  memref.store %first, %buffer[%col, %row] : !local
+  // CHECK: float second = buffer.GetValue(row * 16 + col);
+  %second = memref.load %buffer[%row, %col] : !local
+  // CHECK: [col * 32 + row] = second;
+  // CHECK: dcci(
+  memref.store %second, %table[%col, %row] : !grid
+  return
+}

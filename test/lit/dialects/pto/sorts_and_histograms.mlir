@@ -44,6 +44,7 @@ module attributes {pto.target_arch = "a5"} {
     // CHECK: pto.thistogram ins(%arg0, %arg1 : {{.*}}) outs(%arg2 : !pto.tile_buf<vec, 32x256xui32>){{$}}
     // CPP: THISTOGRAM<HistByte::BYTE_1>(bins, keys, filter);
     pto.thistogram ins(%keys, %filter : !keys, !filter) outs(%bins : !bins) {byte = 1 : i32}
+    // CHECK: outs(%arg2 : !pto.tile_buf<vec, 32x256xui32>) {isMSB = false}
     // CPP: THISTOGRAM<HistByte::BYTE_0>(bins, keys, filter);
     pto.thistogram ins(%keys, %filter : !keys, !filter) outs(%bins : !bins) {isMSB = false}
     return

@@ -38,3 +38,18 @@ func.func @default_alone(%i: index, %a: i32) -> i32 {
   }
   return %0 : i32
 }
+
+// CHECK-LABEL: @between_blocks
+func.func @between_blocks(%flag: i8, %a: i32, %b: i32) -> i32 {
+  // CHECK:      %[[LOW:.*]] = arith.cmpi slt, %arg0, %c4_i8
+  // CHECK-NEXT: cf.cond_br %[[LOW]], ^bb1, ^bb2
+  // CHECK:      %[[FIRST:.*]] = arith.cmpi eq, %arg0, %c-1_i8
+  // CHECK-NEXT: cf.cond_br %[[FIRST]], ^bb4, ^bb3(%arg1 : i32)
+  // CHECK:      %[[SECOND:.*]] = arith.cmpi eq, %arg0, %c4_i8
+  // CHECK-NEXT: cf.cond_br %[[SECOND]], ^bb3(%arg2 : i32), ^bb3(%arg1 : i32)
+  cf.switch %flag : i8, [default: ^given(%a : i32), 4: ^given(%b : i32), 255: ^other]
+^given(%r: i32):
+  return %r : i32
+^other:
+  return %b : i32
+}
