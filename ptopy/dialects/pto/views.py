@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from math import prod
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from xdsl.ir import SSAValue
 
@@ -14,13 +15,16 @@ from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, VIEW, PtoO
 from ptopy.dialects.pto.enums import LAYOUT
 from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import in_space, may_equal, same_dtype
-from ptopy.dialects.pto.types import PartitionViewType, ViewType, padded
+from ptopy.dialects.pto.types import PartitionViewType, ViewType, padded, shape_text
 from ptopy.ir import Operand, Operands, OptionalProp, Result, constant_of, users
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Space
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
+
+
+_TAKE_ALL_ELEMENTS = ("pto.tload", "pto.tstore", "pto.tprefetch")
 
 
 class ViewOp(PtoOp):
@@ -93,7 +97,7 @@ class MakeTensorView(ViewOp):
 
 
 class PartitionView(ViewOp):
-    """A window on a view. It keeps the strides of its source."""
+    """A window on a view. It keeps the strides of its source, and its axes too, whatever its type lists."""
 
     name = "pto.partition_view"
     source = Operand(VIEW)
@@ -123,31 +127,62 @@ class PartitionView(ViewOp):
     def check(self, arch: Arch) -> None:
         super().check(arch)
         self.check_rank(self.source.type, offsets=self.offsets, sizes=self.sizes)
-        self.check_rank(self.result.type, sizes=self.sizes)
+
+    @property
+    def regroups_axes(self) -> bool:
+        """Whether its type drops, adds or merges axes."""
+        return len(self.result.type.shape) != len(self.sizes)
+
+    @property
+    def stated_shape(self) -> tuple[int | None, ...]:
+        """What its type says of each axis of the source."""
+        return (None,) * len(self.sizes) if self.regroups_axes else self.result.type.shape
 
     def check_context(self, arch: Arch) -> None:
-        for axis, (offset, size, declared) in enumerate(
-            zip(self.offsets, self.sizes, self.result.type.shape, strict=True)
+        if self.regroups_axes:
+            self._check_regrouped()
+        for axis, (offset, size, declared, whole) in enumerate(
+            zip(self.offsets, self.sizes, self.stated_shape, self.source.type.shape, strict=True)
         ):
             start, extent = constant_of(offset), constant_of(size)
             if (start or 0) < 0 or (extent or 0) < 0:
                 raise self.error(f"expects no negative offset or size, got one on axis {axis}")
+            if whole is not None and extent and (start or 0) + extent > whole:
+                found = f"{extent}" if start is None else f"{extent} from {start}"
+                raise self.error(f"expects a window within the extent {whole} of axis {axis}, got {found}")
             if not may_equal(extent, declared):
                 raise self.error(
                     f"expects size {extent} on axis {axis} to match the result type, which has {declared}"
                 )
+
+    def _check_regrouped(self) -> None:
+        sizes: Any = [constant_of(size) for size in self.sizes]
+        stated: Any = self.result.type.shape
+        if None not in (*sizes, *stated) and prod(sizes) != prod(stated):
+            raise self.error(f"expects a result of {prod(sizes)} elements, got {shape_text(stated)}")
+        if not (sizes and stated and may_equal(sizes[-1], stated[-1])):
+            raise self.error(f"expects a result that keeps the last axis as it is, got {self.result.type}")
+        for user in users(self.result):
+            if user.name not in _TAKE_ALL_ELEMENTS:
+                problem = self.error(
+                    f"expects a result with the {len(sizes)} axes of its source for '{user.name}'",
+                    "only loads and stores take a window whose type has other axes",
+                )
+                raise problem.note("it is used here", user.where)
 
     def aliased(self) -> SSAValue:
         return self.source
 
     def emit(self, cpp: Writer) -> None:
         source = self.source.type.view_of(cpp, self.source)
+        if self.regroups_axes and source.layout != "nd":
+            raise self.error(f"expects a result with the axes of its source, a {source.layout} view")
         offset = source.offset
         for start, stride in zip(self.offsets, source.strides, strict=True):
             offset += cpp[start] * stride
         shape = [
             cpp.atom(size) if declared is None else index_literal(declared)
-            for size, declared in zip(self.sizes, self.result.type.shape, strict=True)
+            for size, declared in zip(self.sizes, self.stated_shape, strict=True)
         ]
         view = View(self._base(cpp, source), offset, shape, source.strides, source.layout)
         define_view(cpp, self.result, view, cpp.atom(self.sizes[0]) if shape else None)

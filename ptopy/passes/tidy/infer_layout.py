@@ -60,7 +60,7 @@ def _label(view: MakeTensorView, ctx: PassContext) -> None:
 def _misreading(transfer: Op, tile: TileType, layout: str, geometry: Geometry) -> str:
     """How the library would take the view otherwise than its numbers say, if it would."""
     shape = next(value.type.shape for value in transfer.inputs if isinstance(value.type, ViewType))
-    if layout not in ("nd", "dn") or len(shape) < 1 + (layout == "dn"):
+    if layout not in ("nd", "dn") or min(len(shape), len(geometry.strides)) < 1 + (layout == "dn"):
         return ""
     axis = -1 if layout == "nd" else -2
     if (stride := geometry.strides[axis]) not in (None, 1) and shape[axis] != 1:

@@ -59,7 +59,7 @@ def make_tensor_view(core: Processor, op: MakeTensorView) -> None:
 
 @meaning("pto.partition_view")
 def partition_view(core: Processor, op: PartitionView) -> None:
-    values, shape = core.values, op.result.type.shape
+    values, shape = core.values, op.stated_shape
     if None in shape:
         shape = tuple([core.machine.extent(core, "each size", values[size]) for size in op.sizes])
     starts = tuple([values[offset] for offset in op.offsets])

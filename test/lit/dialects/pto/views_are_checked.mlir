@@ -31,3 +31,40 @@ func.func @size_against_type(%view: !pto.tensor_view<?xf32>) {
   %part = pto.partition_view %view, offsets = [%c8], sizes = [%c8] : !pto.tensor_view<?xf32> -> !pto.partition_tensor_view<16xf32>
   return
 }
+
+// -----
+
+func.func @past_the_end(%view: !pto.tensor_view<20xf32>) {
+  %c8 = arith.constant 8 : index
+  %c16 = arith.constant 16 : index
+  // expected-error @+1 {{expects a window within the extent 20 of axis 0, got 16 from 8}}
+  %part = pto.partition_view %view, offsets = [%c8], sizes = [%c16] : !pto.tensor_view<20xf32>
+  return
+}
+
+// -----
+
+func.func @regrouped_to_fewer_elements(%view: !pto.tensor_view<?x?xf32>) {
+  %c8 = arith.constant 8 : index
+  // expected-error @+1 {{expects a result of 64 elements, got 8}}
+  %part = pto.partition_view %view, offsets = [%c8, %c8], sizes = [%c8, %c8] : !pto.tensor_view<?x?xf32> -> !pto.partition_tensor_view<8xf32>
+  return
+}
+
+// -----
+
+func.func @regrouped_across_rows(%view: !pto.tensor_view<?x?xf32>) {
+  %c8 = arith.constant 8 : index
+  // expected-error @+1 {{expects a result that keeps the last axis}}
+  %part = pto.partition_view %view, offsets = [%c8, %c8], sizes = [%c8, %c8] : !pto.tensor_view<?x?xf32> -> !pto.partition_tensor_view<64xf32>
+  return
+}
+
+// -----
+
+func.func @regrouped_and_asked(%view: !pto.tensor_view<?x?xf32>, %n: index) {
+  // expected-error @+1 {{expects a result with the 2 axes of its source for 'pto.get_tensor_view_dim'}}
+  %part = pto.partition_view %view, offsets = [%n, %n], sizes = [%n, %n] : !pto.tensor_view<?x?xf32> -> !pto.partition_tensor_view<?xf32>
+  %extent = pto.get_tensor_view_dim %part, %n : !pto.partition_tensor_view<?xf32> -> index
+  return
+}
