@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from xdsl.ir import SSAValue
 
 from ptopy.cpp import Expr, Writer
+from ptopy.diagnostics import CompileError, Diagnostic
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import (
     BufferType,
@@ -30,10 +31,19 @@ PIPE_HANDLE = Constraint.exactly(PipeType())
 Rule = Callable[[Any, Arch], None]
 
 
+def may_be_setting(key: str) -> bool:
+    """A name with a dialect is an annotation, as is the `layout` that a transfer copies from its view."""
+    return "." not in key and key != "layout"
+
+
 class PtoOp(Op):
-    """`rules` are checks that ops share (see `rules.py`); they run in order."""
+    """`rules` are checks that ops share (see `rules.py`); they run in order.
+
+    `doubts` are rules that PTOAS does not have, so breaking one is only a warning.
+    """
 
     rules: ClassVar[Sequence[Rule]] = ()
+    doubts: ClassVar[Sequence[Rule]] = ()
     asks_subblock: ClassVar[bool] = False  # the kernel then divides its work among the Vector cores itself
     is_simt: ClassVar[bool] = False  # it belongs to the threads of a Vector core
     settles_core: ClassVar[bool] = True  # its `core` counts when a whole function's kind is inferred
@@ -41,6 +51,19 @@ class PtoOp(Op):
     def check(self, arch: Arch) -> None:
         for rule in self.rules:
             rule(self, arch)
+
+    def warnings(self, arch: Arch) -> list[Diagnostic]:
+        doubts, found = self.doubts, []
+        if self.attributes and any(map(may_be_setting, self.attributes)):
+            from ptopy.dialects.pto.stray_attributes import no_stray_setting  # rare
+
+            doubts = [*doubts, no_stray_setting]
+        for rule in doubts:
+            try:
+                rule(self, arch)
+            except CompileError as broken:
+                found += [Diagnostic("warning", d.message, d.location, d.notes) for d in broken.diagnostics]
+        return found
 
     def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None] | None:
         """For a flag: the pipe whose work it reports and the pipe that it holds, where on this core."""

@@ -15,7 +15,7 @@ from ptopy.dialects.pto.layout_rules import fractal, layouts
 from ptopy.dialects.pto.matmul import Product, accumulator, factors, product_of, used_shape
 from ptopy.dialects.pto.matmul_variants import BIAS, one_valid_row
 from ptopy.dialects.pto.mx import GROUP
-from ptopy.dialects.pto.rules import a5_only, in_space
+from ptopy.dialects.pto.rules import a5_only, in_space, same_valid_shape
 from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import READ, READ_WRITE, WRITE, Operand, OptionalResult
 from ptopy.target import Arch, Space
@@ -114,7 +114,7 @@ class TGemvMxAcc(TMatmulMxAcc):
 
     name = "pto.tgemv.mx.acc"
     call = "TGEMV_MX"
-    rules = [*_GEMV, *accumulator("c_in")]
+    rules = [*_GEMV, *accumulator("c_in"), same_valid_shape("c_in dst")]
 
 
 class TGemvMxBias(TMatmulMxBias):
@@ -122,7 +122,7 @@ class TGemvMxBias(TMatmulMxBias):
 
     name = "pto.tgemv.mx.bias"
     call = "TGEMV_MX"
-    rules = [*_GEMV, *BIAS]
+    rules = [*_GEMV, *BIAS, same_valid_shape("bias dst")]
 
 
 class TGetScaleAddr(TileOp):

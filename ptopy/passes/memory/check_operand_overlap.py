@@ -8,7 +8,7 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.func import Func
-from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTile
@@ -28,6 +28,8 @@ class CheckOperandOverlap(FunctionPass):
         ops = walk(function)
         places = _Places(arch, moved_handles(ops))
         for op in ops:
+            if isinstance(op, PtoOp):
+                ctx.diagnostics += op.warnings(arch)
             if not isinstance(op, TileOp):
                 continue
             if caution := op.caution(arch):

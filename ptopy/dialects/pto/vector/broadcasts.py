@@ -103,6 +103,12 @@ def _scratch_is_for_a_column(op: Any, arch: Arch) -> None:
         raise op.error(f"takes tmp on {arch} only with a col_major {op.spread_name()}, got row_major")
 
 
+_ROW_TYPES = [same_dtype("src0 src1 dst"), row_major("dst")]
+_ROW_SHAPES = unless_idle(_one_value_a_row, not_empty("dst"))
+_ROW_SCRATCH = unless_idle(with_scratch(_scratch_is_for_a_column, scratch_is_large_enough))
+_SCRATCH_TYPE = with_scratch(same_dtype("tmp dst"))
+
+
 class RowCombine(Combine):
     """Either source may be the one that is spread. If it is row-major, each row holds a 32-byte block."""
 
@@ -112,15 +118,7 @@ class RowCombine(Combine):
     dst = Operand(TILE, WRITE)
 
     has_own_scratch = True
-    rules = [
-        same_dtype("src0 src1 dst"),
-        row_major("dst"),
-        unless_idle(
-            _one_value_a_row,
-            not_empty("dst"),
-            with_scratch(_scratch_is_for_a_column, scratch_is_large_enough),
-        ),
-    ]
+    rules = [*_ROW_TYPES, _ROW_SHAPES, _ROW_SCRATCH]
 
     def spread_name(self) -> str:
         src0, src1, dst = self.src0.type, self.src1.type, self.dst.type
@@ -149,26 +147,33 @@ class TRowExpandAdd(RowCombine):
     name = "pto.trowexpandadd"
 
 
-class TRowExpandSub(RowCombine):
+class LooseRowCombine(RowCombine):
+    """PTOAS takes sources of any shape for these."""
+
+    rules = [*_ROW_TYPES, _ROW_SCRATCH]
+    doubts = [_ROW_SHAPES]
+
+
+class TRowExpandSub(LooseRowCombine):
     """dst[i, j] = src0[i, j] - src1[i, 0]"""
 
     name = "pto.trowexpandsub"
 
 
-class TRowExpandMul(RowCombine):
+class TRowExpandMul(LooseRowCombine):
     """dst[i, j] = src0[i, j] * src1[i, 0]"""
 
     name = "pto.trowexpandmul"
 
 
-class TRowExpandDiv(RowCombine):
+class TRowExpandDiv(LooseRowCombine):
     """dst[i, j] = src0[i, j] / src1[i, 0]"""
 
     name = "pto.trowexpanddiv"
     precision_type = precision("div")
     prints_defaults = True
     types, a5_types = FLOATS, f"{INTEGERS} bf16"
-    rules = [*RowCombine.rules, scratch_for_high_precision]
+    rules = [*LooseRowCombine.rules, scratch_for_high_precision]
 
 
 class TRowExpandMax(RowCombine):
@@ -176,11 +181,15 @@ class TRowExpandMax(RowCombine):
 
     name = "pto.trowexpandmax"
 
+    rules = [*RowCombine.rules, _SCRATCH_TYPE]
+
 
 class TRowExpandMin(RowCombine):
     """dst[i, j] = min(src0[i, j], src1[i, 0])"""
 
     name = "pto.trowexpandmin"
+
+    rules = [*RowCombine.rules, _SCRATCH_TYPE]
 
 
 class TRowExpandExpDif(RowCombine):
@@ -188,6 +197,7 @@ class TRowExpandExpDif(RowCombine):
 
     name = "pto.trowexpandexpdif"
     prefers_own_scratch = True
+    rules = [*RowCombine.rules, _SCRATCH_TYPE]
     types, a5_types = FLOATS, ""
 
 

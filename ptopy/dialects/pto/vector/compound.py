@@ -28,6 +28,7 @@ from ptopy.dialects.pto.vector.rules import (
     alike,
     check_apart_from_dst,
     check_valid_at_least,
+    read_after_dst,
     same_shape,
     with_scratch,
 )
@@ -80,6 +81,7 @@ class TPRelu(Binary):
         row_major("tmp"),
         with_scratch(dtypes("tmp", "i8 ui8"), _holds_the_signs),
     ]
+    doubts = [read_after_dst("src0")]
 
     def scratch_need(self, arch: Arch) -> TileType:
         if arch.is_a5:

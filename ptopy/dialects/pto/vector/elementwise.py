@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ptopy.cpp import Writer
 from ptopy.dialects.constraints import SCALAR
-from ptopy.dialects.pto.base import TILE
-from ptopy.dialects.pto.rules import on_a3, same_dtype, same_valid_shape
+from ptopy.dialects.pto.base import TILE, Rule
+from ptopy.dialects.pto.rules import on_a3, on_a5, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
@@ -23,6 +23,7 @@ from ptopy.dialects.pto.vector.rules import (
     ROWS,
     alike,
     covers,
+    read_after_dst,
     same_valid,
     scratch_for_high_precision,
     scratch_is_large_enough,
@@ -30,6 +31,10 @@ from ptopy.dialects.pto.vector.rules import (
 )
 from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase
 from ptopy.target import Arch, Pipe
+
+
+def _from_the_first_rows(source: str) -> list[Rule]:
+    return [same_dtype(f"{source} dst"), same_valid(COLS, f"{source} dst"), covers(ROWS, source, "dst")]
 
 
 class Binary(VectorOp):
@@ -112,12 +117,7 @@ class TNeg(Unary):
 
     name = "pto.tneg"
     types, a5_types = NUMBERS, "i8 ui16 ui32 bf16"
-    rules = [
-        same_dtype("src dst"),
-        same_valid(COLS, "src dst"),
-        covers(ROWS, "src", "dst"),
-        on_a3(same_valid(ROWS, "src dst")),
-    ]
+    rules = [*_from_the_first_rows("src"), on_a3(same_valid(ROWS, "src dst"))]
 
 
 class TExp(Unary):
@@ -148,6 +148,7 @@ class TRecip(Unary):
     precision_type = precision("recip")
     types = NUMBERS
     in_place = False
+    doubts = [read_after_dst("src")]
 
 
 class TRsqrt(Unary):
@@ -187,6 +188,8 @@ class TMaxS(WithScalar):
 
     name = "pto.tmaxs"
 
+    rules = [*_from_the_first_rows("src"), on_a5(same_valid(ROWS, "src dst"))]
+
 
 class TMinS(WithScalar):
     """dst = min(src, scalar)"""
@@ -202,12 +205,7 @@ class TMulS(VectorOp):
     scalar = Operand(SCALAR)
     dst = Operand(TILE, WRITE)
 
-    rules = [
-        same_dtype("src0 dst"),
-        same_valid(COLS, "src0 dst"),
-        covers(ROWS, "src0", "dst"),
-        on_a3(same_valid(ROWS, "src0 dst")),
-    ]
+    rules = [*_from_the_first_rows("src0"), on_a3(same_valid(ROWS, "src0 dst"))]
 
 
 class TDivS(VectorOp):
@@ -221,6 +219,12 @@ class TDivS(VectorOp):
 
     prints_defaults = True
     a5_types = f"i8 ui16 ui32 {WIDE}"
+    doubts = [read_after_dst("scalar")]
+
+    @property
+    def in_place(self) -> bool:  # type: ignore[override]
+        """To divide a scalar by a tile, A2/A3 first fills `dst` with it."""
+        return isinstance(self.src.type, TileType)
 
     def check(self, arch: Arch) -> None:
         tiles = [name for name in ("src", "scalar") if isinstance(getattr(self, name).type, TileType)]

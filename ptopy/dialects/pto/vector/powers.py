@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from ptopy.dialects.constraints import SCALAR
-from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.rules import row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.vector.base import (
@@ -25,10 +26,11 @@ from ptopy.dialects.pto.vector.rules import (
     alike,
     check_valid_at_least,
     covers,
+    read_after_dst,
     scratch_matches_dst,
     with_scratch,
 )
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand
+from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase, ops_in, walk
 from ptopy.target import DTYPES, Arch, Space
 
 
@@ -39,6 +41,14 @@ def _precise_only_for_a5_floats(op: Any, arch: Arch) -> None:
         raise op.error(f"needs A5 for precisionType high_precision, but the target is {arch}")
     if not op.on_floats():
         raise op.error(f"expects f16, bf16 or f32 for precisionType high_precision, got {op.dst.type.dtype}")
+
+
+def _for_floats(rule: Rule) -> Rule:
+    def guarded(op: Any, arch: Arch) -> None:
+        if op.on_floats():
+            rule(op, arch)
+
+    return guarded
 
 
 _POWER_RULES = [_precise_only_for_a5_floats, with_scratch(*scratch_matches_dst, same_valid_shape("tmp dst"))]
@@ -69,6 +79,7 @@ class TPow(Power):
     tmp = OptionalOperand(TILE)
 
     rules = [*alike("base exp dst"), *_POWER_RULES]
+    doubts = [_for_floats(read_after_dst("base exp"))]
 
 
 class TPowS(Power):
@@ -81,6 +92,7 @@ class TPowS(Power):
     tmp = OptionalOperand(TILE)
 
     rules = [*alike("src dst"), same_dtype("scalar dst"), *_POWER_RULES]
+    doubts = [_for_floats(read_after_dst("src"))]
 
 
 def _enough_scratch_rows(op: Any, arch: Arch) -> None:
@@ -105,9 +117,35 @@ class Remainder(VectorOp):
             return scratch_row(dst.dtype)
         return TileType.of(Space.VEC, dst.dtype, self.scratch_rows, dst.cols)
 
+    def converts_sources(self, arch: Arch) -> bool:
+        """A2/A3 turns integer sources into f32 where they lie. It turns back all but `trem`'s divisor."""
+        return not arch.is_a5 and not DTYPES[self.inputs[0].type.dtype].is_float
+
+    def phases(self, arch: Arch) -> Sequence[Phase]:
+        phases = super().phases(arch)
+        if self.converts_sources(arch):
+            phases[0].writes = [*phases[0].writes, *phases[0].reads]
+        return phases
+
+
+def _divisor_is_used_up(op: Any, arch: Arch) -> None:
+    """It sees the plain cases: a later read of the same tile, in the same block or on the next trip."""
+    if not op.converts_sources(arch):
+        return
+    loop = op.enclosing if getattr(op.enclosing, "is_loop", False) else None
+    block = ops_in(op.parent)
+    place = block.index(op) + 1
+    later = block[place:] + (block[:place] if loop else [])
+    touches = (phase for each in later for inner in (each, *walk(each)) for phase in inner.phases(arch))
+    first = next((phase for phase in touches if op.src1 in (*phase.reads, *phase.writes)), None)
+    if op.src0 is op.src1 or (first is not None and op.src1 in first.reads):
+        raise op.error(
+            f"overwrites an integer src1 on {arch}, but it is read again", "divide by a copy of it"
+        )
+
 
 class TRem(Remainder):
-    """dst = src0 mod src1, with the sign of src1"""
+    """dst = src0 mod src1, with the sign of src1; on A2/A3 it overwrites an integer src1"""
 
     name = "pto.trem"
     src0 = Operand(TILE, READ)
@@ -119,6 +157,7 @@ class TRem(Remainder):
     prints_defaults = True
     scratch_rows = 2
     rules = [*Binary.rules, *_REMAINDER_RULES]
+    doubts = [read_after_dst("src0 src1"), _divisor_is_used_up]
 
 
 class TRemS(Remainder):
@@ -132,6 +171,7 @@ class TRemS(Remainder):
 
     scratch_rows = 1
     rules = [*alike("src dst"), same_dtype("scalar dst"), *_REMAINDER_RULES]
+    doubts = [read_after_dst("src")]
 
 
 class TFmod(Binary):
@@ -142,6 +182,7 @@ class TFmod(Binary):
 
     a5_types = "ui16 ui32"
     in_place = False
+    doubts = [read_after_dst("src0 src1")]
 
 
 class TFmodS(WithScalar):
@@ -151,3 +192,4 @@ class TFmodS(WithScalar):
     a5_types = TFmod.a5_types
     in_place = False
     rules = [*alike("src dst"), same_dtype("scalar dst")]
+    doubts = [read_after_dst("src")]

@@ -79,7 +79,7 @@ class TConcatIdx(Rearrange):
         same_dtype("src0 src1 dst"),
         same_dtype("src0_idx src1_idx"),
         dtypes("src0_idx", INTEGERS),
-        row_major("src0 src1 dst"),
+        row_major("src0 src1 src0_idx src1_idx dst"),
         same_valid(ROWS, "src0 src1 src0_idx src1_idx dst"),
         unless_idle(not_empty("src0_idx src1_idx")),
     ]
@@ -110,6 +110,7 @@ class TTrans(Rearrange):
         same_element_size("src dst"),
         same_dtype("src dst"),
         on_a3(row_major("src")),
+        on_a3(same_dtype("src tmp")),
         on_a5(_whole_blocks),
         with_scratch(when_static(scratch_is_large_enough)),
     ]

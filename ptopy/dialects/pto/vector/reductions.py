@@ -63,14 +63,17 @@ class WithWorkspace(VectorOp):
         return BLOCK_BYTES
 
 
+_ROW_RULES = [
+    same_dtype("src dst"),
+    *ROW_LAYOUTS,
+    unless_idle(*ROW_EXTENTS),
+    with_scratch(scratch_is_large_enough),
+]
+
+
 class RowReduction(WithWorkspace):
     a5_types = f"i8 ui8 {WIDE}"
-    rules = [
-        same_dtype("src dst"),
-        *ROW_LAYOUTS,
-        unless_idle(*ROW_EXTENTS),
-        with_scratch(scratch_is_large_enough),
-    ]
+    rules = [*_ROW_RULES, with_scratch(same_dtype("src tmp"))]
 
     def scratch_reach(self, arch: Arch) -> int:
         """A2/A3 first folds a long row of floats into one repeat, in that row of `tmp`."""
@@ -86,6 +89,7 @@ class TRowSum(RowReduction):
 
     name = "pto.trowsum"
     a5_types = WIDE
+    rules = _ROW_RULES
 
 
 class TRowProd(RowReduction):

@@ -141,6 +141,20 @@ def check_apart_from_dst(op: Any, name: str, note: str = "") -> None:
         raise op.error(f"expects {name} and dst to use different memory", note)
 
 
+def read_after_dst(names: str) -> Rule:
+    """For an op that A2/A3 builds from steps, of which an early one already writes `dst`."""
+
+    def rule(op: Any, arch: Arch) -> None:
+        for name in () if arch.is_a5 else names.split():
+            if same_start(getattr(op, name), op.dst):
+                raise op.error(
+                    f"writes dst before it has finished with {name} on {arch}, so in place it goes wrong",
+                    "give dst a tile of its own",
+                )
+
+    return rule
+
+
 def same_element_size(names: str) -> Rule:
     """For ops that only move bytes."""
 

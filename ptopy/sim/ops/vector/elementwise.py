@@ -57,7 +57,17 @@ def elementwise(core: Processor, op: Any) -> None:
         core.scratch(op.tmp)
     else:
         spoil_a3_scratch(core, op)
+    if op.name in ("pto.trem", "pto.trems") and not core.arch.is_a5 and result.dtype.kind != "f":
+        _convert_sources(core, op, result.shape)
     core.write(op.dst, result)
+
+
+def _convert_sources(core: Processor, op: Any, shape: tuple[int, ...]) -> None:
+    """A2/A3 takes an integer remainder in f32, in the sources' own bytes, and leaves a divisor so."""
+    dividend = core.tile(op.inputs[0]).window(0, 0, *shape)
+    core.write(dividend, core.read(dividend))
+    if op.name == "pto.trem":
+        core.scratch(core.tile(op.src1).window(0, 0, *shape))
 
 
 @meaning(*_THEN_ADD, pipe=Pipe.V)

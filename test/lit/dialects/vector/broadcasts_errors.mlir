@@ -58,3 +58,14 @@ func.func @f(%a: !i32, %b: !row_i32) {
   pto.tcolexpanddiv ins(%a, %b : !i32, !row_i32) outs(%a : !i32)
   return
 }
+
+// -----
+
+!f32 = !pto.tile_buf<vec, 8x16xf32>
+!column = !pto.tile_buf<vec, 8x1xf32, blayout=col_major>
+!f16 = !pto.tile_buf<vec, 8x16xf16>
+func.func @f(%a: !f32, %b: !column, %t: !f16) {
+  // expected-error @+1 {{tmp and dst to have the same element type, got f16 and f32}}
+  pto.trowexpandmax ins(%a, %b, %t : !f32, !column, !f16) outs(%a : !f32)
+  return
+}

@@ -46,3 +46,23 @@ func.func @f(%s_index: index, %s_f16: f16, %a: !f32) {
   pto.tsetval ins(%s_index, %s_f16 : index, f16) outs(%a : !f32)
   return
 }
+
+// -----
+
+!f32 = !pto.tile_buf<vec, 16x16xf32>
+!i32 = !pto.tile_buf<vec, 16x16xi32>
+func.func @f(%a: !f32, %t: !i32, %d: !f32) {
+  // expected-error @+1 {{src and tmp to have the same element type, got f32 and i32}}
+  pto.ttrans ins(%a, %t : !f32, !i32) outs(%d : !f32)
+  return
+}
+
+// -----
+
+!f32 = !pto.tile_buf<vec, 8x16xf32>
+!lengths = !pto.tile_buf<vec, 8x1xi32, blayout=col_major>
+func.func @f(%a: !f32, %i: !lengths, %d: !f32) {
+  // expected-error @+1 {{src0_idx to be row_major}}
+  pto.tconcatidx ins(%a, %a, %i, %i : !f32, !f32, !lengths, !lengths) outs(%d : !f32)
+  return
+}

@@ -91,3 +91,14 @@ func.func @f(%a: !long, %t: !small, %d: !long_i32) {
   pto.tcolargmin ins(%a, %t : !long, !small) outs(%d : !long_i32)
   return
 }
+
+// -----
+
+!f32 = !pto.tile_buf<vec, 8x16xf32>
+!column = !pto.tile_buf<vec, 8x1xf32, blayout=col_major>
+!f16 = !pto.tile_buf<vec, 8x16xf16>
+func.func @f(%a: !f32, %t: !f16, %d: !column) {
+  // expected-error @+1 {{src and tmp to have the same element type, got f32 and f16}}
+  pto.trowmax ins(%a, %t : !f32, !f16) outs(%d : !column)
+  return
+}
