@@ -7,11 +7,11 @@ from typing import Any
 from ptopy.lang import scalars
 from ptopy.lang.control import Branch
 from ptopy.lang.elementwise import compute, maximum, minimum, operands_of, spread, widened
-from ptopy.lang.indexing import most
+from ptopy.lang.indexing import most, same_shape
 from ptopy.lang.places import mistake
-from ptopy.lang.tiles import Tile, new_tile
+from ptopy.lang.tiles import Tile, new_tile, tile_type
 from ptopy.lang.tracer import DeviceValue, emit, tracer
-from ptopy.target import DTYPES
+from ptopy.target import DTYPES, Space
 
 # A2/A3 tests i32 only for equality, and a < b where a is not the larger of the two.
 _BY_EQUALITY = {"lt": (maximum, "ne"), "ge": (maximum, "eq"), "gt": (minimum, "ne"), "le": (minimum, "eq")}
@@ -56,6 +56,25 @@ def compare(mode: str, x: Tile, y: Any) -> Mask:
     return Mask(mode, *operands_of(x, y))
 
 
+def _select(target: Tile, bits: Tile, *sides: Any) -> None:
+    """The library takes both sides and the result as one C++ type, and a slice has its parent's size."""
+    shape, dtype = target.shape, target.type.dtype
+    plain = tile_type(shape, dtype, Space.VEC, as_row=True)
+
+    def is_plain(side: Any) -> bool:
+        return isinstance(side, Tile) and side.type == side.frame == plain and same_shape(side.shape, shape)
+
+    result, then, otherwise = tiles = [
+        each if is_plain(each) else new_tile(shape, dtype, as_row=True) for each in (target, *sides)
+    ]
+    for tile, side in zip(tiles[1:], sides, strict=True):
+        if tile is not side:
+            spread(tile, side)
+    emit("pto.tsel", mask=bits, src0=then, src1=otherwise, dst=result)
+    if result is not target:
+        spread(target, result)
+
+
 def where(condition: Any, x: Any, y: Any, *, out: Any = None) -> Any:
     """`x` where the condition holds and else `y`. It is a comparison of tiles or of numbers."""
     choices = operands_of(x, y)
@@ -67,8 +86,7 @@ def where(condition: Any, x: Any, y: Any, *, out: Any = None) -> Any:
             dtype = dtype if any(isinstance(each, Tile) for each in (*choices, out)) else "f32"
 
         def pick(target: Tile, lhs: Tile, rhs: Any, *sides: Any) -> None:
-            then, otherwise = (widened(side, target.shape, dtype) for side in sides)
-            emit("pto.tsel", mask=condition.bits(target, lhs, rhs), src0=then, src1=otherwise, dst=target)
+            _select(target, condition.bits(target, lhs, rhs), *sides)
 
         return compute([*condition.operands, *choices], out, pick, dtype, in_place=False)
     test = scalars.condition(condition)
