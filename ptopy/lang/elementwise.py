@@ -8,12 +8,13 @@ from typing import Any
 
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES, NUMBERS, round_up
 from ptopy.lang import scalars
+from ptopy.lang.cast_routes import route
 from ptopy.lang.control import unless_empty
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.indexing import most, same_shape, shape_text, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tiles import Shape, Tile, checked_shape, expect_tile, new_tile
-from ptopy.lang.tracer import class_named, emit, emit_in_order
+from ptopy.lang.tracer import class_named, emit, emit_in_order, tracer
 from ptopy.target import DTYPES, Space
 
 _COMMUTATIVE = ("add", "mul", "max", "min")
@@ -120,6 +121,8 @@ def _move(target: Tile, source: Tile) -> None:
         emit("pto.tmov", src=source, dst=target)
     elif target.type.dtype in NUMBERS.split():
         emit_in_order("pto.tmuls", [source, scalars.as_type(1, target.type.dtype), target])
+    elif DTYPES[target.type.dtype].unsigned and tracer().arch.is_a5:  # its textract takes none of these
+        emit_in_order("pto.tmaxs", [source, scalars.as_type(0, target.type.dtype), target])
     else:
         is_smaller = all(map(operator.le, target.frame.shape, source.frame.shape))
         emit(
@@ -147,6 +150,12 @@ def assign(source: Any, out: Tile) -> Tile:
 
 
 def _convert(source: Tile, dtype: str, out: Tile | None) -> Tile:
+    for between in route(source.type.dtype, dtype, tracer().arch)[:-1]:
+        source = _convert_once(source, between, None)
+    return _convert_once(source, dtype, out)
+
+
+def _convert_once(source: Tile, dtype: str, out: Tile | None) -> Tile:
     def work(target: Tile, tile: Tile) -> None:
         to_integer = DTYPES[tile.type.dtype].is_float and not DTYPES[dtype].is_float
         whole = widened(tile, target.shape, tile.type.dtype)

@@ -72,6 +72,27 @@ class Memory:
         self.safe_alignment = safe_alignment or alignment
 
 
+# What the library converts each type to in one step, apart from the floats of 8 bits and fewer.
+_A3_CONVERSIONS = {
+    "f32": "f32 f16 bf16 i16 i32 i64",
+    "f16": "f32 i32 i16 i8 ui8",
+    "bf16": "f32 i32",
+    "i8": "f16",
+    "ui8": "f16",
+    "i16": "f16 f32",
+    "i32": "f32 f16 i16 i64",
+    "i64": "f32 i32",
+}
+_A5_CONVERSIONS = _A3_CONVERSIONS | {
+    "bf16": "f32 f16 i32",
+    "i8": "f16 i16 i32",
+    "ui8": "f16 ui16",
+    "i16": "f16 f32 ui8 i32 ui32",
+    "i32": "f32 ui8 i16 ui16 i64",
+    "ui32": "ui8 i16 ui16",
+}
+
+
 class Arch:
     """One family of NPUs. `copies` gives the pipe of each legal (source, destination) pair."""
 
@@ -83,6 +104,9 @@ class Arch:
         self.tick_nanoseconds = 1 if self.is_a5 else 20  # the period of get_sys_cnt
         self.memories = memories
         self.copies = copies
+
+    def conversions_of(self, dtype: str) -> list[str]:
+        return (_A5_CONVERSIONS if self.is_a5 else _A3_CONVERSIONS).get(dtype, "").split()
 
     def __str__(self) -> str:
         return "A5" if self.is_a5 else "A2/A3"

@@ -161,6 +161,18 @@ def test_overlapping_slices_read_before_they_write():
     np.testing.assert_array_equal(result_of(body), expected * expected[:, :1])
 
 
+def test_a_choice_between_slices_has_one_tile_type_in_the_cpp():
+    def body(x, y):
+        tile = pto.load(x)
+        pto.where(tile[:4, :8] > 0, tile[4:8, 8:16], pto.load(x[:4, :8]), out=tile[8:12, 16:24])
+        y[...] = tile
+
+    cpp = kernel_of(body).cpp()
+    result, _, then, otherwise = re.search(r"TSEL\((.*), \w+\)", cpp)[1].split(", ")
+    assert len({re.search(rf"(\w+) {name};", cpp)[1] for name in (result, then, otherwise)}) == 1
+    assert (result_of(body)[8:12, 16:24] == np.where(X[:4, :8] > 0, X[4:8, 8:16], X[:4, :8])).all()
+
+
 def test_a_mask_keeps_what_it_compared():
     def body(x, y):
         tile = pto.load(x)

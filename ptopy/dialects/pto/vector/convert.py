@@ -110,6 +110,10 @@ class TCvt(VectorOp):
         super().check(arch)
 
     def caution(self, arch: Arch) -> str:
+        source, target = pair = [tile.type.dtype.removeprefix("s") for tile in (self.src, self.dst)]
+        if target not in arch.conversions_of(source) and not any(map(_is_small_float, pair)):
+            outcome = "the C++ does not compile" if arch.is_a5 else "dst is left as it was"
+            return f"converts {source} to {target}, which the {arch} library cannot: {outcome}"
         if self.src.type.blayout == self.dst.type.blayout == ROW_MAJOR:
             return ""
         return "converts a col_major tile, but the library walks rows; use treshape to see it transposed"

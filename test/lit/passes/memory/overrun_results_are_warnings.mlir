@@ -46,3 +46,11 @@ func.func @convert(%src: !floats, %dst: !halves) {
   pto.tcvt ins(%src : !floats) outs(%dst : !halves)
   return
 }
+
+!bytes = !pto.tile_buf<vec, 16x64xi8>
+
+func.func @convert_in_one_step(%bytes: !bytes, %wide: !wide) {
+  // expected-warning @+1 {{converts i8 to f32, which the A2/A3 library cannot: dst is left as it was}}
+  pto.tcvt ins(%bytes : !bytes) outs(%wide : !wide)
+  return
+}
