@@ -49,6 +49,14 @@ def fixpipe_options(op: Copy, arch: Arch) -> None:
     _SCALES_IN_PLACE(op, arch)
 
 
+def _relu_of_the_library(op: Copy, arch: Arch) -> None:
+    if op.relu_pre_mode not in (NO_RELU, "normal_relu"):
+        raise op.error(
+            f"asks for {op.relu_argument()}, which the library lacks, so the C++ will not build",
+            "use no_relu or normal_relu",
+        )
+
+
 def scaled_dtypes(op: Copy, arch: Arch) -> None:
     _ACCUMULATED(op, arch)
     _SCALED[op.src.type.dtype.replace("si", "i")](op, arch)
@@ -93,6 +101,8 @@ class Copy(TileOp):
     fp: OptionalOperand[Any]
     pre_quant_scalar: OptionalOperand[Any]
     relu_pre_mode = Prop(Enum[str]("relu_pre_mode"), NO_RELU, key="reluPreMode")
+
+    doubts = [_relu_of_the_library]
 
     @property
     def scale(self) -> SSAValue | None:

@@ -54,3 +54,15 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+
+// -----
+
+!acc = !pto.tile_buf<acc, 16x16xf32, blayout=col_major, slayout=row_major, fractal=1024>
+!gm = !pto.partition_tensor_view<16x16xf32>
+
+func.func @relu_modes(%a: !acc, %out: !gm) {
+  pto.tstore ins(%a : !acc) outs(%out : !gm) {reluPreMode = #pto<relu_pre_mode normal_relu>}
+  // expected-warning @+1 {{asks for ReluPreMode::Pwl, which the library lacks}}
+  pto.tstore ins(%a : !acc) outs(%out : !gm) {reluPreMode = #pto<relu_pre_mode pwl>}
+  return
+}
