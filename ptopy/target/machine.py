@@ -4,6 +4,7 @@ from enum import StrEnum
 
 EVENT_IDS = 8  # per directed pair of pipes
 CROSS_CORE_IDS = 16
+SYNC_ALL_IDS = range(11, 15)  # those of them that a hard syncall uses
 LIBRARY_SCRATCH = (184 * 1024, 192 * 1024)  # the bytes of vec that the A2/A3 library may use unasked
 LOCK_IDS = 32  # get_buf and rls_buf, on A5
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from xdsl.ir import Region
 
@@ -14,17 +15,18 @@ from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.ir import Op
 from ptopy.passes.base import PassContext
 from ptopy.passes.pipes.cautions import cautions
-from ptopy.target import CROSS_CORE_IDS
+from ptopy.target import CROSS_CORE_IDS, SYNC_ALL_IDS
 
 Ends = Sequence[InternalInit]
 
 
-def settle_fifos(ops: Sequence[Op], ctx: PassContext) -> None:
+def settle_fifos(ops: Sequence[Op], signals: Sequence[Op], ctx: PassContext) -> None:
+    """`signals` are the ops that use cross-core flags by hand."""
     inits = sorted((op for op in ops if isinstance(op, InternalInit)), key=lambda op: op.gm_ring is not None)
     fifos = sorted(group_ends(inits), key=_rank)
     for ends in fifos:
         _check_ends(ends)
-    flags = _Flags(inits, several=len(fifos) > 1)
+    flags = _Flags(inits, signals, several=len(fifos) > 1)
     stated = [_stated_base(ends) for ends in fifos]
     # Stated bases go first, so that no automatic one takes their place.
     for ends, base in zip(fifos, stated, strict=True):
@@ -32,7 +34,7 @@ def settle_fifos(ops: Sequence[Op], ctx: PassContext) -> None:
             flags.claim(ends, base)
     for ends, base in zip(fifos, stated, strict=True):
         if base is None:
-            flags.claim(ends, flags.lowest_free(ends))
+            flags.claim(ends, flags.lowest_free(ends, ctx))
     for ends in fifos:
         for op, message in cautions(ends):
             ctx.warn(op, message)
@@ -96,10 +98,15 @@ def _stated_base(ends: Ends) -> int | None:
 class _Flags:
     """The flags taken so far. A function shares them with the functions that it calls."""
 
-    def __init__(self, inits: Ends, *, several: bool) -> None:
-        self.claims: dict[Func, list[tuple[InternalInit, range]]] = {owner(init): [] for init in inits}
+    def __init__(self, inits: Ends, signals: Sequence[Any], *, several: bool) -> None:
+        self.claims: dict[Func, list[tuple[InternalInit, range]]] = {
+            owner(op): [] for op in (*inits, *signals)
+        }
+        self.by_hand: dict[Func, set[int]] = {function: set() for function in self.claims}
+        for op in signals:
+            self.by_hand[owner(op)].update(id_ % CROSS_CORE_IDS for id_ in _ids_of(op))
         self.related = {function: [function] for function in self.claims}
-        for function in self.claims if several else ():
+        for function in self.claims if several or signals else ():
             for callee in _reached_from(function):
                 if callee in self.related and callee is not function:
                     self.related[function].append(callee)
@@ -108,16 +115,22 @@ class _Flags:
     def _near(self, init: InternalInit) -> list[tuple[InternalInit, range]]:
         return [claim for function in self.related[owner(init)] for claim in self.claims[function]]
 
-    def lowest_free(self, ends: Ends) -> int:
+    def lowest_free(self, ends: Ends, ctx: PassContext) -> int:
         count = ends[0].flag_count
         taken = {flag for init in ends for _, flags in self._near(init) for flag in flags}
-        for base in range(0, CROSS_CORE_IDS - count + 1, 2):
-            if taken.isdisjoint(range(base, base + count)):
-                return base
-        raise ends[0].error(
-            f"needs {count} more flags, but the FIFOs of a function must fit within "
-            f"{CROSS_CORE_IDS} hardware flag ids and {len(taken)} are taken"
-        )
+        runs = (range(base, base + count) for base in range(0, CROSS_CORE_IDS - count + 1, 2))
+        if not (free := [run for run in runs if taken.isdisjoint(run)]):
+            raise ends[0].error(
+                f"needs {count} more flags, but the FIFOs of a function must fit within "
+                f"{CROSS_CORE_IDS} hardware flag ids and {len(taken)} are taken"
+            )
+        by_hand = {id_ for init in ends for each in self.related[owner(init)] for id_ in self.by_hand[each]}
+        # An end that is compiled alone must choose as its peer does, which may see other flags.
+        for run in free if len(ends) > 1 else free[:1]:
+            if by_hand.isdisjoint(run):
+                return run.start
+        ctx.warn(ends[0], f"takes flags {free[0][0]} to {free[0][-1]}, which hand-written sync also uses")
+        return free[0].start
 
     def claim(self, ends: Ends, base: int) -> None:
         wanted = range(base, base + ends[0].flag_count)
@@ -131,6 +144,18 @@ class _Flags:
         for init in ends:
             init.flag_base = base
             self.claims[owner(init)].append((init, wanted))
+
+
+def _ids_of(signal: Any) -> range:
+    """Empty for an id that is computed, if nothing bounds it."""
+    if signal.name == "pto.syncall":
+        return SYNC_ALL_IDS if signal.mode == "hard" else range(0)
+    if signal.event_id is not None:
+        return range(signal.event_id, signal.event_id + 1)
+    from ptopy.analysis.bounds import bounds_of
+
+    low, high = bounds_of(signal.event_id_dyn) or (0, -1)
+    return range(low, high + 1) if high < 2 * CROSS_CORE_IDS else range(0)
 
 
 def _open_together(one: Op, other: Op) -> bool:

@@ -21,7 +21,8 @@ class ResolveReservedBuffers(Pass):
         from ptopy.dialects.pto.reservations import reservation_behind
         from ptopy.passes.pipes.pairing import settle_fifos
 
-        settle_fifos(ops, ctx)
+        signals = [op for op in ops_from(module, "cross_core", "syncall") if op.name != "pto.set_ffts"]
+        settle_fifos(ops, signals, ctx)
         bases = {}
         for op in ops:
             if op.results and (reservation := reservation_behind(op.results[0])) is not None:
