@@ -195,6 +195,22 @@ def test_as_cpp(tmp_path):
     assert found == {name: wanted for name, (_, wanted) in CASES.items()}
 
 
+@pytest.mark.parametrize("stage", [ptopy.parse, lowered], ids=["written", "lowered"])
+def test_a_transposed_window_keeps_its_strides(stage):
+    text = """!turned = !pto.tile_buf<vec, 8x2xi32, blayout=col_major>
+    func.func @fill(%tile: !wide, %x: i32) {
+      %c0 = arith.constant 0 : index
+      %window = pto.subview %tile[%c0, %c0] sizes [2, 8] : !wide -> !narrow
+      %turned = pto.treshape %window : !narrow -> !turned
+      %back = pto.treshape %turned : !turned -> !narrow
+      pto.texpands ins(%x : i32) outs(%back : !narrow)
+      return
+    }"""
+    tile = np.zeros((4, 16), np.int32)
+    run(stage(PREAMBLE + text), tile, 7, functions="fill")
+    assert tile[:2, :8].sum() == tile.sum() == 7 * 16
+
+
 def test_a_window_on_an_argument_is_found_again_by_its_address():
     text = """func.func @fill(%tile: !wide, %x: i32) {
       %c2 = arith.constant 2 : index

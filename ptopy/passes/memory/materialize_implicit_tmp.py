@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import SSAValue
 
@@ -9,8 +11,8 @@ from ptopy.dialects.arith import Constant
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH, AllocTile, DeclareTile, GetValidShape
-from ptopy.ir import INDEX, Op, constant_of, insert_before, set_name, walk
+from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH, Allocation, AllocTile, DeclareTile, GetValidShape
+from ptopy.ir import INDEX, constant_of, insert_before, set_name, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import LIBRARY_SCRATCH, Arch, Space
 
@@ -37,7 +39,7 @@ class MaterializeImplicitTmp(FunctionPass):
         placed_by_hand = ctx.options.level == 3
         if not placed_by_hand:
             needs = [(op, tile) for op, tile in needs if not op.prefers_own_scratch]
-        elif any(op.has_own_scratch for op, _ in needs) and _library_scratch_is_free(ops):
+        elif any(op.has_own_scratch for op, _ in needs) and _library_scratch_is_free(ops, arch):
             needs = [(op, tile) for op, tile in needs if not op.has_own_scratch]
         for op, tile in needs:
             if op.uses_scratch(arch):
@@ -58,13 +60,19 @@ def _warn_if_overrun(op: TileOp, given: TileType, arch: Arch, ctx: PassContext) 
         )
 
 
-def _library_scratch_is_free(ops: list[Op]) -> bool:
-    """Whether no tile is known to lie where the library keeps scratch data of its own."""
-    return all(
-        (constant_of(op.addr) or 0) + op.result.type.size <= LIBRARY_SCRATCH[0]
-        for op in ops
-        if isinstance(op, AllocTile) and op.result.type.space is Space.VEC
-    )
+def _library_scratch_is_free(ops: list[Any], arch: Arch) -> bool:
+    """Whether nothing is known to lie where the library keeps scratch data of its own."""
+    for op in ops:
+        if isinstance(op, Allocation) and op.tile.space is Space.VEC:
+            size = op.tile.size if isinstance(op, AllocTile) else op.count * op.slot_stride(arch)  # type: ignore[attr-defined]
+            end = (constant_of(op.addr) or 0) + size
+        elif op.name == "pto.reserve_buffer" and op.space is Space.VEC:
+            end = (op.base or 0) + op.size
+        else:
+            continue
+        if end > LIBRARY_SCRATCH[0]:
+            return False
+    return True
 
 
 def _dynamic_extents(op: TileOp, tile: TileType) -> list[SSAValue | None]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from ptopy.dialects.builtin import Module
@@ -43,6 +44,8 @@ def plan_module(module: Module, ctx: PassContext) -> None:
         _Planner(function, inventory, ctx, tight=is_called).plan()
         if any(_local_spaces(callee.output_types) for callee in callees[function]):
             warn_of_overwritten_results(function, ctx)
+        if inventory.arch.is_a5 and len(callees[function]) > 1:
+            _warn_of_early_pushes(inventory.claims, ctx)
         if is_called:
             distinct = {(claim.space, claim.span, claim.lasting): claim for claim in inventory.claims}
             footprints[function] = list(distinct.values())
@@ -67,6 +70,21 @@ def _lasting(footprints: dict[Func, Sequence[Claim]]) -> Iterator[Claim]:
     """A callee that returns a tile leaves it in its own bytes, so no other callee may use them."""
     for claims in footprints.values():
         yield from (Claim(claim.op, claim.space, claim.span, lasting=True) for claim in claims)
+
+
+def _warn_of_early_pushes(claims: Sequence[Claim], ctx: PassContext) -> None:
+    """On A5 the other core fills a reservation when it likes, so also while another callee runs."""
+    callees = {claim: definition_of(claim.op.target()) for claim in claims if isinstance(claim.op, Call)}
+    for reserved in filter(attrgetter("lasting"), callees):
+        for claim, callee in callees.items():
+            overlaps = claim.span[0] < reserved.span[1] and reserved.span[0] < claim.span[1]
+            if overlaps and claim.space is reserved.space and callee is not callees[reserved]:
+                ctx.warn(
+                    claim.op,
+                    f"uses bytes of {claim.space} that @{callees[reserved].symbol} reserves, "
+                    "where a push may arrive at any time: reserve them in the caller",
+                )
+                return
 
 
 def _local_spaces(types: Sequence[object]) -> list[Space]:

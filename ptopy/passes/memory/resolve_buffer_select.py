@@ -16,8 +16,7 @@ class ResolveBufferSelect(FunctionPass):
     name = "pto-resolve-buffer-select"
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
-        ops = walk(function)
-        if any(op.name in _RESOLVED for op in ops):
+        if any(op.name in _RESOLVED for op in walk(function)):
             from ptopy.passes.memory.view_addresses import resolve_views
 
-            resolve_views(ops, arch, ctx)
+            resolve_views(function, arch, ctx)

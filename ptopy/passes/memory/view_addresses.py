@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import StringAttr
@@ -24,10 +23,12 @@ from ptopy.ir import (
     erase,
     insert_before,
     name_of,
+    ops_in,
     replace_uses,
     set_name,
     users,
 )
+from ptopy.ir.dominance import dominator_tree
 from ptopy.passes.base import PassContext
 from ptopy.passes.memory.window_strides import WidenedTiles, physical_type
 from ptopy.target import Arch
@@ -37,8 +38,8 @@ Address = int | SSAValue
 _PICK_FIRST = "pick a slot with pto.multi_tile_get next to the allocation, and pass that tile on"
 
 
-def resolve_views(ops: Sequence[Op], arch: Arch, ctx: PassContext) -> None:
-    """`ops` are those of one function, in text order."""
+def resolve_views(function: Op, arch: Arch, ctx: PassContext) -> None:
+    ops = _definitions_first(function, [])
     moved = moved_handles(ops)
     widened = WidenedTiles(ctx)
     for op in ops:
@@ -55,6 +56,17 @@ def resolve_views(ops: Sequence[Op], arch: Arch, ctx: PassContext) -> None:
             if others := users(op.result):
                 raise others[0].error("cannot take a whole multi-buffer", _PICK_FIRST)
             erase(op)
+
+
+def _definitions_first(parent: Op, ops: list[Op]) -> list[Op]:
+    """A view takes its strides from its resolved source, whose block may stand later in the text."""
+    for region in parent.regions:
+        for block in dominator_tree(region) | dict.fromkeys(region.blocks):
+            for op in ops_in(block):
+                ops.append(op)
+                if op.regions:
+                    _definitions_first(op, ops)
+    return ops
 
 
 def _replace(op: Op, tile: AllocTile, moved: set[SSAValue]) -> None:

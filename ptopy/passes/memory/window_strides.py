@@ -38,7 +38,7 @@ def _needs_declared_type(user: Op) -> bool:
 
 
 class WidenedTiles:
-    """Is shown the ops of a function in text order."""
+    """Is shown the ops of a function, each after those that define its operands."""
 
     def __init__(self, ctx: PassContext) -> None:
         self.ctx = ctx

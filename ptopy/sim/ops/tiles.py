@@ -99,8 +99,14 @@ def subview(core: Processor, op: Subview) -> None:
 
 @meaning("pto.treshape")
 def treshape(core: Processor, op: Any) -> None:
+    """A window keeps the strides of its source if it keeps its rows, transposed or not."""
     source, type_ = core.tile(op.src), op.result.type
-    core[op.result] = Tile(type_, source.memory, source.address, valid_shape(core, type_))
+    frame = None
+    for order in (1, -1) if source.frame is not source.type and type_.size == source.type.size else ():
+        if (type_.shape[::order], type_.strides[::order]) == (source.type.shape, source.type.strides):
+            rows, cols = source.frame.shape[::order]
+            frame = type_.replace(rows=rows, cols=cols)
+    core[op.result] = Tile(type_, source.memory, source.address, valid_shape(core, type_), frame)
 
 
 @meaning("pto.tile_buf_addr")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from xdsl.ir import SSAValue
+
 from ptopy.cpp import Writer
 from ptopy.dialects.constraints import SCALAR
 from ptopy.dialects.pto.base import TILE, Rule
@@ -236,6 +238,10 @@ class TDivS(VectorOp):
 
     def phases(self, arch: Arch) -> Sequence[Phase]:
         return (Phase(Pipe.V, self.buffers()[:1], [self.dst]),)
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        """A2/A3 first fills `dst` with the scalar. In place it is wrong, or multiplies by a reciprocal."""
+        return [] if arch.is_a5 else [(self.dst, self.buffers()[0])]
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         """The scalar unit divides integers."""

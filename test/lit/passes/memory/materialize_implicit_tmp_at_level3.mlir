@@ -23,3 +23,11 @@ func.func @a_tile_lies_in_the_place_of_the_library(%c: !column) {
   pto.trowexpandmul ins(%a, %c : !tile, !column) outs(%a : !tile)
   return
 }
+
+// CHECK-LABEL: @slots_lie_in_the_place_of_the_library
+func.func @slots_lie_in_the_place_of_the_library(%a: !tile, %c: !column) {
+  %slots = pto.reserve_buffer {name = "slots", size = 8192, location = <vec>, auto = false, base = 184320} -> i32
+  // CHECK: pto.alloc_tile {pto.implicit_scratch}
+  pto.trowexpandmul ins(%a, %c : !tile, !column) outs(%a : !tile)
+  return
+}
