@@ -35,7 +35,7 @@ fuzz: $(READY)
 	$(BIN)/python test/unit/fuzzing.py 100000
 
 fuzz-sync: $(READY)
-	$(BIN)/python test/unit/sync_kernels.py 20000
+	$(BIN)/python test/unit/sync_variants.py 20000
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

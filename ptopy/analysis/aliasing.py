@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from math import prod
 from typing import Any
 
 from xdsl.ir import BlockArgument, SSAValue
@@ -18,7 +19,7 @@ from ptopy.dialects.pto.pointers import AddPtr, ScalarAccess
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.tile_views import Subview
 from ptopy.dialects.pto.tiles import AllocTile, SetValidShape, TAssign
-from ptopy.dialects.pto.types import BufferType, PipeType, PtrType
+from ptopy.dialects.pto.types import BufferType, PipeType, PtrType, ViewType
 from ptopy.dialects.pto.views import MakeTensorView, PartitionView
 from ptopy.dialects.scf import For
 from ptopy.ir import Op, defining_op, ops_in, users
@@ -66,8 +67,11 @@ class Aliasing:
         place = self._place(value)
         if isinstance(op, ScalarAccess) and isinstance(value.type, PtrType):
             place = self._derived(place, _element, [op.offset], value.type.element_size)
-        elif isinstance(op, TileOp) and op.ignores_rows:
-            place = self._derived(place, _gapless, (), None)
+        elif isinstance(op, TileOp) and (op.ignores_rows or value is op.scratch):
+            # Nothing keeps an index inside a window of GM.
+            place = self._derived(
+                place, _gapless if isinstance(value.type, TileType) else _unknown_view, (), None
+            )
         elif isinstance(view := defining_op(value), Subview) and (rows := self._rows_touched(view, op)):
             window = view.result.type.replace(rows=rows)
             place = self._derived(self._place(view.source), _subview, view.offsets, window)
@@ -81,7 +85,10 @@ class Aliasing:
             return None
         if view.valid_row is None or not self.keeps_valid_shape(view.result):
             return None
-        return min(max(self.scalars.linear(view.valid_row).high, 1), tile.rows)
+        # The library takes the number of rows from the view of GM.
+        given = (each.type.shape[:-1] for each in op.inputs if isinstance(each.type, ViewType))
+        rows = [prod(extent or 1 for extent in shape) for shape in given]
+        return min(max(self.scalars.linear(view.valid_row).high, 1, *rows), tile.rows)
 
     def parameter_behind(self, value: SSAValue) -> SSAValue | None:
         """The parameter that a view is made from, if it is a root. This is cheaper than `footprint`."""
@@ -262,7 +269,7 @@ class Aliasing:
         if isinstance(op, MakeTensorView):
             return self._derived(place, _tensor_view, [*op.shape, *op.strides], result.element_size)
         if isinstance(op, PartitionView):
-            return self._derived(place, _partition, [*op.offsets, *op.sizes], result.element_size)
+            return self._derived(place, _partition, [*op.offsets, *op.sizes], result)
         return self._derived(place, _reinterpreted if _stays_inside(op) else _unknown_view, (), result)
 
     def _derived(self, place: _Place, view: Any, operands: Sequence[SSAValue], detail: object) -> _Place:
@@ -310,7 +317,8 @@ def _tile(start: Linear, tile: TileType, root: object) -> _Handle:
 
 
 def _reinterpreted(source: _Handle, tile: TileType) -> _Handle:
-    if source.start is None:
+    """A window with gaps keeps the strides of its source under any type."""
+    if source.start is None or source.bytes.count > 1:
         return _Handle(source.bytes.spanned())
     return _tile(source.start, tile, source.bytes.root)
 
@@ -354,13 +362,17 @@ def _tensor_view(pointer: _Handle, size: int, *numbers: Linear) -> _Handle:
     return _window(pointer.bytes, pointer.start, [stride.constant * size for stride in strides], shape, size)
 
 
-def _partition(view: _Handle, size: int, *numbers: Linear) -> _Handle:
+def _partition(view: _Handle, window: ViewType, *numbers: Linear) -> _Handle:
+    """An extent that the type fixes holds whatever its operand is."""
     offsets, sizes, start = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :], view.start
     if start is None:
         return view.whole()
     for offset, stride in zip(offsets, view.strides, strict=True):
         start = start.plus(offset, stride)
-    return _window(view.bytes, start, view.strides, sizes, size)
+    shape = [
+        size if fixed is None else Linear(fixed) for size, fixed in zip(sizes, window.shape, strict=True)
+    ]
+    return _window(view.bytes, start, view.strides, shape, window.element_size)
 
 
 def _window(

@@ -8,8 +8,17 @@ from typing import Any
 from xdsl.ir import BlockArgument
 
 from ptopy.analysis.aliasing import Aliasing
-from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of, ever_overlap
+from ptopy.analysis.footprint import (
+    ADDRESSED,
+    ANYWHERE,
+    LIBRARY_BYTES,
+    Extent,
+    Footprint,
+    any_of,
+    ever_overlap,
+)
 from ptopy.dialects.func import Call, Func, definition_of, reachable
+from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType
@@ -31,6 +40,7 @@ class Calls:
             function: list(dict.fromkeys(definition_of(op.target()) for op in ops if type(op) is Call))
             for function, ops in self.ops.items()
         }
+        self._called = {callee for callees in self.callees.values() for callee in callees}
         self.entangled: dict[Func, set[Space]] = {function: set() for function in functions}
         self.recursive: set[Func] = set()  # on a cycle of calls, or called from one
         self.functions = self._callers_first()
@@ -56,12 +66,23 @@ class Calls:
         """It and the definitions that it may call, at any depth."""
         return reachable(function, lambda each: filter(self.ops.__contains__, self.callees[each]))
 
+    def is_left_to_callers(self, function: Func) -> bool:
+        """Whether only calls in the module reach it, and no other core can see what it leaves in flight."""
+        if function not in self._called or not function.is_private or function.is_entry:
+            return False
+        effects: Any = self._of(function, 0)
+        return effects is not None and all(extent.space is not Space.GM for extent, *_ in effects)
+
     def note_operands(self, call: Call, aliasing: Aliasing) -> None:
         """Record the spaces in which the callee's parameters may share bytes."""
         callee = definition_of(call.target())
         if callee not in self.entangled:
             return
-        own = [bytes_ for bytes_, *_ in self._of(callee, 0) or () if _root(bytes_) in (ADDRESSED, ANYWHERE)]
+        effects = self._of(callee, 0)
+        if effects is None:
+            self.entangled[callee].update(Space)
+            return
+        own = [bytes_ for bytes_, *_ in effects if _root(bytes_) in (ADDRESSED, ANYWHERE)]
         earlier: list[Footprint] = []
         for value in call.arguments:
             if isinstance(value.type, BufferType):
@@ -111,6 +132,8 @@ def _own_effects(op: Op, aliasing: Aliasing) -> Iterator[Effect]:
         for values, writes in ((phase.reads, False), (phase.writes, True)):
             for value in values:
                 yield aliasing.footprint(value, op), phase.pipe, writes, running_core(op)
+    if isinstance(op, TileOp) and op.uses_library_scratch(aliasing.arch):
+        yield LIBRARY_BYTES, Pipe.V, True, running_core(op)
 
 
 def _root(extent: Any) -> object:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
 from xdsl.ir import SSAValue
 
 from ptopy.analysis.aliasing import Aliasing
-from ptopy.analysis.footprint import key_of
+from ptopy.analysis.footprint import Footprint, extents_of, key_of
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.multi_tiles import MultiTileGet
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
-from ptopy.dialects.pto.tiles import AllocTile
+from ptopy.dialects.pto.tiles import Allocation
 from ptopy.ir import Op, Phase, constant_of, defining_op
 from ptopy.target import Pipe, Space
 
@@ -25,7 +27,15 @@ def chain_of(op: Op, phase: Phase, value: SSAValue, aliasing: Aliasing) -> tuple
         return None, False
     if phase.pipe is Pipe.M:
         return name, op.accumulates
-    return name, any(read is value or _name(op, phase.pipe, read, aliasing) == name for read in phase.reads)
+    return name, any(read is value or _is_alias(op, read, value, name, aliasing) for read in phase.reads)
+
+
+def _is_alias(op: Op, read: SSAValue, value: SSAValue, name: object, aliasing: Aliasing) -> bool:
+    """Slots of one ring have one name, but need not be one slot."""
+    if _name(op, Pipe.V, read, aliasing) != name:
+        return False
+    one, other = aliasing.footprint(read), aliasing.footprint(value)
+    return not isinstance(one, tuple) and key_of(one) == key_of(other)
 
 
 def _name(op: Op, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -> object:
@@ -34,25 +44,46 @@ def _name(op: Op, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -> objec
         return None
     if pipe is Pipe.M and tile.space is not Space.ACC:
         return None
-    shape = _valid_shape(value) if aliasing.keeps_valid_shape(value) else None
-    if shape is None:
+    rows, cols = shape = _valid_shape(value, aliasing)
+    if rows is None or cols is None:
         return None
-    rows, cols = shape
     if pipe is Pipe.M:
-        is_long = -(-rows // 16) * -(-cols // 16) >= _FEWEST_BOXES
+        is_long = (
+            _boxes(op, Space.LEFT, 0, rows, aliasing) * _boxes(op, Space.RIGHT, 1, cols, aliasing)
+            >= _FEWEST_BOXES
+        )
     else:
         is_whole = (
             rows == 1 or cols == tile.cols if tile.blayout == ROW_MAJOR else cols == 1 or rows == tile.rows
         )
-        streams = op.in_place and op.scratch is None and not tile.is_boxed and tile.compact == 0
+        is_elementwise = op.in_place and op.scratch is None and op.covered() is None
+        streams = is_elementwise and not tile.is_boxed and tile.compact == 0
         is_long = streams and is_whole and rows * cols * tile.element_size >= _FEWEST_BYTES
-    return (key_of(aliasing.footprint(value)), shape, tile.shape, tile.element_size) if is_long else None
+    starts = _starts(aliasing.footprint(value), tile.size) if is_long else None
+    return starts and (starts, shape, tile.shape, tile.element_size)
 
 
-def _valid_shape(value: SSAValue[TileType]) -> tuple[int, int] | None:
+def _starts(footprint: Footprint, size: int) -> object:
+    """Where a dense tile may be, if any two of those places are the same or apart."""
+    extents = extents_of(footprint)
+    if not all(each.is_plain and each.length == size and each.root is extents[0].root for each in extents):
+        return None
+    lows = sorted({each.low for each in extents})
+    return (extents[0].root, *lows) if all(b - a >= size for a, b in pairwise(lows)) else None
+
+
+def _boxes(product: TileOp, space: Space, axis: int, most: int, aliasing: Aliasing) -> int:
+    """The fewest along one axis of a product. The library takes its extents from the factors."""
+    factor: Any = next(value for value in product.buffers() if value.type.space is space)
+    return -(-min(_valid_shape(factor, aliasing)[axis] or 1, most) // 16)
+
+
+def _valid_shape(value: SSAValue[TileType], aliasing: Aliasing) -> tuple[int | None, int | None]:
     maker = defining_op(value)
     rows, cols = value.type.valid_shape
-    if isinstance(maker, AllocTile):
+    if isinstance(maker, MultiTileGet):
+        maker = defining_op(maker.source)
+    if isinstance(maker, Allocation) and aliasing.keeps_valid_shape(value):
         rows = constant_of(maker.valid_row) if rows is None else rows
         cols = constant_of(maker.valid_col) if cols is None else cols
-    return None if rows is None or cols is None else (rows, cols)
+    return rows, cols

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from ptopy.analysis.symbolic import HUGE, OUTSIDE_LOOPS, Cycle, Level, Linear, can_sum_to
-from ptopy.target import Space
+from ptopy.target import LIBRARY_SCRATCH, Space
 
 ANYWHERE = "anywhere"  # the root of an address that may lie in any other root of its space
 ADDRESSED = "addressed"  # the root of every tile whose address the IR gives
@@ -80,6 +80,10 @@ class Extent:
             return self
         return Extent(self.space, self.root, Linear(self.low), self.high - self.low)
 
+
+LIBRARY_BYTES = Extent(
+    Space.VEC, ADDRESSED, Linear(LIBRARY_SCRATCH[0]), LIBRARY_SCRATCH[1] - LIBRARY_SCRATCH[0]
+)
 
 # One extent, one for each trip, or any of several that have no unknowns.
 Footprint = Extent | Cycle[Extent] | tuple[Extent, ...]

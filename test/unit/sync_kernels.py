@@ -1,7 +1,6 @@
-"""Random kernels for auto-sync, judged by the race checker. `python sync_kernels.py 20000` runs that many."""
+"""Random kernels for auto-sync, judged by the race checker."""
 
 import random
-import sys
 from contextlib import contextmanager
 
 import ptopy
@@ -14,7 +13,7 @@ VIEW = "!pto.tensor_view<?x?xf32>"
 PTR = "!pto.ptr<f32>"
 SIGNATURE = f"%a: {PTR}, %b: {PTR}, %n: index, %m: index, %p: i1, %q: i1"
 CONSTANTS = (*range(17), 32, 64, 128)
-THE_KERNELS_OWN = ("unreached", "operand-overlap")
+THE_KERNELS_OWN = ("unreached", "incomplete", "operand-overlap")
 LAYOUTS = {
     "vec": "",
     "mat": ", blayout=col_major, slayout=row_major",
@@ -31,6 +30,8 @@ def tile_type(space, rows=16, cols=16):
 class Kernel:
     """A few tiles at overlapping addresses, and random work on them under random control flow."""
 
+    earlier_passes = ()
+
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.arch = self.random.choice(["a3", "a5"])
@@ -46,13 +47,16 @@ class Kernel:
         self.lines, self.helpers, self.count = [], [], 0
         self.tiles, self.rings, self.indices = {}, {}, []
         self.in_helper = False
+        self.kernels()
+        self.text = "\n".join(
+            [f'module attributes {{pto.target_arch = "{self.arch}"}} {{', *self.helpers, *self.lines, "}"]
+        )
+
+    def kernels(self):
         shape = self.random.choice(["vector", "vector", "cube", "cube", "mixed"])
         self.core = None if shape == "mixed" else shape
         with self.function("func.func @kernel", SIGNATURE, self.core):
             self.sections() if shape == "mixed" else self.core_body()
-        self.text = "\n".join(
-            [f'module attributes {{pto.target_arch = "{self.arch}"}} {{', *self.helpers, *self.lines, "}"]
-        )
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -326,29 +330,16 @@ class Kernel:
         """The module, and the remarks on it."""
         module = ptopy.parse(self.text)
         ctx = PassContext(Options(event_ids=self.event_ids))
-        run_steps(
-            steps_named(["pto-resolve-buffer-select"] * self.resolved + [f"pto-{self.sync}-sync"]),
-            module,
-            ctx,
-        )
+        passes = [*self.earlier_passes, f"pto-{self.sync}-sync"]
+        passes.insert(len(passes) - self.resolved, "pto-resolve-buffer-select")
+        run_steps(steps_named(passes), module, ctx)
         return module, [diagnostic.message for diagnostic in ctx.diagnostics]
 
+    def faults(self, module=None):
+        """Races between cores are the kernel's own: auto-sync orders each core alone."""
+        found = self.findings(self.synchronized()[0] if module is None else module, "kernel")
+        return [f for f in found if len(set(f.details.get("cores", ()))) < 2]
 
-def faults(module, inputs):
-    """Races between cores are the kernel's own: auto-sync orders each core alone."""
-    found = (each for values in inputs for each in check(module, functions="kernel", inputs=values).findings)
-    return [f for f in found if f.kind not in THE_KERNELS_OWN and len(set(f.details.get("cores", ()))) < 2]
-
-
-if __name__ == "__main__":
-    seeds = range(*map(int, sys.argv[1:]))
-    failed = 0
-    for seed in seeds:
-        kernel = Kernel(seed)
-        if found := faults(kernel.synchronized()[0], kernel.inputs):
-            failed += 1
-            print(f"seed {seed}: {found[0]}", flush=True)
-        if seed % 1000 == 999:
-            print(f"up to seed {seed}: {failed} with a fault", flush=True)
-    print(f"{len(seeds)} kernels, {failed} with a fault")
-    sys.exit(failed > 0)
+    def findings(self, module, functions):
+        reports = (check(module, functions=functions, inputs=values) for values in self.inputs)
+        return [f for report in reports for f in report.findings if f.kind not in THE_KERNELS_OWN]

@@ -1,7 +1,8 @@
 """Auto-sync against the race checker, which shares no code with it."""
 
 import pytest
-from sync_kernels import Kernel, faults
+from sync_kernels import Kernel
+from sync_variants import kernel_for
 
 import ptopy
 from ptopy.ir import erase, walk
@@ -12,8 +13,7 @@ from ptopy.syntax.parser import DEEPEST_NESTING
 
 @pytest.mark.parametrize("seed", range(200))
 def test_a_random_kernel_has_no_fault(seed):
-    kernel = Kernel(seed)
-    assert not [str(fault) for fault in faults(kernel.synchronized()[0], kernel.inputs)]
+    assert not [str(fault) for fault in kernel_for(seed).faults()]
 
 
 def test_the_kernels_reach_every_way_of_making_a_flag():
@@ -27,12 +27,12 @@ def test_the_kernels_reach_every_way_of_making_a_flag():
 
 def test_the_checker_sees_missing_sync():
     kernel = Kernel(2)
-    assert any(fault.kind == "race" for fault in faults(ptopy.parse(kernel.text), kernel.inputs))
+    assert any(fault.kind == "race" for fault in kernel.faults(ptopy.parse(kernel.text)))
     module = kernel.synchronized()[0]
     for op in walk(module):
         if op.name == "pto.set_flag":
             erase(op)
-    assert faults(module, kernel.inputs)
+    assert kernel.faults(module)
 
 
 def test_the_deepest_nesting_that_parses_is_synchronized():

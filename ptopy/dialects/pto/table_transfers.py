@@ -33,7 +33,7 @@ _ATOMIC_TYPES = {"add": "i32 ui32 f16 bf16 f32", "max": "i32 ui32 f32", "min": "
 class TableTransfer(TileOp):
     """Subclasses have the operands `mem` and `idx`."""
 
-    in_place = False
+    in_place, ignores_rows = False, True
     rules = [dtypes("mem", f"i8 ui8 {WORDS} bf16", a5=BYTE_FLOATS), dtypes("idx", "i32 ui32")]
 
     @property

@@ -44,6 +44,10 @@ class Limits:
         self.taken_locks: set[int] = set()
         self.calls: dict[Pair, list[int]] = {}  # the gaps before callees that may use any id of a pair
 
+    def leave_alone(self, other: Limits) -> None:
+        self.taken |= other.taken
+        self.taken_locks |= other.taken_locks
+
     def ids(self, source: int, target: int) -> list[int]:
         withheld = _WITHHELD.get(frozenset((PIPES[source], PIPES[target])))
         usable = range(S in (source, target), min(self.event_ids, EVENT_IDS))  # the library uses 0 with S

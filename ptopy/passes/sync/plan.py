@@ -34,14 +34,12 @@ class Plan:
     `downgrades` lists each op whose flag did not fit, with the remark on it.
     """
 
-    def __init__(self, function: Func, calls: Calls, limits: Limits) -> None:
+    def __init__(self, function: Func, reader: Reader) -> None:
         self.function = function
-        self._ops = calls.ops[function]
-        self._limits = limits
-        self._reader = Reader(function, arch_of(function), calls, limits)
+        self._reader = reader
         self._placer = Placer(self._reader.dependences, self._reader.waiters)
         self._placer.place(self._reader.root)
-        self._assignment = Assignment(self._placer.flags, self._placer.rings, limits)
+        self._assignment = Assignment(self._placer.flags, self._placer.rings, reader.limits)
         self.pools: list[Pool] = self._assignment.pools
         self.downgrades: list[tuple[Op, str]] = self._assignment.downgrades
 
@@ -52,7 +50,7 @@ class Plan:
             insert_after(call, Barrier.make(drained=Pipe.ALL))
         for op, remark in self.downgrades:
             ctx.remark(op, remark)
-        exits = self._reader.exits
+        exits = [] if self._reader.calls.is_left_to_callers(self.function) else self._reader.exits
         if not all(exit_.is_busy for exit_ in exits) and not self._writes_through_cache():
             exits = [exit_ for exit_ in exits if exit_.is_busy]
         waits_for_stores = bool(exits) and self._follows_hint(ctx)
@@ -64,7 +62,9 @@ class Plan:
             insert_before(exit_.origin, marked_as_exit(last))
 
     def _writes_through_cache(self) -> bool:
-        return any(isinstance(op, PtoOp) and op.dirties_cache() for op in self._ops)
+        return any(
+            isinstance(op, PtoOp) and op.dirties_cache() for op in self._reader.calls.ops[self.function]
+        )
 
     def _follows_hint(self, ctx: PassContext) -> bool:
         hint = self.function.attributes.get(TAIL_HINT)
@@ -83,8 +83,16 @@ def plans(module: Module, event_ids: int = EVENT_IDS, prefers_locks: bool = Fals
     """One for each definition, callers first. The module is not changed."""
     calls = Calls(functions_in(module))
     limits = {f: Limits(event_ids, arch_of(f).is_a5, prefers_locks) for f in calls.functions}
-    for function in calls.functions:
-        yield Plan(function, calls, limits[function])
-        for callee in filter(limits.__contains__, calls.callees[function]):  # hand-written ids may be up
-            limits[callee].taken |= limits[function].taken
-            limits[callee].taken_locks |= limits[function].taken_locks
+    readers = {f: Reader(f, arch_of(f), calls, limits[f]) for f in calls.functions}
+    # A hand-written flag may be up across a call or a return, and so while any other callee runs.
+    links = [
+        (limits[f], limits[callee])
+        for f in calls.functions
+        for callee in calls.callees[f]
+        if callee in limits
+    ]
+    for caller, callee in reversed(links):
+        caller.leave_alone(callee)
+    for caller, callee in links:
+        callee.leave_alone(caller)
+    return (Plan(function, reader) for function, reader in readers.items())

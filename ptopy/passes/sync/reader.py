@@ -12,11 +12,11 @@ from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.calls import Calls
 from ptopy.analysis.chains import chain_of
 from ptopy.analysis.dependence import PIPE_NUMBERS, PIPES, Access, Dependences, M, S, V
-from ptopy.analysis.footprint import Extent, any_of
+from ptopy.analysis.footprint import LIBRARY_BYTES, any_of
 from ptopy.analysis.scalars import may_repeat
 from ptopy.analysis.symbolic import OUTSIDE_LOOPS, Level
 from ptopy.dialects.func import Call, Func, Return, definition_of
-from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.flags import FlagOp, StaticFlagOp
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.scf import For, If
@@ -62,8 +62,9 @@ class Reader:
         self._written: set[SSAValue | None] = set()
         core = running_core(function)
         self._is_mixed = core is None and any(
-            isinstance(op, Section) or (type(op) is Call and running_core(definition_of(op.target())))
-            for op in calls.ops[function]
+            any(map(running_core, calls.callees[each]))
+            or any(isinstance(op, Section) for op in calls.ops[each])
+            for each in calls.reached_from(function)
         )
         if may_repeat(function):
             self.root = Block([self._compound(function, core, OUTSIDE_LOOPS)], True)
@@ -145,6 +146,7 @@ class Reader:
                 accesses.append(self.dependences.add(footprint, PIPE_NUMBERS[pipe], writes, core))
                 if writes:
                     self._written.add(None)
+                if writes or pipe is Pipe.FIX:
                     self.storing_pipes.add(PIPE_NUMBERS[pipe])
             self._calls.append(node)
             pipes = {access.pipe for access in accesses}
@@ -199,6 +201,8 @@ class Reader:
     def _find_dependences(self) -> None:
         for _, phases, _, _ in self._steps:
             for phase in phases:
+                if phase.pipe is Pipe.FIX and not phase.writes:  # a push
+                    self.storing_pipes.add(PIPE_NUMBERS[phase.pipe])
                 for value in phase.writes:
                     if getattr(value.type, "space", Space.GM) is Space.GM:
                         self._written.add(self.aliasing.parameter_behind(value))
@@ -208,6 +212,9 @@ class Reader:
             for phase in phases:
                 step.issues |= 1 << PIPE_NUMBERS[phase.pipe]
                 self._add_phase(accesses, step.origin, phase, core, level)
+            if isinstance(step.origin, TileOp) and step.origin.uses_library_scratch(self.arch):
+                # One chain, so that such ops need no barrier between them, as in PTOAS.
+                accesses.append(self.dependences.add(LIBRARY_BYTES, V, True, core, False, "library", True))
         self.dependences.solve()
         for step in (*self._calls, *(step for step, *_ in self._steps)):
             needs: dict[int, int] = {}
@@ -228,9 +235,7 @@ class Reader:
                 if not writes and self._is_only_read(value):
                     continue
                 footprint = aliasing.footprint(value, op)
-                chain, follows = None, False
-                if may_chain and isinstance(footprint, Extent) and footprint.is_plain:
-                    chain, follows = chain_of(op, phase, value, aliasing)
+                chain, follows = chain_of(op, phase, value, aliasing) if may_chain else (None, False)
                 access = add(footprint, pipe, writes, core, phase.signal, chain, follows)
                 if access.ages and not access.level.contains(level):  # named by an op outside its loop
                     access = add(any_of([footprint]), pipe, writes, core, phase.signal)

@@ -28,3 +28,14 @@ func.func @unknown_hint(%x: !t, %out: !w) attributes {pto.auto_sync_tail_hint = 
   pto.tstore ins(%x : !t) outs(%out : !w)
   return
 }
+
+// CHECK-LABEL: func.func @pushes_on_fix(
+// CHECK: pto.barrier <PIPE_ALL>
+// expected-remark @+1 {{stores on another pipe than PIPE_MTE3, so it ends in a full barrier}}
+func.func @pushes_on_fix(%c: !sum, %ring: !pto.ptr<f32>, %slots: i32) attributes {
+    pto.auto_sync_tail_hint = "mte3-to-s-event0", pto.kernel_kind = #pto.kernel_kind<cube>} {
+  %fifo = pto.initialize_l2g2l_pipe {dir_mask = 1, slot_size = 1024, slot_num = 8, flag_base = 0}
+      (%ring : !pto.ptr<f32>, %slots : i32) -> !pto.pipe
+  pto.tpush(%c, %fifo : !sum, !pto.pipe) {split = 0}
+  return
+}

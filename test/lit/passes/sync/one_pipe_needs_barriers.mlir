@@ -49,3 +49,29 @@ func.func @overwritten_load(%old: !w, %new: !w, %x: !t) {
   pto.tload ins(%new : !w) outs(%x : !t)
   return
 }
+
+// The factors give a product its size, and this one may have a single row.
+// CHECK-LABEL: func.func @sum_of_a_tail(
+// CHECK-NEXT: pto.tmatmul ins
+// CHECK-NEXT: pto.barrier <PIPE_M>
+!tail = !pto.tile_buf<left, 64x16xf16, valid=?x16, slayout=row_major>
+func.func @sum_of_a_tail(%a: !tail, %b: !right, %c: !acc) {
+  pto.tmatmul ins(%a, %b : !tail, !right) outs(%c : !acc)
+  pto.tmatmul.acc ins(%c, %a, %b : !acc, !tail, !right) outs(%c : !acc)
+  return
+}
+
+// Padding in place writes a few elements of a long tile.
+// CHECK-LABEL: func.func @padded_in_place(
+// CHECK: pto.tfillpad
+// CHECK-NEXT: pto.barrier <PIPE_V>
+!short = !pto.tile_buf<vec, 16x64xf32, valid=16x60>
+!padded = !pto.tile_buf<vec, 16x64xf32, pad=1>
+func.func @padded_in_place(%y: !padded) {
+  %zero = arith.constant 0 : i64
+  %x = pto.alloc_tile addr = %zero : !short
+  %full = pto.alloc_tile addr = %zero : !padded
+  pto.tfillpad ins(%x : !short) outs(%full : !padded)
+  pto.texp ins(%full : !padded) outs(%y : !padded)
+  return
+}
