@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ptopy.lang.dtypes import BYTE_FLOATS
 from ptopy.lang.places import mistake
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.target import DTYPES, Arch
 
-_BYTE_FLOATS = ["f8E4M3FN", "f8E5M2"]
 _LAST_EXACT_INTEGER = {"f32": 1 << 24, "f16": 1 << 11, "bf16": 1 << 8}
 
 
@@ -29,7 +29,7 @@ def route(source: str, target: str, arch: Arch) -> list[str]:
 def _next_types(dtype: str, arch: Arch) -> Iterator[str]:
     yield from arch.conversions_of(dtype)
     if arch.is_a5:
-        yield from _BYTE_FLOATS if dtype == "f32" else ["f32"] * (dtype in _BYTE_FLOATS)
+        yield from BYTE_FLOATS if dtype == "f32" else ["f32"] * (dtype in BYTE_FLOATS)
 
 
 def _may_pass_through(step: str, before: list[str], target: str) -> bool:

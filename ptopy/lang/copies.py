@@ -8,14 +8,15 @@ from typing import Any
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.tile_type import PADS
 from ptopy.lang import scalars
-from ptopy.lang.control import Branch, on_core, unless_empty
+from ptopy.lang.control import Branch, unless_empty
+from ptopy.lang.dtypes import spelling
 from ptopy.lang.elementwise import as_column, as_rows, assign, row_major
 from ptopy.lang.indexing import most, same_shape, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tensors import Tensor
 from ptopy.lang.tiles import Tile, new_tile, space_named
 from ptopy.lang.tracer import emit, tracer
-from ptopy.target import DTYPES, Core, Pipe, Space
+from ptopy.target import DTYPES, Space
 
 _PADS = {0: "zero", math.inf: "max", -math.inf: "min"}
 
@@ -34,16 +35,27 @@ def _check_route(source: Space, target: Space) -> None:
             f"a copy cannot go from {source} to {target}, which is the other core's",
             "hand the tile over through a pto.fifo, or through a pto.workspace with a pto.flag",
         )
-    if (source, target) not in (copies := tracer().arch.copies):
+    # A tile in mat is boxed, and the library would store it only to a tensor that is boxed too.
+    copies = [route for route in tracer().arch.copies if route != (Space.MAT, Space.GM)]
+    if (source, target) not in copies:
         sources = [
             start
             for start, end in copies
             if end is target and start.core in (None, target.core or start.core)
         ]
         raise mistake(
-            f"{tracer().arch} has no copy from {source} to {target}",
+            f"there is no copy from {source} to {target}",
             f"{target} is filled from {either(sources)}" if sources else f"only pto.matmul writes {target}",
         )
+
+
+def _check_conversion(source: Tile, target: Tensor | Tile) -> None:
+    """With no scale, the way out of acc only narrows floats."""
+    held, to_tensor = source.type.dtype, isinstance(target, Tensor)
+    allowed = ["f16", "bf16"] * (held == "f32") + [held] * (to_tensor or tracer().arch.is_a5)
+    if spelling(target.dtype) not in allowed:
+        offer = f"as {either(allowed)}" if allowed else "only to a tensor"
+        raise _mismatch(source, target, f"{held} leaves acc {offer}; .astype converts it on a Vector core")
 
 
 def copy(
@@ -65,6 +77,8 @@ def copy(
     ):
         if is_given and not is_possible:
             raise mistake(f"{name}= is only for a copy {need}")
+    if start is Space.ACC:
+        _check_conversion(source, target)
     options = {"relu_pre_mode": "normal_relu"} if relu else {}
     if start is Space.GM:
         _load(source.matrix(), target, pad)
@@ -170,15 +184,10 @@ def _store(source: Tile, target: Tensor, **options: Any) -> None:
     if not _was_asked_for(source, target):
         is_turned = static(source.shape[1]) == static(target.shape[0]) == 1
         raise _mismatch(source, target, "one axis makes a row: store the column's .T" * is_turned)
-    if source.is_slice and source.type.space is Space.MAT:
-        raise _mismatch(source, target, "a slice in mat is only copied to left or right")
     source = source if _is_dense_column(target) else row_major(source)
     with unless_empty(target.shape):
         view = target.view(as_column=source.is_column)
         emit("pto.tstore", src=source.narrowed(target.shape), dst=view, **options)
-    if source.type.space is Space.MAT:  # a flag that is set later waits only for the stores from acc
-        with on_core(Core.CUBE):
-            emit("pto.barrier", drained=Pipe.ALL)
 
 
 def _move(source: Tile, target: Tile, **options: Any) -> None:

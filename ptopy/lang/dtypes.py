@@ -13,9 +13,11 @@ from ptopy.sim.dtypes import numpy_dtype
 
 f16, bf16, f32, i8, i32 = np.float16, ml_dtypes.bfloat16, np.float32, np.int8, np.int32
 
+BYTE_FLOATS = ["f8E4M3FN", "f8E5M2"]
+
 _SPELLINGS = {
     numpy_dtype(name): name
-    for name in "f16 bf16 f32 i8 i16 i32 i64 ui8 ui16 ui32 ui64 f8E4M3FN f8E5M2".split()
+    for name in (*"f16 bf16 f32 i8 i16 i32 i64 ui8 ui16 ui32 ui64".split(), *BYTE_FLOATS)
 }
 
 

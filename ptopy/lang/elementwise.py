@@ -6,14 +6,14 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ptopy.dialects.pto.vector.base import BLOCK_BYTES, NUMBERS, round_up
+from ptopy.dialects.pto.vector.base import NUMBERS
 from ptopy.lang import scalars
 from ptopy.lang.cast_routes import route
 from ptopy.lang.control import unless_empty
 from ptopy.lang.dtypes import spelling
-from ptopy.lang.indexing import most, same_shape, shape_text, static
+from ptopy.lang.indexing import same_shape, shape_text, static
 from ptopy.lang.places import described, mistake
-from ptopy.lang.tiles import Shape, Tile, checked_shape, expect_tile, new_tile
+from ptopy.lang.tiles import Shape, Tile, checked_shape, expect_tile, new_tile, tile_type
 from ptopy.lang.tracer import class_named, emit, emit_in_order, tracer
 from ptopy.target import DTYPES, Space
 
@@ -121,6 +121,9 @@ def _move(target: Tile, source: Tile) -> None:
         emit("pto.tmov", src=source, dst=target)
     elif target.type.dtype in NUMBERS.split():
         emit_in_order("pto.tmuls", [source, scalars.as_type(1, target.type.dtype), target])
+    elif target.type.element_size == 1 and not tracer().arch.is_a5:  # its textract would drop an odd byte
+        _cast(halves := new_tile(source.shape, "f16", as_row=True), source)
+        _cast(target, halves)
     elif DTYPES[target.type.dtype].unsigned and tracer().arch.is_a5:  # its textract takes none of these
         emit_in_order("pto.tmaxs", [source, scalars.as_type(0, target.type.dtype), target])
     else:
@@ -157,21 +160,27 @@ def _convert(source: Tile, dtype: str, out: Tile | None) -> Tile:
 
 def _convert_once(source: Tile, dtype: str, out: Tile | None) -> Tile:
     def work(target: Tile, tile: Tile) -> None:
-        to_integer = DTYPES[tile.type.dtype].is_float and not DTYPES[dtype].is_float
-        whole = widened(tile, target.shape, tile.type.dtype)
-        room = (most(target.shape[0]), round_up(most(target.shape[1]), BLOCK_BYTES))
-        staged = target
-        if whole.type.shape != target.type.shape:  # the op takes tiles of one size
-            staged, unconverted = (
-                new_tile(room, each).narrowed(target.shape) for each in (dtype, tile.type.dtype)
-            )
-            _move(unconverted, whole)
-            whole = unconverted
-        emit("pto.tcvt", src=whole, dst=staged, rmode="TRUNC" if to_integer else "RINT")
-        if staged is not target:
-            _move(target, staged)
+        _cast(target, widened(tile, target.shape, tile.type.dtype))
 
     return compute([source], out, work, dtype, in_place=False)
+
+
+def _cast(target: Tile, source: Tile) -> None:
+    """The op takes tiles of one size. That of the narrower type is kept, since it is the harder to move."""
+    narrower = min(source, target, key=lambda tile: (tile.type.element_size, tile.type.dtype))
+    room = tile_type(narrower.type.shape, narrower.type.dtype, Space.VEC).shape
+    before, after = (
+        tile
+        if tile.type.shape == room or source.type.shape == target.type.shape
+        else new_tile(room, tile.type.dtype).narrowed(tile.shape)
+        for tile in (source, target)
+    )
+    if before is not source:
+        _move(before, source)
+    to_integer = DTYPES[source.type.dtype].is_float and not DTYPES[target.type.dtype].is_float
+    emit("pto.tcvt", src=before, dst=after, rmode="TRUNC" if to_integer else "RINT")
+    if after is not target:
+        _move(target, after)
 
 
 def astype(tile: Tile, dtype: Any, *, out: Any = None) -> Tile:

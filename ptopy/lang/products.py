@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+from ptopy.diagnostics import either
 from ptopy.lang import scalars
 from ptopy.lang.control import Branch
 from ptopy.lang.copies import copy
+from ptopy.lang.dtypes import BYTE_FLOATS
 from ptopy.lang.indexing import shape_text
 from ptopy.lang.places import mistake
 from ptopy.lang.tiles import Tile, expect_tile, new_tile
-from ptopy.lang.tracer import emit
+from ptopy.lang.tracer import emit, tracer
 from ptopy.target import DTYPES, Space
 
 
@@ -30,6 +32,9 @@ def matmul(a: Any, b: Any, *, out: Any = None, accumulate: Any = False) -> Tile:
     a, b = expect_tile(a, Space.MAT, Space.LEFT), expect_tile(b, Space.MAT, Space.RIGHT)
     if a.shape[1] != b.shape[0]:
         raise mistake(f"cannot multiply the shapes {shape_text(a.shape)} and {shape_text(b.shape)}")
+    known = ["f16", "bf16", "f32", "i8", *BYTE_FLOATS * tracer().arch.is_a5]
+    if not {a.type.dtype, b.type.dtype} <= set(known):
+        raise mistake(f"expected factors of {either(known)}, got {a.type.dtype} and {b.type.dtype}")
     adds = scalars.condition(accumulate)
     if out is None and adds is not False:
         raise mistake("accumulate needs out=, the tile to add to")

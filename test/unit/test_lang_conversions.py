@@ -43,3 +43,17 @@ def test_each_pair_of_types_converts_as_in_numpy(arch):
 def test_a_type_that_nothing_converts_to_is_refused():
     with pytest.raises(CompileError, match="A2/A3 cannot convert f32 to ui32"):
         converter(pto.f32, np.uint32, "a3").cpp(n=8)
+
+
+def test_an_odd_number_of_bytes_moves_without_the_ops_that_copy_pairs():
+    @pto.jit
+    def kernel(x: pto.In(pto.i8, 4, 64), y: pto.Out(pto.i8, 4, 64)):
+        tile = pto.load(x)
+        tile[:3, 32:37] = pto.load(x[1:, :5])
+        y[...] = tile
+
+    x = np.arange(-128, 128, dtype=np.int8).reshape(4, 64)
+    expected = x.copy()
+    expected[:3, 32:37] = x[1:, :5]
+    assert (kernel(x) == expected).all()
+    assert not {"pto.tinsert", "pto.textract"} & set(kernel.mlir().split())

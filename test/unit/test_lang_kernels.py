@@ -307,18 +307,6 @@ def test_a_flag_after_a_load_frees_a_workspace(target):
     np.testing.assert_array_equal(result_of(body, target=target), 3 * X @ X)
 
 
-def test_a_flag_covers_a_store_from_mat():
-    def body(x, y):
-        shared, ready = pto.workspace((32, 32), pto.f32), pto.flag("cube")
-        shared[...] = pto.load(x, "mat")
-        ready.set()
-        ready.wait()
-        mine = slice(pto.lane() * 16, pto.lane() * 16 + 16)
-        y[mine] = pto.load(shared[mine])
-
-    np.testing.assert_array_equal(result_of(body), X)
-
-
 def test_a_race_points_at_the_python_lines():
     def body(x, y):
         a, shared = pto.load(x, "mat"), pto.workspace((32, 32), pto.f32)

@@ -203,6 +203,29 @@ def no_such_copy(x, y, n):
     pto.load(x, "left")  # here
 
 
+@refused("gm is filled from vec or acc")
+def store_from_mat(x, y, n):
+    y[...] = pto.load(x, "mat")  # here
+
+
+@refused("i32 leaves acc as i32")
+def integer_product_stored_as_floats(x, y, n):
+    a = pto.tile((32, 32), pto.i8, "mat")
+    y[...] = a @ a  # here
+
+
+@refused("f32 leaves acc as f16 or bf16")
+def product_moved_to_mat_as_f32(x, y, n):
+    a = pto.load(x, "mat")
+    a[...] = a @ a  # here
+
+
+@refused("expected factors of f16, bf16, f32 or i8")
+def product_of_wide_integers(x, y, n):
+    a = pto.tile((16, 16), pto.i32, "mat")
+    a @ a  # here
+
+
 @refused("hand it over through a pto.fifo")
 def product_on_the_vector_core(x, y, n):
     a = pto.load(x, "mat")

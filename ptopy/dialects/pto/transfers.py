@@ -207,6 +207,13 @@ class TStore(Copy):
     def is_atomic(self) -> bool:
         return self.atomic_type != "atomic_none"
 
+    def caution(self, arch: Arch) -> str:
+        source, target = (each.type.dtype.lstrip("su") for each in (self.src, self.dst))
+        is_unscaled = self.src.type.space is Space.ACC and self.scale is None
+        if is_unscaled and (source == "i32") != (target == "i32"):
+            return f"stores {source} from acc as {target} with no scale, which the library does not convert"
+        return ""
+
     def template(self, cpp: Writer) -> list[str]:
         phase = [] if self.st_phase == "unspecified" else [f"STPhase::{camel(self.st_phase)}"]
         converts = self.relu_pre_mode != NO_RELU or self.pre_quant_scalar is not None

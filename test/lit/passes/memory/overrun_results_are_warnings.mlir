@@ -54,3 +54,11 @@ func.func @convert_in_one_step(%bytes: !bytes, %wide: !wide) {
   pto.tcvt ins(%bytes : !bytes) outs(%wide : !wide)
   return
 }
+
+!sums = !pto.tile_buf<acc, 16x64xi32, blayout=col_major, slayout=row_major, fractal=1024>
+
+func.func @store_integers_as_floats(%sums: !sums, %view: !view) {
+  // expected-warning @+1 {{stores i32 from acc as f32 with no scale}}
+  pto.tstore ins(%sums : !sums) outs(%view : !view)
+  return
+}
