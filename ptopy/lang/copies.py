@@ -122,7 +122,20 @@ def _is_dense_column(tensor: Tensor) -> bool:
     return static(tensor.asked[1]) == 1 and (tensor.strides[0] == 1 or static(tensor.shape[0]) == 1)
 
 
+def _check_limits(tensor: Tensor, tile: Tile) -> None:
+    arch, rows, pitch = tracer().arch, most(tensor.shape[0]), tensor.strides[0]
+    if tile.type.space is Space.VEC and not tile.is_column and rows > arch.most_vec_copy_rows:
+        raise mistake(f"a copy on {arch} moves at most {arch.most_vec_copy_rows} rows, got {rows}")
+    if tile.type.space is Space.MAT and static(tensor.shape[0]) != 1 and pitch > arch.most_mat_load_pitch:
+        raise mistake(
+            f"on {arch} the rows of a load into mat are at most {arch.most_mat_load_pitch} elements apart, "
+            f"but those of '{tensor.name}' are {pitch} apart",
+            "keep the tensor transposed, and multiply by the tile's .T",
+        )
+
+
 def _transfer_in(source: Tensor, target: Tile) -> None:
+    _check_limits(source, target)
     with unless_empty(source.shape):
         emit("pto.tload", src=source.view(as_column=target.is_column), dst=target.narrowed(source.shape))
 
@@ -185,6 +198,7 @@ def _store(source: Tile, target: Tensor, **options: Any) -> None:
         is_turned = static(source.shape[1]) == static(target.shape[0]) == 1
         raise _mismatch(source, target, "one axis makes a row: store the column's .T" * is_turned)
     source = source if _is_dense_column(target) else row_major(source)
+    _check_limits(target, source)
     with unless_empty(target.shape):
         view = target.view(as_column=source.is_column)
         emit("pto.tstore", src=source.narrowed(target.shape), dst=view, **options)

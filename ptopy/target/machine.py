@@ -103,6 +103,9 @@ class Arch:
         self.name = name
         self.is_a5 = name == "a5"
         self.tick_nanoseconds = 1 if self.is_a5 else 20  # the period of get_sys_cnt
+        # The A2/A3 library cuts the counts of a copy from or to GM to the width of the instruction's fields.
+        self.most_vec_copy_rows = float("inf") if self.is_a5 else 4095
+        self.most_mat_load_pitch = float("inf") if self.is_a5 else 65535  # in elements
         self.memories = memories
         self.copies = copies
 

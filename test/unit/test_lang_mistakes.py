@@ -203,6 +203,16 @@ def no_such_copy(x, y, n):
     pto.load(x, "left")  # here
 
 
+@refused("at most 65535 elements apart")
+def rows_too_far_apart_for_mat(x, y, n):
+    pto.load(pto.workspace((16, 151936), pto.f16)[:, :128], "mat")  # here
+
+
+@refused("at most 4095 rows")
+def too_many_rows(x, y, n):
+    pto.workspace((4096, 16), pto.f16)[...] = pto.full((4096, 16), 0, pto.f16)  # here
+
+
 @refused("gm is filled from vec or acc")
 def store_from_mat(x, y, n):
     y[...] = pto.load(x, "mat")  # here
