@@ -108,7 +108,7 @@ def kinds_of(program: Program, function: Func) -> list[Core]:
 def named_functions(program: Program, names: str | Sequence[str]) -> list[Func]:
     functions = []
     for name in [names] if isinstance(names, str) else names:
-        found = program.functions_named(name)
+        found = program.functions_named(name) or program.functions_named(name := name.removeprefix("@"))
         if not found:
             choices = [function.symbol for function in program.functions]
             allowed = f"; expected {either(choices)}" if choices else ""

@@ -104,5 +104,5 @@ def _argument(function: Func, parameter: Any, given: Any, size: int, seed: list[
     if not isinstance(given, np.ndarray):
         return given
     wanted = numpy_dtype(type_.dtype)
-    is_raw = given.dtype.kind == "V" and given.itemsize == wanted.itemsize  # as files hold bf16 and fp8
+    is_raw = given.dtype == np.dtype((np.void, wanted.itemsize))  # as files hold bf16 and fp8
     return np.array(given.view(wanted) if is_raw else given, order="C")

@@ -1,10 +1,12 @@
-"""The values that a kernel's pointer, view and tile parameters start with."""
+"""The values that a kernel's parameters start with."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import SSAValue
 
@@ -13,11 +15,24 @@ from ptopy.dialects.pto.multi_tiles import MultiTileType
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType, PtrType, TensorViewType, ViewType
 from ptopy.ir import Op, name_of
+from ptopy.sim.dtypes import held
 from ptopy.sim.values import Memory, Pointer, Tile
+from ptopy.target import DType
 
 
 def parameter_name(parameter: Any) -> str:
     return f"%{name_of(parameter) or f'arg{parameter.index}'}"
+
+
+def scalar_value(user: Op, name: str, dtype: DType, given: Any) -> int | float:
+    """A signless integer takes either sign."""
+    number: Any = given.item() if isinstance(given, np.ndarray | np.generic) and given.size == 1 else given
+    if not issubclass(type(number), Real if dtype.is_float else Integral):
+        wanted = "a number" if dtype.is_float else "an integer"
+        raise user.error(f"expects {wanted} for {name}, got {type(number).__name__}")
+    if not dtype.is_float and not -(1 << dtype.bits - 1) <= int(number) < 1 << dtype.bits:
+        raise user.error(f"expects {name} to fit in {dtype.name}, got {number}")
+    return held(number, dtype)
 
 
 def buffer_type(user: Op, parameter: SSAValue[Any]) -> BufferType:

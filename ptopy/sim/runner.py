@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,11 @@ from ptopy.diagnostics import CompileError, Diagnostic, either, error
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.types import BufferType, ViewType
 from ptopy.ir import dtype_of
-from ptopy.sim.dtypes import held, is_opaque, numpy_dtype
+from ptopy.sim.dtypes import is_opaque, numpy_dtype
 from ptopy.sim.events import Observer
 from ptopy.sim.launch import LANES, Launch, kernels, named_functions
 from ptopy.sim.machine import Machine
-from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name
+from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name, scalar_value
 from ptopy.sim.processor import Processor
 from ptopy.sim.program import Input, Program
 from ptopy.sim.values import Memory
@@ -81,15 +80,7 @@ def execute(
 def _argument(function: Func, parameter: SSAValue, given: Any, memories: dict[int, Memory]) -> Any:
     name, type_ = parameter_name(parameter), parameter.type
     if dtype := dtype_of(type_):
-        number: Any = (
-            given.item() if isinstance(given, np.ndarray | np.generic) and given.size == 1 else given
-        )
-        if not issubclass(type(number), Real if dtype.is_float else Integral):
-            wanted = "a number" if dtype.is_float else "an integer"
-            raise function.error(f"expects {wanted} for {name}, got {type(number).__name__}")
-        if not dtype.is_float and not -(1 << dtype.bits - 1) <= int(number) < 1 << dtype.bits:
-            raise function.error(f"expects {name} to fit in {dtype.name}, got {number}")
-        return held(number, dtype)
+        return scalar_value(function, name, dtype, given)
     buffer = buffer_type(function, parameter)
     _check_array(function, name, buffer, given)
     data = given.reshape(-1).view(np.uint8)

@@ -23,7 +23,13 @@ def main(arguments: list[str]) -> int:
     )
     add_kernel_flags(parser)
     add = parser.add_argument
-    add("fixed", nargs="*", metavar="NAME=VALUE", help="fix a scalar input instead of searching over it")
+    add(
+        "fixed",
+        nargs="*",
+        default=[],
+        metavar="NAME=VALUE",
+        help="fix a scalar input instead of searching over it",
+    )
     add("--json", action="store_true", help="print the report as JSON, on standard output")
     flags = parser.read(arguments)
     inputs = {name: finite_number(name, text) for name, text in assignments(flags.fixed).items()}

@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 import math
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from ptopy.diagnostics import error
 from ptopy.dialects.builtin import Module
@@ -16,7 +18,12 @@ from ptopy.tools.flags import ArgumentParser
 
 def add_kernel_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("input", metavar="FILE", help="a .pto or .mlir file from any stage, or - for standard input")
+    add(
+        "input",
+        type=ir_path,
+        metavar="FILE",
+        help="a .pto or .mlir file from any stage, or - for standard input",
+    )
     add("--pto-arch", type=str.lower, choices=ARCHS, help="the target (default: the input's, or else a3)")
     add(
         "--function",
@@ -28,31 +35,40 @@ def add_kernel_flags(parser: ArgumentParser) -> None:
     add("--blocks", type=int, default=1, metavar="N", help="the blocks to launch (default: 1)")
 
 
+def ir_path(text: str) -> str:
+    if text.endswith(".py"):
+        raise error("expected PTO IR, got Python", text).note("write the kernel's .mlir(...) to a file")
+    return text
+
+
+def output_path(text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("expected a file name")
+    return text
+
+
 def read_kernel(flags: argparse.Namespace) -> Module:
     return parse_source(read_source(flags.input), flags.pto_arch)
 
 
 def assignments(texts: Sequence[str]) -> dict[str, str]:
-    """Each NAME=VALUE, by its name."""
+    """Each NAME=VALUE, by its name with no `%`."""
     found: dict[str, str] = {}
     for text in texts:
         name, equals, value = text.partition("=")
         if not (name and equals and value):
             raise error(f"expected NAME=VALUE, got {text!r}")
-        if name in found:
+        if (name := name.removeprefix("%")) in found:
             raise error(f"{name} is given twice")
         found[name] = value
     return found
 
 
 def number_in(text: str) -> float | None:
-    try:
-        return int(text, 0)
-    except ValueError:
-        try:
-            return float(text)
-        except ValueError:
-            return None
+    for read in (int, partial(int, base=0), float):
+        with suppress(ValueError):
+            return read(text)
+    return {"true": 1, "false": 0}.get(text.lower())
 
 
 def finite_number(name: str, text: str) -> float:

@@ -17,7 +17,7 @@ from ptopy.tools.kernel_flags import assignments, number_in
 
 def add_input_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("given", nargs="*", metavar="NAME=VALUE", help="a number or a .npy file for a parameter")
+    add("given", nargs="*", default=[], metavar="NAME=VALUE", help="a number or a .npy file for a parameter")
     add("--inputs", metavar="FILE", help="a .npz file of arguments, named as the parameters are")
     add("--seed", type=int, default=0, metavar="N", help="for the arrays that are not given (default: 0)")
     add("--sync", choices=get_args(SyncMode), help="the auto-sync of a timed run (default: insert)")

@@ -11,7 +11,7 @@ from ptopy.map.report import Report
 from ptopy.map.survey import Survey
 from ptopy.syntax.sources import read_source
 from ptopy.tools.flags import ArgumentParser
-from ptopy.tools.kernel_flags import add_kernel_flags
+from ptopy.tools.kernel_flags import add_kernel_flags, output_path
 from ptopy.tools.kernel_inputs import add_input_flags, read_inputs
 
 
@@ -23,7 +23,7 @@ def build_parser() -> ArgumentParser:
     add_input_flags(parser)
     add = parser.add_argument
     add("--ring-depths", metavar="N,N,...", help="also show the flag budget with rings of these depths")
-    add("--html", metavar="FILE", help="write one page with pictures, in place of the text")
+    add("--html", type=output_path, metavar="FILE", help="write one page with pictures, in place of the text")
     return parser
 
 

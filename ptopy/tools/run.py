@@ -18,9 +18,11 @@ from ptopy.sim.dtypes import widened
 from ptopy.sim.made_inputs import Result, run_named
 from ptopy.sim.program import Program
 from ptopy.sim.runner import choose_launch
+from ptopy.sim.timeline.model import Timeline
+from ptopy.sim.timeline.perfetto import perfetto_json
 from ptopy.syntax.sources import read_source
 from ptopy.tools.flags import ArgumentParser
-from ptopy.tools.kernel_flags import add_kernel_flags, read_kernel
+from ptopy.tools.kernel_flags import add_kernel_flags, output_path, read_kernel
 from ptopy.tools.kernel_inputs import add_input_flags, read_inputs
 
 
@@ -29,41 +31,55 @@ def build_parser() -> ArgumentParser:
     add_kernel_flags(parser)
     add_input_flags(parser)
     add = parser.add_argument
-    add("--trace", metavar="FILE", help="compile first, and write a modelled timeline for Perfetto")
-    add("-o", dest="output", metavar="FILE", help="write all arguments to a .npz file after the run")
+    add(
+        "--trace",
+        type=output_path,
+        metavar="FILE",
+        help="compile first, and write a modelled timeline for Perfetto",
+    )
+    add(
+        "-o",
+        dest="output",
+        type=output_path,
+        metavar="FILE",
+        help="write all arguments to a .npz file after the run",
+    )
     return parser
 
 
 def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
     given = read_inputs(flags, [flags.output, flags.trace])
-    if flags.trace:
-        result, times = _timed_run(flags, given)
-    elif flags.sync:
+    if flags.sync and not flags.trace:
         raise error("--sync needs --trace: the results of a run do not depend on its flags")
-    else:
-        program, times = Program(read_kernel(flags)), []
-        result = run_named(program, choose_launch(program, flags.functions, flags.blocks), given, flags.seed)
+    text_stream = sys.stderr if "-" in (flags.trace, flags.output) else sys.stdout
+    with redirect_stdout(text_stream):  # for what the kernel prints
+        result, timeline = _timed_run(flags, given) if flags.trace else (_run(flags, given), None)
     sys.stderr.write("".join(f"{warning}\n" for warning in result.warnings))
     if flags.output:
         _save(flags.output, result.arguments)
-    lines = [*(_summary(name, result) for name in result.arguments), *times]
-    (sys.stderr if flags.trace == "-" else sys.stdout).write("".join(f"{line}\n" for line in lines))
+    lines = [_summary(name, result, name in given) for name in result.arguments]
+    if timeline is not None:
+        write_output(flags.trace, perfetto_json(timeline))
+        lines.append(f"modelled: {timeline.length} cycles")
+    text_stream.write("".join(f"{line}\n" for line in lines))
     return 0
 
 
-def _timed_run(flags: argparse.Namespace, given: Mapping[str, Any]) -> tuple[Result, list[str]]:
+def _run(flags: argparse.Namespace, given: Mapping[str, Any]) -> Result:
+    program = Program(read_kernel(flags))
+    return run_named(program, choose_launch(program, flags.functions, flags.blocks), given, flags.seed)
+
+
+def _timed_run(flags: argparse.Namespace, given: Mapping[str, Any]) -> tuple[Result, Timeline]:
     from ptopy.driver.profiling import compiled, context_for, profile_named
-    from ptopy.sim.timeline.perfetto import perfetto_json
 
     ctx = context_for(flags.pto_arch, flags.sync or "insert")
     program = compiled(read_source(flags.input), ctx)
     launch = choose_launch(program, flags.functions, flags.blocks)
-    with redirect_stdout(sys.stderr if flags.trace == "-" else sys.stdout):
-        result, timeline = profile_named(program, launch, given, flags.seed)
-    write_output(flags.trace, perfetto_json(timeline))
+    result, timeline = profile_named(program, launch, given, flags.seed)
     result.warnings[:0] = ctx.diagnostics
-    return result, [f"modelled: {timeline.length} cycles"]
+    return result, timeline
 
 
 def _save(path: str, arguments: Mapping[str, Any]) -> None:
@@ -78,10 +94,10 @@ def _save(path: str, arguments: Mapping[str, Any]) -> None:
     write_output(path, packed.getvalue())
 
 
-def _summary(name: str, result: Result) -> str:
+def _summary(name: str, result: Result, is_given: bool) -> str:
     content = np.asarray(result.arguments[name])
     if not content.ndim:
-        return f"{name} = {content}"
+        return f"{name} = {content}{'' if is_given else ', since it was not given'}"
     text = f"{name}: {'x'.join(map(str, content.shape))} of {content.dtype}"
     if name not in result.written:
         return f"{text}, not written"

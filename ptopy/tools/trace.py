@@ -18,7 +18,7 @@ def build_parser() -> ArgumentParser:
         "ptopy trace", "Turn the buffer that --emit-trace fills into a Perfetto timeline."
     )
     add = parser.add_argument
-    add("action", choices=["decode"])
+    add("action", choices=["decode"], help="the only action")
     add("buffer", metavar="BUFFER", help="the buffer after the launch: a .npy file, or raw bytes")
     add("--names", required=True, metavar="FILE", help="the kernel's C++, which holds the name table")
     add("-o", dest="output", metavar="FILE", default="-", help="the output file (default: standard output)")

@@ -1,5 +1,6 @@
 """`ptopy run`, `ptopy check` and `ptopy compile --verify-sync`."""
 
+import io
 import json
 
 import ml_dtypes
@@ -75,6 +76,9 @@ def test_a_random_array_grows_to_fit_and_bf16_survives_a_file(ptopy):
         (["q=1"], "has no parameter %q; expected %p or %to"),
         (["to"], "expected NAME=VALUE"),
         (["to=1.5"], "expects an integer for %to"),
+        (["to=1", "%to=2"], "to is given twice"),
+        (["--trace", ""], "expected a file name"),
+        (["p=records.npy"], "expects an array of bfloat16 for %p"),
         (["to=-1"], "writes out of bounds"),
         (["p=3"], "expects a NumPy array of bfloat16 for %p"),
         (["p=absent.npy"], "absent.npy: error: cannot read the array"),
@@ -88,10 +92,41 @@ def test_a_random_array_grows_to_fit_and_bf16_survives_a_file(ptopy):
 )
 def test_run_refuses_bad_arguments_and_writes_nothing(ptopy, tmp_path, flags, message):
     np.save("ints.npy", np.zeros(4, np.int16))
+    np.save("records.npy", np.zeros(4, [("count", np.int16)]))
     status, out, err = ptopy("run", MOVE, "-o", "after.npz", *flags)
     assert (status, out) == (1, "")
     assert message in err
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["ints.npy", "k.pto"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["ints.npy", "k.pto", "records.npy"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "line"),
+    [
+        ([], "%to = 0, since it was not given"),
+        (["to=010", "--function", "@move"], "%to = 10"),
+        (["to=0x10"], "%to = 16"),
+        (["to=true"], "%to = 1"),
+    ],
+)
+def test_run_says_which_number_it_took(ptopy, flags, line):
+    assert ptopy("run", MOVE, *flags)[1].splitlines()[-1] == line
+
+
+def test_an_archive_on_standard_output_is_alone_there(tmp_path, capsysbinary):
+    (tmp_path / "k.pto").write_text(MOVE)
+    assert main(["run", str(tmp_path / "k.pto"), "to=3", "-o", "-"]) == 0
+    out, err = capsysbinary.readouterr()
+    assert (np.load(io.BytesIO(out))["to"], b"%to = 3" in out, b"%to = 3" in err) == (3, False, True)
+
+
+@pytest.mark.parametrize("command", ["run", "check", "map"])
+def test_a_python_file_is_told_from_ir(command, capsys):
+    assert guarded(main, [command, "kernel.py"]) == 1
+    assert ".mlir(...)" in capsys.readouterr().err
+
+
+def test_check_refuses_a_fraction_for_an_integer(ptopy):
+    assert "expects an integer for %to" in ptopy("check", MOVE, "to=1.5")[2]
 
 
 def test_check_sets_the_status(ptopy):

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ptopy.diagnostics import either, error
+from ptopy.dialects.func import Func
 from ptopy.ir import dtype_of
 from ptopy.sim.checker.report import Report, finding_of
 from ptopy.sim.checker.search import Inputs, Search
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import Launch, check_block_count, kernels, named_functions
-from ptopy.sim.parameters import parameter_name
+from ptopy.sim.parameters import parameter_name, scalar_value
 from ptopy.sim.program import Input, Program
 
 MOST_CHECKED_BLOCKS = 48  # the clocks grow with the square of this
@@ -36,9 +37,17 @@ def check(
     return check_launches(program, [Launch(program, group, blocks) for group in groups], inputs or {})
 
 
+def _check_types(groups: Sequence[Sequence[Func]], fixed: Mapping[str, float]) -> None:
+    for function in (function for group in groups for function in group):
+        for value in function.entry_block.args:
+            if (name := parameter_name(value))[1:] in fixed and (dtype := dtype_of(value.type)):
+                scalar_value(function, name, dtype, fixed[name[1:]])
+
+
 def check_launches(program: Program, launches: Sequence[Launch], inputs: Mapping[str, float]) -> Report:
     fixed = {name.removeprefix("%"): value for name, value in inputs.items()}
     groups = [launch.functions for launch in launches]
+    _check_types(groups, fixed)
     found: dict[object, tuple[Fault, Inputs]] = {}
     trials, used = 0, set()
     for launch in launches:
