@@ -48,6 +48,7 @@ class KernelWriter:
     def block(self, scope: list[Tile], length: int, depth: int) -> None:
         simple = [self.load, self.fill, self.compute, self.compute, self.compute, self.store, self.store]
         simple += [self.window, self.select, self.poke, self.slots, self.call, self.partial_load]
+        simple += [self.reinterpret, self.set_element, self.refill_in_part, self.move]
         nested = [self.branch, self.counted_loop, self.while_loop, self.jumps]
         for _ in range(length):
             if depth and self.rng.random() < 0.2:
@@ -137,6 +138,33 @@ class KernelWriter:
         a = self.rng.choice(scope)
         text = f"arith.select {self.condition()}, {a.name}, {self.like(scope, a).name} : {a.type}"
         scope.append(Tile(self.define(text), a.rows))
+
+    def reinterpret(self, scope: list[Tile]) -> None:
+        a = self.rng.choice(scope)
+        flat = f"!pto.tile_buf<vec, 1x{a.rows * COLS}xi32>"
+        op, other = self.rng.choice([("treshape", flat), ("bitcast", a.type.replace("i32", "f32"))])
+        there = self.define(f"pto.{op} {a.name} : {a.type} -> {other}")
+        scope.append(Tile(self.define(f"pto.{op} {there} : {other} -> {a.type}"), a.rows))
+
+    def set_element(self, scope: list[Tile]) -> None:
+        a, number = self.rng.choice(scope), self.define("arith.constant 77 : i32")
+        self.lines.append(f"pto.tsetval ins(%c3, {number} : index, i32) outs({a.name} : {a.type})")
+
+    def refill_in_part(self, scope: list[Tile]) -> None:
+        """The second row keeps the first fill, while other tiles come and go."""
+        type_ = f"!pto.tile_buf<vec, 2x{COLS}xi32, valid=?x?>"
+        tile = self.define(f"pto.alloc_tile valid_row = %c2 valid_col = %c{COLS} : {type_}")
+        for rows in (1, 2):
+            number = self.define(f"arith.constant {self.rng.randrange(1, 99)} : i32")
+            self.lines.append(f"pto.texpands ins({number} : i32) outs({tile} : {type_})")
+            self.lines.append(f"pto.set_validshape {tile}, %c{rows}, %c{COLS} : {type_}")
+            self.load(scope)
+        scope.append(Tile(self.define(f"pto.treshape {tile} : {type_} -> {Tile('', 2).type}"), 2))
+
+    def move(self, scope: list[Tile]) -> None:
+        a = self.rng.choice(scope)
+        to = self.destination(scope, a.rows)
+        self.lines.append(f"pto.tmov ins({a.name} : {a.type}) outs({to.name} : {a.type})")
 
     def poke(self, scope: list[Tile]) -> None:
         """Copies an element through pointers, the first of which is taken well before its use."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import permutations
 from typing import TYPE_CHECKING, ClassVar
 
 from xdsl.ir import SSAValue, TypeAttribute
@@ -82,6 +83,11 @@ def _bytes_at(cpp: Writer, pointer: SSAValue) -> Expr:
     return cast("__gm__ uint8_t*", cpp[pointer])
 
 
+def _session_events(sync_id: int | None) -> list[tuple[Pipe, Pipe, int]]:
+    """A5 copies through the scratch tile itself, from MTE2 to MTE3."""
+    return [(*pair, sync_id or 0) for pair in permutations((Pipe.S, Pipe.MTE2, Pipe.MTE3), 2)]
+
+
 class BuildAsyncSession(PtoOp):
     """A session with the DMA engine. It keeps `scratch` for as long as it is used."""
 
@@ -114,6 +120,10 @@ class BuildAsyncSession(PtoOp):
 
     def core(self, arch: Arch) -> Core:
         return Core.VECTOR
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        """Its users may get the session through a call or a yield, and not know the id."""
+        return _session_events(self.sync_id)
 
     def emit(self, cpp: Writer) -> None:
         session, channel = cpp.variable(self.session, "session"), self.channel_group_idx
@@ -151,9 +161,7 @@ class EngineOp(PtoOp):
         return (phase,)
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
-        number = (builder.sync_id or 0) if (builder := self._builder()) else 0
-        pairs = ((Pipe.S, Pipe.MTE3), (Pipe.MTE3, Pipe.S), (Pipe.MTE2, Pipe.S), (Pipe.MTE3, Pipe.MTE2))
-        return [(*pair, number) for pair in pairs]
+        return _session_events(builder.sync_id if (builder := self._builder()) else 0)
 
 
 class AsyncCopy(EngineOp):
