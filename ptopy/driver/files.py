@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import sys
+from collections.abc import Iterable
 
 from ptopy.diagnostics import error
 
@@ -21,6 +22,17 @@ def write_output(path: str, content: str | bytes) -> None:
         write_atomically(path, data)
     except OSError as problem:
         raise error(f"cannot write the output: {problem.strerror}", path) from None
+
+
+def refuse_overwrites(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
+    read, written = [path for path in inputs if path and os.path.isfile(path)], set()
+    for output in (path for path in outputs if path):
+        for path in read if os.path.exists(output) else ():
+            if os.path.samefile(path, output):
+                raise error("the output would overwrite an input", path)
+        if (real := os.path.realpath(output)) in written:
+            raise error("two outputs would be written to one file", output)
+        written.add(real)
 
 
 def make_folder(path: str) -> None:

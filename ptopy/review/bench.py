@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from ptopy.diagnostics import either, error
 from ptopy.passes.policy import Policy
-from ptopy.review.findings import built_in_findings
+from ptopy.review.findings import REVIEWED, built_in_findings
 from ptopy.review.plugins import Plugin
 
 
@@ -22,6 +22,8 @@ class Bench:
             for finding, variant, policy in plugin.variants:
                 if self.findings.setdefault(finding, {}).setdefault(variant, policy) is not policy:
                     raise error(f"the variant {finding}={variant} exists already", path)
+        for finding, variants in self.findings.items():  # a new one needs something to be compared with
+            self.findings[finding] = {REVIEWED: Policy} | variants
 
     def read_choices(self, spelled: Iterable[str]) -> dict[str, str]:
         """The variant of each finding, from `ID=VARIANT` texts."""

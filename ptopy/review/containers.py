@@ -10,7 +10,7 @@ from ptopy.dialects.func import functions_in
 from ptopy.ir import Op, detach
 from ptopy.passes.containers.backends import ContainerPolicy, children_of
 from ptopy.passes.containers.symbols import imports_of
-from ptopy.passes.containers.warn_no_entry import EntryPolicy, WarnNoEntry
+from ptopy.passes.containers.warn_no_entry import EntryPolicy
 
 
 class DropStrays(ContainerPolicy):
@@ -28,14 +28,7 @@ class RefuseStrays(ContainerPolicy):
         raise error("found non-module top-level ops in a container")
 
 
-class WarnOfWholeInput(EntryPolicy):
-    """One warning, if nothing in the whole input is an entry or has external visibility."""
-
-    def rearrange(self, passes: list[str]) -> list[str]:
-        return [*passes, WarnNoEntry.name]
-
-
-class WarnOfEachChild(WarnOfWholeInput):
+class WarnOfEachChild(EntryPolicy):
     """A warning for each module without an entry, unless a sibling calls one of its functions."""
 
     def unreachable(self, root: Module) -> list[Module]:

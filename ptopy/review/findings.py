@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ptopy.passes.containers.backends import ContainerPolicy
+from ptopy.passes.containers.warn_no_entry import EntryPolicy
 from ptopy.passes.policy import Policy
 from ptopy.passes.sections.kinds import CorePolicy
 from ptopy.review import containers, cores, helpers, peers, segments
@@ -11,7 +12,7 @@ REVIEWED = "reviewed"
 
 Findings = dict[str, dict[str, type[Policy]]]
 
-# A bare default policy, or `Policy` itself, changes nothing.
+# `Policy` itself changes nothing.
 _POLICIES = {
     "cohesive-segments": (segments.CutAtNeutralOps, segments.AbsorbNeutralOps, segments.JoinAcrossPureOps),
     "ambiguous-op-absorbed": (cores.AbsorbAmbiguousOps, cores.RefuseAmbiguousOps, CorePolicy),
@@ -19,7 +20,7 @@ _POLICIES = {
     "peer-lookup-unique": (peers.TakeFirstSymbol, peers.DemandOneMatch, Policy),
     "private-peer-fallback": (peers.FallBackToPrivate, peers.IgnorePrivate, Policy),
     "helper-single-pipe": (helpers.SyncThenInline, helpers.AssertOnePipe, Policy),
-    "no-entry-silent": (Policy, containers.WarnOfEachChild, containers.WarnOfWholeInput),
+    "no-entry-silent": (Policy, containers.WarnOfEachChild, EntryPolicy),
 }
 
 

@@ -19,6 +19,7 @@ from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.pipeline import LOWER
 from ptopy.passes.policy import Policy
 from ptopy.passes.registry import PASS_MODULES
+from ptopy.review.hooks import ANSWERS, missing_hook
 from ptopy.syntax.interop import adopt_nested
 
 
@@ -33,6 +34,10 @@ class Plugin(Policy):
         if not (self.passes or self.variants):
             problem = error("the plugin defines no pass and no variant", path)
             raise problem.note('a pass class needs a `name`, and a policy class `review = "ID=VARIANT"`')
+        for cls in classes:
+            is_used = "name" in vars(cls) if issubclass(cls, ModulePass) else "review" in vars(cls)
+            if is_used and (missing := missing_hook(cls, classes)):
+                raise error(missing, path)
         known = {*PASS_MODULES, *taken}
         for cls in self.passes:
             if cls.name in known or cls.name == LOWER:
@@ -70,33 +75,40 @@ def _classes_in(path: str) -> list[Any]:
     found = (each for each in vars(module).values() if isinstance(each, type))
     classes = [cls for cls in dict.fromkeys(found) if cls.__module__ == module.__name__]
     for cls in (cls for cls in classes if issubclass(cls, ModulePass | Policy)):
+        checks = ANSWERS if issubclass(cls, Policy) else {}
         for name, member in list(vars(cls).items()):
             if isinstance(member, FunctionType) and member.__code__.co_filename == path:
-                setattr(cls, name, _blamed(member, path))
+                setattr(cls, name, _blamed(member, path, checks.get(name)))
     return classes
 
 
 @contextmanager
-def _blaming(path: str) -> Iterator[None]:
+def _blaming(path: str, fallback_line: int | None = None) -> Iterator[None]:
     """A fault in a plugin is its author's mistake, so it is a diagnostic on the plugin's line."""
     try:
         yield
     except CompileError:
         raise
-    except Exception as problem:
+    except (Exception, SystemExit) as problem:
         lines = [
             frame.lineno for frame in traceback.extract_tb(problem.__traceback__) if frame.filename == path
         ]
-        line = lines[-1] if lines else getattr(problem, "lineno", None)
+        line = lines[-1] if lines else getattr(problem, "lineno", fallback_line)
         where = f"{path}:{line}" if line else path
         raise error(f"the plugin raised {type(problem).__name__}: {problem}", where) from None
 
 
-def _blamed(function: Callable[..., Any], path: str) -> Callable[..., Any]:
+def _blamed(function: Callable[..., Any], path: str, check: Callable[..., Any] | None) -> Callable[..., Any]:
+    line = function.__code__.co_firstlineno
+
     @wraps(function)
     def guarded(*arguments: Any, **named: Any) -> Any:
-        with _blaming(path):
-            return function(*arguments, **named)
+        with _blaming(path, line):
+            answer = function(*arguments, **named)
+        try:
+            return check(answer, *arguments, *named.values()) if check else answer
+        except TypeError as problem:
+            raise error(f"in {function.__qualname__}: {problem}", f"{path}:{line}") from None
 
     return guarded
 

@@ -64,6 +64,11 @@ class _Formatter(argparse.HelpFormatter):
 
 
 def add_shared_flags(parser: ArgumentParser) -> None:
+    add_pipeline_flags(parser)
+    _add_dump_flags(parser)
+
+
+def add_pipeline_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", dest="output", metavar="FILE", default="-", help="the output file (default: standard output)")
     add("--version", action="version", version=f"ptopy {__version__}")
@@ -100,6 +105,10 @@ def add_shared_flags(parser: ArgumentParser) -> None:
     )
     add("--review", action="append", default=[], metavar="ID=VARIANT", help="choose a variant of a finding")
     add("--load-plugin", action="append", default=[], metavar="FILE.py", help="add passes and variants")
+
+
+def _add_dump_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
     add("--mlir-print-op-generic", action="store_true", help="print IR in generic form")
     for moment in ("before", "after"):
         add(

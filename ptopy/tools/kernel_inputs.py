@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import os
 from collections.abc import Iterable
 from typing import Any, get_args
 
 import numpy as np
 
 from ptopy.diagnostics import error
+from ptopy.driver.files import refuse_overwrites
 from ptopy.passes.options import SyncMode
 from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.kernel_flags import assignments, number_in
@@ -33,17 +33,6 @@ def read_inputs(flags: argparse.Namespace, outputs: Iterable[str | None]) -> dic
     for name, text in texts.items():
         given[name] = load_arrays(text, ".npy") if (number := number_in(text)) is None else number
     return {f"%{name.removeprefix('%')}": value for name, value in given.items()}
-
-
-def refuse_overwrites(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
-    read, written = [path for path in inputs if path and os.path.exists(path)], set()
-    for output in filter(None, outputs):
-        for path in read if os.path.exists(output) else ():
-            if os.path.samefile(path, output):
-                raise error("the output would overwrite an input", path)
-        if (real := os.path.realpath(output)) in written:
-            raise error("two outputs would be written to one file", output)
-        written.add(real)
 
 
 def _native(array: Any) -> Any:

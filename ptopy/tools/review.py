@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
-
-from ptopy.diagnostics import CompileError, error
+from ptopy.diagnostics import CompileError
 from ptopy.driver.comparison import compare_variants, report
-from ptopy.driver.files import write_output
+from ptopy.driver.files import refuse_overwrites, write_output
 from ptopy.review.bench import Bench
 from ptopy.syntax.sources import read_source
-from ptopy.tools.flags import ArgumentParser, add_shared_flags, observers_from, options_from
+from ptopy.tools.flags import ArgumentParser, add_pipeline_flags, options_from
 
 
 def build_parser() -> ArgumentParser:
@@ -18,19 +16,16 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--summary", action="store_true", help="leave the diffs out")
     parser.add_argument("--emit-pto-ir", action="store_true", help="compare the lowered IR instead of C++")
     parser.add_argument("--no-sync", action="store_true", help="leave auto-sync out")
-    add_shared_flags(parser)
+    add_pipeline_flags(parser)
     return parser
 
 
 def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
     options = options_from(flags, level=None, sync="none" if flags.no_sync else "insert")
-    if observers_from(flags, options):
-        raise error("ptopy review prints no IR and no timings").note("use ptopy compile --review ID=VARIANT")
     bench = getattr(flags, "bench", None) or Bench()
     source = read_source(flags.input)
-    if flags.input != "-" and os.path.isfile(flags.output) and os.path.samefile(flags.input, flags.output):
-        raise error("the output would overwrite the input", flags.input)
+    refuse_overwrites([flags.input, *flags.load_plugin], [flags.output])
     results = compare_variants(
         source, options, bench, bench.read_choices(flags.review), as_ir=flags.emit_pto_ir
     )

@@ -6,11 +6,11 @@ import sys
 
 from ptopy.diagnostics import error
 from ptopy.dialects.pto.trace_format import TABLE_COMMENT, NameTable, read_table
-from ptopy.driver.files import write_output
+from ptopy.driver.files import refuse_overwrites, write_output
 from ptopy.sim.timeline.perfetto import perfetto_json
 from ptopy.sim.timeline.records import decode
 from ptopy.tools.flags import ArgumentParser
-from ptopy.tools.kernel_inputs import load_arrays, refuse_overwrites
+from ptopy.tools.kernel_inputs import load_arrays
 
 
 def build_parser() -> ArgumentParser:

@@ -41,6 +41,10 @@ class Renumber(ModulePass):
 '''
 
 
+def variant(base, method):
+    return f"from ptopy.review import {base}\nclass A({base}):\n  review = 'mine=a'\n  def {method}"
+
+
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -85,6 +89,9 @@ def test_a_plain_xdsl_pass_joins_the_pipeline_and_takes_options(capsys):
     ("plugin", "message"),
     [
         ("x = (", "fix.py:1: error: the plugin raised SyntaxError"),
+        ("raise SystemExit('bye')", "fix.py:1: error: the plugin raised SystemExit: bye"),
+        (STOCK_PASS.replace("def apply", "def run"), "expected Renumber to define apply"),
+        (variant("SegmentPolicy", "join(self, gap): return True"), "expected A to define joins or rearrange"),
         ("x = 1", "fix.py: error: the plugin defines no pass and no variant"),
         (STOCK_PASS.replace("self.to,", "1 // 0,"), "fix.py:19: error: the plugin raised ZeroDivisionError"),
         (STOCK_PASS.replace(", 32)", ", 16)"), "the IR became invalid in the pass renumber"),
@@ -101,6 +108,33 @@ def test_a_faulty_plugin_gets_a_diagnostic(capsys, plugin, message):
     assert guarded(main.main, ["compile", "k.pto", "--load-plugin", "fix.py", "-o", "k.cpp"]) == 1
     assert message in capsys.readouterr().err
     assert not Path("k.cpp").exists()
+
+
+@pytest.mark.parametrize(
+    ("base", "method", "message"),
+    [
+        ("Policy", "rearrange(self, passes): passes.reverse()", "a list of pass names, got None"),
+        ("Policy", "rearrange(self): return []", "takes 1 positional argument"),
+        ("CorePolicy", "core_of(self, op, arch): return 'aiv'", "'cube', 'vector' or None, got 'aiv'"),
+    ],
+)
+def test_a_wrong_answer_is_reported_at_the_method(capsys, base, method, message):
+    Path("fix.py").write_text(variant(base, method))
+    source = str(ROOT / "examples/traced_exp.mlir")
+    assert guarded(main.main, ["compile", source, "--load-plugin", "fix.py", "--review", "mine=a"]) == 1
+    assert re.match(f"fix.py:4: error: .*{message}", capsys.readouterr().err)
+
+
+def test_a_core_may_be_given_by_its_name(capsys):
+    Path("fix.py").write_text(variant("CorePolicy", "core_of(self, op, arch): return 'cube'"))
+    assert guarded(main.main, ["review", "k.pto", "--load-plugin", "fix.py", "--emit-pto-ir"]) == 0
+    assert re.search(r"mine: differs\n.*\+module .*kernel_kind<cube>", capsys.readouterr().out, re.S)
+
+
+def test_an_entry_policy_brings_its_pass(capsys):
+    Path("fix.py").write_text(variant("EntryPolicy", "unreachable(self, root): return [root]"))
+    assert guarded(main.main, ["compile", "k.pto", "--load-plugin", "fix.py", "--review", "mine=a"]) == 0
+    assert "module with no entry" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

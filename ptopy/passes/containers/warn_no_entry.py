@@ -10,7 +10,10 @@ from ptopy.passes.policy import Policy
 
 
 class EntryPolicy(Policy):
-    """Which modules deserve the warning."""
+    """Which modules deserve the warning. Choosing one of these switches the pass on."""
+
+    def rearrange(self, passes: list[str]) -> list[str]:
+        return [*passes, WarnNoEntry.name]
 
     def unreachable(self, root: Module) -> list[Module]:
         functions = functions_in(root)
