@@ -103,7 +103,9 @@ def _passes_for(flag: str, module: Module, ctx: PassContext) -> Sequence[str]:
         problem = error(f"{flag} asks for {output.meaning}, which only PTOAS can make")
         raise problem.note("--out-dir writes units that PTOAS can compile")
     if backend is not None:
-        module.attributes[BACKEND] = STRING.wrap(backend)
+        overridden = [op for op in module.members if isinstance(op, Module) and own_backend(op)]
+        for each in (module, *overridden) if output.is_for_vpto else (module,):
+            each.attributes[BACKEND] = STRING.wrap(backend)
     return output.passes
 
 

@@ -13,6 +13,7 @@ from ptopy.driver.host_stub import host_stub
 from ptopy.driver.manifest import HOST_STUB, MANIFEST, manifest_of
 from ptopy.emit import emit_cpp
 from ptopy.emit.symbols import spelling_of
+from ptopy.ir import walk
 from ptopy.passes.containers.backends import children_of
 from ptopy.passes.containers.merge import merge_units
 from ptopy.passes.containers.split_backends import RETARGETED
@@ -27,13 +28,17 @@ def translation_unit(module: Module) -> str:
     units = children_of(module)
     for index, unit in enumerate(units):
         if own_backend(unit) == VPTO:
+            from ptopy.dialects.vpto.base import MicroOp  # only an input that has them loads them otherwise
+
             which = (
                 f"child '{unit.symbol}'" if unit.symbol else f"child {index}" if len(units) > 1 else "module"
             )
             holds = "".join(f" (with '{function.symbol}')" for function in members_of(unit)[:1])
             problem = unit.error(f"needs the {VPTO} backend, so {which}{holds} cannot go into a C++ file")
             problem.note("--out-dir DIR writes it as a unit for PTOAS to compile")
-            raise problem.note(f"--pto-backend={EMITC} retargets it to C++")
+            if not any(isinstance(op, MicroOp) for op in walk(unit)):
+                problem.note(f"--pto-backend={EMITC} retargets it to C++")
+            raise problem
     return _label(units) + emit_cpp(merge_units(units))
 
 

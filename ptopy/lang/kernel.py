@@ -54,7 +54,7 @@ class Kernel:
 
     def mlir(self, /, *arguments: Any, **keywords: Any) -> str:
         """The PTO IR as traced, with each op's Python line, and with no addresses or sync yet."""
-        return print_ir(self._traced(arguments, keywords)[0], locations=True)
+        return print_ir(self._traced(arguments, keywords)[0], locations=True, names=True)
 
     def cpp(self, /, *arguments: Any, **keywords: Any) -> str:
         """The C++ for the PTO-ISA library."""

@@ -47,7 +47,8 @@ def bound_of(timeline: Timeline) -> Bound | None:
 
 def next_step(survey: Survey) -> str:
     timeline = survey.timeline
-    if timeline is None or (bound := bound_of(timeline)) is None:
+    lacks_trips = 0 in survey.assumed.values() and survey.ops_left_out
+    if timeline is None or lacks_trips or (bound := bound_of(timeline)) is None:
         return "Give arguments for which the kernel runs and has work to do, as NAME=VALUE."
     if bound.share >= _SATURATED:
         return _lighten(survey, bound)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ptopy.dialects.pto.base import TileOp
 from ptopy.map.advice import bound_of, next_step
 from ptopy.map.copies import copies_table
 from ptopy.map.flags import depths_table, downgrades_table, flags_table
@@ -47,8 +46,7 @@ class Report:
 
 def _caveat(survey: Survey) -> str:
     """Why the time may not be that of the run which the reader has in mind."""
-    ran = {work.op for _, work in survey.work}
-    missed = sum(isinstance(op, TileOp) and op not in ran for op in survey.ops)
+    missed = survey.ops_left_out
     assumed = ", ".join(f"{name} = {value}" for name, value in survey.assumed.items())
     parts = [f"assumes {assumed}" * bool(assumed), f"leaves out {counted(missed, 'tile op')}" * bool(missed)]
     return " and ".join(filter(None, parts))

@@ -140,6 +140,11 @@ class Survey:
         slices = self.timeline.slices if self.timeline else ()
         return [(each, each.event) for each in slices if isinstance(each.event, Work)]
 
+    @cached_property
+    def ops_left_out(self) -> int:
+        ran = {work.op for _, work in self.work}
+        return sum(isinstance(op, TileOp) and op not in ran for op in self.ops)
+
     def used_spans(self, space: Space) -> list[tuple[int, int]]:
         """The runs of bytes that a buffer covers or that the run touched, in order."""
         spans = {(buffer.low, buffer.high) for buffer in self.buffers if buffer.space is space}

@@ -8,7 +8,8 @@ from ptopy.syntax.parser import parse_source
 __all__ = ["parse_source", "print_ir"]
 
 
-def print_ir(op: Op, *, generic: bool = False, locations: bool = False) -> str:
+def print_ir(op: Op, *, generic: bool = False, locations: bool = False, names: bool = False) -> str:
+    """With `names`, values keep theirs, where MLIR would number them."""
     from ptopy.syntax.printer import Printer  # compiling to C++ does without it
 
-    return Printer(op, generic, locations).text()
+    return Printer(op, generic, locations, names).text()

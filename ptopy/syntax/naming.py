@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from xdsl.ir import Block, Region, SSAValue
 
-from ptopy.ir import Op, ops_in
+from ptopy.ir import Op, name_of, ops_in
 
 
 class Naming:
     """A region is named whole before those nested in it, which each start from its final state."""
 
-    def __init__(self, root: Op, generic: bool) -> None:
+    def __init__(self, root: Op, generic: bool, keeps_names: bool = False) -> None:
         self.values: dict[SSAValue, str] = {}
         self.blocks: dict[Block, int] = {}
         self._generic = generic
+        self._keeps_names = keeps_names
         self._taken: dict[str, None] = {}
         self._number = self._argument = self._clash = 0
         self._name_results(root)
@@ -28,7 +29,9 @@ class Naming:
             for index, block in enumerate(region.blocks):
                 self.blocks[block] = index
                 for argument in block.args:
-                    self.values[argument] = self._next_number() if index else self._next_argument()
+                    self.values[argument] = self._kept_name(argument) or (
+                        self._next_number() if index else self._next_argument()
+                    )
                 for op in ops_in(block):
                     self._name_results(op)
                     nested += op.regions
@@ -40,10 +43,13 @@ class Naming:
         if names := () if self._generic else op.result_names():
             self.values.update(zip(op.results, map(self._unique, names), strict=True))
         elif len(op.results) == 1:
-            self.values[op.results[0]] = self._next_number()
+            self.values[op.results[0]] = self._kept_name(op.results[0]) or self._next_number()
         elif op.results:
             number = self._next_number()
             self.values.update((result, f"{number}#{result.index}") for result in op.results)
+
+    def _kept_name(self, value: SSAValue) -> str | None:
+        return self._unique(name) if self._keeps_names and (name := name_of(value)) else None
 
     def _next_number(self) -> str:
         self._number += 1

@@ -18,11 +18,11 @@ from ptopy.syntax.naming import Naming
 
 
 class Printer(printer.Printer):
-    def __init__(self, root: Op, generic: bool, locations: bool) -> None:
+    def __init__(self, root: Op, generic: bool, locations: bool, names: bool = False) -> None:
         self._out = StringIO()
         super().__init__(self._out, print_generic_format=generic, print_debuginfo=locations)
         self._root = root
-        self._naming = Naming(root, generic)
+        self._naming = Naming(root, generic, names)
 
     def text(self) -> str:
         self.print_op(self._root)

@@ -94,6 +94,16 @@ def test_integers_are_ordered_exactly_on_a3(compare):
     assert (result_of(body) == expected).all()
 
 
+def test_the_printed_ir_keeps_the_names_of_parameters(tmp_path, capsys):
+    @pto.jit
+    def kernel(c0: pto.In(pto.f32, 8), arg0: pto.Out(pto.f32, 8), factor: pto.f32):
+        arg0[...] = pto.load(c0) * factor
+
+    (tmp_path / "k.mlir").write_text(kernel.mlir())
+    assert main(["run", str(tmp_path / "k.mlir"), "factor=0"]) == 0
+    assert re.findall(r"%\w+", capsys.readouterr().out) == ["%c0", "%arg0", "%factor"]
+
+
 def test_names_may_be_reused_when_nothing_is_carried():
     def body(x, y):
         row = pto.load(x[0])

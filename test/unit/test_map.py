@@ -88,6 +88,12 @@ def test_scalars_that_are_not_given_are_owned_up_to(mapped):
     assert not any(line.startswith("This run") for line in mapped(text, "rows=32"))
 
 
+def test_a_run_that_lacks_its_trips_gives_no_tuning_advice(mapped):
+    text = (EXAMPLES / "traced_exp.mlir").read_text()
+    text = text.replace("  scf.for", "  pto.texp ins(%loaded : !tile) outs(%result : !tile)\n  scf.for")
+    assert mapped(text)[-1].startswith("Next step: Give arguments")
+
+
 def test_a_kernel_that_cannot_run_is_still_mapped(mapped):
     text = kernel(LOAD, "func.call @elsewhere() : () -> ()") + "func.func private @elsewhere()\n"
     lines = mapped(text)
