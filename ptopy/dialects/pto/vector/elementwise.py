@@ -223,11 +223,6 @@ class TDivS(VectorOp):
     a5_types = f"i8 ui16 ui32 {WIDE}"
     doubts = [read_after_dst("scalar")]
 
-    @property
-    def in_place(self) -> bool:  # type: ignore[override]
-        """To divide a scalar by a tile, A2/A3 first fills `dst` with it."""
-        return isinstance(self.src.type, TileType)
-
     def check(self, arch: Arch) -> None:
         tiles = [name for name in ("src", "scalar") if isinstance(getattr(self, name).type, TileType)]
         if len(tiles) != 1:
