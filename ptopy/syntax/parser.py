@@ -29,7 +29,7 @@ from ptopy.dialects.func import functions_fixed
 from ptopy.dialects.registry import OP_MODULES, SPELLING_MODULES
 from ptopy.ir import Op, append, new_block, replace_uses, same_type, text_of
 from ptopy.ir.create import new_op
-from ptopy.ir.verifier import ARCH_ATTRIBUTE, arch_of, verify
+from ptopy.ir.verifier import ARCH_ATTRIBUTE, arch_of, check_alone, verify
 from ptopy.syntax import statements
 from ptopy.syntax.attribute_parser import DEEPEST_NESTING, AttributeParser
 from ptopy.syntax.statements import SIMPLE_LOCATION, Key, Template, match_line, split_names
@@ -71,6 +71,7 @@ def _verify(module: Module, checked: Mapping[Arch, set[Op]] = {}) -> None:
 
 
 def _has_one_arch(module: Module, arch: Arch) -> bool:
+    check_alone(module, arch)  # in generic form it may have no body
     return all(
         arch_of(op) is arch and (not isinstance(op, Module) or _has_one_arch(op, arch))
         for op in module.members
