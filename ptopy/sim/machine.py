@@ -122,6 +122,9 @@ class Machine:
     def branch(self, core: Processor, op: Op, taken: bool) -> None:
         """Told of each decision on the op's first operand."""
 
+    def repeat(self, core: Processor, condition: Op, trips: int, goes_on: bool) -> None:
+        """Told of each decision of a while loop, which has made `trips` so far."""
+
     def launch_value(self, core: Processor, name: str, value: int) -> int:
         """The answer to a query such as the block index."""
         return value

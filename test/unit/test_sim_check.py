@@ -68,6 +68,24 @@ def test_a_race_is_named_by_its_accesses(steps, hazard):
     assert [each.details["hazard"] for each in check(vector_kernel(steps)).errors] == [hazard]
 
 
+def test_a_while_loop_is_driven_to_a_second_trip():
+    steps = f"""%last = scf.while (%i = %c0) : (index) -> index {{
+      %more = arith.cmpi slt, %i, %n : index; scf.condition(%more) %i : index
+    }} do {{
+    ^bb0(%j: index):
+      {COPY}; barrier V; %next = arith.addi %j, %c1000 : index; scf.yield %next : index
+    }}"""
+    assert kinds(steps, inputs={"n": 1000}) == []
+    assert kinds(steps) == ["error race"]
+
+
+def test_two_rare_branches_are_also_taken_together():
+    steps = """%p = arith.cmpi eq, %n, %c1000 : index; %q = arith.cmpi eq, %m, %c77 : index
+      scf.if %p {; load a; }; scf.if %q {; store a; }"""
+    (race,) = check(vector_kernel(steps)).errors
+    assert race.inputs == {"%n": 1000, "%m": 77}
+
+
 def test_the_suggested_flag_mends_the_race():
     (race,) = check(vector_kernel(f"flag MTE2 V; {RACE}")).errors
     assert "pto.set_flag[<PIPE_MTE2>, <PIPE_V>, <EVENT_ID1>]" in race.fix

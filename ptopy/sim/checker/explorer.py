@@ -222,6 +222,16 @@ class Explorer(Machine):
         for goal in self._open_goals(op, taken, (0, 1)):
             self._propose(op, goal, Solver(core, self._origins, self.is_fixed).for_branch(op, bool(goal)))
 
+    def repeat(self, core: Processor, condition: Op, trips: int, goes_on: bool) -> None:
+        if not goes_on or trips >= MANY:
+            self.met.add((condition, min(trips, MANY)))
+        goal = trips if goes_on else trips + 1  # what the other decision leads to
+        is_open = (condition, goal) not in self.met and self._attempts[condition, goal] < _ATTEMPTS
+        if trips < MANY and is_open and self._used:
+            self._attempts[condition, goal] += 1
+            solver = Solver(core, self._origins, self.is_fixed)
+            self._propose(condition, goal, solver.for_branch(condition, not goes_on))
+
     def trips(self, core: Processor, loop: For, indices: range) -> Iterable[int]:
         count = trip_count(indices.start, indices.stop, indices.step)
         for goal in self._open_goals(loop, min(count, MANY), range(MANY + 1)):

@@ -52,7 +52,15 @@ class Search:
             self.found.setdefault(fault.key, (fault, inputs))
 
     def _trials(self) -> Iterator[Trial]:
-        explorer, made = self._explorer, set[Trial]()
+        made: dict[Trial, None] = {}
+        yield from self._trials_for_goals(made)
+        # Two rare paths may race only with each other.
+        together = {name: value for trial in reversed(made) for name, value in trial.changes}
+        if together and (trial := Trial(0, tuple(sorted(together.items())))) not in made:
+            yield trial
+
+    def _trials_for_goals(self, made: dict[Trial, None]) -> Iterator[Trial]:
+        explorer = self._explorer
         for seed in range(_MOST_SEEDS):
             if seed and all(map(explorer.is_fixed, self.outcomes[0].inputs)):
                 return
@@ -64,7 +72,7 @@ class Search:
                     return
                 goal, trial = explorer.proposals.pop(0)
                 if goal not in explorer.met and trial not in made:
-                    made.add(trial)
+                    made[trial] = None
                     yield trial
 
     def _has_new_error(self, outcome: Outcome) -> bool:

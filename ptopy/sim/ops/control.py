@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 from xdsl.ir import Region
@@ -28,10 +29,10 @@ def run_region(core: Processor, region: Region, arguments: Sequence[Any] = ()) -
             return core.passed(last.inputs)
         block, handed = last.successors[0], last.inputs
         if len(last.successors) == 2:
-            core.op, taken, count = last, bool(core[handed[0]]), len(block.args)
+            core.op, taken, passed = last, bool(core[handed[0]]), len(block.args)
             core.machine.branch(core, last, taken)
             block, handed = (
-                (block, handed[1 : 1 + count]) if taken else (last.successors[1], handed[1 + count :])
+                (block, handed[1 : 1 + passed]) if taken else (last.successors[1], handed[1 + passed :])
             )
         arguments = core.passed(handed)
     return []
@@ -90,10 +91,10 @@ def if_(core: Processor, op: If) -> Steps[None]:
 def while_(core: Processor, op: Op) -> Steps[None]:
     before, after = op.regions
     carried = core.passed(op.inputs)
-    while True:
+    for trips in count():
         goes_on, *carried = yield from run_region(core, before, carried)
         condition: Any = before.block.last_op
-        core.machine.branch(core, condition, bool(goes_on))
+        core.machine.repeat(core, condition, trips, bool(goes_on))
         if not goes_on:
             break
         carried = yield from run_region(core, after, carried)
