@@ -14,15 +14,16 @@ from ptopy.analysis.symbolic import LONGEST_CYCLE, ZERO, Cycle, Linear, flattene
 from ptopy.dialects.arith import Select
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.handles import may_be_resized
 from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
 from ptopy.dialects.pto.pointers import AddPtr, ScalarAccess
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.tile_views import Subview
-from ptopy.dialects.pto.tiles import AllocTile, SetValidShape, TAssign
+from ptopy.dialects.pto.tiles import AllocTile, TAssign
 from ptopy.dialects.pto.types import BufferType, PipeType, PtrType, ViewType
 from ptopy.dialects.pto.views import MakeTensorView, PartitionView
 from ptopy.dialects.scf import For
-from ptopy.ir import Op, defining_op, ops_in, users
+from ptopy.ir import Op, defining_op, ops_in
 from ptopy.target import Arch, Space
 
 _MOST_CHOICES = 64  # a value that may be more things than this is taken as their span
@@ -99,7 +100,7 @@ class Aliasing:
     def keeps_valid_shape(self, tile: SSAValue) -> bool:
         """Whether the handle has the valid shape that it was made with for good."""
         is_rebound = tile in self._binders or tile in self._handles
-        return not is_rebound and not any(isinstance(user, SetValidShape) for user in users(tile))
+        return not is_rebound and not may_be_resized(tile)
 
     def _is_parameter(self, value: SSAValue) -> bool:
         return isinstance(value, BlockArgument) and value.block is self.function.entry_block

@@ -18,9 +18,9 @@ from ptopy.analysis.live_ranges import FORGETS, OVERWRITES, READS, WRITES, Event
 from ptopy.dialects.arith import Select
 from ptopy.dialects.func import Call, Func
 from ptopy.dialects.pto.base import PtoOp, TileOp
-from ptopy.dialects.pto.handles import moved_handles
+from ptopy.dialects.pto.handles import may_be_resized, moved_handles
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, AllocTile, HandleOp, SetValidShape
+from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, AllocTile, HandleOp
 from ptopy.dialects.pto.types import ViewType
 from ptopy.ir import Op, constant_of, defining_op, dtype_of
 from ptopy.target import Arch, Pipe
@@ -51,7 +51,7 @@ class Liveness:
         self.continued: list[tuple[int, int]] = []
         self._arch, self._implied = arch, implied
         self._moved = moved_handles(self.ops)
-        self._resized = {op.source for op in self.ops if isinstance(op, SetValidShape)}
+        self._resized = {tile for tile in owned if may_be_resized(tile)}
         self._units = _units_behind(self.ops, graph.handovers, owned, implied)
         self._carried = self._behind(t for _, t in graph.handovers if isinstance(t, BlockArgument))
         self._escaped: set[int] = set()

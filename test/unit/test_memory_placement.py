@@ -8,6 +8,7 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ptopy.passes.memory import buffers as plain
 from ptopy.passes.memory.buffers import Buffer, absorb, live_at, peak, side_by_side
 from ptopy.passes.memory.placement import _Board, conflicts, place
 
@@ -152,8 +153,9 @@ def test_the_peak_counts_given_bytes_only_beside_one_to_place() -> None:
     assert live_at(problem, 5) == [1, 2]
 
 
-def test_only_buffers_that_never_meet_are_absorbed() -> None:
-    first = Buffer(4, ranges=[(0, 2)])
-    assert not absorb(first, Buffer(8, ranges=[(2, 3)]))
-    assert absorb(first, Buffer(8, ranges=[(3, 4)]))
-    assert (first.size, first.ranges) == (8, [(0, 2), (3, 4)])
+def test_a_buffer_is_live_whenever_one_that_it_absorbs_is() -> None:
+    first, meeting, later = Buffer(4, ranges=[(0, 2)]), Buffer(4, ranges=[(2, 3)]), Buffer(8, ranges=[(5, 6)])
+    assert plain.live_together(first, meeting)
+    assert not plain.live_together(first, later)
+    absorb(first, [later, meeting, Buffer(4, ranges=[(1, 1)])])
+    assert (first.size, first.ranges) == (8, [(0, 3), (5, 6)])

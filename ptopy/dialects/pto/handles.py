@@ -30,5 +30,14 @@ def changed_handles(ops: list[Op]) -> set[SSAValue]:
     return moved_handles(ops).union(op.inputs[0] for op in ops if type(op) is SetValidShape)
 
 
+def may_be_resized(handle: SSAValue) -> bool:
+    """By an op of its own, or under another name, once a region has handed it on without a copy."""
+    return any(
+        type(user) is SetValidShape
+        or (user.is_terminator and not getattr(user.enclosing, "copies_handles", True))
+        for user in users(handle)
+    )
+
+
 def is_moved(handle: SSAValue) -> bool:
     return handle in moved_handles(filter(None, (defining_op(handle), *users(handle))))

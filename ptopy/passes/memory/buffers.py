@@ -33,14 +33,20 @@ class Buffer:
         self.on_one_pipe = on_one_pipe
 
 
-def absorb(buffer: Buffer, other: Buffer) -> bool:
-    """Let `buffer` stand for both, if they are never live together."""
-    ranges = sorted([*buffer.ranges, *other.ranges])
-    if any(earlier[1] >= later[0] for earlier, later in pairwise(ranges)):
-        return False
-    buffer.ranges, buffer.size = ranges, max(buffer.size, other.size)
-    buffer.on_one_pipe &= other.on_one_pipe
-    return True
+def live_together(one: Buffer, other: Buffer) -> bool:
+    return any(earlier[1] >= later[0] for earlier, later in pairwise(sorted([*one.ranges, *other.ranges])))
+
+
+def absorb(buffer: Buffer, others: Sequence[Buffer]) -> None:
+    """Let `buffer` stand for them too."""
+    ranges: list[tuple[int, int]] = []
+    for start, end in sorted(span for each in (buffer, *others) for span in each.ranges):
+        if ranges and ranges[-1][1] >= start:
+            start, earlier_end = ranges.pop()
+            end = max(end, earlier_end)
+        ranges.append((start, end))
+    buffer.ranges, buffer.size = ranges, max(each.size for each in (buffer, *others))
+    buffer.on_one_pipe &= all(other.on_one_pipe for other in others)
 
 
 def aligned(address: int, alignment: int) -> int:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue
 
@@ -12,9 +14,12 @@ from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTile
-from ptopy.ir import constant_of, defining_op, walk
+from ptopy.ir import Op, constant_of, defining_op, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
+
+if TYPE_CHECKING:
+    from ptopy.analysis.aliasing import Aliasing
 
 Place = tuple[object, int]  # a memory, or a value whose address is not known; and the bytes from its start
 
@@ -26,7 +31,7 @@ class CheckOperandOverlap(FunctionPass):
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
         ops = walk(function)
-        places = _Places(arch, moved_handles(ops))
+        places = _Places(function, ops, arch)
         for op in ops:
             if isinstance(op, PtoOp):
                 ctx.diagnostics += op.warnings(arch)
@@ -36,7 +41,7 @@ class CheckOperandOverlap(FunctionPass):
                 ctx.warn(op, caution)
             _check_apart(op, places, ctx)
             start: Any = op.accumulated
-            if start is not None and places.differ(start, result := op.inputs[-1]):
+            if start is not None and places.may_differ(start, result := op.inputs[-1]):
                 ctx.warn(
                     op, f"expects {_names(op, start, result)} at one address: the NPU adds to what dst holds"
                 )
@@ -63,9 +68,26 @@ def _names(op: TileOp, one: SSAValue, other: SSAValue) -> str:
 class _Places:
     """Where tiles are, as far as constants tell."""
 
-    def __init__(self, arch: Arch, moved: set[SSAValue]) -> None:
-        self.arch = arch
-        self.moved = moved
+    def __init__(self, function: Func, ops: Sequence[Op], arch: Arch) -> None:
+        self.function, self.ops, self.arch = function, ops, arch
+        self.moved = moved_handles(ops)
+
+    @cached_property
+    def aliasing(self) -> Aliasing:
+        from ptopy.analysis.aliasing import Aliasing
+
+        return Aliasing(self.function, self.ops, self.arch)
+
+    def may_differ(self, one: SSAValue, other: SSAValue) -> bool:
+        """It follows yields and selects: `one` may start at a known address that `other` never has."""
+        if self.start(one)[0] is self.start(other)[0]:
+            return self.differ(one, other)
+        from ptopy.analysis.footprint import ADDRESSED, any_of
+
+        ours, theirs = (any_of([self.aliasing.footprint(tile)]) for tile in (one, other))
+        size = other.type.size  # type: ignore[attr-defined]
+        is_known = all(each.root is ADDRESSED and each.length == size for each in (*ours, *theirs))
+        return is_known and not {each.low for each in ours} <= {each.low for each in theirs}
 
     def differ(self, one: SSAValue, other: SSAValue) -> bool:
         (base, start), (other_base, other_start) = self.start(one), self.start(other)

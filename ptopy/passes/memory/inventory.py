@@ -52,7 +52,7 @@ class Inventory:
         self.lasting: set[int] = set()
         self.unplaced: list[Op] = []
         self.claims: list[Claim] = []
-        self.accumulates_across_tiles = False
+        self.sums: list[TileOp] = []  # those that add to another tile than their result
 
         ops = walk(function)
         for op in ops:
@@ -61,7 +61,7 @@ class Inventory:
                 inside = footprints.get(definition_of(op.target()), ())
                 self.claims += [Claim(op, c.space, c.span, lasting=c.lasting) for c in inside]
             elif isinstance(op, TileOp) and op.runs_on is Pipe.M:
-                self.accumulates_across_tiles |= op.accumulated not in (None, getattr(op, "dst", None))
+                self.sums += [op] * (op.accumulated not in (None, getattr(op, "dst", None)))
             elif isinstance(op, Allocation) and not op.is_placed:
                 alignment = arch.memories[op.tile.space].safe_alignment
                 self._want(op, op.tile.space, op.tile.size, alignment, getattr(op, "count", 1))

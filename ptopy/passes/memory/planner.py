@@ -15,7 +15,7 @@ from ptopy.dialects.pto.types import BufferType
 from ptopy.ir import Op, walk
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.base import PassContext
-from ptopy.passes.memory.buffers import Buffer, absorb, side_by_side
+from ptopy.passes.memory.buffers import Buffer, absorb, live_together, side_by_side
 from ptopy.passes.memory.carried_tiles import warn_of_overwritten_carries, warn_of_overwritten_results
 from ptopy.passes.memory.inventory import Claim, Inventory, claims_of, raw_pointer_claims
 from ptopy.target import Space
@@ -115,7 +115,7 @@ class _Planner:
 
     def plan(self) -> None:
         addresses: dict[int, int] = {}
-        if self.inventory.accumulates_across_tiles and self.inventory.unplaced:
+        if self.inventory.sums and self.inventory.unplaced:
             self._join_accumulators()
         for space in self.inventory.wanted_spaces():
             units = [unit for unit in self.inventory.units_in(space) if unit not in self.joined]
@@ -130,10 +130,18 @@ class _Planner:
 
     def _join_accumulators(self) -> None:
         """A sum takes over the bytes of the tile that it continues, unless that is still needed."""
-        for pair in self.liveness.continued:
+        from ptopy.passes.memory.accumulators import joinable_tiles
+
+        inventory, continued = self.inventory, self.liveness.continued
+        for tiles in joinable_tiles(self.function, inventory.sums, inventory.arch):
+            first, *others = (inventory.units_of[tile][0] for tile in tiles)
+            absorb(inventory.buffers[first], [inventory.buffers[unit] for unit in others])
+            self.joined |= dict.fromkeys(others, first)
+        for pair in continued:
             first, second = map(self._leader, pair)
-            a, b = self.inventory.buffers[first], self.inventory.buffers[second]
-            if first != second and a.address is None and b.address is None and absorb(a, b):
+            a, b = inventory.buffers[first], inventory.buffers[second]
+            if first != second and a.address is None and b.address is None and not live_together(a, b):
+                absorb(a, [b])
                 self.joined[second] = first
 
     def _plan_space(self, space: Space, units: list[int]) -> list[int]:

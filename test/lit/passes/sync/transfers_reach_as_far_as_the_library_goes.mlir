@@ -55,3 +55,23 @@ func.func @indices_leave_a_window(%p: !pto.ptr<f32>, %x: !t, %y: !t, %at: !pto.t
   pto.mgather ins(%left, %at : !w, !pto.tile_buf<vec, 16x16xi32>) outs(%y : !t) {coalesce = #pto<coalesce elem>}
   return
 }
+
+// A fusion region hands on the handle itself, which then grows.
+// CHECK-LABEL: func.func @resized_under_another_name(
+// CHECK: pto.wait_flag[<PIPE_MTE2>, <PIPE_V>
+// CHECK-NEXT: pto.texp
+!any = !pto.tile_buf<vec, 16x16xf32, valid=?x?>
+func.func @resized_under_another_name(%in: !pto.partition_tensor_view<?x16xf32>, %x: !t) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c16 = arith.constant 16 : index
+  %top = pto.subview %x[%c0, %c0] sizes [16, 16] valid [%c1, %c16] : !t -> !any
+  %second = pto.subview %x[%c1, %c0] sizes [1, 16] : !t -> !row
+  %same = pto.fusion_region {
+    pto.yield(%top) : (!any) -> ()
+  } : !any
+  pto.set_validshape %same, %c16, %c16 : !any
+  pto.tload ins(%in : !pto.partition_tensor_view<?x16xf32>) outs(%top : !any)
+  pto.texp ins(%second : !row) outs(%second : !row)
+  return
+}
