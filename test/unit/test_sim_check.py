@@ -107,7 +107,7 @@ def test_a_reshaped_result_is_no_chain():
     steps = f"""%x = pto.alloc_tile : {long}; %y = pto.alloc_tile : {long}; %z = pto.alloc_tile : {square}
       %r = pto.treshape %y : {long} -> {square}
       pto.tneg ins(%x : {long}) outs(%y : {long}); pto.tneg ins(%r : {square}) outs(%z : {square})"""
-    assert "error race" in kinds(steps)
+    assert kinds(steps) == ["error race"]
 
 
 @pytest.mark.parametrize(("second", "span"), [("%c8", None), ("%c3", [12, 96])])
@@ -177,7 +177,7 @@ def test_an_unknown_input_is_refused():
 
 def test_a_fault_in_a_middle_trip_is_found():
     steps = f"for %i %c1000; %k = arith.cmpi eq, %i, %c77 : index; scf.if %k {{; {RACE}; }}; }}"
-    assert "error race" in kinds(steps)
+    assert kinds(steps) == ["error race"]
 
 
 def test_leaving_out_trips_makes_no_false_alarm():
@@ -189,7 +189,7 @@ def test_leaving_out_trips_makes_no_false_alarm():
 
 def test_what_follows_a_very_long_loop_is_reached():
     steps = f"%many = arith.constant 1000000000000 : index; for %i %many; barrier V; }}; {RACE}"
-    assert "error race" in kinds(steps)
+    assert kinds(steps) == ["error race"]
 
 
 def test_a_kernel_that_never_ends_is_not_called_clean():
