@@ -6,8 +6,8 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ptopy.dialects.pto.vector.base import NUMBERS
-from ptopy.lang import scalars
+from ptopy.dialects.pto.vector.base import BLOCK_BYTES, NUMBERS
+from ptopy.lang import fast_paths, scalars
 from ptopy.lang.cast_routes import route
 from ptopy.lang.control import unless_empty
 from ptopy.lang.dtypes import spelling
@@ -18,6 +18,7 @@ from ptopy.lang.tracer import class_named, emit, emit_in_order, tracer
 from ptopy.target import DTYPES, Space
 
 _COMMUTATIVE = ("add", "mul", "max", "min")
+_FILLED_BYTES = 2  # a fill has no narrower lanes
 
 
 def operands_of(*given: Any) -> list[Any]:
@@ -104,11 +105,17 @@ def compute(
 
 def spread(target: Tile, source: Any) -> None:
     """Fill a row-major tile from a number, or from a tile that broadcasts to it."""
-    if not isinstance(source, Tile):
-        emit("pto.texpands", scalar=scalars.as_type(source, target.type.dtype), dst=target)
-    elif same_shape(source.shape, target.shape):
+    if isinstance(source, Tile) and same_shape(source.shape, target.shape):
         _move(target, source)
-    elif scalars.same(source.shape[0], target.shape[0]):
+        return
+    repeats_a_row = isinstance(source, Tile) and not scalars.same(source.shape[0], target.shape[0])
+    if fast_paths.spills_over(target, BLOCK_BYTES if repeats_a_row else _FILLED_BYTES):
+        _move(target, widened(source, target.shape, target.type.dtype))
+    elif not isinstance(source, Tile):
+        emit(
+            "pto.texpands", scalar=scalars.as_type(source, target.type.dtype), dst=fast_paths.to_fill(target)
+        )
+    elif not repeats_a_row:
         emit("pto.trowexpand", src=source, dst=target)
     else:
         emit("pto.tcolexpand", src=widened(source, (1, target.shape[1]), target.type.dtype), dst=target)
@@ -243,7 +250,9 @@ def _combine(name: str, target: Tile, lhs: Any, rhs: Any) -> None:
         op, rhs = f"rowexpand{name}", as_column(rhs)
     else:
         op, rhs = f"colexpand{name}", widened(rhs, (1, shape[1]), dtype)
-    emit_in_order(f"pto.t{op}", [lhs, rhs, target])
+    emit_in_order(
+        f"pto.t{op}", [lhs, rhs, fast_paths.to_combine(op, target, lhs) if "expand" in op else target]
+    )
 
 
 def _binary(name: str, doc: str) -> Callable[..., Any]:
