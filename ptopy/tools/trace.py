@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 
+from numpy.lib.format import MAGIC_PREFIX
+
 from ptopy.diagnostics import error
 from ptopy.dialects.pto.trace_format import TABLE_COMMENT, NameTable, read_table
 from ptopy.driver.files import refuse_overwrites, write_output
@@ -28,8 +30,9 @@ def build_parser() -> ArgumentParser:
 def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
     refuse_overwrites([flags.buffer, flags.names], [flags.output])
-    is_array = flags.buffer.endswith(".npy")
-    buffer = load_arrays(flags.buffer, ".npy").tobytes() if is_array else _read(flags.buffer)
+    buffer = _read(flags.buffer)
+    if buffer.startswith(MAGIC_PREFIX):
+        buffer = load_arrays(flags.buffer, ".npy").tobytes()
     timeline = decode(buffer, _table_in(flags.names), flags.buffer)
     write_output(flags.output, perfetto_json(timeline))
     sys.stderr.write("".join(f"{warning}\n" for warning in timeline.warnings(flags.buffer)))
