@@ -126,9 +126,24 @@ def _argument(parameter: Parameter, binding: Binding) -> Any:
     if given is None:  # all bits set is NaN or -1, which shows what the kernel leaves unwritten
         size = int(np.prod(parameter.shape)) * parameter.dtype.itemsize
         return np.full(size, 255, np.uint8).view(parameter.dtype).reshape(parameter.shape)
+    if parameter.role == "scalar":
+        _check_scalar(parameter, given)
     if parameter.role == "out" and not (isinstance(given, np.ndarray) and given.flags.carray):
         raise mistake(f"expected a contiguous NumPy array that can be written for '{parameter.name}'")
     return np.ascontiguousarray(given) if parameter.role == "in" else given
+
+
+def _check_scalar(parameter: Parameter, given: Any) -> None:
+    number = given.item() if isinstance(given, np.ndarray | np.generic) and given.size == 1 else given
+    if parameter.dtype.kind in "iu":
+        limits = np.iinfo(parameter.dtype)
+        fits = isinstance(number, int) and limits.min <= number <= limits.max
+    else:
+        fits = isinstance(number, int | float)
+    if not fits:
+        raise mistake(
+            f"expected a number that {parameter.dtype} holds for '{parameter.name}', got {described(given)}"
+        )
 
 
 def _check_choice(what: str, given: Any, choices: Any) -> None:

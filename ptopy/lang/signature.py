@@ -8,11 +8,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ptopy.diagnostics import either
+from ptopy.diagnostics import CompileError, either
 from ptopy.lang.dtypes import spelling
-from ptopy.lang.places import Place, described, mistake
+from ptopy.lang.places import Place, described, mistake, user_frames
 from ptopy.lang.scalars import static_size
 from ptopy.sim.dtypes import numpy_dtype
+
+_ANNOTATIONS = (
+    "pto.In(dtype, *shape) or pto.Out makes a tensor and pto.f32 or pto.i32 a scalar; "
+    "compile-time parameters go after *"
+)
 
 
 class In:
@@ -36,6 +41,33 @@ class Out(In):
     role = "out"
 
 
+def _evaluated_signature(function: Callable[..., Any], place: Place) -> inspect.Signature:
+    """A postponed annotation is text, which may name the variables beside the definition."""
+    try:
+        return inspect.signature(function, eval_str=True, locals=dict(next(user_frames()).f_locals))
+    except NameError as problem:
+        raise mistake(f"cannot evaluate an annotation: {problem}", "", place) from None
+    except CompileError as problem:
+        problem.diagnostics[0].location = place.where
+        raise
+
+
+def _declared(parameter: inspect.Parameter, place: Place, needs_type: bool) -> Any:
+    annotation = parameter.annotation
+    is_plain = parameter.default is parameter.empty and parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
+    if is_plain and isinstance(annotation, In):
+        return annotation
+    if not needs_type:
+        return None
+    if not is_plain or any(annotation is each for each in (parameter.empty, In, Out, np.ndarray)):
+        raise mistake(
+            f"the parameter '{parameter.name}' needs an annotation with a type, and no default",
+            _ANNOTATIONS,
+            place,
+        )
+    return spelling(np.float32 if annotation is float else np.int64 if annotation is int else annotation)
+
+
 class Signature:
     """Positional parameters exist at run time: tensors, and scalars. Keyword-only ones are compile-time."""
 
@@ -43,45 +75,35 @@ class Signature:
         self.name = function.__name__
         self.declared: dict[str, Any] = {}  # an `In`, the element type of a scalar, or None
         self.defaults: dict[str, Any] = {}
-        self.python = inspect.signature(function, eval_str=True)
+        self.python = _evaluated_signature(function, place)
         for name, each in self.python.parameters.items():
+            if each.kind is each.KEYWORD_ONLY and isinstance(each.annotation, In):
+                raise mistake(f"the tensor '{name}' must stand before *", _ANNOTATIONS, place)
             if each.kind is each.KEYWORD_ONLY:
                 self.defaults[name] = each.default
-            elif isinstance(each.annotation, In) and each.default is each.empty:
-                self.declared[name] = each.annotation
-            elif not needs_types:
-                self.declared[name] = None
-            elif each.annotation is each.empty or each.default is not each.empty:
-                raise mistake(
-                    f"the parameter '{name}' needs an annotation and no default",
-                    "pto.In or pto.Out makes a tensor and pto.f32 or pto.i32 a scalar; "
-                    "compile-time parameters go after *",
-                    place,
-                )
             else:
-                self.declared[name] = spelling(
-                    {float: np.float32, int: np.int64}.get(each.annotation, each.annotation)
-                )
+                self.declared[name] = _declared(each, place, needs_types)
+        tensors = [each for each in self.declared.values() if isinstance(each, In)]
+        self.sizes = list(dict.fromkeys(n for each in tensors for n in each.shape if isinstance(n, str)))
+        for name in (name for name in self.sizes if name in self.declared):
+            raise mistake(
+                f"'{name}' names both a size and a run-time parameter",
+                "sizes are fixed at compile time: read it from .shape, or put the parameter after *",
+                place,
+            )
 
     def bind(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Binding:
         if len(arguments) > len(self.declared):
             raise mistake(f"{self.name} takes at most {len(self.declared)} arguments, got {len(arguments)}")
         given = dict(zip(self.declared, arguments, strict=False))
-        sizes = [
-            n
-            for each in self.declared.values()
-            if isinstance(each, In)
-            for n in each.shape
-            if isinstance(n, str)
-        ]
         for name in keywords:
             if name in given:
                 raise mistake(f"{self.name} got '{name}' twice")
-            if name not in (*self.declared, *self.defaults, *sizes):
-                known = list(dict.fromkeys([*self.defaults, *sizes, *self.declared]))
+            if name not in (*self.declared, *self.defaults, *self.sizes):
+                known = list(dict.fromkeys([*self.defaults, *self.sizes, *self.declared]))
                 raise mistake(
                     f"{self.name} has no parameter or size '{name}'",
-                    (known and f"it has {either(known)}") or "",
+                    f"it has {either(known)}" if known else "",
                 )
         given |= {name: value for name, value in keywords.items() if name in self.declared}
         return Binding(self, given, {name: value for name, value in keywords.items() if name not in given})
@@ -98,11 +120,7 @@ class Binding:
             if name in self.given:
                 _learn_sizes(name, tensors[name], self.given[name], settings, sources)
         settings = signature.defaults | settings
-        needed = [
-            *signature.defaults,
-            *(n for each in tensors.values() for n in each.shape if isinstance(n, str)),
-        ]
-        for name in needed:
+        for name in (*signature.defaults, *signature.sizes):
             if settings.get(name, inspect.Parameter.empty) is inspect.Parameter.empty:
                 raise mistake(
                     f"{signature.name} needs a value for '{name}'",

@@ -104,6 +104,16 @@ def test_the_printed_ir_keeps_the_names_of_parameters(tmp_path, capsys):
     assert re.findall(r"%\w+", capsys.readouterr().out) == ["%c0", "%arg0", "%factor"]
 
 
+def test_a_postponed_annotation_sees_the_variables_beside_it():
+    dtype, length = pto.f16, 24
+
+    @pto.jit
+    def kernel(out: "pto.Out(dtype, length)"):
+        out[...] = pto.full(out.shape, 3, out.dtype)
+
+    assert (kernel().dtype, kernel().shape) == (dtype, (length,))
+
+
 def test_names_may_be_reused_when_nothing_is_carried():
     def body(x, y):
         row = pto.load(x[0])

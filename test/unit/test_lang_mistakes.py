@@ -325,6 +325,17 @@ def rebinds_its_output(x: pto.In(pto.f32, 8), y: pto.Out(pto.f32, 8)):
     y = 2 * pto.load(x)  # noqa: F841  # here
 
 
+@pto.jit
+def store(y: pto.Out(pto.i32, 1), n: pto.i32):
+    y[0] = n
+
+
+def late_tensor(*, y: pto.Out(pto.f32, 8)): ...  # here
+def size_and_scalar(x: pto.In(pto.f32, "n"), n: pto.i32): ...  # here
+def postponed_mistake(x: "pto.In(pto.f32, (8, 8))"): ...  # here
+def postponed_unknown(x: "pto.In(dtype, 8)"): ...  # noqa: F821  # here
+
+
 ONES = np.ones(8, np.float32)
 
 
@@ -341,6 +352,12 @@ ONES = np.ones(8, np.float32)
         (lambda: double(n=8), "'x' is missing"),  # here
         (lambda: double.cpp(), "needs a value for 'n'"),  # here
         (lambda: double.cpp(m=8), "no parameter or size 'm'"),  # here
+        (lambda: store(n=2**31), "a number that int32 holds for 'n'"),  # here
+        (lambda: store(n=1.5), "a number that int32 holds for 'n'"),  # here
+        (lambda: pto.jit(late_tensor), "must stand before *"),
+        (lambda: pto.jit(size_and_scalar), "both a size and a run-time parameter"),
+        (lambda: pto.jit(postponed_mistake), "expected an extent"),
+        (lambda: pto.jit(postponed_unknown), "name 'dtype' is not defined"),
         (rebinds_its_output.cpp, "write y[...] = tile"),
         (lambda: double(ONES, threads=128), "a block is one core"),  # here
         (lambda: pto.jit(threads=128), "a block is one core"),  # here
