@@ -165,6 +165,7 @@ class Placer(Flow):
         first, last = block.places[node.index], block.places[end]
         free = [r for r in alike if r.uses[0][0].scope is block.scope and _is_up_between(r, first, last)]
         # Uses that guard the same bytes share a ring, which then also orders one after the other.
+        lack |= self._guarded(block.nodes[node.index : end], source)
         ring = next((ring for ring in free if ring.guards & lack), None)
         if ring is None and len(alike) < _MOST_RINGS:
             alike.append(ring := Ring(source, self._waiter, self.rows))
@@ -173,6 +174,15 @@ class Placer(Flow):
             ring.guards |= lack
             self._add_use(ring, block, node.index, end)
         return None
+
+    def _guarded(self, nodes: list[Node], source: int) -> int:
+        """The work of `source` among these nodes that the waiter needs when they next run."""
+        issued = needed = 0
+        for node in nodes:
+            issued |= node.issues
+            for pipe, needs in node.needs:
+                needed |= needs if pipe == self._waiter else 0
+        return issued & needed & self.dependences.on_pipe[source]
 
     def _add_turning_ring(self, loop: Loop, node: Node, lack: int, state: State) -> None:
         """Wait for the youngest of the slots that `node` lacks, as many trips back as it was issued."""
