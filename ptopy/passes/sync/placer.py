@@ -8,8 +8,10 @@ imply. Added sync only ever orders more, so what an earlier round has proved sta
 from __future__ import annotations
 
 from bisect import bisect_left
+from functools import reduce
+from operator import or_
 
-from ptopy.analysis.dependence import Clock, Dependences
+from ptopy.analysis.dependence import PIPES, Clock, Dependences, S
 from ptopy.passes.sync.flow import Flow, State
 from ptopy.passes.sync.program import (
     BARRIER,
@@ -18,6 +20,7 @@ from ptopy.passes.sync.program import (
     SET,
     WAIT,
     Block,
+    Branch,
     Flag,
     Loop,
     Node,
@@ -94,8 +97,8 @@ class Placer(Flow):
                 if added is None:
                     break
                 self._lack = 0
-                gaps[index].append(added)
-                state = self.synced(state, [added])
+                gaps[index] += added
+                state = self.synced(state, added)
             before.append(state := after)
             if index > _LOOKBACK:
                 before[index - _LOOKBACK - 1] = state  # never read again, so its rows may go
@@ -108,13 +111,13 @@ class Placer(Flow):
         inside = (inner for block in node.blocks for inner in block.nodes)
         return [need for inner in inside for need in self._needs(inner, clock, trip)]
 
-    def _mend(self, node: Node, state: State, before: list[State]) -> Sync | None:
+    def _mend(self, node: Node, state: State, before: list[State]) -> list[Sync] | None:
         """The sync to add in front of `node`, or None to leave that to a block around it."""
         block, loop = node.block, self._loop
         self._lack &= state[self._waiter]
         lack = self._lack & self.off_pipe[self._waiter]
         if not lack:  # other pipes come first, since a round trip of flags saves the barrier
-            return BARRIER, self._waiter
+            return [(BARRIER, self._waiter)]
         issued, start = _look_back(node, lack)
         if not start and loop is not None and self.has_gone_round:
             may_carry = self._rings_left > 0 and block.scope is loop.block.scope
@@ -125,21 +128,48 @@ class Placer(Flow):
             if lack & self.dependences.aged:  # the same step is later still in this trip
                 lack = self.dependences.at_any_age(lack)
                 issued, start = _look_back(node, lack)
-            if not start and may_carry and (added := self._carry(loop, node, lack, before)):
+            if not start and may_carry and (added := self._carry(loop, node, lack, before)) is not None:
                 return added
         if start or block.is_sealed or block.owner is loop:
             return self._add_flag(node, start, issued, before[start], lack)
         return None
 
-    def _add_flag(self, node: Node, start: int, issued: int, state: State, lack: int) -> Sync:
+    def _add_flag(self, node: Node, start: int, issued: int, state: State, lack: int) -> list[Sync]:
         block = node.block
         latest = (start and block.nodes[start - 1].issues & lack) or lack
         source = self._best_source(latest, lack, state)
+        if not issued >> source & 1 and (arms := self._arms_that_alone_need(node, source, lack)):
+            for arm in arms:
+                self.flags.append(flag := Flag(source, self._waiter, arm, 0, 0, 0))
+                arm.gaps[0] = [(SET, flag), *arm.gaps[0], (WAIT, flag)]  # a gap's sets come before its waits
+            return []
         flag = Flag(source, self._waiter, block, start, node.index, issued)
         flag.token = self.token(state, source)
         self.flags.append(flag)
         block.gaps[start].insert(0, (SET, flag))
-        return WAIT, flag
+        return [(WAIT, flag)]
+
+    def _arms_that_alone_need(self, node: Node, source: int, lack: int) -> list[Block]:
+        """Where a flag in front of a branch can go instead, so that the other paths do without it."""
+        if type(node) is not Branch or any(arm.is_sealed for arm in node.blocks):
+            return []
+        later = node.block.nodes[node.index + 1 : node.index + _LOOKBACK]
+        learners = range(len(PIPES)) if self._waiter == S else (self._waiter,)  # a wait on S stops issue
+        if any(needs & lack for each in later for pipe, needs in each.needs if pipe in learners):
+            return []
+        arms = [arm for arm in node.blocks if self._awaited_in(arm.nodes) & lack]
+        if len(arms) == len(node.blocks) and not node.may_skip:
+            return []
+        pair = (source, self._waiter)
+        return [
+            arm
+            for arm in arms
+            if not any(action == SET and (flag.source, flag.target) == pair for action, flag in arm.gaps[0])
+        ]
+
+    def _awaited_in(self, nodes: list[Node]) -> int:
+        """All that the waiter needs to be complete in these nodes."""
+        return reduce(or_, (needs for node in nodes for pipe, needs in node.needs if pipe == self._waiter), 0)
 
     def _best_source(self, latest: int, lack: int, state: State) -> int:
         """Of the pipes that run `latest`, the one whose set covers most of `lack`."""
@@ -150,7 +180,7 @@ class Placer(Flow):
 
     # From one trip to the next
 
-    def _carry(self, loop: Loop, node: Node, lack: int, before: list[State]) -> Sync | None:
+    def _carry(self, loop: Loop, node: Node, lack: int, before: list[State]) -> list[Sync] | None:
         """Order `node` after the last trip, if the last access that it lacks is in its own block."""
         block = node.block
         if not block.issued_from(node.index) & lack or _issued_beyond(block, loop) & lack:
@@ -177,12 +207,8 @@ class Placer(Flow):
 
     def _guarded(self, nodes: list[Node], source: int) -> int:
         """The work of `source` among these nodes that the waiter needs when they next run."""
-        issued = needed = 0
-        for node in nodes:
-            issued |= node.issues
-            for pipe, needs in node.needs:
-                needed |= needs if pipe == self._waiter else 0
-        return issued & needed & self.dependences.on_pipe[source]
+        issued = reduce(or_, (node.issues for node in nodes), 0)
+        return issued & self._awaited_in(nodes) & self.dependences.on_pipe[source]
 
     def _add_turning_ring(self, loop: Loop, node: Node, lack: int, state: State) -> None:
         """Wait for the youngest of the slots that `node` lacks, as many trips back as it was issued."""
