@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from functools import cache
 
-from ptopy.dialects.builtin import Module
 from ptopy.dialects.registry import OP_MODULES
 from ptopy.ir import Op, walk
 
 
-def ops_from(module: Module, *families: str) -> list[Op]:
+def ops_from(root: Op, *families: str) -> list[Op]:
     """The ops that these modules of the dialect define, in text order."""
     names = _names_in(families)
-    return [op for op in walk(module) if op.name in names]
+    return [op for op in walk(root) if op.name in names]
 
 
 @cache

@@ -12,6 +12,7 @@ from ptopy.dialects.func import Call, Func
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.sections import SECTIONS, Section, dissolve, own_kind, running_core
 from ptopy.ir import Op, erase, insert_before, ops_in, parent_of, replace_uses, walk
+from ptopy.passes.pipes import ops_from
 
 
 def inline_helpers(module: Module) -> None:
@@ -55,6 +56,8 @@ def _inline(call: Call, helper: Func) -> None:
                 f"calls the helper '{helper.symbol}' from {around} code, but it has {needed} work"
             )
             raise problem.note(f"move the call out of the {around} section or function")
+    if ops_from(helper, "frontend_pipes", "pipes", "reservations"):  # ids and names are the function's own
+        return
     caller = parent_of(call, Func)
     is_guarded = bool(parent_of(call, Section) or (caller and own_kind(caller)))
     needs_section = kind is not None and not is_guarded

@@ -6,11 +6,16 @@ from collections.abc import Iterable
 
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func, Return, definition_of, functions_in
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.marks import SUBKERNEL, text_attribute
 from ptopy.dialects.pto.sections import Section, own_kind, running_core, set_kind
+from ptopy.dialects.pto.types import BufferType
 from ptopy.ir import Op, ops_in
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.policy import Policy
-from ptopy.target import Arch, Core
+from ptopy.target import Arch, Core, Pipe
+
+_ROLE_CORES: dict[str | None, Core] = {"simd": Core.VECTOR, "simt": Core.VECTOR, "cube": Core.CUBE}
 
 
 class CorePolicy(Policy):
@@ -41,6 +46,30 @@ def votes(op: Op) -> bool:
     return getattr(op, "settles_core", True)
 
 
+def flag_pipes(op: Op) -> tuple[Pipe | None, Pipe | None] | None:
+    return op.signalled_pipes() if isinstance(op, PtoOp) else None
+
+
+def is_bound(op: Op, arch: Arch) -> bool:
+    """Whether it casts no vote, yet goes wrong on the other core: a scalar access or a cross-core flag."""
+    return not votes(op) and (None in (flag_pipes(op) or ()) or bool(op.phases(arch)))
+
+
+def guarded_core(function: Func) -> Core | None:
+    """The only core that runs its body. The other gets zeros for its results."""
+    return own_kind(function) if function.is_declaration else running_core(function)
+
+
+def _role_core(function: Func) -> Core | None:
+    return _ROLE_CORES.get(text_attribute(function, SUBKERNEL))
+
+
+def _hinted_cores(declaration: Func) -> set[Core]:
+    """Without a body, only its role and the memories that it is given say where its work is."""
+    hints = (type_.space.core for type_ in declaration.input_types if isinstance(type_, BufferType))
+    return {core for core in (_role_core(declaration), *hints) if core}
+
+
 class Ballot:
     """What the ops outside a function's sections say."""
 
@@ -50,12 +79,15 @@ class Ballot:
         self.sections = {op.kind for op in self.ops if isinstance(op, Section)}
         self.callees = [definition_of(op.target()) for op in self.ops if isinstance(op, Call)]
         self.cores: set[Core] = set()
+        self.bound: set[Core] = set()  # the cores of the ops that are bound to one
         self.has_ambiguous = False
         for op in self.ops:
             if (core := policy.core_of(op, arch)) is None:
                 self.has_ambiguous |= policy.is_ambiguous(op, arch)
             elif votes(op) and not isinstance(op, Section):
                 self.cores.add(core)
+            elif is_bound(op, arch):
+                self.bound.add(core)
 
     @property
     def only_forwards(self) -> bool:
@@ -71,6 +103,7 @@ class Kinds:
         self.policy = policy
         self._ballots: dict[Func, Ballot] = {}
         self._needs: dict[Func, set[Core]] = {}
+        self.result_cores: dict[Func, Core | None] = {}  # see `OneSided`
 
     def ballot(self, function: Func) -> Ballot:
         if function not in self._ballots:
@@ -86,15 +119,22 @@ class Kinds:
                 reached = waiting.pop()
                 if reached in self._needs:
                     needs |= self._needs[reached]
-                elif kind := own_kind(reached) if reached.is_declaration else running_core(reached):
+                elif kind := guarded_core(reached):
                     needs.add(kind)
-                elif not reached.is_declaration:
+                elif reached.is_declaration:
+                    needs |= _hinted_cores(reached)
+                else:
                     ballot = self.ballot(reached)
-                    needs |= ballot.cores | ballot.sections
+                    needs |= ballot.cores | ballot.bound | ballot.sections
                     waiting += set(ballot.callees) - seen
                     seen.update(ballot.callees)
             self._needs[function] = needs
         return self._needs[function]
+
+    def is_mixed(self, function: Func) -> bool:
+        """For a function that is left without a kind: whether it is meant for both cores."""
+        ballot = self.ballot(function)
+        return bool(ballot.cores or ballot.sections) or len(self.needed_by(function)) > 1
 
     def inferred(self, function: Func) -> Core | None:
         """Its callees cannot give a function a kind, as they guard themselves, but they can rule one out."""
@@ -103,7 +143,7 @@ class Kinds:
             seen.add(source)
             source = ballot.callees[0]
             ballot = self.ballot(source)
-        if len(ballot.cores) != 1 or ballot.sections or ballot.has_ambiguous:
+        if len(ballot.cores) != 1 or ballot.sections or ballot.has_ambiguous or ballot.bound - ballot.cores:
             return None
         (kind,) = ballot.cores
         needs = [self.needed_by(callee) for callee in (*self.ballot(function).callees, *ballot.callees)]
@@ -122,4 +162,24 @@ class Kinds:
         for function in unknown:
             if running_core(function) is None and (kind := self.inferred(function)):
                 set_kind(function, kind)
+        self._guard_callees([f for f in unknown if running_core(f) is None and self.is_mixed(f)])
         return [function for function in unknown if running_core(function) is None]
+
+    def _guard_callees(self, callers: list[Func]) -> None:
+        """Both cores reach what a mixed function calls, so bound ops or a role give such a callee a kind."""
+        seen = set(callers)
+        for caller in callers:
+            for callee in self.ballot(caller).callees:
+                if callee in seen or callee.is_declaration or running_core(callee):
+                    continue
+                seen.add(callee)
+                if bound := self.ballot(callee).bound:
+                    set_kind(callee, *bound)
+                elif (
+                    (role := _role_core(callee))
+                    and self.needed_by(callee) <= {role}
+                    and not callee.output_types
+                ):
+                    set_kind(callee, role)
+                else:
+                    callers.append(callee)

@@ -23,4 +23,4 @@ class NormalizeUncoveredTileSections(Pass):
         for function in kinds.mark(module):
             from ptopy.passes.sections.segments import SegmentPolicy, cover
 
-            cover(function, kinds, ctx.options.policy(SegmentPolicy))
+            cover(function, kinds, ctx.options.policy(SegmentPolicy), ctx)

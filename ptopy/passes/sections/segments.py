@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.func import Func
-from ptopy.dialects.pto.sections import SECTIONS, Section
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.sections import SECTIONS, Section, running_core
 from ptopy.ir import Op, append, detach, dtype_of, insert_before, move_before, ops_in, users, walk
 from ptopy.ir.verifier import arch_of
+from ptopy.passes.base import PassContext
 from ptopy.passes.policy import Policy
-from ptopy.passes.sections.kinds import Kinds
-from ptopy.passes.sections.statements import Statement, check_placeable, statements_of
+from ptopy.passes.sections.kinds import Kinds, votes
+from ptopy.passes.sections.statements import WRAP, Statement, check_placeable, statements_of
 from ptopy.target import Arch, Core
 
 
@@ -38,10 +40,10 @@ class SegmentPolicy(Policy):
         return False
 
 
-def cover(function: Func, kinds: Kinds, policy: SegmentPolicy) -> None:
-    statements = statements_of(function, kinds)
+def cover(function: Func, kinds: Kinds, policy: SegmentPolicy, ctx: PassContext) -> None:
+    statements, ops = statements_of(function, kinds), kinds.ballot(function).ops
     order, probes = [statement.op for statement in statements], set[Op]()
-    if any(op.only_observes for op in kinds.ballot(function).ops):
+    if any(op.only_observes for op in ops):
         from ptopy.passes.sections.probes import probes_in, take_in
 
         probes = probes_in(function)
@@ -49,7 +51,12 @@ def cover(function: Func, kinds: Kinds, policy: SegmentPolicy) -> None:
     if len(function.regions[0].blocks) > 1 and (work := [s.op for s in statements if not s.is_neutral]):
         problem = function.error("has several blocks and no single kind, so its sections cannot be inferred")
         raise problem.note("wrap this in pto.section.cube or pto.section.vector", work[0].where)
-    for segment in policy.segments(statements, arch_of(function)):
+    segments = _cut(function, statements, kinds, policy)
+    if segments or any(op.results and (isinstance(op, Call) or not votes(op)) for op in ops):
+        from ptopy.passes.sections.one_sided import OneSided  # an entry that only calls does without
+
+        OneSided(function, kinds, {op: each.core for each in segments for op in each.ops}).warn(ctx)
+    for segment in segments:
         section = insert_before(segment.ops[0], SECTIONS[segment.core].around())
         for op in segment.hoisted:
             move_before(section, op)
@@ -58,6 +65,46 @@ def cover(function: Func, kinds: Kinds, policy: SegmentPolicy) -> None:
         if probes:
             take_in(section, order[order.index(segment.ops[0]) :], probes)
         _check_no_escape(section)
+    if kinds.is_mixed(function):
+        for statement in statements:
+            _guard_bound_ops(statement, ctx)
+        if any(isinstance(op, PtoOp) and op.dirties_cache() for op in ops):
+            from ptopy.passes.sections.shared_updates import warn_of_shared_updates
+
+            warn_of_shared_updates(ops, ctx)
+
+
+def _cut(
+    function: Func, statements: Sequence[Statement], kinds: Kinds, policy: SegmentPolicy
+) -> list[Segment]:
+    """A load or a call whose value no section could hold is left to both cores, as PTOAS leaves it."""
+    calls = [s for s in statements if isinstance(s.op, Call) and s.op.results]
+    if calls and len(function.regions[0].blocks) == 1:
+        from ptopy.passes.sections.one_sided import OneSided
+
+        values = OneSided(function, kinds, {s.op: s.core for s in statements if s.core})
+        for statement in calls:
+            if (core := values.maker_of(statement.op)) and values.stray_use(statement.op.results, core):
+                statement.follow({core: statement.op})
+    try:
+        return policy.segments(statements, arch_of(function))
+    except CompileError:
+        if not (optional := [s for s in statements if s.is_optional and s.op.results]):
+            raise
+    for statement in optional:
+        statement.follow({})
+    return policy.segments(statements, arch_of(function))
+
+
+def _guard_bound_ops(statement: Statement, ctx: PassContext) -> None:
+    """Those that no run has taken get a section each, wherever they stand."""
+    for op, core in statement.bound.items():
+        if op.results or running_core(op):
+            continue
+        if core is None:
+            ctx.warn(op, f"runs on both cores, as nothing says which one it is for: {WRAP}")
+        else:
+            append(insert_before(op, SECTIONS[core].around()).body, detach(op))
 
 
 def _check_no_escape(section: Section) -> None:
@@ -80,6 +127,19 @@ class _Run:
         self.handles: set[SSAValue] = set()  # that its ops may have rebound or reshaped
         self.reach = -1  # the last statement that uses one of its values
         self.awaited: Op | None = None  # the op that makes that value
+
+    def decides(self, op: Op) -> bool:
+        """Whether its values go into every effect of the op."""
+        known, is_used = set[SSAValue](), False
+        for each in (op, *walk(op)):
+            if any(value in self.defined or value in known for value in each.inputs):
+                if each is op:
+                    return True
+                known.update(each.results)
+                is_used = True
+            elif not (each.regions or each.removable or each.is_terminator):
+                return False
+        return is_used
 
     def can_pass(self, op: Op) -> bool:
         """Whether an op without effects gives the same in front of the run as after it."""
@@ -170,7 +230,7 @@ class _Cutter:
         # Each core has its own copy of an array or a tile handle, and the other's would go stale.
         spaces = [getattr(value.type, "space", None) for value in inputs if dtype_of(value.type) is None]
         is_private = all(space is not None and space.core in (None, core) for space in spaces)
-        return is_private and not run.defined.isdisjoint(op.inputs)
+        return is_private and run.decides(op)
 
     def _blocked(self, run: _Run, statement: Statement, *, uses_value: bool) -> CompileError:
         core, op = run.segment.core, statement.op

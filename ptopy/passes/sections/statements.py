@@ -5,28 +5,31 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.func import Call, Func, definition_of
-from ptopy.dialects.pto.base import PtoOp
-from ptopy.dialects.pto.sections import Section
+from ptopy.dialects.func import Call, Func, definition_of, ops_of, reachable
+from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.ir import Op, ops_in, walk
 from ptopy.ir.verifier import arch_of
-from ptopy.passes.sections.kinds import Kinds, uncovered, votes
+from ptopy.passes.sections.kinds import Kinds, flag_pipes, is_bound, uncovered, votes
 from ptopy.target import Arch, Core, Pipe
 
 WRAP = "wrap the ambiguous region in pto.section.cube or pto.section.vector"
 _MOST_SHOWN = 3
 
+Use = tuple[Pipe, Core]
+
 
 class Statement:
     """A top-level op, summed up with all that it holds outside sections."""
 
-    __slots__ = ("ambiguous", "called", "followers", "op", "section", "work")
+    __slots__ = ("ambiguous", "bound", "called", "followers", "is_optional", "op", "section", "work")
 
     def __init__(self, op: Op) -> None:
         self.op = op
         self.work: dict[Core, Op] = {}  # the first op that needs each core
         self.followers: dict[Core, Op] = {}  # the same, among ops that cast no vote
         self.called: dict[Core, Op] = {}  # and among calls
+        self.bound: dict[Op, Core | None] = {}  # the followers that both cores must not run
+        self.is_optional = False  # it has no work of its own, and may stay outside sections
         self.ambiguous: list[Op] = []
         self.section: Op | None = None  # the first that it is or holds
 
@@ -42,6 +45,9 @@ class Statement:
     @property
     def can_follow(self) -> bool:
         return len(self.followers | self.called) == 1 and self.section is None
+
+    def follow(self, work: dict[Core, Op]) -> None:
+        self.work, self.is_optional = work, bool(work)
 
     def problem(self) -> CompileError:
         """Why no section can hold it."""
@@ -84,9 +90,13 @@ def statements_of(function: Func, kinds: Kinds) -> list[Statement]:
     statements = [_summed_up(top, arch, kinds, flags) for top in tops]
     # In a mixed function, ops that cast no vote get sections: all or none, so no pair of flags is parted.
     following = [statement for statement in statements if statement.is_neutral and statement.followers]
-    if (ballot.cores or ballot.sections) and all(statement.can_follow for statement in following):
+    all_follow = (ballot.cores or ballot.sections) and all(statement.can_follow for statement in following)
+    if kinds.is_mixed(function) and len(function.regions[0].blocks) == 1:
         for statement in following:
-            statement.work = statement.followers
+            if all_follow or (
+                statement.can_follow and statement.bound and None not in statement.bound.values()
+            ):
+                statement.follow(statement.followers)
     return statements
 
 
@@ -102,17 +112,18 @@ def _summed_up(top: Op, arch: Arch, kinds: Kinds, flags: _SharedFlags) -> Statem
             continue
         elif core := policy.core_of(op, arch) or flags.core_of(op):
             (statement.work if votes(op) else statement.followers).setdefault(core, op)
-        elif policy.is_ambiguous(op, arch) or (_pipes(op) and votes(op)):
+            if is_bound(op, arch):
+                statement.bound[op] = core
+        elif policy.is_ambiguous(op, arch) or (flag_pipes(op) and votes(op)):
             statement.ambiguous.append(op)
+        elif flag_pipes(op) and is_bound(op, arch):
+            statement.bound[op] = None
     if len(statement.work) == 1 and policy.absorbs_ambiguous_ops:
         statement.ambiguous = []
     if statement.work:  # a call needs no guard, but must not fall under the wrong one
-        statement.work = statement.called | statement.work
+        bound = {core: op for op, core in statement.bound.items() if core and op.core(arch)}
+        statement.work = statement.called | bound | statement.work
     return statement
-
-
-def _pipes(op: Op) -> tuple[Pipe | None, Pipe | None] | None:
-    return op.signalled_pipes() if isinstance(op, PtoOp) else None
 
 
 class _SharedFlags:
@@ -122,10 +133,11 @@ class _SharedFlags:
         self.function = function
         self.arch = arch
         self.place: dict[Op, int] = {}
-        self.spans: dict[tuple[Pipe, Core], tuple[int, int]] = {}  # the first and last places with such work
+        self.called: dict[Func, set[Use]] = {}
+        self.spans: dict[Use, tuple[int, int]] = {}  # the first and last places with such work
 
     def core_of(self, flag: Op) -> Core | None:
-        if (pipes := _pipes(flag)) is None:
+        if (pipes := flag_pipes(flag)) is None:
             return None
         if not self.place:
             self._survey()
@@ -148,16 +160,25 @@ class _SharedFlags:
         for place, top in enumerate(op for block in blocks for op in ops_in(block)):
             for op in uncovered([top]):
                 self.place[op] = place
-                if isinstance(op, Section):
-                    self._note(walk(op), op.kind, place)
-                elif core := op.core(self.arch):
-                    self._note([op], core, place)
-                else:
-                    for each in Core:
-                        self._note([op], each, place)
+                for use in self._uses([op, *walk(op)] if isinstance(op, Section) else [op]):
+                    first, _ = self.spans.get(use, (place, place))
+                    self.spans[use] = first, place
 
-    def _note(self, ops: Sequence[Op], core: Core, place: int) -> None:
-        for op in ops:
-            for phase in op.phases(self.arch):
-                first, _ = self.spans.get((phase.pipe, core), (place, place))
-                self.spans[phase.pipe, core] = first, place
+    def _uses(self, ops: Sequence[Op]) -> set[Use]:
+        """The pipes that these ops and their callees keep busy, with the cores that they do so on."""
+        found = self._own_uses(ops)
+        for call in (op for op in ops if isinstance(op, Call)):
+            if (callee := definition_of(call.target())) not in self.called:
+                reached = reachable(callee, lambda f: (definition_of(c.target()) for c in ops_of(f, Call)))
+                self.called[callee] = self._own_uses([op for each in reached for op in walk(each)])
+            found |= {use for use in self.called[callee] if running_core(call) in (None, use[1])}
+        return found
+
+    def _own_uses(self, ops: Sequence[Op]) -> set[Use]:
+        return {
+            (phase.pipe, core)
+            for op in ops
+            for phase in op.phases(self.arch)
+            for core in Core
+            if (running_core(op) or op.core(self.arch)) in (None, core)
+        }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from ptopy.dialects.func import Call, Func, definition_of
 from ptopy.dialects.pto.sections import Section, own_kind, running_core
 from ptopy.ir import Op, parent_of, walk
@@ -16,12 +18,13 @@ class ValidatePhysicalSectionBoundaries(FunctionPass):
     keeps_functions = True
 
     def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+        only_core = cache(_only_core)
         for op in [op for op in walk(function) if isinstance(op, (Section, Call))]:
             if isinstance(op, Section):
                 needs, what = op.kind, f"holds {op.kind} work"
                 if parent_of(op, Section):  # dominance rules out any other crossing
                     _check_captures(op)
-            elif kind := _declared_kind(op):
+            elif running_core(op) and (kind := only_core(definition_of(op.target()))):
                 needs, what = kind, f"calls the {kind} function '{op.callee}'"
             else:
                 continue
@@ -29,9 +32,15 @@ class ValidatePhysicalSectionBoundaries(FunctionPass):
                 ctx.warn(op, f"{what} in {around} code, so that work runs on neither core")
 
 
-def _declared_kind(call: Call) -> Core | None:
-    callee = definition_of(call.target())
-    return own_kind(callee) if callee.is_declaration else running_core(callee)
+def _only_core(callee: Func) -> Core | None:
+    if callee.is_declaration:
+        return own_kind(callee)
+    if kind := running_core(callee):
+        return kind
+    from ptopy.passes.sections.kinds import CorePolicy, Kinds  # a function without a kind has loaded it
+
+    needs = Kinds(CorePolicy()).needed_by(callee)
+    return next(iter(needs)) if len(needs) == 1 else None
 
 
 def _check_captures(section: Section) -> None:

@@ -35,3 +35,18 @@ func.func @unreachable_work() attributes {pto.kernel_kind = #pto.kernel_kind<vec
   func.call @on_cube() : () -> ()
   return
 }
+
+// -----
+
+func.func private @on_cube() attributes {pto.kernel_kind = #pto.kernel_kind<cube>} {
+  return
+}
+func.func private @between() {
+  func.call @on_cube() : () -> ()
+  return
+}
+func.func @through_a_call() attributes {pto.kernel_kind = #pto.kernel_kind<vector>} {
+  // expected-warning @below {{calls the cube function 'between' in vector code}}
+  func.call @between() : () -> ()
+  return
+}

@@ -123,3 +123,17 @@ func.func @cube_would_keep_the_old_shape(%x: !vec, %m: !mat, %k: index, %fill: f
   pto.texpands ins(%fill : f16) outs(%m : !mat)
   return
 }
+
+// -----
+
+!mat = !pto.tile_buf<mat, 16x16xf32, blayout=col_major, slayout=row_major>
+func.func @scalar_store_of_the_other_core(%m: !mat, %p: !pto.ptr<f32, ub>, %s: f32, %n: index) {
+  // expected-error @below {{saw both vector-like and cube-like ops}}
+  scf.for %i = %n to %n step %n {
+    // expected-note @below {{'pto.store_scalar' needs the vector core}}
+    pto.store_scalar %s, %p[%i] : !pto.ptr<f32, ub>, f32
+    // expected-note @below {{'pto.texpands' needs the cube core}}
+    pto.texpands ins(%s : f32) outs(%m : !mat)
+  }
+  return
+}
