@@ -77,6 +77,10 @@ class PtoOp(Op):
         """Whether its Vector code may run on the first Vector core only."""
         return False
 
+    def merges_within(self) -> Op | None:
+        """For a pure op: the op outside which no equal one may stand for it."""
+        return None
+
     def rebound(self) -> SSAValue | None:
         """The operand whose handle it points at other bytes."""
         return None

@@ -7,7 +7,8 @@ from typing import ClassVar
 from ptopy.cpp import Writer, call, cast
 from ptopy.dialects.constraints import I64
 from ptopy.dialects.pto.base import PtoOp
-from ptopy.ir import Result
+from ptopy.dialects.pto.sections import Section
+from ptopy.ir import Op, Result, parent_of
 
 
 class LaunchQuery(PtoOp):
@@ -15,6 +16,10 @@ class LaunchQuery(PtoOp):
 
     intrinsic: ClassVar[str]
     pure = True
+
+    def merges_within(self) -> Op | None:
+        """A section that no longer asked would get the guard of a FIFO that serves one Vector core."""
+        return parent_of(self, Section) if self.asks_subblock else None
 
     def emit(self, cpp: Writer) -> None:
         cpp.define(self.result, cast("int64_t", call(self.intrinsic)))

@@ -15,7 +15,7 @@ from ptopy.dialects.pto.rules import a5_only, dtypes, types_of
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.vpto.types import AlignType, MaskType, VRegType
-from ptopy.ir import Constraint, Kind, Op, dtype_of, text_of
+from ptopy.ir import Constraint, Kind, Op, dtype_of, parent_of, text_of
 from ptopy.target import DTYPES, Arch, Core, Space
 
 if TYPE_CHECKING:
@@ -108,6 +108,11 @@ class RegisterOp(VectorOp):
     pure = True
     tokens: ClassVar[str] = ""
     is_lanewise: ClassVar[bool] = False
+
+    def merges_within(self) -> Op:
+        """A register does not outlive its scope, and outside one the modes of rounding may change."""
+        scope = parent_of(self, VectorOp)
+        return self if scope is None else scope
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from xdsl.ir import Block
 
 from ptopy.dialects.func import Func
+from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.handles import changed_handles
 from ptopy.ir import Op, defining_op, erase, is_unused, name_of, ops_in, replace_uses, set_name, users, walk
 from ptopy.ir.fields import SEGMENT_SIZES
@@ -73,4 +74,6 @@ def _key(op: Op) -> Hashable:
         key += [
             id(stored) if name == SEGMENT_SIZES else (name, stored) for name, stored in op.properties.items()
         ]
+    if isinstance(op, PtoOp):
+        key.append(op.merges_within())
     return (*key, *op.attributes.items())
