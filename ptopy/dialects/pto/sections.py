@@ -54,12 +54,17 @@ def guard(cpp: Writer, core: Core) -> Iterator[None]:
     cpp.directive(f"#endif // {MACROS[core]}")
 
 
+def is_for_first_core(arch: Arch, ops: Sequence[Op]) -> bool:
+    """Whether this Vector code has a FIFO for the first core alone, and does not see to that itself."""
+    candidates = [op for op in ops if isinstance(op, PtoOp)] if arch.is_a5 else []
+    has_such_fifo = any(op.uses_one_subblock(arch) for op in candidates)
+    return has_such_fifo and not any(op.asks_subblock for op in candidates)
+
+
 @contextmanager
 def subblock_guard(cpp: Writer, core: Core, ops: Sequence[Op]) -> Iterator[None]:
     """Keeps the second Vector core out of code whose FIFO serves the first alone."""
-    candidates = [op for op in ops if isinstance(op, PtoOp)] if core is Core.VECTOR and cpp.arch.is_a5 else []
-    first_only = any(op.uses_one_subblock(cpp.arch) for op in candidates)
-    first_only = first_only and not any(op.asks_subblock for op in candidates)
+    first_only = core is Core.VECTOR and is_for_first_core(cpp.arch, ops)
     with cpp.braces("if (get_subblockid() == 0)") if first_only else nullcontext():
         yield
 

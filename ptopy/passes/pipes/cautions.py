@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, V2C
+from xdsl.ir import SSAValue
+
+from ptopy.dialects.func import owner
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, POPPED_INTO, V2C
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.pto.reservations import reservation_behind
+from ptopy.dialects.pto.sections import VectorSection, is_for_first_core, own_kind, running_core
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.ir import Op
+from ptopy.ir import Op, parent_of, walk
 from ptopy.ir.verifier import arch_of
 
 Caution = tuple[Op, str]
@@ -24,8 +29,10 @@ def cautions(ends: Sequence[InternalInit]) -> Iterator[Caution]:
         yield first, f"has {first.depth} slots, so a push may overwrite an unread entry; use an even number"
     for direction in (C2V, V2C):
         yield from _about_reservation(first, direction)
+        yield from _about_ownership(ends, direction)
     for init in ends:
         yield from _about_pops(init)
+        yield from _about_second_core(init)
 
 
 def _about_reservation(init: InternalInit, direction: int) -> Iterator[Caution]:
@@ -44,6 +51,52 @@ def _about_reservation(init: InternalInit, direction: int) -> Iterator[Caution]:
             reserved,
             f"holds {reserved.size} bytes, but its FIFO goes round {ring} and overwrites what follows",
         )
+
+
+def _about_ownership(ends: Sequence[InternalInit], direction: int) -> Iterator[Caution]:
+    """Only its own function and that function's callers keep their tiles off a reservation."""
+    core = POPPED_INTO[direction].core
+    consumer = next((init for init in ends if running_core(init) is core), None)
+    if consumer is None or (buffer := consumer.consumer_buffer(direction)) is None:
+        return
+    reserved, name = reservation_behind(buffer), DIRECTION_NAMES[direction]
+    if reserved is not None and running_core(reserved) not in (None, core):
+        yield (
+            reserved,
+            f"is not in {core} code, so the {name} consumer's tiles may share its bytes: "
+            f"reserve it in @{owner(consumer).symbol}",
+        )
+    for init in ends if consumer.gm_ring is None else ():
+        if not _is_same_address(init.consumer_buffer(direction), buffer):
+            yield init, f"pushes its {name} entries into another buffer than its peer pops them from"
+
+
+def _is_same_address(one: SSAValue | None, other: SSAValue) -> bool:
+    """Unless both are reserved, they may well be."""
+    first, second = reservation_behind(one), reservation_behind(other)
+    return first is None or second is None or first is second
+
+
+def _about_second_core(init: InternalInit) -> Iterator[Caution]:
+    """The guard that keeps the second Vector core out ends with the section."""
+    section, arch = parent_of(init, VectorSection), arch_of(init)
+    if section is None or own_kind(owner(init)) or not is_for_first_core(arch, inside := walk(section)):
+        return
+    written = {value for op in inside for phase in op.phases(arch) for value in phase.writes}
+    ops = walk(owner(init))
+    for op in ops[ops.index(inside[-1]) + 1 :]:
+        reads = (value for phase in op.phases(arch) for value in phase.reads)
+        if any(value in written and isinstance(value.type, TileType) for value in reads):
+            later = walk(parent_of(op, VectorSection) or op)
+            if not any(
+                isinstance(o, PtoOp) and (o.asks_subblock or o.uses_one_subblock(arch)) for o in later
+            ):
+                yield (
+                    op,
+                    "runs on both Vector cores, but reads a tile that only the first has written, "
+                    "in a section with a FIFO that does not split: move it into that section",
+                )
+                return
 
 
 def _about_pops(init: InternalInit) -> Iterator[Caution]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from xdsl.ir import Region
 
-from ptopy.dialects.func import Call, Func, definition_of, ops_of, owner, reachable
+from ptopy.dialects.func import Call, Func, definition_of, functions_in, ops_of, owner, reachable
 from ptopy.dialects.pto.fifo import DIRECTION_NAMES
 from ptopy.dialects.pto.pipe_pairs import group_ends, is_global_only, is_linkable
 from ptopy.dialects.pto.pipes import InternalInit
@@ -99,15 +100,11 @@ class _Flags:
     """The flags taken so far. A function shares them with the functions that it calls."""
 
     def __init__(self, inits: Ends, signals: Sequence[Any], *, several: bool) -> None:
-        self.claims: dict[Func, list[tuple[InternalInit, range]]] = {
-            owner(op): [] for op in (*inits, *signals)
-        }
-        self.by_hand: dict[Func, set[int]] = {function: set() for function in self.claims}
-        for op in signals:
-            self.by_hand[owner(op)].update(id_ % CROSS_CORE_IDS for id_ in _ids_of(op))
+        self.claims: dict[Func, list[tuple[InternalInit, range]]] = {owner(op): [] for op in inits}
+        self.by_hand = _ids_by_hand(signals)
         self.related = {function: [function] for function in self.claims}
-        for function in self.claims if several or signals else ():
-            for callee in _reached_from(function):
+        for function in self.claims if several else ():
+            for callee in reachable(function, _callees):
                 if callee in self.related and callee is not function:
                     self.related[function].append(callee)
                     self.related[callee].append(function)
@@ -124,7 +121,7 @@ class _Flags:
                 f"needs {count} more flags, but the FIFOs of a function must fit within "
                 f"{CROSS_CORE_IDS} hardware flag ids and {len(taken)} are taken"
             )
-        by_hand = {id_ for init in ends for each in self.related[owner(init)] for id_ in self.by_hand[each]}
+        by_hand = {id_ for init in ends for id_ in self.by_hand[owner(init)]}
         # An end that is compiled alone must choose as its peer does, which may see other flags.
         for run in free if len(ends) > 1 else free[:1]:
             if by_hand.isdisjoint(run):
@@ -144,6 +141,21 @@ class _Flags:
         for init in ends:
             init.flag_base = base
             self.claims[owner(init)].append((init, wanted))
+
+
+def _ids_by_hand(signals: Sequence[Any]) -> defaultdict[Func, set[int]]:
+    """For each function, those of every kernel that it is part of: a set may wait through a whole FIFO."""
+    own: defaultdict[Func, set[int]] = defaultdict(set)
+    for op in signals:
+        own[owner(op)].update(id_ % CROSS_CORE_IDS for id_ in _ids_of(op))
+    found: defaultdict[Func, set[int]] = defaultdict(set)
+    functions = functions_in(signals[0].get_toplevel_object()) if signals else []
+    called = {callee for function in functions for callee in _callees(function)}
+    for kernel in (reachable(function, _callees) for function in functions if function not in called):
+        ids = set[int]().union(*(own[function] for function in kernel))
+        for function in kernel:
+            found[function] |= ids
+    return found
 
 
 def _ids_of(signal: Any) -> range:
@@ -176,5 +188,5 @@ def _scope(op: Op) -> Region:
     return region
 
 
-def _reached_from(function: Func) -> list[Func]:
-    return reachable(function, lambda each: (definition_of(call.target()) for call in ops_of(each, Call)))
+def _callees(function: Func) -> list[Func]:
+    return [definition_of(call.target()) for call in ops_of(function, Call)]

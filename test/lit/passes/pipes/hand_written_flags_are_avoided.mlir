@@ -35,3 +35,30 @@ func.func @one_end(%slot: !pto.tensor_view<16x16xf32>) attributes {pto.kernel_ki
   pto.sync.set <PIPE_FIX>, 1
   return
 }
+
+// -----
+
+// The set is still up when the consumer pops, though neither function calls the other.
+// CHECK-COUNT-2: slot_num = 8, flag_base = 2}
+module attributes {pto.target_arch = "a5"} {
+  func.func private @announce() attributes {pto.kernel_kind = #pto.kernel_kind<cube>} {
+    pto.set_intra_block <PIPE_FIX>, 0
+    return
+  }
+  func.func private @producer() attributes {pto.kernel_kind = #pto.kernel_kind<cube>} {
+    %a = pto.import_reserved_buffer {name = "a", peer_func = @consumer} -> i32
+    %p = pto.initialize_l2l_pipe {dir_mask = 1, slot_size = 64, slot_num = 8} (%a : i32) -> !pto.pipe
+    return
+  }
+  func.func private @consumer() attributes {pto.kernel_kind = #pto.kernel_kind<vector>} {
+    %a = pto.reserve_buffer {name = "a", size = 8192, location = <vec>, auto = false, base = 0} -> i32
+    %p = pto.initialize_l2l_pipe {dir_mask = 1, slot_size = 64, slot_num = 8} (%a : i32) -> !pto.pipe
+    return
+  }
+  func.func @kernel() attributes {pto.entry} {
+    call @announce() : () -> ()
+    call @producer() : () -> ()
+    call @consumer() : () -> ()
+    return
+  }
+}
