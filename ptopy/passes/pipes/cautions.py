@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.func import owner
+from ptopy.dialects.func import ops_of, owner
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, POPPED_INTO, V2C
 from ptopy.dialects.pto.pipes import InternalInit
@@ -15,6 +15,7 @@ from ptopy.dialects.pto.sections import VectorSection, is_for_first_core, own_ki
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.ir import Op, parent_of, walk
 from ptopy.ir.verifier import arch_of
+from ptopy.target import Core
 
 Caution = tuple[Op, str]
 
@@ -32,6 +33,7 @@ def cautions(ends: Sequence[InternalInit]) -> Iterator[Caution]:
         yield from _about_ownership(ends, direction)
     for init in ends:
         yield from _about_pops(init)
+        yield from _about_guard(init)
         yield from _about_second_core(init)
 
 
@@ -77,20 +79,31 @@ def _is_same_address(one: SSAValue | None, other: SSAValue) -> bool:
     return first is None or second is None or first is second
 
 
+def _about_guard(init: InternalInit) -> Iterator[Caution]:
+    if running_core(init) is not Core.VECTOR or not (arch := arch_of(init)).is_a5:
+        return
+    scopes = (parent_of(init, VectorSection), owner(init) if own_kind(owner(init)) else None)
+    splits = any(op.split for op in init.transfers())
+    if splits and any(scope and is_for_first_core(arch, walk(scope)) for scope in scopes):
+        yield (
+            init,
+            "splits its entries, but a FIFO beside it does not, which keeps the second Vector core out",
+        )
+
+
 def _about_second_core(init: InternalInit) -> Iterator[Caution]:
     """The guard that keeps the second Vector core out ends with the section."""
     section, arch = parent_of(init, VectorSection), arch_of(init)
     if section is None or own_kind(owner(init)) or not is_for_first_core(arch, inside := walk(section)):
         return
-    written = {value for op in inside for phase in op.phases(arch) for value in phase.writes}
-    ops = walk(owner(init))
-    for op in ops[ops.index(inside[-1]) + 1 :]:
-        reads = (value for phase in op.phases(arch) for value in phase.reads)
-        if any(value in written and isinstance(value.type, TileType) for value in reads):
-            later = walk(parent_of(op, VectorSection) or op)
-            if not any(
-                isinstance(o, PtoOp) and (o.asks_subblock or o.uses_one_subblock(arch)) for o in later
-            ):
+    writes = (value for op in inside for phase in op.phases(arch) for value in phase.writes)
+    written = {value for value in writes if isinstance(value.type, TileType)}
+    sections = ops_of(owner(init), VectorSection)
+    for later in map(walk, sections[sections.index(section) + 1 :]):
+        if any(isinstance(op, PtoOp) and (op.asks_subblock or op.uses_one_subblock(arch)) for op in later):
+            continue
+        for op in later:
+            if any(value in written for phase in op.phases(arch) for value in phase.reads):
                 yield (
                     op,
                     "runs on both Vector cores, but reads a tile that only the first has written, "

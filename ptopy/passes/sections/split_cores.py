@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, functions_in
+from ptopy.dialects.func import Call, Func, definition_of, functions_fixed, functions_in
 from ptopy.dialects.pto.marks import EMITC, own_backend
 from ptopy.dialects.pto.sections import Section, dissolve, own_kind, running_core, set_kind
-from ptopy.ir import append, detach, erase, insert_before, parent_of, walk
+from ptopy.ir import append, detach, erase, insert_before, is_unused, parent_of, walk
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.sections.kinds import CorePolicy, Kinds
 from ptopy.target import Core
+
+Needs = Mapping[Func, set[Core]]  # the cores that each function has work for
 
 
 class SplitCoreModules(Pass):
@@ -18,25 +22,33 @@ class SplitCoreModules(Pass):
     name = "vpto-split-cv-module"
 
     def run(self, module: Module, ctx: PassContext) -> None:
-        children = [op for op in module.members if isinstance(op, Module)]
-        for child in children:
-            if own_backend(child) != EMITC:
-                _split_child(child, module, ctx)
-        copies = _copies(module)
-        if copies and children:
-            raise module.error(
-                "holds both modules and functions with sections", "move the functions into a child"
-            )
-        for op in module.members if copies else ():
-            erase(op)
-        for copy in copies:
-            append(module.block, copy)
+        kinds = Kinds(CorePolicy())
+        # Asked first, as a declaration has one definition only until the child that holds it is split.
+        with functions_fixed():
+            needs = {op: kinds.needed_by(definition_of(op)) for op in walk(module) if isinstance(op, Func)}
+        _split(module, kinds, needs)
 
 
-def _split_child(child: Module, parent: Module, ctx: PassContext) -> None:
+def _split(module: Module, kinds: Kinds, needs: Needs) -> None:
+    children = [op for op in module.members if isinstance(op, Module)]
+    for child in children:
+        if own_backend(child) != EMITC:
+            _split_child(child, module, kinds, needs)
+    copies = _copies(module, kinds, needs)
+    if copies and children:
+        raise module.error(
+            "holds both modules and functions with sections", "move the functions into a child"
+        )
+    for op in module.members if copies else ():
+        erase(op)
+    for copy in copies:
+        append(module.block, copy)
+
+
+def _split_child(child: Module, parent: Module, kinds: Kinds, needs: Needs) -> None:
     """The copies take the child's place, so that a container stays one level deep."""
     had_children = any(isinstance(op, Module) for op in child.members)
-    SplitCoreModules().run(child, ctx)
+    _split(child, kinds, needs)
     copies = [op for op in child.members if isinstance(op, Module)]
     if had_children or not copies:
         return
@@ -48,7 +60,7 @@ def _split_child(child: Module, parent: Module, ctx: PassContext) -> None:
     erase(child)
 
 
-def _copies(module: Module) -> list[Module]:
+def _copies(module: Module, kinds: Kinds, needs: Needs) -> list[Module]:
     """None if the module has a kind, which its sections must then match."""
     functions = [function for function in functions_in(module) if function.enclosing is module]
     sections = [op for function in functions for op in walk(function) if isinstance(op, Section)]
@@ -62,20 +74,21 @@ def _copies(module: Module) -> list[Module]:
             dissolve(section)
         return []
     used = {section.kind for section in sections} | set(map(own_kind, functions))
+    shared = (op for function in functions if not own_kind(function) for op in kinds.ballot(function).ops)
+    used.update(*(needs[op.target()] for op in shared if isinstance(op, Call)))
     if used <= {None}:
         return []
-    kinds = Kinds(CorePolicy())
     for function in functions:
         if own_kind(function) is None and kinds.ballot(function).cores:
             raise function.error(
                 "has work outside its sections", "run pto-normalize-uncovered-tile-sections first"
             )
-        if function.is_entry and not kinds.needed_by(function):
+        if function.is_entry and not needs[function]:
             raise function.error("is an entry of a mixed module, so it must contain a section or have a kind")
-    return [_copy_for(module, kind, kinds) for kind in (Core.VECTOR, Core.CUBE) if kind in used]
+    return [_copy_for(module, kind, needs) for kind in (Core.VECTOR, Core.CUBE) if kind in used]
 
 
-def _copy_for(module: Module, kind: Core, kinds: Kinds) -> Module:
+def _copy_for(module: Module, kind: Core, needs: Needs) -> Module:
     copy = module.clone()
     copy.properties.pop("sym_name", None)
     set_kind(copy, kind)
@@ -85,12 +98,16 @@ def _copy_for(module: Module, kind: Core, kinds: Kinds) -> Module:
         for op in walk(function):
             if isinstance(op, Section):
                 (dissolve if op.kind is kind else erase)(op)
-    kept = [new for new, old in functions.items() if kind in (kinds.needed_by(old) or {kind})]
+    kept = [new for new, old in functions.items() if kind in (needs[old] or {kind})]
     for function in kept:
         for call in (op for op in walk(function) if isinstance(op, Call)):
             callee = call.target()
             if own_kind(callee) not in (None, kind):
                 _drop_call(call, kind)
+            elif (
+                callee.is_declaration and kind not in (needs[functions[callee]] or {kind}) and is_unused(call)
+            ):
+                erase(call)  # the child that defines it has no copy of it for this core
             elif callee not in kept:  # what it does outside its sections happens on this core too
                 kept.append(callee)
     for function in functions.keys() - kept:

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Block, SSAValue
 from ptopy.dialects.arith import Constant
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.handles import changed_handles
-from ptopy.dialects.pto.types import BufferType
+from ptopy.dialects.pto.types import BufferType, PipeType
 from ptopy.dialects.scf import For, If, StructuredOp
 from ptopy.ir import Op, constant_of, erase, insert_before, is_unused, move_before, ops_in, replace_uses, walk
 from ptopy.passes.base import FunctionPass, PassContext
@@ -100,7 +100,10 @@ class _Folder:
             erase(op)
             return
         *body, end = ops_in(block)
-        if op.copies_handles and self.needs_copy([*arguments, *block.args, *end.inputs, *op.results]):
+        # An end of a FIFO collects its credits when its region ends, and a later one may have its flags.
+        holds_fifo = any(isinstance(type_, PipeType) for inner in body for type_ in inner.result_types)
+        handles = [*arguments, *block.args, *end.inputs, *op.results]
+        if holds_fifo or (op.copies_handles and self.needs_copy(handles)):
             self.fold_regions(op)
             return
         for argument, value in zip(block.args, arguments, strict=True):

@@ -113,3 +113,17 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+
+// -----
+
+!vec = !pto.tile_buf<vec, 16x16xf32>
+module attributes {pto.target_arch = "a5"} {
+  func.func @consumer(%x: !vec, %y: !vec, %a: i32, %b: i32) attributes {pto.kernel_kind = #pto.kernel_kind<vector>} {
+    %whole = pto.initialize_l2l_pipe {dir_mask = 1, slot_size = 1024, slot_num = 8, flag_base = 0} (%a : i32) -> !pto.pipe
+    // expected-warning @+1 {{splits its entries, but a FIFO beside it does not}}
+    %halves = pto.initialize_l2l_pipe {dir_mask = 1, slot_size = 2048, slot_num = 8, flag_base = 2} (%b : i32) -> !pto.pipe
+    pto.tpop(%x, %whole : !vec, !pto.pipe) {split = 0}
+    pto.tpop(%y, %halves : !vec, !pto.pipe) {split = 1}
+    return
+  }
+}
