@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, definition_of, functions_fixed, functions_in
+from ptopy.dialects.func import Call, Func, definition_of, functions_fixed, functions_in, owner
 from ptopy.dialects.pto.marks import EMITC, own_backend
 from ptopy.dialects.pto.sections import Section, dissolve, own_kind, running_core, set_kind
 from ptopy.ir import append, detach, erase, insert_before, is_unused, parent_of, walk
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.sections.kinds import CorePolicy, Kinds
+from ptopy.passes.tidy.cse import remove_unused
 from ptopy.target import Core
 
 Needs = Mapping[Func, set[Core]]  # the cores that each function has work for
@@ -116,6 +117,8 @@ def _copy_for(module: Module, kind: Core, needs: Needs) -> Module:
 
 
 def _drop_call(call: Call, kind: Core) -> None:
-    if any(result.first_use for result in call.results):
+    if not is_unused(call):
+        remove_unused(owner(call))  # the arithmetic that fed the other core's sections
+    if not is_unused(call):
         raise call.error(f"gives a result that the {kind} core uses, but '{call.callee}' runs on the other")
     erase(call)
