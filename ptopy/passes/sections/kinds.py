@@ -60,14 +60,14 @@ def guarded_core(function: Func) -> Core | None:
     return own_kind(function) if function.is_declaration else running_core(function)
 
 
-def _role_core(function: Func) -> Core | None:
+def role_core(function: Func) -> Core | None:
     return _ROLE_CORES.get(text_attribute(function, SUBKERNEL))
 
 
 def _hinted_cores(declaration: Func) -> set[Core]:
     """Without a body, only its role and the memories that it is given say where its work is."""
     hints = (type_.space.core for type_ in declaration.input_types if isinstance(type_, BufferType))
-    return {core for core in (_role_core(declaration), *hints) if core}
+    return {core for core in (role_core(declaration), *hints) if core}
 
 
 class Ballot:
@@ -166,7 +166,7 @@ class Kinds:
         return [function for function in unknown if running_core(function) is None]
 
     def _guard_callees(self, callers: list[Func]) -> None:
-        """Both cores reach what a mixed function calls, so bound ops or a role give such a callee a kind."""
+        """Both cores reach what a mixed function calls, so bound ops alone give such a callee its kind."""
         seen = set(callers)
         for caller in callers:
             for callee in self.ballot(caller).callees:
@@ -175,11 +175,5 @@ class Kinds:
                 seen.add(callee)
                 if bound := self.ballot(callee).bound:
                     set_kind(callee, *bound)
-                elif (
-                    (role := _role_core(callee))
-                    and self.needed_by(callee) <= {role}
-                    and not callee.output_types
-                ):
-                    set_kind(callee, role)
                 else:
                     callers.append(callee)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from xdsl.ir import BlockArgument, SSAValue
@@ -57,9 +57,21 @@ class OneSided:
                 known[callee] = OneSided(callee, self.kinds, {})._returned()
         return known[callee]
 
-    def stray_use(self, values: Iterable[SSAValue], core: Core) -> Op | None:
-        """An op of the other core, or of both, whose effect depends on them."""
-        return next((use for use in self._uses(values, core, set()) if not isinstance(use, Return)), None)
+    def misused(self, ops: Sequence[Op], core: Core) -> set[SSAValue]:
+        """The values, from the results of `ops` on, that an effect on the other core depends on."""
+        sources: dict[SSAValue, list[SSAValue]] = {result: [] for op in ops for result in op.results}
+        reached, found = list(sources), []
+        for value in reached:
+            onward, uses = self._step(value, core)
+            if not all(isinstance(use, Return) for use in uses):
+                found.append(value)
+            for each in onward:
+                if each not in sources:
+                    reached.append(each)
+                sources.setdefault(each, []).append(value)
+        for value in found:
+            found += sources.pop(value, ())
+        return set(found)
 
     def _returned(self) -> Core | None:
         seen: dict[Core, set[SSAValue]] = {core: set() for core in Core}
@@ -73,25 +85,30 @@ class OneSided:
     def _uses(self, values: Iterable[SSAValue], core: Core, seen: set[SSAValue]) -> Iterator[Op]:
         waiting = list(values)
         for value in waiting:
-            if value in seen:
+            if value not in seen:
+                seen.add(value)
+                onward, uses = self._step(value, core)
+                waiting += onward
+                yield from uses
+
+    def _step(self, value: SSAValue, core: Core) -> tuple[list[SSAValue], list[Op]]:
+        """On the other core: the values made from this one, and the ops whose effects depend on it."""
+        # A loop's results are what it carries.
+        onward = _handed_on(value, value.block.parent_op()) if isinstance(value, BlockArgument) else []
+        uses: list[Op] = []
+        is_its_tile = hasattr(value.type, "space") and value.type.space.core is core
+        for user in users(value):
+            if self._is_harmless(user, core) or (is_its_tile and isinstance(user, Call)):
                 continue
-            seen.add(value)
-            if isinstance(value, BlockArgument):  # a loop's results are what it carries
-                waiting += _handed_on(value, value.block.parent_op())
-            is_its_tile = hasattr(value.type, "space") and value.type.space.core is core
-            for user in users(value):
-                if self._is_harmless(user, core) or (is_its_tile and isinstance(user, Call)):
-                    continue
-                if handed := _handed_on(value, user):
-                    waiting += handed
-                elif user.regions or user.removable:
-                    waiting += user.results
-                    inner = (op for op in walk(user) if not (op.regions or op.removable or op.is_terminator))
-                    yield from (op for op in inner if not self._is_harmless(op, core))
-                elif changed := self._changed_by(user):
-                    waiting += changed
-                else:
-                    yield user
+            if handed := _handed_on(value, user) or self._changed_by(user):
+                onward += handed
+            elif user.regions or user.removable:
+                onward += user.results
+                inner = (op for op in walk(user) if not (op.regions or op.removable or op.is_terminator))
+                uses += (op for op in inner if not self._is_harmless(op, core))
+            else:
+                uses.append(user)
+        return onward, uses
 
     def _is_harmless(self, op: Op, core: Core) -> bool:
         if op.only_observes or (running_core(op) or self.placed.get(op) or op.core(self.arch)) is core:

@@ -83,8 +83,10 @@ def _cut(
         from ptopy.passes.sections.one_sided import OneSided
 
         values = OneSided(function, kinds, {s.op: s.core for s in statements if s.core})
-        for statement in calls:
-            if (core := values.maker_of(statement.op)) and values.stray_use(statement.op.results, core):
+        for core in Core:
+            making = [s for s in calls if values.maker_of(s.op) is core]
+            misused = values.misused([s.op for s in making], core)
+            for statement in (s for s in making if not misused.isdisjoint(s.op.results)):
                 statement.follow({core: statement.op})
     try:
         return policy.segments(statements, arch_of(function))

@@ -9,7 +9,7 @@ from ptopy.dialects.func import Call, Func, definition_of, ops_of, reachable
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.ir import Op, ops_in, walk
 from ptopy.ir.verifier import arch_of
-from ptopy.passes.sections.kinds import Kinds, flag_pipes, is_bound, uncovered, votes
+from ptopy.passes.sections.kinds import Kinds, flag_pipes, is_bound, role_core, uncovered, votes
 from ptopy.target import Arch, Core, Pipe
 
 WRAP = "wrap the ambiguous region in pto.section.cube or pto.section.vector"
@@ -28,7 +28,7 @@ class Statement:
         self.work: dict[Core, Op] = {}  # the first op that needs each core
         self.followers: dict[Core, Op] = {}  # the same, among ops that cast no vote
         self.called: dict[Core, Op] = {}  # and among calls
-        self.bound: dict[Op, Core | None] = {}  # the followers that both cores must not run
+        self.bound: dict[Op, Core | None] = {}  # the ops outside `work` that only one core may run
         self.is_optional = False  # it has no work of its own, and may stay outside sections
         self.ambiguous: list[Op] = []
         self.section: Op | None = None  # the first that it is or holds
@@ -106,8 +106,11 @@ def _summed_up(top: Op, arch: Arch, kinds: Kinds, flags: _SharedFlags) -> Statem
         if isinstance(op, Section):
             statement.section = statement.section or op
         elif isinstance(op, Call):
-            for needed in sorted(kinds.needed_by(definition_of(op.target()))):
+            needs = kinds.needed_by(callee := definition_of(op.target()))
+            for needed in sorted(needs):
                 statement.called.setdefault(needed, op)
+            if not (needs or op.results) and (role := role_core(callee)):  # its body does not guard itself
+                statement.bound[op] = role
         elif op.aliased() is not None and op.removable:  # a view, which both cores may make
             continue
         elif core := policy.core_of(op, arch) or flags.core_of(op):

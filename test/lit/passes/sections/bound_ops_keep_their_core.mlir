@@ -62,14 +62,15 @@ func.func private @stores_to_vec(%p: !ub, %s: f32, %n: index) {
   pto.store_scalar %s, %p[%n] : !ub, f32
   return
 }
-// CHECK-LABEL: @has_only_a_role
-// CHECK-SAME: pto.kernel_kind = #pto.kernel_kind<cube>
 func.func private @has_only_a_role(%p: !pto.ptr<f32>, %s: f32, %n: index) attributes {pto.ptodsl.subkernel_helper = "cube"} {
   pto.store_scalar %s, %p[%n] : !pto.ptr<f32>, f32
   return
 }
 // CHECK-LABEL: @calls_both
+// CHECK:      }
+// CHECK-NEXT: call @stores_to_vec
 // CHECK-NEXT: pto.section.cube {
+// CHECK-NEXT:   call @has_only_a_role
 func.func @calls_both(%m: !mat, %p: !ub, %g: !pto.ptr<f32>, %s: f32, %n: index) {
   pto.texpands ins(%s : f32) outs(%m : !mat)
   call @stores_to_vec(%p, %s, %n) : (!ub, f32, index) -> ()
