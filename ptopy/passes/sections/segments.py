@@ -77,24 +77,25 @@ def cover(function: Func, kinds: Kinds, policy: SegmentPolicy, ctx: PassContext)
 def _cut(
     function: Func, statements: Sequence[Statement], kinds: Kinds, policy: SegmentPolicy
 ) -> list[Segment]:
-    """A load or a call whose value no section could hold is left to both cores, as PTOAS leaves it."""
+    """A call, or a harmless load, whose value no section could hold is left to both cores, as by PTOAS."""
     calls = [s for s in statements if isinstance(s.op, Call) and s.op.results]
-    if calls and len(function.regions[0].blocks) == 1:
-        from ptopy.passes.sections.one_sided import OneSided
+    loads = [s for s in statements if s.is_optional and s.op.results]
+    if not (calls or loads) or len(function.regions[0].blocks) > 1:
+        return policy.segments(statements, arch_of(function))
+    from ptopy.passes.sections.one_sided import OneSided
 
-        values = OneSided(function, kinds, {s.op: s.core for s in statements if s.core})
-        for core in Core:
-            making = [s for s in calls if values.maker_of(s.op) is core]
-            misused = values.misused([s.op for s in making], core)
-            for statement in (s for s in making if not misused.isdisjoint(s.op.results)):
-                statement.follow({core: statement.op})
+    values = OneSided(function, kinds, {s.op: s.core for s in statements if s.core})
+    for core in Core:
+        making = [s for s in (*calls, *loads) if (s.core or values.maker_of(s.op)) is core]
+        misused = values.misused([s.op for s in making], core)
+        for statement in (s for s in making if not misused.isdisjoint(s.op.results)):
+            statement.is_optional = isinstance(statement.op, Call)
+            statement.work = {core: statement.op}
     try:
         return policy.segments(statements, arch_of(function))
     except CompileError:
-        if not (optional := [s for s in statements if s.is_optional and s.op.results]):
-            raise
-    for statement in optional:
-        statement.follow({})
+        for statement in (s for s in (*calls, *loads) if s.is_optional):
+            statement.follow({})
     return policy.segments(statements, arch_of(function))
 
 

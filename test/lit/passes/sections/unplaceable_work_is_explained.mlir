@@ -137,3 +137,14 @@ func.func @scalar_store_of_the_other_core(%m: !mat, %p: !pto.ptr<f32, ub>, %s: f
   }
   return
 }
+
+// -----
+
+!mat = !pto.tile_buf<mat, 16x16xf32, blayout=col_major, slayout=row_major>
+func.func @cube_cannot_load_from_vec(%m: !mat, %p: !pto.ptr<f32, ub>, %n: index) {
+  // expected-note @below {{the value is made here}}
+  %s = pto.load_scalar %p[%n] : !pto.ptr<f32, ub> -> f32
+  // expected-error @below {{uses a value that only the vector core has}}
+  pto.texpands ins(%s : f32) outs(%m : !mat)
+  return
+}
