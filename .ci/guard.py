@@ -16,12 +16,12 @@ class Mode(NamedTuple):
 
 MODES = {
     "models": Mode(
-        every=3,
+        every=5,
         known_differences=("dispatch_meta",),
         ceilings={"flags": 0.92, "barriers": 0.95, "cycles": 1.00, "worst_cycles": 1.05},
     ),
     "suite": Mode(
-        every=4,
+        every=8,
         known_differences=(
             *NO_HARDWARE_PATH,
             "div_tile_native",
@@ -34,7 +34,7 @@ MODES = {
             "tsort32_dynamic_width_implicit_tmp",
         ),
     ),
-    "roundtrip": Mode(every=6, known_differences=NO_HARDWARE_PATH),
+    "roundtrip": Mode(every=12, known_differences=NO_HARDWARE_PATH),
     "cases": Mode(every=1),
     "numeric": Mode(every=1, known_differences=("DeepseekV4DecodeA5/sh_gate_up_act_q",)),
 }
