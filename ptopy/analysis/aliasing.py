@@ -270,7 +270,7 @@ class Aliasing:
         if isinstance(op, MakeTensorView):
             return self._derived(place, _tensor_view, [*op.shape, *op.strides], result.element_size)
         if isinstance(op, PartitionView):
-            return self._derived(place, _partition, [*op.offsets, *op.sizes], result)
+            return self._derived(place, _partition, [*op.offsets, *op.sizes], op)
         return self._derived(place, _reinterpreted if _stays_inside(op) else _unknown_view, (), result)
 
     def _derived(self, place: _Place, view: Any, operands: Sequence[SSAValue], detail: object) -> _Place:
@@ -363,7 +363,7 @@ def _tensor_view(pointer: _Handle, size: int, *numbers: Linear) -> _Handle:
     return _window(pointer.bytes, pointer.start, [stride.constant * size for stride in strides], shape, size)
 
 
-def _partition(view: _Handle, window: ViewType, *numbers: Linear) -> _Handle:
+def _partition(view: _Handle, op: PartitionView, *numbers: Linear) -> _Handle:
     """An extent that the type fixes holds whatever its operand is."""
     offsets, sizes, start = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :], view.start
     if start is None:
@@ -371,9 +371,9 @@ def _partition(view: _Handle, window: ViewType, *numbers: Linear) -> _Handle:
     for offset, stride in zip(offsets, view.strides, strict=True):
         start = start.plus(offset, stride)
     shape = [
-        size if fixed is None else Linear(fixed) for size, fixed in zip(sizes, window.shape, strict=True)
+        size if fixed is None else Linear(fixed) for size, fixed in zip(sizes, op.stated_shape, strict=True)
     ]
-    return _window(view.bytes, start, view.strides, shape, window.element_size)
+    return _window(view.bytes, start, view.strides, shape, op.result.type.element_size)
 
 
 def _window(
