@@ -205,6 +205,11 @@ def functions_in(module: Module) -> list[Func]:
     return found
 
 
+def callees_of(function: Func) -> list[Func]:
+    """The definition behind each of its calls, in text order."""
+    return [definition_of(call.target()) for call in ops_of(function, Call)]
+
+
 def reachable(start: Func, onward: Callable[[Func], Iterable[Func]]) -> list[Func]:
     """`start`, and then the functions that `onward` leads to from it, nearest first."""
     reached, seen = [start], {start}

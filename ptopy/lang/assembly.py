@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import UnitAttr
 from ptopy.cpp.names import identifier
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func
-from ptopy.dialects.pto.marks import BACKEND, EMITC, SUBKERNEL, VISIBILITY
+from ptopy.dialects.pto.marks import BACKEND, EMITC, SUBKERNEL, SUBKERNEL_CORES, VISIBILITY
 from ptopy.ir import STRING, scalar_type, walk
 from ptopy.ir.verifier import ARCH_ATTRIBUTE, verify
 from ptopy.lang import scalars
@@ -28,8 +28,6 @@ from ptopy.lang.tiles import Tile
 from ptopy.lang.tracer import Body, Tracer, Value, add, scope, tracer
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.target import ARCHS, Core
-
-SUBKERNEL_CORES = {"simd": Core.VECTOR, "simt": Core.VECTOR, "cube": Core.CUBE}
 
 
 class Definition:

@@ -13,10 +13,10 @@ import numpy as np
 from ptopy import sim
 from ptopy.diagnostics import either
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.pto.marks import EMITC, VPTO
+from ptopy.dialects.pto.marks import EMITC, SUBKERNEL_CORES, VPTO
 from ptopy.driver.compiler import lower, print_cpp
 from ptopy.driver.profiling import profile
-from ptopy.lang.assembly import SUBKERNEL_CORES, Definition, trace_call, trace_entry
+from ptopy.lang.assembly import Definition, trace_call, trace_entry
 from ptopy.lang.launch import NO_THREADS, Launch, Parameter, sampled_blocks
 from ptopy.lang.places import described, mistake
 from ptopy.lang.signature import Binding

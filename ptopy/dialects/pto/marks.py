@@ -5,12 +5,14 @@ from __future__ import annotations
 from xdsl.dialects.builtin import StringAttr
 
 from ptopy.ir import Op
+from ptopy.target import Core
 
 BACKEND = "pto.backend"
 EMITC, VPTO = "emitc", "vpto"
 VISIBILITY = "pto.visibility"
 LOGICAL_NAME = "pto.ptodsl.logical_name"
 SUBKERNEL = "pto.ptodsl.subkernel_helper"
+SUBKERNEL_CORES = {"simd": Core.VECTOR, "simt": Core.VECTOR, "cube": Core.CUBE}
 TILEOP_HELPER = "pto.tileop.helper"
 
 

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, definition_of, functions_in, reachable
+from ptopy.dialects.func import Call, Func, callees_of, definition_of, functions_in, reachable
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.types import BufferType
 from ptopy.ir import Op, walk
@@ -25,10 +25,7 @@ if TYPE_CHECKING:
 
 
 def plan_module(module: Module, ctx: PassContext) -> None:
-    callees = {
-        function: [definition_of(op.target()) for op in walk(function) if isinstance(op, Call)]
-        for function in functions_in(module)
-    }
+    callees = {function: callees_of(function) for function in functions_in(module)}
     callers: dict[Func, list[Func]] = {}
     for function, targets in callees.items():
         for callee in targets:

@@ -8,7 +8,7 @@ from typing import Any
 
 from xdsl.ir import Region
 
-from ptopy.dialects.func import Call, Func, definition_of, functions_in, ops_of, owner, reachable
+from ptopy.dialects.func import Func, callees_of, functions_in, owner, reachable
 from ptopy.dialects.pto.fifo import DIRECTION_NAMES
 from ptopy.dialects.pto.pipe_pairs import group_ends, is_global_only, is_linkable
 from ptopy.dialects.pto.pipes import InternalInit
@@ -104,7 +104,7 @@ class _Flags:
         self.by_hand = _ids_by_hand(signals)
         self.related = {function: [function] for function in self.claims}
         for function in self.claims if several else ():
-            for callee in reachable(function, _callees):
+            for callee in reachable(function, callees_of):
                 if callee in self.related and callee is not function:
                     self.related[function].append(callee)
                     self.related[callee].append(function)
@@ -150,8 +150,8 @@ def _ids_by_hand(signals: Sequence[Any]) -> defaultdict[Func, set[int]]:
         own[owner(op)].update(id_ % CROSS_CORE_IDS for id_ in _ids_of(op))
     found: defaultdict[Func, set[int]] = defaultdict(set)
     functions = functions_in(signals[0].get_toplevel_object()) if signals else []
-    called = {callee for function in functions for callee in _callees(function)}
-    for kernel in (reachable(function, _callees) for function in functions if function not in called):
+    called = {callee for function in functions for callee in callees_of(function)}
+    for kernel in (reachable(function, callees_of) for function in functions if function not in called):
         ids = set[int]().union(*(own[function] for function in kernel))
         for function in kernel:
             found[function] |= ids
@@ -186,7 +186,3 @@ def _scope(op: Op) -> Region:
     region = op.parent_region()
     assert region is not None
     return region
-
-
-def _callees(function: Func) -> list[Func]:
-    return [definition_of(call.target()) for call in ops_of(function, Call)]

@@ -7,15 +7,13 @@ from collections.abc import Iterable
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func, Return, definition_of, functions_in
 from ptopy.dialects.pto.base import PtoOp
-from ptopy.dialects.pto.marks import SUBKERNEL, text_attribute
+from ptopy.dialects.pto.marks import SUBKERNEL, SUBKERNEL_CORES, text_attribute
 from ptopy.dialects.pto.sections import Section, own_kind, running_core, set_kind
 from ptopy.dialects.pto.types import BufferType
 from ptopy.ir import Op, ops_in
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.policy import Policy
 from ptopy.target import Arch, Core, Pipe
-
-_ROLE_CORES: dict[str | None, Core] = {"simd": Core.VECTOR, "simt": Core.VECTOR, "cube": Core.CUBE}
 
 
 class CorePolicy(Policy):
@@ -61,7 +59,7 @@ def guarded_core(function: Func) -> Core | None:
 
 
 def role_core(function: Func) -> Core | None:
-    return _ROLE_CORES.get(text_attribute(function, SUBKERNEL))
+    return SUBKERNEL_CORES.get(text_attribute(function, SUBKERNEL) or "")
 
 
 def _hinted_cores(declaration: Func) -> set[Core]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.func import Call, Func, definition_of, ops_of, reachable
+from ptopy.dialects.func import Call, Func, callees_of, definition_of, reachable
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.ir import Op, ops_in, walk
 from ptopy.ir.verifier import arch_of
@@ -172,7 +172,7 @@ class _SharedFlags:
         found = self._own_uses(ops)
         for call in (op for op in ops if isinstance(op, Call)):
             if (callee := definition_of(call.target())) not in self.called:
-                reached = reachable(callee, lambda f: (definition_of(c.target()) for c in ops_of(f, Call)))
+                reached = reachable(callee, callees_of)
                 self.called[callee] = self._own_uses([op for each in reached for op in walk(each)])
             found |= {use for use in self.called[callee] if running_core(call) in (None, use[1])}
         return found
