@@ -20,7 +20,7 @@ PASS_MODULES = {
     "vpto-split-cv-module": "sections.split_cores",
     #
     # Containers and helpers
-    "pto-inline-backend-helpers": "sections.inline_helpers",
+    "pto-inline-backend-helpers": "subkernel_sync.inline_helpers",
     "pto-split-backend-container": "containers.split_backends",
     "pto-verify-subkernel-pipe-contract": "sections.verify_pipe_contract",
     "pto-warn-no-entry": "containers.warn_no_entry",

@@ -12,11 +12,26 @@ from ptopy.dialects.func import Call, Func
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.sections import SECTIONS, Section, dissolve, own_kind, running_core
 from ptopy.ir import Op, erase, insert_before, ops_in, parent_of, replace_uses, walk
+from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.pipes import ops_from
 
 
+class InlineBackendHelpers(Pass):
+    """Replace calls to subkernel and tileop helpers by their bodies, and delete unused private ones."""
+
+    name = "pto-inline-backend-helpers"
+
+    def run(self, module: Module, ctx: PassContext) -> None:
+        inline_helpers(module)
+
+
 def inline_helpers(module: Module) -> None:
+    for child in module.members:
+        if isinstance(child, Module):
+            inline_helpers(child)
     functions = [op for op in module.members if isinstance(op, Func)]
+    if not any(map(is_helper, functions)):
+        return
     calls = {
         function: [op for op in walk(function) if isinstance(op, Call) and is_helper(op.target())]
         for function in functions

@@ -1,0 +1,1 @@
+"""Inline helpers, then synchronise each core on its own."""
