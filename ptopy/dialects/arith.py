@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.cpp import Expr, Writer, binary, cast, conditional, literal
+from ptopy.backend.cpp import Expr, Writer, binary, cast, conditional, literal
 from ptopy.dialects.constraints import ANY, I1, MERGE_COUNTS, SCALAR, SIGNLESS
 from ptopy.ir import (
     INT64,

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.arith import dtype, narrowed, operand_as, read_as, wrapped
 from ptopy.dialects.constraints import SIGNLESS
 from ptopy.ir import Op, Operand, Result, constant_of

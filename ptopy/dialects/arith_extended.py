@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from ptopy.cpp import Expr, Writer, binary, call, cast, conditional
+from ptopy.backend.cpp import Expr, Writer, binary, call, cast, conditional
 from ptopy.dialects.arith import dtype, narrowed, operand_as, read_as, wrapped
 from ptopy.dialects.constraints import I1, SIGNLESS
 from ptopy.ir import Op, Operand, Result, constant_of

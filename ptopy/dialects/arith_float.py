@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.cpp import Expr, Writer, binary, call, cast, conditional, unary
+from ptopy.backend.cpp import Expr, Writer, binary, call, cast, conditional, unary
 from ptopy.dialects.arith import RELATIONS, Comparison, dtype, float_of, narrowed, operand_as, read_as
 from ptopy.dialects.constraints import FLOAT, I1, SCALAR, SIGNLESS
 from ptopy.ir import Op, Operand, Result, constant_of

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Region, SSAValue
 
-from ptopy.cpp import Writer, cast
+from ptopy.backend.cpp import Writer, cast
 from ptopy.dialects.constraints import ANY
 from ptopy.ir import STRING, Op, Operand, OptionalProp, Result, append, new_block, ops_in, same_type
 from ptopy.ir.format import Parsed

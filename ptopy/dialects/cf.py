@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from xdsl.ir import Block, SSAValue
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import ANY, I1
 from ptopy.dialects.func import check_types
 from ptopy.ir import Op, Operand, Operands

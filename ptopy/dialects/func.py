@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
-from ptopy.cpp import Writer, call
+from ptopy.backend.cpp import Writer, call
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.constraints import ANY
 from ptopy.ir import (

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseArrayBase, MemRefType, StridedLayoutAttr, i64
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.cpp import Expr, Writer
-from ptopy.cpp.expr import index_literal
+from ptopy.backend.cpp import Expr, Writer
+from ptopy.backend.cpp.expr import index_literal
 from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.enums import SPACE
 from ptopy.dialects.pto.types import PtrType

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
-from ptopy.cpp import Writer, binary
+from ptopy.backend.cpp import Writer, binary
 from ptopy.dialects.constraints import ANY, I1, SIGNLESS
 from ptopy.dialects.func import check_types, types_text
 from ptopy.ir import (

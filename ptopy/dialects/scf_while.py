@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from xdsl.ir import Block, SSAValue
 
-from ptopy.cpp import Writer, unary
+from ptopy.backend.cpp import Writer, unary
 from ptopy.dialects.constraints import ANY, I1
 from ptopy.dialects.func import check_types, types_text
 from ptopy.dialects.scf import StructuredOp, parse_assignments, parse_result_types, print_assignments

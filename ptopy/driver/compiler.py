@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from ptopy.backend.cpp.unit import emit_cpp
 from ptopy.diagnostics import Source, error
 from ptopy.dialects import families_in
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.pto.marks import BACKEND, VPTO, own_backend
 from ptopy.driver.ir_outputs import IR_OUTPUTS
-from ptopy.emit import emit_cpp
 from ptopy.ir import STRING
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext

@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from ptopy.cpp.names import identifier
+from ptopy.backend.cpp.names import identifier
+from ptopy.backend.cpp.symbols import spelling_of
+from ptopy.backend.cpp.unit import emit_cpp
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.marks import EMITC, VPTO, own_backend
 from ptopy.driver.host_stub import host_stub
 from ptopy.driver.manifest import HOST_STUB, MANIFEST, manifest_of
-from ptopy.emit import emit_cpp
-from ptopy.emit.symbols import spelling_of
 from ptopy.ir import walk
 from ptopy.passes.containers.backends import children_of
 from ptopy.passes.containers.merge import merge_units

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from xdsl.parser import Parser
     from xdsl.printer import Printer
 
-    from ptopy.cpp import Writer
+    from ptopy.backend.cpp import Writer
 
 
 class Phase:

@@ -8,7 +8,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import UnitAttr
 
-from ptopy.cpp.names import identifier
+from ptopy.backend.cpp.names import identifier
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func
 from ptopy.dialects.pto.marks import BACKEND, EMITC, SUBKERNEL, SUBKERNEL_CORES, VISIBILITY

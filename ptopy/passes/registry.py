@@ -56,8 +56,8 @@ PASS_MODULES = {
     "pto-lower-trace-markers": "trace.lower",
     #
     # Tidying
-    "canonicalize": "tidy.canonicalize",
-    "cse": "tidy.cse",
+    "canonicalize": "canonicalize.canonicalize",
+    "cse": "canonicalize.cse",
     "pto-infer-layout": "tidy.infer_layout",
     "pto-lower-index-switch": "tidy.lower_index_switch",
     "pto-a5-normalize-tmov": "tidy.normalize_tmov",

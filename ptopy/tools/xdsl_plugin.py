@@ -16,12 +16,12 @@ from xdsl.universe import Universe
 from xdsl.utils.exceptions import DiagnosticException
 from xdsl.utils.target import Target
 
+from ptopy.backend.cpp.unit import emit_cpp
 from ptopy.diagnostics import CompileError
 from ptopy.dialects import DialectContext, all_op_classes
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.pto.enums import ENUM_NAMES
 from ptopy.dialects.registry import ATTRIBUTE_MODULES, TYPE_MODULES
-from ptopy.emit import emit_cpp
 from ptopy.ir.verifier import verify
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import run_steps

@@ -7,7 +7,7 @@ import pytest
 from real_headers import build, needs_headers
 
 import ptopy
-from ptopy.emit.symbols import spelling_of
+from ptopy.backend.cpp.symbols import spelling_of
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "matmul_relu.mlir"
 HOSTILE = r"""class main NULL INT32_MIN __gm__ __builtin_bit_cast Shape Event TADD TMATMUL_ACC Results_pair

@@ -60,7 +60,7 @@ def test_the_python_of_a_page_runs(name, tmp_path):
 
 EXTENDING = """
 import ptopy
-from ptopy.emit import emit_cpp
+from ptopy.backend.cpp.unit import emit_cpp
 import ptopy.dialects as dialects
 
 known = dialects.op_class

@@ -9,8 +9,8 @@ import subprocess
 import pytest
 
 import ptopy
+from ptopy.backend.cpp.unit import emit_cpp
 from ptopy.dialects import all_op_classes, arith, arith_float
-from ptopy.emit import emit_cpp
 from ptopy.target import DTYPES
 
 pytestmark = pytest.mark.skipif(shutil.which("g++") is None, reason="needs g++")

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue, TypeAttribute
 
-from ptopy.cpp import Expr, Writer
-from ptopy.cpp.expr import POSTFIX
+from ptopy.backend.cpp import Expr, Writer
+from ptopy.backend.cpp.expr import POSTFIX
 from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.rules import same_dtype

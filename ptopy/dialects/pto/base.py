@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, Writer
+from ptopy.backend.cpp import Expr, Writer
 from ptopy.diagnostics import CompileError, Diagnostic
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import (

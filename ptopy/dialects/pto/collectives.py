@@ -7,7 +7,7 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, Writer
+from ptopy.backend.cpp import Expr, Writer
 from ptopy.dialects.pto.base import TILE, VIEW
 from ptopy.dialects.pto.comm import NAMESPACE, StagedOp, known_extents
 from ptopy.dialects.pto.enums import Enum

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, Writer, call
+from ptopy.backend.cpp import Expr, Writer, call
 from ptopy.dialects.constraints import I1, SIGNLESS
 from ptopy.dialects.pto.base import TILE, VIEW, PtoOp, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from xdsl.ir import SSAValue, TypeAttribute
 
-from ptopy.cpp import Expr, Writer, call, cast
+from ptopy.backend.cpp import Expr, Writer, call, cast
 from ptopy.dialects.constraints import I1
 from ptopy.dialects.pto.base import PTR, TILE, VIEW, PtoOp, Rule
 from ptopy.dialects.pto.comm import NAMESPACE, known_extents

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from ptopy.cpp import Expr, Writer, call, cast
+from ptopy.backend.cpp import Expr, Writer, call, cast
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import SIGNLESS
 from ptopy.dialects.pto.base import PTR, PtoOp

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import EVENT

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ptopy.cpp import Expr, Writer, cast
+from ptopy.backend.cpp import Expr, Writer, cast
 from ptopy.dialects.pto.base import PTR, VIEW, PtoOp
 from ptopy.dialects.pto.enums import SPACE, Enum
 from ptopy.dialects.pto.rules import in_space

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, Writer
+from ptopy.backend.cpp import Expr, Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import Rule, TileOp
 from ptopy.dialects.pto.enums import Enum

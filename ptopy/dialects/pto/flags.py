@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from ptopy.cpp import Writer, cast
+from ptopy.backend.cpp import Writer, cast
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import EVENT, PIPE

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, Writer
+from ptopy.backend.cpp import Expr, Writer
 from ptopy.dialects.constraints import SCALAR
 from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Attribute
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, may_equal
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import I64, INDEX
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from ptopy.cpp import Writer, call, cast
+from ptopy.backend.cpp import Writer, call, cast
 from ptopy.dialects.constraints import I64
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.sections import Section

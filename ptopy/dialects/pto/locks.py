@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.op_classes import ENDPOINT, check_one_pipe

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.base import TILE, Rule, TileOp

@@ -7,7 +7,7 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Writer, call
+from ptopy.backend.cpp import Writer, call
 from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.fixpipe import FP4

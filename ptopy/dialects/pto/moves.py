@@ -7,7 +7,7 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import ANY, I64, INDEX
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum

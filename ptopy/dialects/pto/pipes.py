@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, View, Writer, cast
-from ptopy.cpp.expr import index_literal
+from ptopy.backend.cpp import Expr, View, Writer, cast
+from ptopy.backend.cpp.expr import index_literal
 from ptopy.dialects.constraints import I32, INTEGER
 from ptopy.dialects.pto.base import PIPE_HANDLE, TENSOR_VIEW, PtoOp
 from ptopy.dialects.pto.fifo import (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Writer, cast
+from ptopy.backend.cpp import Writer, cast
 from ptopy.dialects.constraints import I64, INTEGER
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.types import PtrType

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, Writer
-from ptopy.cpp.expr import POSTFIX
+from ptopy.backend.cpp import Expr, Writer
+from ptopy.backend.cpp.expr import POSTFIX
 from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.rules import same_dtype

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue, TypeAttribute
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import F32
 from ptopy.dialects.pto.base import TILE, PtoOp

@@ -8,8 +8,8 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, Writer
-from ptopy.cpp.expr import unary
+from ptopy.backend.cpp import Expr, Writer
+from ptopy.backend.cpp.expr import unary
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.mx import GROUP, dense_rows, holds_bytes, round_up, static_shapes

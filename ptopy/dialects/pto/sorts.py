@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, Writer
+from ptopy.backend.cpp import Expr, Writer
 from ptopy.dialects.constraints import INTEGER, MERGE_COUNTS
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.rules import dtypes, in_space, overrun, row_major, same_dtype, types_of

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import Attribute, TypeAttribute
 
-from ptopy.cpp import Expr, Writer
-from ptopy.cpp.expr import POSTFIX, UNARY
+from ptopy.backend.cpp import Expr, Writer
+from ptopy.backend.cpp.expr import POSTFIX, UNARY
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.arrays import DeclareOnStack

@@ -5,8 +5,8 @@ from __future__ import annotations
 from math import prod
 from typing import Any
 
-from ptopy.cpp import Expr, View, Writer
-from ptopy.cpp.expr import index_literal
+from ptopy.backend.cpp import Expr, View, Writer
+from ptopy.backend.cpp.expr import index_literal
 from ptopy.dialects.constraints import I32
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, PtoOp
 from ptopy.dialects.pto.enums import Enum

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.types import (
     BufferType,

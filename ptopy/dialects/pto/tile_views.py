@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from xdsl.dialects.builtin import ArrayAttr, IntegerAttr
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.cpp import Writer
-from ptopy.cpp.expr import cast
+from ptopy.backend.cpp import Writer
+from ptopy.backend.cpp.expr import cast
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import TILE, PtoOp
 from ptopy.dialects.pto.rules import same_dtype

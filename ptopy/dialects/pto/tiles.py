@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, Writer, binary
-from ptopy.cpp.expr import cast, index_literal
+from ptopy.backend.cpp import Expr, Writer, binary
+from ptopy.backend.cpp.expr import cast, index_literal
 from ptopy.dialects.constraints import I64, INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TILE, PtoOp
 from ptopy.dialects.pto.rules import same_dtype

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from xdsl.dialects.builtin import ArrayAttr, StringAttr
 from xdsl.ir import Attribute
 
-from ptopy.cpp import Writer, cast
+from ptopy.backend.cpp import Writer, cast
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import INTEGER
 from ptopy.dialects.func import owner

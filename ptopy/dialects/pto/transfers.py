@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import prod
 from typing import Any, Self
 
-from ptopy.cpp import Writer, cast
+from ptopy.backend.cpp import Writer, cast
 from ptopy.dialects.constraints import ANY, I64, INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, TILE, TileOp
 from ptopy.dialects.pto.enums import Enum

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import SSAValue, TypeAttribute
 
-from ptopy.cpp import Expr, View, Writer, call
-from ptopy.cpp.expr import index_literal
+from ptopy.backend.cpp import Expr, View, Writer, call
+from ptopy.backend.cpp.expr import index_literal
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.enums import LAYOUT
 from ptopy.ir import Interned, defining_op, dtype_of, scalar_type

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ptopy.cpp import Expr, View, Writer, binary, conditional
-from ptopy.cpp.expr import index_literal
+from ptopy.backend.cpp import Expr, View, Writer, binary, conditional
+from ptopy.backend.cpp.expr import index_literal
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import VIEW
 from ptopy.dialects.pto.views import ViewOp

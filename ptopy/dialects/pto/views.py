@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Expr, View, Writer
-from ptopy.cpp.expr import ATOM, index_literal
+from ptopy.backend.cpp import Expr, View, Writer
+from ptopy.backend.cpp.expr import ATOM, index_literal
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, VIEW, PtoOp
 from ptopy.dialects.pto.enums import LAYOUT

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.rules import a5_only, dtypes, types_of

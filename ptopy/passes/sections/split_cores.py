@@ -10,8 +10,8 @@ from ptopy.dialects.pto.marks import EMITC, own_backend
 from ptopy.dialects.pto.sections import Section, dissolve, own_kind, running_core, set_kind
 from ptopy.ir import append, detach, erase, insert_before, is_unused, parent_of, walk
 from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.canonicalize.cse import remove_unused
 from ptopy.passes.sections.kinds import CorePolicy, Kinds
-from ptopy.passes.tidy.cse import remove_unused
 from ptopy.target import Core
 
 Needs = Mapping[Func, set[Core]]  # the cores that each function has work for

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.handles import is_moved

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import FLOAT, SCALAR
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, row_major, same_dtype, same_valid_shape

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum

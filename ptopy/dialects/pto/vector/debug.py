@@ -8,8 +8,8 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Writer
-from ptopy.cpp.expr import string_literal
+from ptopy.backend.cpp import Writer
+from ptopy.backend.cpp.expr import string_literal
 from ptopy.dialects.constraints import SCALAR
 from ptopy.dialects.pto.base import TILE, VIEW, PtoOp, TileOp
 from ptopy.dialects.pto.enums import Enum

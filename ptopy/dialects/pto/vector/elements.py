@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ptopy.cpp import Expr, Writer
-from ptopy.cpp.expr import POSTFIX
+from ptopy.backend.cpp import Expr, Writer
+from ptopy.backend.cpp.expr import POSTFIX
 from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.rules import in_space, same_dtype

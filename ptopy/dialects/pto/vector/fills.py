@@ -7,7 +7,7 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import INTEGER, SCALAR
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum

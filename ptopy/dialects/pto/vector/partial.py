@@ -7,7 +7,7 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, may_equal, on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.types import shape_text

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ptopy.cpp import Writer
-from ptopy.cpp.expr import cast
+from ptopy.backend.cpp import Writer
+from ptopy.backend.cpp.expr import cast
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import INTEGER
 from ptopy.dialects.pto.base import TILE, Rule

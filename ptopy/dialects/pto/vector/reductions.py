@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ptopy.cpp import Writer
+from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import on_a5, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType

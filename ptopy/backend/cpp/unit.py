@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from ptopy.backend.cpp.function import FunctionPrinter
+from ptopy.backend.cpp.symbols import symbol_names
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func
-from ptopy.emit.function import FunctionPrinter
-from ptopy.emit.symbols import symbol_names
 
 _HEADER = '#include "pto/pto-inst.hpp"\nusing namespace pto;'
 

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, BlockArgument
 
-from ptopy.cpp import Writer
-from ptopy.cpp.names import Symbols
+from ptopy.backend.cpp import Writer
+from ptopy.backend.cpp.names import Symbols
 from ptopy.dialects.constraints import MERGE_COUNTS
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import PtoOp

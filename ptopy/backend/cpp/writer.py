@@ -9,8 +9,8 @@ from typing import Any
 from xdsl.dialects.builtin import NameLoc
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
-from ptopy.cpp.expr import ATOM, POSTFIX, Expr, cast
-from ptopy.cpp.names import Names, Symbols
+from ptopy.backend.cpp.expr import ATOM, POSTFIX, Expr, cast
+from ptopy.backend.cpp.names import Names, Symbols
 from ptopy.ir import Op, defining_op, dtype_of, name_of, ops_in, text_of, walk
 from ptopy.ir.dominance import dominator_tree
 from ptopy.target import Arch

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ptopy.cpp.names import Symbols, identifier, is_reserved
+from ptopy.backend.cpp.names import Symbols, identifier, is_reserved
 from ptopy.dialects.func import Func
 from ptopy.dialects.registry import OP_MODULES
 

@@ -1,0 +1,1 @@
+"""What turns lowered IR into code for another compiler."""

@@ -1,0 +1,1 @@
+"""Folding, and the removal of what is repeated or unused."""
