@@ -32,10 +32,10 @@ docs: $(READY)
 	$(BIN)/python -m ptopy.tools.reference docs
 
 fuzz: $(READY)
-	$(BIN)/python test/unit/fuzzing.py 100000
+	$(BIN)/python test/support/fuzzing.py 100000
 
 fuzz-sync: $(READY)
-	$(BIN)/python test/unit/sync_variants.py 20000
+	$(BIN)/python test/support/sync_variants.py 20000
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

@@ -24,7 +24,7 @@ Write a function in the module of `sim/ops/` that mirrors the op's family. Every
 
 The checker runs the same function with no data (`core.has_data` is false): reads give zeros, writes keep
 nothing, and an op on tiles runs once for each distinct set of operands. Raise no error that depends on
-data then. Test a meaning with `run_op` from `test/unit/simulate.py`.
+data then. Test a meaning with `run_op` from `test/support/simulate.py`.
 """
 
 from ptopy.sim.checker.api import check

@@ -6,13 +6,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 import pytest
+from paths import ROOT
 
 from ptopy.tools import reference
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Set-up is what runs this test, and the benchmarks take minutes.
 NOT_RUN = ("pip ", "make ", "git ", "python benchmarks/")

@@ -1,7 +1,6 @@
 """Small kernels whose modelled times can be worked out by hand."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 
@@ -9,7 +8,6 @@ import ptopy
 from ptopy.tools import main
 from ptopy.tools.process import guarded
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 TILE_BYTES = 16 * 256 * 4
 
 LOAD = "pto.tload ins(%from : !part) outs(%a : !tile)"

@@ -4,7 +4,8 @@ import re
 from html.parser import HTMLParser
 
 import pytest
-from timed_kernels import EXAMPLES, EXP, LOAD, STORE, command, kernel, line_of, profiled
+from paths import EXAMPLES
+from timed_kernels import EXP, LOAD, STORE, command, kernel, line_of, profiled
 
 
 @pytest.fixture

@@ -1,14 +1,12 @@
 """The statement and type caches change nothing but speed."""
 
-from pathlib import Path
-
 import pytest
+from paths import ROOT
 
 from ptopy.diagnostics import CompileError, Source
 from ptopy.ir import name_of, walk
 from ptopy.syntax import parse_source, print_ir
 
-ROOT = Path(__file__).parents[2]
 FILES = sorted([*(ROOT / "test/lit").rglob("*.mlir"), *(ROOT / "examples").rglob("*.mlir")])
 
 

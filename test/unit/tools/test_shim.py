@@ -10,10 +10,10 @@ import time
 from pathlib import Path
 
 import pytest
+from paths import ROOT
 
 import ptopy
 
-ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/matmul_relu.mlir"
 PYPTO_FLAGS = ["--enable-insert-sync", "--pto-level=level2", "--pto-arch", "a5"]
 

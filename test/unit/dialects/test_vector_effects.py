@@ -1,9 +1,8 @@
 """What each Vector op tells the passes, against what it does in the simulator."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
+from paths import LIT
 
 import ptopy
 from ptopy.dialects.func import functions_in
@@ -14,7 +13,7 @@ from ptopy.sim.parameters import parameter_name
 from ptopy.sim.program import Program
 from ptopy.sim.runner import choose_launch, execute
 
-FAMILIES = Path(__file__).parents[1] / "lit" / "dialects" / "vector"
+FAMILIES = LIT / "dialects" / "vector"
 SOURCES = {
     f"{path.stem}-{index}": text
     for path in sorted(FAMILIES.glob("*.mlir"))

@@ -1,15 +1,15 @@
 """Whatever the input calls its functions and values, the C++ compiles and means the same."""
 
 import re
-from pathlib import Path
 
 import pytest
+from paths import EXAMPLES
 from real_headers import build, needs_headers
 
 import ptopy
 from ptopy.backend.cpp.symbols import spelling_of
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "matmul_relu.mlir"
+EXAMPLE = EXAMPLES / "matmul_relu.mlir"
 HOSTILE = r"""class main NULL INT32_MIN __gm__ __builtin_bit_cast Shape Event TADD TMATMUL_ACC Results_pair
 a\0A#error a*/b a\22b \C3\A9 0 _ PTO_INST ptopy_high_product"""
 

@@ -12,12 +12,11 @@ from pathlib import Path
 
 import pytest
 from library_simulator import run_on_library
+from paths import EXAMPLES
 from real_headers import needs_headers
 
 import ptopy
 from ptopy.lang.kernel import Kernel
-
-EXAMPLES = Path(__file__).parents[2] / "examples"
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -88,7 +87,7 @@ def run_main(name, shape, monkeypatch, launch):
 
 def test_every_example_is_listed():
     with_kernels = {path.stem for path in EXAMPLES.glob("*.py") if "@pto.jit" in path.read_text()}
-    in_registers = {"row_scale", "flash_attention_fused"}  # these have no C++: see test_lang_registers.py
+    in_registers = {"row_scale", "flash_attention_fused"}  # these have no C++: see test_registers.py
     assert with_kernels == set(SHAPES) | in_registers
 
 

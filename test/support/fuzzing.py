@@ -1,4 +1,4 @@
-"""Feeds mutated inputs to the compiler: python test/unit/fuzzing.py COUNT [FIRST_SEED] [FILE...]
+"""Feeds mutated inputs to the compiler: python test/support/fuzzing.py COUNT [FIRST_SEED] [FILE...]
 
 An input may be refused, but only by a diagnostic, in good time, and the same with and without the caches.
 """
@@ -11,13 +11,14 @@ import sys
 import traceback
 from pathlib import Path
 
+from paths import ROOT
+
 from ptopy.diagnostics import CompileError, Source
 from ptopy.driver.compiler import compile_source
 from ptopy.passes.base import PassContext
 from ptopy.passes.options import Options
 from ptopy.syntax import parse_source, print_ir
 
-ROOT = Path(__file__).parents[2]
 SECONDS = 20  # far above any real compile, so that only a hang reaches it
 TOKEN = re.compile(r'[%@#!^]?[A-Za-z_][\w.]*|%\d+|\d+|"[^"\n]*"|->|\S')
 NUMBERS = "0 1 2 3 7 16 31 32 255 4096 65536 2147483648 9223372036854775807 99999999999999999999 -1".split()

@@ -1,6 +1,6 @@
 """A compile leaves out the passes that its input has no ops for, and that changes nothing."""
 
-from pathlib import Path
+from paths import LIT
 
 from ptopy.diagnostics import CompileError, Source
 from ptopy.dialects.registry import OP_MODULES
@@ -10,7 +10,7 @@ from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer
 from ptopy.passes.options import Options
 
-PASS_TESTS = sorted((Path(__file__).parents[1] / "lit/passes").rglob("*.mlir"))
+PASS_TESTS = sorted((LIT / "passes").rglob("*.mlir"))
 
 
 def lowered(text, observers):

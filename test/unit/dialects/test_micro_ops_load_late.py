@@ -2,11 +2,12 @@
 
 import subprocess
 import sys
-from pathlib import Path
+
+from paths import EXAMPLES
 
 
 def test_a_tile_kernel_imports_no_micro_op():
-    path = Path(__file__).parents[2] / "examples" / "matmul_relu.mlir"
+    path = EXAMPLES / "matmul_relu.mlir"
     script = "import sys, ptopy; ptopy.compile(sys.stdin.read(), sync='insert'); print(*sys.modules)"
     done = subprocess.run(
         [sys.executable, "-c", script], input=path.read_text(), capture_output=True, text=True

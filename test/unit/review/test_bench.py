@@ -5,13 +5,13 @@ import shlex
 from pathlib import Path
 
 import pytest
+from paths import ROOT
 
 from ptopy.dialects.pto.types import PtrType, TensorViewType
 from ptopy.review.findings import built_in_findings
 from ptopy.tools import main, opt
 from ptopy.tools.process import guarded
 
-ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/review.md").read_text()
 KERNEL = """func.func @k(%p: !pto.ptr<i32>, %k: index) {
   %v = arith.constant 1 : i32

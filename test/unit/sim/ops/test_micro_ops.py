@@ -1,9 +1,8 @@
 """Each vector micro-op against NumPy."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
+from paths import EXAMPLES
 from simulate import Argument, pointer, run_op, scalar
 
 import ptopy
@@ -306,5 +305,5 @@ def test_every_vector_op_has_a_meaning():
 def test_the_example_in_micro_ops_alone():
     x = np.concatenate([A, B])[:100]
     y = np.zeros_like(x)
-    sim.run(Path(__file__).parents[2] / "examples" / "exp_in_registers.mlir", x, y)
+    sim.run(EXAMPLES / "exp_in_registers.mlir", x, y)
     np.testing.assert_array_equal(y, np.exp(x))

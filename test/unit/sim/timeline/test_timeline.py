@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from paths import EXAMPLES
 from timed_kernels import (
-    EXAMPLES,
     EXP,
     LOAD,
     STORE,

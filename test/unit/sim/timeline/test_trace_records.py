@@ -6,7 +6,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from timed_kernels import EXAMPLES, Trace, command
+from paths import EXAMPLES
+from timed_kernels import Trace, command
 
 import ptopy
 from ptopy.dialects.pto import trace_format

@@ -1,11 +1,11 @@
 """Footprints against plain sets of bytes, and the simulator's pipes against those of the ops."""
 
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from paths import LIT
 
 import ptopy
 from ptopy.dialects import all_op_classes
@@ -60,7 +60,7 @@ def test_a_window_touches_its_elements_and_stays_in_its_tile(space, blayout, sla
 
 
 def valid_modules():
-    for path in sorted((Path(__file__).parents[1] / "lit" / "dialects").rglob("*.mlir")):
+    for path in sorted((LIT / "dialects").rglob("*.mlir")):
         for part in path.read_text().split("// -----"):
             for arch in ("a3", "a5") if "expected-error" not in part else ():
                 try:

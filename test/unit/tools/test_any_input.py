@@ -4,9 +4,9 @@ import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from paths import EXAMPLES
 
 import ptopy
 from ptopy.syntax import sources
@@ -14,7 +14,7 @@ from ptopy.syntax.attribute_parser import DEEPEST_NESTING
 from ptopy.tools import main
 from ptopy.tools.process import guarded
 
-EXAMPLE = Path(__file__).parents[2] / "examples/matmul_relu.mlir"
+EXAMPLE = EXAMPLES / "matmul_relu.mlir"
 CLEAN = EXAMPLE.read_text()
 COMMAND = [sys.executable, "-m", "ptopy", "compile", "--enable-insert-sync"]
 

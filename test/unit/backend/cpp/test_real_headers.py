@@ -5,12 +5,13 @@ import os
 from pathlib import Path
 
 import pytest
+from paths import EXAMPLES
 from real_headers import build, needs_headers
 
 import ptopy
 
-EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.mlir"))
-KERNELS = [path for path in EXAMPLES if 'pto.backend = "vpto"' not in path.read_text()]
+KERNELS = sorted(EXAMPLES.glob("*.mlir"))
+KERNELS = [path for path in KERNELS if 'pto.backend = "vpto"' not in path.read_text()]
 KERNELS += sorted(map(Path, glob.glob(os.environ.get("PTO_KERNELS", ""))))
 
 

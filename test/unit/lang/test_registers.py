@@ -3,10 +3,10 @@
 import importlib
 import json
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
+from paths import EXAMPLES
 
 import ptopy
 import ptopy.lang as pto
@@ -124,13 +124,13 @@ def nested(x, y):
     ],
 )
 def test_mistakes_name_their_line(work, options, message):
-    with pytest.raises(ptopy.CompileError, match=f"test_lang_registers.py:.*{message}"):
+    with pytest.raises(ptopy.CompileError, match=f"test_registers.py:.*{message}"):
         kernel_of(work, **options).mlir(rows=2, cols=8 if options else 70)
 
 
 @pytest.fixture
 def example(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples")
+    monkeypatch.syspath_prepend(EXAMPLES)
     return importlib.import_module
 
 
