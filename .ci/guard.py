@@ -17,7 +17,7 @@ class Mode(NamedTuple):
 MODES = {
     "models": Mode(
         every=5,
-        known_differences=("dispatch_meta",),
+        known_differences=("idx_qr_proj_matmul", "sh_gate_mm", "sh_up_mm"),
         ceilings={"flags": 0.92, "barriers": 0.95, "cycles": 1.00, "worst_cycles": 1.05},
     ),
     "suite": Mode(
@@ -36,7 +36,7 @@ MODES = {
     ),
     "roundtrip": Mode(every=12, known_differences=NO_HARDWARE_PATH),
     "cases": Mode(every=1),
-    "numeric": Mode(every=1, known_differences=("DeepseekV4DecodeA5/sh_gate_up_act_q",)),
+    "numeric": Mode(every=1),
 }
 
 
