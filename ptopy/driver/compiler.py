@@ -92,7 +92,7 @@ def compile_to_ir(
 
 def _passes_for(flag: str, module: Module, ctx: PassContext) -> Sequence[str]:
     """Check that the backend can give this output, and write the backend on the module."""
-    from ptopy.passes.containers.backends import common_backend
+    from ptopy.passes.split_containers.backends import common_backend
 
     output, backend = IR_OUTPUTS[flag], common_backend(module, ctx.options)
     if output.is_for_vpto and backend != VPTO:

@@ -13,8 +13,8 @@ from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.dialects.pto.sections import own_kind, running_core
 from ptopy.ir import text_of
 from ptopy.ir.verifier import arch_of
-from ptopy.passes.containers.split_backends import RETARGETED
-from ptopy.passes.containers.symbols import imports_of, is_exported, members_of
+from ptopy.passes.split_containers import RETARGETED
+from ptopy.passes.split_containers.symbols import imports_of, is_exported, members_of
 
 MANIFEST = "manifest.json"
 HOST_STUB = "host_stub.cpp"

@@ -14,10 +14,10 @@ from ptopy.dialects.pto.marks import EMITC, VPTO, own_backend
 from ptopy.driver.host_stub import host_stub
 from ptopy.driver.manifest import HOST_STUB, MANIFEST, manifest_of
 from ptopy.ir import walk
-from ptopy.passes.containers.backends import children_of
-from ptopy.passes.containers.merge import merge_units
-from ptopy.passes.containers.split_backends import RETARGETED
-from ptopy.passes.containers.symbols import imports_of, is_exported, members_of
+from ptopy.passes.split_containers import RETARGETED
+from ptopy.passes.split_containers.backends import children_of
+from ptopy.passes.split_containers.merge import merge_units
+from ptopy.passes.split_containers.symbols import imports_of, is_exported, members_of
 from ptopy.syntax import print_ir
 
 _RETARGETED = "// Retargeted: code written for the vpto backend is given here as PTO-ISA C++.\n"

@@ -12,18 +12,18 @@ from ptopy.passes.options import Options
 # The module of each pass, under ptopy.passes.
 PASS_MODULES = {
     # Sections
-    "pto-materialize-tileop-sections": "sections.materialize_tileop",
-    "pto-normalize-uncovered-tile-sections": "sections.normalize",
-    "pto-validate-physical-section-boundaries": "sections.validate_boundaries",
-    "pto-wrap-functions-in-sections": "sections.wrap_functions",
-    "vpto-normalize-container": "sections.normalize_container",
-    "vpto-split-cv-module": "sections.split_cores",
+    "pto-materialize-tileop-sections": "normalize_sections.materialize_tileop",
+    "pto-normalize-uncovered-tile-sections": "normalize_sections",
+    "pto-validate-physical-section-boundaries": "normalize_sections.validate_boundaries",
+    "pto-wrap-functions-in-sections": "normalize_sections.wrap_functions",
+    "vpto-normalize-container": "split_containers.normalize_container",
+    "vpto-split-cv-module": "split_containers.split_cores",
     #
     # Containers and helpers
     "pto-inline-backend-helpers": "subkernel_sync.inline_helpers",
-    "pto-split-backend-container": "containers.split_backends",
-    "pto-verify-subkernel-pipe-contract": "sections.verify_pipe_contract",
-    "pto-warn-no-entry": "containers.warn_no_entry",
+    "pto-split-backend-container": "split_containers",
+    "pto-verify-subkernel-pipe-contract": "subkernel_sync.verify_pipe_contract",
+    "pto-warn-no-entry": "split_containers.warn_no_entry",
     #
     # Micro-ops
     "pto-fold-tile-buf-intrinsics": "vpto.fold_tile_addresses",
@@ -31,11 +31,11 @@ PASS_MODULES = {
     "vpto-require-micro-ops": "vpto.require_micro_ops",
     #
     # Pipes
-    "pto-assign-default-frontend-pipe-id": "pipes.default_id",
-    "pto-lower-frontend-pipe-ops": "pipes.lower_frontend",
-    "pto-infer-validate-pipe-init": "pipes.infer_nosplit",
-    "pto-rematerialize-fixpipe-vector-quant": "pipes.rematerialize_quant",
-    "pto-resolve-reserved-buffers": "pipes.resolve_reserved",
+    "pto-assign-default-frontend-pipe-id": "fifos.default_id",
+    "pto-lower-frontend-pipe-ops": "fifos.lower_frontend",
+    "pto-infer-validate-pipe-init": "fifos.infer_nosplit",
+    "pto-rematerialize-fixpipe-vector-quant": "fifos.rematerialize_quant",
+    "pto-resolve-reserved-buffers": "fifos.resolve_reserved",
     #
     # Memory
     "pto-check-level": "memory.check_level",
@@ -58,12 +58,12 @@ PASS_MODULES = {
     # Tidying
     "canonicalize": "canonicalize.canonicalize",
     "cse": "canonicalize.cse",
-    "pto-infer-layout": "tidy.infer_layout",
-    "pto-lower-index-switch": "tidy.lower_index_switch",
-    "pto-a5-normalize-tmov": "tidy.normalize_tmov",
-    "pto-remove-identity-tmov": "tidy.remove_identity_tmov",
-    "pto-validate-inttoptr-uses": "tidy.validate_inttoptr_uses",
-    "pto-validate-struct-origins": "tidy.validate_struct_origins",
+    "pto-infer-layout": "layouts.infer_layout",
+    "pto-lower-index-switch": "lower_index_switch",
+    "pto-a5-normalize-tmov": "moves.normalize_tmov",
+    "pto-remove-identity-tmov": "moves.remove_identity_tmov",
+    "pto-validate-inttoptr-uses": "validate.inttoptr_uses",
+    "pto-validate-struct-origins": "validate.struct_origins",
 }
 
 

@@ -8,9 +8,9 @@ from ptopy.diagnostics import error
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import functions_in
 from ptopy.ir import Op, detach
-from ptopy.passes.containers.backends import ContainerPolicy, children_of
-from ptopy.passes.containers.symbols import imports_of
-from ptopy.passes.containers.warn_no_entry import EntryPolicy
+from ptopy.passes.split_containers.backends import ContainerPolicy, children_of
+from ptopy.passes.split_containers.symbols import imports_of
+from ptopy.passes.split_containers.warn_no_entry import EntryPolicy
 
 
 class DropStrays(ContainerPolicy):

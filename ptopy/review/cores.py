@@ -5,7 +5,7 @@ from __future__ import annotations
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.transfers import TLoad, TStore
 from ptopy.ir import Op
-from ptopy.passes.sections.kinds import CorePolicy
+from ptopy.passes.normalize_sections.kinds import CorePolicy
 from ptopy.target import Arch, Core, Pipe, Space
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ptopy.passes.containers.backends import ContainerPolicy
-from ptopy.passes.containers.warn_no_entry import EntryPolicy
+from ptopy.passes.normalize_sections.kinds import CorePolicy
 from ptopy.passes.policy import Policy
-from ptopy.passes.sections.kinds import CorePolicy
+from ptopy.passes.split_containers.backends import ContainerPolicy
+from ptopy.passes.split_containers.warn_no_entry import EntryPolicy
 from ptopy.review import containers, cores, helpers, peers, segments
 
 REVIEWED = "reviewed"

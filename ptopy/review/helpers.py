@@ -27,10 +27,10 @@ from ptopy.ir import (
     walk,
 )
 from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.normalize_sections.tileop_contract import TILEOP_KIND
 from ptopy.passes.policy import Policy
-from ptopy.passes.sections.tileop_contract import TILEOP_KIND
-from ptopy.passes.sections.verify_pipe_contract import ROLE_PIPES, VerifySubkernelPipeContract
 from ptopy.passes.subkernel_sync.inline_helpers import InlineBackendHelpers
+from ptopy.passes.subkernel_sync.verify_pipe_contract import ROLE_PIPES, VerifySubkernelPipeContract
 from ptopy.target import Arch, Pipe
 
 _PIPES = ROLE_PIPES | {"vector": Pipe.V}

@@ -7,8 +7,8 @@ from itertools import groupby
 
 from ptopy.dialects.pto.sections import Section
 from ptopy.ir import Op
-from ptopy.passes.sections.segments import Segment, SegmentPolicy
-from ptopy.passes.sections.statements import Statement, check_placeable
+from ptopy.passes.normalize_sections.segments import Segment, SegmentPolicy
+from ptopy.passes.normalize_sections.statements import Statement, check_placeable
 from ptopy.target import Arch
 
 

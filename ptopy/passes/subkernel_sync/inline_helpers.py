@@ -13,7 +13,7 @@ from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.sections import SECTIONS, Section, dissolve, own_kind, running_core
 from ptopy.ir import Op, erase, insert_before, ops_in, parent_of, replace_uses, walk
 from ptopy.passes.base import Pass, PassContext
-from ptopy.passes.pipes import ops_from
+from ptopy.passes.fifos import ops_from
 
 
 class InlineBackendHelpers(Pass):

@@ -1,1 +1,0 @@
-"""Passes on containers, the modules that hold one module for each backend."""

@@ -1,0 +1,1 @@
+"""Passes that settle the layout of each view of GM."""

@@ -1,0 +1,1 @@
+"""Passes that simplify `pto.tmov`, or recast it for the target."""

@@ -1,1 +1,0 @@
-"""Passes that decide which core runs each op."""

@@ -1,0 +1,73 @@
+"""Makes each child of a container a unit that its backend can compile alone."""
+
+from __future__ import annotations
+
+from xdsl.ir import Attribute
+
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import functions_in
+from ptopy.dialects.pto.marks import BACKEND, EMITC, VPTO, own_backend
+from ptopy.dialects.pto.sections import own_kind, set_kind
+from ptopy.ir import STRING, append, detach, erase
+from ptopy.ir.verifier import arch_of
+from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.split_containers.backends import check_strays, children_of, common_backend, is_whole_program
+from ptopy.passes.split_containers.symbols import add_logical_wrappers, check_exports, check_imports
+
+RETARGETED = "pto.retargeted_from"
+
+
+class SplitBackendContainer(Pass):
+    """Turn a module into a flat container of units, each with its backend and all that it inherits."""
+
+    name = "pto-split-backend-container"
+
+    def run(self, module: Module, ctx: PassContext) -> None:
+        check_strays(module, ctx.options)
+        is_nested, whole_program = bool(children_of(module)), is_whole_program(module)
+        common = common_backend(module, ctx.options)
+        chosen = ctx.options.backend or own_backend(module)
+        units = _take_units(module, {} if common is None else {BACKEND: STRING.wrap(common)})
+        for unit in units:
+            append(module.block, unit)
+            _settle_backend(unit, chosen, ctx)
+            if arch_of(unit) is not arch_of(units[0]):
+                raise unit.error(f"targets {arch_of(unit)}, but the first child targets {arch_of(units[0])}")
+        check_exports(units)
+        check_imports(units, whole_program=whole_program)
+        for unit in units:
+            if is_nested:
+                add_logical_wrappers(unit)
+            if own_backend(unit) == EMITC and (len(units) > 1 or RETARGETED in unit.attributes):
+                _guard_functions(unit)
+
+
+def _take_units(module: Module, inherited: dict[str, Attribute]) -> list[Module]:
+    """Empty the module into new ones without children. Its own functions make the first."""
+    attributes = inherited | module.attributes
+    children = children_of(module)
+    own = [detach(op) for op in module.members if not isinstance(op, Module)]
+    units = []
+    if own or not children:
+        units.append(Module.around(own).located_at(module))
+        units[0].attributes, units[0].properties = attributes, dict(module.properties)
+    for child in children:
+        units += _take_units(child, dict(attributes))
+        erase(child)
+    return units
+
+
+def _settle_backend(unit: Module, chosen: str | None, ctx: PassContext) -> None:
+    named = own_backend(unit) or EMITC
+    if named == VPTO and chosen == EMITC:
+        unit.attributes[RETARGETED] = STRING.wrap(VPTO)
+        if ctx.options.backend is None:
+            ctx.warn(unit, f"asks for {VPTO}, but the top module's {BACKEND} retargets it to {EMITC}")
+    unit.attributes[BACKEND] = STRING.wrap(chosen or named)
+
+
+def _guard_functions(unit: Module) -> None:
+    """C++ is built once for each core, and only a function's own kind becomes a guard."""
+    if kind := own_kind(unit):
+        for function in functions_in(unit):
+            set_kind(function, own_kind(function) or kind)

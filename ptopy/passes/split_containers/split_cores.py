@@ -1,0 +1,124 @@
+"""One module for each kind of core, which is the form that the VPTO backend takes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ptopy.dialects.builtin import Module
+from ptopy.dialects.func import Call, Func, definition_of, functions_fixed, functions_in, owner
+from ptopy.dialects.pto.marks import EMITC, own_backend
+from ptopy.dialects.pto.sections import Section, dissolve, own_kind, running_core, set_kind
+from ptopy.ir import append, detach, erase, insert_before, is_unused, parent_of, walk
+from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.canonicalize.cse import remove_unused
+from ptopy.passes.normalize_sections.kinds import CorePolicy, Kinds
+from ptopy.target import Core
+
+Needs = Mapping[Func, set[Core]]  # the cores that each function has work for
+
+
+class SplitCoreModules(Pass):
+    """Make a Vector and a Cube copy of each mixed module, and dissolve the sections in them."""
+
+    name = "vpto-split-cv-module"
+
+    def run(self, module: Module, ctx: PassContext) -> None:
+        kinds = Kinds(CorePolicy())
+        # Asked first, as a declaration has one definition only until the child that holds it is split.
+        with functions_fixed():
+            needs = {op: kinds.needed_by(definition_of(op)) for op in walk(module) if isinstance(op, Func)}
+        _split(module, kinds, needs)
+
+
+def _split(module: Module, kinds: Kinds, needs: Needs) -> None:
+    children = [op for op in module.members if isinstance(op, Module)]
+    for child in children:
+        if own_backend(child) != EMITC:
+            _split_child(child, module, kinds, needs)
+    copies = _copies(module, kinds, needs)
+    if copies and children:
+        raise module.error(
+            "holds both modules and functions with sections", "move the functions into a child"
+        )
+    for op in module.members if copies else ():
+        erase(op)
+    for copy in copies:
+        append(module.block, copy)
+
+
+def _split_child(child: Module, parent: Module, kinds: Kinds, needs: Needs) -> None:
+    """The copies take the child's place, so that a container stays one level deep."""
+    had_children = any(isinstance(op, Module) for op in child.members)
+    _split(child, kinds, needs)
+    copies = [op for op in child.members if isinstance(op, Module)]
+    if had_children or not copies:
+        return
+    if len(parent.members) == 1:
+        parent.attributes = child.attributes | parent.attributes
+    for copy in copies:
+        copy.attributes = parent.attributes | copy.attributes
+        insert_before(child, detach(copy))
+    erase(child)
+
+
+def _copies(module: Module, kinds: Kinds, needs: Needs) -> list[Module]:
+    """None if the module has a kind, which its sections must then match."""
+    functions = [function for function in functions_in(module) if function.enclosing is module]
+    sections = [op for function in functions for op in walk(function) if isinstance(op, Section)]
+    for section in sections:
+        if parent_of(section, Section):
+            raise section.error("is not allowed inside another section")
+        if (stated := running_core(section.enclosing)) not in (None, section.kind):
+            raise section.error(f"conflicts with explicit pto.kernel_kind, which is {stated}")
+    if running_core(module):
+        for section in sections:
+            dissolve(section)
+        return []
+    used = {section.kind for section in sections} | set(map(own_kind, functions))
+    shared = (op for function in functions if not own_kind(function) for op in kinds.ballot(function).ops)
+    used.update(*(needs[op.target()] for op in shared if isinstance(op, Call)))
+    if used <= {None}:
+        return []
+    for function in functions:
+        if own_kind(function) is None and kinds.ballot(function).cores:
+            raise function.error(
+                "has work outside its sections", "run pto-normalize-uncovered-tile-sections first"
+            )
+        if function.is_entry and not needs[function]:
+            raise function.error("is an entry of a mixed module, so it must contain a section or have a kind")
+    return [_copy_for(module, kind, needs) for kind in (Core.VECTOR, Core.CUBE) if kind in used]
+
+
+def _copy_for(module: Module, kind: Core, needs: Needs) -> Module:
+    copy = module.clone()
+    copy.properties.pop("sym_name", None)
+    set_kind(copy, kind)
+    pairs = zip(module.members, copy.members, strict=True)
+    functions = {new: old for old, new in pairs if isinstance(old, Func) and isinstance(new, Func)}
+    for function in functions:
+        for op in walk(function):
+            if isinstance(op, Section):
+                (dissolve if op.kind is kind else erase)(op)
+    kept = [new for new, old in functions.items() if kind in (needs[old] or {kind})]
+    for function in kept:
+        for call in (op for op in walk(function) if isinstance(op, Call)):
+            callee = call.target()
+            if own_kind(callee) not in (None, kind):
+                _drop_call(call, kind)
+            elif (
+                callee.is_declaration and kind not in (needs[functions[callee]] or {kind}) and is_unused(call)
+            ):
+                erase(call)  # the child that defines it has no copy of it for this core
+            elif callee not in kept:  # what it does outside its sections happens on this core too
+                kept.append(callee)
+    for function in functions.keys() - kept:
+        erase(function)
+    return copy
+
+
+def _drop_call(call: Call, kind: Core) -> None:
+    if not is_unused(call):
+        remove_unused(owner(call))  # the arithmetic that fed the other core's sections
+    if not is_unused(call):
+        raise call.error(f"gives a result that the {kind} core uses, but '{call.callee}' runs on the other")
+    erase(call)

@@ -1,1 +1,0 @@
-"""Small passes that simplify or complete the IR."""
