@@ -1,12 +1,12 @@
 """A compiler for PTO IR. The public API is listed in docs/api.md; all other names are private."""
 
 __version__ = "0.1.0"
-__all__ = ["CompileError", "compile", "parse", "profile", "to_mlir"]
+__all__ = ["CompileError", "compile", "parse", "profile", "run_passes", "to_mlir"]
 
 TYPE_CHECKING = False  # importing `typing` would slow every command's start
 if TYPE_CHECKING:
     from ptopy.diagnostics import CompileError
-    from ptopy.driver.api import compile, parse, to_mlir
+    from ptopy.driver.api import compile, parse, run_passes, to_mlir
     from ptopy.driver.profiling import profile
 else:
 

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import os
-import warnings
+from collections.abc import Sequence
 
-from ptopy.diagnostics import CompileError
+from xdsl.passes import ModulePass
+
+from ptopy.diagnostics import CompileError, error
 from ptopy.dialects.builtin import Module
 from ptopy.driver.compiler import compile_source
-from ptopy.passes.base import PassContext
+from ptopy.driver.observers import Verifier
+from ptopy.ir.verifier import verify
+from ptopy.passes.base import PassContext, issue_warnings
+from ptopy.passes.manager import PipelineStep, run_steps
 from ptopy.passes.options import Options, SyncMode
+from ptopy.passes.spec import parse_steps, steps_of
 from ptopy.syntax import parse_source, print_ir
 from ptopy.syntax.sources import as_source
 
-__all__ = ["CompileError", "compile", "parse", "to_mlir"]
+__all__ = ["CompileError", "compile", "parse", "run_passes", "to_mlir"]
 
 
 def parse(source: str | os.PathLike[str], *, arch: str | None = None) -> Module:
@@ -36,7 +42,26 @@ def compile(
     """The C++ for a path, text or module. A module is left as it was. Warnings go to `warnings`."""
     ctx = PassContext(Options(arch=arch, level=level, sync=sync))
     cpp = compile_source(as_source(source), ctx)
-    for diagnostic in ctx.diagnostics:
-        if diagnostic.severity == "warning":
-            warnings.warn(str(diagnostic), stacklevel=2)
+    issue_warnings(ctx.diagnostics)
     return cpp
+
+
+def run_passes(
+    module: Module,
+    pipeline: str | ModulePass | Sequence[str | ModulePass],
+    *,
+    level: int | None = None,
+    sync: SyncMode = "insert",
+) -> None:
+    """Run passes in place, as `ptopy-opt -p` does. A string is a pipeline. Warnings go to `warnings`."""
+    if not isinstance(module, Module):
+        raise error(f"expected a module, got {module!r:.40}").note("ptopy.parse reads a path or text")
+    ctx = PassContext(Options(level=level, sync=sync))
+    steps: list[PipelineStep] = []
+    for each in pipeline if isinstance(pipeline, Sequence) and not isinstance(pipeline, str) else [pipeline]:
+        if not isinstance(each, str | ModulePass):
+            raise error(f"expected the name of a pass or an instance of ModulePass, got {each!r:.80}")
+        steps += parse_steps(each, ctx.options) if isinstance(each, str) else steps_of(each, ctx.options)
+    verify(module)
+    run_steps(steps, module, ctx, [Verifier()])
+    issue_warnings(ctx.diagnostics)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from ptopy.diagnostics import Source
 from ptopy.dialects.builtin import Module
 from ptopy.driver.compiler import read_module, run_passes
 from ptopy.passes import pipeline
-from ptopy.passes.base import PassContext
+from ptopy.passes.base import PassContext, issue_warnings
 from ptopy.passes.manager import Observer
 from ptopy.passes.options import Options, SyncMode
 from ptopy.sim.launch import Launch
@@ -48,9 +47,7 @@ def profile(
     program = compiled(as_source(source), ctx)
     found = execute(program, choose_launch(program, functions, blocks), arguments, [modeller])
     timeline = modeller.finish()
-    for diagnostic in (*ctx.diagnostics, *found, *timeline.warnings()):
-        if diagnostic.severity == "warning":
-            warnings.warn(str(diagnostic), stacklevel=2)
+    issue_warnings([*ctx.diagnostics, *found, *timeline.warnings()])
     return Profile(timeline)
 
 

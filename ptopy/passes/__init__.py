@@ -1,1 +1,1 @@
-"""The passes, one in each file. `registry` names them and `pipeline` orders them."""
+"""The passes. `registry` names them, `pipeline` orders them and `manager` runs them."""

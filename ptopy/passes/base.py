@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+import warnings
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass, fields
+from typing import ClassVar, cast
 
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ptopy.diagnostics import Diagnostic
@@ -24,6 +30,12 @@ class PassContext(DialectContext):
         self.options = options or Options()
         self.diagnostics: list[Diagnostic] = []
 
+    def with_options(self, options: Options) -> PassContext:
+        """A context that adds to the same diagnostics."""
+        other = copy(self)
+        other.options = options
+        return other
+
     def warn(self, op: Op, message: str) -> None:
         self.diagnostics.append(op.diagnostic("warning", message))
 
@@ -31,10 +43,19 @@ class PassContext(DialectContext):
         self.diagnostics.append(op.diagnostic("remark", message))
 
 
-class Pass(ModulePass):
-    """The first line of a pass's docstring is what `--list-passes` shows.
+def issue_warnings(diagnostics: Iterable[Diagnostic]) -> None:
+    """Hand the warnings to Python's `warnings`, on the line that called the caller."""
+    for diagnostic in diagnostics:
+        if diagnostic.severity == "warning":
+            warnings.warn(str(diagnostic), stacklevel=3)
 
-    A pass with options of its own is a frozen dataclass, as in xDSL.
+
+@dataclass(frozen=True)
+class Pass(ModulePass):
+    """An xDSL pass that can warn and read the command's flags. Its docstring's first line is its summary.
+
+    One with options is a frozen dataclass too: the field `event_id_max` is `name{event-id-max=4}` in a
+    pipeline. An option that a flag also sets is None by default, which leaves it to `ctx.options`.
     """
 
     keeps_functions: ClassVar[bool] = False  # it adds, removes and renames none, so they can be indexed
@@ -42,8 +63,12 @@ class Pass(ModulePass):
     def run(self, module: Module, ctx: PassContext) -> None:
         raise NotImplementedError
 
-    def apply(self, ctx: Any, op: Any) -> None:
-        self.run(op, ctx if isinstance(ctx, PassContext) else PassContext())
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        """With a plain xDSL context, the flags are `ptopy-opt`'s defaults and warnings go to `warnings`."""
+        own = ctx if isinstance(ctx, PassContext) else PassContext(Options(sync="insert"))
+        self.run(cast(Module, op), own)
+        if own is not ctx:
+            issue_warnings(own.diagnostics)
 
 
 class FunctionPass(Pass):
@@ -55,3 +80,8 @@ class FunctionPass(Pass):
     def run(self, module: Module, ctx: PassContext) -> None:
         for function in functions_in(module):
             self.run_on(function, arch_of(function), ctx)
+
+
+def option_names(cls: type[ModulePass]) -> list[str]:
+    """As a pipeline spells them."""
+    return [field.name.replace("_", "-") for field in fields(cls) if field.init and field.name != "name"]

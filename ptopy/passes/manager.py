@@ -4,34 +4,51 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import NamedTuple
 
+from xdsl.passes import ModulePass
+from xdsl.utils.exceptions import DiagnosticException
+
+from ptopy.diagnostics import error
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Func, functions_fixed
 from ptopy.ir.verifier import arch_of
+from ptopy.passes import pipeline
 from ptopy.passes.base import FunctionPass, Pass, PassContext
 from ptopy.passes.options import Options
 from ptopy.passes.registry import pass_class
 
 
-class Step:
+class PipelineStep(NamedTuple):
     """A pass on the modules `depth` levels down, or on the functions that stand directly in them."""
 
-    def __init__(self, pass_: Pass, depth: int = 0, on_functions: bool = False) -> None:
-        self.pass_ = pass_
-        self.depth = depth
-        self.on_functions = on_functions
+    pass_: ModulePass
+    depth: int = 0
+    on_functions: bool = False
+    options: Options | None = None  # in place of the context's
 
     def run(self, root: Module, ctx: PassContext) -> None:
         modules = [root]
         for _ in range(self.depth):
             modules = [child for module in modules for child in module.members if isinstance(child, Module)]
-        for module in modules:
-            if not (self.on_functions and isinstance(self.pass_, FunctionPass)):
-                self.pass_.run(module, ctx)
-                continue
+        is_indexed = isinstance(self.pass_, Pass) and self.pass_.keeps_functions
+        with functions_fixed() if is_indexed else nullcontext():
+            for module in modules:
+                self._run_on(module, ctx.with_options(self.options) if self.options else ctx)
+
+    def _run_on(self, module: Module, ctx: PassContext) -> None:
+        if self.on_functions and isinstance(self.pass_, FunctionPass):
             for op in module.members:
                 if isinstance(op, Func) and not op.is_declaration:
                     self.pass_.run_on(op, arch_of(op), ctx)
+        elif isinstance(self.pass_, Pass):
+            self.pass_.run(module, ctx)
+        else:
+            try:
+                self.pass_.apply(ctx, module)
+            except DiagnosticException as problem:
+                raise error(f"the pass {self.pass_.name} failed: {problem}", module.where) from None
 
 
 class Observer:
@@ -44,17 +61,34 @@ class Observer:
         pass
 
 
-def steps_named(names: Iterable[str], options: Options | None = None) -> list[Step]:
-    return [Step(pass_class(name, options)()) for name in names if name]
+def steps_named(names: Iterable[str], options: Options | None = None) -> list[PipelineStep]:
+    return [PipelineStep(pass_class(name, options)()) for name in names if name]
 
 
 def run_steps(
-    steps: Iterable[Step], module: Module, ctx: PassContext, observers: Sequence[Observer] = ()
+    steps: Iterable[PipelineStep], module: Module, ctx: PassContext, observers: Sequence[Observer] = ()
 ) -> None:
     for step in steps:
         for observer in observers:
             observer.before(step.pass_.name, module)
-        with functions_fixed() if step.pass_.keeps_functions else nullcontext():
-            step.run(module, ctx)
+        step.run(module, ctx)
         for observer in reversed(observers):
             observer.after(step.pass_.name, module)
+
+
+@dataclass(frozen=True)
+class Lower(Pass):
+    """The whole pipeline."""
+
+    name = pipeline.LOWER
+
+    level: int | None = None
+    sync: str | None = None
+
+    def steps(self, options: Options) -> list[PipelineStep]:
+        options = options.replace(**{key: value for key, value in vars(self).items() if value is not None})
+        names = pipeline.arranged([*pipeline.lowering(options), *pipeline.finishing(options)], options)
+        return [step._replace(options=options) for step in steps_named(names, options)]
+
+    def run(self, module: Module, ctx: PassContext) -> None:
+        run_steps(self.steps(ctx.options), module, ctx)

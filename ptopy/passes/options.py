@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 from ptopy.diagnostics import either, error
@@ -20,8 +21,9 @@ _CHOICES: dict[str, tuple[object, ...]] = {
 }
 
 
+@dataclass(frozen=True)
 class Options:
-    """Each class attribute is a setting and its default. Instances are never changed."""
+    """What the flags of a command say. A pass's own options override these."""
 
     arch: str | None = None  # None: the one that the input names, or else a3
     level: int | None = None  # None: 3 if the input gives addresses, or else 2
@@ -34,17 +36,14 @@ class Options:
     trace_capacity: int = 1022  # records for each core and group; with its header, a row of 16 KiB
     policies: tuple[Policy, ...] = ()  # review variants, each of which stands in for a default policy
 
-    def __init__(self, **settings: Any) -> None:
-        for name, value in settings.items():
-            if name not in Options.__annotations__:
-                raise TypeError(f"unknown option '{name}'")
-            if name in _CHOICES and value not in _CHOICES[name]:
-                allowed = either([choice for choice in _CHOICES[name] if choice is not None])
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in choices:
+                allowed = either([choice for choice in choices if choice is not None])
                 raise error(f"expected {name} to be {allowed}, got {value!r}")
-        vars(self).update(settings)
 
     def replace(self, **settings: Any) -> Options:
-        return Options(**vars(self) | settings)
+        return replace(self, **settings)
 
     def policy(self, default: type[_T]) -> _T:
         """The last chosen policy of this class, or else the class's own behaviour."""

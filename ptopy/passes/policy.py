@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
+from xdsl.passes import ModulePass
+
 if TYPE_CHECKING:
-    from ptopy.passes.base import Pass
     from ptopy.passes.options import Options
 
 
 class Policy:
     """A pass asks `options.policy(ItsDefault)`, and gets a subclass if the user has chosen one."""
 
-    passes: Sequence[type[Pass]] = ()  # its own, which are known by name while it is chosen
+    passes: Sequence[type[ModulePass]] = ()  # its own, which are known by name while it is chosen
 
     def rearrange(self, passes: list[str]) -> list[str]:
         """The pipeline to run in place of `passes`."""

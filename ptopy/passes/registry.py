@@ -1,16 +1,22 @@
-"""Every pass by name. A pass is imported when it is first run."""
+"""Every pass by name: a plugin's, or else ptopy's, or else xDSL's. Each is imported on first use."""
 
 from __future__ import annotations
 
 from functools import cache
 from importlib import import_module
 
+from xdsl.passes import ModulePass
+from xdsl.transforms import get_all_passes
+
 from ptopy.diagnostics import error
-from ptopy.passes.base import Pass
 from ptopy.passes.options import Options
+
+STOCK_PREFIX = "xdsl-"  # reaches a pass of xDSL's whose name ptopy has taken
 
 # The module of each pass, under ptopy.passes.
 PASS_MODULES = {
+    "pto-lower": "manager",
+    #
     # Sections
     "pto-materialize-tileop-sections": "normalize_sections.materialize_tileop",
     "pto-normalize-uncovered-tile-sections": "normalize_sections",
@@ -30,7 +36,7 @@ PASS_MODULES = {
     "pto-infer-vpto-vecscope": "vpto.infer_scopes",
     "vpto-require-micro-ops": "vpto.require_micro_ops",
     #
-    # Pipes
+    # FIFOs
     "pto-assign-default-frontend-pipe-id": "fifos.default_id",
     "pto-lower-frontend-pipe-ops": "fifos.lower_frontend",
     "pto-infer-validate-pipe-init": "fifos.infer_nosplit",
@@ -55,7 +61,7 @@ PASS_MODULES = {
     "pto-strip-trace-markers": "trace.strip",
     "pto-lower-trace-markers": "trace.lower",
     #
-    # Tidying
+    # Simplifying and checking
     "canonicalize": "canonicalize.canonicalize",
     "cse": "canonicalize.cse",
     "pto-infer-layout": "layouts.infer_layout",
@@ -68,20 +74,29 @@ PASS_MODULES = {
 
 
 def known_passes(options: Options) -> list[str]:
+    """Those of ptopy and of plugins."""
     return [*PASS_MODULES, *(cls.name for policy in options.policies for cls in policy.passes)]
 
 
-def pass_class(name: str, options: Options | None = None) -> type[Pass]:
+def pass_class(name: str, options: Options | None = None) -> type[ModulePass]:
     """The policies in `options` may bring passes of their own."""
     for policy in options.policies if options else ():
         if added := next((cls for cls in policy.passes if cls.name == name), None):
             return added
-    if name not in PASS_MODULES:
-        raise error(f"'{name}' does not refer to a registered pass").note("--list-passes shows them all")
-    return _registered_class(name)
+    if name in PASS_MODULES:
+        return _registered_class(name)
+    stock = get_all_passes()
+    if factory := stock.get(name) or stock.get(name.removeprefix(STOCK_PREFIX)):
+        return factory()
+    raise error(f"'{name}' does not refer to a registered pass").note("--list-passes shows them all")
+
+
+def stock_passes() -> list[str]:
+    """The names that reach xDSL's passes."""
+    return sorted(STOCK_PREFIX * (name in PASS_MODULES) + name for name in get_all_passes())
 
 
 @cache
-def _registered_class(name: str) -> type[Pass]:
+def _registered_class(name: str) -> type[ModulePass]:
     members = vars(import_module(f"ptopy.passes.{PASS_MODULES[name]}")).values()
     return next(m for m in members if isinstance(m, type) and vars(m).get("name") == name)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from xdsl.passes import ModulePass
 from xdsl.utils.arg_spec import parse_pipeline
 from xdsl.utils.exceptions import ArgSpecParseError
 
 from ptopy.diagnostics import error
-from ptopy.passes import pipeline
-from ptopy.passes.base import FunctionPass, Pass
-from ptopy.passes.manager import Step
+from ptopy.passes.base import FunctionPass
+from ptopy.passes.manager import Lower, PipelineStep
 from ptopy.passes.options import Options
 from ptopy.passes.registry import pass_class
 
@@ -19,18 +19,17 @@ _PIECE = re.compile(r"\s*([\w.\-]+)\s*(?:(\()|\{([^{}]*)\})?\s*|\s*([,)])\s*")
 _ANCHORS = ("builtin.module", "func.func")
 
 
-def parse_steps(spec: str, options: Options) -> list[Step]:
-    steps = []
-    for name, arguments, anchors in _entries(spec):
-        if name == pipeline.LOWER:
-            if arguments:
-                raise error(f"{name} takes no options").note("use the flags, such as --pto-level=level3")
-            names = pipeline.arranged([*pipeline.lowering(options), *pipeline.finishing(options)], options)
-            passes = [pass_class(each, options)() for each in names]
-        else:
-            passes = [_configured(pass_class(name, options), arguments)]
-        steps += [_step(each, anchors) for each in passes]
-    return steps
+def parse_steps(spec: str, options: Options) -> list[PipelineStep]:
+    return [
+        _nested(step, anchors)
+        for name, arguments, anchors in _entries(spec)
+        for step in steps_of(_configured(pass_class(name, options), arguments), options)
+    ]
+
+
+def steps_of(pass_: ModulePass, options: Options) -> list[PipelineStep]:
+    """`pto-lower` is taken apart, so that observers see each of its passes."""
+    return pass_.steps(options) if isinstance(pass_, Lower) else [PipelineStep(pass_)]
 
 
 def _entries(spec: str) -> Iterator[tuple[str, str, Sequence[str]]]:
@@ -57,22 +56,22 @@ def _entries(spec: str) -> Iterator[tuple[str, str, Sequence[str]]]:
         raise error(f"the pipeline '{spec}' lacks a closing ')'")
 
 
-def _configured(cls: type[Pass], arguments: str) -> Pass:
+def _configured(cls: type[ModulePass], arguments: str) -> ModulePass:
     name = cls.name
-    if not arguments.strip():
+    if not (arguments.strip() or cls.required_fields()):
         return cls()
     # MLIR lets a boolean option stand alone.
     spelled = " ".join(
         word if "=" in word else f"{word}=true" for word in re.findall(r'(?:"[^"]*"|\S)+', arguments)
     )
     try:
-        return cls.from_pass_spec(next(parse_pipeline(f"{name}{{{spelled}}}")))
+        return cls.from_pass_spec(next(parse_pipeline(f"{name}{{{spelled}}}" if spelled else name)))
     except (ValueError, ArgSpecParseError) as problem:
         raise error(f"bad options for {name}: {problem}") from None
 
 
-def _step(pass_: Pass, anchors: Sequence[str]) -> Step:
+def _nested(step: PipelineStep, anchors: Sequence[str]) -> PipelineStep:
     on_functions = "func.func" in anchors
-    if on_functions and not isinstance(pass_, FunctionPass):
-        raise error(f"{pass_.name} runs on a module, so it cannot be nested under func.func")
-    return Step(pass_, max(0, anchors.count("builtin.module") - 1), on_functions)
+    if on_functions and not isinstance(step.pass_, FunctionPass):
+        raise error(f"{step.pass_.name} runs on a module, so it cannot be nested under func.func")
+    return step._replace(depth=max(0, anchors.count("builtin.module") - 1), on_functions=on_functions)

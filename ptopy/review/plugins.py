@@ -40,9 +40,9 @@ class Plugin(Policy):
                 raise error(missing, path)
         known = {*PASS_MODULES, *taken}
         for cls in self.passes:
-            if cls.name in known or cls.name == LOWER:
+            if cls.name in known:
                 raise error(f"the pass '{cls.name}' exists already", path)
-            if (after := getattr(cls, "after", None)) is not None and after not in known:
+            if (after := getattr(cls, "after", None)) is not None and after not in known - {LOWER}:
                 raise error(f"'{cls.name}' is to run after '{after}', which is no registered pass", path)
             known.add(cls.name)
 

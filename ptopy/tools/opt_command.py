@@ -5,18 +5,19 @@ from __future__ import annotations
 import argparse
 import re
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
 
 from ptopy.diagnostics import CompileError, Source
 from ptopy.driver.compiler import print_cpp, read_module, stage
 from ptopy.driver.files import write_output
 from ptopy.driver.observers import Verifier
-from ptopy.passes.base import PassContext
-from ptopy.passes.manager import Observer, Step, run_steps
+from ptopy.passes.base import PassContext, option_names
+from ptopy.passes.manager import Observer, PipelineStep, run_steps
 from ptopy.passes.options import Options
 from ptopy.passes.pipeline import LOWER
 from ptopy.passes.policy import policies_in_force
-from ptopy.passes.registry import PASS_MODULES, known_passes, pass_class
+from ptopy.passes.registry import PASS_MODULES, known_passes, pass_class, stock_passes
 from ptopy.passes.spec import parse_steps
 from ptopy.syntax import print_ir
 from ptopy.syntax.lexer import GAP
@@ -86,7 +87,7 @@ def main(arguments: list[str]) -> int:
 
 def _transform(
     source: Source,
-    steps: Sequence[Step],
+    steps: Sequence[PipelineStep],
     ctx: PassContext,
     observers: Sequence[Observer],
     flags: argparse.Namespace,
@@ -102,7 +103,7 @@ def _transform(
 def _with_pass_flags_as_pipelines(arguments: list[str]) -> Iterator[str]:
     for argument in arguments:
         name, _, options = argument.lstrip("-").partition("=")
-        is_pass = argument.startswith("-") and (name in PASS_MODULES or name == LOWER)
+        is_pass = argument.startswith("-") and name in PASS_MODULES
         yield f"--passes={name}{{{options}}}" if is_pass else argument
 
 
@@ -116,7 +117,12 @@ def _parts(source: Source) -> Iterator[Source]:
 
 def _pass_list(options: Options) -> str:
     names = sorted(known_passes(options))
-    summaries = {name: (pass_class(name, options).__doc__ or "").partition("\n")[0] for name in names}
-    summaries[LOWER] = "The whole pipeline."
-    width = max(map(len, summaries))
-    return "\n".join(f"{name:{width}}  {summary}" for name, summary in summaries.items())
+    width, lines = max(map(len, names)), []
+    for name in names:
+        cls = pass_class(name, options)
+        summary = (cls.__doc__ or "").partition("\n")[0]
+        lines.append(f"{name:{width}}  {summary}")
+        if its_options := option_names(cls):
+            lines.append(f"{'':{width}}  Options: {', '.join(its_options)}")
+    stock = textwrap.wrap(", ".join(stock_passes()), 100, break_on_hyphens=False)
+    return "\n".join([*lines, "", "xDSL's passes:", *stock])

@@ -17,6 +17,7 @@ from ptopy.driver.files import write_output
 from ptopy.ir import Op
 from ptopy.ir.fields import Field
 from ptopy.passes import pipeline
+from ptopy.passes.base import option_names
 from ptopy.passes.options import Options
 from ptopy.passes.registry import PASS_MODULES, pass_class
 from ptopy.sim.meanings import all_meanings
@@ -105,8 +106,8 @@ def passes_page() -> str:
         ("In `pto-lower`, in order", piped),
         ("Others", sorted(PASS_MODULES.keys() - piped)),
     ):
-        rows = [f"| `{name}` | {_summary(pass_class(name))} |" for name in names]
-        parts += [f"## {title}", "\n".join(["| Pass | Job |", "|---|---|", *rows])]
+        rows = [f"| `{c.name}` | {_summary(c)} | {_names(option_names(c))} |" for c in map(pass_class, names)]
+        parts += [f"## {title}", "\n".join(["| Pass | Job | Options |", "|---|---|---|", *rows])]
     return "\n\n".join(parts) + "\n"
 
 

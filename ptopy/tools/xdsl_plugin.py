@@ -26,7 +26,6 @@ from ptopy.ir.verifier import verify
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import run_steps
 from ptopy.passes.options import Options
-from ptopy.passes.pipeline import LOWER
 from ptopy.passes.registry import PASS_MODULES
 from ptopy.passes.spec import parse_steps
 from ptopy.syntax.interop import adopt, release
@@ -68,7 +67,7 @@ class CppTarget(Target):
 
 
 # xDSL has a `cse` and a `canonicalize` of its own.
-_EXPORTED = {f"pto-{name}" if name in get_all_passes() else name: name for name in (*PASS_MODULES, LOWER)}
+_EXPORTED = {f"pto-{name}" if name in get_all_passes() else name: name for name in PASS_MODULES}
 
 UNIVERSE = Universe(
     all_dialects={"pto": _dialect},

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType
 from xdsl.ir import SSAValue
@@ -20,13 +22,17 @@ from ptopy.passes.base import Pass, PassContext
 from ptopy.target import Space
 
 
+@dataclass(frozen=True)
 class LowerTraceMarkers(Pass):
     """Number the names of trace markers, and make each write a record to a new last argument."""
 
     name = "pto-lower-trace-markers"
 
+    capacity: int | None = None
+
     def run(self, module: Module, ctx: PassContext) -> None:
-        capacity, ops = ctx.options.trace_capacity, walk(module)
+        capacity = ctx.options.trace_capacity if self.capacity is None else self.capacity
+        ops = walk(module)
         if not 0 < capacity <= MOST_RECORDS:
             raise error(f"expected a trace capacity from 1 to {MOST_RECORDS}, got {capacity}")
         markers = [op for op in ops if isinstance(op, TraceMarker)]
@@ -39,7 +45,9 @@ class LowerTraceMarkers(Pass):
         for marker in markers:
             if (ctx.options.backend or _backend_of(marker)) == VPTO:
                 raise marker.error("cannot be traced under the vpto backend", "leave out --emit-trace")
-        events, groups, lanes = (_numbered(markers, field) for field in ("label", "group", "lane"))
+        events = _numbered(marker.label for marker in markers)
+        groups = _numbered(marker.group for marker in markers)
+        lanes = _numbered(marker.lane for marker in markers)
         if extra := next((marker for marker in markers if lanes[marker.lane] == LANES), None):
             raise extra.error(f"names a lane beyond the {LANES} that a trace can hold", "reuse a lane")
         sources = {marker.label: source_line(marker) for marker in reversed(markers)}
@@ -74,9 +82,8 @@ def _backend_of(op: Op) -> str | None:
     return None if module is None else own_backend(module) or _backend_of(module)
 
 
-def _numbered(markers: list[TraceMarker], field: str) -> dict[str, int]:
-    names = dict.fromkeys(getattr(marker, field) for marker in markers)
-    return {name: number for number, name in enumerate(names)}
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(dict.fromkeys(names))}
 
 
 def _pass_buffer(recording: list[Func], ops: list[Op]) -> dict[Func, SSAValue]:
