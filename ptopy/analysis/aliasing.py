@@ -9,8 +9,8 @@ from typing import Any
 from xdsl.ir import BlockArgument, SSAValue
 
 from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of
-from ptopy.analysis.scalars import Scalars
-from ptopy.analysis.symbolic import LONGEST_CYCLE, ZERO, Cycle, Linear, flattened, trip_by_trip
+from ptopy.analysis.integers import Integers
+from ptopy.analysis.integers.expressions import LONGEST_CYCLE, ZERO, Cycle, Linear, flattened, trip_by_trip
 from ptopy.dialects.arith import Select
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import PtoOp, TileOp
@@ -51,7 +51,7 @@ class Aliasing:
         self, function: Func, ops: Sequence[Op], arch: Arch, entangled: Collection[Space] = ()
     ) -> None:
         self.function, self.arch, self.entangled = function, arch, entangled
-        self.scalars = Scalars()
+        self.integers = Integers()
         self._places: dict[SSAValue, _Place] = {}
         self._sources: dict[SSAValue, list[SSAValue]] | None = None
         self._fifos: Any = None
@@ -89,7 +89,7 @@ class Aliasing:
         # The library takes the number of rows from the view of GM.
         given = (each.type.shape[:-1] for each in op.inputs if isinstance(each.type, ViewType))
         rows = [prod(extent or 1 for extent in shape) for shape in given]
-        return min(max(self.scalars.linear(view.valid_row).high, 1, *rows), tile.rows)
+        return min(max(self.integers.linear(view.valid_row).high, 1, *rows), tile.rows)
 
     def parameter_behind(self, value: SSAValue) -> SSAValue | None:
         """The parameter that a view is made from, if it is a root. This is cheaper than `footprint`."""
@@ -147,7 +147,7 @@ class Aliasing:
     def _tile_at(self, address: SSAValue | None, tile: TileType, owner: SSAValue) -> _Place:
         if address is None:
             return _tile(ZERO, tile, owner)
-        return trip_by_trip(_tile, self.scalars.of(address), tile, ADDRESSED)
+        return trip_by_trip(_tile, self.integers.of(address), tile, ADDRESSED)
 
     def _slot(self, ring: AllocMultiTile, slot: int) -> _Handle:
         if (planned := ring.slot_addresses(self.arch)) is not None:
@@ -155,7 +155,7 @@ class Aliasing:
         offset = Linear(slot * ring.slot_stride(self.arch))
         if ring.addr is None:
             return _tile(offset, ring.tile, ring.result)
-        return _tile(self.scalars.linear(ring.addr).plus(offset), ring.tile, ADDRESSED)
+        return _tile(self.integers.linear(ring.addr).plus(offset), ring.tile, ADDRESSED)
 
     # Values that may be one of several
 
@@ -219,7 +219,7 @@ class Aliasing:
         if self._fifos is None:
             from ptopy.analysis.fifo_slots import FifoSlots
 
-            self._fifos = FifoSlots(self.scalars, self.arch)
+            self._fifos = FifoSlots(self.integers, self.arch)
         if not isinstance(handle.type, TileType):
             ring = self._fifos.ring_of(binder)
             return _widened(self._place(ring)) if ring else (Extent.whole(Space.GM),)
@@ -230,7 +230,7 @@ class Aliasing:
         """Tiles that take turns: picked by a condition that repeats, or handed round by a loop."""
         op = defining_op(value)
         if isinstance(op, Select):
-            turn, (then, otherwise) = self.scalars.of(op.condition), map(self._fixed, op.inputs[1:])
+            turn, (then, otherwise) = self.integers.of(op.condition), map(self._fixed, op.inputs[1:])
             if not (isinstance(turn, Cycle) and then and otherwise) or any(e.terms for e in turn.table):
                 return None
             return trip_by_trip(lambda chosen: then if chosen.constant else otherwise, turn)
@@ -244,7 +244,7 @@ class Aliasing:
             table.append(self._fixed(loop.initial[turn_of.index - 1]))
             turn_of = handed[turn_of.index - 1]
             if turn_of is value and None not in table:
-                return Cycle(self.scalars.level_in(loop), table)
+                return Cycle(self.integers.scope_in(loop), table)
         return None
 
     def _fixed(self, value: SSAValue) -> _Handle | None:
@@ -258,7 +258,7 @@ class Aliasing:
     def _viewed(self, op: Any, place: _Place) -> _Place:
         result = op.results[0].type
         if isinstance(op, MultiTileGet):
-            ring, slot = defining_op(op.source), self.scalars.of(op.slot)
+            ring, slot = defining_op(op.source), self.integers.of(op.slot)
             picks = slot.table if isinstance(slot, Cycle) else [slot]
             if isinstance(ring, AllocMultiTile) and all(0 <= e.low == e.high < ring.count for e in picks):
                 return trip_by_trip(lambda each: self._slot(ring, each.low), slot)
@@ -274,7 +274,7 @@ class Aliasing:
         return self._derived(place, _reinterpreted if _stays_inside(op) else _unknown_view, (), result)
 
     def _derived(self, place: _Place, view: Any, operands: Sequence[SSAValue], detail: object) -> _Place:
-        numbers = [self.scalars.of(operand) for operand in operands]
+        numbers = [self.integers.of(operand) for operand in operands]
         if isinstance(place, tuple):
             flat = [flattened(number) for number in numbers]
             return any_of(view(_Handle(extent), detail, *flat).bytes for extent in place)
@@ -298,8 +298,8 @@ def _bytes_of(place: _Place) -> Footprint:
     if isinstance(place, tuple):
         return place
     table = [entry.bytes for entry in place.table]
-    table = [each.in_any_trip() if each.start.level.depth else each for each in table]
-    return Cycle(place.level, table, place.phase, place.stride)
+    table = [each.in_any_trip() if each.start.scope.depth else each for each in table]
+    return Cycle(place.scope, table, place.phase, place.stride)
 
 
 def _widened(place: _Place) -> tuple[Extent, ...]:

@@ -1,6 +1,6 @@
 """Which accesses conflict, as bit masks on plain data.
 
-Accesses that are alike form one `Access`, and a bit stands for "one of these may still be in flight".
+Accesses that are alike form one `MemoryAccess`, and a bit stands for "one of these may still be in flight".
 An access whose address changes from trip to trip has a bit for each age, so that a conflict can depend on
 how many trips ago it was issued.
 """
@@ -24,7 +24,7 @@ from ptopy.analysis.footprint import (
     may_overlap,
     may_overlap_after_loop,
 )
-from ptopy.analysis.symbolic import HUGE, OUTSIDE_LOOPS, Cycle, Level
+from ptopy.analysis.integers.expressions import HUGE, OUTSIDE_LOOPS, Cycle, LoopScope
 from ptopy.target import Core, Pipe, Space
 
 PIPES = (Pipe.S, Pipe.V, Pipe.M, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX)
@@ -39,7 +39,7 @@ _GRAIN = 2048
 _EXACT_TESTS = 12_000  # further pairs conflict if their spans overlap
 
 
-class Access:
+class MemoryAccess:
     """Reads or writes of one footprint on one pipe.
 
     A `signal` moves no bytes, so its own pipe is in order with it. `chain` names the whole tile that
@@ -48,7 +48,7 @@ class Access:
 
     __slots__ = (
         *("footprint", "pipe", "writes", "core", "signal", "chain", "follows"),
-        *("level", "ages", "home", "fresh", "bits", "needs"),
+        *("scope", "ages", "home", "fresh", "bits", "needs"),
     )
 
     def __init__(
@@ -63,11 +63,11 @@ class Access:
     ) -> None:
         self.footprint, self.pipe, self.writes, self.core = footprint, pipe, writes, core
         self.signal, self.chain, self.follows = signal, chain, follows
-        self.level, self.ages = OUTSIDE_LOOPS, 0
+        self.scope, self.ages = OUTSIDE_LOOPS, 0
         if isinstance(footprint, Cycle):
-            self.level, self.ages = footprint.level, footprint.period
-        elif isinstance(footprint, Extent) and footprint.start.level.depth:
-            self.level, self.ages = footprint.start.level, 2
+            self.scope, self.ages = footprint.scope, footprint.period
+        elif isinstance(footprint, Extent) and footprint.start.scope.depth:
+            self.scope, self.ages = footprint.start.scope, 2
         self.home = 0  # its bit once its age is not known; the bits of its ages follow
         self.fresh = 0  # its bit when it is issued
         self.bits = 0
@@ -117,16 +117,16 @@ class Dependences:
 
     def __init__(self, in_order: tuple[int, ...] = (S,)) -> None:
         self.on_pipe = [1 << number for number in range(len(PIPES))]
-        self.clocks: dict[Level, Clock] = {}
+        self.clocks: dict[LoopScope, Clock] = {}
         self.aged = 0  # the bits of all accesses that have ages
         self._in_order = in_order
-        self._accesses: dict[object, Access] = {}
+        self._accesses: dict[object, MemoryAccess] = {}
         self._bits_in = dict.fromkeys(Space, 0)
-        self._needs_by_trip: dict[tuple[Access, int], int] = {}
-        self._owners: list[Access | None] = [None] * len(PIPES)
+        self._needs_by_trip: dict[tuple[MemoryAccess, int], int] = {}
+        self._owners: list[MemoryAccess | None] = [None] * len(PIPES)
 
-    def add(self, footprint: Footprint, *traits: object) -> Access:
-        """`traits` are the further arguments of `Access`."""
+    def add(self, footprint: Footprint, *traits: object) -> MemoryAccess:
+        """`traits` are the further arguments of `MemoryAccess`."""
         key = (key_of(footprint), traits)
         access = self._accesses.get(key)
         if access is None:
@@ -136,18 +136,18 @@ class Dependences:
                 footprint = any_of(extent.rounded(grain) for extent in extents_of(footprint))
                 key = (key_of(footprint), traits := traits[:4])
             if (access := self._accesses.get(key)) is None:
-                access = self._accesses[key] = Access(footprint, *traits)  # type: ignore[arg-type]
+                access = self._accesses[key] = MemoryAccess(footprint, *traits)  # type: ignore[arg-type]
                 self._bits_in[space] += access.ages + 1
                 self._number(access)
         return access
 
-    def _number(self, access: Access) -> None:
+    def _number(self, access: MemoryAccess) -> None:
         access.home = access.fresh = access.bits = 1 << len(self._owners)
         self._owners += [access] * (access.ages + 1)
         if access.ages:
             access.fresh, access.bits = access.home << 1, (access.home << access.ages + 1) - access.home
             self.aged |= access.bits
-            clock = self.clocks.setdefault(access.level, Clock())
+            clock = self.clocks.setdefault(access.scope, Clock())
             clock.aged |= access.bits ^ access.home
             if access.rotates:
                 clock.rotating |= access.bits ^ access.home
@@ -156,7 +156,7 @@ class Dependences:
                 clock.moving |= access.fresh
         self.on_pipe[access.pipe] |= access.bits
 
-    def accesses_in(self, bits: int) -> Iterator[Access]:
+    def accesses_in(self, bits: int) -> Iterator[MemoryAccess]:
         while bits:
             access = self._owners[bits.bit_length() - 1]
             if access is None:
@@ -169,10 +169,10 @@ class Dependences:
             bits |= access.bits
         return bits
 
-    def needs_in_trip(self, access: Access, clock: Clock, trip: int) -> int:
+    def needs_in_trip(self, access: MemoryAccess, clock: Clock, trip: int) -> int:
         """What `access` needs of the work before a loop, in one of the first trips of that loop."""
         slots = access.footprint
-        if not isinstance(slots, Cycle) or slots.phase is not None or self.clocks[slots.level] is not clock:
+        if not isinstance(slots, Cycle) or slots.phase is not None or self.clocks[slots.scope] is not clock:
             return access.needs
         if (access, trip) not in self._needs_by_trip:
             others = self.accesses_in(access.needs)
@@ -216,7 +216,7 @@ class Dependences:
             access.needs = needs
 
 
-def _overlapping_spans(accesses: list[Access]) -> list[int]:
+def _overlapping_spans(accesses: list[MemoryAccess]) -> list[int]:
     """For each access, those whose first-to-last byte range meets its own. All roots lie on one line."""
     roots: dict[object, int] = {}
     lows, highs = [], []
@@ -242,13 +242,13 @@ def _overlapping_spans(accesses: list[Access]) -> list[int]:
     ]
 
 
-def _conflicting_ages(earlier: Access, later: Access) -> int:
+def _conflicting_ages(earlier: MemoryAccess, later: MemoryAccess) -> int:
     """The bits of `earlier` at which it may share a byte with `later`."""
     first, second = earlier.footprint, later.footprint
     if isinstance(first, Extent) and isinstance(second, Extent):
         found = earlier.fresh * may_overlap(first, second)
         if earlier.ages:
-            found |= (earlier.fresh << 1) * may_overlap(first, second, earlier.level)
+            found |= (earlier.fresh << 1) * may_overlap(first, second, earlier.scope)
             found |= earlier.home * may_overlap_after_loop(first, second)
         return found
     if not (isinstance(first, Cycle) and isinstance(second, Cycle) and first.keeps_step_with(second)):

@@ -7,8 +7,8 @@ from typing import Any
 from xdsl.ir import SSAValue
 
 from ptopy.analysis.footprint import ADDRESSED, Extent, Footprint, any_of
-from ptopy.analysis.scalars import Scalars
-from ptopy.analysis.symbolic import LONGEST_CYCLE, Cycle, Linear
+from ptopy.analysis.integers import Integers
+from ptopy.analysis.integers.expressions import LONGEST_CYCLE, Cycle, Linear
 from ptopy.dialects.pto.pipes import InternalTransfer, TPop
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.scf import For
@@ -19,8 +19,8 @@ from ptopy.target import Arch
 class FifoSlots:
     """Pop i of a direction takes slot `i % count`, so pops are counted where control flow allows."""
 
-    def __init__(self, scalars: Scalars, arch: Arch) -> None:
-        self._scalars, self._arch = scalars, arch
+    def __init__(self, integers: Integers, arch: Arch) -> None:
+        self._integers, self._arch = integers, arch
         self._orders: dict[object, dict[Op, int] | None] = {}
 
     def ring_of(self, step: Op) -> SSAValue | None:
@@ -31,7 +31,7 @@ class FifoSlots:
         slots = pop.slots() if isinstance(pop, TPop) else None
         if slots is None or not isinstance(pop, TPop):
             return (Extent.whole(tile.space),)
-        base, length = self._scalars.linear(slots.base), max(slots.size, tile.size)
+        base, length = self._integers.linear(slots.base), max(slots.size, tile.size)
         table = [
             Extent(tile.space, ADDRESSED, base.plus(Linear(slot), slots.size), length)
             for slot in range(slots.count)
@@ -41,7 +41,7 @@ class FifoSlots:
         if order is not None and isinstance(loop, For):
             turned = [table[(order[pop] + position) % slots.count] for position in range(slots.count)]
             phase = (pop.handle, pop.direction)
-            return Cycle(self._scalars.level_in(loop), turned, phase, len(order) % slots.count)
+            return Cycle(self._integers.scope_in(loop), turned, phase, len(order) % slots.count)
         if order is not None and pop.parent is pop.init.parent:
             return table[order[pop] % slots.count]
         return any_of(table)

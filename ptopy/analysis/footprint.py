@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ptopy.analysis.symbolic import HUGE, OUTSIDE_LOOPS, Cycle, Level, Linear, can_sum_to
+from ptopy.analysis.integers.expressions import HUGE, OUTSIDE_LOOPS, Cycle, Linear, LoopScope, can_sum_to
 from ptopy.target import LIBRARY_SCRATCH, Space
 
 ANYWHERE = "anywhere"  # the root of an address that may lie in any other root of its space
@@ -37,7 +37,7 @@ class Extent:
     def strided(
         cls, space: Space, root: object, start: Linear, element: int, axes: Iterable[tuple[int, int]]
     ) -> Extent:
-        """From (count, stride) axes, with no negative stride. Three or more levels are taken as a span."""
+        """From (count, stride) axes, with no negative stride. Three or more axes are taken as a span."""
         length = element
         outer: list[tuple[int, int]] = []
         for stride, count in sorted((stride, count) for count, stride in axes if count > 1):
@@ -104,11 +104,11 @@ def any_of(footprints: Iterable[Footprint]) -> tuple[Extent, ...]:
 def key_of(footprint: Footprint) -> object:
     if isinstance(footprint, Extent):
         return footprint.key
-    pace = (footprint.level, footprint.phase, footprint.stride) if isinstance(footprint, Cycle) else None
+    pace = (footprint.scope, footprint.phase, footprint.stride) if isinstance(footprint, Cycle) else None
     return pace, *(extent.key for extent in extents_of(footprint))
 
 
-def may_overlap(first: Extent, second: Extent, earlier_trip_of: Level | None = None) -> bool:
+def may_overlap(first: Extent, second: Extent, earlier_trip_of: LoopScope | None = None) -> bool:
     """Whether they may share a byte in the same trip of every loop.
 
     With `earlier_trip_of`, `first` is from an earlier trip of that loop, within one run of it.
@@ -125,7 +125,7 @@ def may_overlap(first: Extent, second: Extent, earlier_trip_of: Level | None = N
     mine, theirs = first.start.terms, second.start.terms
     for unknown in mine | theirs:
         one, other, limits = mine.get(unknown, 0), theirs.get(unknown, 0), (unknown.low, unknown.high)
-        if earlier_trip_of is None or not earlier_trip_of.contains(unknown.level):
+        if earlier_trip_of is None or not earlier_trip_of.contains(unknown.scope):
             terms.append((one - other, *limits))
         elif unknown is earlier_trip_of.trip and one == other:
             terms.append((-other, 1, unknown.high - unknown.low))
@@ -137,13 +137,13 @@ def may_overlap(first: Extent, second: Extent, earlier_trip_of: Level | None = N
 
 def may_overlap_after_loop(first: Extent, second: Extent) -> bool:
     """Whether they may share a byte once the loop that gave `first` its address has ended."""
-    level = first.start.level.parent
-    if not first.start.level.contains(second.start.level) and may_overlap(first, second):
+    scope = first.start.scope.parent
+    if not first.start.scope.contains(second.start.scope) and may_overlap(first, second):
         return True
-    while level is not None and level is not OUTSIDE_LOOPS:
-        if may_overlap(first, second, level):
+    while scope is not None and scope is not OUTSIDE_LOOPS:
+        if may_overlap(first, second, scope):
             return True
-        level = level.parent
+        scope = scope.parent
     return False
 
 

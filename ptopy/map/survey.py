@@ -10,6 +10,7 @@ from io import StringIO
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ptopy.analysis.integers import Integers
 from ptopy.diagnostics import CompileError, Source
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Func, functions_in, owner
@@ -57,7 +58,9 @@ class _Notebook(Observer):
     def after(self, stage: str, module: Module | None) -> None:
         for function in functions_in(module) if module is not None and stage == "pto-plan-memory" else ():
             for op in walk(function):
-                for claim in () if _has_run_time_address(op) else claims_of(op, arch_of(function)):
+                for claim in (
+                    () if _has_run_time_address(op) else claims_of(op, arch_of(function), Integers())
+                ):
                     self.buffers[function].append(Buffer(_buffer_name(op), claim.space, *claim.span, op))
 
 

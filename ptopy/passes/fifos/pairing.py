@@ -8,6 +8,7 @@ from typing import Any
 
 from xdsl.ir import Region
 
+from ptopy.analysis.integers import Integers
 from ptopy.dialects.func import Func, callees_of, functions_in, owner, reachable
 from ptopy.dialects.pto.fifo import DIRECTION_NAMES
 from ptopy.dialects.pto.pipe_pairs import group_ends, is_global_only, is_linkable
@@ -164,10 +165,8 @@ def _ids_of(signal: Any) -> range:
         return SYNC_ALL_IDS if signal.mode == "hard" else range(0)
     if signal.event_id is not None:
         return range(signal.event_id, signal.event_id + 1)
-    from ptopy.analysis.bounds import bounds_of
-
-    low, high = bounds_of(signal.event_id_dyn) or (0, -1)
-    return range(low, high + 1) if high < 2 * CROSS_CORE_IDS else range(0)
+    id_ = Integers().linear(signal.event_id_dyn)
+    return range(id_.low, id_.high + 1) if id_.low >= 0 and id_.high < 2 * CROSS_CORE_IDS else range(0)
 
 
 def _open_together(one: Op, other: Op) -> bool:

@@ -5,13 +5,16 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
 
 from xdsl.ir import SSAValue
 
+from ptopy.analysis.integers import Integers
 from ptopy.dialects.arith import Constant
 from ptopy.dialects.func import Call, Func, definition_of
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.multi_tiles import AllocMultiTile
+from ptopy.dialects.pto.pipes import TPop
+from ptopy.dialects.pto.reservations import ReserveBuffer
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tiles import Allocation, AllocTile, TAssign
 from ptopy.dialects.pto.types import PtrType
@@ -45,6 +48,7 @@ class Inventory:
         self, function: Func, arch: Arch, footprints: Mapping[Func, Sequence[Claim]], foreign: Iterable[Claim]
     ) -> None:
         self.arch = arch
+        self.integers = Integers()
         self.buffers: list[Buffer] = []
         self.spaces: list[Space] = []
         self.owners: list[Op] = []
@@ -56,17 +60,18 @@ class Inventory:
 
         ops = walk(function)
         for op in ops:
-            self.claims += claims_of(op, arch)
+            self.claims += claims_of(op, arch, self.integers)
             if isinstance(op, Call):
                 inside = footprints.get(definition_of(op.target()), ())
                 self.claims += [Claim(op, c.space, c.span, lasting=c.lasting) for c in inside]
             elif isinstance(op, TileOp) and op.runs_on is Pipe.M:
-                self.sums += [op] * (op.accumulated not in (None, getattr(op, "dst", None)))
+                self.sums += [op] * (op.accumulated not in (None, op.inputs[-1]))
             elif isinstance(op, Allocation) and not op.is_placed:
                 alignment = arch.memories[op.tile.space].safe_alignment
-                self._want(op, op.tile.space, op.tile.size, alignment, getattr(op, "count", 1))
-        for reservation in _reservations(ops):
-            if reservation.base is None:
+                slots = op.count if isinstance(op, AllocMultiTile) else 1
+                self._want(op, op.tile.space, op.tile.size, alignment, slots)
+        for reservation in ops:
+            if isinstance(reservation, ReserveBuffer) and reservation.base is None:
                 self._want(reservation, reservation.space, reservation.size, _RESERVATION_ALIGNMENT, 1)
                 self.lasting.update(self.units_of[reservation])
         everything = [*self.claims, *foreign]
@@ -113,35 +118,36 @@ class Inventory:
         """Write the addresses, which are by unit, into the IR."""
         for op in self.unplaced:
             starts = [addresses[unit] for unit in self.units_of[op]]
-            placed: Any = op
             if isinstance(op, AllocTile):
                 op.set_operands(addr=insert_before(op, Constant.of(starts[0], I64)).result)
-            elif isinstance(op, Allocation):
-                placed.set_slot_addresses(starts)
-            else:
-                placed.base = starts[0]
-            self.claims += claims_of(op, self.arch)
+            elif isinstance(op, AllocMultiTile):
+                op.set_slot_addresses(starts)
+            elif isinstance(op, ReserveBuffer):
+                op.base = starts[0]
+            self.claims += claims_of(op, self.arch, self.integers)
 
 
-def _reservations(ops: Iterable[Op]) -> list[Any]:
-    return [op for op in ops if op.name == "pto.reserve_buffer"]
-
-
-def claims_of(op: Any, arch: Arch) -> list[Claim]:
+def claims_of(op: Op, arch: Arch, integers: Integers) -> list[Claim]:
     """The bytes that the op itself names. An address that is not known claims all that it might be."""
+
+    def starting_at(address: SSAValue, space: Space, size: int) -> list[Claim]:
+        start, capacity = integers.linear(address), arch.memories[space].capacity
+        lowest = max(start.low, 0) if start.terms else start.constant
+        return [Claim(op, space, (lowest, max(min(start.high, capacity), lowest) + size))]
+
     if isinstance(op, TileOp):
         return [Claim(op, Space.VEC, LIBRARY_SCRATCH)] if op.uses_library_scratch(arch) else []
     if isinstance(op, AllocTile):
-        return [] if op.addr is None else [_claim_from(op, op.tile.space, op.tile.size, arch)]
+        return [] if op.addr is None else starting_at(op.addr, op.tile.space, op.tile.size)
     if isinstance(op, TAssign) and isinstance(op.tile.type, TileType):
-        return [_claim_from(op, op.tile.type.space, op.tile.type.size, arch)]
-    if op.name == "pto.alloc_multi_tile":
+        return starting_at(op.addr, op.tile.type.space, op.tile.type.size)
+    if isinstance(op, AllocMultiTile):
         if op.addr is not None:
-            return [_claim_from(op, op.tile.space, op.count * op.slot_stride(arch), arch)]
+            return starting_at(op.addr, op.tile.space, op.count * op.slot_stride(arch))
         return [Claim(op, op.tile.space, (at, at + op.tile.size)) for at in op.slot_addresses(arch) or ()]
-    if op.name == "pto.reserve_buffer" and op.base is not None:
+    if isinstance(op, ReserveBuffer) and op.base is not None:
         return [Claim(op, op.space, (op.base, op.base + op.size), lasting=True)]
-    if op.name == "pto.tpop" and (slots := op.slots()) and (base := constant_of(slots.base)) is not None:
+    if isinstance(op, TPop) and (slots := op.slots()) and (base := constant_of(slots.base)) is not None:
         return [Claim(op, slots.space, (base, base + slots.count * slots.size), lasting=True)]
     return []
 
@@ -153,12 +159,3 @@ def raw_pointer_claims(op: Op, arch: Arch) -> list[Claim]:
         return []
     start = max(constant_of(op.inputs[0]) or 0, 0)
     return [Claim(op, made.space, (start, start + arch.memories[made.space].capacity), lasting=True)]
-
-
-def _claim_from(op: Any, space: Space, size: int, arch: Arch) -> Claim:
-    if (known := constant_of(op.addr)) is not None:
-        return Claim(op, space, (known, known + size))
-    from ptopy.analysis.bounds import bounds_of
-
-    lowest, highest = bounds_of(op.addr) or (0, arch.memories[space].capacity)
-    return Claim(op, space, (lowest, highest + size))

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
+from ptopy.analysis.integers import Integers
+from ptopy.analysis.live_ranges import READS, WRITES
+from ptopy.analysis.liveness import Liveness
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func, callees_of, definition_of, functions_in, reachable
 from ptopy.dialects.pto.base import TileOp
@@ -15,13 +17,13 @@ from ptopy.dialects.pto.types import BufferType
 from ptopy.ir import Op, walk
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.base import PassContext
+from ptopy.passes.memory.accumulators import joinable_tiles
 from ptopy.passes.memory.buffers import Buffer, absorb, live_together, side_by_side
 from ptopy.passes.memory.carried_tiles import warn_of_overwritten_carries, warn_of_overwritten_results
 from ptopy.passes.memory.inventory import Claim, Inventory, claims_of, raw_pointer_claims
+from ptopy.passes.memory.overflow import overflow_error
+from ptopy.passes.memory.placement import place
 from ptopy.target import Space
-
-if TYPE_CHECKING:
-    from ptopy.analysis.liveness import Liveness
 
 
 def plan_module(module: Module, ctx: PassContext) -> None:
@@ -90,14 +92,14 @@ def _local_spaces(types: Sequence[object]) -> list[Space]:
 
 def _foreign_claims(function: Func, callers: dict[Func, list[Func]]) -> Iterator[Claim]:
     """Where the input owns the addresses: the bytes that callers and raw pointers may be using."""
-    arch = arch_of(function)
+    arch, integers = arch_of(function), Integers()
     for caller in reachable(function, lambda each: callers.get(each, ())):
         for space in () if caller in callers else _local_spaces(caller.input_types):
             yield Claim(caller, space, (0, arch.memories[space].capacity), lasting=True)
         for op in walk(caller):
             yield from raw_pointer_claims(op, arch)
             if caller is not function:
-                yield from (Claim(op, claim.space, claim.span, lasting=True) for claim in claims_of(op, arch))
+                yield from (Claim(op, c.space, c.span, lasting=True) for c in claims_of(op, arch, integers))
 
 
 class _Planner:
@@ -127,8 +129,6 @@ class _Planner:
 
     def _join_accumulators(self) -> None:
         """A sum takes over the bytes of the tile that it continues, unless that is still needed."""
-        from ptopy.passes.memory.accumulators import joinable_tiles
-
         inventory, continued = self.inventory, self.liveness.continued
         for tiles in joinable_tiles(self.function, inventory.sums, inventory.arch):
             first, *others = (inventory.units_of[tile][0] for tile in tiles)
@@ -152,8 +152,6 @@ class _Planner:
                     f"needs more of {space} than the {memory.real_capacity} bytes that the hardware has",
                 )
         if found is None:
-            from ptopy.passes.memory.overflow import overflow_error
-
             raise overflow_error(self.function, self.liveness, self.inventory, units)
         return found
 
@@ -162,8 +160,6 @@ class _Planner:
         roomy = side_by_side(buffers, capacity)
         if roomy is not None and not (self.tight and self._is_synchronized()):
             return roomy
-        from ptopy.passes.memory.placement import place
-
         position = {unit: index for index, unit in enumerate(units)}
         pairs = ((self._leader(a), self._leader(b)) for a, b in self.liveness.in_step)
         in_step = [(position[a], position[b]) for a, b in pairs if a != b and a in position and b in position]
@@ -183,9 +179,6 @@ class _Planner:
     @cached_property
     def liveness(self) -> Liveness:
         """Asking for it gives the buffers their ranges."""
-        from ptopy.analysis.live_ranges import READS, WRITES
-        from ptopy.analysis.liveness import Liveness
-
         inventory = self.inventory
         # At level3, a callee may pick up what its last call left behind.
         by_call = READS if self.ctx.options.level == 3 else WRITES

@@ -22,10 +22,10 @@ from ptopy.passes.sync.program import (
     Block,
     Branch,
     Flag,
+    Instruction,
     Loop,
     Node,
     Ring,
-    Step,
     Sync,
 )
 from ptopy.target import EVENT_IDS
@@ -82,7 +82,7 @@ class Placer(Flow):
                 state = self.synced(state, gaps[index])
             lacked = self._lack
             while True:
-                if type(node) is Step:
+                if type(node) is Instruction:
                     for pipe, needs in node.needs if self.trip is None else self._needs(node, *self.trip):
                         if state[pipe] & needs and (pipe == self._waiter or not self._lack):
                             self._waiter = pipe
@@ -106,7 +106,7 @@ class Placer(Flow):
         return self.synced(state, gaps[-1]) if gaps[-1] else state
 
     def _needs(self, node: Node, clock: Clock, trip: int) -> list[tuple[int, int]]:
-        if isinstance(node, Step):
+        if isinstance(node, Instruction):
             return [(each.pipe, self.dependences.needs_in_trip(each, clock, trip)) for each in node.accesses]
         inside = (inner for block in node.blocks for inner in block.nodes)
         return [need for inner in inside for need in self._needs(inner, clock, trip)]

@@ -10,7 +10,7 @@ from itertools import accumulate
 from operator import or_
 from typing import Any
 
-from ptopy.analysis.dependence import Access, Clock, S
+from ptopy.analysis.dependence import Clock, MemoryAccess, S
 
 ALL_PIPES = -1
 
@@ -37,12 +37,12 @@ class Node:
         self.needs: list[tuple[int, int]] = []
 
 
-class Step(Node):
+class Instruction(Node):
     """An instruction, or a call."""
 
     __slots__ = ("accesses",)
 
-    accesses: list[Access]
+    accesses: list[MemoryAccess]
 
 
 class Given(Node):

@@ -11,10 +11,10 @@ from xdsl.ir import SSAValue
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.calls import Calls
 from ptopy.analysis.chains import chain_of
-from ptopy.analysis.dependence import PIPE_NUMBERS, PIPES, Access, Dependences, M, S, V
+from ptopy.analysis.dependence import PIPE_NUMBERS, PIPES, Dependences, M, MemoryAccess, S, V
 from ptopy.analysis.footprint import LIBRARY_BYTES, any_of
-from ptopy.analysis.scalars import may_repeat
-from ptopy.analysis.symbolic import OUTSIDE_LOOPS, Level
+from ptopy.analysis.integers import may_repeat
+from ptopy.analysis.integers.expressions import OUTSIDE_LOOPS, LoopScope
 from ptopy.dialects.func import Call, Func, Return, definition_of
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.flags import FlagOp, StaticFlagOp
@@ -31,10 +31,10 @@ from ptopy.passes.sync.program import (
     Branch,
     Exit,
     Given,
+    Instruction,
     Loop,
     Node,
     Ring,
-    Step,
 )
 from ptopy.target import EVENT_IDS, LOCK_IDS, Arch, Core, Pipe, Space
 
@@ -54,9 +54,9 @@ class Reader:
         self.exits: list[Exit] = []
         self.unknown_calls: list[Op] = []  # these need a full barrier on both sides
         self.storing_pipes: set[int] = set()  # those that write GM
-        self._steps: list[tuple[Step, Sequence[Phase], Core | None, Level]] = []
-        self._calls: list[Step] = []
-        self._loops: list[tuple[Loop, Level]] = []
+        self._steps: list[tuple[Instruction, Sequence[Phase], Core | None, LoopScope]] = []
+        self._calls: list[Instruction] = []
+        self._loops: list[tuple[Loop, LoopScope]] = []
         self._callers: list[tuple[Node, list[tuple[int, int]]]] = []
         self._rows: dict[object, int] = {}
         self._written: set[SSAValue | None] = set()
@@ -78,7 +78,7 @@ class Reader:
 
     # Structure
 
-    def _block(self, block: IrBlock, core: Core | None, level: Level, is_sealed: bool = False) -> Block:
+    def _block(self, block: IrBlock, core: Core | None, scope: LoopScope, is_sealed: bool = False) -> Block:
         nodes: list[Node] = []
         arch = self.arch
         for op in ops_in(block):
@@ -86,11 +86,11 @@ class Reader:
                 continue
             node: Node | None
             if op.regions and op.runs_on is None:  # a region on one pipe is a single instruction
-                node = self._compound(op, core, level)
+                node = self._compound(op, core, scope)
                 node = node if any(inner.nodes for inner in node.blocks) else None
             elif phases := op.phases(arch):
-                node = Step(op)
-                self._steps.append((node, phases, core, level))
+                node = Instruction(op)
+                self._steps.append((node, phases, core, scope))
             elif op.removable:
                 continue
             else:
@@ -101,20 +101,20 @@ class Reader:
                 self._take(source, target, id_, id_)
         return Block(nodes, is_sealed, self._is_mixed and core is None)
 
-    def _compound(self, op: Op, core: Core | None, level: Level) -> Branch:
+    def _compound(self, op: Op, core: Core | None, scope: LoopScope) -> Branch:
         blocks = [block for region in op.regions for block in region.blocks]
         if isinstance(op, Section):
             is_guarded = core is not op.kind or (self.arch.is_a5 and _may_exclude_a_subblock(op, self.arch))
-            return Branch(op, [self._block(op.body, op.kind, level, is_guarded)], is_guarded)
+            return Branch(op, [self._block(op.body, op.kind, scope, is_guarded)], is_guarded)
         if not may_repeat(op):
-            arms = [self._block(block, core, level) for block in blocks]
+            arms = [self._block(block, core, scope) for block in blocks]
             return Branch(op, arms, isinstance(op, If) and len(arms) < 2)
-        level = self.aliasing.scalars.level_in(op)
+        scope = self.aliasing.integers.scope_in(op)
         is_graph = not (isinstance(op, For) or op.name == "scf.while")
-        bodies = [self._block(block, core, level, is_graph) for block in blocks]
-        fewest, most = self.aliasing.scalars.trips(op) if isinstance(op, For) else (not is_graph, 2)
+        bodies = [self._block(block, core, scope, is_graph) for block in blocks]
+        fewest, most = self.aliasing.integers.trips(op) if isinstance(op, For) else (not is_graph, 2)
         loop = Loop(op, bodies, not fewest, most > 1, is_graph)
-        self._loops.append((loop, level))
+        self._loops.append((loop, scope))
         return loop
 
     def _other(self, op: Op) -> Node | None:
@@ -140,7 +140,7 @@ class Reader:
             self.unknown_calls.append(call)
             node, pairs = Given(call, [(BARRIER, ALL_PIPES)]), _EVERY_PAIR
         else:
-            node = Step(call)
+            node = Instruction(call)
             accesses = node.accesses = []
             for footprint, pipe, writes, core in effects:
                 accesses.append(self.dependences.add(footprint, PIPE_NUMBERS[pipe], writes, core))
@@ -171,7 +171,7 @@ class Reader:
     def _range_of(self, id_: int | SSAValue) -> tuple[int, int]:
         if isinstance(id_, int):
             return id_, id_
-        number = self.aliasing.scalars.linear(id_)
+        number = self.aliasing.integers.linear(id_)
         return number.low, number.high
 
     def _flag(self, op: Any) -> Node | None:
@@ -207,11 +207,11 @@ class Reader:
                     if getattr(value.type, "space", Space.GM) is Space.GM:
                         self._written.add(self.aliasing.parameter_behind(value))
                         self.storing_pipes.add(PIPE_NUMBERS[phase.pipe])
-        for step, phases, core, level in self._steps:
+        for step, phases, core, scope in self._steps:
             accesses = step.accesses = []
             for phase in phases:
                 step.issues |= 1 << PIPE_NUMBERS[phase.pipe]
-                self._add_phase(accesses, step.origin, phase, core, level)
+                self._add_phase(accesses, step.origin, phase, core, scope)
             if isinstance(step.origin, TileOp) and step.origin.uses_library_scratch(self.arch):
                 # One chain, so that such ops need no barrier between them, as in PTOAS.
                 accesses.append(self.dependences.add(LIBRARY_BYTES, V, True, core, False, "library", True))
@@ -222,11 +222,11 @@ class Reader:
                 step.issues |= access.fresh | 1 << access.pipe
                 needs[access.pipe] = needs.get(access.pipe, 0) | access.needs
             step.needs = [(pipe, bits) for pipe, bits in needs.items() if bits]
-        for loop, level in self._loops:
-            loop.clock = self.dependences.clocks.get(level, loop.clock)
+        for loop, scope in self._loops:
+            loop.clock = self.dependences.clocks.get(scope, loop.clock)
 
     def _add_phase(
-        self, accesses: list[Access], op: Op, phase: Phase, core: Core | None, level: Level
+        self, accesses: list[MemoryAccess], op: Op, phase: Phase, core: Core | None, scope: LoopScope
     ) -> None:
         pipe, aliasing, add = PIPE_NUMBERS[phase.pipe], self.aliasing, self.dependences.add
         may_chain = pipe == M or (pipe == V and not self.arch.is_a5)
@@ -237,7 +237,7 @@ class Reader:
                 footprint = aliasing.footprint(value, op)
                 chain, follows = chain_of(op, phase, value, aliasing) if may_chain else (None, False)
                 access = add(footprint, pipe, writes, core, phase.signal, chain, follows)
-                if access.ages and not access.level.contains(level):  # named by an op outside its loop
+                if access.ages and not access.scope.contains(scope):  # named by an op outside its loop
                     access = add(any_of([footprint]), pipe, writes, core, phase.signal)
                 accesses.append(access)
 

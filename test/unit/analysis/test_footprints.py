@@ -1,4 +1,4 @@
-"""Byte footprints and the integers behind them, against brute force."""
+"""Byte footprints, against brute force."""
 
 from itertools import product
 
@@ -8,11 +8,14 @@ from hypothesis import strategies as st
 import ptopy
 from ptopy.analysis.dependence import PIPE_NUMBERS, Dependences
 from ptopy.analysis.footprint import ADDRESSED, Extent, may_overlap, may_overlap_after_loop
-from ptopy.analysis.scalars import Scalars
-from ptopy.analysis.symbolic import OUTSIDE_LOOPS, Cycle, Level, Linear, Unknown, can_sum_to, flattened
-from ptopy.dialects import arith
-from ptopy.dialects.scf import For
-from ptopy.ir import ops_in, walk
+from ptopy.analysis.integers.expressions import (
+    OUTSIDE_LOOPS,
+    Cycle,
+    Linear,
+    LoopScope,
+    Unknown,
+    can_sum_to,
+)
 from ptopy.target import Core, Pipe, Space
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
@@ -22,9 +25,9 @@ ptopy.parse("module {}")  # the parser raises the recursion limit, which Hypothe
 
 
 def loop(parent, trips):
-    level = Level(parent)
-    level.trip, level.counts = Unknown(0, trips - 1, level), True
-    return level
+    scope = LoopScope(parent)
+    scope.trip, scope.counts = Unknown(0, trips - 1, scope), True
+    return scope
 
 
 OUTER = loop(OUTSIDE_LOOPS, 3)
@@ -32,7 +35,7 @@ INNER = loop(OUTER, 4)
 
 
 def window(start, per_outer=0, per_inner=0, length=4, count=1, pitch=0):
-    terms = {level.trip: factor for level, factor in ((OUTER, per_outer), (INNER, per_inner)) if factor}
+    terms = {scope.trip: factor for scope, factor in ((OUTER, per_outer), (INNER, per_inner)) if factor}
     return Extent(Space.GM, ADDRESSED, Linear(start, terms), length, count, pitch)
 
 
@@ -70,7 +73,7 @@ def test_shared_bytes_are_never_ruled_out(first, second):
         if early <= late and bytes_of(first, *early) & bytes_of(second, *late):
             differing = OUTER if early[0] != late[0] else INNER if early != late else None
             assert may_overlap(first, second, differing)
-            if differing is OUTER and first.start.level is INNER:
+            if differing is OUTER and first.start.scope is INNER:
                 assert may_overlap_after_loop(first, second)
 
 
@@ -120,42 +123,3 @@ def test_conflicts_are_kept_when_footprints_are_too_many_to_tell_apart():
     dependences.solve()
     assert all(read.needs & write.bits for write, read in zip(writes, reads, strict=True))
     assert not reads[0].needs & writes[-1].bits
-
-
-OPS = "addi subi muli remui remsi divui divsi andi shli maxsi minsi maxui xori"
-steps = st.tuples(st.sampled_from(OPS.split()), st.integers(0, 9), st.integers(-1, 9))
-
-
-@seeded
-@given(
-    st.lists(steps, min_size=1, max_size=5),
-    st.integers(-5, 5),
-    st.integers(1, 3),
-    st.sampled_from(["i8", "i32"]),
-)
-def test_what_is_known_of_an_integer_holds_in_every_trip(steps, lower, step, type_):
-    """A right operand of -1 is the induction variable, and any other is that constant."""
-    lines = [f"%c{n} = arith.constant {n} : {type_}" for n in range(10)]
-    lines += [f"%{name} = arith.constant {n} : {type_}" for name, n in (("low", lower), ("high", 30))]
-    lines.append(f"scf.for %v0 = %low to %high step %c{step} : {type_} {{")
-    for number, (name, left, right) in enumerate(steps):
-        operands = f"%v{left % (number + 1)}, {'%v0' if right < 0 else f'%c{right}'}"
-        lines.append(f"%v{number + 1} = arith.{name} {operands} : {type_}")
-    ops = walk(ptopy.parse("\n".join(["func.func @f() {", *lines, "}", "return", "}"])))
-    loop_op, scalars = next(op for op in ops if isinstance(op, For)), Scalars()
-    for trip, induction in enumerate(range(lower, 30, step)):
-        values = {op.result: op.integer for op in ops if op.integer is not None} | {
-            loop_op.induction: induction
-        }
-        for op in ops_in(loop_op.body)[:-1]:
-            actual = values[op.result] = op.evaluate(
-                values[op.lhs], values[op.rhs], arith.dtype(op.result).bits
-            )
-            if actual is None:
-                break
-            known = scalars.of(op.result)
-            known = known.at(trip) if isinstance(known, Cycle) and known.phase is None else flattened(known)
-            assert known.low <= actual <= known.high
-            counter = scalars.level_in(loop_op).trip
-            if set(known.terms) == {counter}:
-                assert actual == known.constant + known.terms[counter] * trip

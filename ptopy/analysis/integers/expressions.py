@@ -13,54 +13,53 @@ LONGEST_CYCLE = 16
 _MOST_CHOICES = 6  # values of one unknown that `can_sum_to` tries one by one
 
 
-class Level:
+class LoopScope:
     """A loop, or the whole function. `trip` is 0 in the first trip and grows with each one."""
 
     __slots__ = ("counts", "depth", "parent", "trip")
 
-    def __init__(self, parent: Level | None = None) -> None:
+    def __init__(self, parent: LoopScope | None = None) -> None:
         self.parent = parent
         self.depth: int = 0 if parent is None else parent.depth + 1
         self.trip: Unknown | None = None
         self.counts = False  # `trip` grows by exactly 1
 
-    def contains(self, other: Level) -> bool:
-        inner: Any = other
-        while inner.depth > self.depth:
-            inner = inner.parent
-        return inner is self
+    def contains(self, other: LoopScope) -> bool:
+        while other.parent is not None and other.depth > self.depth:
+            other = other.parent
+        return other is self
 
 
-OUTSIDE_LOOPS = Level()
+OUTSIDE_LOOPS = LoopScope()
 
 
 class Unknown:
-    """An integer from `low` to `high` that keeps its value during one trip of `level`."""
+    """An integer from `low` to `high` that keeps its value during one trip of `scope`."""
 
-    __slots__ = ("high", "level", "low")
+    __slots__ = ("high", "low", "scope")
 
-    def __init__(self, low: int, high: int, level: Level = OUTSIDE_LOOPS) -> None:
-        self.low, self.high, self.level = low, high, level
+    def __init__(self, low: int, high: int, scope: LoopScope = OUTSIDE_LOOPS) -> None:
+        self.low, self.high, self.scope = low, high, scope
 
 
 class Linear:
-    """`constant` plus a multiple of each unknown. `level` is the innermost loop that it varies with."""
+    """`constant` plus a multiple of each unknown. `scope` is the innermost loop that it varies with."""
 
-    __slots__ = ("constant", "high", "level", "low", "terms")
+    __slots__ = ("constant", "high", "low", "scope", "terms")
 
     def __init__(self, constant: int, terms: dict[Unknown, int] | None = None) -> None:
         self.constant = self.low = self.high = constant
         self.terms = terms or {}
-        self.level = OUTSIDE_LOOPS
+        self.scope = OUTSIDE_LOOPS
         for unknown, factor in self.terms.items():
             self.low += factor * (unknown.low if factor > 0 else unknown.high)
             self.high += factor * (unknown.high if factor > 0 else unknown.low)
-            if unknown.level.depth > self.level.depth:
-                self.level = unknown.level
+            if unknown.scope.depth > self.scope.depth:
+                self.scope = unknown.scope
 
     @classmethod
-    def between(cls, low: int, high: int, level: Level) -> Linear:
-        return cls(low) if low == high else cls(0, {Unknown(low, high, level): 1})
+    def between(cls, low: int, high: int, scope: LoopScope) -> Linear:
+        return cls(low) if low == high else cls(0, {Unknown(low, high, scope): 1})
 
     @property
     def key(self) -> object:
@@ -79,18 +78,18 @@ ZERO = Linear(0)
 
 
 class Cycle(Generic[T]):
-    """In trip t of `level`, the entry `(phase + stride * t) % len(table)`.
+    """In trip t of `scope`, the entry `(phase + stride * t) % len(table)`.
 
     A `phase` of None is 0. Any other is a number that is not known, and equal phases are equal numbers.
     """
 
-    __slots__ = ("level", "phase", "stride", "table")
+    __slots__ = ("phase", "scope", "stride", "table")
 
-    def __init__(self, level: Level, table: Sequence[T], phase: object = None, stride: int = 1) -> None:
-        self.level, self.table, self.phase, self.stride = level, table, phase, stride
+    def __init__(self, scope: LoopScope, table: Sequence[T], phase: object = None, stride: int = 1) -> None:
+        self.scope, self.table, self.phase, self.stride = scope, table, phase, stride
 
-    def keeps_step_with(self, other: Cycle[Any]) -> bool:
-        return self.level is other.level and self.phase == other.phase and self.stride == other.stride
+    def keeps_step_with(self, other: Cycle[T]) -> bool:
+        return self.scope is other.scope and self.phase == other.phase and self.stride == other.stride
 
     def at(self, position: int) -> T:
         return self.table[position % len(self.table)]
@@ -108,8 +107,8 @@ def flattened(number: Integer) -> Linear:
     """Keep only the range of a cycle."""
     if isinstance(number, Linear):
         return number
-    level = max([number.level, *(entry.level for entry in number.table)], key=lambda level: level.depth)
-    return Linear.between(min(e.low for e in number.table), max(e.high for e in number.table), level)
+    scope = max([number.scope, *(entry.scope for entry in number.table)], key=lambda scope: scope.depth)
+    return Linear.between(min(e.low for e in number.table), max(e.high for e in number.table), scope)
 
 
 def trip_by_trip(function: Callable[..., T], *arguments: Any) -> T | Cycle[T]:
@@ -129,7 +128,7 @@ def trip_by_trip(function: Callable[..., T], *arguments: Any) -> T | Cycle[T]:
                 each = flattened(each)
         kept.append(each)
     table = [function(*(e.at(i) if isinstance(e, Cycle) else e for e in kept)) for i in range(length)]
-    return Cycle(lead.level, table, lead.phase, lead.stride)
+    return Cycle(lead.scope, table, lead.phase, lead.stride)
 
 
 def remainder(number: Linear, modulus: int) -> Integer | None:
@@ -137,17 +136,17 @@ def remainder(number: Linear, modulus: int) -> Integer | None:
     left = Linear(number.constant, {u: f % modulus for u, f in number.terms.items() if f % modulus})
     if not left.terms:
         return Linear(left.constant % modulus)
-    level, others = left.level, dict(left.terms)
-    if level.trip not in others or not level.counts or modulus > LONGEST_CYCLE:
+    scope, others = left.scope, dict(left.terms)
+    if scope.trip not in others or not scope.counts or modulus > LONGEST_CYCLE:
         return None
-    stride = others.pop(level.trip)
-    if any(unknown.level is level for unknown in others):
+    stride = others.pop(scope.trip)
+    if any(unknown.scope is scope for unknown in others):
         return None
     if not others:
         period = modulus // gcd(modulus, stride)
-        return Cycle(level, [Linear((left.constant + stride * t) % modulus) for t in range(period)])
+        return Cycle(scope, [Linear((left.constant + stride * t) % modulus) for t in range(period)])
     table = [Linear((left.constant + position) % modulus) for position in range(modulus)]
-    return Cycle(level, table, (modulus, frozenset(others.items())), stride)
+    return Cycle(scope, table, (modulus, frozenset(others.items())), stride)
 
 
 def can_sum_to(terms: Iterable[tuple[int, int, int]], low: int, high: int) -> bool:
