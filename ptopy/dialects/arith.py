@@ -1,4 +1,4 @@
-"""Constants and integer arithmetic. Integers are held signed, and i1 as 0 or 1."""
+"""Constants and integer arithmetic."""
 
 from __future__ import annotations
 
@@ -26,41 +26,20 @@ from ptopy.ir import (
 )
 from ptopy.ir.format import Parsed, skip_promises, write
 from ptopy.target import Arch, DType
+from ptopy.dialects.scalars import INTEGER_PREDICATES, dtype
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
 
-def dtype(value: SSAValue) -> DType:
-    found = dtype_of(value.type)
-    assert found is not None
-    return found
 
 
-def wrapped(number: int, bits: int) -> int:
-    """`number` as a register of this width holds it."""
-    return number & 1 if bits == 1 else (number + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
 
 
-def read_as(number: int, bits: int, unsigned: bool) -> int:
-    """A held integer as an op of this signedness sees it: a signed i1 is 0 or -1."""
-    return number % (1 << bits) if unsigned else -number if bits == 1 else number
 
 
-def operand_as(expr: Expr, type_: DType, unsigned: bool) -> Expr:
-    """`read_as` in C++. Unsigned values are at least 32 bits wide, so that none is promoted to `int`."""
-    if type_.bits == 1:
-        return expr if unsigned else Expr(f"-{cast('int32_t', expr)}", 2)
-    if not unsigned:
-        return expr
-    if expr.integer is not None and type_.bits <= 32:
-        return Expr(f"{expr.integer % (1 << type_.bits)}u")
-    exact = cast(f"uint{type_.bits}_t", expr)
-    return cast("uint32_t", exact) if type_.bits < 32 else exact
 
 
-def narrowed(expr: Expr, type_: DType) -> Expr:
-    return cast("bool", binary(expr, "&", Expr("1"))) if type_.bits == 1 else cast(type_.cpp, expr)
 
 
 class Constant(Op):
@@ -92,10 +71,6 @@ class Constant(Op):
         number: int = stored.value.data
         return 1 if number == -1 and dtype(self.result).bits == 1 else number
 
-    @property
-    def number(self) -> float:
-        known = self.integer
-        return self.value.value.data if known is None else known
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -127,23 +102,11 @@ class Constant(Op):
         if self.integer and not -(2**63) <= self.integer < 2 ** (63 + dtype(self.result).unsigned):
             raise self.error(f"expects a value that fits in 64 bits, got {self.integer}")
 
-    def emit(self, cpp: Writer) -> None:
-        if MERGE_COUNTS.accepts(self.result.type):  # a variable, since the library writes it
-            counts = ", ".join(str(count % 2**16) for count in self.value.get_values())
-            cpp.declare(self.result, Expr(f"{{{counts}}}"))
-        else:
-            cpp.bind(self.result, literal(self.number, dtype(self.result)))
 
 
-def float_of(value: SSAValue) -> float | None:
-    """The number that a float constant gives `value`, if one does."""
-    op = getattr(value, "op", None)
-    return op.number if isinstance(op, Constant) and isinstance(op.value, FloatAttr) else None
 
 
 class IntegerBinary(Op):
-    """`compute` sees the operands as signed or `unsigned` numbers, and gives None where that is undefined."""
-
     lhs = Operand(SIGNLESS, same_as="result")
     rhs = Operand(SIGNLESS, same_as="result")
     result = Result(SIGNLESS)
@@ -151,60 +114,17 @@ class IntegerBinary(Op):
     syntax = " $lhs, $rhs attr-dict : type(result)"
     pure = True
 
-    compute: ClassVar[Any]  # (int, int) -> int | None
-    symbol_in_cpp: ClassVar[str] = ""
-    unsigned: ClassVar[bool] = False
-    wraps: ClassVar[bool] = False  # overflow is defined in the IR, but not for signed C++ types
-    commutes: ClassVar[bool] = False
-    neutral: ClassVar[int | None] = None  # a right operand that changes nothing
-    absorbing: ClassVar[int | None] = None  # a right operand that is also the result
-    idempotent: ClassVar[bool] = False
 
     @classmethod
     def of(cls, lhs: SSAValue, rhs: SSAValue) -> Self:
         return cls.from_groups([(lhs, rhs)], [lhs.type], {}, {})
 
-    @classmethod
-    def evaluate(cls, lhs: int, rhs: int, bits: int) -> int | None:
-        found = cls.compute(read_as(lhs, bits, cls.unsigned), read_as(rhs, bits, cls.unsigned))
-        return None if found is None else wrapped(found, bits)
 
-    def fold(self) -> SSAValue | int | None:
-        lhs, rhs = self.inputs
-        left, right = constant_of(lhs), constant_of(rhs)
-        if left is not None and right is not None:
-            return self.evaluate(left, right, dtype(lhs).bits)
-        if left is not None and self.commutes:
-            lhs, right = rhs, left
-        if right is None:
-            return lhs if self.idempotent and lhs is rhs else None
-        right = read_as(right, dtype(lhs).bits, False)
-        return (
-            lhs
-            if right == self.neutral
-            else wrapped(right, dtype(lhs).bits)
-            if right == self.absorbing
-            else None
-        )
 
-    def expression(self, lhs: Expr, rhs: Expr) -> Expr:
-        return binary(lhs, self.symbol_in_cpp, rhs)
 
-    def emit(self, cpp: Writer) -> None:
-        type_ = dtype(self.result)
-        lhs, rhs = self.inputs
-        left, right = (cpp[lhs], cpp[rhs]) if self.symbol_in_cpp else (cpp.atom(lhs), cpp.atom(rhs))
-        # An index is an offset, which is taken not to overflow.
-        unsigned = self.unsigned or (self.wraps and type_.name != "index")
-        if unsigned or type_.bits < 32:
-            left, right = operand_as(left, type_, unsigned), operand_as(right, type_, unsigned)
-            cpp.define(self.result, narrowed(self.expression(left, right), type_))
-        else:
-            cpp.define(self.result, self.expression(left, right))
 
 
 class _Wrapping(IntegerBinary):
-    wraps = True
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -213,156 +133,94 @@ class _Wrapping(IntegerBinary):
         parsed.read("attr-dict : type(result)")
 
 
-def _quotient(lhs: int, rhs: int) -> int:
-    """Rounds towards zero."""
-    return abs(lhs) // abs(rhs) * (1 if (lhs < 0) == (rhs < 0) else -1)
 
 
 class AddI(_Wrapping):
     name = "arith.addi"
-    compute, symbol_in_cpp, commutes, neutral = operator.add, "+", True, 0
 
 
 class SubI(_Wrapping):
     name = "arith.subi"
-    compute, symbol_in_cpp, neutral = operator.sub, "-", 0
 
 
 class MulI(_Wrapping):
     name = "arith.muli"
-    compute, symbol_in_cpp, commutes, neutral, absorbing = operator.mul, "*", True, 1, 0
 
 
 class DivSI(IntegerBinary):
     name = "arith.divsi"
-    compute, symbol_in_cpp, neutral = staticmethod(lambda a, b: _quotient(a, b) if b else None), "/", 1
 
 
 class DivUI(IntegerBinary):
     name = "arith.divui"
-    compute, symbol_in_cpp, neutral, unsigned = staticmethod(lambda a, b: a // b if b else None), "/", 1, True
 
 
 class RemSI(IntegerBinary):
     name = "arith.remsi"
-    compute, symbol_in_cpp = staticmethod(lambda a, b: a - b * _quotient(a, b) if b else None), "%"
 
 
 class RemUI(IntegerBinary):
     name = "arith.remui"
-    compute, symbol_in_cpp, unsigned = staticmethod(lambda a, b: a % b if b else None), "%", True
 
 
-class _RoundedDivision(IntegerBinary):
-    """C++ rounds towards zero, so an inexact quotient on the wrong side is moved by one."""
-
-    rounds_up: ClassVar[bool]
-    neutral = 1
-
-    def expression(self, lhs: Expr, rhs: Expr) -> Expr:
-        zero = Expr("0")
-        moved = binary(binary(lhs, "%", rhs), "!=", zero)
-        if not self.unsigned:
-            signs = [Expr(f"({binary(side, '<', zero)})") for side in (lhs, rhs)]
-            moved = binary(moved, "&&", binary(signs[0], "==" if self.rounds_up else "!=", signs[1]))
-        return binary(binary(lhs, "/", rhs), "+" if self.rounds_up else "-", moved)
 
 
-class CeilDivSI(_RoundedDivision):
+class CeilDivSI(IntegerBinary):
     name = "arith.ceildivsi"
-    compute, rounds_up = staticmethod(lambda a, b: -(-a // b) if b else None), True
 
 
-class CeilDivUI(CeilDivSI):
+class CeilDivUI(IntegerBinary):
     name = "arith.ceildivui"
-    unsigned = True
 
 
-class FloorDivSI(_RoundedDivision):
+class FloorDivSI(IntegerBinary):
     name = "arith.floordivsi"
-    compute, rounds_up = staticmethod(lambda a, b: a // b if b else None), False
 
 
-class _Bitwise(IntegerBinary):
-    commutes = True
-    logical: ClassVar[str]
-
-    def emit(self, cpp: Writer) -> None:
-        if dtype(self.result).bits == 1:
-            cpp.define(self.result, binary(cpp[self.lhs], self.logical, cpp[self.rhs]))
-        else:
-            super().emit(cpp)
 
 
-class AndI(_Bitwise):
+class AndI(IntegerBinary):
     name = "arith.andi"
-    compute, symbol_in_cpp, logical, neutral, absorbing, idempotent = operator.and_, "&", "&&", -1, 0, True
 
 
-class OrI(_Bitwise):
+class OrI(IntegerBinary):
     name = "arith.ori"
-    compute, symbol_in_cpp, logical, neutral, absorbing, idempotent = operator.or_, "|", "||", 0, -1, True
 
 
-class XOrI(_Bitwise):
+class XOrI(IntegerBinary):
     name = "arith.xori"
-    compute, symbol_in_cpp, logical, neutral = operator.xor, "^", "!=", 0
 
 
 class ShLI(_Wrapping):
     name = "arith.shli"
-    compute, symbol_in_cpp, neutral, unsigned = (
-        staticmethod(lambda a, b: a << b if b < 64 else None),
-        "<<",
-        0,
-        True,
-    )
 
 
 class ShRSI(IntegerBinary):
     name = "arith.shrsi"
-    compute, symbol_in_cpp, neutral = staticmethod(lambda a, b: a >> b if 0 <= b < 64 else None), ">>", 0
 
 
-class ShRUI(ShRSI):
+class ShRUI(IntegerBinary):
     name = "arith.shrui"
-    unsigned = True
 
 
 class MaxSI(IntegerBinary):
     name = "arith.maxsi"
-    compute, commutes, idempotent = max, True, True
 
-    def expression(self, lhs: Expr, rhs: Expr) -> Expr:
-        return conditional(binary(lhs, "<", rhs), rhs, lhs)
 
 
 class MinSI(IntegerBinary):
     name = "arith.minsi"
-    compute, commutes, idempotent = min, True, True
-
-    def expression(self, lhs: Expr, rhs: Expr) -> Expr:
-        return conditional(binary(lhs, "<", rhs), lhs, rhs)
 
 
-class MaxUI(MaxSI):
+
+class MaxUI(IntegerBinary):
     name = "arith.maxui"
-    unsigned = True
 
 
-class MinUI(MinSI):
+class MinUI(IntegerBinary):
     name = "arith.minui"
-    unsigned = True
 
 
-RELATIONS: dict[str, tuple[str, Callable[[Any, Any], bool]]] = {
-    "eq": ("==", operator.eq),
-    "ne": ("!=", operator.ne),
-    "lt": ("<", operator.lt),
-    "le": ("<=", operator.le),
-    "gt": (">", operator.gt),
-    "ge": (">=", operator.ge),
-}
 
 
 class Comparison(Op):
@@ -377,9 +235,6 @@ class Comparison(Op):
     def of(cls, predicate: str, lhs: SSAValue, rhs: SSAValue) -> Self:
         return cls.make(code=cls.predicates.index(predicate), lhs=lhs, rhs=rhs)
 
-    @property
-    def predicate(self) -> str:
-        return self.predicates[self.code]
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -392,7 +247,7 @@ class Comparison(Op):
         parsed.read("attr-dict : type(lhs)")
 
     def print(self, printer: Printer) -> None:
-        printer.print_string(f" {self.predicate}")
+        printer.print_string(f" {self.predicates[self.code]}")
         write(printer, self, ", $lhs, $rhs attr-dict : type(lhs)", elided=("predicate",))
 
     def check(self, arch: Arch) -> None:
@@ -406,23 +261,10 @@ class CmpI(Comparison):
     rhs = Operand(SIGNLESS, same_as="lhs")
     result = Result(I1)
 
-    predicates = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+    predicates = INTEGER_PREDICATES
 
-    def evaluate(self, lhs: int, rhs: int, bits: int) -> int:
-        unsigned = self.predicate[0] == "u"
-        return int(
-            RELATIONS[self.predicate[-2:]][1](read_as(lhs, bits, unsigned), read_as(rhs, bits, unsigned))
-        )
 
-    def fold(self) -> int | None:
-        left, right = (0, 0) if self.lhs is self.rhs else map(constant_of, self.inputs)
-        return None if left is None or right is None else self.evaluate(left, right, dtype(self.lhs).bits)
 
-    def emit(self, cpp: Writer) -> None:
-        predicate, sides = self.predicate, [cpp[value] for value in self.inputs]
-        if len(predicate) == 3:
-            sides = [operand_as(side, dtype(self.lhs), predicate[0] == "u") for side in sides]
-        cpp.define(self.result, binary(sides[0], RELATIONS[predicate[-2:]][0], sides[1]))
 
 
 class Select(Op):
@@ -437,11 +279,4 @@ class Select(Op):
     syntax = " $condition, $then, $otherwise attr-dict : type(result)"
     pure = True
 
-    def fold(self) -> SSAValue | None:
-        known = 1 if self.then is self.otherwise else constant_of(self.condition)
-        return None if known is None else self.then if known else self.otherwise
 
-    def emit(self, cpp: Writer) -> None:
-        choices = (cpp.passed(value, cpp.type_of(self.result)) for value in self.inputs[1:])
-        chosen = conditional(cpp[self.condition], *choices)
-        (cpp.define if dtype_of(self.result.type) else cpp.declare)(self.result, chosen)

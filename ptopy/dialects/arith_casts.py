@@ -20,7 +20,6 @@ class IntegerCast(Op):
     syntax = " $input attr-dict : type(input) to type(result)"
     pure = True
 
-    unsigned: ClassVar[bool] = False
     demand: ClassVar[str]
 
     @classmethod
@@ -35,44 +34,42 @@ class IntegerCast(Op):
         if not self.allows(source, target):
             raise self.error(f"expects {self.demand}, got {source.name} to {target.name}")
 
-    def evaluate(self, number: int) -> int:
-        return wrapped(read_as(number, dtype(self.input).bits, self.unsigned), dtype(self.result).bits)
-
-    def fold(self) -> int | None:
-        known = constant_of(self.input)
-        return None if known is None else self.evaluate(known)
-
-    def emit(self, cpp: Writer) -> None:
-        source, target, expr = dtype(self.input), dtype(self.result), cpp[self.input]
-        if source.bits < target.bits:
-            expr = operand_as(expr, source, self.unsigned)
-        cpp.define(self.result, expr if source.bits == target.bits else narrowed(expr, target))
 
 
-class IndexCast(IntegerCast):
-    name = "arith.index_cast"
+
+
+class _IndexCast(IntegerCast):
     demand = "a cast to or from index"
 
     def allows(self, source: DType, target: DType) -> bool:
         return (source.name == "index") != (target.name == "index")
 
 
-class IndexCastUI(IndexCast):
+
+
+class IndexCast(_IndexCast):
+    name = "arith.index_cast"
+
+
+class IndexCastUI(_IndexCast):
     name = "arith.index_castui"
-    unsigned = True
 
 
-class ExtSI(IntegerCast):
-    name = "arith.extsi"
+class _Extension(IntegerCast):
     demand = "a cast to a wider integer"
 
     def allows(self, source: DType, target: DType) -> bool:
         return source.bits < target.bits and target.name != "index"
 
 
-class ExtUI(ExtSI):
+
+
+class ExtSI(_Extension):
+    name = "arith.extsi"
+
+
+class ExtUI(_Extension):
     name = "arith.extui"
-    unsigned = True
 
 
 class TruncI(IntegerCast):

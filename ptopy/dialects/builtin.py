@@ -88,8 +88,4 @@ class ConversionCast(Op):
     def aliased(self) -> SSAValue | None:
         return self.input if hasattr(self.result.type, "space") else None
 
-    def fold(self) -> SSAValue | None:
-        return self.input if same_type(self.input.type, self.result.type) else None
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.define(self.result, cast(cpp.type(self.result.type), cpp[self.input]))

@@ -23,13 +23,11 @@ class BranchOp(Op):
 
     is_terminator = True
 
-    def edges(self) -> list[tuple[Block, Sequence[SSAValue]]]:
+    def _edges(self) -> list[tuple[Block, Sequence[SSAValue]]]:
         """Each successor, with the values for its arguments."""
         fields = self.operand_fields[-self.successor_count :]
         return [(block, field.values(self)) for block, field in zip(self.successors, fields, strict=True)]
 
-    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
-        return (pair for block, values in self.edges() for pair in zip(values, block.args, strict=True))
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -49,15 +47,11 @@ class BranchOp(Op):
         write(printer, self, "attr-dict")
 
     def check_context(self, arch: Arch) -> None:
-        for block, values in self.edges():
+        for block, values in self._edges():
             if block.parent is None or block is block.parent.first_block:
                 raise self.error("cannot branch to the entry block")
             check_types(self, "block arguments", values, block.arg_types)
 
-    @staticmethod
-    def jump(cpp: Writer, block: Block, values: Sequence[SSAValue]) -> None:
-        cpp.assign(block.args, values)
-        cpp.line(f"goto {cpp.labels[block]};")
 
 
 class Branch(BranchOp):
@@ -69,8 +63,6 @@ class Branch(BranchOp):
     syntax = ""
     successor_count = 1
 
-    def emit(self, cpp: Writer) -> None:
-        self.jump(cpp, *self.edges()[0])
 
 
 class ConditionalBranch(BranchOp):
@@ -84,7 +76,3 @@ class ConditionalBranch(BranchOp):
     syntax = " $condition,"
     successor_count = 2
 
-    def emit(self, cpp: Writer) -> None:
-        for head, edge in zip((f"if ({cpp[self.condition]})", "else"), self.edges(), strict=True):
-            with cpp.braces(head):
-                self.jump(cpp, *edge)

@@ -1,4 +1,4 @@
-"""A branch with many targets, and its meaning as `cf.cond_br`, which the passes and the simulator work on."""
+"""A branch with many targets."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ class Switch(BranchOp):
         stored = () if self.case_values is None else self.case_values.get_values()
         return [wrapped(case, dtype(self.flag).bits) for case in stored]
 
-    def edges(self) -> list[tuple[Block, Sequence[SSAValue]]]:
+    def _edges(self) -> list[tuple[Block, Sequence[SSAValue]]]:
         bounds = pairwise([0, *accumulate(self.case_operand_segments.get_values())])
         handed = [self.default_values, *(self.case_operands[start:end] for start, end in bounds)]
         return list(zip(self.successors, handed, strict=True))
@@ -94,7 +94,7 @@ class Switch(BranchOp):
     def print(self, printer: Printer) -> None:
         write(printer, self, " $flag : type(flag), [")
         labels = ["default", *(case % 2 ** dtype(self.flag).bits for case in self.cases)]
-        for label, (block, values) in zip(labels, self.edges(), strict=True):
+        for label, (block, values) in zip(labels, self._edges(), strict=True):
             printer.print_string(f"{'' if label == 'default' else ','}\n  {label}: ")
             printer.print_block_name(block)
             if values:
@@ -117,35 +117,3 @@ class Switch(BranchOp):
             raise self.error(f"has the case {next(case for case in cases if cases.count(case) > 1)} twice")
 
 
-def lower_switch(switch: Switch) -> None:
-    """Search the sorted cases by halves, which keeps the nesting of the C++ shallow."""
-    start, flag, bits = switch.parent, switch.flag, dtype(switch.flag).bits
-    assert start is not None and start.parent is not None
-    region, ((default, handed), *targets) = start.parent, switch.edges()
-
-    def add(block: Block, op: Op, *successors: Block) -> Op:
-        op.successors = successors
-        return append(block, op.located_at(switch))
-
-    def compared(block: Block, predicate: str, case: int) -> SSAValue:
-        constant = add(block, Constant.of(case, flag.type)).results[0]
-        return add(block, CmpI.of(predicate, flag, constant)).results[0]
-
-    def search(block: Block, arms: list[tuple[int, tuple[Block, Sequence[SSAValue]]]]) -> None:
-        if not arms:
-            add(block, Branch.make(values=handed), default)
-        elif len(arms) == 1:
-            ((case, (target, values)),) = arms
-            test = compared(block, "eq", case)
-            branch = ConditionalBranch.make(condition=test, then_values=values, else_values=handed)
-            add(block, branch, target, default)
-        else:
-            half, lower, upper = len(arms) // 2, new_block(), new_block()
-            region.insert_block_after([lower, upper], block)
-            add(block, ConditionalBranch.make(condition=compared(block, "slt", arms[half][0])), lower, upper)
-            search(lower, arms[:half])
-            search(upper, arms[half:])
-
-    arms = sorted(zip(switch.cases, targets, strict=True), key=lambda arm: read_as(arm[0], bits, False))
-    erase(switch)
-    search(start, arms)

@@ -4,6 +4,9 @@ from typing import Any
 
 from ptopy import ir
 from ptopy.ir import Constraint
+from collections.abc import Sequence
+from xdsl.ir import Attribute, SSAValue
+from ptopy.ir import Op, text_of
 
 ANY: Constraint[Any] = Constraint("of any type", lambda _: True)
 INDEX = Constraint.exactly(ir.INDEX)
@@ -19,3 +22,13 @@ FLOAT = Constraint.scalar("a float", lambda dtype: dtype.is_float)
 MERGE_COUNTS: Constraint[Any] = Constraint(
     "vector<4xi16>", lambda type_: type_.name == "vector" and str(type_) == "vector<4xi16>"
 )
+
+
+def types_text(types: Sequence[Attribute]) -> str:
+    return f"({', '.join(map(text_of, types))})"
+
+
+def check_types(op: Op, what: str, values: Sequence[SSAValue], wanted: Sequence[Attribute]) -> None:
+    found = [value.type for value in values]
+    if found != list(wanted):
+        raise op.error(f"expects {what} of types {types_text(wanted)}, got {types_text(found)}")

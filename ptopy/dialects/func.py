@@ -30,24 +30,18 @@ from ptopy.ir import (
 from ptopy.ir.edit import OpT
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch
+from ptopy.dialects.constraints import check_types, types_text
 
 if TYPE_CHECKING:
     from xdsl.parser import Parser
     from xdsl.printer import Printer
 
-ENTRY_MARKERS = ("pto.entry", "pto.kernel", "hacc.entry", "pto.aicore")
 _VISIBILITIES = ("public", "private", "nested")
 _DICTIONARIES: Kind[Any] = Kind("an array of dictionaries", ArrayAttr)
 
 
-def types_text(types: Sequence[Attribute]) -> str:
-    return f"({', '.join(map(text_of, types))})"
 
 
-def check_types(op: Op, what: str, values: Sequence[SSAValue], wanted: Sequence[Attribute]) -> None:
-    found = [value.type for value in values]
-    if found != list(wanted):
-        raise op.error(f"expects {what} of types {types_text(wanted)}, got {types_text(found)}")
 
 
 class Func(Op):
@@ -87,13 +81,7 @@ class Func(Op):
     def is_declaration(self) -> bool:
         return self.regions[0].first_block is None
 
-    @property
-    def is_private(self) -> bool:
-        return self.visibility == "private"
 
-    @property
-    def is_entry(self) -> bool:
-        return any(marker in self.attributes for marker in ENTRY_MARKERS)
 
     @property
     def entry_block(self) -> Block:
@@ -150,6 +138,8 @@ class Func(Op):
             printer.print_region(self.regions[0], print_entry_block_args=False)
 
     def check(self, arch: Arch) -> None:
+        from ptopy.dialects.functions import is_entry
+
         if self.visibility not in (None, *_VISIBILITIES):
             raise self.error(f"expects the visibility public, private or nested, got '{self.visibility}'")
         for attributes, types in ((self.arg_attrs, self.input_types), (self.res_attrs, self.output_types)):
@@ -159,11 +149,11 @@ class Func(Op):
                 raise self.error("expects one dictionary of attributes for each argument and result")
         if not self.is_declaration:
             check_types(self, "entry block arguments", self.entry_block.args, self.input_types)
-        elif self.is_entry:
+        elif is_entry(self):
             raise self.error("is marked as an entry, which is only valid on function definitions")
         elif self.visibility in (None, "public"):
             raise self.error("is a declaration, which cannot be public", "write func.func private")
-        if self.is_entry and self.output_types:
+        if is_entry(self) and self.output_types:
             raise self.error(f"is an entry and must return void, got {types_text(self.output_types)}")
 
     def check_context(self, arch: Arch) -> None:
@@ -194,94 +184,26 @@ def _print_parameters(
     printer.print_string(")")
 
 
-def functions_in(module: Module) -> list[Func]:
-    """The definitions in a module and in the modules nested in it."""
-    found: list[Func] = []
-    for op in module.members:
-        if isinstance(op, Module):
-            found += functions_in(op)
-        elif isinstance(op, Func) and not op.is_declaration:
-            found.append(op)
-    return found
 
 
-def callees_of(function: Func) -> list[Func]:
-    """The definition behind each of its calls, in text order."""
-    return [definition_of(call.target()) for call in ops_of(function, Call)]
 
 
-def reachable(start: Func, onward: Callable[[Func], Iterable[Func]]) -> list[Func]:
-    """`start`, and then the functions that `onward` leads to from it, nearest first."""
-    reached, seen = [start], {start}
-    for function in reached:
-        for other in onward(function):
-            if other not in seen:
-                seen.add(other)
-                reached.append(other)
-    return reached
 
 
-def owner(op: Op) -> Func:
-    """The function that `op` stands in."""
-    function = parent_of(op, Func)
-    if function is None:
-        raise op.error("must stand in a function")
-    return function
 
 
-def ops_of(function: Func, kind: type[OpT]) -> list[OpT]:
-    """The function's ops of one kind, in text order."""
-    return [op for op in walk(function) if isinstance(op, kind)]
 
 
-def find_function(module: Module, symbol: str) -> Func | None:
-    """The module's own function of this name."""
-    table: dict[str, Func] = vars(module).get("_functions", {})
-    found = table.get(symbol)
-    if found is None or found.enclosing is not module or found.symbol != symbol:  # the table is out of date
-        table = vars(module)["_functions"] = {op.symbol: op for op in module.members if isinstance(op, Func)}
-        found = table.get(symbol)
-    return found
 
 
-_indexes: ContextVar[dict[Hashable, dict[str, list[Func]]] | None] = ContextVar("indexes", default=None)
 
 
-@contextmanager
-def functions_fixed() -> Iterator[None]:
-    """A promise that no function is added, removed or renamed in the block, so look-ups may use an index."""
-    token = _indexes.set({})
-    try:
-        yield
-    finally:
-        _indexes.reset(token)
 
 
-def _symbol_of(function: Func) -> Iterable[str]:
-    return (function.symbol,)
 
 
-def functions_named(
-    root: Module, name: str, names_of: Callable[[Func], Iterable[str]] = _symbol_of
-) -> list[Func]:
-    """The definitions under `root` that go by this name, in text order."""
-    indexes = _indexes.get()
-    if indexes is None:
-        return [function for function in functions_in(root) if name in names_of(function)]
-    if (root, names_of) not in indexes:
-        index = indexes[root, names_of] = {}
-        for function in functions_in(root):
-            for each in names_of(function):
-                index.setdefault(each, []).append(function)
-    return indexes[root, names_of].get(name, [])
 
 
-def definition_of(function: Func) -> Func:
-    """The public function of another child that a declaration stands for, or else `function` itself."""
-    root = function.get_toplevel_object() if function.is_declaration else None
-    if not isinstance(root, Module):
-        return function
-    return next((f for f in functions_named(root, function.symbol) if not f.is_private), function)
 
 
 class Return(Op):
@@ -299,13 +221,6 @@ class Return(Op):
             raise self.error("must stand directly in a function")
         check_types(self, "operands", self.values, function.output_types)
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.statements(cpp.before_return)
-        results = [cpp.passed(value, cpp.type(value.type)).text for value in self.values]
-        if len(results) > 1:
-            cpp.line(f"return {{{', '.join(results)}}};")
-        else:
-            cpp.line(f"return {results[0]};" if results else "return;")
 
 
 class Call(Op):
@@ -328,26 +243,10 @@ class Call(Op):
         write(printer, self, self.syntax)
         printer.print_function_type(self.operand_types, self.result_types)
 
-    def target(self) -> Func:
-        module = parent_of(self, Module)
-        found = module and find_function(module, self.callee)
-        if not found:
-            raise self.error(
-                f"'{self.callee}' does not reference a valid function", "declare it in this module"
-            )
-        return found
 
     def check_context(self, arch: Arch) -> None:
-        check_types(self, "operands", self.arguments, self.target().input_types)
-        check_types(self, "results", self.outputs, self.target().output_types)
+        from ptopy.dialects.functions import callee_of
 
-    def emit(self, cpp: Writer) -> None:
-        name = cpp.symbols[self.callee]
-        scope = "::" * name[0].isupper()  # the library may have a type of this name
-        made = call(scope + name, *(cpp.passed(value, cpp.type(value.type)) for value in self.arguments))
-        if not any(map(cpp.is_needed, self.outputs)):
-            cpp.line(f"{made};")
-        elif len(self.outputs) == 1:
-            cpp.declare(self.outputs[0], made)
-        else:
-            cpp.line(f"auto [{', '.join(cpp.variable(value) for value in self.outputs)}] = {made};")
+        check_types(self, "operands", self.arguments, callee_of(self).input_types)
+        check_types(self, "results", self.outputs, callee_of(self).output_types)
+

@@ -1,4 +1,4 @@
-"""Memrefs, which older IR has for pointers, views and tiles. In C++ one is its first element's address."""
+"""Memrefs, which older IR has for pointers, views and tiles."""
 
 from __future__ import annotations
 
@@ -27,41 +27,18 @@ from ptopy.ir import (
 )
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Space
+from ptopy.dialects.pto.base import MEMREF, pointer_type
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
-Extent = int | SSAValue
 _DYNAMIC = -(2**63)  # in the lists of static offsets, sizes and strides
 
 
-def pointer_type(type_: Attribute) -> PtrType | None:
-    """The pointer that a memref is passed as; None for any other type."""
-    if not isinstance(type_, MemRefType) or (dtype := dtype_of(type_.element_type)) is None:
-        return None
-    space = SPACE.unwrap(type_.memory_space) if SPACE.accepts(type_.memory_space) else Space.GM
-    return PtrType((dtype.name, space))
 
 
-MEMREF: Constraint[Any] = Constraint(
-    "a ranked memref of scalars", lambda type_: pointer_type(type_) is not None
-)
 
 
-def layout_of(value: SSAValue[Any], user: Op) -> tuple[list[Extent], list[Extent]]:
-    """The sizes and strides of a memref, from the ops that made it or else from its type."""
-    source = defining_op(value)
-    if isinstance(source, Cast):
-        return layout_of(source.source, user)
-    if isinstance(source, Window):
-        return source.layout()
-    sizes, layout = value.type.get_shape(), value.type.layout
-    strides: Any = layout.get_strides() if isinstance(layout, StridedLayoutAttr) else value.type.get_strides()
-    if None in (strides or [None]) or (DYNAMIC_INDEX in sizes and len(sizes) > 1):
-        raise user.error(
-            f"needs the sizes and strides of {value.type}", "state them with memref.reinterpret_cast"
-        )
-    return list(sizes), list(strides)
 
 
 class MemrefOp(Op):
@@ -98,8 +75,6 @@ class Cast(MemrefOp):
     def aliased(self) -> SSAValue:
         return self.source
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.bind(self.result, cpp[self.source])
 
 
 class ElementAccess(Op):
@@ -168,17 +143,12 @@ class Window(MemrefOp):
     check = Cast.check
     aliased = Cast.aliased
 
-    def mixed(self, name: str) -> list[Extent]:
-        static, values = getattr(self, f"static_{name}").get_values(), list(getattr(self, name))
-        if static.count(_DYNAMIC) != len(values):
-            raise self.error(f"expects a value for each dynamic place in its {name}")
-        return [values.pop(0) if number == _DYNAMIC else number for number in static]
 
-    def layout(self) -> tuple[list[Extent], list[Extent]]:
-        raise NotImplementedError
 
     def check_context(self, arch: Arch) -> None:
-        if {len(part) for part in self.layout()} != {self.result.type.get_num_dims()}:
+        from ptopy.dialects.memref_layout import layout_of
+
+        if {len(part) for part in layout_of(self.result, self)} != {self.result.type.get_num_dims()}:
             raise self.error(f"expects a size and a stride for each axis of {self.result.type}")
 
     @classmethod
@@ -197,11 +167,13 @@ class Window(MemrefOp):
         parsed.read("attr-dict : type(source) to type(result)")
 
     def print(self, printer: Printer) -> None:
+        from ptopy.dialects.memref_layout import mixed
+
         write(printer, self, " $source")
         for name, lead in self.leads.items():
             printer.print_string(f"{lead}[")
             printer.print_list(
-                self.mixed(name),
+                mixed(self, name),  # type: ignore[arg-type]
                 lambda e: printer.print_int(e) if isinstance(e, int) else printer.print_operand(e),
             )
             printer.print_string("]")
@@ -213,8 +185,6 @@ class Window(MemrefOp):
         )
 
 
-def _expr(cpp: Writer, extent: Extent) -> Expr:
-    return index_literal(extent) if isinstance(extent, int) else cpp[extent]
 
 
 class ReinterpretCast(Window):
@@ -223,19 +193,14 @@ class ReinterpretCast(Window):
     name = "memref.reinterpret_cast"
     leads = {"offsets": " to offset: ", "sizes": ", sizes: ", "strides": ", strides: "}
 
-    def layout(self) -> tuple[list[Extent], list[Extent]]:
-        return self.mixed("sizes"), self.mixed("strides")
 
     def check_context(self, arch: Arch) -> None:
+        from ptopy.dialects.memref_layout import mixed
+
         super().check_context(arch)
-        if len(self.mixed("offsets")) != 1:
+        if len(mixed(self, "offsets")) != 1:
             raise self.error("expects one offset")
 
-    def emit(self, cpp: Writer) -> None:
-        base: SSAValue = self.source  # the offset counts from the start of the whole buffer
-        while isinstance(source := defining_op(base), Cast | Window):
-            base = source.source
-        cpp.define(self.result, cpp[base] + _expr(cpp, self.mixed("offsets")[0]))
 
 
 class Subview(Window):
@@ -244,17 +209,5 @@ class Subview(Window):
     name = "memref.subview"
     leads = {"offsets": "", "sizes": " ", "strides": " "}
 
-    def layout(self) -> tuple[list[Extent], list[Extent]]:
-        strides = layout_of(self.source, self)[1]
-        if self.mixed("strides") != [1] * len(strides) or len(self.mixed("offsets")) != len(strides):
-            raise self.error(f"expects {len(strides)} offsets and as many steps of 1")
-        return self.mixed("sizes"), strides
 
-    def printed_operands(self) -> list[SSAValue]:
-        return [self.source, *self.offsets, *(s for s in self.layout()[1] if not isinstance(s, int))]
 
-    def emit(self, cpp: Writer) -> None:
-        address = cpp[self.source]
-        for offset, stride in zip(self.mixed("offsets"), self.layout()[1], strict=True):
-            address += _expr(cpp, offset) * _expr(cpp, stride)
-        cpp.define(self.result, address)

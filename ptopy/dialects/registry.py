@@ -105,10 +105,9 @@ OP_MODULES = _by_name(
     }
 )
 
-OP_MODULES["pto.negi"] = "arith_extended"
 OP_MODULES["scf.index_switch"] = "scf_switch"
 OP_MODULES["cf.switch"] = "cf_switch"
-OP_MODULES |= _by_name({"memref_bridge": "pointer_cast bind_tile"})
+OP_MODULES |= _by_name({"memref_bridge": "pointer_cast bind_tile", "negation": "negi"})
 
 # The micro-ops of the VPTO backend
 OP_MODULES |= _by_name(

@@ -34,16 +34,11 @@ if TYPE_CHECKING:
 class StructuredOp(Op):
     """An op whose regions end in `scf.yield`."""
 
-    is_loop = False
-    copies_handles = True  # a tile that it hands on has a valid shape and an address of its own from then on
 
-    def yield_targets(self) -> Sequence[SSAValue]:
+    def _yield_targets(self) -> Sequence[SSAValue]:
         """The values that a yield sets."""
         return self.results
 
-    def only_block(self) -> Block | None:
-        """The block that runs exactly once whatever the operands, if there is one."""
-        return None
 
     def check_single_blocks(self, *regions: Region) -> None:
         for region in regions:
@@ -63,20 +58,16 @@ class Yield(Op):
     syntax = "attr-dict[? $values : type(values)?]"
     is_terminator = True
 
-    def targets(self) -> Sequence[SSAValue]:
+    def _targets(self) -> Sequence[SSAValue]:
         parent = self.enclosing
         if not isinstance(parent, StructuredOp):
             raise self.error("must end a region of an scf op")
-        return parent.yield_targets()
+        return parent._yield_targets()
 
     def check_context(self, arch: Arch) -> None:
-        check_types(self, "operands", self.values, [target.type for target in self.targets()])
+        check_types(self, "operands", self.values, [target.type for target in self._targets()])
 
-    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
-        return zip(self.values, self.targets(), strict=True)
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.assign(self.targets(), self.values)
 
 
 def with_yield(region: Region) -> Region:
@@ -109,7 +100,6 @@ class For(StructuredOp):
     outputs = Results(ANY)
 
     region_count = 1
-    is_loop = True
 
     @classmethod
     def of(cls, lower: SSAValue, upper: SSAValue, step: SSAValue, initial: Sequence[SSAValue] = ()) -> Self:
@@ -132,17 +122,10 @@ class For(StructuredOp):
     def carried(self) -> Sequence[SSAValue]:
         return self.body.args[1:]
 
-    def yield_targets(self) -> Sequence[SSAValue]:
+    def _yield_targets(self) -> Sequence[SSAValue]:
         return self.carried
 
-    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
-        return zip((*self.initial, *self.carried), (*self.carried, *self.outputs), strict=True)
 
-    def trip_count(self) -> int | None:
-        lower, upper, step = map(constant_of, self.inputs[:3])
-        if lower is None or upper is None:
-            return None
-        return 0 if upper <= lower else None if step is None or step <= 0 else -((lower - upper) // step)
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -184,17 +167,6 @@ class For(StructuredOp):
                 f"expects a step that is positive, got {step}", "count up, and subtract in the body"
             )
 
-    def emit(self, cpp: Writer) -> None:
-        for argument, start, result in zip(self.carried, self.initial, self.outputs, strict=True):
-            cpp.declare(argument, cpp.passed(start, cpp.type_of(argument)))
-            cpp.bind(result, cpp[argument])
-        upper, step = cpp.atom(self.upper), cpp.atom(self.step)
-        index = cpp.variable(self.induction, "i")
-        test = binary(cpp[self.induction], "<", upper)
-        with cpp.braces(
-            f"for ({cpp.type(self.lower.type)} {index} = {cpp[self.lower]}; {test}; {index} += {step})"
-        ):
-            cpp.block(self.body)
 
 
 def parse_assignments(parsed: Parsed, field: str) -> list[Parser.UnresolvedArgument]:
@@ -270,11 +242,3 @@ class If(StructuredOp):
         if any(block.args for region in self.regions for block in region.blocks):
             raise self.error("expects blocks with no arguments")
 
-    def emit(self, cpp: Writer) -> None:
-        for result in self.results:
-            cpp.declare_unset(result)
-        with cpp.braces(f"if ({cpp[self.condition]})"):
-            cpp.block(self.then_block)
-        if self.else_block is not None and (self.results or len(ops_in(self.else_block)) > 1):
-            with cpp.braces("else"):
-                cpp.block(self.else_block)

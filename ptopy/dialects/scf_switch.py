@@ -1,4 +1,4 @@
-"""A branch with many arms, and its meaning as `scf.if`, which the passes and the simulator work on."""
+"""A branch with many arms."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from xdsl.ir import Attribute, Block, Region, SSAValue
 
 from ptopy import ir
 from ptopy.dialects.arith import CmpI, Constant, OrI
-from ptopy.dialects.cf_switch import Switch, lower_switch
 from ptopy.dialects.constraints import ANY, INDEX
 from ptopy.dialects.scf import If, StructuredOp, Yield, parse_result_types, with_yield
 from ptopy.ir import (
@@ -63,7 +62,7 @@ class IndexSwitch(StructuredOp):
     def region_count(self) -> int:  # type: ignore[override]
         return max(len(self.regions), 1)
 
-    def arms(self) -> list[tuple[int, Region]]:
+    def _arms(self) -> list[tuple[int, Region]]:
         return list(zip(self.cases, self.regions[1:], strict=True))
 
     @classmethod
@@ -82,7 +81,7 @@ class IndexSwitch(StructuredOp):
 
     def print(self, printer: Printer) -> None:
         write(printer, self, " $arg attr-dict[? -> type(outputs)?] ", elided=["cases"])
-        for case, region in self.arms():
+        for case, region in self._arms():
             printer.print_string(f"\ncase {case} ")
             printer.print_region(region)
         printer.print_string("\ndefault ")
@@ -99,54 +98,9 @@ class IndexSwitch(StructuredOp):
             raise self.error("expects blocks with no arguments")
 
 
-SWITCHES = (IndexSwitch, Switch)
 
 
-def lower_switches(root: Op) -> None:
-    """Turn each switch under `root` into branches with two arms."""
-    for op in walk(root):
-        if isinstance(op, IndexSwitch):
-            _lower(op)
-        elif isinstance(op, Switch):
-            lower_switch(op)
 
 
-def _lower(switch: IndexSwitch) -> None:
-    def before(op: Op) -> SSAValue:
-        return insert_before(switch, op).results[0]
-
-    def branch(tests: list[SSAValue], blocks: list[Block]) -> If:
-        """`blocks` ends with the arm for when no test holds. Halving keeps the nesting shallow."""
-        half = len(blocks) // 2
-        condition, *others = tests[:half]
-        for test in others:
-            condition = before(OrI.make(lhs=condition, rhs=test, result=test.type))
-        regions = [arm(tests[: half - 1], blocks[:half]), arm(tests[half:], blocks[half:])]
-        made = If.make(condition=condition, outputs=list(switch.result_types), regions=regions)
-        return made.located_at(switch)
-
-    def arm(tests: list[SSAValue], blocks: list[Block]) -> Region:
-        if not tests:
-            return Region(blocks[0])
-        block = new_block()
-        inner = append(block, branch(tests, blocks))
-        append(block, Yield.make(values=list(inner.results)).located_at(switch))
-        return Region(block)
-
-    tests = [before(CmpI.of("eq", switch.arg, before(Constant.of(case, ir.INDEX)))) for case in switch.cases]
-    default, *blocks = (region.detach_block(0) for region in switch.regions)
-    tree = insert_before(switch, branch(tests, [*blocks, default])) if tests else None
-    results = _spliced(switch, default) if tree is None else tree.results
-    for old, new in zip(switch.results, results, strict=True):
-        replace_uses(old, new)
-    erase(switch)
 
 
-def _spliced(switch: Op, block: Block) -> tuple[SSAValue, ...]:
-    """Put the block's ops before the switch, and return what it yields."""
-    *body, end = ops_in(block)
-    for op in body:
-        move_before(switch, op)
-    yielded = end.inputs
-    erase(end)
-    return yielded

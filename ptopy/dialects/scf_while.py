@@ -29,22 +29,16 @@ class Condition(Op):
     syntax = "($condition) attr-dict[? $values : type(values)?]"
     is_terminator = True
 
-    def loop(self) -> While:
+    def _loop(self) -> While:
         parent = self.enclosing
         if not isinstance(parent, While) or self.parent is not parent.before:
             raise self.error("must end the first region of an scf.while")
         return parent
 
     def check_context(self, arch: Arch) -> None:
-        check_types(self, "operands", self.values, self.loop().result_types)
+        check_types(self, "operands", self.values, self._loop().result_types)
 
-    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
-        loop = self.loop()
-        return zip(self.values * 2, (*loop.after.args, *loop.outputs), strict=True)
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.assign(self.loop().outputs, self.values)
-        cpp.line(f"if ({unary('!', cpp[self.condition])}) break;")
 
 
 class While(StructuredOp):
@@ -55,7 +49,6 @@ class While(StructuredOp):
     outputs = Results(ANY)
 
     region_count = 2
-    is_loop = True
 
     @property
     def before(self) -> Block:
@@ -65,11 +58,9 @@ class While(StructuredOp):
     def after(self) -> Block:
         return self.regions[1].block
 
-    def yield_targets(self) -> Sequence[SSAValue]:
+    def _yield_targets(self) -> Sequence[SSAValue]:
         return self.before.args
 
-    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
-        return zip(self.initial, self.before.args, strict=True)
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -108,15 +99,6 @@ class While(StructuredOp):
         check_types(self, "arguments of the first region", self.before.args, self.operand_types)
         check_types(self, "arguments of the second region", self.after.args, self.result_types)
 
-    def emit(self, cpp: Writer) -> None:
-        for argument, start in zip(self.before.args, self.initial, strict=True):
-            cpp.declare(argument, cpp.passed(start, cpp.type_of(argument)))
-        for result, argument in zip(self.outputs, self.after.args, strict=True):
-            cpp.declare_unset(result)
-            cpp.bind(argument, cpp[result])
-        with cpp.braces("while (true)"):
-            cpp.block(self.before)
-            cpp.block(self.after)
 
 
 class ExecuteRegion(StructuredOp):
@@ -127,9 +109,6 @@ class ExecuteRegion(StructuredOp):
 
     region_count = 1
 
-    def only_block(self) -> Block | None:
-        region = self.regions[0]
-        return region.first_block if region.first_block is region.last_block else None
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -150,17 +129,3 @@ class ExecuteRegion(StructuredOp):
         if entry is None or entry.args:
             raise self.error("expects an entry block with no arguments")
 
-    def emit(self, cpp: Writer) -> None:
-        for result in self.outputs:
-            cpp.declare_unset(result)
-        end = cpp.names.fresh("region_end")
-
-        def emit_block(block: Block) -> None:
-            cpp.block(block)
-            if not ops_in(block)[-1].successor_count and self.only_block() is None:
-                cpp.line(f"goto {end};")
-
-        with cpp.braces(""):
-            cpp.region(self.regions[0], emit_block)
-        if self.only_block() is None:
-            cpp.line(f"{end}:;")

@@ -262,15 +262,9 @@ class Op(IRDLOperation, metaclass=PlainChecks):
         """The operand whose memory the result refers to, if the op only makes a view."""
         return None
 
-    def handovers(self) -> Iterable[tuple[SSAValue, SSAValue]]:
-        """For a terminator or an op with regions: each value that it passes on, and what receives it."""
-        return ()
 
     # Lowering
 
-    def fold(self) -> SSAValue | int | float | None:
-        """An existing value or a constant that equals the one result, if one is known."""
-        return None
 
     def printed_operands(self) -> Sequence[SSAValue]:
         """The operands that the C++ needs."""

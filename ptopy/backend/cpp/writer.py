@@ -14,8 +14,12 @@ from ptopy.backend.cpp.names import Names, Symbols
 from ptopy.ir import Op, defining_op, dtype_of, name_of, ops_in, text_of, walk
 from ptopy.ir.dominance import dominator_tree
 from ptopy.target import Arch
+from ptopy.backend.cpp.table import Table
 
 _LONGEST_INLINED = 56
+
+FORMS: Table[Callable[[Writer, Any], None]] = Table(lambda cpp, op: op.emit(cpp))
+PRINTED_OPERANDS: Table[Callable[[Any], Sequence[SSAValue]]] = Table(lambda op: op.printed_operands())
 
 
 class View:
@@ -109,7 +113,7 @@ class Writer:
         for op in ops:
             if not op.removable or not needed.isdisjoint(op.results):
                 self._op = op
-                op.emit(self)
+                FORMS[type(op)](self, op)
 
     # Values
 
@@ -225,5 +229,5 @@ def _needed_values(ops: list[Op]) -> set[SSAValue]:
     needed: set[SSAValue] = set()
     for op in reversed(ops):
         if branching or not op.removable or not needed.isdisjoint(op.results):
-            needed.update(op.printed_operands())
+            needed.update(PRINTED_OPERANDS[type(op)](op))
     return needed

@@ -20,6 +20,11 @@ from ptopy.dialects.pto.types import (
 )
 from ptopy.ir import Constraint, Op, Phase
 from ptopy.target import Arch, Core, Pipe
+from xdsl.dialects.builtin import MemRefType
+from xdsl.ir import Attribute
+from ptopy.dialects.pto.enums import SPACE
+from ptopy.ir import dtype_of
+from ptopy.target import Space
 
 TILE = Constraint.of(TileType, "a tile_buf")
 PTR = Constraint.of(PtrType, "a pointer")
@@ -27,6 +32,18 @@ VIEW = Constraint.of(ViewType, "a tensor_view or partition_tensor_view")
 TENSOR_VIEW = Constraint.of(TensorViewType, "a tensor_view")
 PARTITION_VIEW = Constraint.of(PartitionViewType, "a partition_tensor_view")
 PIPE_HANDLE = Constraint.exactly(PipeType())
+
+def pointer_type(type_: Attribute) -> PtrType | None:
+    """The pointer that a memref is passed as; None for any other type."""
+    if not isinstance(type_, MemRefType) or (dtype := dtype_of(type_.element_type)) is None:
+        return None
+    space = SPACE.unwrap(type_.memory_space) if SPACE.accepts(type_.memory_space) else Space.GM
+    return PtrType((dtype.name, space))
+
+
+MEMREF: Constraint[Any] = Constraint(
+    "a ranked memref of scalars", lambda type_: pointer_type(type_) is not None
+)
 
 Rule = Callable[[Any, Arch], None]
 

@@ -14,6 +14,7 @@ from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType, ViewType, shape_text
 from ptopy.ir import BOOL, INT8, INT32, Constraint, Kind, Op, OptionalProp, Prop
 from ptopy.target import Arch, Core, Space
+from ptopy.dialects.pto.base import pointer_type
 
 if TYPE_CHECKING:
     from ptopy.dialects.pto.push_epilogue import Epilogue
@@ -36,8 +37,6 @@ _UNSUPPORTED_SETTINGS = "stphase atomictype subblockid cliprelu cliprelumode cha
 def _is_in_gm(type_: Attribute) -> bool:
     if isinstance(type_, BufferType):
         return type_.space is Space.GM
-    from ptopy.dialects.memref import pointer_type  # only older IR has memrefs
-
     pointer = pointer_type(type_)
     return pointer is not None and pointer.space is Space.GM
 

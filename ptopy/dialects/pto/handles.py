@@ -13,6 +13,7 @@ from xdsl.ir import SSAValue
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.tiles import SetValidShape
 from ptopy.ir import Op, defining_op, users
+from ptopy.dialects.pto.regions import FusionYield
 
 
 def moved_handles(ops: Iterable[Op]) -> set[SSAValue]:
@@ -34,7 +35,7 @@ def may_be_resized(handle: SSAValue) -> bool:
     """By an op of its own, or under another name, once a region has handed it on without a copy."""
     return any(
         type(user) is SetValidShape
-        or (user.is_terminator and not getattr(user.enclosing, "copies_handles", True))
+        or isinstance(user, FusionYield)
         for user in users(handle)
     )
 

@@ -85,5 +85,3 @@ class CastPtr(PointerCast):
         if spaces[0] is not spaces[-1]:
             raise self.error(f"expects both pointers to be in one space, got {spaces[0]} and {spaces[1]}")
 
-    def fold(self) -> SSAValue | None:
-        return self.input if same_type(self.input.type, self.result.type) else None

@@ -27,8 +27,6 @@ class AddPtr(PtoOp):
     def aliased(self) -> SSAValue:
         return self.ptr
 
-    def fold(self) -> SSAValue | None:
-        return self.ptr if constant_of(self.offset) == 0 else None
 
     def emit(self, cpp: Writer) -> None:
         cpp.define(self.result, cpp[self.ptr] + cpp[self.offset])

@@ -17,6 +17,8 @@ from ptopy.dialects.scf import StructuredOp, Yield
 from ptopy.ir import INT32, Op, Phase, Prop, Results, defining_op, ops_in, parent_of, text_of, walk
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Core, Pipe
+from ptopy.ir import Operands
+from ptopy.dialects.constraints import check_types
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
@@ -84,17 +86,14 @@ class SimtSection(PtoOp):
         raise self.error("has no C++ form", "only the vpto backend compiles SIMT code")
 
 
-class FusionRegion(StructuredOp):
+class FusionRegion(Op):
     """Ops that were grouped for fusion. They run once, in order."""
 
     name = "pto.fusion_region"
     outputs = Results(ANY)
-    copies_handles = False
 
     region_count = 1
 
-    def only_block(self) -> Block:
-        return self.regions[0].block
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -114,16 +113,18 @@ class FusionRegion(StructuredOp):
 
     def check(self, arch: Arch) -> None:
         check_plain_body(self)
-        if not any(isinstance(op, FusionYield) for op in ops_in(self.only_block())[-1:]):
+        if not any(isinstance(op, FusionYield) for op in ops_in(self.regions[0].block)[-1:]):
             raise self.error("expects its block to end with pto.yield")
 
 
-class FusionYield(Yield):
+class FusionYield(Op):
     """Hand values to the results of a fusion region."""
 
     name = "pto.yield"
+    values = Operands(ANY)
 
     syntax = "($values) attr-dict : "
+    is_terminator = True
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -138,6 +139,6 @@ class FusionYield(Yield):
         printer.print_string(f"{types_text(self.operand_types)} -> ()")
 
     def check_context(self, arch: Arch) -> None:
-        if not isinstance(self.enclosing, FusionRegion):
+        if not isinstance(region := self.enclosing, FusionRegion):
             raise self.error("must end a pto.fusion_region")
-        super().check_context(arch)
+        check_types(self, "operands", self.values, region.result_types)

@@ -261,8 +261,6 @@ class ValidExtent(HandleOp):
     syntax = " $src attr-dict : type(src) -> type(result)"
     removable = True
 
-    def fold(self) -> int | None:
-        return self.src.type.valid_shape[self.axis]
 
     def emit(self, cpp: Writer) -> None:
         cpp.declare(self.result, valid_extent(cpp, self.src, self.axis))

@@ -32,6 +32,8 @@ from ptopy.dialects.pto.vector.rules import (
 )
 from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase, ops_in, walk
 from ptopy.target import DTYPES, Arch, Space
+from ptopy.dialects.scf import For
+from ptopy.dialects.scf_while import While
 
 
 def _precise_only_for_a5_floats(op: Any, arch: Arch) -> None:
@@ -132,7 +134,7 @@ def _divisor_is_used_up(op: Any, arch: Arch) -> None:
     """It sees the plain cases: a later read of the same tile, in the same block or on the next trip."""
     if not op.converts_sources(arch):
         return
-    loop = op.enclosing if getattr(op.enclosing, "is_loop", False) else None
+    loop = op.enclosing if isinstance(op.enclosing, For | While) else None
     block = ops_in(op.parent)
     place = block.index(op) + 1
     later = block[place:] + (block[:place] if loop else [])

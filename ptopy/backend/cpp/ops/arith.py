@@ -1,0 +1,141 @@
+"""Scalar arithmetic on integers, and constants."""
+
+from __future__ import annotations
+
+from ptopy.backend.cpp.expr import UNARY, Expr, binary, call, cast, conditional, literal
+from ptopy.backend.cpp.writer import FORMS, Writer
+from ptopy.dialects import arith
+from ptopy.dialects.arith_extended import AbsI, AddUIExtended, MulSIExtended, MulUIExtended
+from ptopy.dialects.arith_meaning import UNSIGNED, IntegerBinaryOp, IntegerCastOp, number_of, predicate_of
+from ptopy.dialects.constraints import MERGE_COUNTS
+from ptopy.dialects.pto.negation import NegI
+from ptopy.dialects.scalars import dtype
+from ptopy.ir import Op, dtype_of
+from ptopy.target import DType
+
+RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_OPERATORS: dict[type[Op], str] = {
+    arith.AddI: "+", arith.SubI: "-", arith.MulI: "*", arith.DivSI: "/", arith.DivUI: "/",
+    arith.RemSI: "%", arith.RemUI: "%", arith.AndI: "&", arith.OrI: "|", arith.XOrI: "^",
+    arith.ShLI: "<<", arith.ShRSI: ">>", arith.ShRUI: ">>",
+}  # fmt: skip
+_LOGICAL: dict[type[Op], str] = {arith.AndI: "&&", arith.OrI: "||", arith.XOrI: "!="}
+_WRAPPING = (arith.AddI, arith.SubI, arith.MulI)  # overflow is defined in the IR, but not for signed C++
+_HIGH_PRODUCT = """static AICORE inline uint64_t ptopy_high_product(uint64_t a, uint64_t b, bool is_signed) {
+  uint64_t a0 = (uint32_t)a, a1 = a >> 32, b0 = (uint32_t)b, b1 = b >> 32;
+  uint64_t middle = a1 * b0 + (a0 * b0 >> 32);
+  uint64_t high = a1 * b1 + (middle >> 32) + (((uint32_t)middle + a0 * b1) >> 32);
+  return is_signed ? high - (a >> 63) * b - (b >> 63) * a : high;
+}"""
+
+
+def operand_as(expr: Expr, type_: DType, unsigned: bool) -> Expr:
+    """`read_as` in C++. Unsigned values are at least 32 bits wide, so that none is promoted to `int`."""
+    if type_.bits == 1:
+        return expr if unsigned else Expr(f"-{cast('int32_t', expr)}", UNARY)
+    if not unsigned:
+        return expr
+    if expr.integer is not None and type_.bits <= 32:
+        return Expr(f"{expr.integer % (1 << type_.bits)}u")
+    exact = cast(f"uint{type_.bits}_t", expr)
+    return cast("uint32_t", exact) if type_.bits < 32 else exact
+
+
+def narrowed(expr: Expr, type_: DType) -> Expr:
+    return cast("bool", binary(expr, "&", Expr("1"))) if type_.bits == 1 else cast(type_.cpp, expr)
+
+
+@FORMS.of(arith.Constant)
+def _constant(cpp: Writer, op: arith.Constant) -> None:
+    if MERGE_COUNTS.accepts(op.result.type):  # a variable, since the library writes it
+        counts = ", ".join(str(count % 2**16) for count in op.value.get_values())
+        cpp.declare(op.result, Expr(f"{{{counts}}}"))
+    else:
+        cpp.bind(op.result, literal(number_of(op), dtype(op.result)))
+
+
+@FORMS.of(IntegerBinaryOp)
+def _binary(cpp: Writer, op: Op) -> None:
+    kind, (lhs, rhs), (result,) = type(op), op.inputs, op.results
+    type_ = dtype(result)
+    left, right = (cpp[lhs], cpp[rhs]) if kind in _OPERATORS else (cpp.atom(lhs), cpp.atom(rhs))
+    # An index is an offset, which is taken not to overflow.
+    unsigned = kind in UNSIGNED or (kind in _WRAPPING and type_.name != "index")
+    if type_.bits == 1 and kind in _LOGICAL:
+        cpp.define(result, binary(left, _LOGICAL[kind], right))
+    elif unsigned or type_.bits < 32:
+        left, right = operand_as(left, type_, unsigned), operand_as(right, type_, unsigned)
+        cpp.define(result, narrowed(_expression(kind, left, right), type_))
+    else:
+        cpp.define(result, _expression(kind, left, right))
+
+
+def _expression(kind: type[Op], lhs: Expr, rhs: Expr) -> Expr:
+    if kind in _OPERATORS:
+        return binary(lhs, _OPERATORS[kind], rhs)
+    if kind in (arith.MaxSI, arith.MaxUI):
+        return conditional(binary(lhs, "<", rhs), rhs, lhs)
+    if kind in (arith.MinSI, arith.MinUI):
+        return conditional(binary(lhs, "<", rhs), lhs, rhs)
+    # C++ rounds towards zero, so an inexact quotient on the wrong side is moved by one.
+    zero, rounds_up = Expr("0"), kind is not arith.FloorDivSI
+    moved = binary(binary(lhs, "%", rhs), "!=", zero)
+    if kind not in UNSIGNED:
+        signs = [Expr(f"({binary(side, '<', zero)})") for side in (lhs, rhs)]
+        moved = binary(moved, "&&", binary(signs[0], "==" if rounds_up else "!=", signs[1]))
+    return binary(binary(lhs, "/", rhs), "+" if rounds_up else "-", moved)
+
+
+@FORMS.of(arith.CmpI)
+def _compare(cpp: Writer, op: arith.CmpI) -> None:
+    predicate, sides = predicate_of(op), [cpp[value] for value in op.inputs]
+    if len(predicate) == 3:
+        sides = [operand_as(side, dtype(op.lhs), predicate[0] == "u") for side in sides]
+    cpp.define(op.result, binary(sides[0], RELATIONS[predicate[-2:]], sides[1]))
+
+
+@FORMS.of(arith.Select)
+def _select(cpp: Writer, op: arith.Select) -> None:
+    choices = (cpp.passed(value, cpp.type_of(op.result)) for value in op.inputs[1:])
+    chosen = conditional(cpp[op.condition], *choices)
+    (cpp.define if dtype_of(op.result.type) else cpp.declare)(op.result, chosen)
+
+
+@FORMS.of(IntegerCastOp)
+def _cast(cpp: Writer, op: Op) -> None:
+    source, target, expr = dtype(op.inputs[0]), dtype(op.results[0]), cpp[op.inputs[0]]
+    if source.bits < target.bits:
+        expr = operand_as(expr, source, type(op) in UNSIGNED)
+    cpp.define(op.results[0], expr if source.bits == target.bits else narrowed(expr, target))
+
+
+@FORMS.of(NegI, AbsI)
+def _negate(cpp: Writer, op: Op) -> None:
+    value, type_ = cpp.atom(op.inputs[0]), dtype(op.results[0])
+    expr = narrowed(binary(Expr("0"), "-", operand_as(value, type_, True)), type_)
+    if isinstance(op, AbsI):
+        expr = conditional(binary(value, "<", Expr("0")), expr, value)
+    cpp.define(op.results[0], expr)
+
+
+@FORMS.of(AddUIExtended)
+def _add_extended(cpp: Writer, op: AddUIExtended) -> None:
+    type_ = dtype(op.sum)
+    lhs, rhs = (operand_as(cpp.atom(value), type_, True) for value in op.inputs)
+    cpp.declare(op.sum, narrowed(binary(lhs, "+", rhs), type_))
+    if cpp.is_needed(op.overflow):
+        cpp.declare(op.overflow, binary(operand_as(cpp[op.sum], type_, True), "<", lhs))
+
+
+@FORMS.of(MulSIExtended, MulUIExtended)
+def _multiply_extended(cpp: Writer, op: Op) -> None:
+    (low, high), type_, unsigned = op.results, dtype(op.inputs[0]), type(op) in UNSIGNED
+    lhs, rhs = (cast("uint64_t", operand_as(cpp.atom(value), type_, unsigned)) for value in op.inputs)
+    whole = binary(lhs, "*", rhs)
+    if cpp.is_needed(low):
+        cpp.declare(low, narrowed(whole, type_))
+    if cpp.is_needed(high) and type_.bits < 64:
+        cpp.declare(high, narrowed(binary(whole, ">>", Expr(str(type_.bits))), type_))
+    elif cpp.is_needed(high):
+        cpp.preamble["ptopy_high_product"] = _HIGH_PRODUCT
+        cpp.declare(high, narrowed(call("ptopy_high_product", lhs, rhs, str(not unsigned).lower()), type_))

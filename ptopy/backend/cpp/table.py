@@ -1,0 +1,48 @@
+"""Tables keyed by the class of an op or a type, which the modules of `ops` fill when they are first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TypeVar, get_args
+
+V = TypeVar("V")
+
+# The module of `ops` that has the entries for the classes of each module of the dialects.
+_FAMILIES = {
+    module: family
+    for family, modules in {
+        "arith": "arith arith_casts arith_extended pto.negation",
+        "arith_float": "arith_float",
+        "control_flow": "builtin func scf scf_while cf",
+        "memref": "memref",
+    }.items()
+    for module in modules.split()
+}
+
+
+class Table(dict[type, V]):
+    """`table[cls]` is the entry of the nearest base class that has one. The dict itself is the cache."""
+
+    def __init__(self, default: V) -> None:
+        self._entries: dict[type, V] = {object: default}
+
+    def add(self, entries: dict[type, V]) -> None:
+        self._entries |= entries
+        self.clear()
+
+    def of(self, *classes: object) -> Callable[[V], V]:
+        """Decorates the entry of these classes, or unions of classes."""
+
+        def register(entry: V) -> V:
+            self.add({cls: entry for given in classes for cls in get_args(given) or [given]})
+            return entry
+
+        return register
+
+    def __missing__(self, cls: type) -> V:
+        for base in cls.__mro__:
+            if family := _FAMILIES.get(base.__module__.partition(".dialects.")[2]):
+                import_module(f"ptopy.backend.cpp.ops.{family}")
+        self[cls] = entry = next(self._entries[base] for base in cls.__mro__ if base in self._entries)
+        return entry
