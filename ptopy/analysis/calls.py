@@ -17,7 +17,8 @@ from ptopy.analysis.footprint import (
     any_of,
     ever_overlap,
 )
-from ptopy.dialects.func import Call, Func, definition_of, reachable
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of, definition_of, is_entry, is_private, reachable
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
@@ -37,7 +38,7 @@ class Calls:
     def __init__(self, functions: Sequence[Func]) -> None:
         self.ops = {function: walk(function) for function in functions}
         self.callees = {
-            function: list(dict.fromkeys(definition_of(op.target()) for op in ops if type(op) is Call))
+            function: list(dict.fromkeys(definition_of(callee_of(op)) for op in ops if type(op) is Call))
             for function, ops in self.ops.items()
         }
         self._called = {callee for callees in self.callees.values() for callee in callees}
@@ -68,14 +69,14 @@ class Calls:
 
     def is_left_to_callers(self, function: Func) -> bool:
         """Whether only calls in the module reach it, and no other core can see what it leaves in flight."""
-        if function not in self._called or not function.is_private or function.is_entry:
+        if function not in self._called or not is_private(function) or is_entry(function):
             return False
         effects: Any = self._of(function, 0)
         return effects is not None and all(extent.space is not Space.GM for extent, *_ in effects)
 
     def note_operands(self, call: Call, aliasing: Aliasing) -> None:
         """Record the spaces in which the callee's parameters may share bytes."""
-        callee = definition_of(call.target())
+        callee = definition_of(callee_of(call))
         if callee not in self.entangled:
             return
         effects = self._of(callee, 0)
@@ -93,7 +94,7 @@ class Calls:
 
     def effects(self, call: Call, aliasing: Aliasing, depth: int = 0) -> list[Effect] | None:
         """In the caller's terms. None if the callee may do anything."""
-        inner = self._of(definition_of(call.target()), depth)
+        inner = self._of(definition_of(callee_of(call)), depth)
         if inner is None:
             return None
         found: list[Effect] = []

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Block, Region, SSAValue
 
+from ptopy.analysis.region_flow import successor_operands, trip_count
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.sections import Section
 from ptopy.dialects.scf import For, StructuredOp
@@ -55,7 +56,7 @@ class FlowGraph:
         first = node = self._after()
         for op in ops_in(block):
             if op.regions or op.is_terminator:
-                self.handovers += op.handovers()
+                self.handovers += successor_operands(op)
             if op.regions:
                 node = self._nested(op, node)
             else:
@@ -74,7 +75,7 @@ class FlowGraph:
         exits = [node for _, leaving in regions for node in leaving]
         _link([before], starts)
         if isinstance(op, For):
-            trips = op.trip_count()
+            trips = trip_count(op)
             repeats_itself, may_skip = trips != 1, not trips
         elif isinstance(op, StructuredOp | Section):  # a core that skips a section has none of its memory
             repeats_itself, may_skip = False, len(regions) < len(op.regions)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.backend.cpp import Expr, Writer, binary, cast, conditional, literal
 from ptopy.dialects.constraints import ANY, I1, MERGE_COUNTS, SCALAR, SIGNLESS
+from ptopy.dialects.scalars import INTEGER_PREDICATES, dtype
 from ptopy.ir import (
     INT64,
     Kind,
@@ -18,28 +17,16 @@ from ptopy.ir import (
     Operand,
     Prop,
     Result,
-    constant_of,
     dtype_of,
     int_attr,
     same_type,
     scalar_type,
 )
 from ptopy.ir.format import Parsed, skip_promises, write
-from ptopy.target import Arch, DType
-from ptopy.dialects.scalars import INTEGER_PREDICATES, dtype
+from ptopy.target import Arch
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
-
-
-
-
-
-
-
-
-
-
 
 
 class Constant(Op):
@@ -70,7 +57,6 @@ class Constant(Op):
             return None
         number: int = stored.value.data
         return 1 if number == -1 and dtype(self.result).bits == 1 else number
-
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -103,9 +89,6 @@ class Constant(Op):
             raise self.error(f"expects a value that fits in 64 bits, got {self.integer}")
 
 
-
-
-
 class IntegerBinary(Op):
     lhs = Operand(SIGNLESS, same_as="result")
     rhs = Operand(SIGNLESS, same_as="result")
@@ -114,25 +97,17 @@ class IntegerBinary(Op):
     syntax = " $lhs, $rhs attr-dict : type(result)"
     pure = True
 
-
     @classmethod
     def of(cls, lhs: SSAValue, rhs: SSAValue) -> Self:
         return cls.from_groups([(lhs, rhs)], [lhs.type], {}, {})
 
 
-
-
-
-
 class _Wrapping(IntegerBinary):
-
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
         parsed.read("$lhs, $rhs")
         skip_promises(parsed)
         parsed.read("attr-dict : type(result)")
-
-
 
 
 class AddI(_Wrapping):
@@ -163,8 +138,6 @@ class RemUI(IntegerBinary):
     name = "arith.remui"
 
 
-
-
 class CeilDivSI(IntegerBinary):
     name = "arith.ceildivsi"
 
@@ -175,8 +148,6 @@ class CeilDivUI(IntegerBinary):
 
 class FloorDivSI(IntegerBinary):
     name = "arith.floordivsi"
-
-
 
 
 class AndI(IntegerBinary):
@@ -207,10 +178,8 @@ class MaxSI(IntegerBinary):
     name = "arith.maxsi"
 
 
-
 class MinSI(IntegerBinary):
     name = "arith.minsi"
-
 
 
 class MaxUI(IntegerBinary):
@@ -219,8 +188,6 @@ class MaxUI(IntegerBinary):
 
 class MinUI(IntegerBinary):
     name = "arith.minui"
-
-
 
 
 class Comparison(Op):
@@ -234,7 +201,6 @@ class Comparison(Op):
     @classmethod
     def of(cls, predicate: str, lhs: SSAValue, rhs: SSAValue) -> Self:
         return cls.make(code=cls.predicates.index(predicate), lhs=lhs, rhs=rhs)
-
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -264,9 +230,6 @@ class CmpI(Comparison):
     predicates = INTEGER_PREDICATES
 
 
-
-
-
 class Select(Op):
     """condition ? then : otherwise"""
 
@@ -278,5 +241,3 @@ class Select(Op):
 
     syntax = " $condition, $then, $otherwise attr-dict : type(result)"
     pure = True
-
-

@@ -6,10 +6,9 @@ from typing import ClassVar, Self
 
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.backend.cpp import Writer
-from ptopy.dialects.arith import dtype, narrowed, operand_as, read_as, wrapped
 from ptopy.dialects.constraints import SIGNLESS
-from ptopy.ir import Op, Operand, Result, constant_of
+from ptopy.dialects.scalars import dtype
+from ptopy.ir import Op, Operand, Result
 from ptopy.target import Arch, DType
 
 
@@ -35,16 +34,11 @@ class IntegerCast(Op):
             raise self.error(f"expects {self.demand}, got {source.name} to {target.name}")
 
 
-
-
-
 class _IndexCast(IntegerCast):
     demand = "a cast to or from index"
 
     def allows(self, source: DType, target: DType) -> bool:
         return (source.name == "index") != (target.name == "index")
-
-
 
 
 class IndexCast(_IndexCast):
@@ -60,8 +54,6 @@ class _Extension(IntegerCast):
 
     def allows(self, source: DType, target: DType) -> bool:
         return source.bits < target.bits and target.name != "index"
-
-
 
 
 class ExtSI(_Extension):

@@ -2,20 +2,9 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
-from ptopy.backend.cpp import Expr, Writer, binary, call, cast, conditional
-from ptopy.dialects.arith import dtype, narrowed, operand_as, read_as, wrapped
 from ptopy.dialects.constraints import I1, SIGNLESS
-from ptopy.ir import Op, Operand, Result, constant_of
+from ptopy.ir import Op, Operand, Result
 from ptopy.ir.format import Parsed, skip_promises
-
-
-
-
-
-
-
 
 
 class AbsI(Op):
@@ -35,8 +24,6 @@ class AbsI(Op):
         parsed.read("attr-dict : type(result)")
 
 
-
-
 class AddUIExtended(Op):
     """The wrapped sum, and whether it wrapped."""
 
@@ -53,8 +40,6 @@ class AddUIExtended(Op):
         return "sum", "overflow"
 
 
-
-
 class _MulExtended(Op):
     lhs = Operand(SIGNLESS, same_as="low")
     rhs = Operand(SIGNLESS, same_as="low")
@@ -66,10 +51,6 @@ class _MulExtended(Op):
 
     def result_names(self) -> tuple[str, str]:
         return "low", "high"
-
-
-
-
 
 
 class MulSIExtended(_MulExtended):

@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-import math
-import operator
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.backend.cpp import Expr, Writer, binary, call, cast, conditional, unary
-from ptopy.dialects.arith import RELATIONS, Comparison, dtype, float_of, narrowed, operand_as, read_as
+from ptopy.dialects.arith import Comparison
 from ptopy.dialects.constraints import FLOAT, I1, SCALAR, SIGNLESS
-from ptopy.ir import Op, Operand, Result, constant_of
+from ptopy.dialects.scalars import FLOAT_PREDICATES, dtype
+from ptopy.ir import Op, Operand, Result
 from ptopy.ir.format import Parsed, skip_promises
-from ptopy.target import Arch, DType
-from ptopy.dialects.scalars import FLOAT_PREDICATES
-
-
-
-
-
-
-
-
+from ptopy.target import Arch
 
 
 class FloatOp(Op):
@@ -40,9 +29,6 @@ class FloatOp(Op):
         parsed.read(f"attr-dict{rest}")
 
 
-
-
-
 class FloatUnary(FloatOp):
     input = Operand(FLOAT, same_as="result")
     result = Result(FLOAT)
@@ -54,10 +40,8 @@ class NegF(FloatUnary):
     name = "arith.negf"
 
 
-
 class AbsF(FloatUnary):
     name = "math.absf"
-
 
 
 class FloatBinary(FloatOp):
@@ -66,7 +50,6 @@ class FloatBinary(FloatOp):
     result = Result(FLOAT)
 
     syntax = " $lhs, $rhs attr-dict : type(result)"
-
 
 
 class AddF(FloatBinary):
@@ -85,13 +68,8 @@ class DivF(FloatBinary):
     name = "arith.divf"
 
 
-
 class RemF(FloatBinary):
     name = "arith.remf"
-
-
-
-
 
 
 class MaximumF(FloatBinary):
@@ -121,16 +99,12 @@ class CmpF(Comparison):
     predicates = FLOAT_PREDICATES
 
 
-
-
-
 class Conversion(FloatOp):
     syntax = " $input attr-dict : type(input) to type(result)"
 
     @classmethod
     def of(cls, value: SSAValue, type_: Attribute) -> Self:  # type: ignore[override]
         return cls.make(input=value, result=type_)
-
 
 
 class _Resize(Conversion):
@@ -144,9 +118,6 @@ class _Resize(Conversion):
         if source.bits == target.bits or (source.bits < target.bits) != self.widens:
             wanted = "wider" if self.widens else "narrower"
             raise self.error(f"expects a cast to a {wanted} float, got {source.name} to {target.name}")
-
-
-
 
 
 class ExtF(_Resize):
@@ -163,11 +134,6 @@ class _ToFloat(Conversion):
     result = Result(FLOAT)
 
 
-
-
-
-
-
 class SIToFP(_ToFloat):
     name = "arith.sitofp"
 
@@ -179,10 +145,6 @@ class UIToFP(_ToFloat):
 class _ToInteger(Conversion):
     input = Operand(FLOAT)
     result = Result(SIGNLESS)
-
-
-
-
 
 
 class FPToSI(_ToInteger):
@@ -206,4 +168,3 @@ class Bitcast(Conversion):
         source, target = dtype(self.input), dtype(self.result)
         if source.bits != target.bits:
             raise self.error(f"expects types of one width, got {source.name} to {target.name}")
-

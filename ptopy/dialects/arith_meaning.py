@@ -7,8 +7,8 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from xdsl.ir import Attribute, SSAValue
 from xdsl.dialects.builtin import FloatAttr
+from xdsl.ir import Attribute, SSAValue
 
 from ptopy.dialects import arith, arith_casts, arith_extended, arith_float
 from ptopy.dialects.pto.negation import NegI
@@ -31,6 +31,14 @@ UNSIGNED: set[type[Op]] = {
 }  # fmt: skip
 IDEMPOTENT: set[type[Op]] = {arith.AndI, arith.OrI, arith.MaxSI, arith.MinSI, arith.MaxUI, arith.MinUI}
 COMMUTATIVE = IDEMPOTENT | {arith.AddI, arith.MulI, arith.XOrI}
+# A right operand that changes nothing, and one that is also the result.
+NEUTRAL: dict[type[Op], int] = {
+    **dict.fromkeys((arith.AddI, arith.SubI, arith.OrI, arith.XOrI, arith.ShLI, arith.ShRSI, arith.ShRUI), 0),
+    **dict.fromkeys((arith.MulI, arith.DivSI, arith.DivUI), 1),
+    **dict.fromkeys((arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI), 1),
+    arith.AndI: -1,
+}
+ABSORBING: dict[type[Op], int] = {arith.MulI: 0, arith.AndI: 0, arith.OrI: -1}
 RELATIONS: dict[str, Callable[[float, float], bool]] = {
     name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
 }

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Self
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Region, SSAValue
 
-from ptopy.backend.cpp import Writer, cast
 from ptopy.dialects.constraints import ANY
-from ptopy.ir import STRING, Op, Operand, OptionalProp, Result, append, new_block, ops_in, same_type
+from ptopy.ir import STRING, Op, Operand, OptionalProp, Result, append, new_block, ops_in
 from ptopy.ir.format import Parsed
 from ptopy.target import Arch
 
@@ -87,5 +86,3 @@ class ConversionCast(Op):
 
     def aliased(self) -> SSAValue | None:
         return self.input if hasattr(self.result.type, "space") else None
-
-

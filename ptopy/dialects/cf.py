@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from xdsl.ir import Block, SSAValue
 
-from ptopy.backend.cpp import Writer
-from ptopy.dialects.constraints import ANY, I1
-from ptopy.dialects.func import check_types
+from ptopy.dialects.constraints import ANY, I1, check_types
 from ptopy.ir import Op, Operand, Operands
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch
@@ -27,7 +25,6 @@ class BranchOp(Op):
         """Each successor, with the values for its arguments."""
         fields = self.operand_fields[-self.successor_count :]
         return [(block, field.values(self)) for block, field in zip(self.successors, fields, strict=True)]
-
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -53,7 +50,6 @@ class BranchOp(Op):
             check_types(self, "block arguments", values, block.arg_types)
 
 
-
 class Branch(BranchOp):
     """Go to a block."""
 
@@ -62,7 +58,6 @@ class Branch(BranchOp):
 
     syntax = ""
     successor_count = 1
-
 
 
 class ConditionalBranch(BranchOp):
@@ -75,4 +70,3 @@ class ConditionalBranch(BranchOp):
 
     syntax = " $condition,"
     successor_count = 2
-

@@ -9,22 +9,18 @@ from typing import TYPE_CHECKING, Any
 from xdsl.dialects.builtin import DenseArrayBase, DenseIntOrFPElementsAttr, VectorType
 from xdsl.ir import Block, SSAValue
 
-from ptopy.dialects.arith import CmpI, Constant, dtype, read_as, wrapped
-from ptopy.dialects.cf import Branch, BranchOp, ConditionalBranch
+from ptopy.dialects.cf import BranchOp
 from ptopy.dialects.constraints import ANY
+from ptopy.dialects.scalars import dtype, read_as, wrapped
 from ptopy.ir import (
     I32,
     Constraint,
     Kind,
-    Op,
     Operand,
     Operands,
     OptionalProp,
     Prop,
-    append,
     dtype_of,
-    erase,
-    new_block,
     same_type,
     text_of,
 )
@@ -115,5 +111,3 @@ class Switch(BranchOp):
             raise self.error(f"expects case_operand_segments to divide its {len(self.case_operands)} values")
         if len(set(cases)) != len(cases):
             raise self.error(f"has the case {next(case for case in cases if cases.count(case) > 1)} twice")
-
-

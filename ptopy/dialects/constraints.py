@@ -1,12 +1,12 @@
 """The scalar types that fields accept."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from ptopy import ir
-from ptopy.ir import Constraint
-from collections.abc import Sequence
 from xdsl.ir import Attribute, SSAValue
-from ptopy.ir import Op, text_of
+
+from ptopy import ir
+from ptopy.ir import Constraint, Op, text_of
 
 ANY: Constraint[Any] = Constraint("of any type", lambda _: True)
 INDEX = Constraint.exactly(ir.INDEX)

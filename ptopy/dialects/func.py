@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FunctionType
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
-from ptopy.backend.cpp import Writer, call
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.constraints import ANY
+from ptopy.dialects.constraints import ANY, check_types, types_text
 from ptopy.ir import (
     STRING,
     SYMBOL,
@@ -23,14 +20,9 @@ from ptopy.ir import (
     Prop,
     Results,
     new_block,
-    parent_of,
-    text_of,
-    walk,
 )
-from ptopy.ir.edit import OpT
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch
-from ptopy.dialects.constraints import check_types, types_text
 
 if TYPE_CHECKING:
     from xdsl.parser import Parser
@@ -38,10 +30,6 @@ if TYPE_CHECKING:
 
 _VISIBILITIES = ("public", "private", "nested")
 _DICTIONARIES: Kind[Any] = Kind("an array of dictionaries", ArrayAttr)
-
-
-
-
 
 
 class Func(Op):
@@ -80,8 +68,6 @@ class Func(Op):
     @property
     def is_declaration(self) -> bool:
         return self.regions[0].first_block is None
-
-
 
     @property
     def entry_block(self) -> Block:
@@ -184,28 +170,6 @@ def _print_parameters(
     printer.print_string(")")
 
 
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
 class Return(Op):
     """Leave the function with its results."""
 
@@ -220,7 +184,6 @@ class Return(Op):
         if not isinstance(function, Func):
             raise self.error("must stand directly in a function")
         check_types(self, "operands", self.values, function.output_types)
-
 
 
 class Call(Op):
@@ -243,10 +206,8 @@ class Call(Op):
         write(printer, self, self.syntax)
         printer.print_function_type(self.operand_types, self.result_types)
 
-
     def check_context(self, arch: Arch) -> None:
         from ptopy.dialects.functions import callee_of
 
         check_types(self, "operands", self.arguments, callee_of(self).input_types)
         check_types(self, "results", self.outputs, callee_of(self).output_types)
-

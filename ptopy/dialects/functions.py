@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func
 from ptopy.ir import Op, parent_of, walk
@@ -43,7 +44,7 @@ def functions_in(module: Module) -> list[Func]:
 
 def callees_of(function: Func) -> list[Func]:
     """The definition behind each of its calls, in text order."""
-    return [definition_of(call.target()) for call in ops_of(function, Call)]
+    return [definition_of(callee_of(call)) for call in ops_of(function, Call)]
 
 
 def reachable(start: Func, onward: Callable[[Func], Iterable[Func]]) -> list[Func]:
@@ -117,4 +118,4 @@ def definition_of(function: Func) -> Func:
     root = function.get_toplevel_object() if function.is_declaration else None
     if not isinstance(root, Module):
         return function
-    return next((f for f in functions_named(root, function.symbol) if not f.is_private), function)
+    return next((f for f in functions_named(root, function.symbol) if not is_private(f)), function)

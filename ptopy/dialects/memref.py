@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseArrayBase, MemRefType, StridedLayoutAttr, i64
-from xdsl.ir import Attribute, SSAValue
+from xdsl.dialects.builtin import DenseArrayBase, i64
+from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, Writer
-from ptopy.backend.cpp.expr import index_literal
 from ptopy.dialects.constraints import INDEX, SCALAR
-from ptopy.dialects.pto.enums import SPACE
-from ptopy.dialects.pto.types import PtrType
+from ptopy.dialects.pto.base import MEMREF, pointer_type
 from ptopy.ir import (
     BOOL,
-    Constraint,
     Kind,
     Op,
     Operand,
@@ -22,23 +18,15 @@ from ptopy.ir import (
     OptionalProp,
     Prop,
     Result,
-    defining_op,
     dtype_of,
 )
 from ptopy.ir.format import Parsed, write
-from ptopy.target import Arch, Space
-from ptopy.dialects.pto.base import MEMREF, pointer_type
+from ptopy.target import Arch
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
 _DYNAMIC = -(2**63)  # in the lists of static offsets, sizes and strides
-
-
-
-
-
-
 
 
 class MemrefOp(Op):
@@ -74,7 +62,6 @@ class Cast(MemrefOp):
 
     def aliased(self) -> SSAValue:
         return self.source
-
 
 
 class ElementAccess(Op):
@@ -143,8 +130,6 @@ class Window(MemrefOp):
     check = Cast.check
     aliased = Cast.aliased
 
-
-
     def check_context(self, arch: Arch) -> None:
         from ptopy.dialects.memref_layout import layout_of
 
@@ -185,14 +170,11 @@ class Window(MemrefOp):
         )
 
 
-
-
 class ReinterpretCast(Window):
     """A memref with a new offset, sizes and strides."""
 
     name = "memref.reinterpret_cast"
     leads = {"offsets": " to offset: ", "sizes": ", sizes: ", "strides": ", strides: "}
-
 
     def check_context(self, arch: Arch) -> None:
         from ptopy.dialects.memref_layout import mixed
@@ -202,12 +184,8 @@ class ReinterpretCast(Window):
             raise self.error("expects one offset")
 
 
-
 class Subview(Window):
     """A window on a memref. Its steps must be 1, and it keeps every axis."""
 
     name = "memref.subview"
     leads = {"offsets": "", "sizes": " ", "strides": " "}
-
-
-

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from xdsl.ir import SSAValue
+
 from ptopy.ir import dtype_of
 from ptopy.target import DType
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
-from ptopy.backend.cpp import Writer, binary
-from ptopy.dialects.constraints import ANY, I1, SIGNLESS
-from ptopy.dialects.func import check_types, types_text
+from ptopy.dialects.constraints import ANY, I1, SIGNLESS, check_types, types_text
 from ptopy.ir import (
     INDEX,
     Op,
@@ -34,11 +32,9 @@ if TYPE_CHECKING:
 class StructuredOp(Op):
     """An op whose regions end in `scf.yield`."""
 
-
     def _yield_targets(self) -> Sequence[SSAValue]:
         """The values that a yield sets."""
         return self.results
-
 
     def check_single_blocks(self, *regions: Region) -> None:
         for region in regions:
@@ -66,8 +62,6 @@ class Yield(Op):
 
     def check_context(self, arch: Arch) -> None:
         check_types(self, "operands", self.values, [target.type for target in self._targets()])
-
-
 
 
 def with_yield(region: Region) -> Region:
@@ -125,8 +119,6 @@ class For(StructuredOp):
     def _yield_targets(self) -> Sequence[SSAValue]:
         return self.carried
 
-
-
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
         parser = parsed.parser
@@ -166,7 +158,6 @@ class For(StructuredOp):
             raise self.error(
                 f"expects a step that is positive, got {step}", "count up, and subtract in the body"
             )
-
 
 
 def parse_assignments(parsed: Parsed, field: str) -> list[Parser.UnresolvedArgument]:
@@ -241,4 +232,3 @@ class If(StructuredOp):
         self.check_single_blocks(*self.regions[: 1 if self.else_block is None else 2])
         if any(block.args for region in self.regions for block in region.blocks):
             raise self.error("expects blocks with no arguments")
-

@@ -5,29 +5,18 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects.builtin import DenseArrayBase
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.ir import Attribute, Region
 
-from ptopy import ir
-from ptopy.dialects.arith import CmpI, Constant, OrI
 from ptopy.dialects.constraints import ANY, INDEX
-from ptopy.dialects.scf import If, StructuredOp, Yield, parse_result_types, with_yield
+from ptopy.dialects.scf import StructuredOp, parse_result_types, with_yield
 from ptopy.ir import (
     I64,
     INT64,
     Kind,
-    Op,
     Operand,
     Prop,
     Results,
-    append,
-    erase,
-    insert_before,
-    move_before,
-    new_block,
-    ops_in,
-    replace_uses,
     same_type,
-    walk,
 )
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch
@@ -96,11 +85,3 @@ class IndexSwitch(StructuredOp):
         self.check_single_blocks(*self.regions)
         if any(region.block.args for region in self.regions):
             raise self.error("expects blocks with no arguments")
-
-
-
-
-
-
-
-

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from xdsl.ir import Block, SSAValue
 
-from ptopy.backend.cpp import Writer, unary
-from ptopy.dialects.constraints import ANY, I1
-from ptopy.dialects.func import check_types, types_text
+from ptopy.dialects.constraints import ANY, I1, check_types, types_text
 from ptopy.dialects.scf import StructuredOp, parse_assignments, parse_result_types, print_assignments
-from ptopy.ir import Op, Operand, Operands, Results, ops_in, text_of
+from ptopy.ir import Op, Operand, Operands, Results, text_of
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch
 
@@ -39,8 +37,6 @@ class Condition(Op):
         check_types(self, "operands", self.values, self._loop().result_types)
 
 
-
-
 class While(StructuredOp):
     """Run `before`, and for as long as its condition holds, `after` and then `before` again."""
 
@@ -60,7 +56,6 @@ class While(StructuredOp):
 
     def _yield_targets(self) -> Sequence[SSAValue]:
         return self.before.args
-
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -100,7 +95,6 @@ class While(StructuredOp):
         check_types(self, "arguments of the second region", self.after.args, self.result_types)
 
 
-
 class ExecuteRegion(StructuredOp):
     """Run a region once. It may have several blocks."""
 
@@ -108,7 +102,6 @@ class ExecuteRegion(StructuredOp):
     outputs = Results(ANY)
 
     region_count = 1
-
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -128,4 +121,3 @@ class ExecuteRegion(StructuredOp):
         entry = self.regions[0].first_block
         if entry is None or entry.args:
             raise self.error("expects an entry block with no arguments")
-

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+
 from xdsl.ir import Block, Region, SSAValue
+
 from ptopy import ir
 from ptopy.dialects.arith import CmpI, Constant, OrI
 from ptopy.dialects.cf import Branch, ConditionalBranch

@@ -9,6 +9,7 @@ from typing import Any
 
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Func
+from ptopy.dialects.functions import is_entry
 from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.dialects.pto.sections import own_kind, running_core
 from ptopy.ir import text_of
@@ -47,7 +48,7 @@ def _unit(name: str, unit: Module, exporters: Mapping[str, list[str]]) -> dict[s
         "kind": own_kind(unit),
         "ptoas_flags": flags if own_backend(unit) == VPTO else None,
         "exports": [
-            _signature(each) | {"entry": each.is_entry, "kind": running_core(each)}
+            _signature(each) | {"entry": is_entry(each), "kind": running_core(each)}
             for each in filter(is_exported, members_of(unit))
         ],
         "imports": [_signature(each) | {"from": exporters.get(each.symbol, [])} for each in imports_of(unit)],

@@ -10,6 +10,7 @@ from ptopy.backend.cpp.symbols import spelling_of
 from ptopy.backend.cpp.unit import emit_cpp
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Func
+from ptopy.dialects.functions import is_entry, is_private
 from ptopy.dialects.pto.marks import EMITC, VPTO, own_backend
 from ptopy.driver.host_stub import host_stub
 from ptopy.driver.manifest import HOST_STUB, MANIFEST, manifest_of
@@ -50,7 +51,7 @@ def folder_of(container: Module) -> dict[str, str]:
         name: print_ir(unit) if own_backend(unit) == VPTO else _label([unit]) + emit_cpp(unit)
         for name, unit in named.items()
     }
-    files[HOST_STUB] = host_stub([f for unit in units for f in members_of(unit) if f.is_entry])
+    files[HOST_STUB] = host_stub([f for unit in units for f in members_of(unit) if is_entry(f)])
     files[MANIFEST] = json.dumps(manifest_of(named), indent=2) + "\n"
     return files
 
@@ -72,7 +73,7 @@ def _check_linkable(units: Sequence[Module]) -> None:
             if spelling_of(function.symbol) != function.symbol:
                 raise function.error(f"is linked by the name '{function.symbol}', which C++ cannot spell")
         for function in members_of(unit) if own_backend(unit) == EMITC else ():
-            is_visible = is_exported(function) or not (function.is_private or function.is_declaration)
+            is_visible = is_exported(function) or not (is_private(function) or function.is_declaration)
             if is_visible and defined.setdefault(function.symbol, function) is not function:
                 problem = function.error(
                     f"defines '{function.symbol}' in a second C++ unit, so they cannot link"

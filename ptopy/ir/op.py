@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from xdsl.dialects.builtin import CallSiteLoc, FileLineColLoc, FusedLoc, NameLoc
@@ -262,9 +262,7 @@ class Op(IRDLOperation, metaclass=PlainChecks):
         """The operand whose memory the result refers to, if the op only makes a view."""
         return None
 
-
     # Lowering
-
 
     def printed_operands(self) -> Sequence[SSAValue]:
         """The operands that the C++ needs."""

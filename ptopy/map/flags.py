@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ptopy.dialects.func import Func, owner
+from ptopy.dialects.func import Func
+from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.cross_core import CrossCoreOp
 from ptopy.dialects.pto.flags import StaticFlagOp
 from ptopy.dialects.pto.locks import StaticLockOp

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ptopy.dialects.func import owner
+from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.fifo import BOTH, C2V, V2C
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.map.survey import Survey

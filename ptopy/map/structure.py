@@ -9,6 +9,7 @@ from itertools import groupby
 from xdsl.ir import Region
 
 from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.scf import For, If
 from ptopy.ir import Op, constant_of, name_of, ops_in
@@ -61,7 +62,7 @@ class _Outline:
 
     def _nested(self, op: Op, depth: int) -> None:
         if isinstance(op, Call):
-            self._function(op, self.survey.program.callee(op) or op.target(), depth)
+            self._function(op, self.survey.program.callee(op) or callee_of(op), depth)
         for title, region in zip(_titles(op), op.regions, strict=False):
             start = len(self.table.rows)
             self._scope(op, title, depth)

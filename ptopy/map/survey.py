@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from ptopy.analysis.integers import Integers
 from ptopy.diagnostics import CompileError, Source
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func, functions_in, owner
+from ptopy.dialects.func import Func
+from ptopy.dialects.functions import functions_in, owner
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.trace import source_line
 from ptopy.driver.profiling import compiled, profile_named

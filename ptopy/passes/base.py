@@ -15,7 +15,8 @@ from xdsl.passes import ModulePass
 from ptopy.diagnostics import Diagnostic
 from ptopy.dialects import DialectContext
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func, functions_in
+from ptopy.dialects.func import Func
+from ptopy.dialects.functions import functions_in
 from ptopy.ir import Op
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.options import Options

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.scf_switch import lower_switches
+from ptopy.dialects.switches import lower_switches
 from ptopy.passes.base import Pass, PassContext
 
 

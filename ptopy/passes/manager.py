@@ -12,7 +12,8 @@ from xdsl.utils.exceptions import DiagnosticException
 
 from ptopy.diagnostics import error
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func, functions_fixed
+from ptopy.dialects.func import Func
+from ptopy.dialects.functions import functions_fixed
 from ptopy.ir.verifier import arch_of
 from ptopy.passes import pipeline
 from ptopy.passes.base import FunctionPass, Pass, PassContext

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ptopy.diagnostics import error
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import functions_in
+from ptopy.dialects.functions import functions_in, is_entry
 from ptopy.ir import Op, detach
 from ptopy.passes.split_containers.backends import ContainerPolicy, children_of
 from ptopy.passes.split_containers.symbols import imports_of
@@ -38,5 +38,5 @@ class WarnOfEachChild(EntryPolicy):
             module
             for module in modules
             if (functions := functions_in(module))
-            and not any(function.is_entry or function.symbol in called for function in functions)
+            and not any(is_entry(function) or function.symbol in called for function in functions)
         ]

@@ -7,7 +7,8 @@ from typing import Any
 
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.constraints import ANY
-from ptopy.dialects.func import Call, functions_in
+from ptopy.dialects.func import Call
+from ptopy.dialects.functions import callee_of, functions_in, is_private
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import EXIT_BARRIER, FlagOp
 from ptopy.dialects.pto.marks import SUBKERNEL, is_helper, text_attribute
@@ -71,7 +72,7 @@ class HideHelpers(Pass):
 
     def run(self, module: Module, ctx: PassContext) -> None:
         for op in walk(module):
-            if isinstance(op, Call) and is_helper(helper := op.target()):
+            if isinstance(op, Call) and is_helper(helper := callee_of(op)):
                 role = text_attribute(helper, TILEOP_KIND) or text_attribute(helper, SUBKERNEL)
                 _recast(op, OpaqueCall, role=role)
 
@@ -84,7 +85,7 @@ class RevealHelpers(Pass):
     def run(self, module: Module, ctx: PassContext) -> None:
         for function in functions_in(module):
             ops = walk(function)
-            drains = not function.is_private or any(isinstance(op, FlagOp) for op in ops)
+            drains = not is_private(function) or any(isinstance(op, FlagOp) for op in ops)
             for op in ops:
                 if isinstance(op, OpaqueCall):
                     _recast(op, Call)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 from ptopy.dialects.func import Func
+from ptopy.dialects.functions import is_private
 from ptopy.dialects.pto.peers import PeerChoice, choosing_peers
 from ptopy.ir import Op
 from ptopy.passes.options import Options
@@ -33,7 +34,7 @@ class _Chain(PeerChoice):
 
 
 def _public(candidates: Sequence[Func]) -> list[Func]:
-    return [function for function in candidates if not function.is_private]
+    return [function for function in candidates if not is_private(function)]
 
 
 def _not_found(site: Op) -> Exception:

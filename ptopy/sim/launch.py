@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ptopy.diagnostics import either, error
 from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import is_entry
 from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CrossCoreOp
 from ptopy.dialects.pto.sections import running_core
 from ptopy.ir import Op, dtype_of
@@ -123,7 +124,7 @@ def kernels(program: Program) -> list[list[Func]]:
     """The functions that nothing calls. A Cube and a Vector function that talk to each other form one."""
     calls = [op for function in program.functions for op in program.ops_under(function)]
     called = {program.callee(op) for op in calls if isinstance(op, Call)}
-    roots = [function for function in program.functions if function.is_entry or function not in called]
+    roots = [function for function in program.functions if is_entry(function) or function not in called]
     talking: dict[Core, list[Func]] = {kind: [] for kind in Core}
     for function in roots:
         kinds = kinds_of(program, function)

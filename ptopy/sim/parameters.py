@@ -10,7 +10,7 @@ import numpy as np
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.memref import pointer_type
+from ptopy.dialects.pto.base import pointer_type
 from ptopy.dialects.pto.multi_tiles import MultiTileType
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType, PtrType, TensorViewType, ViewType

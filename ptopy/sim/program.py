@@ -10,11 +10,12 @@ from xdsl.ir import Block
 
 from ptopy.diagnostics import either, error
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, functions_in
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of, functions_in, is_private
 from ptopy.dialects.pto.peers import logical_name
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.scf_switch import SWITCHES, lower_switches
+from ptopy.dialects.switches import SWITCHES, lower_switches
 from ptopy.ir import Op, dtype_of, ops_in, walk
 from ptopy.ir.verifier import arch_of
 from ptopy.sim.meanings import Function, all_meanings
@@ -64,11 +65,11 @@ class Program:
         while home is not None and not isinstance(home, Module):
             home = home.enclosing
         found = [function for function in self.functions if name in (function.symbol, logical_name(function))]
-        return sorted(found, key=lambda f: (f.enclosing is not home, f.symbol != name, f.is_private))
+        return sorted(found, key=lambda f: (f.enclosing is not home, f.symbol != name, is_private(f)))
 
     def callee(self, call: Call) -> Func | None:
         """A declaration stands for the definition in another child of the container."""
-        target = call.target()
+        target = callee_of(call)
         if not target.is_declaration:
             return target
         return next(iter(self.functions_named(call.callee, call)), None)

@@ -11,6 +11,7 @@ from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import CompileError, Diagnostic, either, error
 from ptopy.dialects.func import Func
+from ptopy.dialects.functions import is_entry, is_private
 from ptopy.dialects.pto.types import BufferType, ViewType
 from ptopy.ir import dtype_of
 from ptopy.sim.dtypes import is_opaque, numpy_dtype
@@ -44,8 +45,8 @@ def choose_launch(program: Program, names: str | Sequence[str] | None, blocks: i
     if names is not None:
         return Launch(program, named_functions(program, names), blocks)
     found = kernels(program)
-    found = [group for group in found if any(function.is_entry for function in group)] or found
-    found = [group for group in found if not all(function.is_private for function in group)] or found
+    found = [group for group in found if any(is_entry(function) for function in group)] or found
+    found = [group for group in found if not all(is_private(function) for function in group)] or found
     if len(found) != 1:
         choices = either([" with ".join(f"@{function.symbol}" for function in g) for g in found] or ["none"])
         raise error(f"expected one kernel to run, found {choices}", program.module.where).note(

@@ -9,7 +9,8 @@ from xdsl.ir import SSAValue
 from ptopy.dialects import memref
 from ptopy.dialects.arith import AddI, Constant, MulI
 from ptopy.dialects.builtin import ConversionCast, Module
-from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.memref_layout import Extent, layout_of
+from ptopy.dialects.pto.base import TileOp, pointer_type
 from ptopy.dialects.pto.layout_rules import layout_name
 from ptopy.dialects.pto.memref_bridge import BindTile, PointerCast
 from ptopy.dialects.pto.pointers import LoadScalar, StoreScalar
@@ -58,12 +59,12 @@ def upgrade_memrefs(module: Module) -> bool:
             _replace(op, access)
             changed = True
         elif isinstance(op, TileBufAddr) and len(op.inputs) == len(op.results) == 1:
-            if memref.pointer_type(op.result.type):
+            if pointer_type(op.result.type):
                 _replace(op, _as_memref(op, op.src))
                 changed = True
         elif isinstance(op, TileOp):
             for index, value in enumerate(op.inputs):
-                if (pointer := memref.pointer_type(value.type)) is not None:
+                if (pointer := pointer_type(value.type)) is not None:
                     op.operands[index] = _view(value, op) if pointer.space is Space.GM else _tile(value, op)
                     changed = True
     return changed
@@ -102,14 +103,14 @@ def _address_of(op: Op, type_: TileType, addr: SSAValue | None, valid: tuple[SSA
 def _as_memref(op: Op, tile: SSAValue) -> Op:
     """A cast of the tile's address to the type of the result of `op`."""
     type_ = op.results[0].type
-    address = insert_before(op, TileBufAddr.make(src=tile, result=memref.pointer_type(type_))).result
+    address = insert_before(op, TileBufAddr.make(src=tile, result=pointer_type(type_))).result
     return ConversionCast.make(input=address, result=type_)
 
 
 def _default_tile(op: Op) -> TileType:
     """A memref names no layout, so it gets the one that matrix products need in its space."""
     type_: Any = op.results[0].type
-    pointer, shape = memref.pointer_type(type_), type_.get_shape()
+    pointer, shape = pointer_type(type_), type_.get_shape()
     if pointer is None or pointer.space is Space.GM or len(shape) != 2 or min(shape) <= 0:
         raise op.error(f"expects a memref of two static axes in a local memory, got {type_}")
     layouts: dict[Space, dict[str, Any]] = {
@@ -136,14 +137,14 @@ def _tile(value: SSAValue, user: Op) -> SSAValue[Any]:
     return tile
 
 
-def _index(extent: memref.Extent, user: Op) -> SSAValue:
+def _index(extent: Extent, user: Op) -> SSAValue:
     return insert_before(user, Constant.of(extent, INDEX)).result if isinstance(extent, int) else extent
 
 
 def _scalar_access(op: memref.ElementAccess) -> Op:
-    pointer, offset = memref.pointer_type(op.memref.type), _index(0, op)
+    pointer, offset = pointer_type(op.memref.type), _index(0, op)
     assert pointer is not None
-    for index, stride in zip(op.indices, memref.layout_of(op.memref, op)[1], strict=True):
+    for index, stride in zip(op.indices, layout_of(op.memref, op)[1], strict=True):
         step = insert_before(op, MulI.of(index, _index(stride, op))).result
         offset = insert_before(op, AddI.of(offset, step)).result
     is_load = isinstance(op, memref.Load)
@@ -159,7 +160,7 @@ def _scalar_access(op: memref.ElementAccess) -> Op:
 
 
 def _view(value: SSAValue[Any], user: Op) -> SSAValue:
-    pointer, (sizes, strides) = memref.pointer_type(value.type), memref.layout_of(value, user)
+    pointer, (sizes, strides) = pointer_type(value.type), layout_of(value, user)
     assert pointer is not None
     shape, steps = [_index(size, user) for size in sizes], [_index(stride, user) for stride in strides]
     known = tuple(map(constant_of, shape))

@@ -25,7 +25,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from ptopy.diagnostics import Location, Source, error
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import functions_fixed
+from ptopy.dialects.functions import functions_fixed
 from ptopy.dialects.registry import OP_MODULES, SPELLING_MODULES
 from ptopy.ir import Op, append, new_block, replace_uses, same_type, text_of
 from ptopy.ir.create import new_op

@@ -27,11 +27,13 @@ from ptopy.analysis.integers.expressions import (
     flattened,
     trip_by_trip,
 )
-from ptopy.analysis.integers.meanings import Range, evaluate, meaning_of
+from ptopy.analysis.integers.meanings import MEANINGS, Range
+from ptopy.analysis.region_flow import STRUCTURED_OPS, only_block, trip_count
 from ptopy.dialects.arith import Select
+from ptopy.dialects.arith_meaning import evaluate_integer
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.sections import Section
-from ptopy.dialects.scf import For, If, StructuredOp
+from ptopy.dialects.scf import For, If
 from ptopy.ir import Op, constant_of, defining_op, dtype_of, ops_in
 
 _MOST_TERMS = 12
@@ -44,7 +46,7 @@ def may_repeat(op: Op) -> bool:
         return False
     if isinstance(op, Func):
         return op.entry_block.next_block is not None
-    return not isinstance(op, StructuredOp) or op.only_block() is None
+    return not isinstance(op, STRUCTURED_OPS) or only_block(op) is None
 
 
 class Integers:
@@ -87,7 +89,7 @@ class Integers:
 
     def trips(self, loop: For) -> tuple[int, int]:
         """The fewest and the most."""
-        if (exactly := loop.trip_count()) is not None:
+        if (exactly := trip_count(loop)) is not None:
             return exactly, exactly
         span, step = self.linear(loop.upper).plus(self.linear(loop.lower), -1), self.linear(loop.step)
         return max(-(-span.low // max(step.high, 1)), 0), max(-(-span.high // max(step.low, 1)), 0)
@@ -142,10 +144,9 @@ class Integers:
         return None
 
     def _apply(self, op: Op, operands: Sequence[Linear]) -> Integer:
-        result, meaning = op.results[0], meaning_of(op)
-        assert meaning is not None
+        result, meaning = op.results[0], MEANINGS[type(op)]
         if not any(each.terms for each in operands):
-            number = evaluate(op, [each.constant for each in operands])
+            number = evaluate_integer(op, [each.constant for each in operands])
             if number is not None:
                 return Linear(number)
         # To a signed op an i1 is 0 or -1, which is not how it is held.
@@ -158,7 +159,13 @@ class Integers:
         if exact is not None and fits and len(exact.terms) <= _MOST_TERMS:
             return exact
         # Equal ops on equal operands give one unknown, which varies only as its operands do.
-        key = (meaning, result.type, op.inputs[0].type, *(each.key for each in operands))
+        key = (
+            type(op),
+            op.properties.get("predicate"),
+            result.type,
+            op.inputs[0].type,
+            *(each.key for each in operands),
+        )
         if key not in self._opaque:
             bounds = meaning.bounds(*operands) if is_followed and meaning.bounds else None
             if bounds and meaning.may_overflow and max(map(abs, bounds)) > min(most, 2**63 - 1):
@@ -181,7 +188,7 @@ def _sources(value: SSAValue) -> Sequence[SSAValue]:
         return ()
     if isinstance(op, If):
         return [ops_in(region.block)[-1].inputs[value.index] for region in op.regions]
-    return op.inputs if meaning_of(op) else ()
+    return op.inputs if type(op) in MEANINGS else ()
 
 
 def _limits(value: SSAValue) -> Range:
@@ -198,7 +205,7 @@ def _anything(value: SSAValue, scope: LoopScope) -> Linear:
 def _evaluated(value: SSAValue, variable: SSAValue, number: int, depth: int) -> int | None:
     """`value` for one value of `variable`, if it depends on nothing else."""
     op = defining_op(value)
-    if value is variable or op is None or not (depth and meaning_of(op)):
+    if value is variable or op is None or not (depth and type(op) in MEANINGS):
         return number if value is variable else constant_of(value)
     numbers = [_evaluated(each, variable, number, depth - 1) for each in op.inputs]
-    return None if None in numbers else evaluate(op, [each or 0 for each in numbers])
+    return None if None in numbers else evaluate_integer(op, [each or 0 for each in numbers])

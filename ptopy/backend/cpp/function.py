@@ -11,6 +11,7 @@ from ptopy.backend.cpp import Writer
 from ptopy.backend.cpp.names import Symbols
 from ptopy.dialects.constraints import MERGE_COUNTS
 from ptopy.dialects.func import Func
+from ptopy.dialects.functions import is_entry, is_private
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import EXIT_BARRIER
 from ptopy.dialects.pto.sections import guard, own_kind, subblock_guard
@@ -25,11 +26,11 @@ _FLUSH = [
 
 
 def linkage(function: Func) -> str:
-    if function.is_entry:
+    if is_entry(function):
         return 'extern "C" __global__ AICORE'
     if function.is_declaration:
         return 'extern "C" AICORE'
-    if function.is_private:
+    if is_private(function):
         return "static AICORE"
     return (
         'extern "C" AICORE'
@@ -96,6 +97,6 @@ class _Writer(Writer):
     def stand_in(self, type_: Attribute) -> Attribute:
         if type_.name != "memref":
             return type_
-        from ptopy.dialects.memref import pointer_type
+        from ptopy.dialects.pto.base import pointer_type
 
         return pointer_type(type_) or type_

@@ -1,10 +1,10 @@
-"""Tables keyed by the class of an op or a type, which the modules of `ops` fill when they are first needed."""
+"""Tables keyed by the class of an op or a type, which the modules of `ops` fill on first need."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 V = TypeVar("V")
 
@@ -31,7 +31,7 @@ class Table(dict[type, V]):
         self._entries |= entries
         self.clear()
 
-    def of(self, *classes: object) -> Callable[[V], V]:
+    def of(self, *classes: Any) -> Callable[[V], V]:
         """Decorates the entry of these classes, or unions of classes."""
 
         def register(entry: V) -> V:

@@ -6,6 +6,7 @@ from ptopy.backend.cpp.function import FunctionPrinter
 from ptopy.backend.cpp.symbols import symbol_names
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of
 
 _HEADER = '#include "pto/pto-inst.hpp"\nusing namespace pto;'
 
@@ -43,7 +44,7 @@ def _callees_first(printers: dict[Func, FunctionPrinter]) -> list[Func]:
             call = next((op for op in rest if isinstance(op, Call)), None)
             if call is None:
                 ordered[path.popitem()[0]] = None
-            elif (callee := call.target()) in path:
+            elif (callee := callee_of(call)) in path:
                 cycle = " -> ".join(f.symbol for f in (*list(path)[list(path).index(callee) :], callee))
                 raise call.error(f"closes the cycle {cycle}, and the NPU has no recursive function calls")
             elif not callee.is_declaration and callee not in ordered:

@@ -11,10 +11,10 @@ from xdsl.ir import Attribute, Block, Region, SSAValue
 
 from ptopy.backend.cpp.expr import ATOM, POSTFIX, Expr, cast
 from ptopy.backend.cpp.names import Names, Symbols
+from ptopy.backend.cpp.table import Table
 from ptopy.ir import Op, defining_op, dtype_of, name_of, ops_in, text_of, walk
 from ptopy.ir.dominance import dominator_tree
 from ptopy.target import Arch
-from ptopy.backend.cpp.table import Table
 
 _LONGEST_INLINED = 56
 

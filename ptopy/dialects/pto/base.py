@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.builtin import MemRefType
+from xdsl.ir import Attribute, SSAValue
 
 from ptopy.backend.cpp import Expr, Writer
 from ptopy.diagnostics import CompileError, Diagnostic
+from ptopy.dialects.pto.enums import SPACE
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import (
     BufferType,
@@ -18,13 +20,8 @@ from ptopy.dialects.pto.types import (
     TensorViewType,
     ViewType,
 )
-from ptopy.ir import Constraint, Op, Phase
-from ptopy.target import Arch, Core, Pipe
-from xdsl.dialects.builtin import MemRefType
-from xdsl.ir import Attribute
-from ptopy.dialects.pto.enums import SPACE
-from ptopy.ir import dtype_of
-from ptopy.target import Space
+from ptopy.ir import Constraint, Op, Phase, dtype_of
+from ptopy.target import Arch, Core, Pipe, Space
 
 TILE = Constraint.of(TileType, "a tile_buf")
 PTR = Constraint.of(PtrType, "a pointer")
@@ -32,6 +29,7 @@ VIEW = Constraint.of(ViewType, "a tensor_view or partition_tensor_view")
 TENSOR_VIEW = Constraint.of(TensorViewType, "a tensor_view")
 PARTITION_VIEW = Constraint.of(PartitionViewType, "a partition_tensor_view")
 PIPE_HANDLE = Constraint.exactly(PipeType())
+
 
 def pointer_type(type_: Attribute) -> PtrType | None:
     """The pointer that a memref is passed as; None for any other type."""

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.dialects.func import ops_of, owner
-from ptopy.dialects.pto.base import TENSOR_VIEW, TILE, PtoOp
+from ptopy.dialects.functions import ops_of, owner
+from ptopy.dialects.pto.base import TENSOR_VIEW, TILE, PtoOp, pointer_type
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType, ViewType, shape_text
 from ptopy.ir import BOOL, INT8, INT32, Constraint, Kind, Op, OptionalProp, Prop
 from ptopy.target import Arch, Core, Space
-from ptopy.dialects.pto.base import pointer_type
 
 if TYPE_CHECKING:
     from ptopy.dialects.pto.push_epilogue import Epilogue

@@ -8,7 +8,8 @@ from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import I32, INDEX, INTEGER
-from ptopy.dialects.func import Func, ops_of, owner
+from ptopy.dialects.func import Func
+from ptopy.dialects.functions import ops_of, owner
 from ptopy.dialects.pto.base import TENSOR_VIEW
 from ptopy.dialects.pto.fifo import (
     BOTH,

@@ -11,9 +11,9 @@ from collections.abc import Iterable
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.regions import FusionYield
 from ptopy.dialects.pto.tiles import SetValidShape
 from ptopy.ir import Op, defining_op, users
-from ptopy.dialects.pto.regions import FusionYield
 
 
 def moved_handles(ops: Iterable[Op]) -> set[SSAValue]:
@@ -33,11 +33,7 @@ def changed_handles(ops: list[Op]) -> set[SSAValue]:
 
 def may_be_resized(handle: SSAValue) -> bool:
     """By an op of its own, or under another name, once a region has handed it on without a copy."""
-    return any(
-        type(user) is SetValidShape
-        or isinstance(user, FusionYield)
-        for user in users(handle)
-    )
+    return any(type(user) is SetValidShape or isinstance(user, FusionYield) for user in users(handle))
 
 
 def is_moved(handle: SSAValue) -> bool:

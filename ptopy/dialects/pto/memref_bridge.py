@@ -5,8 +5,7 @@ from __future__ import annotations
 from xdsl.dialects.builtin import DictionaryAttr, StringAttr
 
 from ptopy.dialects.constraints import I64, INDEX
-from ptopy.dialects.memref import MEMREF
-from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.base import MEMREF, PtoOp
 from ptopy.ir import Kind, Operand, Operands, OptionalProp, Result
 from ptopy.ir.format import Parsed
 

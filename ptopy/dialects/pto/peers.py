@@ -8,7 +8,8 @@ from contextvars import ContextVar
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func, find_function, functions_named
+from ptopy.dialects.func import Func
+from ptopy.dialects.functions import find_function, functions_named, is_private
 from ptopy.dialects.pto.marks import LOGICAL_NAME, text_attribute
 from ptopy.ir import Op, parent_of
 
@@ -22,7 +23,7 @@ class PeerChoice:
     """Picks the peer among the container's functions of that name: the only public one."""
 
     def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> Func:
-        public = [function for function in candidates if not function.is_private]
+        public = [function for function in candidates if not is_private(function)]
         if len(public) == 1:
             return public[0]
         if public:

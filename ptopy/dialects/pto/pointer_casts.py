@@ -8,7 +8,7 @@ from ptopy.backend.cpp import Writer, cast
 from ptopy.dialects.constraints import I64, INTEGER
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.types import PtrType
-from ptopy.ir import Operand, Result, defining_op, dtype_of, same_type, text_of
+from ptopy.ir import Operand, Result, defining_op, dtype_of, text_of
 from ptopy.target import Arch
 
 
@@ -84,4 +84,3 @@ class CastPtr(PointerCast):
             )
         if spaces[0] is not spaces[-1]:
             raise self.error(f"expects both pointers to be in one space, got {spaces[0]} and {spaces[1]}")
-

@@ -9,7 +9,7 @@ from ptopy.backend.cpp.expr import POSTFIX
 from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
-from ptopy.ir import READ, WRITE, Operand, Result, constant_of
+from ptopy.ir import READ, WRITE, Operand, Result
 from ptopy.target import Arch, Core, Pipe, Space
 
 
@@ -26,7 +26,6 @@ class AddPtr(PtoOp):
 
     def aliased(self) -> SSAValue:
         return self.ptr
-
 
     def emit(self, cpp: Writer) -> None:
         cpp.define(self.result, cpp[self.ptr] + cpp[self.offset])

@@ -6,19 +6,15 @@ from collections.abc import Sequence
 from math import prod
 from typing import TYPE_CHECKING
 
-from xdsl.ir import Block, SSAValue
+from xdsl.ir import SSAValue
 
 from ptopy.backend.cpp import Writer
-from ptopy.dialects.constraints import ANY
-from ptopy.dialects.func import types_text
+from ptopy.dialects.constraints import ANY, check_types, types_text
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.sections import check_plain_body, parse_body, print_body, running_core
-from ptopy.dialects.scf import StructuredOp, Yield
-from ptopy.ir import INT32, Op, Phase, Prop, Results, defining_op, ops_in, parent_of, text_of, walk
+from ptopy.ir import INT32, Op, Operands, Phase, Prop, Results, defining_op, ops_in, parent_of, text_of, walk
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Core, Pipe
-from ptopy.ir import Operands
-from ptopy.dialects.constraints import check_types
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
@@ -93,7 +89,6 @@ class FusionRegion(Op):
     outputs = Results(ANY)
 
     region_count = 1
-
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:

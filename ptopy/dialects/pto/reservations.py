@@ -5,7 +5,8 @@ from __future__ import annotations
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.constraints import I32
-from ptopy.dialects.func import Func, ops_of, owner
+from ptopy.dialects.func import Func
+from ptopy.dialects.functions import ops_of, owner
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import SPACE
 from ptopy.dialects.pto.peers import find_peer

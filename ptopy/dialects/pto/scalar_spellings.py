@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ptopy.dialects import op_class
-from ptopy.dialects.arith import RELATIONS, Comparison, Constant
+from ptopy.dialects.arith import Comparison, Constant
+from ptopy.dialects.arith_meaning import RELATIONS
 from ptopy.ir import INT64, Op, dtype_of
 from ptopy.ir.format import Parsed, skip_promises
 

@@ -261,7 +261,6 @@ class ValidExtent(HandleOp):
     syntax = " $src attr-dict : type(src) -> type(result)"
     removable = True
 
-
     def emit(self, cpp: Writer) -> None:
         cpp.declare(self.result, valid_extent(cpp, self.src, self.axis))
 

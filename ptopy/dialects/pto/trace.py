@@ -12,7 +12,7 @@ from xdsl.ir import Attribute
 from ptopy.backend.cpp import Writer, cast
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import INTEGER
-from ptopy.dialects.func import owner
+from ptopy.dialects.functions import owner
 from ptopy.dialects.pto import trace_format
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.enums import KERNEL_KIND

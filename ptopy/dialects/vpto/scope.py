@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ptopy.dialects.func import Call
+from ptopy.dialects.functions import callee_of
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.regions import as_one_instruction
@@ -24,7 +25,7 @@ class VecScope(VectorOp, PlainRegion):
     def check_context(self, arch: Arch) -> None:
         super().check_context(arch)
         for op in walk(self):
-            if not fits_in_scope(op, arch) and not (isinstance(op, Call) and is_helper(op.target())):
+            if not fits_in_scope(op, arch) and not (isinstance(op, Call) and is_helper(callee_of(op))):
                 raise op.error(
                     "cannot stand in a pto.vecscope",
                     "a scope holds ops on registers, scalar arithmetic, loops and branches; move it out",

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.constraints import ANY, I32
-from ptopy.dialects.func import check_types, find_function, types_text
+from ptopy.dialects.constraints import ANY, I32, check_types, types_text
+from ptopy.dialects.functions import find_function
 from ptopy.dialects.pto.rules import a5_only
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.vpto.base import MicroOp

@@ -7,13 +7,16 @@ from functools import cached_property
 
 from xdsl.ir import Attribute, Block, SSAValue
 
+from ptopy.analysis.region_flow import STRUCTURED_OPS, only_block, trip_count
 from ptopy.dialects.arith import Constant
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.handles import changed_handles
+from ptopy.dialects.pto.regions import FusionRegion
 from ptopy.dialects.pto.types import BufferType, PipeType
-from ptopy.dialects.scf import For, If, StructuredOp
+from ptopy.dialects.scf import For, If
 from ptopy.ir import Op, constant_of, erase, insert_before, is_unused, move_before, ops_in, replace_uses, walk
 from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.passes.canonicalize.folders import fold
 from ptopy.target import Arch
 
 
@@ -53,7 +56,7 @@ class _Folder:
                 self.pool(op)
             elif op.regions:
                 self.fold_control_flow(op)
-            elif (folded := op.fold()) is not None:
+            elif (folded := fold(op)) is not None:
                 result = op.results[0]
                 value = self.constant(folded, result.type, op) if isinstance(folded, int | float) else folded
                 if not self.needs_copy([result, value]):
@@ -85,16 +88,16 @@ class _Folder:
     def fold_control_flow(self, op: Op) -> None:
         if isinstance(op, If) and (taken := constant_of(op.condition)) is not None:
             self.dissolve(op, op.then_block if taken else op.else_block, ())
-        elif isinstance(op, For) and op.trip_count() == 0 and not self.needs_copy([*op.initial, *op.results]):
+        elif isinstance(op, For) and trip_count(op) == 0 and not self.needs_copy([*op.initial, *op.results]):
             self.replace(op, op.initial)
-        elif isinstance(op, For) and op.trip_count() == 1:
+        elif isinstance(op, For) and trip_count(op) == 1:
             self.dissolve(op, op.body, (op.lower, *op.initial))
-        elif isinstance(op, StructuredOp) and (block := op.only_block()) is not None:
+        elif isinstance(op, STRUCTURED_OPS) and (block := only_block(op)) is not None:
             self.dissolve(op, block, ())
         else:
             self.fold_regions(op)
 
-    def dissolve(self, op: StructuredOp, block: Block | None, arguments: Sequence[SSAValue]) -> None:
+    def dissolve(self, op: Op, block: Block | None, arguments: Sequence[SSAValue]) -> None:
         """Put the block's ops in the place of `op`."""
         if block is None:
             erase(op)
@@ -103,7 +106,7 @@ class _Folder:
         # An end of a FIFO collects its credits when its region ends, and a later one may have its flags.
         holds_fifo = any(isinstance(type_, PipeType) for inner in body for type_ in inner.result_types)
         handles = [*arguments, *block.args, *end.inputs, *op.results]
-        if holds_fifo or (op.copies_handles and self.needs_copy(handles)):
+        if holds_fifo or (not isinstance(op, FusionRegion) and self.needs_copy(handles)):
             self.fold_regions(op)
             return
         for argument, value in zip(block.args, arguments, strict=True):

@@ -9,8 +9,22 @@ from xdsl.ir import SSAValue
 
 from ptopy.dialects import arith, arith_float
 from ptopy.dialects.arith_extended import AbsI
-from ptopy.dialects.arith_meaning import COMMUTATIVE, FLOAT_OPS, IDEMPOTENT, INTEGER_BINARY, UNSIGNED, IntegerCastOp
-from ptopy.dialects.arith_meaning import compare_floats, evaluate_binary, evaluate_integer, float_of, predicate_of, rounded
+from ptopy.dialects.arith_meaning import (
+    ABSORBING,
+    COMMUTATIVE,
+    FLOAT_OPS,
+    IDEMPOTENT,
+    INTEGER_BINARY,
+    NEUTRAL,
+    UNSIGNED,
+    IntegerCastOp,
+    compare_floats,
+    evaluate_binary,
+    evaluate_integer,
+    float_of,
+    predicate_of,
+    rounded,
+)
 from ptopy.dialects.builtin import ConversionCast
 from ptopy.dialects.pto.negation import NegI
 from ptopy.dialects.pto.pointer_casts import CastPtr
@@ -18,15 +32,6 @@ from ptopy.dialects.pto.pointers import AddPtr
 from ptopy.dialects.pto.tiles import TileValidCols, TileValidRows
 from ptopy.dialects.scalars import dtype, read_as, wrapped
 from ptopy.ir import Op, constant_of, same_type
-
-# A right operand that changes nothing, and one that is also the result.
-_NEUTRAL: dict[type[Op], int] = {
-    **dict.fromkeys((arith.AddI, arith.SubI, arith.OrI, arith.XOrI, arith.ShLI, arith.ShRSI, arith.ShRUI), 0),
-    **dict.fromkeys((arith.MulI, arith.DivSI, arith.DivUI), 1),
-    **dict.fromkeys((arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI), 1),
-    arith.AndI: -1,
-}
-_ABSORBING: dict[type[Op], int] = {arith.MulI: 0, arith.AndI: 0, arith.OrI: -1}
 
 
 def _integer_binary(op: Op) -> SSAValue | int | None:
@@ -39,9 +44,9 @@ def _integer_binary(op: Op) -> SSAValue | int | None:
     if right is None:
         return lhs if lhs is rhs and kind in IDEMPOTENT else None
     right = read_as(right, dtype(lhs).bits, False)
-    if right == _ABSORBING.get(kind):
+    if right == ABSORBING.get(kind):
         return wrapped(right, dtype(lhs).bits)
-    return lhs if right == _NEUTRAL.get(kind) else None
+    return lhs if right == NEUTRAL.get(kind) else None
 
 
 def _integer_unary(op: Op) -> int | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.func import ops_of, owner
+from ptopy.dialects.functions import ops_of, owner
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, POPPED_INTO, V2C
 from ptopy.dialects.pto.pipes import InternalInit

@@ -9,7 +9,8 @@ from typing import Any
 from xdsl.ir import Region
 
 from ptopy.analysis.integers import Integers
-from ptopy.dialects.func import Func, callees_of, functions_in, owner, reachable
+from ptopy.dialects.func import Func
+from ptopy.dialects.functions import callees_of, functions_in, owner, reachable
 from ptopy.dialects.pto.fifo import DIRECTION_NAMES
 from ptopy.dialects.pto.pipe_pairs import group_ends, is_global_only, is_linkable
 from ptopy.dialects.pto.pipes import InternalInit

@@ -11,7 +11,8 @@ from xdsl.dialects.builtin import FunctionType
 from ptopy.analysis.flow_graph import FlowGraph
 from ptopy.dialects.arith import Select
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, Return, functions_in
+from ptopy.dialects.func import Call, Func, Return
+from ptopy.dialects.functions import callee_of, functions_in
 from ptopy.dialects.pto.types import ViewType
 from ptopy.dialects.pto.views import MakeTensorView, PartitionView
 from ptopy.ir import Op, defining_op, walk
@@ -58,7 +59,7 @@ def _links(function: Func) -> Iterator[Link]:
         elif isinstance(op, Return):
             yield from ((value, (function, position), op) for position, value in enumerate(op.values))
         elif isinstance(op, Call):
-            callee = op.target()
+            callee = callee_of(op)
             for position, value in enumerate(op.arguments):
                 fixed = callee.is_declaration
                 yield value, (callee, ~position) if fixed else callee.entry_block.args[position], op

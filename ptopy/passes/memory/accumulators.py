@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.ir import Block, SSAValue
 
 from ptopy.analysis.flow_graph import FlowGraph
+from ptopy.analysis.region_flow import yield_targets
 from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.sections import Section
@@ -80,7 +81,7 @@ class _OneTile:
         if isinstance(op, AllocTile):  # it holds nothing yet, so anything will do
             return current | {op.result}
         if isinstance(op, Yield):
-            return _handed(current, op.values, op.targets())
+            return _handed(current, op.values, yield_targets(op))
         if isinstance(op, For):
             head = _handed(current, op.initial, op.carried)
             while not head <= (end := self._run(op.body, head)):

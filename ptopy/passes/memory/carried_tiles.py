@@ -6,12 +6,14 @@ from collections.abc import Sequence
 
 from xdsl.ir import SSAValue
 
+from ptopy.analysis.region_flow import LOOPS, STRUCTURED_OPS, successor_operands
 from ptopy.dialects.arith import Select
-from ptopy.dialects.func import Call, Func, Return, definition_of, ops_of
+from ptopy.dialects.func import Call, Func, Return
+from ptopy.dialects.functions import callee_of, definition_of, ops_of
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.tiles import AllocTile
-from ptopy.dialects.scf import StructuredOp, Yield
+from ptopy.dialects.scf import Yield
 from ptopy.ir import Op, parent_of, users, walk
 from ptopy.passes.base import PassContext
 from ptopy.target import Arch
@@ -19,7 +21,7 @@ from ptopy.target import Arch
 
 def warn_of_overwritten_carries(allocations: Sequence[Op], arch: Arch, ctx: PassContext) -> None:
     for tile in allocations:
-        if not isinstance(tile, AllocTile) or parent_of(tile, StructuredOp) is None:
+        if not isinstance(tile, AllocTile) or parent_of(tile, STRUCTURED_OPS) is None:
             continue
         current, carried = _aliases(tile.result)
         for loop, previous in carried:
@@ -38,7 +40,7 @@ def warn_of_overwritten_results(function: Func, ctx: PassContext) -> None:
     for position, call in enumerate(ops):
         if not isinstance(call, Call) or not any(isinstance(r.type, TileType) for r in call.results):
             continue
-        callee = definition_of(call.target())
+        callee = definition_of(callee_of(call))
         held = earlier.setdefault(callee, set())
         if held and any(not held.isdisjoint(op.inputs) for op in ops[position:]):
             ctx.warn(
@@ -65,9 +67,9 @@ def _aliases(tile: SSAValue) -> tuple[set[SSAValue], list[tuple[Op, SSAValue]]]:
         for user in users(value):
             onward: Sequence[SSAValue] = ()
             if user.is_terminator:
-                onward = [target for given, target in user.handovers() if given is value]
+                onward = [target for given, target in successor_operands(user) if given is value]
                 parent = user.enclosing
-                if isinstance(user, Yield) and isinstance(parent, StructuredOp) and parent.is_loop:
+                if isinstance(user, Yield) and isinstance(parent, LOOPS):
                     carried += [(parent, argument) for argument in onward]
                     continue
             elif isinstance(user, Select) or user.aliased() is value:

@@ -10,7 +10,8 @@ from xdsl.ir import SSAValue
 
 from ptopy.analysis.integers import Integers
 from ptopy.dialects.arith import Constant
-from ptopy.dialects.func import Call, Func, definition_of
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of, definition_of
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.multi_tiles import AllocMultiTile
 from ptopy.dialects.pto.pipes import TPop
@@ -62,7 +63,7 @@ class Inventory:
         for op in ops:
             self.claims += claims_of(op, arch, self.integers)
             if isinstance(op, Call):
-                inside = footprints.get(definition_of(op.target()), ())
+                inside = footprints.get(definition_of(callee_of(op)), ())
                 self.claims += [Claim(op, c.space, c.span, lasting=c.lasting) for c in inside]
             elif isinstance(op, TileOp) and op.runs_on is Pipe.M:
                 self.sums += [op] * (op.accumulated not in (None, op.inputs[-1]))

@@ -11,7 +11,8 @@ from ptopy.analysis.integers import Integers
 from ptopy.analysis.live_ranges import READS, WRITES
 from ptopy.analysis.liveness import Liveness
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, callees_of, definition_of, functions_in, reachable
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of, callees_of, definition_of, functions_in, reachable
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.types import BufferType
 from ptopy.ir import Op, walk
@@ -73,7 +74,7 @@ def _lasting(footprints: dict[Func, Sequence[Claim]]) -> Iterator[Claim]:
 
 def _warn_of_early_pushes(claims: Sequence[Claim], ctx: PassContext) -> None:
     """On A5 the other core fills a reservation when it likes, so also while another callee runs."""
-    callees = {claim: definition_of(claim.op.target()) for claim in claims if isinstance(claim.op, Call)}
+    callees = {claim: definition_of(callee_of(claim.op)) for claim in claims if isinstance(claim.op, Call)}
     for reserved in filter(attrgetter("lasting"), callees):
         for claim, callee in callees.items():
             overlaps = claim.span[0] < reserved.span[1] and reserved.span[0] < claim.span[1]

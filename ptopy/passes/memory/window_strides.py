@@ -10,6 +10,7 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
+from ptopy.analysis.region_flow import yield_targets
 from ptopy.dialects.arith import Constant, Select
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.tile_type import TileType
@@ -89,7 +90,7 @@ class WidenedTiles:
 
     def _yield(self, op: Yield) -> None:
         branch = op.enclosing
-        for value, target in zip(op.values, op.targets(), strict=True):
+        for value, target in zip(op.values, yield_targets(op), strict=True):
             if isinstance(branch, If) and op.parent is branch.then_block:
                 self._widen(target, value.type)
             elif isinstance(value.type, TileType) and value.type is not target.type:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import functions_in
+from ptopy.dialects.functions import functions_in
 from ptopy.dialects.pto.sections import running_core
 from ptopy.passes.base import Pass, PassContext
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, Return, definition_of, functions_in
+from ptopy.dialects.func import Call, Func, Return
+from ptopy.dialects.functions import callee_of, definition_of, functions_in
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.marks import SUBKERNEL, SUBKERNEL_CORES, text_attribute
 from ptopy.dialects.pto.sections import Section, own_kind, running_core, set_kind
@@ -75,7 +76,7 @@ class Ballot:
         arch = arch_of(function)
         self.ops = uncovered([function])[1:]
         self.sections = {op.kind for op in self.ops if isinstance(op, Section)}
-        self.callees = [definition_of(op.target()) for op in self.ops if isinstance(op, Call)]
+        self.callees = [definition_of(callee_of(op)) for op in self.ops if isinstance(op, Call)]
         self.cores: set[Core] = set()
         self.bound: set[Core] = set()  # the cores of the ops that are bound to one
         self.has_ambiguous = False

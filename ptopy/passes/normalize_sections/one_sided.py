@@ -7,8 +7,10 @@ from typing import Any
 
 from xdsl.ir import BlockArgument, SSAValue
 
+from ptopy.analysis.region_flow import successor_operands
 from ptopy.diagnostics import Diagnostic
-from ptopy.dialects.func import Call, Func, Return, definition_of
+from ptopy.dialects.func import Call, Func, Return
+from ptopy.dialects.functions import callee_of, definition_of
 from ptopy.dialects.pto.handles import changed_handles
 from ptopy.dialects.pto.sections import running_core
 from ptopy.ir import Op, dtype_of, users, walk
@@ -50,7 +52,7 @@ class OneSided:
             return None
         if not isinstance(op, Call):
             return op.core(self.arch) if is_bound(op, self.arch) else None
-        callee, known = definition_of(op.target()), self.kinds.result_cores
+        callee, known = definition_of(callee_of(op)), self.kinds.result_cores
         if callee not in known:
             known[callee] = guarded_core(callee)
             if not (known[callee] or callee.is_declaration):
@@ -113,7 +115,7 @@ class OneSided:
     def _is_harmless(self, op: Op, core: Core) -> bool:
         if op.only_observes or (running_core(op) or self.placed.get(op) or op.core(self.arch)) is core:
             return True
-        return isinstance(op, Call) and self.kinds.needed_by(definition_of(op.target())) == {core}
+        return isinstance(op, Call) and self.kinds.needed_by(definition_of(callee_of(op))) == {core}
 
     def _changed_by(self, op: Op) -> list[SSAValue]:
         """The handles, arrays and structs, of which each core has its own."""
@@ -125,7 +127,7 @@ class OneSided:
 
 
 def _handed_on(value: SSAValue, op: Any) -> list[SSAValue]:
-    return [target for source, target in op.handovers() if source is value]
+    return [target for source, target in successor_operands(op) if source is value]
 
 
 def _place(op: Op | None, places: Mapping[Op, int]) -> int:

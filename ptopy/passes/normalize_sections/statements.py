@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.func import Call, Func, callees_of, definition_of, reachable
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of, callees_of, definition_of, reachable
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.ir import Op, ops_in, walk
 from ptopy.ir.verifier import arch_of
@@ -106,7 +107,7 @@ def _summed_up(top: Op, arch: Arch, kinds: Kinds, flags: _SharedFlags) -> Statem
         if isinstance(op, Section):
             statement.section = statement.section or op
         elif isinstance(op, Call):
-            needs = kinds.needed_by(callee := definition_of(op.target()))
+            needs = kinds.needed_by(callee := definition_of(callee_of(op)))
             for needed in sorted(needs):
                 statement.called.setdefault(needed, op)
             if not (needs or op.results) and (role := role_core(callee)):  # its body does not guard itself
@@ -171,7 +172,7 @@ class _SharedFlags:
         """The pipes that these ops and their callees keep busy, with the cores that they do so on."""
         found = self._own_uses(ops)
         for call in (op for op in ops if isinstance(op, Call)):
-            if (callee := definition_of(call.target())) not in self.called:
+            if (callee := definition_of(callee_of(call))) not in self.called:
                 reached = reachable(callee, callees_of)
                 self.called[callee] = self._own_uses([op for each in reached for op in walk(each)])
             found |= {use for use in self.called[callee] if running_core(call) in (None, use[1])}

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import cache
 
-from ptopy.dialects.func import Call, Func, definition_of
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of, definition_of
 from ptopy.dialects.pto.sections import Section, own_kind, running_core
 from ptopy.ir import Op, parent_of, walk
 from ptopy.passes.base import FunctionPass, PassContext
@@ -24,7 +25,7 @@ class ValidatePhysicalSectionBoundaries(FunctionPass):
                 needs, what = op.kind, f"holds {op.kind} work"
                 if parent_of(op, Section):  # dominance rules out any other crossing
                     _check_captures(op)
-            elif running_core(op) and (kind := only_core(definition_of(op.target()))):
+            elif running_core(op) and (kind := only_core(definition_of(callee_of(op)))):
                 needs, what = kind, f"calls the {kind} function '{op.callee}'"
             else:
                 continue

@@ -5,7 +5,7 @@ from __future__ import annotations
 from xdsl.ir import Attribute
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import functions_in
+from ptopy.dialects.functions import functions_in
 from ptopy.dialects.pto.marks import BACKEND, EMITC, VPTO, own_backend
 from ptopy.dialects.pto.sections import own_kind, set_kind
 from ptopy.ir import STRING, append, detach, erase

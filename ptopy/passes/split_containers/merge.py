@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Func
+from ptopy.dialects.functions import is_private
 from ptopy.dialects.pto.sections import KIND_ATTRIBUTE, own_kind
 from ptopy.ir import STRING, append, detach, erase
 from ptopy.passes.split_containers import RETARGETED
@@ -44,7 +45,7 @@ def merge_units(units: Sequence[Module]) -> Module:
 
 def _is_local(function: Func, unit: Module) -> bool:
     """VPTO gives internal linkage to all that is not exported."""
-    is_hidden = function.is_private or RETARGETED in unit.attributes
+    is_hidden = is_private(function) or RETARGETED in unit.attributes
     return is_hidden and not function.is_declaration and not is_exported(function)
 
 

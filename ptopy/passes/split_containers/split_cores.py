@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, definition_of, functions_fixed, functions_in, owner
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of, definition_of, functions_fixed, functions_in, is_entry, owner
 from ptopy.dialects.pto.marks import EMITC, own_backend
 from ptopy.dialects.pto.sections import Section, dissolve, own_kind, running_core, set_kind
 from ptopy.ir import append, detach, erase, insert_before, is_unused, parent_of, walk
@@ -76,7 +77,7 @@ def _copies(module: Module, kinds: Kinds, needs: Needs) -> list[Module]:
         return []
     used = {section.kind for section in sections} | set(map(own_kind, functions))
     shared = (op for function in functions if not own_kind(function) for op in kinds.ballot(function).ops)
-    used.update(*(needs[op.target()] for op in shared if isinstance(op, Call)))
+    used.update(*(needs[callee_of(op)] for op in shared if isinstance(op, Call)))
     if used <= {None}:
         return []
     for function in functions:
@@ -84,7 +85,7 @@ def _copies(module: Module, kinds: Kinds, needs: Needs) -> list[Module]:
             raise function.error(
                 "has work outside its sections", "run pto-normalize-uncovered-tile-sections first"
             )
-        if function.is_entry and not needs[function]:
+        if is_entry(function) and not needs[function]:
             raise function.error("is an entry of a mixed module, so it must contain a section or have a kind")
     return [_copy_for(module, kind, needs) for kind in (Core.VECTOR, Core.CUBE) if kind in used]
 
@@ -102,7 +103,7 @@ def _copy_for(module: Module, kind: Core, needs: Needs) -> Module:
     kept = [new for new, old in functions.items() if kind in (needs[old] or {kind})]
     for function in kept:
         for call in (op for op in walk(function) if isinstance(op, Call)):
-            callee = call.target()
+            callee = callee_of(call)
             if own_kind(callee) not in (None, kind):
                 _drop_call(call, kind)
             elif (

@@ -9,7 +9,8 @@ from xdsl.ir import Region
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import ENTRY_MARKERS, Call, Func, Return
+from ptopy.dialects.func import Call, Func, Return
+from ptopy.dialects.functions import ENTRY_MARKERS, callee_of, is_entry, is_private
 from ptopy.dialects.pto.marks import LOGICAL_NAME, VISIBILITY, text_attribute
 from ptopy.dialects.pto.sections import own_kind, running_core
 from ptopy.ir import STRING, append, insert_before, name_of, new_block, set_name, text_of, walk
@@ -22,13 +23,13 @@ def members_of(unit: Module) -> list[Func]:
 
 def is_exported(function: Func) -> bool:
     """Whether other objects can link to it by its name."""
-    is_external = not function.is_private and text_attribute(function, VISIBILITY) == "external"
-    return not function.is_declaration and (function.is_entry or is_external)
+    is_external = not is_private(function) and text_attribute(function, VISIBILITY) == "external"
+    return not function.is_declaration and (is_entry(function) or is_external)
 
 
 def imports_of(unit: Module) -> list[Func]:
     """The declarations that the unit calls."""
-    called = dict.fromkeys(op.target() for op in walk(unit) if isinstance(op, Call))
+    called = dict.fromkeys(callee_of(op) for op in walk(unit) if isinstance(op, Call))
     return [function for function in called if function.is_declaration]
 
 
@@ -79,7 +80,7 @@ def add_logical_wrappers(unit: Module) -> None:
     owners: dict[str, Func] = {}
     for function in functions:
         logical = text_attribute(function, LOGICAL_NAME)
-        if logical is None or function.is_declaration or function.is_private or own_kind(function):
+        if logical is None or function.is_declaration or is_private(function) or own_kind(function):
             continue
         if owners.setdefault(logical, function) is not function:
             problem = function.error(f"makes an ambiguous in-child logical reference '@{logical}'")
@@ -99,7 +100,7 @@ def check_exports(units: Sequence[Module]) -> None:
             if {running_core(function), running_core(other)} != set(Core):
                 problem = function.error(f"exports '{function.symbol}', which another child exports too")
                 raise problem.note("the other is here", other.where)
-            if function.function_type != other.function_type or function.is_entry != other.is_entry:
+            if function.function_type != other.function_type or is_entry(function) != is_entry(other):
                 problem = function.error(
                     f"and the other half of '{function.symbol}' disagree on host stub signature"
                 )
@@ -114,10 +115,10 @@ def check_imports(units: Sequence[Module], *, whole_program: bool) -> None:
     for declaration in (each for unit in units for each in imports_of(unit)):
         namesakes = named[declaration.symbol]
         for other in namesakes:
-            if not other.is_private or other.is_declaration or other.is_entry:
+            if not is_private(other) or other.is_declaration or is_entry(other):
                 _check_agreement(declaration, other)
         definitions = [each for each in namesakes if not each.is_declaration]
-        public = [each for each in definitions if not each.is_private]
+        public = [each for each in definitions if not is_private(each)]
         if len(public) > 1:  # the caller was planned and synchronised around one of them
             problem = declaration.error(
                 f"is an ambiguous cross-child function reference to '{declaration.symbol}'"
@@ -134,7 +135,7 @@ def check_imports(units: Sequence[Module], *, whole_program: bool) -> None:
 
 
 def _check_agreement(declaration: Func, other: Func) -> None:
-    if other.is_entry:
+    if is_entry(other):
         problem = declaration.error(f"declares the entry '{other.symbol}', which only the host can call")
         raise problem.note("it is defined here", other.where)
     if other.function_type != declaration.function_type:
@@ -150,6 +151,6 @@ def _unresolved(declaration: Func, definitions: Sequence[Func]) -> CompileError:
         f"is an unresolved cross-child function reference: no child exports '{declaration.symbol}'"
     )
     for each in definitions:
-        mend = "make it public and " * each.is_private + f'mark it {VISIBILITY} = "external"'
+        mend = "make it public and " * is_private(each) + f'mark it {VISIBILITY} = "external"'
         problem.note(f"this one is not visible outside its child: {mend}", each.where)
     return problem

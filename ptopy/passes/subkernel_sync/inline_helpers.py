@@ -9,6 +9,7 @@ from xdsl.ir import SSAValue
 
 from ptopy.dialects.builtin import Module
 from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of, is_entry, is_private
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.sections import SECTIONS, Section, dissolve, own_kind, running_core
 from ptopy.ir import Op, erase, insert_before, ops_in, parent_of, replace_uses, walk
@@ -33,10 +34,10 @@ def inline_helpers(module: Module) -> None:
     if not any(map(is_helper, functions)):
         return
     calls = {
-        function: [op for op in walk(function) if isinstance(op, Call) and is_helper(op.target())]
+        function: [op for op in walk(function) if isinstance(op, Call) and is_helper(callee_of(op))]
         for function in functions
     }
-    graph = {function: [call.target() for call in made] for function, made in calls.items()}
+    graph = {function: [callee_of(call) for call in made] for function, made in calls.items()}
     try:
         callees_first = list(TopologicalSorter(graph).static_order())
     except CycleError as cycle:
@@ -46,13 +47,13 @@ def inline_helpers(module: Module) -> None:
         ) from None
     for function in callees_first:
         for call in calls[function]:
-            _inline(call, call.target())
+            _inline(call, callee_of(call))
     named = set[str]().union(*map(_named_by, functions))
     for function in functions:
         if (
             is_helper(function)
-            and function.is_private
-            and not function.is_entry
+            and is_private(function)
+            and not is_entry(function)
             and function.symbol not in named
         ):
             erase(function)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of
 from ptopy.dialects.pto.marks import SUBKERNEL, text_attribute
 from ptopy.ir import walk
 from ptopy.passes.base import FunctionPass, PassContext
@@ -27,7 +28,7 @@ class VerifySubkernelPipeContract(FunctionPass):
                 if other := next((p.pipe for p in op.phases(arch) if p.pipe is not ROLE_PIPES[role]), None):
                     problem = op.error(f"{violates}: it runs on {other}, not {ROLE_PIPES[role]}")
                     raise problem.note("move it out of the helper", function.where)
-                if isinstance(op, Call) and (callee := op.target()) not in reached:
+                if isinstance(op, Call) and (callee := callee_of(op)) not in reached:
                     if (its_role := text_attribute(callee, SUBKERNEL)) not in (None, role):
                         raise op.error(f"{violates}: '{callee.symbol}' has a different pipe role, {its_role}")
                     reached.append(callee)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import functions_in
+from ptopy.dialects.functions import functions_in
 from ptopy.ir.verifier import arch_of
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.sync.plan import plans

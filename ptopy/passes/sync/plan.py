@@ -9,7 +9,8 @@ from xdsl.dialects.builtin import StringAttr
 from ptopy.analysis.calls import Calls
 from ptopy.analysis.dependence import PIPE_NUMBERS, S
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func, functions_in
+from ptopy.dialects.func import Func
+from ptopy.dialects.functions import functions_in
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import Barrier, SetFlag, WaitFlag
 from ptopy.ir import Op, insert_after, insert_before

@@ -15,7 +15,8 @@ from ptopy.analysis.dependence import PIPE_NUMBERS, PIPES, Dependences, M, Memor
 from ptopy.analysis.footprint import LIBRARY_BYTES, any_of
 from ptopy.analysis.integers import may_repeat
 from ptopy.analysis.integers.expressions import OUTSIDE_LOOPS, LoopScope
-from ptopy.dialects.func import Call, Func, Return, definition_of
+from ptopy.dialects.func import Call, Func, Return
+from ptopy.dialects.functions import callee_of, definition_of
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.flags import FlagOp, StaticFlagOp
 from ptopy.dialects.pto.sections import Section, running_core
@@ -150,7 +151,7 @@ class Reader:
                     self.storing_pipes.add(PIPE_NUMBERS[pipe])
             self._calls.append(node)
             pipes = {access.pipe for access in accesses}
-            has_flags = any(map(self._has_own_flags, self.calls.reached_from(definition_of(call.target()))))
+            has_flags = any(map(self._has_own_flags, self.calls.reached_from(definition_of(callee_of(call)))))
             pairs = [pair for pair in _EVERY_PAIR if has_flags or pipes.issuperset(pair)]
         self._callers.append((node, pairs))
         return node

@@ -10,6 +10,7 @@ from xdsl.ir import SSAValue
 from ptopy.analysis.dependence import PIPES
 from ptopy.dialects import arith
 from ptopy.dialects.arith_casts import IndexCast
+from ptopy.dialects.arith_meaning import NEUTRAL, evaluate_binary
 from ptopy.dialects.pto.flags import Barrier, SetFlag, SetFlagDyn, WaitFlag, WaitFlagDyn
 from ptopy.dialects.scf import For
 from ptopy.ir import INDEX, Op, constant_of, insert_after, insert_before, same_type
@@ -153,8 +154,8 @@ class Writer:
 
     def _apply(self, kind: type[arith.IntegerBinary], lhs: Number, rhs: Number) -> Number:
         if isinstance(lhs, int) and isinstance(rhs, int):
-            return kind.evaluate(lhs, rhs, 64) or 0
-        if rhs == kind.neutral:
+            return evaluate_binary(kind, lhs, rhs, 64) or 0
+        if rhs == NEUTRAL.get(kind):
             return lhs
         left, right = (
             self._made(arith.Constant.of(n, INDEX)) if isinstance(n, int) else n for n in (lhs, rhs)

@@ -11,7 +11,8 @@ from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import Diagnostic, error
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, owner
+from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of, is_private, owner
 from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.dialects.pto.trace import TraceMarker, TraceRecord, declared_flows, source_line
 from ptopy.dialects.pto.trace_format import LANES, MOST_RECORDS, TABLE_ATTRIBUTE, NameTable
@@ -94,7 +95,7 @@ def _pass_buffer(recording: list[Func], ops: list[Op]) -> dict[Func, SSAValue]:
         if isinstance(op, Func):
             linked[_link_name(op)].append(op)
         elif isinstance(op, Call):
-            calls[_link_name(op.target())].append(op)
+            calls[_link_name(callee_of(op))].append(op)
     buffers: dict[Func, SSAValue] = {}
     waiting, handing_on = list(recording), list[Call]()
     while waiting:
@@ -113,7 +114,7 @@ def _pass_buffer(recording: list[Func], ops: list[Op]) -> dict[Func, SSAValue]:
 
 def _link_name(function: Func) -> object:
     """One symbol may stand for declarations, a Cube half and a Vector half, in several children."""
-    return function if function.is_private and not function.is_declaration else function.symbol
+    return function if is_private(function) and not function.is_declaration else function.symbol
 
 
 def _widen_signature(function: Func) -> PtrType:

@@ -10,6 +10,7 @@ from ptopy.dialects.pto.pointer_casts import CastPtr
 from ptopy.dialects.pto.tiles import AllocTile, SetValidShape, TileBufAddr, ValidExtent
 from ptopy.ir import Op, defining_op, erase, insert_before, replace_uses, walk
 from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.passes.canonicalize.folders import fold
 from ptopy.target import Arch
 
 
@@ -33,7 +34,7 @@ class FoldTileBufIntrinsics(FunctionPass):
 def _answer(query: Op, allocation: AllocTile) -> SSAValue | None:
     if isinstance(query, ValidExtent):
         given = (allocation.valid_row, allocation.valid_col)[query.axis]
-        return given if query.fold() is None else None
+        return given if fold(query) is None else None
     if allocation.addr is None:
         return None
     return insert_before(query, CastPtr.make(input=allocation.addr, result=query.results[0].type)).result

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ptopy.dialects import families_in
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import functions_in
+from ptopy.dialects.functions import functions_in
 from ptopy.passes.base import Pass, PassContext
 
 

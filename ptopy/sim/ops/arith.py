@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import SSAValue
 
+from ptopy.dialects.arith_meaning import number_of, predicate_of
 from ptopy.dialects.pto.types import PtrType
 from ptopy.ir import Op, dtype_of
 from ptopy.sim.dtypes import held, numpy_dtype
@@ -129,19 +130,19 @@ def sign_change(core: Processor, op: Op) -> None:
 @meaning("arith.constant")
 def constant(core: Processor, op: Any) -> None:
     scalar = dtype_of(op.result.type)  # nothing can read the counts of `tmrgsort`
-    core[op.result] = held(op.number, scalar) if scalar else None
+    core[op.result] = held(number_of(op), scalar) if scalar else None
 
 
 @meaning("arith.cmpi")
 def cmpi(core: Processor, op: Any) -> None:
-    (lhs, rhs), predicate = op.inputs, op.predicate
+    (lhs, rhs), predicate = op.inputs, predicate_of(op)
     read, bits = as_unsigned if predicate[0] == "u" else as_signed, dtype(lhs).bits
     core[op.result] = int(RELATIONS[predicate[-2:]](read(core[lhs], bits), read(core[rhs], bits)))
 
 
 @meaning("arith.cmpf")
 def cmpf(core: Processor, op: Any) -> None:
-    (left, right), predicate = (core[value] for value in op.inputs), op.predicate
+    (left, right), predicate = (core[value] for value in op.inputs), predicate_of(op)
     if predicate in ("true", "false"):
         holds = predicate == "true"
     elif math.isnan(left) or math.isnan(right):

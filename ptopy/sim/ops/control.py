@@ -9,6 +9,7 @@ from typing import Any
 from xdsl.ir import Region
 
 from ptopy.dialects.func import Call, Func
+from ptopy.dialects.functions import callee_of
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.scf import For, If
@@ -52,9 +53,9 @@ def call(core: Processor, op: Call) -> Steps[None]:
     callee = core.machine.program.callee(op)
     if callee is None:
         core.bind(op.results, core.machine.call_outside(core, op))
-    elif callee.function_type != op.target().function_type:
+    elif callee.function_type != callee_of(op).function_type:
         problem = op.error(f"calls @{op.callee}, whose definition has the type {callee.function_type}")
-        raise problem.note("it is declared here", op.target().where)
+        raise problem.note("it is declared here", callee_of(op).where)
     elif running_core(callee) in (None, core.kind):
         # A helper is inlined, so it works on the caller's own handles.
         given = [core[value] for value in op.inputs] if is_helper(callee) else core.passed(op.inputs)

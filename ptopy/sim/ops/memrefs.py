@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.memref import Cast, ReinterpretCast, Subview, Window
-from ptopy.ir import defining_op
+from ptopy.dialects.memref import Cast, ReinterpretCast, Subview
+from ptopy.dialects.memref_layout import layout_of, mixed, whole_buffer
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.views import pointer_to
 from ptopy.sim.processor import Processor
@@ -20,14 +20,13 @@ def cast(core: Processor, op: Cast) -> None:
 
 @meaning("memref.reinterpret_cast")
 def reinterpret_cast(core: Processor, op: ReinterpretCast) -> None:
-    base = op.source
-    while isinstance(source := defining_op(base), Cast | Window):  # the offset counts from the whole buffer
-        base = source.source
-    offsets, sizes, strides = (_numbers(core, [*op.mixed(name)]) for name in ("offsets", "sizes", "strides"))
-    core[op.result] = pointer_to(core[base]).moved(offsets[0]).view(sizes, strides)
+    offsets, sizes, strides = (_numbers(core, [*mixed(op, name)]) for name in ("offsets", "sizes", "strides"))
+    core[op.result] = pointer_to(core[whole_buffer(op.source)]).moved(offsets[0]).view(sizes, strides)
 
 
 @meaning("memref.subview")
 def subview(core: Processor, op: Subview) -> None:
-    offsets, sizes, strides = (_numbers(core, [*part]) for part in (op.mixed("offsets"), *op.layout()))
+    offsets, sizes, strides = (
+        _numbers(core, [*part]) for part in (mixed(op, "offsets"), *layout_of(op.result, op))
+    )
     core[op.result] = pointer_to(core[op.source]).view(sizes, strides).window(offsets, sizes)

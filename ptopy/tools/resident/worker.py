@@ -26,7 +26,7 @@ FINISHED, REPLACE_ME = 0, 3  # exit statuses: the first ends the whole server
 _REQUESTS_IN_A_LIFE = 10_000  # bounds the caches
 _PATIENCE = 10  # seconds that a client may stall
 _HEAD_START = 0.001  # seconds
-_COMPILING_PACKAGES = ("analysis", "emit", "passes", "syntax")
+_COMPILING_PACKAGES = ("analysis", "backend", "passes", "syntax")
 
 
 def warm_up() -> dict[str, int]:

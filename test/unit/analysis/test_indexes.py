@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import ptopy
 from ptopy.diagnostics import Location, Source
-from ptopy.dialects.func import definition_of, functions_fixed, functions_in, functions_named
+from ptopy.dialects.functions import definition_of, functions_fixed, functions_in, functions_named
 from ptopy.ir import STRING
 
 CONTAINER = """module {

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 import ptopy
 from ptopy.analysis.integers import Integers
 from ptopy.analysis.integers.expressions import Cycle, flattened
-from ptopy.analysis.integers.meanings import MEANINGS, evaluate
+from ptopy.analysis.integers.meanings import MEANINGS
+from ptopy.dialects.arith_meaning import evaluate_integer
 from ptopy.dialects.scf import For
 from ptopy.ir import constant_of, ops_in, walk
 
@@ -77,17 +78,17 @@ def test_an_op_on_numbers_agrees_with_numpy(name):
     rights = (0, 1, 7) if name.startswith("sh") else (-128, -7, -2, 1, 3, 127)
     pairs = list(product((-128, -7, -1, 0, 3, 6, 127), rights))
     expected = SPELLINGS[name](*np.array(pairs, np.int8).T).astype(np.int8)
-    assert [evaluate(op, pair) for pair in pairs] == expected.tolist()
+    assert [evaluate_integer(op, pair) for pair in pairs] == expected.tolist()
 
 
 def test_every_binary_op_of_the_table_is_tested():
-    others = {"select", "index_cast", "index_castui", "extsi", "extui", "trunci"}
+    others = {"cmpi", "select", "index_cast", "index_castui", "extsi", "extui", "trunci"}
     assert {cls.name.removeprefix("arith.") for cls in MEANINGS} == IN_NUMPY.keys() | others
 
 
 @pytest.mark.parametrize("name", [name for name in IN_NUMPY if "div" in name or "rem" in name])
 def test_a_division_by_zero_has_no_value(name):
-    assert evaluate(ops_in(loop_with([f"%v = arith.{name} %i, %n : index"]).body)[0], (5, 0)) is None
+    assert evaluate_integer(ops_in(loop_with([f"%v = arith.{name} %i, %n : index"]).body)[0], (5, 0)) is None
 
 
 @pytest.mark.parametrize(
@@ -154,7 +155,9 @@ def test_what_is_known_of_an_integer_holds_in_every_trip(body, lower, step, type
     for trip, induction in enumerate(range(lower, 30, step)):
         values = {loop.induction: induction, loop.parent.args[0]: n}
         for op in ops_in(loop.body)[:-1]:
-            actual = values[op.result] = evaluate(op, [values.get(v, constant_of(v)) for v in op.inputs])
+            actual = values[op.result] = evaluate_integer(
+                op, [values.get(v, constant_of(v)) for v in op.inputs]
+            )
             if actual is None:
                 break
             known = integers.of(op.result)

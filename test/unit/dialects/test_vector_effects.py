@@ -5,7 +5,7 @@ import pytest
 from paths import LIT
 
 import ptopy
-from ptopy.dialects.func import functions_in
+from ptopy.dialects.functions import functions_in
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.sim.events import Observer

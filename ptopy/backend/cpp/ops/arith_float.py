@@ -16,7 +16,9 @@ _OPERATORS: dict[type[Op], str] = {arith.AddF: "+", arith.SubF: "-", arith.MulF:
 _BUILTINS: dict[type[Op], str] = {arith.AbsF: "fabs", arith.RemF: "fmod"}
 _EXTREMA = (arith.MaximumF, arith.MinimumF, arith.MaxNumF, arith.MinNumF)
 # Each unordered predicate is the negation of an ordered one.
-_OPPOSITES = dict(zip("ueq ugt uge ult ule une uno".split(), "one ole olt oge ogt oeq ord".split(), strict=True))
+_OPPOSITES = dict(
+    zip("ueq ugt uge ult ule une uno".split(), "one ole olt oge ogt oeq ord".split(), strict=True)
+)
 
 
 def _widened(cpp: Writer, value: SSAValue) -> Expr:

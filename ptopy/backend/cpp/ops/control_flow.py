@@ -57,9 +57,7 @@ def _for(cpp: Writer, op: For) -> None:
     upper, step = cpp.atom(op.upper), cpp.atom(op.step)
     index = cpp.variable(op.induction, "i")
     test = binary(cpp[op.induction], "<", upper)
-    with cpp.braces(
-        f"for ({cpp.type(op.lower.type)} {index} = {cpp[op.lower]}; {test}; {index} += {step})"
-    ):
+    with cpp.braces(f"for ({cpp.type(op.lower.type)} {index} = {cpp[op.lower]}; {test}; {index} += {step})"):
         cpp.block(op.body)
 
 

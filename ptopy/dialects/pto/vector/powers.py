@@ -30,10 +30,10 @@ from ptopy.dialects.pto.vector.rules import (
     scratch_matches_dst,
     with_scratch,
 )
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase, ops_in, walk
-from ptopy.target import DTYPES, Arch, Space
 from ptopy.dialects.scf import For
 from ptopy.dialects.scf_while import While
+from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase, ops_in, walk
+from ptopy.target import DTYPES, Arch, Space
 
 
 def _precise_only_for_a5_floats(op: Any, arch: Arch) -> None:

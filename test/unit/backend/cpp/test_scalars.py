@@ -5,12 +5,21 @@ import math
 import shutil
 import struct
 import subprocess
+from functools import partial
 
 import pytest
 
 import ptopy
 from ptopy.backend.cpp.unit import emit_cpp
-from ptopy.dialects import all_op_classes, arith, arith_float
+from ptopy.dialects.arith_meaning import (
+    FLOAT_OPS,
+    INTEGER_BINARY,
+    UNSIGNED,
+    compare_floats,
+    evaluate_binary,
+    predicate_of,
+)
+from ptopy.dialects.scalars import FLOAT_PREDICATES
 from ptopy.target import DTYPES
 
 pytestmark = pytest.mark.skipif(shutil.which("g++") is None, reason="needs g++")
@@ -48,11 +57,11 @@ def is_defined(cls, a, b, bits):
         return 0 <= b < bits
     divides = "div" in cls.name or "rem" in cls.name
     lowest, minus_one = (1, 1) if bits == 1 else (-(1 << bits - 1), -1)
-    return not divides or (b != 0 and (cls.unsigned or (a, b) != (lowest, minus_one)))
+    return not divides or (b != 0 and (cls in UNSIGNED or (a, b) != (lowest, minus_one)))
 
 
 def test_integer_ops_agree_with_their_folders(tmp_path):
-    classes = [cls for cls in all_op_classes() if issubclass(cls, arith.IntegerBinary)]
+    classes = list(INTEGER_BINARY)
     functions, calls, expected = [], [], []
     for number, (cls, type_) in enumerate(itertools.product(classes, ("i1", "i8", "i16", "i32", "i64"))):
         bits = DTYPES[type_].bits
@@ -64,7 +73,7 @@ def test_integer_ops_agree_with_their_folders(tmp_path):
             pair for pair in itertools.product(edge_values(bits), repeat=2) if is_defined(cls, *pair, bits)
         ]
         calls.append(for_each_pair(f"f{number}(p[0], p[1])", lambda n: f"(long long){n % 2**64}ull", pairs))
-        expected += [(cls.name, type_, pair, cls.evaluate(*pair, bits)) for pair in pairs]
+        expected += [(cls.name, type_, pair, evaluate_binary(cls, *pair, bits)) for pair in pairs]
     found = run_cpp(tmp_path, emit_cpp(ptopy.parse("\n".join(functions))), calls)
     assert [(*case[:3], got) for case, got in zip(expected, found, strict=True)] == expected
 
@@ -80,12 +89,11 @@ def test_float_ops_and_comparisons_agree_with_their_folders(tmp_path):
         f"%x = {cls.name} %a, %b : f32\n%nan = arith.cmpf uno, %x, %x : f32\n"
         "%bits = arith.bitcast %x : f32 to i32\n"
         "%one = arith.constant 1 : i32\n%r = arith.select %nan, %one, %bits : i32"
-        for cls in all_op_classes()
-        if issubclass(cls, arith_float.FloatBinary)
+        for cls in FLOAT_OPS
+        if hasattr(cls, "rhs")
     ]
     bodies += [
-        f"%x = arith.cmpf {p}, %a, %b : f32\n%r = arith.extui %x : i1 to i32"
-        for p in arith_float.CmpF.predicates
+        f"%x = arith.cmpf {p}, %a, %b : f32\n%r = arith.extui %x : i1 to i32" for p in FLOAT_PREDICATES
     ]
     functions = [
         f"func.func @f{n}(%a: f32, %b: f32) -> i32 {{\n{body}\nreturn %r : i32\n}}"
@@ -97,7 +105,8 @@ def test_float_ops_and_comparisons_agree_with_their_folders(tmp_path):
     expected = []
     for function in module.members:
         op = function.entry_block.first_op
-        for result in (op.evaluate(*pair) for pair in pairs):
+        evaluate = FLOAT_OPS.get(type(op)) or partial(compare_floats, predicate_of(op))
+        for result in (evaluate(*pair) for pair in pairs):
             expected.append(
                 result if isinstance(result, int) else 1 if math.isnan(result) else float_bits(result)
             )

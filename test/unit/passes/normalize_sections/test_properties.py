@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import ptopy
 from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, find_function
+from ptopy.dialects.func import Call
+from ptopy.dialects.functions import callee_of, find_function
 from ptopy.dialects.pto.sections import Section, own_kind
 from ptopy.ir import ops_in, walk
 from ptopy.ir.verifier import verify
@@ -106,7 +107,7 @@ def effects_of(op, core):
     if (op.kind if isinstance(op, Section) else own_kind(op)) not in (None, core):
         return []
     if isinstance(op, Call):
-        return effects_of(op.target(), core)
+        return effects_of(callee_of(op), core)
     own = [op.attributes["effect"].value.data] if "effect" in op.attributes else []
     inner = (each for region in op.regions for block in region.blocks for each in ops_in(block))
     return own + [effect for each in inner for effect in effects_of(each, core)]
