@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from xdsl.parser import Parser
     from xdsl.printer import Printer
 
-    from ptopy.backend.cpp import Writer
-
 
 class Phase:
     """Work on one pipe, and the tiles, views and pointers whose memory it reads and writes.
@@ -261,15 +259,6 @@ class Op(IRDLOperation, metaclass=PlainChecks):
     def aliased(self) -> SSAValue | None:
         """The operand whose memory the result refers to, if the op only makes a view."""
         return None
-
-    # Lowering
-
-    def printed_operands(self) -> Sequence[SSAValue]:
-        """The operands that the C++ needs."""
-        return self._operands
-
-    def emit(self, cpp: Writer) -> None:
-        raise self.error("has no C++ form", "run the whole pipeline first: -p pto-lower")
 
     # What xDSL's own tools ask for
 

@@ -10,8 +10,11 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
+from ptopy.backend.cpp.ops.tile_op import instruction
+from ptopy.backend.cpp.writer import FORMS
 from ptopy.dialects import all_op_classes
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.vector.base import VectorOp
 from ptopy.dialects.registry import OLDER_SPELLINGS, SCALAR_SPELLINGS
 from ptopy.driver.files import write_output
 from ptopy.ir import Op
@@ -58,7 +61,8 @@ def _row(cls: type[Op]) -> str:
     )
     attributes = ", ".join(prop.key for prop in cls.prop_fields.values())
     pipe = "varies" if cls.pipe is not Op.pipe else cls.runs_on.name if cls.runs_on else ""
-    call = f"`{cls.call}`" if issubclass(cls, TileOp) and cls.emit is TileOp.emit else ""
+    is_plain = issubclass(cls, TileOp) and FORMS[cls] in (FORMS[TileOp], FORMS[VectorOp])
+    call = f"`{instruction(cls)}`" if is_plain else ""
     cells = (f"`{cls.name}`", _summary(cls), signature.replace("*", "\\*").strip(), attributes, pipe, call)
     return f"| {' | '.join(cells)} |"
 

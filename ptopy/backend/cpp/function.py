@@ -5,16 +5,16 @@ from __future__ import annotations
 from contextlib import nullcontext
 
 from xdsl.dialects.builtin import StringAttr
-from xdsl.ir import Attribute, BlockArgument
+from xdsl.ir import BlockArgument
 
-from ptopy.backend.cpp import Writer
 from ptopy.backend.cpp.names import Symbols
-from ptopy.dialects.constraints import MERGE_COUNTS
+from ptopy.backend.cpp.ops.sections import guard, subblock_guard
+from ptopy.backend.cpp.writer import Writer
 from ptopy.dialects.func import Func
 from ptopy.dialects.functions import is_entry, is_private
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import EXIT_BARRIER
-from ptopy.dialects.pto.sections import guard, own_kind, subblock_guard
+from ptopy.dialects.pto.sections import own_kind
 from ptopy.ir import dtype_of, ops_in
 from ptopy.ir.verifier import arch_of
 
@@ -42,7 +42,7 @@ def linkage(function: Func) -> str:
 class FunctionPrinter:
     def __init__(self, function: Func, preamble: dict[str, str], symbols: Symbols) -> None:
         self.function = function
-        self.cpp = _Writer(function, arch_of(function), preamble, symbols)
+        self.cpp = Writer(function, arch_of(function), preamble, symbols)
 
     def text(self) -> str:
         function, cpp = self.function, self.cpp
@@ -88,15 +88,3 @@ class FunctionPrinter:
             cpp.line("return 0;" if len(outputs) == 1 and dtype_of(outputs[0]) else "return {};")
         elif kind and falls_off_the_end and body and EXIT_BARRIER in body[-1].attributes:
             cpp.statements(flush)  # as with PTOAS, auto-sync's exit flushes on every core
-
-
-class _Writer(Writer):
-    def type(self, type_: Attribute) -> str:
-        return "pto::MrgSortExecutedNumList" if MERGE_COUNTS.accepts(type_) else super().type(type_)
-
-    def stand_in(self, type_: Attribute) -> Attribute:
-        if type_.name != "memref":
-            return type_
-        from ptopy.dialects.pto.base import pointer_type
-
-        return pointer_type(type_) or type_

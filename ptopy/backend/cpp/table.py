@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, cast, get_args
 
 V = TypeVar("V")
+F = TypeVar("F")
 
 # The module of `ops` that has the entries for the classes of each module of the dialects.
 _FAMILIES = {
@@ -16,6 +17,26 @@ _FAMILIES = {
         "arith_float": "arith_float",
         "control_flow": "builtin func scf scf_while cf",
         "memref": "memref",
+        "tile_op": "pto.base",
+        "sections": "pto.sections pto.launch",
+        "vpto": "vpto.base pto.regions",
+        "tiles": "pto.tiles pto.tile_views",
+        "views": "pto.views pto.view_queries",
+        "pointers": "pto.pointers pto.pointer_casts",
+        "stack": "pto.arrays pto.structs",
+        "flags": "pto.flags",
+        "sync": "pto.locks pto.events pto.fences pto.cross_core pto.syncall",
+        "fifos": "pto.pipes pto.push_epilogue",
+        "trace": "pto.trace pto.trace_format",
+        "comm": "pto.comm pto.collectives pto.comm_async",
+        "copies": "pto.transfers pto.moves pto.insert pto.fixpipe",
+        "matmul": "pto.matmul",
+        "quantization": "pto.quantization pto.quantization_mx pto.matmul_mx",
+        "gathers": "pto.gather pto.scatter pto.sorts pto.histogram pto.table_transfers",
+        "vector": "pto.vector.base pto.vector.elementwise pto.vector.convert pto.vector.fills "
+        "pto.vector.reductions",
+        "vector_extras": "pto.vector.compound pto.vector.debug pto.vector.elements pto.vector.masks "
+        " pto.vector.partial pto.vector.patterns pto.vector.rearrange",
     }.items()
     for module in modules.split()
 }
@@ -31,11 +52,11 @@ class Table(dict[type, V]):
         self._entries |= entries
         self.clear()
 
-    def of(self, *classes: Any) -> Callable[[V], V]:
+    def of(self, *classes: Any) -> Callable[[F], F]:
         """Decorates the entry of these classes, or unions of classes."""
 
-        def register(entry: V) -> V:
-            self.add({cls: entry for given in classes for cls in get_args(given) or [given]})
+        def register(entry: F) -> F:
+            self.add({cls: cast(V, entry) for given in classes for cls in get_args(given) or [given]})
             return entry
 
         return register

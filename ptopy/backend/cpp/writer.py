@@ -1,40 +1,39 @@
-"""Writes the statements of one function. Each op calls it from its own `emit`."""
+"""Writes the statements of one function. The forms in `ops` call it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Any
 
-from xdsl.dialects.builtin import NameLoc
+from xdsl.dialects.builtin import MemRefType, NameLoc, VectorType
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
-from ptopy.backend.cpp.expr import ATOM, POSTFIX, Expr, cast
+from ptopy.backend.cpp.expr import ATOM, POSTFIX, Expr, call, cast, index_literal
 from ptopy.backend.cpp.names import Names, Symbols
 from ptopy.backend.cpp.table import Table
+from ptopy.backend.cpp.types import View, padded, passed_view_spelling, pointer_spelling, tile_alias
+from ptopy.dialects.constraints import MERGE_COUNTS
+from ptopy.dialects.pto.base import pointer_type
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.types import VIEW_RANK, PtrType, ViewType
 from ptopy.ir import Op, defining_op, dtype_of, name_of, ops_in, text_of, walk
 from ptopy.ir.dominance import dominator_tree
 from ptopy.target import Arch
 
 _LONGEST_INLINED = 56
 
-FORMS: Table[Callable[[Writer, Any], None]] = Table(lambda cpp, op: op.emit(cpp))
-PRINTED_OPERANDS: Table[Callable[[Any], Sequence[SSAValue]]] = Table(lambda op: op.printed_operands())
+
+def _no_form(cpp: Writer, op: Op) -> None:
+    raise op.error("has no C++ form", "run the whole pipeline first: -p pto-lower")
 
 
-class View:
-    """A window on memory. Views of views are worked out here, and only those that are used get a variable."""
-
-    __slots__ = ("base", "layout", "offset", "shape", "strides")
-
-    def __init__(
-        self, base: Expr, offset: Expr, shape: Sequence[Expr], strides: Sequence[Expr], layout: str
-    ) -> None:
-        self.base = base
-        self.offset = offset
-        self.shape = shape
-        self.strides = strides
-        self.layout = layout
+FORMS: Table[Callable[[Writer, Any], None]] = Table(_no_form)
+PRINTED_OPERANDS: Table[Callable[[Any], Sequence[SSAValue]]] = Table(
+    attrgetter("inputs")
+)  # those that the C++ needs
+TYPES: Table[Callable[[Writer, Any], str | None]] = Table(lambda cpp, type_: None)
 
 
 class Writer:
@@ -183,21 +182,37 @@ class Writer:
     def type(self, type_: Attribute) -> str:
         if (dtype := dtype_of(type_)) is not None:
             return dtype.cpp
-        spell = getattr(self.stand_in(type_), "cpp", None)
-        if spell is None:
+        spelled = TYPES[type(type_)](self, type_)
+        if spelled is None:
             raise self._op.error(f"uses the type {text_of(type_)}, which has no C++ form")
-        return spell(self)  # type: ignore[no-any-return]
+        return spelled
 
-    def stand_in(self, type_: Attribute) -> Attribute:
-        """The type that is spelled in place of a builtin one. The emitter's subclass knows them."""
-        return type_
+    def view(self, value: SSAValue[ViewType]) -> View:
+        """What is known of a view. One that no op here has made is asked at run time."""
+        if value in self.views:
+            return self.views[value]
+        stated = value.type.shape
+        axes = range(VIEW_RANK - len(stated), VIEW_RANK)
+        asked, strides = (
+            [cast("int64_t", self.member(value, f"Get{what}({axis})")) for axis in axes]
+            for what in ("Shape", "Stride")
+        )
+        shape = [ask if n is None else index_literal(n) for n, ask in zip(stated, asked, strict=True)]
+        return View(self.member(value, "data()"), index_literal(0), shape, strides, value.type.layout or "nd")
 
     def passed(self, value: SSAValue, as_type: str) -> Expr:
         """The value as an argument, result or carried value whose C++ type is `as_type`."""
-        convert = getattr(value.type, "convert", None)
-        if convert is None or self.types.get(value) == as_type:
+        view = self.views.get(value)
+        if view is None or self.types.get(value) == as_type:
             return self._values[value]
-        return convert(self, value, as_type)  # type: ignore[no-any-return]
+        assert isinstance(value.type, ViewType)
+        if view.layout != (value.type.layout or "nd"):
+            raise (defining_op(value) or self._op).error(
+                f"makes a {view.layout} view that is handed on, but its type does not say {view.layout}",
+                "run pto-infer-layout first",
+            )
+        shape, strides = (f"{{{', '.join(map(str, part))}}}" for part in padded(view))
+        return call(as_type, view.base + view.offset, shape, strides)
 
     def assign(self, targets: Sequence[SSAValue], sources: Sequence[SSAValue]) -> None:
         """Assign to carried variables all at once, so that a swap works."""
@@ -214,6 +229,24 @@ class Writer:
                 pairs[index] = target, Expr(held)
         for target, expr in pairs:
             self.line(f"{self._values[target].text} = {expr.text};")
+
+
+@TYPES.of(TileType)
+def _tile_type(cpp: Writer, tile: TileType) -> str:
+    alias, cpp.preamble[alias] = tile_alias(tile)
+    return alias
+
+
+TYPES.add(
+    {
+        PtrType: lambda cpp, pointer: pointer_spelling(pointer),
+        ViewType: lambda cpp, view: passed_view_spelling(view),
+        MemRefType: lambda cpp, memref: pointer_spelling(ptr) if (ptr := pointer_type(memref)) else None,
+        VectorType: lambda cpp, vector: (
+            "pto::MrgSortExecutedNumList" if MERGE_COUNTS.accepts(vector) else None
+        ),
+    }
+)
 
 
 def _given_name(value: SSAValue) -> str | None:

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue, TypeAttribute
 
-from ptopy.backend.cpp import Expr, Writer
-from ptopy.backend.cpp.expr import POSTFIX
 from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.pto.types import parse_shaped, shape_text
 from ptopy.ir import Constraint, Interned, Operand, Operands, Result, users
-from ptopy.target import DTYPES, Arch
+from ptopy.target import Arch
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
@@ -22,17 +20,6 @@ if TYPE_CHECKING:
 class ArrayType(Interned, TypeAttribute):
     shape: tuple[int, ...]
     dtype: str
-
-    def declarator(self, name: str, first_axis: int = 0) -> str:
-        return f"{DTYPES[self.dtype].cpp}{name}{''.join(f'[{n}]' for n in self.shape[first_axis:])}"
-
-    def cpp(self, cpp: Writer) -> str:
-        """A pointer to the first row, which is what an array decays to."""
-        if len(self.shape) == 1:
-            return f"{DTYPES[self.dtype].cpp}*"
-        row = f"ArrayRow_{shape_text(self.shape[1:])}x{self.dtype.removeprefix('!pto.')}"
-        cpp.preamble[row] = f"using {row} = {self.declarator('', 1)};"
-        return f"{row}*"
 
 
 class LocalArrayType(ArrayType):
@@ -114,13 +101,6 @@ class ArrayAccess(PtoOp):
         if len(self.subscripts) != (rank := len(self.inputs[0].type.shape)):
             raise self.error(f"expects {rank} indices, one for each axis, got {len(self.subscripts)}")
 
-    def emit(self, cpp: Writer) -> None:
-        element = cpp[self.inputs[0]].within(POSTFIX) + "".join(f"[{cpp[i]}]" for i in self.subscripts)
-        if self.results:
-            cpp.declare(self.results[0], Expr(element, POSTFIX))
-        else:
-            cpp.line(f"{element} = {cpp[self.inputs[-1]]};")
-
 
 class DeclareLocalArray(DeclareOnStack):
     """An array whose elements start undefined."""
@@ -129,9 +109,6 @@ class DeclareLocalArray(DeclareOnStack):
     array = Result(LOCAL_ARRAY)
 
     syntax = "attr-dict -> type(array)"
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.line(self.array.type.declarator(f" {cpp.variable(self.array, 'array')}") + ";")
 
 
 class LocalArrayGet(ArrayAccess):
@@ -166,9 +143,6 @@ class DeclareEventIdArray(DeclareOnStack):
     array = Result(EVENT_ID_ARRAY)
 
     syntax = "attr-dict -> type(array)"
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.line(self.array.type.declarator(f" {cpp.variable(self.array, 'event_ids')}") + " = {};")
 
 
 class EventIdArrayGet(ArrayAccess):

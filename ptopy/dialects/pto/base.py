@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.backend.cpp import Expr, Writer
 from ptopy.diagnostics import CompileError, Diagnostic
 from ptopy.dialects.pto.enums import SPACE
 from ptopy.dialects.pto.tile_type import TileType
@@ -106,13 +105,12 @@ class PtoOp(Op):
 
 
 class TileOp(PtoOp):
-    """One library instruction: `ins(...) outs(...)` in the IR, and `CALL(dst, inputs...)` in C++.
+    """One library instruction: `ins(...) outs(...)` in the IR.
 
     `outs` and `ins` list operand names; by default they are `dst` and all the others. An operand named
     `tmp` is a scratch tile.
     """
 
-    call: ClassVar[str] = ""  # by default the name in capitals: TADD
     ins: ClassVar[str] = ""
     outs: ClassVar[str] = "dst"
     attributes_inside: ClassVar[bool] = False  # ins(%a {...} : type) instead of a trailing {...}
@@ -128,8 +126,6 @@ class TileOp(PtoOp):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if "name" in vars(cls) and "call" not in vars(cls):
-            cls.call = cls.name.removeprefix("pto.").upper().replace(".", "_")
         owner = next(base for base in cls.__mro__ if "syntax" in vars(base))
         if cls.operand_fields and (owner is Op or vars(owner).get("_derived_syntax")):
             cls.syntax, cls._derived_syntax = cls.ins_outs_syntax(), True  # type: ignore[attr-defined]
@@ -210,18 +206,3 @@ class TileOp(PtoOp):
         scratch = self.scratch if self.uses_scratch(arch) else None
         exclusive = [scratch, None if self.in_place else getattr(self, "dst", None)]
         return [(one, other) for one in exclusive if one is not None for other in tiles if other is not one]
-
-    # C++
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | str | None]:
-        """By default the outputs, then the inputs, and the scratch tile last."""
-        outs, groups = self.outs.split(), {field.name: field.values(self) for field in self.operand_fields}
-        scratch = groups.pop("tmp", ())
-        first = [value for name in outs for value in groups.pop(name, ())]
-        return [*first, *(value for group in groups.values() for value in group), *scratch]
-
-    def template(self, cpp: Writer) -> Sequence[object]:
-        return ()
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.call(self.call, *self.arguments(cpp), template=self.template(cpp))

@@ -7,9 +7,8 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, Writer
 from ptopy.dialects.pto.base import TILE, VIEW
-from ptopy.dialects.pto.comm import NAMESPACE, StagedOp, known_extents
+from ptopy.dialects.pto.comm import StagedOp, known_extents
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import in_space, same_dtype
 from ptopy.dialects.pto.vector.rules import same_shape
@@ -38,22 +37,6 @@ class Collective(StagedOp):
         if not 0 <= self.root < len(self.members):
             raise self.error(f"expects root from 0 to {len(self.members) - 1}, got {self.root}")
         super().check(arch)
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | str | None]:
-        return [self._declare_group(cpp), self.inputs[0], *self.staging]
-
-    def _declare_group(self, cpp: Writer) -> str:
-        first, *others = members = self.members
-        layouts = {member.type.view_of(cpp, member).layout for member in members}
-        if len(layouts) > 1:
-            raise self.error(f"expects all of group to have one layout, got {' and '.join(sorted(layouts))}")
-        spelled = cpp.type_of(first)
-        if any(cpp.type_of(other) != spelled for other in others):  # their strides differ
-            spelled = first.type.cpp(cpp, layouts.pop())
-        array, group = cpp.names.fresh("members"), cpp.names.fresh("group")
-        cpp.line(f"{spelled} {array}[] = {{{', '.join(cpp.passed(m, spelled).text for m in members)}}};")
-        cpp.line(f"{NAMESPACE}ParallelGroup<{spelled}> {group}({array}, {len(members)}, {self.root});")
-        return group
 
 
 class FromRoot(Collective):
@@ -119,6 +102,3 @@ class TReduce(Collective):
             Phase(Pipe.V, self.staging, [self.acc]),
             Phase(Pipe.MTE3, [self.acc], [self.dst]),
         )
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | str | None]:
-        return [*super().arguments(cpp), f"{NAMESPACE}ReduceOp::{self.reduce_op.title()}"]

@@ -8,17 +8,14 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, Writer, call
 from ptopy.dialects.constraints import I1, SIGNLESS
 from ptopy.dialects.pto.base import TILE, VIEW, PtoOp, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, same_dtype, types_of
-from ptopy.dialects.pto.types import PartitionViewType, camel, shape_text
+from ptopy.dialects.pto.types import PartitionViewType, shape_text
 from ptopy.dialects.pto.vector.rules import same_shape
 from ptopy.ir import READ, READ_WRITE, Op, Operand, OptionalOperand, Phase, Prop, Result
 from ptopy.target import Arch, Pipe, Space
-
-NAMESPACE = "pto::comm::"
 
 
 def known_extents(names: str, *, except_in_partitions: bool = False) -> Rule:
@@ -39,10 +36,6 @@ class StagedOp(TileOp):
 
     runs_on = Pipe.MTE2
     flag_pairs: ClassVar[Sequence[tuple[Pipe, Pipe]]] = ((Pipe.MTE2, Pipe.MTE3), (Pipe.MTE3, Pipe.MTE2))
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        cls.call = NAMESPACE + getattr(cls, "name", "").rpartition(".")[2].upper()
 
     @property
     def staging(self) -> list[SSAValue[Any]]:
@@ -87,9 +80,6 @@ class TPut(PointToPoint):
     name = "pto.comm.tput"
     atomic_type = Prop(Enum[str]("atomic_type"), "atomic_none", key="atomicType")
 
-    def template(self, cpp: Writer) -> Sequence[object]:
-        return ["pto::AtomicType::AtomicAdd"] if self.atomic_type == "atomic_add" else []
-
 
 class TGet(PointToPoint):
     """Copy remote GM to local GM."""
@@ -114,11 +104,6 @@ class TNotify(SignalOp):
 
     syntax = "($signal, $value : type(signal, value)) attr-dict"
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.call(
-            f"{NAMESPACE}TNOTIFY", self.signal, self.value, f"{NAMESPACE}NotifyOp::{camel(self.notify_op)}"
-        )
-
 
 class SignalTest(SignalOp):
     signal = Operand(VIEW, READ)
@@ -127,18 +112,11 @@ class SignalTest(SignalOp):
 
     syntax = "($signal, $cmp_value : type(signal, cmp_value)) attr-dict"
 
-    def called(self, cpp: Writer, function: str) -> Expr:
-        comparison = f"{NAMESPACE}WaitCmp::{self.cmp.upper()}"
-        return call(NAMESPACE + function, cpp[self.signal], cpp[self.cmp_value], comparison)
-
 
 class TWait(SignalTest):
     """Stop the core until every element of a signal compares true with a value."""
 
     name = "pto.comm.twait"
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.line(f"{self.called(cpp, 'TWAIT')};")
 
 
 class TTest(SignalTest):
@@ -148,6 +126,3 @@ class TTest(SignalTest):
     result = Result(I1)
 
     syntax = SignalTest.syntax + " -> type(result)"
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.declare(self.result, self.called(cpp, "TTEST"))

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from itertools import permutations
 from typing import TYPE_CHECKING, ClassVar
 
-from xdsl.ir import SSAValue, TypeAttribute
+from xdsl.ir import TypeAttribute
 
-from ptopy.backend.cpp import Expr, Writer, call, cast
 from ptopy.dialects.constraints import I1
 from ptopy.dialects.pto.base import PTR, TILE, VIEW, PtoOp, Rule
-from ptopy.dialects.pto.comm import NAMESPACE, known_extents
+from ptopy.dialects.pto.comm import known_extents
 from ptopy.dialects.pto.rules import dtypes, in_space, same_dtype, types_of
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.rules import same_shape
@@ -34,35 +33,25 @@ from ptopy.target import Arch, Core, Pipe, Space
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
 
-_ENGINE = f"{NAMESPACE}DmaEngine::SDMA"
-_DEFAULT_BLOCK_BYTES = 1024 * 1024  # as in the library
-_AUTOMATIC_CHANNEL = 2**32 - 1
+AUTOMATIC_CHANNEL = 2**32 - 1
 
 
 class _HandleType(Interned, TypeAttribute):
-    spelling: ClassVar[str]
-
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> tuple[()]:
         return ()
 
-    def cpp(self, cpp: Writer) -> str:
-        return self.spelling
-
 
 class AsyncSessionType(_HandleType):
     name = "pto.async_session"
-    spelling = f"{NAMESPACE}AsyncSession"
 
 
 class AsyncEventType(_HandleType):
     name = "pto.async_event"
-    spelling = f"{NAMESPACE}AsyncEvent"
 
 
 class PrefetchContextType(_HandleType):
     name = "pto.prefetch_async_context"
-    spelling = "pto::PrefetchAsyncContext"
 
 
 SESSION = Constraint.exactly(AsyncSessionType())
@@ -77,10 +66,6 @@ def flat(names: str) -> Rule:
                 raise op.error(f"expects {name} to be one contiguous row, got {shape_text(type_.shape)}")
 
     return rule
-
-
-def _bytes_at(cpp: Writer, pointer: SSAValue) -> Expr:
-    return cast("__gm__ uint8_t*", cpp[pointer])
 
 
 def _session_events(sync_id: int | None) -> list[tuple[Pipe, Pipe, int]]:
@@ -109,7 +94,7 @@ class BuildAsyncSession(PtoOp):
         "block_bytes": (1, 2**63 - 1),
         "comm_block_offset": (0, 2**63 - 1),
         "queue_num": (1, 2**31 - 1),
-        "channel_group_idx": (-1, _AUTOMATIC_CHANNEL),
+        "channel_group_idx": (-1, AUTOMATIC_CHANNEL),
     }
 
     def check(self, arch: Arch) -> None:
@@ -124,21 +109,6 @@ class BuildAsyncSession(PtoOp):
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         """Its users may get the session through a call or a yield, and not know the id."""
         return _session_events(self.sync_id)
-
-    def emit(self, cpp: Writer) -> None:
-        session, channel = cpp.variable(self.session, "session"), self.channel_group_idx
-        config = (self.block_bytes or _DEFAULT_BLOCK_BYTES, self.comm_block_offset or 0, self.queue_num or 1)
-        cpp.line(f"{cpp.type_of(self.session)} {session};")
-        cpp.call(
-            f"{NAMESPACE}BuildAsyncSession",
-            self.scratch,
-            _bytes_at(cpp, self.workspace),
-            session,
-            f"{self.sync_id or 0}u",
-            f"{NAMESPACE}sdma::SdmaBaseConfig{{{', '.join(map(str, config))}}}",
-            f"{_AUTOMATIC_CHANNEL if channel in (None, -1) else channel}u",
-            template=[_ENGINE],
-        )
 
 
 class EngineOp(PtoOp):
@@ -173,10 +143,6 @@ class AsyncCopy(EngineOp):
     syntax = "($dst, $src, $session : type(dst, src, session)) attr-dict -> type(event)"
     rules = [known_extents("dst src"), flat("dst src"), same_shape("dst src"), same_dtype("dst src")]
 
-    def emit(self, cpp: Writer) -> None:
-        function = f"{NAMESPACE}{self.name.rpartition('.')[2].upper()}<{_ENGINE}>"
-        cpp.declare(self.event, call(function, cpp.arguments(self.inputs)))
-
 
 class TPutAsync(AsyncCopy):
     """Start a copy from local GM to remote GM."""
@@ -196,24 +162,18 @@ class EventQuery(EngineOp):
     completed = Result(I1)
 
     syntax = "($event, $session : type(event, session)) attr-dict -> type(completed)"
-    method: ClassVar[str]
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.declare(self.completed, cpp.member(self.event, f"{self.method}({cpp[self.session]})"))
 
 
 class WaitAsyncEvent(EventQuery):
     """Stop the core until an asynchronous copy ends, and tell whether it did."""
 
     name = "pto.comm.wait_async_event"
-    method = "Wait"
 
 
 class TestAsyncEvent(EventQuery):
     """Whether an asynchronous copy has ended."""
 
     name = "pto.comm.test_async_event"
-    method = "Test"
 
 
 class MakePrefetchAsyncContext(PtoOp):
@@ -227,11 +187,6 @@ class MakePrefetchAsyncContext(PtoOp):
     rules = [in_space("workspace", Space.GM), dtypes("workspace", "i8 ui8")]
     removable = True
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.line(
-            f"{cpp.type_of(self.ctx)} {cpp.variable(self.ctx, 'context')}({_bytes_at(cpp, self.workspace)});"
-        )
-
 
 class GetPrefetchAsyncSession(PtoOp):
     """The session that a context's prefetches run in, to wait for their events."""
@@ -242,10 +197,6 @@ class GetPrefetchAsyncSession(PtoOp):
 
     syntax = " $ctx attr-dict : type(ctx) -> type(session)"
     removable = True
-
-    def emit(self, cpp: Writer) -> None:
-        # Not a copy: the first prefetch builds the session, and it may come after this op.
-        cpp.bind(self.session, cpp.member(self.ctx, "session"))
 
 
 class TPrefetchAsync(EngineOp):
@@ -258,6 +209,3 @@ class TPrefetchAsync(EngineOp):
 
     syntax = "($src, $ctx : type(src, ctx)) attr-dict -> type(event)"
     rules = [known_extents("src"), flat("src")]
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.declare(self.event, call("TPREFETCH_ASYNC", cpp.arguments(self.inputs)))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from ptopy.backend.cpp import Expr, Writer, call, cast
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import SIGNLESS
 from ptopy.dialects.pto.base import PTR, PtoOp
@@ -31,9 +30,6 @@ class SetFfts(PtoOp):
 
     syntax = " $ffts attr-dict : bare_type(ffts)"
     rules = [in_space("ffts", Space.GM), dtypes("ffts", "i64 ui64 i8 ui8")]
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.call("set_ffts_base_addr", cast("uint64_t", cpp[self.ffts]))
 
 
 class CrossCoreOp(PtoOp):
@@ -87,22 +83,6 @@ class CrossCoreOp(PtoOp):
 
     def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None]:
         return (self.queue, None) if self.sets else (None, self.queue)
-
-    def emit(self, cpp: Writer) -> None:
-        if not cpp.arch.is_a5 and not any(isinstance(op, SetFfts) for op in cpp.ops):
-            raise self.error(
-                f"needs a pto.set_ffts in its function on {cpp.arch}",
-                "pass the runtime's FFTS block as a !pto.ptr<i64> and give it to pto.set_ffts first",
-            )
-        event = Expr(str(self.event_id)) if self.event_id_dyn is None else cpp[self.event_id_dyn]
-        if self.is_point_to_point(cpp.arch):
-            cpp.call(f"__builtin_cce_{'set' if self.sets else 'wait'}_intra_block", self.queue, event)
-        elif self.sets:
-            cpp.call(
-                "__builtin_cce_ffts_cross_core_sync", self.queue, call("getFFTSMsg", str(self.mode), event)
-            )
-        else:
-            cpp.call("__builtin_cce_wait_flag_dev", event)
 
 
 class _AnyMode(CrossCoreOp):

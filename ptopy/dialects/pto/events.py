@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import EVENT
@@ -90,6 +89,3 @@ class TSync(PtoOp):
 
     syntax = " ins($events[? : type(events)?]) attr-dict"
     settles_core = False
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.call("TSYNC", *self.events)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ptopy.backend.cpp import Expr, Writer, cast
 from ptopy.dialects.pto.base import PTR, VIEW, PtoOp
 from ptopy.dialects.pto.enums import SPACE, Enum
 from ptopy.dialects.pto.rules import in_space
 from ptopy.dialects.pto.sections import running_core
-from ptopy.dialects.pto.types import ViewType
 from ptopy.ir import OptionalOperand, Prop
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Core, Pipe, Space
@@ -46,17 +44,6 @@ class CacheInvalid(PtoOp):
         if self.space is not Space.GM:
             raise self.error(f"expects the space gm, the only one that is cached, got {self.space}")
 
-    def emit(self, cpp: Writer) -> None:
-        if self.addr is None:
-            address, extent = Expr("0"), "ENTIRE_DATA_CACHE"
-        else:
-            is_view = isinstance(self.addr.type, ViewType)
-            address, extent = (
-                cpp.member(self.addr, "data()") if is_view else cpp[self.addr],
-                "SINGLE_CACHE_LINE",
-            )
-        cpp.call("dcci", cast("__gm__ void*", address), f"cache_line_t::{extent}")
-
 
 class FenceBarrierAll(PtoOp):
     """Finish the core's earlier memory accesses in a scope before any later one."""
@@ -70,9 +57,3 @@ class FenceBarrierAll(PtoOp):
         if self.scope == "local_memory" or running_core(self) is Core.VECTOR:
             return (Pipe.ALL,)
         return Pipe.MTE2, Pipe.MTE3, Pipe.FIX
-
-    def emit(self, cpp: Writer) -> None:
-        for pipe in self.drained_pipes():
-            cpp.call("pipe_barrier", pipe)
-        if self.scope != "local_memory":
-            cpp.call("dsb", "DSB_DDR")

@@ -7,13 +7,10 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, legal_copy
-from ptopy.dialects.pto.tiles import in_library_units
-from ptopy.dialects.pto.types import camel
 from ptopy.ir import Op, Operand, OptionalOperand, OptionalProp, Prop, constant_of
 from ptopy.target import Arch, Core, Pipe, Space
 
@@ -52,7 +49,7 @@ def fixpipe_options(op: Copy, arch: Arch) -> None:
 def _relu_of_the_library(op: Copy, arch: Arch) -> None:
     if op.relu_pre_mode not in (NO_RELU, "normal_relu"):
         raise op.error(
-            f"asks for {op.relu_argument()}, which the library lacks, so the C++ will not build",
+            f"asks for {op.relu_pre_mode}, which the library lacks, so the C++ will not build",
             "use no_relu or normal_relu",
         )
 
@@ -115,9 +112,6 @@ class Copy(TileOp):
         """A copy between cores is issued by the one that holds the source."""
         return self.src.type.space.core  # type: ignore[no-any-return]
 
-    def relu_argument(self) -> str:
-        return f"ReluPreMode::{camel(self.relu_pre_mode)}"
-
 
 class LocalCopy(Copy):
     """A copy between two tiles."""
@@ -129,17 +123,6 @@ class LocalCopy(Copy):
     def pipe(self, arch: Arch) -> Pipe:
         """MX scales go where the matrices go, and not to the fixpipe's buffer."""
         return Pipe.MTE1 if self.dst.type.holds_mx_scales else super().pipe(arch)
-
-    def template(self, cpp: Writer) -> list[str]:
-        mode = self.acc_to_vec_mode
-        if mode is None and self.relu_pre_mode == NO_RELU and self.pre_quant_scalar is None:
-            return []
-        types = [cpp.type_of(tile) for tile in (self.dst, self.src, self.fp) if tile is not None]
-        return [*types, *([f"pto::AccToVecMode::{camel(mode)}"] if mode else []), self.relu_argument()]
-
-    def emit(self, cpp: Writer) -> None:
-        suffix = "_FP" if self.fp is not None and self.acc_to_vec_mode is None else ""
-        cpp.call(self.call + suffix, *self.arguments(cpp), template=self.template(cpp))
 
 
 class WindowCopy(LocalCopy):
@@ -164,10 +147,6 @@ class WindowCopy(LocalCopy):
                     f"expects its window to stay within the {limit} {what} of {self.larger}, "
                     f"got {size} from {start}"
                 )
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | None]:
-        corner = in_library_units(cpp, getattr(self, self.larger).type, self.index_row, self.index_col)
-        return self.dst, self.src, self.scale, *corner
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         """Within vec, the library may hand elements to the scalar unit."""

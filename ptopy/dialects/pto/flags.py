@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from ptopy.backend.cpp import Writer, cast
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import EVENT, PIPE
@@ -29,9 +28,6 @@ class FlagOp(PtoOp):
     def signalled_pipes(self) -> tuple[Pipe, Pipe]:
         return self.src_pipe, self.dst_pipe
 
-    def emit_flag(self, cpp: Writer, event: object) -> None:
-        cpp.line(f"{'set' if self.sets else 'wait'}_flag({self.src_pipe}, {self.dst_pipe}, {event});")
-
 
 class StaticFlagOp(FlagOp):
     event_id = Prop(EVENT)
@@ -41,9 +37,6 @@ class StaticFlagOp(FlagOp):
     @property
     def number(self) -> int:
         return int(self.event_id.removeprefix("EVENT_ID"))
-
-    def emit(self, cpp: Writer) -> None:
-        self.emit_flag(cpp, self.event_id)
 
 
 class DynamicFlagOp(FlagOp):
@@ -55,9 +48,6 @@ class DynamicFlagOp(FlagOp):
     def check_context(self, arch: Arch) -> None:
         if not 0 <= (known := constant_of(self.event_id) or 0) < EVENT_IDS:
             raise self.error(f"expects an event id from 0 to {EVENT_IDS - 1}, got {known}")
-
-    def emit(self, cpp: Writer) -> None:
-        self.emit_flag(cpp, cast("event_t", cpp[self.event_id]))
 
 
 class SetFlag(StaticFlagOp):
@@ -102,8 +92,3 @@ class Barrier(PtoOp):
 
     def drained_pipes(self) -> tuple[Pipe, ...]:
         return (self.drained,)
-
-    def emit(self, cpp: Writer) -> None:
-        # A5's Vector pipe is ordered, and has no barrier instruction.
-        if not (cpp.arch.is_a5 and self.drained is Pipe.V):
-            cpp.line(f"pipe_barrier({self.drained});")

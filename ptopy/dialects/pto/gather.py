@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, Writer
 from ptopy.dialects.constraints import SCALAR
 from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
@@ -178,17 +177,3 @@ class TGather(MaskableOp):
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         return super().kept_apart(arch) + ([] if self.cdst is None else [(self.cdst, self.src)])
-
-    def template(self, cpp: Writer) -> Sequence[object]:
-        if self.indices is not None:
-            return ()
-        types = [cpp.type_of(tile) for tile in (self.dst, self.src, self.tmp, self.cdst) if tile is not None]
-        if self.mask_pattern is None:
-            return [*types, f"CmpMode::{(self.cmp_mode or 'eq').upper()}"]
-        axis = ["GatherAxis::GATHER_COL"] if self.axis == "col" else []
-        return [*types, f"MaskPattern::{self.mask_pattern}", *axis]
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | str | None]:
-        if self.k_value is None:
-            return self.dst, self.src, self.indices, self.tmp
-        return self.dst, self.src, self.k_value, self.tmp, self.cdst, str(self.offset or 0)

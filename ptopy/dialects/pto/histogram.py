@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from xdsl.ir import Attribute
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, may_equal
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR
@@ -77,6 +74,3 @@ class THistogram(TileOp):
                 f"expects idx to be a plain {shape_text(wanted)} {layout} tile for byte {self.counted_byte} "
                 f"of {src.dtype}, got {idx}"
             )
-
-    def template(self, cpp: Writer) -> Sequence[object]:
-        return [f"HistByte::BYTE_{self.counted_byte}"]

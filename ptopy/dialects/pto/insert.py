@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import I64, INDEX
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
@@ -65,7 +64,3 @@ class TInsert(WindowCopy):
         ),
         _split_mode,
     ]
-
-    def template(self, cpp: Writer) -> list[str]:
-        mode = self.tinsert_mode
-        return super().template(cpp) if mode is None else [f"pto::TInsertMode::{mode.upper()}"]

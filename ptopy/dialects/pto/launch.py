@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
-from ptopy.backend.cpp import Writer, call, cast
 from ptopy.dialects.constraints import I64
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.sections import Section
@@ -14,36 +11,29 @@ from ptopy.ir import Op, Result, parent_of
 class LaunchQuery(PtoOp):
     result = Result(I64)
 
-    intrinsic: ClassVar[str]
     pure = True
 
     def merges_within(self) -> Op | None:
         """A section that no longer asked would get the guard of a FIFO that serves one Vector core."""
         return parent_of(self, Section) if self.asks_subblock else None
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.define(self.result, cast("int64_t", call(self.intrinsic)))
-
 
 class GetBlockIdx(LaunchQuery):
     """The index of this block."""
 
     name = "pto.get_block_idx"
-    intrinsic = "get_block_idx"
 
 
 class GetBlockNum(LaunchQuery):
     """The number of blocks launched."""
 
     name = "pto.get_block_num"
-    intrinsic = "get_block_num"
 
 
 class GetSubblockIdx(LaunchQuery):
     """Which of its block's Vector cores this is."""
 
     name = "pto.get_subblock_idx"
-    intrinsic = "get_subblockid"
     asks_subblock = True
 
 
@@ -51,5 +41,4 @@ class GetSubblockNum(LaunchQuery):
     """The number of Vector cores in a block."""
 
     name = "pto.get_subblock_num"
-    intrinsic = "get_subblockdim"
     asks_subblock = True

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from xdsl.ir import SSAValue
-
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.op_classes import ENDPOINT, check_one_pipe
@@ -50,9 +47,6 @@ class LockOp(PtoOp):
     def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None]:
         return (None, self.op_type) if self.acquires else (self.op_type, None)
 
-    def emit_lock(self, cpp: Writer, lock: SSAValue | str) -> None:
-        cpp.call("get_buf" if self.acquires else "rls_buf", self.op_type, lock, str(self.mode))
-
 
 class StaticLockOp(LockOp):
     buf_id = Prop(INT32)
@@ -61,18 +55,12 @@ class StaticLockOp(LockOp):
         super().check(arch)
         self.check_id(self.buf_id)
 
-    def emit(self, cpp: Writer) -> None:
-        self.emit_lock(cpp, str(self.buf_id))
-
 
 class DynamicLockOp(LockOp):
     buf_id = Operand(INDEX)
 
     def check_context(self, arch: Arch) -> None:
         self.check_id(constant_of(self.buf_id) or 0)
-
-    def emit(self, cpp: Writer) -> None:
-        self.emit_lock(cpp, self.buf_id)
 
 
 class GetBuf(StaticLockOp):

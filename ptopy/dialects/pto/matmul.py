@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ptopy.backend.cpp import Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.base import TILE, Rule, TileOp
@@ -14,7 +13,7 @@ from ptopy.dialects.pto.fixpipe import FP8, no_result
 from ptopy.dialects.pto.layout_rules import layouts
 from ptopy.dialects.pto.rules import dtypes, in_space, on_a5, same_dtype
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.types import camel, shape_text
+from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import READ, READ_WRITE, WRITE, Operand, OptionalResult, Prop
 from ptopy.target import Arch, Pipe, Space
 
@@ -82,26 +81,22 @@ class Product(TileOp):
 
     runs_on: ClassVar[Pipe | None] = Pipe.M
 
-    def template(self, cpp: Writer) -> list[str]:
-        return [] if self.acc_phase == "unspecified" else [f"pto::AccPhase::{camel(self.acc_phase)}"]
 
-
-class TMatmul(Product):
-    """dst = lhs @ rhs"""
-
-    name = "pto.tmatmul"
+class PlainProduct(Product):
     lhs = Operand(TILE, READ)
     rhs = Operand(TILE, READ)
     dst = Operand(TILE, WRITE)
     result = OptionalResult(ANY)
 
+
+class TMatmul(PlainProduct):
+    """dst = lhs @ rhs"""
+
+    name = "pto.tmatmul"
     rules = plain_product("lhs", "rhs")
 
 
-class TMatmulAcc(Product):
-    """dst = acc_in + lhs @ rhs, where acc_in and dst must be the same bytes"""
-
-    name = "pto.tmatmul.acc"
+class AccumulatingProduct(Product):
     acc_in = Operand(TILE, READ)
     lhs = Operand(TILE, READ)
     rhs = Operand(TILE, READ)
@@ -109,4 +104,10 @@ class TMatmulAcc(Product):
     result = OptionalResult(ANY)
 
     accumulates = True
+
+
+class TMatmulAcc(AccumulatingProduct):
+    """dst = acc_in + lhs @ rhs, where acc_in and dst must be the same bytes"""
+
+    name = "pto.tmatmul.acc"
     rules = [*TMatmul.rules, *accumulator("acc_in")]

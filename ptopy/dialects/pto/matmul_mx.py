@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer, call
 from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.fixpipe import FP4
@@ -56,10 +54,7 @@ _MATMUL = [*_SCALED, layouts("a_scale", "ZZ"), layouts("b_scale", "NN"), fractal
 _GEMV = [*_SCALED, one_valid_row("a")]
 
 
-class TMatmulMx(Product):
-    """dst = (a * a_scale) @ (b * b_scale)"""
-
-    name = "pto.tmatmul.mx"
+class MxProduct(Product):
     a = Operand(TILE, READ)
     a_scale = Operand(TILE, READ)
     b = Operand(TILE, READ)
@@ -67,13 +62,15 @@ class TMatmulMx(Product):
     dst = Operand(TILE, WRITE)
     result = OptionalResult(ANY)
 
+
+class TMatmulMx(MxProduct):
+    """dst = (a * a_scale) @ (b * b_scale)"""
+
+    name = "pto.tmatmul.mx"
     rules = _MATMUL
 
 
-class TMatmulMxAcc(Product):
-    """dst = c_in + (a * a_scale) @ (b * b_scale), where c_in and dst must be the same bytes"""
-
-    name = "pto.tmatmul.mx.acc"
+class AccumulatingMxProduct(Product):
     c_in = Operand(TILE, READ)
     a = Operand(TILE, READ)
     a_scale = Operand(TILE, READ)
@@ -82,14 +79,15 @@ class TMatmulMxAcc(Product):
     dst = Operand(TILE, READ_WRITE)
     result = OptionalResult(ANY)
 
-    call = "TMATMUL_MX"
+
+class TMatmulMxAcc(AccumulatingMxProduct):
+    """dst = c_in + (a * a_scale) @ (b * b_scale), where c_in and dst must be the same bytes"""
+
+    name = "pto.tmatmul.mx.acc"
     rules = [*_MATMUL, *accumulator("c_in")]
 
 
-class TMatmulMxBias(Product):
-    """dst = (a * a_scale) @ (b * b_scale) + bias"""
-
-    name = "pto.tmatmul.mx.bias"
+class BiasedMxProduct(Product):
     a = Operand(TILE, READ)
     a_scale = Operand(TILE, READ)
     b = Operand(TILE, READ)
@@ -98,30 +96,32 @@ class TMatmulMxBias(Product):
     dst = Operand(TILE, WRITE)
     result = OptionalResult(ANY)
 
-    call = "TMATMUL_MX"
+
+class TMatmulMxBias(BiasedMxProduct):
+    """dst = (a * a_scale) @ (b * b_scale) + bias"""
+
+    name = "pto.tmatmul.mx.bias"
     rules = [*_MATMUL, *BIAS]
 
 
-class TGemvMx(TMatmulMx):
+class TGemvMx(MxProduct):
     """dst = (a * a_scale) @ (b * b_scale), where a is one row"""
 
     name = "pto.tgemv.mx"
     rules = _GEMV
 
 
-class TGemvMxAcc(TMatmulMxAcc):
+class TGemvMxAcc(AccumulatingMxProduct):
     """dst = c_in + (a * a_scale) @ (b * b_scale), for one row; c_in and dst must be the same bytes"""
 
     name = "pto.tgemv.mx.acc"
-    call = "TGEMV_MX"
     rules = [*_GEMV, *accumulator("c_in"), same_valid_shape("c_in dst")]
 
 
-class TGemvMxBias(TMatmulMxBias):
+class TGemvMxBias(BiasedMxProduct):
     """dst = (a * a_scale) @ (b * b_scale) + bias, where a is one row"""
 
     name = "pto.tgemv.mx.bias"
-    call = "TGEMV_MX"
     rules = [*_GEMV, *BIAS, same_valid_shape("bias dst")]
 
 
@@ -132,12 +132,8 @@ class TGetScaleAddr(TileOp):
     src = Operand(TILE)
     dst = Operand(TILE)
 
-    call = "TASSIGN"
     runs_on = None  # it changes the handle, and no bytes
     rules = [a5_only, in_space("src", Space.LEFT, Space.RIGHT), _scales_of("src", "dst")]
 
     def rebound(self) -> SSAValue:
         return self.dst
-
-    def arguments(self, cpp: Writer) -> Sequence[Any]:
-        return self.dst, call("GetScaleAddr", cpp.member(self.src, "data()"))

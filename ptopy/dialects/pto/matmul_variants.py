@@ -6,7 +6,14 @@ from typing import Any
 
 from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.base import TILE, Rule
-from ptopy.dialects.pto.matmul import Product, TMatmul, TMatmulAcc, plain_product
+from ptopy.dialects.pto.matmul import (
+    AccumulatingProduct,
+    PlainProduct,
+    Product,
+    TMatmul,
+    TMatmulAcc,
+    plain_product,
+)
 from ptopy.dialects.pto.rules import in_space, on_a5, row_major, same_dtype
 from ptopy.ir import READ, WRITE, Operand, OptionalResult
 from ptopy.target import Arch, Space
@@ -28,34 +35,36 @@ def one_valid_row(name: str) -> Rule:
     return rule
 
 
-class TMatmulBias(Product):
-    """dst = a @ b + bias, with the bias added to each row"""
-
-    name = "pto.tmatmul.bias"
+class BiasedProduct(Product):
     a = Operand(TILE, READ)
     b = Operand(TILE, READ)
     bias = Operand(TILE, READ)
     dst = Operand(TILE, WRITE)
     result = OptionalResult(ANY)
 
+
+class TMatmulBias(BiasedProduct):
+    """dst = a @ b + bias, with the bias added to each row"""
+
+    name = "pto.tmatmul.bias"
     rules = [*plain_product("a", "b"), *BIAS]
 
 
-class TGemv(TMatmul):
+class TGemv(PlainProduct):
     """dst = lhs @ rhs, where lhs is one row"""
 
     name = "pto.tgemv"
     rules = [*TMatmul.rules, one_valid_row("lhs")]
 
 
-class TGemvAcc(TMatmulAcc):
+class TGemvAcc(AccumulatingProduct):
     """dst = acc_in + lhs @ rhs, where lhs is one row, and acc_in and dst must be the same bytes"""
 
     name = "pto.tgemv.acc"
     rules = [*TMatmulAcc.rules, one_valid_row("lhs")]
 
 
-class TGemvBias(TMatmulBias):
+class TGemvBias(BiasedProduct):
     """dst = a @ b + bias, where a is one row"""
 
     name = "pto.tgemv.bias"

@@ -7,7 +7,6 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import ANY, I64, INDEX
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
@@ -146,15 +145,6 @@ class TMov(LocalCopy):
         alike = source.strides == target.strides and source.box == target.box
         return [] if alike or source.space is not target.space else [(self.dst, self.src)]
 
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue]:
-        return self.dst, self.src, *self.inputs[2:]
-
-    def emit(self, cpp: Writer) -> None:
-        if self.packs_exponents:
-            cpp.call(self.call, *self.arguments(cpp), template=[0] if self.grp_axis == "axis0" else [])
-        else:
-            super().emit(cpp)
-
 
 _MATRIX_ELEMENTS = [same_dtype("src dst"), dtypes("src", "i8 f16 bf16 f32", a5=LOW_PRECISION)]
 _MATRIX_SOURCE = layouts("src", "NZ ZN ZZ ND")
@@ -206,7 +196,3 @@ class TExtract(WindowCopy):
 
     def pipe(self, arch: Arch) -> Pipe:
         return Pipe.MTE1 if self.src.type.space is Space.MAT else super().pipe(arch)
-
-    def template(self, cpp: Writer) -> list[str]:
-        plain = self.acc_to_vec_mode is None and self.relu_pre_mode == NO_RELU
-        return [] if plain else super().template(cpp)

@@ -58,8 +58,6 @@ class MultiTileType(BufferType):
     def parameter_text(self) -> str:
         return f"<{self.tile}, count={self.count}>"
 
-    cpp = None  # type: ignore[assignment]  # only its slots have a C++ form
-
 
 MULTI_TILE = Constraint.of(MultiTileType, "a multi_tile_buf")
 

@@ -3,31 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import prod
-from typing import Any, ClassVar
+from typing import Any
 
 from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, View, Writer, cast
-from ptopy.backend.cpp.expr import index_literal
 from ptopy.dialects.constraints import I32, INTEGER
 from ptopy.dialects.pto.base import PIPE_HANDLE, TENSOR_VIEW, PtoOp
 from ptopy.dialects.pto.fifo import (
     BOTH,
     C2V,
-    DIRECTION_NAMES,
     ENTRY,
     GM_BUFFER,
     POPPED_INTO,
-    SPLITS,
     V2C,
     PipeInit,
     Transfer,
 )
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.types import VIEW_RANK, ViewType, padded
 from ptopy.ir import (
     INT32,
     Kind,
@@ -41,8 +35,6 @@ from ptopy.ir import (
     users,
 )
 from ptopy.target import CROSS_CORE_IDS, Arch, Core, Pipe, Space
-
-_UNUSED_LOCAL_SLOTS = 2  # the library's default for a template argument that a direct FIFO ignores
 
 _PUSH_PIPES = {C2V: Pipe.FIX, V2C: Pipe.MTE3}
 _DIRECT_POP_PIPES = {C2V: Pipe.V, V2C: Pipe.MTE1}
@@ -110,27 +102,6 @@ class InternalInit(PipeInit):
                 f"to fit within {CROSS_CORE_IDS} hardware flag ids"
             )
 
-    def emit(self, cpp: Writer) -> None:
-        if self.flag_base is None:
-            raise self.error("has no flag_base yet", "run pto-resolve-reserved-buffers first")
-        ring, handle = self.gm_ring, self.results[0]
-        direction = DIRECTION_NAMES[self.dir_mask] + ("_GM" if ring is not None and cpp.arch.is_a5 else "")
-        local_slots = _UNUSED_LOCAL_SLOTS if ring is None else self.local_depth
-        cpp.types[handle] = spelled = (
-            f"TPipe<{self.flag_base}, Direction::DIR_{direction}, {self.slot_size}, {self.depth}, "
-            f"{local_slots}, {'true' if self.nosplit else 'false'}>"
-        )
-        buffers = [self.consumer_buffer(each) or "0" for each in (C2V, V2C)]
-        arguments = cpp.arguments(["nullptr" if ring is None else _start_of(cpp, ring), *buffers])
-        cpp.line(f"{spelled} {cpp.variable(handle, 'fifo')}({arguments});")
-
-
-def _start_of(cpp: Writer, ring: SSAValue[Any]) -> Expr:
-    if ring not in cpp.views and not isinstance(ring.type, ViewType):
-        return cpp[ring]
-    view = cpp.views.get(ring) or ring.type.view_of(cpp, ring)
-    return view.base + view.offset
-
 
 class InitializeL2LPipe(InternalInit):
     """A FIFO on A5 whose producer writes straight into the consumer's local slots."""
@@ -182,8 +153,6 @@ class InternalTransfer(Transfer):
     so that other pipes are ordered around it, but work on its own pipe needs no barrier against it.
     """
 
-    call: ClassVar[str]
-
     @property
     def handle(self) -> SSAValue:
         return getattr(self, "pipe_handle")  # type: ignore[no-any-return]  # noqa: B009
@@ -234,16 +203,6 @@ class InternalTransfer(Transfer):
             raise self.error(f"must be inside a {core} kernel function or section")
         super().check_context(arch)
 
-    def setting(self) -> str:
-        """The last template argument."""
-        return f"TileSplitAxis::TILE_{SPLITS[self.split]}"
-
-    def emit(self, cpp: Writer) -> None:
-        payload, subblock = self.payload, self.subblock
-        types = [cpp.type_of(value) for value in (self.handle, payload) if value is not None]
-        index = None if subblock is None else cast("int32_t", cpp[subblock])
-        cpp.call(self.call, self.handle, payload, index, template=[*types, self.setting()])
-
 
 _HAND_OVER = (
     "($tile, $pipe_handle : type(tile, pipe_handle)) props(split)"
@@ -259,7 +218,6 @@ class TAlloc(InternalTransfer):
     pipe_handle = Operand(PIPE_HANDLE)
 
     syntax = "($entry, $pipe_handle : type(entry, pipe_handle)) props(split)attr-dict"
-    call = "TALLOC"
     produces = True
 
     def rebound(self) -> SSAValue:
@@ -275,17 +233,12 @@ class TPush(InternalTransfer):
     aiv_subblockid = OptionalOperand(INTEGER)
 
     syntax = _HAND_OVER
-    call = "TPUSH"
     produces = hands_over = True
 
     def phases(self, arch: Arch) -> Sequence[Phase]:
         epilogue = self.init.acc_push_epilogue
         scales = () if epilogue is None else epilogue.tiles_read_by(self)
         return (Phase(_PUSH_PIPES[self.direction], reads=[self.tile, *scales], signal=not self.copies()),)
-
-    def setting(self) -> str:
-        epilogue = self.init.acc_push_epilogue
-        return super().setting() if epilogue is None else epilogue.spelled
 
 
 class TPop(InternalTransfer):
@@ -297,7 +250,6 @@ class TPop(InternalTransfer):
     aiv_subblockid = OptionalOperand(INTEGER)
 
     syntax = _HAND_OVER
-    call = "TPOP"
     produces, hands_over = False, True
 
     def rebound(self) -> SSAValue:
@@ -316,7 +268,6 @@ class TFree(InternalTransfer):
     pipe_handle = Operand(PIPE_HANDLE)
 
     syntax = "($(entry, pipe_handle) : type(entry, pipe_handle)) props(split)attr-dict"
-    call = "TFREE"
     produces = False
 
     def phases(self, arch: Arch) -> Sequence[Phase]:
@@ -342,39 +293,3 @@ class DeclareGlobal(PtoOp):
     def check(self, arch: Arch) -> None:
         if self.strides is not None and len(self.strides) != len(self.entry.type.shape):
             raise self.error(f"expects one stride for each axis of {self.entry.type}")
-
-    def _ring(self) -> SSAValue[Any] | None:
-        steps = (op for op in users(self.entry) if isinstance(op, InternalTransfer))
-        return next((op.init.gm_ring for op in steps), None)
-
-    def emit(self, cpp: Writer) -> None:
-        entry, ring = self.entry.type, self._ring()
-        slot = None
-        if ring is not None and (ring in cpp.views or defining_op(ring) is None):
-            slot = ring.type.view_of(cpp, ring)
-        if slot is None and None in entry.shape:
-            raise self.error("needs static extents, since it does not follow a ring that has them")
-        if slot is None and ring is not None and self.strides is None:
-            raise self.error("must come after the view that is its FIFO's ring, to take its strides")
-        view = self._described(slot)
-        shape, strides = padded(view)
-        steps = [None] * VIEW_RANK if self.strides is None else [step.integer for step in strides]
-        extents = (1,) * (VIEW_RANK - len(entry.shape)) + entry.shape
-        cpp.types[self.entry] = spelled = entry.spelled(extents, steps, view.layout)
-        sizes = f", {{{', '.join(map(str, shape))}}}" if None in extents else ""
-        cpp.line(f"{spelled} {cpp.variable(self.entry, 'slot')}(nullptr{sizes});")
-        view.base = cpp.member(self.entry, "data()")
-        cpp.views[self.entry] = view
-
-    def _described(self, slot: View | None) -> View:
-        """Without a ring, the entry is dense."""
-        declared: Any = self.entry.type.shape
-        if slot is None:
-            shape = list(map(index_literal, declared))
-            dense = [index_literal(prod(declared[axis + 1 :])) for axis in range(len(declared))]
-            slot = View(Expr("nullptr"), index_literal(0), shape, dense, "nd")
-        shape = [slot.shape[axis] if n is None else index_literal(n) for axis, n in enumerate(declared)]
-        strides = (
-            slot.strides if self.strides is None else list(map(index_literal, self.strides.get_values()))
-        )
-        return View(slot.base, index_literal(0), shape, strides, slot.layout)

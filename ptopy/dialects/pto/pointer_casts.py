@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer, cast
 from ptopy.dialects.constraints import I64, INTEGER
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.types import PtrType
@@ -21,22 +20,13 @@ class PointerCast(PtoOp):
         None means that it may point anywhere in its space.
         """
         source, result = self.inputs[0], self.results[0].type
-        if isinstance(maker := defining_op(source), PointerCast) and _is_whole_address(source):
+        if isinstance(maker := defining_op(source), PointerCast) and is_whole_address(source):
             source = maker.inputs[0]
         known = isinstance(result, PtrType) and isinstance(source.type, PtrType)
         return source if known and source.type.space is result.space else None  # type: ignore[attr-defined]
 
-    def emit(self, cpp: Writer) -> None:
-        source, result = self.inputs[0], self.results[0]
-        expr = cpp.typed(source)
-        # C++ casts only between a pointer and an integer of its own width.
-        if not all(isinstance(v.type, PtrType) or _is_whole_address(v) for v in (source, result)):
-            narrow = dtype_of(source.type)
-            expr = cast("uint64_t", cast(f"uint{narrow.size * 8}_t", expr) if narrow else expr)
-        cpp.define(result, cast(cpp.type_of(result), expr))
 
-
-def _is_whole_address(value: SSAValue) -> bool:
+def is_whole_address(value: SSAValue) -> bool:
     dtype = dtype_of(value.type)
     return dtype is not None and dtype.bits == 64
 

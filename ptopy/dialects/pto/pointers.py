@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, Writer
-from ptopy.backend.cpp.expr import POSTFIX
 from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
@@ -27,9 +25,6 @@ class AddPtr(PtoOp):
     def aliased(self) -> SSAValue:
         return self.ptr
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.define(self.result, cpp[self.ptr] + cpp[self.offset])
-
 
 class ScalarAccess(PtoOp):
     """One element, read or written by the scalar unit."""
@@ -44,14 +39,8 @@ class ScalarAccess(PtoOp):
     def core(self, arch: Arch) -> Core | None:
         return self.ptr.type.space.core
 
-    def element(self, cpp: Writer) -> Expr:
-        return Expr(f"{cpp[self.ptr].within(POSTFIX)}[{cpp[self.offset]}]", POSTFIX)
 
-
-class LoadScalar(ScalarAccess):
-    """ptr[offset]"""
-
-    name = "pto.load_scalar"
+class ScalarLoad(ScalarAccess):
     ptr = Operand(PTR, READ)
     offset = Operand(INDEX)
     value = Result(SCALAR)
@@ -59,14 +48,14 @@ class LoadScalar(ScalarAccess):
     syntax = " $ptr[$offset] attr-dict : bare_type(ptr) -> type(value)"
     removable = True
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.declare(self.value, self.element(cpp))
+
+class LoadScalar(ScalarLoad):
+    """ptr[offset]"""
+
+    name = "pto.load_scalar"
 
 
-class StoreScalar(ScalarAccess):
-    """ptr[offset] = value"""
-
-    name = "pto.store_scalar"
+class ScalarStore(ScalarAccess):
     ptr = Operand(PTR, WRITE)
     offset = Operand(INDEX)
     value = Operand(SCALAR)
@@ -76,17 +65,20 @@ class StoreScalar(ScalarAccess):
     def dirties_cache(self) -> bool:
         return self.ptr.type.space is Space.GM
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.line(f"{self.element(cpp)} = {cpp[self.value]};")
+
+class StoreScalar(ScalarStore):
+    """ptr[offset] = value"""
+
+    name = "pto.store_scalar"
 
 
-class Load(LoadScalar):
+class Load(ScalarLoad):
     """`load_scalar` under the name that PTOAS 0.64 gave it."""
 
     name = "pto.load"
 
 
-class Store(StoreScalar):
+class Store(ScalarStore):
     """`store_scalar` under the name that PTOAS 0.64 gave it."""
 
     name = "pto.store"

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue, TypeAttribute
 
-from ptopy.backend.cpp import Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import F32
 from ptopy.dialects.pto.base import TILE, PtoOp
@@ -14,7 +13,7 @@ from ptopy.dialects.pto.fifo import C2V, PipeInit, Transfer, init_with_id, no_un
 from ptopy.dialects.pto.frontend_pipes import check_placed_on
 from ptopy.dialects.pto.rules import dtypes, in_space
 from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileType
-from ptopy.dialects.pto.types import camel, parse_choice
+from ptopy.dialects.pto.types import parse_choice
 from ptopy.ir import INT32, READ, Interned, Kind, Op, Operand, OptionalProp, Prop
 from ptopy.ir.verifier import names_a5_device
 from ptopy.target import A5, Arch, Core, Pipe, Space
@@ -25,23 +24,23 @@ if TYPE_CHECKING:
 # The block layout and box layout of the popped tile.
 LAYOUTS = {"nz2nd": (ROW_MAJOR, NONE_BOX), "nz2dn": (COL_MAJOR, NONE_BOX), "nz2nz": (COL_MAJOR, ROW_MAJOR)}
 
-# The library's name, the acc element types and the popped ones.
+# The acc element types and the popped ones.
 _MODES = {
-    "no_convert": ("NoQuant", "f32 i32 si32", "f32 i32 si32"),
-    "f32_f16": ("F322F16", "f32", "f16"),
-    "f32_bf16": ("F322BF16", "f32", "bf16"),
-    "req8_scalar": ("REQ8", "i32 si32", "si8 ui8"),
-    "req8_vec": ("VREQ8", "i32 si32", "si8"),
-    "deqf16_scalar": ("DEQF16", "i32 si32", "f16"),
-    "deqf16_vec": ("VDEQF16", "i32 si32", "f16"),
-    "qf322b8_pre_scalar": ("QF322B8_PRE", "f32", "si8 ui8"),
-    "qf322b8_pre_vec": ("VQF322B8_PRE", "f32", "si8"),
-    "qf322f16_pre_scalar": ("QF322F16_PRE", "f32", "f16"),
-    "qf322bf16_pre_scalar": ("QF322BF16_PRE", "f32", "bf16"),
-    "qs322bf16_pre_scalar": ("QS322BF16_PRE", "i32 si32", "bf16"),
-    "qs322bf16_pre_vec": ("VQS322BF16_PRE", "i32 si32", "bf16"),
-    "qf322hif8_pre_scalar": ("QF322HIF8_PRE", "f32", "!pto.hif8"),
-    "qf322fp8_pre_scalar": ("QF322FP8_PRE", "f32", "f8E4M3FN"),
+    "no_convert": ("f32 i32 si32", "f32 i32 si32"),
+    "f32_f16": ("f32", "f16"),
+    "f32_bf16": ("f32", "bf16"),
+    "req8_scalar": ("i32 si32", "si8 ui8"),
+    "req8_vec": ("i32 si32", "si8"),
+    "deqf16_scalar": ("i32 si32", "f16"),
+    "deqf16_vec": ("i32 si32", "f16"),
+    "qf322b8_pre_scalar": ("f32", "si8 ui8"),
+    "qf322b8_pre_vec": ("f32", "si8"),
+    "qf322f16_pre_scalar": ("f32", "f16"),
+    "qf322bf16_pre_scalar": ("f32", "bf16"),
+    "qs322bf16_pre_scalar": ("i32 si32", "bf16"),
+    "qs322bf16_pre_vec": ("i32 si32", "bf16"),
+    "qf322hif8_pre_scalar": ("f32", "!pto.hif8"),
+    "qf322fp8_pre_scalar": ("f32", "f8E4M3FN"),
 }
 _A5_MODES = ("qs322bf16", "qf322hif8", "qf322fp8")
 _CHOICES = {"layout": LAYOUTS, "quant": _MODES, "relu": ("no_relu", "normal_relu")}
@@ -60,17 +59,12 @@ class Epilogue(Interned):
     layout: str
     quant: str
     relu: str
-    spelled: str
     sources: list[str]
     targets: list[str]
 
     def derive(self) -> dict[str, Any]:
-        layout, quant, relu = self.data
-        mode, sources, targets = _MODES[quant]
-        spelled = (
-            f"FixpipeParams<LayoutMode_t::{layout.upper()}, QuantMode_t::{mode}, ReluPreMode::{camel(relu)}>"
-        )
-        derived = {"spelled": spelled, "sources": sources.split(), "targets": targets.split()}
+        sources, targets = _MODES[self.data[1]]
+        derived = {"sources": sources.split(), "targets": targets.split()}
         return dict(zip(_CHOICES, self.data, strict=True)) | derived
 
     @classmethod
@@ -167,11 +161,6 @@ class SetQuantScalar(SetQuant):
     syntax = "($scale : type(scale)) props(id)attr-dict"
     rules = [no_unsupported_settings]
 
-    def emit(self, cpp: Writer) -> None:
-        if self.out_type is None:
-            raise self.error("has no element type yet", "run pto-rematerialize-fixpipe-vector-quant first")
-        cpp.call("SET_QUANT_SCALAR", self.scale, template=[cpp.type(self.out_type)])
-
 
 class SetQuantVector(SetQuant):
     """Point the fixpipe at a tile with one scale for each column."""
@@ -187,6 +176,3 @@ class SetQuantVector(SetQuant):
         device = _device(self, arch)
         dtypes("scaling_tile", "f16 bf16 f32" if device.is_a5 else "i64 ui64")(self, device)
         super().check_context(arch)
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.call("SET_QUANT_VECTOR", self.scaling_tile)

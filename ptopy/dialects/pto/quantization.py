@@ -5,10 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.ir import SSAValue
-
-from ptopy.backend.cpp import Expr, Writer
-from ptopy.backend.cpp.expr import unary
 from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.layout_rules import layouts
@@ -95,13 +91,6 @@ class TQuant(TileOp):
         if not arch.is_a5:
             phases[0].writes = [*phases[0].writes, self.src]
         return phases
-
-    def template(self, cpp: Writer) -> list[str]:
-        return [f"pto::QuantType::{self.quant_type}"]
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | None]:
-        offset = None if self.offset is None else unary("&", cpp[self.offset])
-        return self.dst, self.src, self.fp, self.tmp, offset
 
 
 class TDequant(TileOp):

@@ -8,8 +8,6 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, Writer
-from ptopy.backend.cpp.expr import unary
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.mx import GROUP, dense_rows, holds_bytes, round_up, static_shapes
@@ -21,17 +19,17 @@ from ptopy.target import Arch, Space
 
 _REGISTER_BYTES = 256
 _TILES = "src dst exp max scaling exp_zz"
-# By quant_type: the library's name for it, and the element types.
+# By quant_type: the element types.
 _FORMATS = {
-    "MXFP8": ("MxFp8E4M3", [dtypes("src", "f32 f16 bf16"), dtypes("dst", "i8 ui8")]),
-    "MXFP4_E2M1": ("MxFp4E2M1", [dtypes("src", "f16 bf16"), dtypes("dst", "!pto.f4E2M1x2")]),
+    "MXFP8": [dtypes("src", "f32 f16 bf16"), dtypes("dst", "i8 ui8")],
+    "MXFP4_E2M1": [dtypes("src", "f16 bf16"), dtypes("dst", "!pto.f4E2M1x2")],
 }
 
 
 def _options(op: TQuantMx, arch: Arch) -> None:
     if op.quant_type not in _FORMATS:
         raise op.error(f"expects quant_type to be MXFP8 or MXFP4_E2M1, got {op.quant_type}", "use pto.tquant")
-    for rule in _FORMATS[op.quant_type][1]:
+    for rule in _FORMATS[op.quant_type]:
         rule(op, arch)
     if op.interleave and op.axis != 0:
         raise op.error("expects interleave only with grpAxis axis0")
@@ -142,7 +140,6 @@ class TQuantMx(TileOp):
     grp_axis = Prop(Enum[str]("mx_group_axis"), "axis1", key="grpAxis")
     interleave = Prop(BOOL, False)
 
-    call = "TQUANT"
     outs = "dst exp max scaling exp_zz"
     prints_defaults = True
     in_place = False
@@ -176,12 +173,3 @@ class TQuantMx(TileOp):
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         return list(combinations(self.inputs, 2))
-
-    def template(self, cpp: Writer) -> list[object]:
-        if self.store_mode is not None:
-            return [f"pto::QuantType::{self.quant_type}", f"pto::VecStoreMode::{self.store_mode.upper()}"]
-        algorithm = f"pto::MxQuantAlg::{self.quant_scale_alg.title()}{_FORMATS[self.quant_type][0]}"
-        return [self.axis, algorithm, *(["true"] if self.interleave else [])]
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr]:
-        return self.dst, self.src, *(unary("&", cpp[tile]) for tile in self.inputs[2:])

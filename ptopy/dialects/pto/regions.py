@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import ANY, check_types, types_text
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.sections import check_plain_body, parse_body, print_body, running_core
@@ -77,9 +76,6 @@ class SimtSection(PtoOp):
 
     def phases(self, arch: Arch) -> Sequence[Phase]:
         return [as_one_instruction(self, arch)]
-
-    def emit(self, cpp: Writer) -> None:
-        raise self.error("has no C++ form", "only the vpto backend compiles SIMT code")
 
 
 class FusionRegion(Op):

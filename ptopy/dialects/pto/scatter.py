@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.gather import MASK_PATTERNS, SCALAR_ROUND_TRIP, WORDS, MaskableOp
 from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, on_a3, row_major, same_dtype
@@ -80,11 +79,6 @@ class TScatter(MaskableOp):
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         return SCALAR_ROUND_TRIP if self._is_macro(arch) else ()
-
-    def template(self, cpp: Writer) -> Sequence[object]:
-        if self.axis is None:
-            return ()
-        return f"pto::MaskPattern::{self.mask_pattern}", f"pto::ScatterAxis::SCATTER_{self.axis.upper()}"
 
 
 class TGatherB(TileOp):

@@ -1,17 +1,15 @@
-"""Which core runs what: sections, kernel kinds, and the guards that they become."""
+"""Which core runs what: sections and kernel kinds."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from xdsl.ir import Block, Region
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import KERNEL_KIND
-from ptopy.ir import Op, append, detach, erase, move_before, new_block, ops_in, walk
+from ptopy.ir import Op, append, detach, erase, move_before, new_block, ops_in
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Core
 
@@ -19,7 +17,6 @@ if TYPE_CHECKING:
     from xdsl.printer import Printer
 
 KIND_ATTRIBUTE = "pto.kernel_kind"
-MACROS = {Core.CUBE: "__DAV_CUBE__", Core.VECTOR: "__DAV_VEC__"}
 
 
 def own_kind(op: Op) -> Core | None:
@@ -43,30 +40,11 @@ def running_core(op: Op | None) -> Core | None:
     return None
 
 
-@contextmanager
-def guard(cpp: Writer, core: Core) -> Iterator[None]:
-    """Code that only this kind of core compiles."""
-    cpp.directive(f"#if defined({MACROS[core]})")
-    if core is Core.VECTOR:
-        cpp.line("set_mask_norm();")
-        cpp.line("set_vector_mask(-1, -1);")
-    yield
-    cpp.directive(f"#endif // {MACROS[core]}")
-
-
 def is_for_first_core(arch: Arch, ops: Sequence[Op]) -> bool:
     """Whether this Vector code has a FIFO for the first core alone, and does not see to that itself."""
     candidates = [op for op in ops if isinstance(op, PtoOp)] if arch.is_a5 else []
     has_such_fifo = any(op.uses_one_subblock(arch) for op in candidates)
     return has_such_fifo and not any(op.asks_subblock for op in candidates)
-
-
-@contextmanager
-def subblock_guard(cpp: Writer, core: Core, ops: Sequence[Op]) -> Iterator[None]:
-    """Keeps the second Vector core out of code whose FIFO serves the first alone."""
-    first_only = core is Core.VECTOR and is_for_first_core(cpp.arch, ops)
-    with cpp.braces("if (get_subblockid() == 0)") if first_only else nullcontext():
-        yield
 
 
 def parse_body(parsed: Parsed) -> None:
@@ -122,10 +100,6 @@ class Section(PlainRegion):
 
     def core(self, arch: Arch) -> Core:
         return self.kind
-
-    def emit(self, cpp: Writer) -> None:
-        with guard(cpp, self.kind), subblock_guard(cpp, self.kind, walk(self)):
-            cpp.block(self.body)
 
 
 class CubeSection(Section):

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, Writer
 from ptopy.dialects.constraints import INTEGER, MERGE_COUNTS
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.rules import dtypes, in_space, overrun, row_major, same_dtype, types_of
@@ -184,13 +183,3 @@ class TMrgSort(TileOp):
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         return [(Pipe.V, Pipe.S, 0)] if self.exhausted else []
-
-    def template(self, cpp: Writer) -> Sequence[object]:
-        if self.block_len is not None:
-            return ()
-        if self.tmp is None:
-            raise self.error("has no tmp tile", "run the whole pipeline first: -p pto-lower")
-        return [*map(cpp.type_of, (self.dst, self.tmp, *self.srcs)), str(self.exhausted).lower()]
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | str | None]:
-        return self.dst, self.excuted, self.tmp, *self.srcs, self.block_len

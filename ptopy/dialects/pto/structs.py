@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING, Any
 from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import Attribute, TypeAttribute
 
-from ptopy.backend.cpp import Expr, Writer
-from ptopy.backend.cpp.expr import POSTFIX, UNARY
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.arrays import DeclareOnStack
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.ir import I64, Constraint, Interned, Kind, Operand, Prop, Result, same_type, text_of
-from ptopy.target import DTYPES, Arch
+from ptopy.target import Arch
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser, Parser
@@ -52,21 +50,6 @@ class StructType(Interned, TypeAttribute):
     def parameter_text(self) -> str:
         return f"<{', '.join(map(str, self.fields))}>"
 
-    def _mangled(self) -> str:
-        """From the IR's spelling, so that two types never share a name."""
-        return "_".join(f if isinstance(f, str) else f"S_{f._mangled()}_E" for f in self.fields)
-
-    def define(self, cpp: Writer) -> str:
-        """Define the C++ struct, after those inside it, and return its name."""
-        name = f"PtoStruct_{self._mangled()}"
-        types = [DTYPES[f].cpp if isinstance(f, str) else f.define(cpp) for f in self.fields]
-        members = "".join(f"  {type_} f{index};\n" for index, type_ in enumerate(types))
-        cpp.preamble[name] = f"struct {name} {{\n{members}}};"
-        return name
-
-    def cpp(self, cpp: Writer) -> str:
-        return f"{self.define(cpp)}*"
-
 
 class _Path(Kind[tuple[int, ...]]):
     def accepts(self, attribute: Attribute) -> bool:
@@ -100,11 +83,6 @@ class DeclareStruct(DeclareOnStack):
 
     syntax = "attr-dict -> type(s)"
 
-    def emit(self, cpp: Writer) -> None:
-        name = cpp.variable(self.s, "record")
-        cpp.line(f"{self.s.type.define(cpp)} {name};")
-        cpp.bind(self.s, Expr(f"&{name}", UNARY))
-
 
 class StructAccess(PtoOp):
     """`path` is one field index for each level, and ends at a scalar."""
@@ -127,11 +105,6 @@ class StructAccess(PtoOp):
         if (found := text_of((*self.inputs, *self.results)[1].type)) != reached:
             raise self.error(f"expects value to have the type of the field, {reached}, got {found}")
 
-    def member(self, cpp: Writer) -> Expr:
-        address = cpp[self.s].text
-        start = f"{address[1:]}." if address.startswith("&") else f"{address}->"
-        return Expr(start + ".".join(f"f{index}" for index in self.path), POSTFIX)
-
 
 class StructGet(StructAccess):
     """The field at a path."""
@@ -142,9 +115,6 @@ class StructGet(StructAccess):
     syntax = " $s $path attr-dict : type(s) -> type(value)"
     removable = True
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.declare(self.value, self.member(cpp))
-
 
 class StructSet(StructAccess):
     """Change the field at a path."""
@@ -154,6 +124,3 @@ class StructSet(StructAccess):
     value = Operand(ANY)
 
     syntax = " $s $path, $value attr-dict : type(s), type(value)"
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.line(f"{self.member(cpp)} = {cpp[self.value]};")

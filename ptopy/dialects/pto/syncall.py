@@ -5,18 +5,14 @@ from __future__ import annotations
 from math import prod
 from typing import Any
 
-from ptopy.backend.cpp import Expr, View, Writer
-from ptopy.backend.cpp.expr import index_literal
 from ptopy.dialects.constraints import I32
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, PtoOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space
-from ptopy.dialects.pto.types import PtrType, TensorViewType, padded
 from ptopy.ir import READ_WRITE, OptionalOperand, Prop
 from ptopy.target import Arch, Core, Pipe, Space
 
-_WORKSPACE_WORDS = 16  # one cache line
-_CORE_TYPES = {"aiv_only": "AIVOnly", "aic_only": "AICOnly", "mix": "Mix"}
+WORKSPACE_WORDS = 16  # one cache line
 
 
 class SyncAll(PtoOp):
@@ -43,9 +39,9 @@ class SyncAll(PtoOp):
             raise self.error("expects a gm_workspace in soft mode")
         super().check(arch)
         shape: Any = getattr(self.gm_workspace.type, "shape", (None,))
-        if None not in shape and prod(shape) < _WORKSPACE_WORDS:
+        if None not in shape and prod(shape) < WORKSPACE_WORDS:
             raise self.error(
-                f"expects gm_workspace to hold at least {_WORKSPACE_WORDS} i32, got {prod(shape)}"
+                f"expects gm_workspace to hold at least {WORKSPACE_WORDS} i32, got {prod(shape)}"
             )
 
     def pipe(self, arch: Arch) -> Pipe | None:
@@ -54,23 +50,3 @@ class SyncAll(PtoOp):
     def core(self, arch: Arch) -> Core | None:
         """The library leaves out the cores that take no part."""
         return None
-
-    def emit(self, cpp: Writer) -> None:
-        cores, workspace = f"SyncCoreType::{_CORE_TYPES[self.core_type]}", self.gm_workspace
-        if workspace is None:
-            cpp.call("SYNCALL", template=[cores])
-            return
-        view = _as_view(cpp, cpp[workspace]) if isinstance(workspace.type, PtrType) else workspace
-        used = "0" if self.used_cores is None else self.used_cores
-        cpp.call("SYNCALL", view, used, template=["SyncAllMode::Soft", cores])
-
-
-def _as_view(cpp: Writer, pointer: Expr) -> str:
-    """Declare the workspace behind a pointer, since the library takes it by reference."""
-    line = View(pointer, index_literal(0), [index_literal(_WORKSPACE_WORDS)], [index_literal(1)], "nd")
-    shape, strides = ([number.integer for number in part] for part in padded(line))
-    name = cpp.names.fresh("workspace")
-    cpp.line(
-        f"{TensorViewType(((_WORKSPACE_WORDS,), 'i32')).spelled(shape, strides, 'nd')} {name}({pointer});"
-    )
-    return name

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import TILE, VIEW, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.gather import BYTE_FLOATS, SCALAR_ROUND_TRIP, WORDS
@@ -71,12 +70,6 @@ class TableTransfer(TileOp):
         if not self.by_rows and not all(map(may_equal, idx.valid_shape, self.tile.type.valid_shape)):
             wanted = shape_text(self.tile.type.valid_shape)
             raise self.error(f"expects idx to have the valid shape {wanted} for coalesce = elem, got {found}")
-
-    def emit(self, cpp: Writer) -> None:
-        table: Any = next(value for value in self.inputs if VIEW.accepts(value.type))
-        if (layout := table.type.view_of(cpp, table).layout) != "nd":
-            raise self.error(f"expects mem to have the layout nd, got {layout}")
-        super().emit(cpp)
 
 
 class MGather(TableTransfer):
@@ -146,10 +139,6 @@ class MGather(TableTransfer):
             return SCALAR_ROUND_TRIP if self.is_one_element else ()
         return _A3_EVENTS + ([(Pipe.MTE2, Pipe.V, 0), (Pipe.MTE2, Pipe.MTE3, 0)] if self.by_rows else [])
 
-    def template(self, cpp: Writer) -> Sequence[object]:
-        outside = [] if self.gather_oob == "undefined" else [f"pto::GatherOOB::{self.gather_oob.title()}"]
-        return [f"pto::Coalesce::{self.coalesce.title()}", *outside]
-
 
 class MScatter(TableTransfer):
     """`mem[idx[i], :] = src[i, :]` by rows, or `mem.flat[idx[i, j]] = src[i, j]` by elements."""
@@ -184,19 +173,16 @@ class MScatter(TableTransfer):
         keys = [prop.key for name, prop in self.prop_fields.items() if getattr(self, name) != prop.default]
         printer.print_string(f" {{{', '.join(f'{key} = {self.properties[key]}' for key in keys)}}}")
 
-    def _options(self) -> list[str]:
-        """The template arguments after the first, without the trailing defaults."""
-        options = [
-            f"pto::ScatterAtomicOp::{self.scatter_atomic_op.title()}",
-            f"pto::ScatterOOB::{self.scatter_oob.title()}",
-        ]
+    @property
+    def stated_options(self) -> int:
+        """How many of its atomic op, bounds and conflict settings are left without the trailing defaults."""
         if self.scatter_conflict is not None:
-            return [*options, f"pto::ScatterConflict::{self.scatter_conflict.title()}"]
-        return options[: 2 if self.scatter_oob != "undefined" else int(self.scatter_atomic_op != "none")]
+            return 3
+        return 2 if self.scatter_oob != "undefined" else int(self.scatter_atomic_op != "none")
 
     def check(self, arch: Arch) -> None:
         super().check(arch)
-        if self.coalesce is None and self._options():
+        if self.coalesce is None and self.stated_options:
             raise self.error("expects coalesce along with scatterAtomicOp, scatterOob or scatterConflict")
         if self.scatter_conflict is not None and not arch.is_a5:
             raise self.error(f"expects scatterConflict only on A5, but the target is {arch}")
@@ -215,8 +201,3 @@ class MScatter(TableTransfer):
         if arch.is_a5:
             return SCALAR_ROUND_TRIP if self.is_one_element else ()
         return _A3_EVENTS + ([(Pipe.MTE3, Pipe.V, 0), (Pipe.MTE3, Pipe.MTE2, 0)] if self.by_rows else [])
-
-    def template(self, cpp: Writer) -> Sequence[object]:
-        if self.coalesce is None and self.by_rows:
-            return ()
-        return [f"pto::Coalesce::{'Row' if self.by_rows else 'Elem'}", *self._options()]

@@ -1,4 +1,4 @@
-"""The type of a tile: its two spellings, its geometry and its C++ alias."""
+"""The type of a tile: its two spellings and its geometry."""
 
 from __future__ import annotations
 
@@ -6,18 +6,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 
-from ptopy.backend.cpp import Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.types import (
     BufferType,
-    camel,
     parse_choice,
     parse_dtype,
     parse_shaped,
     parse_space,
     shape_text,
 )
-from ptopy.target import DTYPES, Space
+from ptopy.target import Space
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
@@ -56,8 +54,6 @@ class TileType(BufferType):
     shape: tuple[int, int]
     valid_shape: tuple[int | None, int | None]
     size: int  # in bytes
-    alias: str
-    alias_definition: str
 
     @classmethod
     def of(cls, space: Space, dtype: str, rows: int, cols: int, **options: Any) -> Self:
@@ -72,13 +68,10 @@ class TileType(BufferType):
         vars(self).update(zip(_TILE_FIELDS, self.data, strict=True), space=Space(self.data[0]))
         major, minor = (self.rows, self.cols) if self.blayout == ROW_MAJOR else (self.cols, self.rows)
         spare = major - 1 if COMPACT_MODES[self.compact] == "row_plus_one" else 0
-        alias = self._alias()
         return {
             "shape": (self.rows, self.cols),
             "valid_shape": (self.valid_rows, self.valid_cols),
             "size": (major * minor + spare) * self.element_size,
-            "alias": alias,
-            "alias_definition": f"using {alias} = {self._spelled()};",
         }
 
     @property
@@ -172,44 +165,6 @@ class TileType(BufferType):
             f"{key}={value}" for key, usual in _TILE_OPTIONS.items() if (value := vars(self)[key]) != usual
         ]
         return f"<{', '.join(parts)}>"
-
-    # C++
-
-    def cpp(self, cpp: Writer) -> str:
-        cpp.preamble[self.alias] = self.alias_definition
-        return self.alias
-
-    def _alias(self) -> str:
-        """A name that depends on the type alone, so that files can share a translation unit."""
-        dtype = self.dtype.removeprefix("!pto.")
-        parts = [f"{camel(self.space)}{dtype[0].upper()}{dtype[1:]}", f"{self.rows}x{self.cols}"]
-        valid = (self.valid_rows, self.valid_cols)
-        if valid != (self.rows, self.cols):
-            parts.append("Dyn" if valid == (None, None) else f"Valid{shape_text(valid).replace('?', 'N')}")
-        # The library's names for layouts: N is column order and Z is row order.
-        outer, inner = (
-            ("Z" if self.blayout == ROW_MAJOR else "N"),
-            ("Z" if self.slayout == ROW_MAJOR else "N"),
-        )
-        parts.append(outer + inner if self.is_boxed else "DN" if outer == "N" else "")
-        parts.append(f"F{self.fractal}" if self.fractal != (1024 if self.space is Space.ACC else 512) else "")
-        parts.append(f"Pad{camel(PADS[self.pad])}" if self.pad else "")
-        parts.append(camel(COMPACT_MODES[self.compact]) if self.compact else "")
-        return "_".join(filter(None, parts))
-
-    def _spelled(self) -> str:
-        down, across = self.library_units
-        valid = ", ".join(
-            str(-1 if extent is None else extent * units)
-            for extent, units in ((self.valid_rows, down), (self.valid_cols, across))
-        )
-        side = "ScaleLeft" if self.blayout == ROW_MAJOR else "ScaleRight"
-        kind = side if self.holds_mx_scales else camel(self.space)
-        return (
-            f"Tile<TileType::{kind}, {DTYPES[self.dtype].cpp}, {self.rows * down}, {self.cols * across}, "
-            f"BLayout::{camel(self.blayout)}, {valid}, SLayout::{camel(self.slayout)}, {self.fractal}, "
-            f"PadValue::{camel(PADS[self.pad])}, CompactMode::{camel(COMPACT_MODES[self.compact])}>"
-        )
 
 
 def _parse_tile_entry(parser: AttrParser, key: str, fields: dict[str, Any]) -> None:

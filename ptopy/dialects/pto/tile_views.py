@@ -7,13 +7,10 @@ from typing import TYPE_CHECKING, Any
 from xdsl.dialects.builtin import ArrayAttr, IntegerAttr
 from xdsl.ir import Attribute, SSAValue
 
-from ptopy.backend.cpp import Writer
-from ptopy.backend.cpp.expr import cast
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import TILE, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.pto.tile_type import COL_MAJOR
-from ptopy.dialects.pto.tiles import declare_tile, valid_extent
 from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import Kind, Operand, Operands, OptionalOperand, Prop, Result, constant_of, dtype_of, int_attr
 from ptopy.ir.format import Parsed
@@ -142,9 +139,6 @@ class TReshape(Reinterpretation):
             raise self.error("cannot reshape between boxed and non-boxed layouts")
         super().check(arch)
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.call("TRESHAPE", declare_tile(cpp, self.result), self.src)
-
 
 class Bitcast(Reinterpretation):
     """The same bytes under another element type."""
@@ -168,7 +162,3 @@ class Bitcast(Reinterpretation):
             raise self.error(f"expects another element type than the source's, {source.dtype}", note)
         if result is not (wanted := source.replace(dtype=result.dtype)):
             raise self.error(f"changes the element type alone, so it expects {wanted}, got {result}", note)
-
-    def emit(self, cpp: Writer) -> None:
-        name = declare_tile(cpp, self.result, [valid_extent(cpp, self.src, axis) for axis in (0, 1)])
-        cpp.call("TASSIGN", name, cast("uint64_t", cpp.member(self.src, "data()")))

@@ -7,13 +7,11 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, Writer, binary
-from ptopy.backend.cpp.expr import cast, index_literal
 from ptopy.dialects.constraints import I64, INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TILE, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
-from ptopy.dialects.pto.types import PtrType, ViewType, shape_text
+from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import Op, Operand, OptionalOperand, Result, constant_of
 from ptopy.target import Arch, Space
 
@@ -21,37 +19,7 @@ IMPLICIT_SCRATCH = "pto.implicit_scratch"  # marks a tile that the compiler has 
 VIEW_SEMANTICS = "pto.view_semantics"  # marks a tile that was a subview: its shape gives strides, not storage
 
 _AXES = ("valid_row", "valid_col")
-_VALID_GETTERS = ("GetValidRow()", "GetValidCol()")
 _BLOCK_BYTES = 32
-
-
-def declare_tile(
-    cpp: Writer, value: SSAValue[TileType], valid: Sequence[SSAValue | Expr | None] = (None, None)
-) -> str:
-    """Declare an unbound tile. A dynamic extent that is not given starts as the whole extent."""
-    tile = value.type
-    dynamic = [
-        (index_literal(whole) if given is None else given if isinstance(given, Expr) else cpp[given])
-        * index_literal(units)
-        for static, given, whole, units in zip(
-            tile.valid_shape, valid, tile.shape, tile.library_units, strict=True
-        )
-        if static is None
-    ]
-    arguments = f"({cpp.arguments(dynamic)})" if dynamic else ""
-    name = cpp.variable(value, "tile")
-    cpp.line(f"{tile.cpp(cpp)} {name}{arguments};")
-    return name
-
-
-def in_library_units(cpp: Writer, tile: TileType, row: SSAValue, col: SSAValue) -> tuple[Expr, Expr]:
-    down, across = tile.library_units
-    return cpp[row] * index_literal(down), cpp[col] * index_literal(across)
-
-
-def valid_extent(cpp: Writer, value: SSAValue[TileType], axis: int) -> Expr:
-    asked, units = cpp.member(value, _VALID_GETTERS[axis]), value.type.library_units[axis]
-    return asked if units == 1 else binary(asked, "/", index_literal(units))
 
 
 def check_layout(op: Op, tile: TileType) -> None:
@@ -134,11 +102,6 @@ class AllocTile(Allocation):
     def tile(self) -> TileType:
         return self.result.type
 
-    def emit(self, cpp: Writer) -> None:
-        name, address = declare_tile(cpp, self.result, (self.valid_row, self.valid_col)), self.addr
-        if address is not None:
-            cpp.line(f"TASSIGN({name}, {cpp[address].text});")
-
 
 class DeclareTile(PtoOp):
     """A tile with no storage yet, for `tpop` or `tassign` to bind."""
@@ -148,9 +111,6 @@ class DeclareTile(PtoOp):
 
     syntax = "attr-dict -> type(result)"
     removable = True
-
-    def emit(self, cpp: Writer) -> None:
-        declare_tile(cpp, self.result)
 
 
 class HandleOp(PtoOp):
@@ -174,15 +134,6 @@ class TAssign(HandleOp):
     def rebound(self) -> SSAValue:
         return self.tile
 
-    def emit(self, cpp: Writer) -> None:
-        handle, address = self.tile, cpp[self.addr]
-        cpp.bind(self.result, cpp[handle])
-        if isinstance(handle.type, ViewType):
-            address = cast(PtrType((handle.type.dtype, Space.GM)).cpp(cpp), cpp.typed(self.addr))
-            cpp.views[self.result] = handle.type.view_of(cpp, handle)
-            cpp.types[self.result] = cpp.type_of(handle)
-        cpp.call("TASSIGN", handle, address)
-
 
 class TileBufAddr(PtoOp):
     """A pointer to the bytes that a tile is bound to now."""
@@ -202,9 +153,6 @@ class TileBufAddr(PtoOp):
 
     def aliased(self) -> SSAValue:
         return self.src
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.declare(self.result, cpp.member(self.src, "data()"))
 
 
 class SetValidShape(HandleOp):
@@ -226,10 +174,6 @@ class SetValidShape(HandleOp):
             if not 0 <= (known := constant_of(value) or 0) <= whole:
                 raise self.error(f"expects {name} to be from 0 to {whole}, got {known}")
 
-    def emit(self, cpp: Writer) -> None:
-        valid = in_library_units(cpp, self.source.type, self.valid_row, self.valid_col)
-        cpp.call(cpp.member(self.source, "SetValidShape").text, *valid)
-
 
 class GetValidShape(HandleOp):
     """The valid rows and columns that a tile handle has now."""
@@ -245,11 +189,6 @@ class GetValidShape(HandleOp):
     def result_names(self) -> Sequence[str]:
         return _AXES
 
-    def emit(self, cpp: Writer) -> None:
-        for axis, result in enumerate(self.results):
-            if cpp.is_needed(result):
-                cpp.declare(result, valid_extent(cpp, self.source, axis))
-
 
 class ValidExtent(HandleOp):
     """One axis of the valid shape that a tile handle has now."""
@@ -260,9 +199,6 @@ class ValidExtent(HandleOp):
     axis: ClassVar[int]
     syntax = " $src attr-dict : type(src) -> type(result)"
     removable = True
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.declare(self.result, valid_extent(cpp, self.src, self.axis))
 
 
 class TileValidRows(ValidExtent):

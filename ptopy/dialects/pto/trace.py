@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from xdsl.dialects.builtin import ArrayAttr, StringAttr
 from xdsl.ir import Attribute
 
-from ptopy.backend.cpp import Writer, cast
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import INTEGER
 from ptopy.dialects.functions import owner
@@ -17,17 +16,14 @@ from ptopy.dialects.pto import trace_format
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.enums import KERNEL_KIND
 from ptopy.dialects.pto.marks import text_attribute
-from ptopy.dialects.pto.sections import MACROS, running_core
 from ptopy.dialects.pto.trace_format import KINDS, LANES, MOST_EVENTS, TABLE_ATTRIBUTE, NameTable
 from ptopy.ir import BOOL, INT32, STRING, Kind, Op, Operand, OptionalOperand, OptionalProp, Prop
 from ptopy.ir.op import file_position
-from ptopy.target import Arch, Core
+from ptopy.target import Arch
 
 if TYPE_CHECKING:
     from xdsl.parser import Parser
     from xdsl.printer import Printer
-
-_WRITER = "ptopy_trace"
 
 
 class _MarkerKind(Kind[str]):
@@ -88,12 +84,6 @@ class TraceMarker(TraceOp):
         if self.kind == "end" and (self.follows or self.payload is not None):
             raise self.error("ends a range, so it takes no payload and no follows", "put them on its begin")
 
-    def emit(self, cpp: Writer) -> None:
-        """Only a record leaves code."""
-
-    def printed_operands(self) -> Sequence[Any]:
-        return ()
-
 
 def declared_flows(markers: Sequence[TraceMarker]) -> list[tuple[str, str]]:
     """The pairs of names that arrows join."""
@@ -140,20 +130,3 @@ class TraceRecord(TraceOp):
 
     def dirties_cache(self) -> bool:
         return True
-
-    def emit(self, cpp: Writer) -> None:
-        table = self.table()
-        source = trace_format.writer_source(_WRITER, table)
-        if cpp.preamble.setdefault(_WRITER, source) != source:
-            raise self.error("has another name table than the functions before it")
-        if self.only_on:
-            cpp.directive(f"#if defined({MACROS[self.only_on]})")
-        if self.drain:
-            cpp.line("pipe_barrier(PIPE_ALL);")
-        core = {Core.CUBE: "0", Core.VECTOR: "1 + get_subblockid()", None: f"{_WRITER}_core()"}
-        word = trace_format.pack(self.event, self.kind, self.lane)
-        payload = "0" if self.payload is None else cast("uint32_t", cpp[self.payload])
-        row = core[self.only_on or running_core(self)]
-        cpp.call(_WRITER, self.buffer, row, str(self.group), f"{word:#010x}u", payload)
-        if self.only_on:
-            cpp.directive(f"#endif // {MACROS[self.only_on]}")

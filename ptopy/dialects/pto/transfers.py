@@ -5,13 +5,11 @@ from __future__ import annotations
 from math import prod
 from typing import Any, Self
 
-from ptopy.backend.cpp import Writer, cast
 from ptopy.dialects.constraints import ANY, I64, INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, TILE, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.fixpipe import (
     LOW_PRECISION,
-    NO_RELU,
     Copy,
     by_route,
     fixpipe_options,
@@ -22,10 +20,10 @@ from ptopy.dialects.pto.fixpipe import (
 from ptopy.dialects.pto.layout_rules import layouts
 from ptopy.dialects.pto.rules import dtypes, legal_copy, on_a5
 from ptopy.dialects.pto.tile_type import PADS
-from ptopy.dialects.pto.types import camel, shape_text
+from ptopy.dialects.pto.types import shape_text
 from ptopy.ir import BOOL, READ, WRITE, Operand, OptionalOperand, OptionalProp, OptionalResult, Phase, Prop
 from ptopy.ir.fields import SEGMENT_SIZES, segment_sizes
-from ptopy.target import DTYPES, Arch, Pipe, Space
+from ptopy.target import Arch, Pipe, Space
 
 _MOVABLE = dtypes("src dst", "i8 ui8 i16 ui16 i32 ui32 i64 ui64 f16 bf16 f32", a5=LOW_PRECISION)
 _ADDABLE = dtypes("dst", "i8 i16 i32 f16 bf16 f32")
@@ -107,28 +105,6 @@ class TLoad(TileOp):
 
     def phases(self, arch: Arch) -> tuple[Phase]:
         return (Phase(Pipe.MTE2, [self.src], [self.dst]),)
-
-    def emit(self, cpp: Writer) -> None:
-        offset = self.offset
-        if (
-            len(self.inputs) > 2 + (offset is not None)
-            or self.init_out_buffer
-            or self.pad_mode not in (None, "PadNull")
-        ):
-            raise self.error(
-                "asks for padding or initialization, which the library's TLOAD does not take",
-                "give the tile type a pad, or use pto.tfillpad",
-            )
-        if self.cache_policy != "l2_bypass":
-            cpp.call(self.call, self.dst, self.src)
-        elif offset is None or cpp.arch.is_a5:
-            cpp.call(self.call, self.dst, self.src, template=["pto::TLoadL2Hint::NotAllocKeep"])
-        else:
-            uncached, element = cpp.names.fresh("uncached"), DTYPES[self.src.type.dtype].cpp
-            address = cast("__gm__ uint8_t*", cpp.member(self.src, "data()")) + cpp[offset]
-            cpp.line(f"auto {uncached} = {cpp[self.src]};")
-            cpp.call("TASSIGN", uncached, cast(f"__gm__ {element}*", address))
-            cpp.call(self.call, self.dst, uncached)
 
 
 class TPrefetch(TileOp):
@@ -213,16 +189,3 @@ class TStore(Copy):
         if is_unscaled and (source == "i32") != (target == "i32"):
             return f"stores {source} from acc as {target} with no scale, which the library does not convert"
         return ""
-
-    def template(self, cpp: Writer) -> list[str]:
-        phase = [] if self.st_phase == "unspecified" else [f"STPhase::{camel(self.st_phase)}"]
-        converts = self.relu_pre_mode != NO_RELU or self.pre_quant_scalar is not None
-        if not converts and not self.is_atomic:
-            return phase
-        types = [cpp.type_of(value) for value in (self.src, self.dst, self.fp) if value is not None]
-        relu = [self.relu_argument()] if converts or self.fp is not None else []
-        return [*phase, *types, f"AtomicType::{camel(self.atomic_type)}", *relu]
-
-    def emit(self, cpp: Writer) -> None:
-        call = self.call if self.fp is None else "TSTORE_FP"
-        cpp.call(call, self.dst, self.src, self.scale, template=self.template(cpp))

@@ -1,4 +1,4 @@
-"""Pointers, views and pipes: their syntax, sizes and C++ spelling."""
+"""Pointers, views and pipes: their syntax and sizes."""
 
 from __future__ import annotations
 
@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
-from xdsl.ir import SSAValue, TypeAttribute
+from xdsl.ir import TypeAttribute
 
-from ptopy.backend.cpp import Expr, View, Writer, call
-from ptopy.backend.cpp.expr import index_literal
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.enums import LAYOUT
-from ptopy.ir import Interned, defining_op, dtype_of, scalar_type
+from ptopy.ir import Interned, dtype_of, scalar_type
 from ptopy.target import DTYPES, Space
 
 if TYPE_CHECKING:
@@ -21,23 +19,16 @@ if TYPE_CHECKING:
 VIEW_RANK = 5  # the library's views always have five axes
 
 _POINTER_SPACES = {
-    Space.GM: ("gm", "__gm__"),
-    Space.VEC: ("ub", "__ubuf__"),
-    Space.MAT: ("l1", "__cbuf__"),
-    Space.LEFT: ("l0a", "__ca__"),
-    Space.RIGHT: ("l0b", "__cb__"),
-    Space.ACC: ("l0c", "__cc__"),
-    Space.BIAS: ("bt", "__gm__"),
-    Space.SCALING: ("fb", "__fbuf__"),
+    Space.GM: "gm",
+    Space.VEC: "ub",
+    Space.MAT: "l1",
+    Space.LEFT: "l0a",
+    Space.RIGHT: "l0b",
+    Space.ACC: "l0c",
+    Space.BIAS: "bt",
+    Space.SCALING: "fb",
 }
-_SPACE_NAMES = {str(space): space for space in Space} | {
-    short: s for s, (short, _) in _POINTER_SPACES.items()
-}
-
-
-def camel(keyword: str) -> str:
-    """`row_major` as the library spells it: `RowMajor`."""
-    return keyword.title().replace("_", "")
+_SPACE_NAMES = {str(space): space for space in Space} | {name: s for s, name in _POINTER_SPACES.items()}
 
 
 def shape_text(shape: Sequence[int | None]) -> str:
@@ -96,9 +87,6 @@ class BufferType(Interned, TypeAttribute):
     def element_size(self) -> int:
         return DTYPES[self.dtype].size
 
-    def cpp(self, cpp: Writer) -> str:
-        raise NotImplementedError
-
 
 class PtrType(BufferType):
     """`PtrType((dtype, space))`"""
@@ -118,10 +106,7 @@ class PtrType(BufferType):
         return dtype, space
 
     def parameter_text(self) -> str:
-        return f"<{self.dtype}, {_POINTER_SPACES[self.space][0]}>"
-
-    def cpp(self, cpp: Writer) -> str:
-        return f"{_POINTER_SPACES[self.space][1]} {DTYPES[self.dtype].cpp}*"
+        return f"<{self.dtype}, {_POINTER_SPACES[self.space]}>"
 
 
 class ViewType(BufferType):
@@ -161,52 +146,6 @@ class ViewType(BufferType):
     def parameter_text(self) -> str:
         layout = f", #pto.layout<{self.layout}>" if self.layout else ""
         return f"<{shape_text(self.shape)}{'x' if self.shape else ''}{self.dtype}{layout}>"
-
-    def spelled(self, shape: Sequence[int | None], strides: Sequence[int | None], layout: str) -> str:
-        """The C++ type for five extents and five strides."""
-        extents, steps = (
-            ", ".join(["-1" if n is None else str(n) for n in part]) for part in (shape, strides)
-        )
-        dims = f"pto::Shape<{extents}>, pto::Stride<{steps}>"
-        return f"GlobalTensor<{DTYPES[self.dtype].cpp}, {dims}, pto::Layout::{layout.upper()}>"
-
-    def cpp(self, cpp: Writer) -> str:
-        """As a parameter or a carried value, whose strides are known only at run time."""
-        shape = (1,) * (VIEW_RANK - len(self.shape)) + self.shape
-        return self.spelled(shape, (None,) * VIEW_RANK, self.layout or "nd")
-
-    def view_of(self, cpp: Writer, value: SSAValue) -> View:
-        """What is known of a view. One that no op here has made is asked at run time."""
-        if value in cpp.views:
-            return cpp.views[value]
-        axes = range(VIEW_RANK - len(self.shape), VIEW_RANK)
-        asked = [Expr(f"(int64_t){cpp.member(value, f'GetShape({axis})')}", 2) for axis in axes]
-        shape = [ask if n is None else index_literal(n) for n, ask in zip(self.shape, asked, strict=True)]
-        strides = [Expr(f"(int64_t){cpp.member(value, f'GetStride({axis})')}", 2) for axis in axes]
-        return View(cpp.member(value, "data()"), index_literal(0), shape, strides, self.layout or "nd")
-
-    def convert(self, cpp: Writer, value: SSAValue, as_type: str) -> Expr:
-        if value not in cpp.views:
-            return cpp[value]
-        view = cpp.views[value]
-        if view.layout != (self.layout or "nd"):
-            maker: Any = defining_op(value)
-            raise maker.error(
-                f"makes a {view.layout} view that is handed on, but its type does not say {view.layout}",
-                "run pto-infer-layout first",
-            )
-        shape, strides = (f"{{{', '.join(map(str, part))}}}" for part in padded(view))
-        return call(as_type, view.base + view.offset, shape, strides)
-
-
-def padded(view: View, leading: Expr | None = None) -> tuple[list[Expr], list[Expr]]:
-    """The extents and strides on five axes. An added axis has one step, over the whole view.
-
-    `leading` is the first extent as the op gives it, where the type fixes another.
-    """
-    one, missing = index_literal(1), VIEW_RANK - len(view.shape)
-    outer = (leading or view.shape[0]) * view.strides[0] if view.shape else one
-    return [one] * missing + list(view.shape), [outer] * missing + list(view.strides)
 
 
 class TensorViewType(ViewType):

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, View, Writer
-from ptopy.backend.cpp.expr import ATOM, index_literal
 from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, VIEW, PtoOp
 from ptopy.dialects.pto.enums import LAYOUT
-from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import in_space, may_equal, same_dtype
-from ptopy.dialects.pto.types import PartitionViewType, ViewType, padded, shape_text
+from ptopy.dialects.pto.types import PartitionViewType, ViewType, shape_text
 from ptopy.ir import Operand, Operands, OptionalProp, Result, constant_of, users
 from ptopy.ir.format import Parsed, write
 from ptopy.target import Arch, Space
@@ -30,7 +27,6 @@ _TAKE_ALL_ELEMENTS = ("pto.tload", "pto.tstore", "pto.tprefetch")
 class ViewOp(PtoOp):
     """An op that needs only the description of its view operand, and no C++ object."""
 
-    needs_extents: ClassVar[bool] = False
     pure = True
 
     def check_rank(self, type_: ViewType, **groups: Sequence[SSAValue]) -> None:
@@ -39,26 +35,6 @@ class ViewOp(PtoOp):
                 raise self.error(
                     f"expects {len(type_.shape)} {name}, one for each axis of {type_}, got {len(group)}"
                 )
-
-
-def _needs_object(value: SSAValue) -> bool:
-    return not all(isinstance(user, ViewOp) for user in users(value))
-
-
-def define_view(cpp: Writer, value: SSAValue[ViewType], view: View, leading: Expr | None = None) -> None:
-    cpp.views[value] = view
-    if not _needs_object(value):
-        return
-    shape, strides = padded(view, leading)
-    extents, steps = [extent.integer for extent in shape], [step.integer for step in strides]
-    cpp.types[value] = spelled = value.type.spelled(extents, steps, view.layout)
-    arguments = [(view.base + view.offset).text]
-    if None in extents or None in steps:
-        for part, known in ((shape, extents), (strides, steps)):
-            arguments.append(f"{{{', '.join(map(str, part)) if None in known else ''}}}")
-    cpp.line(f"{spelled} {cpp.variable(value, 'view')}({', '.join(arguments)});")
-    if is_moved(value):  # in a loop, the move may come before a use that stands above it
-        view.base, view.offset = cpp.member(value, "data()"), index_literal(0)
 
 
 class MakeTensorView(ViewOp):
@@ -82,18 +58,6 @@ class MakeTensorView(ViewOp):
 
     def aliased(self) -> SSAValue:
         return self.ptr
-
-    def _prints_extents(self) -> bool:
-        return not all(isinstance(user, ViewOp) and not user.needs_extents for user in users(self.result))
-
-    def printed_operands(self) -> Sequence[SSAValue]:
-        return self.inputs if self._prints_extents() else (self.ptr, *self.strides)
-
-    def emit(self, cpp: Writer) -> None:
-        shape = [cpp.atom(extent) for extent in self.shape] if self._prints_extents() else []
-        strides = [cpp.atom(stride) for stride in self.strides]
-        layout = self.layout or self.result.type.layout or "nd"
-        define_view(cpp, self.result, View(cpp.atom(self.ptr), index_literal(0), shape, strides, layout))
 
 
 class PartitionView(ViewOp):
@@ -172,29 +136,6 @@ class PartitionView(ViewOp):
 
     def aliased(self) -> SSAValue:
         return self.source
-
-    def emit(self, cpp: Writer) -> None:
-        source = self.source.type.view_of(cpp, self.source)
-        if self.regroups_axes and source.layout != "nd":
-            raise self.error(f"expects a result with the axes of its source, a {source.layout} view")
-        offset = source.offset
-        for start, stride in zip(self.offsets, source.strides, strict=True):
-            offset += cpp[start] * stride
-        shape = [
-            cpp.atom(size) if declared is None else index_literal(declared)
-            for size, declared in zip(self.sizes, self.stated_shape, strict=True)
-        ]
-        view = View(self._base(cpp, source), offset, shape, source.strides, source.layout)
-        define_view(cpp, self.result, view, cpp.atom(self.sizes[0]) if shape else None)
-
-    def _base(self, cpp: Writer, source: View) -> Expr:
-        """Views and copies of this view are worked out later, when the source's handle may have moved."""
-        at_once = all(isinstance(user, PtoOp) and not isinstance(user, ViewOp) for user in users(self.result))
-        if source.base.precedence == ATOM or at_once or not is_moved(self.source):
-            return source.base
-        held = cpp.names.fresh("base")
-        cpp.line(f"auto {held} = {source.base};")
-        return Expr(held)
 
 
 def _implied_type(source: ViewType, sizes: Sequence[SSAValue]) -> PartitionViewType:

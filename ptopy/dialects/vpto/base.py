@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute
 
-from ptopy.backend.cpp import Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.rules import a5_only, dtypes, types_of
@@ -66,12 +65,6 @@ class MicroOp(PtoOp):
 
     def core(self, arch: Arch) -> Core | None:
         return self.owner
-
-    def emit(self, cpp: Writer) -> None:
-        raise self.error(
-            "is a micro-op, which has no C++ form",
-            'put its function in a module with pto.backend = "vpto", and compile with --out-dir',
-        )
 
 
 class VectorOp(MicroOp):

@@ -169,13 +169,16 @@ class MteL1Ub(LocalCopy):
     rules = MteUbL1.rules
 
 
-class CopyUbufToCbuf(MteUbL1):
+class CopyUbufToCbuf(Copy):
     """`mte_ub_l1` with its operands as the instruction takes them."""
 
     name = "pto.copy_ubuf_to_cbuf"
     src = Operand(UB, READ)
     dst = Operand(L1, WRITE)
     sid, count, length, src_gap, dst_gap = (Operand(I64) for _ in range(5))
+    owner = Core.CUBE
+    runs_on = Pipe.MTE3
+    rules = MteUbL1.rules
 
     syntax = (
         " $(src, dst, sid, count, length, src_gap, dst_gap) attr-dict"

@@ -11,10 +11,7 @@ from ptopy.target import DTYPES, Arch, Core, Pipe, Space
 _LEFT, _RIGHT, _ACC = map(pointer_into, (Space.LEFT, Space.RIGHT, Space.ACC))
 
 
-class Mad(MicroOp):
-    """dst[m, n] = lhs[m, k] @ rhs[k, n]"""
-
-    name = "pto.mad"
+class PointerProduct(MicroOp):
     lhs = Operand(_LEFT, READ)
     rhs = Operand(_RIGHT, READ)
     dst = Operand(_ACC, WRITE)
@@ -31,7 +28,13 @@ class Mad(MicroOp):
         dtypes("dst", "f32" if left.is_float else "i32")(self, arch)
 
 
-class MadAcc(Mad):
+class Mad(PointerProduct):
+    """dst[m, n] = lhs[m, k] @ rhs[k, n]"""
+
+    name = "pto.mad"
+
+
+class MadAcc(PointerProduct):
     """dst[m, n] += lhs[m, k] @ rhs[k, n]"""
 
     name = "pto.mad_acc"

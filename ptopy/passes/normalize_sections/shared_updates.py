@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.pto.pointers import LoadScalar, ScalarAccess, StoreScalar
+from ptopy.dialects.pto.pointers import ScalarAccess, ScalarLoad, ScalarStore
 from ptopy.dialects.pto.sections import running_core
 from ptopy.ir import Op, constant_of, defining_op
 from ptopy.passes.base import PassContext
@@ -15,9 +15,9 @@ from ptopy.passes.base import PassContext
 def warn_of_shared_updates(ops: Sequence[Op], ctx: PassContext) -> None:
     loaded: dict[Hashable, set[SSAValue]] = {}
     for op in (op for op in ops if isinstance(op, ScalarAccess) and running_core(op) is None):
-        if isinstance(op, LoadScalar):
+        if isinstance(op, ScalarLoad):
             loaded.setdefault(_element(op), set()).add(op.value)
-        elif isinstance(op, StoreScalar) and _is_computed_from(op.value, loaded.pop(_element(op), set())):
+        elif isinstance(op, ScalarStore) and _is_computed_from(op.value, loaded.pop(_element(op), set())):
             ctx.warn(op, "updates an element on both cores at once, so they race: wrap it in a section")
 
 

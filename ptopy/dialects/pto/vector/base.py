@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.handles import is_moved
@@ -78,13 +77,6 @@ class VectorOp(TileOp):
             ]
             pairs += [(dst, tile) for tile in sources if _geometry(tile.type) != _geometry(dst.type)]
         return pairs
-
-    def template(self, cpp: Writer) -> Sequence[object]:
-        prop = self.prop_fields.get("precision_type")
-        if prop is None or prop.__get__(self) != HIGH_PRECISION:
-            return ()
-        function = prop.kind.name.removeprefix("pto.").removesuffix("_precision")  # type: ignore[attr-defined]
-        return (f"{function.title()}Algorithm::HIGH_PRECISION",)
 
 
 def _geometry(tile: Any) -> tuple[object, ...]:

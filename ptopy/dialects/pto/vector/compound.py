@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import FLOAT, SCALAR
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, row_major, same_dtype, same_valid_shape
@@ -111,14 +109,6 @@ class TAxpy(VectorOp):
     rules = [_same_or_widened, same_dtype("src scalar"), same_shape("src dst"), same_valid_shape("src dst")]
 
 
-def _two_calls(cpp: Writer, first: Sequence[Any], second: Sequence[Any]) -> None:
-    """No author can put a barrier between them, so it is written here."""
-    cpp.call(*first)
-    if not cpp.arch.is_a5:
-        cpp.call("pipe_barrier", "PIPE_V")
-    cpp.call(*second)
-
-
 def _a3_only(op: Any, arch: Arch) -> None:
     if arch.is_a5:
         raise op.error(f"needs A2/A3, but the target is {arch}", "use tadd and then trelu")
@@ -128,18 +118,12 @@ class TAddRelu(Binary):
     """dst = max(src0 + src1, 0)"""
 
     name = "pto.taddrelu"
-    call = "TADD"
     types = f"i16 {FLOATS}"
     rules = [_a3_only, *Binary.rules]
 
-    def emit(self, cpp: Writer) -> None:
-        dst = self.dst
-        relu = ("TRELU", dst, dst) if dst.type.dtype in FLOATS.split() else ("TMAXS", dst, dst, "(int16_t)0")
-        _two_calls(cpp, (self.call, dst, self.src0, self.src1), relu)
-
 
 class ThenAdd(VectorOp):
-    """`call` on the first two operands, then an addition: the NPU library has no single call for these."""
+    """An op on the first two operands, then an addition: the NPU library has no single call for these."""
 
     addend: ClassVar[str]
 
@@ -148,10 +132,6 @@ class ThenAdd(VectorOp):
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         return [*super().kept_apart(arch), (self.inputs[-1], self.inputs[-2])]
-
-    def emit(self, cpp: Writer) -> None:
-        first, second, addend, dst = self.inputs
-        _two_calls(cpp, (self.call, dst, first, second), ("TADD", dst, dst, addend))
 
 
 class ThreeTiles(ThenAdd):
@@ -168,14 +148,12 @@ class TAddC(ThreeTiles):
     """dst = src0 + src1 + src2"""
 
     name = "pto.taddc"
-    call = "TADD"
 
 
 class TSubC(ThreeTiles):
     """dst = src0 - src1 + src2"""
 
     name = "pto.tsubc"
-    call = "TSUB"
 
 
 class TwoTilesAndScalar(ThenAdd):
@@ -192,11 +170,9 @@ class TAddSC(TwoTilesAndScalar):
     """dst = src0 + scalar + src1"""
 
     name = "pto.taddsc"
-    call = "TADDS"
 
 
 class TSubSC(TwoTilesAndScalar):
     """dst = src0 - scalar + src1"""
 
     name = "pto.tsubsc"
-    call = "TSUBS"

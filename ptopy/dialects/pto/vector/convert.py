@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ptopy.backend.cpp import Writer
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
@@ -141,7 +140,3 @@ class TCvt(VectorOp):
         tail = min(cols, _LANES - 1) if dst.valid_cols is None else cols % _LANES
         tails = (min(rows, _MOST_REPEATS) - 1) * src.cols * 4 + BLOCK_BYTES * ceil_div(tail, 8)
         return max(whole_repeats, tails if tail else 0)
-
-    def emit(self, cpp: Writer) -> None:
-        rounding = f"RoundMode::CAST_{self.rmode.removeprefix('CAST_')}"
-        cpp.call(self.call, *self.arguments(cpp), rounding, f"SaturationMode::{self.sat_mode}")

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer
-from ptopy.backend.cpp.expr import string_literal
 from ptopy.dialects.constraints import SCALAR
 from ptopy.dialects.pto.base import TILE, VIEW, PtoOp, TileOp
 from ptopy.dialects.pto.enums import Enum
@@ -53,9 +50,6 @@ class TPrint(TileOp):
         """`tmp` is in GM."""
         return None
 
-    def template(self, cpp: Writer) -> Sequence[object]:
-        return () if self.print_format is None else (f"PrintFormat::{self.print_format.title()}",)
-
 
 class Print(PtoOp):
     """Print a scalar as `printf` does"""
@@ -74,14 +68,8 @@ class Print(PtoOp):
             if not match[1] or match[1] not in "cdiouxXaAeEfFgG":
                 raise self.error(f"expects a conversion for a number, such as %d or %f, got '{match[0]}'")
 
-    def emit(self, cpp: Writer) -> None:
-        cpp.call("cce::printf", string_literal(self.format), cpp.typed(self.scalar))
-
 
 class Trap(PtoOp):
     """Stop the kernel with an error"""
 
     name = "pto.trap"
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.call("trap")

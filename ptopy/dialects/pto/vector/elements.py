@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from ptopy.backend.cpp import Expr, Writer
-from ptopy.backend.cpp.expr import POSTFIX
 from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.rules import in_space, same_dtype
@@ -20,14 +18,10 @@ class TGetVal(TileOp):
     dst = Result(SCALAR)
 
     syntax = " ins($src, $offset : type(src, offset)) outs : type(dst)attr-dict"
-    call = "GetValue"
     ignores_rows = True
     runs_on = Pipe.S
     removable = True
     rules = [in_space("src", Space.VEC), same_dtype("src dst")]
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.declare(self.dst, Expr(f"{cpp.member(self.src, self.call)}({cpp[self.offset]})", POSTFIX))
 
 
 class TSetVal(TileOp):
@@ -38,11 +32,7 @@ class TSetVal(TileOp):
     offset = Operand(INDEX)
     val = Operand(SCALAR)
 
-    call = "SetValue"
     ignores_rows = True
     runs_on = Pipe.S
     keeps_destination = True
     rules = [in_space("dst", Space.VEC), same_dtype("dst val")]
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.call(cpp.member(self.dst, self.call).text, self.offset, self.val)

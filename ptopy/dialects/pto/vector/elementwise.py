@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import SCALAR
 from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.rules import on_a3, on_a5, same_dtype, same_valid_shape
@@ -241,7 +240,3 @@ class TDivS(VectorOp):
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         """The scalar unit divides integers."""
         return () if self.dst.type.dtype in FLOATS.split() else VECTOR_AND_SCALAR
-
-    def template(self, cpp: Writer) -> Sequence[object]:
-        """A2/A3 has one algorithm."""
-        return super().template(cpp) if cpp.arch.is_a5 else ()

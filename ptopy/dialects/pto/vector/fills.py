@@ -7,7 +7,6 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.constraints import INTEGER, SCALAR
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
@@ -24,7 +23,7 @@ from ptopy.dialects.pto.vector.base import (
 )
 from ptopy.dialects.pto.vector.rules import same_element_size, scratch_is_large_enough, with_scratch
 from ptopy.ir import BOOL, READ, WRITE, Operand, OptionalOperand, OptionalProp, Prop, text_of
-from ptopy.target import DTYPES, Arch, Pipe, Space
+from ptopy.target import Arch, Pipe, Space
 
 
 class VecOrMatFill(VectorOp):
@@ -115,13 +114,6 @@ class TFillPad(VecOrMatFill):
         """Only the author may choose the form that works in place."""
         return [] if same_start(self.src, self.dst) and not self.expands() else [(self.dst, self.src)]
 
-    def template(self, cpp: Writer) -> Sequence[object]:
-        if self.pad_value is not None:
-            return (cpp.type_of(self.dst), f"PadValue::{self.pad_value.title()}")
-        if self.expands():
-            return ("TFillPadMode::Expand",)
-        return ("TFillPadMode::InPlace",) if same_start(self.src, self.dst) and not self.in_mat() else ()
-
 
 def _more_than_one_column(op: Any, arch: Arch) -> None:
     if op.dst.type.cols == 1:
@@ -154,7 +146,3 @@ class TCi(VectorOp):
 
     def scratch_need(self, arch: Arch) -> TileType | None:
         return None if arch.is_a5 else scratch_row("f32", self.scratch_bytes())
-
-    def template(self, cpp: Writer) -> Sequence[object]:
-        tiles = [cpp.type_of(tile) for tile in (self.dst, self.tmp) if tile is not None]
-        return (*tiles, DTYPES[self.dst.type.dtype].cpp, int(self.descending))

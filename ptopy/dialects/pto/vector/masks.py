@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Expr, Writer
 from ptopy.dialects.constraints import SCALAR
 from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.enums import Enum
@@ -61,9 +59,6 @@ class Comparison(VectorOp):
 
     def mode(self) -> str:
         return getattr(self, "cmp_mode", None) or "eq"
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | Expr | str | None]:
-        return [*super().arguments(cpp), f"CmpMode::{self.mode().upper()}"]
 
 
 class TCmp(Comparison):
@@ -158,6 +153,3 @@ class TSelS(Selection):
     def scratch_need(self, arch: Arch) -> TileType:
         dtype = self.dst.type.dtype
         return scratch_row(dtype) if arch.is_a5 else TileType.of(Space.VEC, dtype, 1, 16)
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue | None]:
-        return self.dst, self.mask, self.src, self.tmp, self.scalar

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from xdsl.ir import SSAValue
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, may_equal, on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.types import shape_text
@@ -91,9 +89,6 @@ class PartialWithIndex(VectorOp):
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         return [*super().kept_apart(arch), *((self.dst_idx, source) for source in self.inputs[:4])]
-
-    def arguments(self, cpp: Writer) -> Sequence[SSAValue]:
-        return self.dst, self.src0, self.src1, self.dst_idx, self.src0_idx, self.src1_idx
 
 
 class TPartArgMax(PartialWithIndex):

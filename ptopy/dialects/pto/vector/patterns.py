@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
-from ptopy.backend.cpp import Writer
-from ptopy.backend.cpp.expr import cast
 from ptopy.diagnostics import either
 from ptopy.dialects.constraints import INTEGER
 from ptopy.dialects.pto.base import TILE, Rule
@@ -38,9 +35,6 @@ class TTri(VectorOp):
     types, a5_types = "i16 ui16 i32 ui32 f16 f32", f"i8 ui8 {WIDE} bf16"
     rules = [row_major("dst"), _one_of("upper_or_lower", 0, 1)]
 
-    def template(self, cpp: Writer) -> Sequence[object]:
-        return cpp.type_of(self.dst), self.upper_or_lower
-
 
 class TRandom(VectorOp):
     """dst = the bits of the Philox 4x32 generator for this key, from this counter on"""
@@ -58,11 +52,3 @@ class TRandom(VectorOp):
     attributes_inside = True
     types, a5_types = "i32 ui32", ""
     rules = [a5_only, row_major("dst"), _one_of("rounds", 7, 10)]
-
-    def emit(self, cpp: Writer) -> None:
-        arrays = []
-        for kind, words in (("Key", self.inputs[:2]), ("Counter", self.inputs[2:6])):
-            arrays.append(cpp.names.fresh(f"random_{kind.lower()}"))
-            values = ", ".join(cast("uint32_t", cpp[word]).text for word in words)
-            cpp.line(f"TRandom{kind} {arrays[-1]} = {{{values}}};")
-        cpp.call(self.call, self.dst, *arrays, template=(self.rounds,))

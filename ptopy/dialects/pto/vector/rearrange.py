@@ -72,7 +72,6 @@ class TConcatIdx(Rearrange):
     src1_idx = Operand(TILE, READ)
     dst = Operand(TILE, WRITE)
 
-    call = "TCONCAT"
     keeps_destination = True
     a3_events = TConcat.a3_events
     rules = [

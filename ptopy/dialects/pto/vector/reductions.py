@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from ptopy.backend.cpp import Writer
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import on_a5, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
@@ -159,9 +158,6 @@ class TColSum(ColumnReduction):
     def scratch_reach(self, arch: Arch) -> int:
         pairs = (self.src.type.valid_rows or 0) // 2 if self.is_binary else 0
         return 0 if self.tmp is None else pairs * self.tmp.type.cols * self.tmp.type.element_size
-
-    def emit(self, cpp: Writer) -> None:
-        cpp.call(self.call, *self.arguments(cpp), None if self.tmp is None else str(self.is_binary).lower())
 
 
 class TColProd(ColumnReduction):

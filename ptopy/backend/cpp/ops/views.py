@@ -1,0 +1,99 @@
+"""Views of GM. One gets a C++ object only if an instruction takes it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xdsl.ir import SSAValue
+
+from ptopy.backend.cpp.expr import ATOM, Expr, binary, conditional, index_literal
+from ptopy.backend.cpp.types import View, padded, view_spelling
+from ptopy.backend.cpp.writer import FORMS, PRINTED_OPERANDS, Writer
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.handles import is_moved
+from ptopy.dialects.pto.types import ViewType
+from ptopy.dialects.pto.view_queries import GetTensorViewDim, ViewQuery
+from ptopy.dialects.pto.views import MakeTensorView, PartitionView, ViewOp
+from ptopy.ir import users
+
+
+def _needs_object(value: SSAValue) -> bool:
+    return not all(isinstance(user, ViewOp) for user in users(value))
+
+
+def _define(cpp: Writer, value: SSAValue[ViewType], view: View, leading: Expr | None = None) -> None:
+    cpp.views[value] = view
+    if not _needs_object(value):
+        return
+    shape, strides = padded(view, leading)
+    extents, steps = [extent.integer for extent in shape], [step.integer for step in strides]
+    cpp.types[value] = spelled = view_spelling(value.type.dtype, extents, steps, view.layout)
+    arguments = [(view.base + view.offset).text]
+    if None in extents or None in steps:
+        for part, known in ((shape, extents), (strides, steps)):
+            arguments.append(f"{{{', '.join(map(str, part)) if None in known else ''}}}")
+    cpp.line(f"{spelled} {cpp.variable(value, 'view')}({', '.join(arguments)});")
+    if is_moved(value):  # in a loop, the move may come before a use that stands above it
+        view.base, view.offset = cpp.member(value, "data()"), index_literal(0)
+
+
+def _prints_extents(op: MakeTensorView) -> bool:
+    return not all(
+        isinstance(user, ViewOp) and not isinstance(user, GetTensorViewDim) for user in users(op.result)
+    )
+
+
+@PRINTED_OPERANDS.of(MakeTensorView)
+def _printed_operands(op: MakeTensorView) -> Sequence[SSAValue]:
+    return op.inputs if _prints_extents(op) else (op.ptr, *op.strides)
+
+
+@FORMS.of(MakeTensorView)
+def _make_tensor_view(cpp: Writer, op: MakeTensorView) -> None:
+    shape = [cpp.atom(extent) for extent in op.shape] if _prints_extents(op) else []
+    strides = [cpp.atom(stride) for stride in op.strides]
+    layout = op.layout or op.result.type.layout or "nd"
+    _define(cpp, op.result, View(cpp.atom(op.ptr), index_literal(0), shape, strides, layout))
+
+
+@FORMS.of(PartitionView)
+def _partition_view(cpp: Writer, op: PartitionView) -> None:
+    source = cpp.view(op.source)
+    if op.regroups_axes and source.layout != "nd":
+        raise op.error(f"expects a result with the axes of its source, a {source.layout} view")
+    offset = source.offset
+    for start, stride in zip(op.offsets, source.strides, strict=True):
+        offset += cpp[start] * stride
+    shape = [
+        cpp.atom(size) if declared is None else index_literal(declared)
+        for size, declared in zip(op.sizes, op.stated_shape, strict=True)
+    ]
+    view = View(_base(cpp, op, source), offset, shape, source.strides, source.layout)
+    _define(cpp, op.result, view, cpp.atom(op.sizes[0]) if shape else None)
+
+
+def _base(cpp: Writer, op: PartitionView, source: View) -> Expr:
+    """Views and copies of this view are worked out later, when the source's handle may have moved."""
+    at_once = all(isinstance(user, PtoOp) and not isinstance(user, ViewOp) for user in users(op.result))
+    if source.base.precedence == ATOM or at_once or not is_moved(op.source):
+        return source.base
+    held = cpp.names.fresh("base")
+    cpp.line(f"auto {held} = {source.base};")
+    return Expr(held)
+
+
+@FORMS.of(ViewQuery)
+def _view_query(cpp: Writer, op: ViewQuery) -> None:
+    view, axis = cpp.view(op.tensor_view), cpp.atom(op.dim_index)
+    answers = view.shape if isinstance(op, GetTensorViewDim) else view.strides
+    if axis.integer is not None:
+        op.check_context(cpp.arch)  # folding may have made it constant
+        chosen = answers[axis.integer]
+    else:
+        *earlier, chosen = answers
+        for index, answer in reversed(list(enumerate(earlier))):
+            chosen = conditional(binary(axis, "==", index_literal(index)), answer, chosen)
+    if chosen.integer is None:
+        cpp.declare(op.result, chosen)
+    else:
+        cpp.bind(op.result, chosen)

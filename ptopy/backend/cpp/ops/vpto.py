@@ -1,0 +1,20 @@
+"""What only the VPTO backend compiles."""
+
+from __future__ import annotations
+
+from ptopy.backend.cpp.writer import FORMS, Writer
+from ptopy.dialects.pto.regions import SimtSection
+from ptopy.dialects.vpto.base import MicroOp
+
+
+@FORMS.of(MicroOp)
+def _micro_op(cpp: Writer, op: MicroOp) -> None:
+    raise op.error(
+        "is a micro-op, which has no C++ form",
+        'put its function in a module with pto.backend = "vpto", and compile with --out-dir',
+    )
+
+
+@FORMS.of(SimtSection)
+def _simt_section(cpp: Writer, op: SimtSection) -> None:
+    raise op.error("has no C++ form", "only the vpto backend compiles SIMT code")
