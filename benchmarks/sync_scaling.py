@@ -5,7 +5,7 @@ import random
 import time
 
 import ptopy
-from ptopy.ir import walk
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import run_steps, steps_named
 

@@ -6,24 +6,28 @@ from collections.abc import Collection, Sequence
 from math import prod
 from typing import Any
 
-from xdsl.ir import BlockArgument, SSAValue
+from xdsl.dialects.arith import SelectOp
+from xdsl.dialects.func import FuncOp
+from xdsl.dialects.scf import ForOp
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
+from ptopy.analysis.fifo_slots import FifoSlots
+from ptopy.analysis.flow_graph import FlowGraph
 from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of
 from ptopy.analysis.integers import Integers
 from ptopy.analysis.integers.expressions import LONGEST_CYCLE, ZERO, Cycle, Linear, flattened, trip_by_trip
-from ptopy.dialects.arith import Select
-from ptopy.dialects.func import Func
+from ptopy.dialects.effects import view_source
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.handles import may_be_resized
-from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
-from ptopy.dialects.pto.pointers import AddPtr, ScalarAccess
+from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
+from ptopy.dialects.pto.pointers import AddPtrOp, ScalarAccess
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
-from ptopy.dialects.pto.tile_views import Subview
-from ptopy.dialects.pto.tiles import AllocTile, TAssign
+from ptopy.dialects.pto.tile_views import SubviewOp
+from ptopy.dialects.pto.tiles import AllocTileOp, TAssignOp
 from ptopy.dialects.pto.types import BufferType, PipeType, PtrType, ViewType
-from ptopy.dialects.pto.views import MakeTensorView, PartitionView
-from ptopy.dialects.scf import For
-from ptopy.ir import Op, defining_op, ops_in
+from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
+from ptopy.dialects.utils.traits import is_pure, is_removable
+from ptopy.dialects.utils.traversal import defining_op, ops_in
 from ptopy.target import Arch, Space
 
 _MOST_CHOICES = 64  # a value that may be more things than this is taken as their span
@@ -48,37 +52,37 @@ class Aliasing:
     """Parameters are taken to share no byte, except in the spaces of `entangled`."""
 
     def __init__(
-        self, function: Func, ops: Sequence[Op], arch: Arch, entangled: Collection[Space] = ()
+        self, function: FuncOp, ops: Sequence[Operation], arch: Arch, entangled: Collection[Space] = ()
     ) -> None:
         self.function, self.arch, self.entangled = function, arch, entangled
         self.integers = Integers()
         self._places: dict[SSAValue, _Place] = {}
         self._sources: dict[SSAValue, list[SSAValue]] | None = None
         self._fifos: Any = None
-        self._binders: dict[SSAValue, list[Op]] = {}
+        self._binders: dict[SSAValue, list[Operation]] = {}
         self._handles: dict[SSAValue, SSAValue] = {}  # a tassign's result is its operand under another name
         for op in ops:
-            if not op.pure and isinstance(op, PtoOp) and (tile := op.rebound()) is not None:
+            if not is_pure(op) and isinstance(op, PtoOp) and (tile := op.rebound()) is not None:
                 tile = self._handles.get(tile, tile)
                 self._binders.setdefault(tile, []).append(op)
                 self._handles |= dict.fromkeys(op.results, tile)
 
-    def footprint(self, value: SSAValue, op: Op | None = None) -> Footprint:
+    def footprint(self, value: SSAValue, op: Operation | None = None) -> Footprint:
         """What `op` may touch through its operand `value`."""
         place = self._place(value)
         if isinstance(op, ScalarAccess) and isinstance(value.type, PtrType):
             place = self._derived(place, _element, [op.offset], value.type.element_size)
-        elif isinstance(op, TileOp) and (op.ignores_rows or value is op.scratch):
+        elif isinstance(op, TileOp) and (op.IGNORES_ROWS or value is op.scratch):
             # Nothing keeps an index inside a window of GM.
             place = self._derived(
                 place, _gapless if isinstance(value.type, TileType) else _unknown_view, (), None
             )
-        elif isinstance(view := defining_op(value), Subview) and (rows := self._rows_touched(view, op)):
+        elif isinstance(view := defining_op(value), SubviewOp) and (rows := self._rows_touched(view, op)):
             window = view.result.type.replace(rows=rows)
             place = self._derived(self._place(view.source), _subview, view.offsets, window)
         return _bytes_of(place)
 
-    def _rows_touched(self, view: Subview, op: Op | None) -> int | None:
+    def _rows_touched(self, view: SubviewOp, op: Operation | None) -> int | None:
         """Kernels gather rows through windows that are taller than their valid part."""
         tile = view.result.type
         has_whole_rows = tile.slayout == ROW_MAJOR if tile.is_boxed else tile.blayout == ROW_MAJOR
@@ -87,7 +91,7 @@ class Aliasing:
         if view.valid_row is None or not self.keeps_valid_shape(view.result):
             return None
         # The library takes the number of rows from the view of GM.
-        given = (each.type.shape[:-1] for each in op.inputs if isinstance(each.type, ViewType))
+        given = (each.type.shape[:-1] for each in op.operands if isinstance(each.type, ViewType))
         rows = [prod(extent or 1 for extent in shape) for shape in given]
         return min(max(self.integers.linear(view.valid_row).high, 1, *rows), tile.rows)
 
@@ -103,15 +107,15 @@ class Aliasing:
         return not is_rebound and not may_be_resized(tile)
 
     def _is_parameter(self, value: SSAValue) -> bool:
-        return isinstance(value, BlockArgument) and value.block is self.function.entry_block
+        return isinstance(value, BlockArgument) and value.block is self.function.body.blocks[0]
 
-    def _chain(self, value: SSAValue, known: Collection[SSAValue]) -> tuple[SSAValue, list[Op]]:
+    def _chain(self, value: SSAValue, known: Collection[SSAValue]) -> tuple[SSAValue, list[Operation]]:
         """The value that `value` is a view of, and the ops between them, last first."""
         views = []
         value = self._handles.get(value, value)
         while value not in known and value not in self._binders:
             op = defining_op(value)
-            if op is None or (source := op.aliased()) is None:
+            if op is None or (source := view_source(op)) is None:
                 break
             views.append(op)
             value = self._handles.get(source, source)
@@ -132,9 +136,9 @@ class Aliasing:
         type_, op = value.type, defining_op(value)
         if not isinstance(type_, BufferType):
             return tuple(Extent.whole(space) for space in Space)
-        if isinstance(op, AllocTile):
+        if isinstance(op, AllocTileOp):
             return self._tile_at(op.addr, type_, value)  # type: ignore[arg-type]
-        if isinstance(op, AllocMultiTile):
+        if isinstance(op, AllocMultiTileOp):
             return any_of(self._slot(op, slot).bytes for slot in range(op.count))
         if not self._is_parameter(value) or type_.space in self.entangled:
             return (Extent.whole(type_.space),)
@@ -149,7 +153,7 @@ class Aliasing:
             return _tile(ZERO, tile, owner)
         return trip_by_trip(_tile, self.integers.of(address), tile, ADDRESSED)
 
-    def _slot(self, ring: AllocMultiTile, slot: int) -> _Handle:
+    def _slot(self, ring: AllocMultiTileOp, slot: int) -> _Handle:
         if (planned := ring.slot_addresses(self.arch)) is not None:
             return _tile(Linear(planned[slot]), ring.tile, ADDRESSED)
         offset = Linear(slot * ring.slot_stride(self.arch))
@@ -163,15 +167,13 @@ class Aliasing:
         op = defining_op(value)
         if value in self._binders:
             return True
-        return not self._is_parameter(value) if op is None else bool(op.regions) or isinstance(op, Select)
+        return not self._is_parameter(value) if op is None else bool(op.regions) or isinstance(op, SelectOp)
 
     def _sources_of(self, value: SSAValue) -> Sequence[SSAValue]:
         op = defining_op(value)
-        if isinstance(op, Select):
-            return op.inputs[1:]
+        if isinstance(op, SelectOp):
+            return op.operands[1:]
         if self._sources is None:
-            from ptopy.analysis.flow_graph import FlowGraph
-
             self._sources = {}
             for source, target in FlowGraph(self.function).handovers:
                 self._sources.setdefault(target, []).append(source)
@@ -179,7 +181,7 @@ class Aliasing:
 
     def _merged(self, value: SSAValue) -> _Place:
         binders, op = self._binders.get(value, ()), defining_op(value)
-        if len(binders) == 1 and op is not None and not op.inputs and _is_declaration(op):
+        if len(binders) == 1 and op is not None and not op.operands and _is_declaration(op):
             if op.parent is binders[0].parent:
                 return self._bound(binders[0], value)
         elif not binders and (rotation := self._rotation(value)) is not None:
@@ -203,22 +205,20 @@ class Aliasing:
         """The places that a value has of its own, and the values that it may be instead."""
         op = defining_op(merge)
         places = [self._bound(binder, merge) for binder in self._binders.get(merge, ())]
-        if op is not None and (source := op.aliased()) is not None:  # a view that is rebound
+        if op is not None and (source := view_source(op)) is not None:  # a view that is rebound
             return [*places, self._origin(merge)] if not _stays_inside(op) else places, [source]
         if op is not None and _is_declaration(op):
             return places, ()
-        is_handed_on = op is None or op.regions or isinstance(op, Select)
+        is_handed_on = op is None or op.regions or isinstance(op, SelectOp)
         sources = self._sources_of(merge) if is_handed_on and not self._is_parameter(merge) else ()
         return places if sources else [*places, self._origin(merge)], sources
 
-    def _bound(self, binder: Op, handle: SSAValue[Any]) -> _Place:
-        if isinstance(binder, TAssign) and isinstance(handle.type, TileType):
+    def _bound(self, binder: Operation, handle: SSAValue[Any]) -> _Place:
+        if isinstance(binder, TAssignOp) and isinstance(handle.type, TileType):
             return self._tile_at(binder.addr, handle.type, handle)
-        if not any(isinstance(operand.type, PipeType) for operand in binder.inputs):
+        if not any(isinstance(operand.type, PipeType) for operand in binder.operands):
             return (Extent.whole(handle.type.space),)
         if self._fifos is None:
-            from ptopy.analysis.fifo_slots import FifoSlots
-
             self._fifos = FifoSlots(self.integers, self.arch)
         if not isinstance(handle.type, TileType):
             ring = self._fifos.ring_of(binder)
@@ -229,19 +229,23 @@ class Aliasing:
     def _rotation(self, value: SSAValue) -> _Place | None:
         """Tiles that take turns: picked by a condition that repeats, or handed round by a loop."""
         op = defining_op(value)
-        if isinstance(op, Select):
-            turn, (then, otherwise) = self.integers.of(op.condition), map(self._fixed, op.inputs[1:])
+        if isinstance(op, SelectOp):
+            turn, (then, otherwise) = self.integers.of(op.cond), map(self._fixed, op.operands[1:])
             if not (isinstance(turn, Cycle) and then and otherwise) or any(e.terms for e in turn.table):
                 return None
             return trip_by_trip(lambda chosen: then if chosen.constant else otherwise, turn)
         loop = value.block.parent_op() if isinstance(value, BlockArgument) else None
-        if not isinstance(loop, For):
+        if not isinstance(loop, ForOp):
             return None
-        handed = ops_in(loop.body)[-1].inputs
+        handed = ops_in(loop.body.block)[-1].operands
         table: list[Any] = []
         turn_of: Any = value
-        while turn_of in loop.carried and turn_of not in self._binders and len(table) < LONGEST_CYCLE:
-            table.append(self._fixed(loop.initial[turn_of.index - 1]))
+        while (
+            turn_of in loop.body.block.args[1:]
+            and turn_of not in self._binders
+            and len(table) < LONGEST_CYCLE
+        ):
+            table.append(self._fixed(loop.iter_args[turn_of.index - 1]))
             turn_of = handed[turn_of.index - 1]
             if turn_of is value and None not in table:
                 return Cycle(self.integers.scope_in(loop), table)
@@ -257,19 +261,19 @@ class Aliasing:
 
     def _viewed(self, op: Any, place: _Place) -> _Place:
         result = op.results[0].type
-        if isinstance(op, MultiTileGet):
+        if isinstance(op, MultiTileGetOp):
             ring, slot = defining_op(op.source), self.integers.of(op.slot)
             picks = slot.table if isinstance(slot, Cycle) else [slot]
-            if isinstance(ring, AllocMultiTile) and all(0 <= e.low == e.high < ring.count for e in picks):
+            if isinstance(ring, AllocMultiTileOp) and all(0 <= e.low == e.high < ring.count for e in picks):
                 return trip_by_trip(lambda each: self._slot(ring, each.low), slot)
             return place
-        if isinstance(op, Subview):
+        if isinstance(op, SubviewOp):
             return self._derived(place, _subview, op.offsets, result)
-        if isinstance(op, AddPtr):
+        if isinstance(op, AddPtrOp):
             return self._derived(place, _moved, [op.offset], result.element_size)
-        if isinstance(op, MakeTensorView):
+        if isinstance(op, MakeTensorViewOp):
             return self._derived(place, _tensor_view, [*op.shape, *op.strides], result.element_size)
-        if isinstance(op, PartitionView):
+        if isinstance(op, PartitionViewOp):
             return self._derived(place, _partition, [*op.offsets, *op.sizes], op)
         return self._derived(place, _reinterpreted if _stays_inside(op) else _unknown_view, (), result)
 
@@ -281,14 +285,14 @@ class Aliasing:
         return trip_by_trip(view, place, detail, *numbers)
 
 
-def _is_declaration(op: Op) -> bool:
+def _is_declaration(op: Operation) -> bool:
     """It makes a handle that has no bytes yet."""
-    return op.removable and not op.inputs and not op.regions and not hasattr(op, "addr")
+    return is_removable(op) and not op.operands and not op.regions and not hasattr(op, "addr")
 
 
-def _stays_inside(view: Op) -> bool:
+def _stays_inside(view: Operation) -> bool:
     """A tile made from a tile lies within its source. A pointer or a view of GM need not."""
-    source: Any = view.aliased()
+    source: Any = view_source(view)
     return isinstance(view.results[0].type, TileType) and isinstance(source.type, BufferType)
 
 
@@ -363,7 +367,7 @@ def _tensor_view(pointer: _Handle, size: int, *numbers: Linear) -> _Handle:
     return _window(pointer.bytes, pointer.start, [stride.constant * size for stride in strides], shape, size)
 
 
-def _partition(view: _Handle, op: PartitionView, *numbers: Linear) -> _Handle:
+def _partition(view: _Handle, op: PartitionViewOp, *numbers: Linear) -> _Handle:
     """An extent that the type fixes holds whatever its operand is."""
     offsets, sizes, start = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :], view.start
     if start is None:

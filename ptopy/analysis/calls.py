@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from xdsl.ir import BlockArgument
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import BlockArgument, Operation
 
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import (
@@ -17,14 +18,14 @@ from ptopy.analysis.footprint import (
     any_of,
     ever_overlap,
 )
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.functions import callee_of, definition_of, is_entry, is_private, reachable
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType
-from ptopy.ir import Op, walk
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.traversal import walk
 from ptopy.target import Core, Pipe, Space
 
 _DEEPEST_CALL = 64
@@ -35,19 +36,19 @@ Effect = tuple[Footprint, Pipe, bool, Core | None]  # the bytes, the pipe, wheth
 class Calls:
     """The calls among some functions. `functions` lists callers before their callees."""
 
-    def __init__(self, functions: Sequence[Func]) -> None:
+    def __init__(self, functions: Sequence[FuncOp]) -> None:
         self.ops = {function: walk(function) for function in functions}
         self.callees = {
-            function: list(dict.fromkeys(definition_of(callee_of(op)) for op in ops if type(op) is Call))
+            function: list(dict.fromkeys(definition_of(callee_of(op)) for op in ops if type(op) is CallOp))
             for function, ops in self.ops.items()
         }
         self._called = {callee for callees in self.callees.values() for callee in callees}
-        self.entangled: dict[Func, set[Space]] = {function: set() for function in functions}
-        self.recursive: set[Func] = set()  # on a cycle of calls, or called from one
+        self.entangled: dict[FuncOp, set[Space]] = {function: set() for function in functions}
+        self.recursive: set[FuncOp] = set()  # on a cycle of calls, or called from one
         self.functions = self._callers_first()
-        self._effects: dict[Func, list[Effect] | None] = {}
+        self._effects: dict[FuncOp, list[Effect] | None] = {}
 
-    def _callers_first(self) -> list[Func]:
+    def _callers_first(self) -> list[FuncOp]:
         callers = dict.fromkeys(self.ops, 0)
         for callees in self.callees.values():
             for callee in filter(callers.__contains__, callees):
@@ -63,18 +64,18 @@ class Calls:
         self.entangled |= {function: set(Space) for function in left}
         return order + left
 
-    def reached_from(self, function: Func) -> list[Func]:
+    def reached_from(self, function: FuncOp) -> list[FuncOp]:
         """It and the definitions that it may call, at any depth."""
         return reachable(function, lambda each: filter(self.ops.__contains__, self.callees[each]))
 
-    def is_left_to_callers(self, function: Func) -> bool:
+    def is_left_to_callers(self, function: FuncOp) -> bool:
         """Whether only calls in the module reach it, and no other core can see what it leaves in flight."""
         if function not in self._called or not is_private(function) or is_entry(function):
             return False
         effects: Any = self._of(function, 0)
         return effects is not None and all(extent.space is not Space.GM for extent, *_ in effects)
 
-    def note_operands(self, call: Call, aliasing: Aliasing) -> None:
+    def note_operands(self, call: CallOp, aliasing: Aliasing) -> None:
         """Record the spaces in which the callee's parameters may share bytes."""
         callee = definition_of(callee_of(call))
         if callee not in self.entangled:
@@ -92,7 +93,7 @@ class Calls:
                     self.entangled[callee].add(value.type.space)
                 earlier.append(passed)
 
-    def effects(self, call: Call, aliasing: Aliasing, depth: int = 0) -> list[Effect] | None:
+    def effects(self, call: CallOp, aliasing: Aliasing, depth: int = 0) -> list[Effect] | None:
         """In the caller's terms. None if the callee may do anything."""
         inner = self._of(definition_of(callee_of(call)), depth)
         if inner is None:
@@ -105,7 +106,7 @@ class Calls:
             found.append((touched, pipe, writes, core or running_core(call)))
         return found
 
-    def _of(self, function: Func, depth: int) -> list[Effect] | None:
+    def _of(self, function: FuncOp, depth: int) -> list[Effect] | None:
         """Each effect is on one extent. A parameter counts as a whole."""
         if function not in self._effects:
             self._effects[function] = None
@@ -113,11 +114,11 @@ class Calls:
                 self._effects[function] = self._summarize(function, depth + 1)
         return self._effects[function]
 
-    def _summarize(self, function: Func, depth: int) -> list[Effect] | None:
+    def _summarize(self, function: FuncOp, depth: int) -> list[Effect] | None:
         aliasing = Aliasing(function, self.ops[function], arch_of(function))
         found: dict[object, Effect] = {}
         for op in self.ops[function]:
-            effects = self.effects(op, aliasing, depth) if type(op) is Call else _own_effects(op, aliasing)
+            effects = self.effects(op, aliasing, depth) if type(op) is CallOp else _own_effects(op, aliasing)
             if effects is None:
                 return None
             for touched, *how in effects:
@@ -128,8 +129,8 @@ class Calls:
         return list(found.values())
 
 
-def _own_effects(op: Op, aliasing: Aliasing) -> Iterator[Effect]:
-    for phase in op.phases(aliasing.arch):
+def _own_effects(op: Operation, aliasing: Aliasing) -> Iterator[Effect]:
+    for phase in pipe_effects(op, aliasing.arch):
         for values, writes in ((phase.reads, False), (phase.writes, True)):
             for value in values:
                 yield aliasing.footprint(value, op), phase.pipe, writes, running_core(op)

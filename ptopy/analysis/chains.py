@@ -5,32 +5,32 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import Footprint, extents_of, key_of
-from ptopy.dialects.pto.base import TileOp
-from ptopy.dialects.pto.multi_tiles import MultiTileGet
+from ptopy.dialects.pto.base import PipeEffects, TileOp
+from ptopy.dialects.pto.multi_tiles import MultiTileGetOp
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.tiles import Allocation
-from ptopy.ir import Op, Phase, constant_of, defining_op
+from ptopy.dialects.utils.traversal import constant_of, defining_op
 from ptopy.target import Pipe, Space
 
 _FEWEST_BOXES = 10  # of 16 x 16, from which products may accumulate with no barrier
 _FEWEST_BYTES = 15 * 256 + 1  # 16 repeats of the Vector unit on A2/A3
 
 
-def chain_of(op: Op, phase: Phase, value: SSAValue, aliasing: Aliasing) -> tuple[object, bool]:
+def chain_of(op: Operation, phase: PipeEffects, value: SSAValue, aliasing: Aliasing) -> tuple[object, bool]:
     """A name for the tile that `op` streams through, if any, and whether it may follow a write of it."""
     name = _name(op, phase.pipe, value, aliasing)
     if name is None or not isinstance(op, TileOp):
         return None, False
     if phase.pipe is Pipe.M:
-        return name, op.accumulates
+        return name, op.ACCUMULATES
     return name, any(read is value or _is_alias(op, read, value, name, aliasing) for read in phase.reads)
 
 
-def _is_alias(op: Op, read: SSAValue, value: SSAValue, name: object, aliasing: Aliasing) -> bool:
+def _is_alias(op: Operation, read: SSAValue, value: SSAValue, name: object, aliasing: Aliasing) -> bool:
     """Slots of one ring have one name, but need not be one slot."""
     if _name(op, Pipe.V, read, aliasing) != name:
         return False
@@ -38,7 +38,7 @@ def _is_alias(op: Op, read: SSAValue, value: SSAValue, name: object, aliasing: A
     return not isinstance(one, tuple) and key_of(one) == key_of(other)
 
 
-def _name(op: Op, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -> object:
+def _name(op: Operation, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -> object:
     tile = value.type
     if not isinstance(tile, TileType) or tile.size < _FEWEST_BYTES or not isinstance(op, TileOp):
         return None
@@ -56,7 +56,7 @@ def _name(op: Op, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -> objec
         is_whole = (
             rows == 1 or cols == tile.cols if tile.blayout == ROW_MAJOR else cols == 1 or rows == tile.rows
         )
-        is_elementwise = op.in_place and op.scratch is None and op.covered() is None
+        is_elementwise = op.IN_PLACE and op.scratch is None and op.covered() is None
         streams = is_elementwise and not tile.is_boxed and tile.compact == 0
         is_long = streams and is_whole and rows * cols * tile.element_size >= _FEWEST_BYTES
     starts = _starts(aliasing.footprint(value), tile.size) if is_long else None
@@ -81,7 +81,7 @@ def _boxes(product: TileOp, space: Space, axis: int, most: int, aliasing: Aliasi
 def _valid_shape(value: SSAValue[TileType], aliasing: Aliasing) -> tuple[int | None, int | None]:
     maker = defining_op(value)
     rows, cols = value.type.valid_shape
-    if isinstance(maker, MultiTileGet):
+    if isinstance(maker, MultiTileGetOp):
         maker = defining_op(maker.source)
     if isinstance(maker, Allocation) and aliasing.keeps_valid_shape(value):
         rows = constant_of(maker.valid_row) if rows is None else rows

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.ir import Block, Region, SSAValue
+from xdsl.dialects import scf
+from xdsl.dialects.func import FuncOp
+from xdsl.dialects.scf import ForOp, IfOp, WhileOp
+from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ptopy.analysis.region_flow import successor_operands, trip_count
-from ptopy.dialects.func import Func
 from ptopy.dialects.pto.sections import Section
-from ptopy.dialects.scf import For, StructuredOp
-from ptopy.ir import Op, ops_in
+from ptopy.dialects.utils.traits import is_terminator
+from ptopy.dialects.utils.traversal import ops_in
 
 
 class Node:
@@ -19,7 +21,7 @@ class Node:
     __slots__ = ("ops", "successors")
 
     def __init__(self) -> None:
-        self.ops: list[Op] = []
+        self.ops: list[Operation] = []
         self.successors: list[Node] = []
 
 
@@ -29,7 +31,7 @@ class FlowGraph:
     `handovers` are the (source, target) pairs of yields, branches and loop arguments.
     """
 
-    def __init__(self, function: Func) -> None:
+    def __init__(self, function: FuncOp) -> None:
         self.nodes: list[Node] = []
         self.handovers: list[tuple[SSAValue, SSAValue]] = []
         self._after(*self._region(function.regions[0])[1])
@@ -55,7 +57,7 @@ class FlowGraph:
     def _block(self, block: Block) -> tuple[Node, Node]:
         first = node = self._after()
         for op in ops_in(block):
-            if op.regions or op.is_terminator:
+            if op.regions or is_terminator(op):
                 self.handovers += successor_operands(op)
             if op.regions:
                 node = self._nested(op, node)
@@ -63,10 +65,10 @@ class FlowGraph:
                 node.ops.append(op)
         return first, node
 
-    def _nested(self, op: Op, before: Node) -> Node:
+    def _nested(self, op: Operation, before: Node) -> Node:
         """Link the regions of `op`, and return the node that follows it."""
         regions = [self._region(region) for region in op.regions if region.first_block is not None]
-        if op.name == "scf.while":
+        if isinstance(op, WhileOp):
             (test, tested), (body, repeats) = regions
             _link([before, *repeats], [test])
             _link(tested, [body])
@@ -74,10 +76,12 @@ class FlowGraph:
         starts = [start for start, _ in regions]
         exits = [node for _, leaving in regions for node in leaving]
         _link([before], starts)
-        if isinstance(op, For):
+        if isinstance(op, ForOp):
             trips = trip_count(op)
             repeats_itself, may_skip = trips != 1, not trips
-        elif isinstance(op, StructuredOp | Section):  # a core that skips a section has none of its memory
+        elif isinstance(
+            op, IfOp | scf.IndexSwitchOp | scf.ExecuteRegionOp | Section
+        ):  # a core that skips a section has none of its memory
             repeats_itself, may_skip = False, len(regions) < len(op.regions)
         else:
             repeats_itself = may_skip = True

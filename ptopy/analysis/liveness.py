@@ -11,18 +11,21 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from xdsl.ir import BlockArgument, SSAValue
+from xdsl.dialects.arith import SelectOp
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ptopy.analysis.flow_graph import FlowGraph
 from ptopy.analysis.live_ranges import FORGETS, OVERWRITES, READS, WRITES, Event, Run, live_ranges
-from ptopy.dialects.arith import Select
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects.effects import pipe_effects, pipe_of, view_source
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.handles import may_be_resized, moved_handles
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, AllocTile, HandleOp
+from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, AllocTileOp, HandleOp
 from ptopy.dialects.pto.types import ViewType
-from ptopy.ir import Op, constant_of, defining_op, dtype_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.traits import is_terminator
+from ptopy.dialects.utils.traversal import constant_of, defining_op
 from ptopy.target import Arch, Pipe
 
 Units = frozenset[int]
@@ -38,11 +41,11 @@ class Liveness:
 
     def __init__(
         self,
-        function: Func,
+        function: FuncOp,
         arch: Arch,
         count: int,
         owned: Mapping[SSAValue, Units],
-        implied: Mapping[Op, Sequence[tuple[int, int]]],
+        implied: Mapping[Operation, Sequence[tuple[int, int]]],
     ) -> None:
         graph = FlowGraph(function)
         self.ops = [op for node in graph.nodes for op in node.ops]
@@ -65,7 +68,7 @@ class Liveness:
         for unit in self._shared:  # the text says nothing of when the other core runs
             self.ranges[unit] = [(0, self.end)]
 
-    def op_at(self, time: int) -> Op:
+    def op_at(self, time: int) -> Operation:
         return self._timeline[min(time // 2, len(self._timeline) - 1)]
 
     def _behind(self, values: Iterable[SSAValue]) -> set[int]:
@@ -73,7 +76,7 @@ class Liveness:
 
     def _runs(self, graph: FlowGraph) -> list[Run]:
         position = {node: index for index, node in enumerate(graph.nodes)}
-        self._timeline: list[Op] = []
+        self._timeline: list[Operation] = []
         runs = []
         for node in graph.nodes:
             start = 2 * len(self._timeline)
@@ -96,7 +99,7 @@ class Liveness:
         unit, _, start, end = event
         return (unit, WRITES, start, end) if unit in self._escaped and event[1] != READS else event
 
-    def _add_events(self, op: Op, time: int, events: list[Event]) -> None:
+    def _add_events(self, op: Operation, time: int, events: list[Event]) -> None:
         for unit, kind in self._implied.get(op, ()):
             events.append((unit, kind, time, time + 1))
             self.pipes[unit].add(None)
@@ -104,7 +107,7 @@ class Liveness:
             # A carried tile outlives the next trip's allocation.
             fresh = self._units[op.results[0]] - self._carried
             events += [(unit, FORGETS, time, time) for unit in fresh]
-        operands = [value for value in op.inputs if value in self._units]
+        operands = [value for value in op.operands if value in self._units]
         if not operands or _only_hands_on(op):
             return
         reads, writes = self._effects(op, operands)
@@ -123,11 +126,11 @@ class Liveness:
             events += [(unit, kind, start, time + 1) for unit in self._units[value]]
         self.in_step += [(a, b) for a in self._behind(in_place) for b in self._units[result] if a != b]
 
-    def _effects(self, op: Op, operands: list[SSAValue]) -> tuple[list[SSAValue], list[SSAValue]]:
+    def _effects(self, op: Operation, operands: list[SSAValue]) -> tuple[list[SSAValue], list[SSAValue]]:
         """What the op reads and writes. An operand of which it says nothing counts as read."""
         reads: list[SSAValue] = []
         writes: list[SSAValue] = []
-        phases = op.phases(self._arch)
+        phases = pipe_effects(op, self._arch)
         for phase in phases:
             reads += [value for value in phase.reads if value in self._units]
             writes += [value for value in phase.writes if value in self._units]
@@ -137,22 +140,22 @@ class Liveness:
         unstated = [v for v in operands if v not in reads and v not in writes and v is not idle]
         for unit in self._behind(unstated):
             self.pipes[unit].add(None)
-        if not phases and not isinstance(op, Call):  # it may keep the address, as ptrtoint does
+        if not phases and not isinstance(op, CallOp):  # it may keep the address, as ptrtoint does
             self._escaped |= self._behind(unstated)
         self._note_shared(op, writes)
         return reads + unstated, writes
 
-    def _note_shared(self, op: Op, writes: list[SSAValue]) -> None:
+    def _note_shared(self, op: Operation, writes: list[SSAValue]) -> None:
         """One core writes into the memory of the other."""
-        readers = {_core_of(value) for value in op.inputs if value not in writes} - {None}
+        readers = {_core_of(value) for value in op.operands if value not in writes} - {None}
         for value in writes:
             if readers - {_core_of(value)}:
                 self._shared |= self._units[value]
 
-    def _own_tile(self, value: SSAValue) -> AllocTile | None:
+    def _own_tile(self, value: SSAValue) -> AllocTileOp | None:
         """The allocation, if the value stands for exactly its bytes."""
         owner = defining_op(value)
-        if not isinstance(owner, AllocTile) or value in self._moved or VIEW_SEMANTICS in owner.attributes:
+        if not isinstance(owner, AllocTileOp) or value in self._moved or VIEW_SEMANTICS in owner.attributes:
             return None
         return owner if owner.addr is None or constant_of(owner.addr) is not None else None
 
@@ -163,9 +166,9 @@ class Liveness:
     def _overwrites(self, op: Any, value: SSAValue[Any]) -> bool:
         """Whether nothing of what the tile held is left after the op."""
         owner = self._own_tile(value)
-        if owner is None or not op.fills_destination or op.keeps_destination or value in self._resized:
+        if owner is None or not op.FILLS_DESTINATION or op.KEEPS_DESTINATION or value in self._resized:
             return False
-        windows = [source.type.shape for source in op.inputs if isinstance(source.type, ViewType)]
+        windows = [source.type.shape for source in op.operands if isinstance(source.type, ViewType)]
         if any(prod(extent or 0 for extent in shape) != prod(owner.tile.shape) for shape in windows):
             return False
         given = (constant_of(owner.valid_row), constant_of(owner.valid_col))
@@ -174,13 +177,13 @@ class Liveness:
 
     def _inputs_in_step(self, op: Any, reads: list[SSAValue], result: SSAValue) -> list[SSAValue]:
         """The inputs whose address the result may take."""
-        if not op.in_place or op.keeps_destination or op.pipe(self._arch) is not Pipe.V:
+        if not op.IN_PLACE or op.KEEPS_DESTINATION or pipe_of(op, self._arch) is not Pipe.V:
             return []
         layout = _layout_of(result)
         alike = [v for v in reads if self._is_unplaced(v) and _layout_of(v) == layout]
-        if not alike or not self._is_unplaced(result) or len(op.phases(self._arch)) > 1:
+        if not alike or not self._is_unplaced(result) or len(pipe_effects(op, self._arch)) > 1:
             return []
-        if any(isinstance(v.type, TileType) and v not in self._units for v in op.inputs):
+        if any(isinstance(v.type, TileType) and v not in self._units for v in op.operands):
             return []  # A2/A3 gives wrong values in place when another input is half of a popped tile
         apart = {value for pair in op.kept_apart(self._arch) if result in pair for value in pair}
         return [value for value in alike if value not in apart]
@@ -195,14 +198,14 @@ def _core_of(value: SSAValue[Any]) -> object:
     return value.type.space.core if isinstance(value.type, TileType) else None
 
 
-def _only_hands_on(op: Op) -> bool:
+def _only_hands_on(op: Operation) -> bool:
     """Whether the op leaves the bytes alone, and `_units_behind` follows wherever it passes them."""
-    if op.is_terminator:
-        return not isinstance(op.enclosing, Func) or bool(op.successor_count)
+    if is_terminator(op):
+        return not isinstance(op.parent_op(), FuncOp) or bool(op.successors)
     if isinstance(op, TileOp):
-        return op.rebound() is not None and op.runs_on is None
-    return isinstance(op, HandleOp | Select) or (
-        op.aliased() is not None and not dtype_of(op.results[0].type)
+        return op.rebound() is not None and op.RUNS_ON is None
+    return isinstance(op, HandleOp | SelectOp) or (
+        view_source(op) is not None and not dtype_of(op.results[0].type)
     )
 
 
@@ -212,10 +215,10 @@ def _may_refer(type_: Any) -> bool:
 
 
 def _units_behind(
-    ops: Sequence[Op],
+    ops: Sequence[Operation],
     handovers: Sequence[tuple[SSAValue, SSAValue]],
     owned: Mapping[SSAValue, Units],
-    implied: Mapping[Op, Sequence[tuple[int, int]]],
+    implied: Mapping[Operation, Sequence[tuple[int, int]]],
 ) -> dict[SSAValue, Units]:
     """The units that each value may refer to, at any time."""
     units = dict(owned)
@@ -224,14 +227,14 @@ def _units_behind(
         onward.setdefault(source, []).append(target)
     for op in ops:
         handles: list[SSAValue] = [result for result in op.results if _may_refer(result.type)]
-        if isinstance(op, Call) and op in implied:
+        if isinstance(op, CallOp) and op in implied:
             units |= dict.fromkeys(handles, frozenset(unit for unit, _ in implied[op]))
         if isinstance(op, PtoOp) and (moved := op.rebound()) is not None:
             for result in handles:
                 onward.setdefault(result, []).append(moved)
             handles.append(moved)
         if handles:
-            for value in op.inputs:
+            for value in op.operands:
                 onward.setdefault(value, []).extend(handles)
     waiting = list(units)
     while waiting:

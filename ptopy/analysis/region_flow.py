@@ -5,87 +5,92 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from xdsl.ir import Block, SSAValue
+from xdsl.dialects.cf import BranchOp, ConditionalBranchOp, SwitchOp
+from xdsl.dialects.scf import ConditionOp, ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp, YieldOp
+from xdsl.ir import Block, Operation, SSAValue
 
-from ptopy.dialects.cf import Branch, ConditionalBranch
-from ptopy.dialects.cf_switch import Switch
-from ptopy.dialects.pto.regions import FusionRegion, FusionYield
-from ptopy.dialects.scf import For, If, Yield
-from ptopy.dialects.scf_switch import IndexSwitch
-from ptopy.dialects.scf_while import Condition, ExecuteRegion, While
-from ptopy.dialects.switches import switch_edges
-from ptopy.ir import Op, constant_of
+from ptopy.dialects.pto.regions import FusionRegionOp
+from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
+from ptopy.dialects.switches import branch_edges
+from ptopy.dialects.utils.traversal import constant_of
 
-STRUCTURED_OPS = (For, If, While, ExecuteRegion, IndexSwitch, FusionRegion)  # their regions end in a yield
-LOOPS = (For, While)
-YIELDS = (Yield, FusionYield)
+STRUCTURED_OPS = (
+    ForOp,
+    IfOp,
+    WhileOp,
+    ExecuteRegionOp,
+    IndexSwitchOp,
+    FusionRegionOp,
+)  # their regions end in a yield
+LOOPS = (ForOp, WhileOp)
+YIELDS = (YieldOp, FusionYieldOp)
 
 Flow = Iterable[tuple[SSAValue, SSAValue]]
 
 
-def trip_count(loop: For) -> int | None:
-    lower, upper, step = map(constant_of, loop.inputs[:3])
+def trip_count(loop: ForOp) -> int | None:
+    lower, upper, step = map(constant_of, loop.operands[:3])
     if lower is None or upper is None:
         return None
     return 0 if upper <= lower else None if step is None or step <= 0 else -((lower - upper) // step)
 
 
-def only_block(op: Op) -> Block | None:
+def only_block(op: Operation) -> Block | None:
     """The block of a structured op that runs exactly once whatever the operands, if there is one."""
-    if isinstance(op, ExecuteRegion | FusionRegion) and len(op.regions[0].blocks) == 1:
+    if isinstance(op, ExecuteRegionOp | FusionRegionOp) and len(op.regions[0].blocks) == 1:
         return op.regions[0].block
     return None
 
 
-def yield_targets(op: Yield | FusionYield) -> Sequence[SSAValue]:
+def yield_targets(op: YieldOp | FusionYieldOp) -> Sequence[SSAValue]:
     """The values that the yield sets."""
-    parent = op.enclosing
+    parent = op.parent_op()
     assert parent is not None
-    if isinstance(parent, For):
-        return parent.carried
-    return parent.before.args if isinstance(parent, While) else parent.results
+    if isinstance(parent, ForOp):
+        return parent.body.block.args[1:]
+    return parent.before_region.block.args if isinstance(parent, WhileOp) else parent.results
 
 
-def _yield(op: Yield | FusionYield) -> Flow:
-    return zip(op.inputs, yield_targets(op), strict=True)
+def _yield(op: YieldOp | FusionYieldOp) -> Flow:
+    return zip(op.operands, yield_targets(op), strict=True)
 
 
-def _for(op: For) -> Flow:
-    return zip((*op.initial, *op.carried), (*op.carried, *op.results), strict=True)
+def _for(op: ForOp) -> Flow:
+    return zip((*op.iter_args, *op.body.block.args[1:]), (*op.body.block.args[1:], *op.results), strict=True)
 
 
-def _while(op: While) -> Flow:
-    return zip(op.inputs, op.before.args, strict=True)
+def _while(op: WhileOp) -> Flow:
+    return zip(op.operands, op.before_region.block.args, strict=True)
 
 
-def _condition(op: Condition) -> Flow:
-    loop = op.enclosing
-    assert isinstance(loop, While)
-    return zip((*op.values, *op.values), (*loop.after.args, *loop.results), strict=True)
+def _condition(op: ConditionOp) -> Flow:
+    loop = op.parent_op()
+    assert isinstance(loop, WhileOp)
+    return zip((*op.args, *op.args), (*loop.after_region.block.args, *loop.results), strict=True)
 
 
-def _branch(op: Branch | ConditionalBranch) -> Flow:
-    values = op.inputs if isinstance(op, Branch) else op.inputs[1:]
+def _branch(op: BranchOp | ConditionalBranchOp) -> Flow:
+    values = op.operands if isinstance(op, BranchOp) else op.operands[1:]
     return zip(values, [argument for block in op.successors for argument in block.args], strict=True)
 
 
-def _switch(op: Switch) -> Flow:
-    return (pair for block, values in switch_edges(op) for pair in zip(values, block.args, strict=True))
+def _switch(op: SwitchOp) -> Flow:
+    return (pair for block, values in branch_edges(op) for pair in zip(values, block.args, strict=True))
 
 
-_FLOWS: dict[type[Op], Callable[[Any], Flow]] = {
-    Yield: _yield,
-    FusionYield: _yield,
-    For: _for,
-    While: _while,
-    Condition: _condition,
-    Branch: _branch,
-    ConditionalBranch: _branch,
-    Switch: _switch,
+_FLOWS: dict[type[Operation], Callable[[Any], Flow]] = {
+    YieldOp: _yield,
+    FusionYieldOp: _yield,
+    ForOp: _for,
+    WhileOp: _while,
+    ConditionOp: _condition,
+    BranchOp: _branch,
+    ConditionalBranchOp: _branch,
+    SwitchOp: _switch,
 }
 
 
-def successor_operands(op: Op) -> Flow:
+def successor_operands(op: Operation) -> Flow:
     """For a terminator or an op with regions: each value that it passes on, and what receives it."""
     flow = _FLOWS.get(type(op))
     return () if flow is None else flow(op)

@@ -24,11 +24,12 @@ class Source:
         self.first_line = first_line
         self._line_starts: list[int] = []
 
-    def line_at(self, offset: int) -> int:
-        """A large input may get thousands of remarks, so its lines are counted once."""
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and the column."""
         if not self._line_starts:
             self._line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
-        return self.first_line + bisect_right(self._line_starts, offset, hi=len(self._line_starts) - 1) - 1
+        index = bisect_right(self._line_starts, offset) - 1
+        return self.first_line + index, offset - self._line_starts[index] + 1
 
 
 class Location:
@@ -42,11 +43,11 @@ class Location:
 
     @property
     def line(self) -> int:
-        return self.source.line_at(self.offset)
+        return self.source.position(self.offset)[0]
 
     @property
     def column(self) -> int:
-        return self.offset - self.source.text.rfind("\n", 0, self.offset)
+        return self.source.position(self.offset)[1]
 
     @property
     def line_text(self) -> str:

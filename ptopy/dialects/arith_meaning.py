@@ -6,39 +6,56 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any, cast
 
+from xdsl.dialects import arith
+from xdsl.dialects import math as math_ops
 from xdsl.dialects.builtin import FloatAttr
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
-from ptopy.dialects import arith, arith_casts, arith_extended, arith_float
-from ptopy.dialects.pto.negation import NegI
+from ptopy.dialects.arith_extras import IndexCastUIOp, RemfOp
+from ptopy.dialects.pto.negation import NegIOp
 from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES, dtype, read_as, wrapped
-from ptopy.ir import Op, defining_op
+from ptopy.dialects.utils.traversal import defining_op, integer_of
 
 IntegerBinaryOp = (
-    arith.AddI | arith.SubI | arith.MulI | arith.DivSI | arith.DivUI | arith.RemSI | arith.RemUI
-    | arith.CeilDivSI | arith.CeilDivUI | arith.FloorDivSI | arith.AndI | arith.OrI | arith.XOrI
-    | arith.ShLI | arith.ShRSI | arith.ShRUI | arith.MaxSI | arith.MinSI | arith.MaxUI | arith.MinUI
+    arith.AddiOp | arith.SubiOp | arith.MuliOp | arith.DivSIOp | arith.DivUIOp | arith.RemSIOp | arith.RemUIOp
+    | arith.CeilDivSIOp | arith.CeilDivUIOp | arith.FloorDivSIOp | arith.AndIOp | arith.OrIOp | arith.XOrIOp
+    | arith.ShLIOp | arith.ShRSIOp | arith.ShRUIOp | arith.MaxSIOp | arith.MinSIOp | arith.MaxUIOp
+    | arith.MinUIOp
 )  # fmt: skip
-IndexCastOp = arith_casts.IndexCast | arith_casts.IndexCastUI
-IntegerCastOp = IndexCastOp | arith_casts.ExtSI | arith_casts.ExtUI | arith_casts.TruncI
+FloatBinaryOp = (
+    arith.AddfOp | arith.SubfOp | arith.MulfOp | arith.DivfOp | RemfOp
+    | arith.MaximumfOp | arith.MinimumfOp | arith.MaxnumfOp | arith.MinnumfOp
+)  # fmt: skip
+IndexCastLike = arith.IndexCastOp | IndexCastUIOp
+IntegerCastOp = IndexCastLike | arith.ExtSIOp | arith.ExtUIOp | arith.TruncIOp
 
 # The ops that see their integers as unsigned.
-UNSIGNED: set[type[Op]] = {
-    arith.DivUI, arith.RemUI, arith.CeilDivUI, arith.ShLI, arith.ShRUI, arith.MaxUI, arith.MinUI,
-    arith_casts.IndexCastUI, arith_casts.ExtUI, arith_float.UIToFP, arith_float.FPToUI,
-    arith_extended.MulUIExtended,
+UNSIGNED: set[type[Operation]] = {
+    arith.DivUIOp, arith.RemUIOp, arith.CeilDivUIOp, arith.ShLIOp, arith.ShRUIOp, arith.MaxUIOp,
+    arith.MinUIOp, IndexCastUIOp, arith.ExtUIOp, arith.UIToFPOp, arith.FPToUIOp,
+    arith.MulUIExtendedOp,
 }  # fmt: skip
-IDEMPOTENT: set[type[Op]] = {arith.AndI, arith.OrI, arith.MaxSI, arith.MinSI, arith.MaxUI, arith.MinUI}
-COMMUTATIVE = IDEMPOTENT | {arith.AddI, arith.MulI, arith.XOrI}
-# A right operand that changes nothing, and one that is also the result.
-NEUTRAL: dict[type[Op], int] = {
-    **dict.fromkeys((arith.AddI, arith.SubI, arith.OrI, arith.XOrI, arith.ShLI, arith.ShRSI, arith.ShRUI), 0),
-    **dict.fromkeys((arith.MulI, arith.DivSI, arith.DivUI), 1),
-    **dict.fromkeys((arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI), 1),
-    arith.AndI: -1,
+IDEMPOTENT: set[type[Operation]] = {
+    arith.AndIOp,
+    arith.OrIOp,
+    arith.MaxSIOp,
+    arith.MinSIOp,
+    arith.MaxUIOp,
+    arith.MinUIOp,
 }
-ABSORBING: dict[type[Op], int] = {arith.MulI: 0, arith.AndI: 0, arith.OrI: -1}
+COMMUTATIVE = IDEMPOTENT | {arith.AddiOp, arith.MuliOp, arith.XOrIOp}
+# A right operand that changes nothing, and one that is also the result.
+NEUTRAL: dict[type[Operation], int] = {
+    **dict.fromkeys(
+        (arith.AddiOp, arith.SubiOp, arith.OrIOp, arith.XOrIOp, arith.ShLIOp, arith.ShRSIOp, arith.ShRUIOp), 0
+    ),
+    **dict.fromkeys((arith.MuliOp, arith.DivSIOp, arith.DivUIOp), 1),
+    **dict.fromkeys((arith.CeilDivSIOp, arith.CeilDivUIOp, arith.FloorDivSIOp), 1),
+    arith.AndIOp: -1,
+}
+ABSORBING: dict[type[Operation], int] = {arith.MuliOp: 0, arith.AndIOp: 0, arith.OrIOp: -1}
 RELATIONS: dict[str, Callable[[float, float], bool]] = {
     name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
 }
@@ -57,50 +74,50 @@ def _extremum(pick: Callable[..., float], keeps_nan: bool, a: float, b: float) -
 
 
 # The result before it wraps, or None where it is undefined.
-INTEGER_BINARY: dict[type[Op], Callable[[int, int], int | None]] = {
-    arith.AddI: operator.add,
-    arith.SubI: operator.sub,
-    arith.MulI: operator.mul,
-    arith.DivSI: lambda a, b: _quotient(a, b) if b else None,
-    arith.RemSI: lambda a, b: a - b * _quotient(a, b) if b else None,
-    arith.RemUI: lambda a, b: a % b if b else None,
-    arith.AndI: operator.and_,
-    arith.OrI: operator.or_,
-    arith.XOrI: operator.xor,
-    arith.ShLI: lambda a, b: a << b if b < 64 else None,
-    **dict.fromkeys((arith.DivUI, arith.FloorDivSI), lambda a, b: a // b if b else None),
-    **dict.fromkeys((arith.CeilDivSI, arith.CeilDivUI), lambda a, b: -(-a // b) if b else None),
-    **dict.fromkeys((arith.ShRSI, arith.ShRUI), lambda a, b: a >> b if 0 <= b < 64 else None),
-    **dict.fromkeys((arith.MaxSI, arith.MaxUI), max),
-    **dict.fromkeys((arith.MinSI, arith.MinUI), min),
+INTEGER_BINARY: dict[type[Operation], Callable[[int, int], int | None]] = {
+    arith.AddiOp: operator.add,
+    arith.SubiOp: operator.sub,
+    arith.MuliOp: operator.mul,
+    arith.DivSIOp: lambda a, b: _quotient(a, b) if b else None,
+    arith.RemSIOp: lambda a, b: a - b * _quotient(a, b) if b else None,
+    arith.RemUIOp: lambda a, b: a % b if b else None,
+    arith.AndIOp: operator.and_,
+    arith.OrIOp: operator.or_,
+    arith.XOrIOp: operator.xor,
+    arith.ShLIOp: lambda a, b: a << b if b < 64 else None,
+    **dict.fromkeys((arith.DivUIOp, arith.FloorDivSIOp), lambda a, b: a // b if b else None),
+    **dict.fromkeys((arith.CeilDivSIOp, arith.CeilDivUIOp), lambda a, b: -(-a // b) if b else None),
+    **dict.fromkeys((arith.ShRSIOp, arith.ShRUIOp), lambda a, b: a >> b if 0 <= b < 64 else None),
+    **dict.fromkeys((arith.MaxSIOp, arith.MaxUIOp), max),
+    **dict.fromkeys((arith.MinSIOp, arith.MinUIOp), min),
 }
 # The exact result, before it is rounded to the result's type.
-FLOAT_OPS: dict[type[Op], Callable[..., float]] = {
-    arith_float.NegF: operator.neg,
-    arith_float.AbsF: math.fabs,
-    arith_float.AddF: operator.add,
-    arith_float.SubF: operator.sub,
-    arith_float.MulF: operator.mul,
-    arith_float.DivF: lambda a, b: a / b if b else a * math.copysign(math.inf, b),
-    arith_float.RemF: lambda a, b: math.fmod(a, b) if b and not math.isinf(a) else math.nan,
-    arith_float.MaximumF: partial(_extremum, max, True),
-    arith_float.MinimumF: partial(_extremum, min, True),
-    arith_float.MaxNumF: partial(_extremum, max, False),
-    arith_float.MinNumF: partial(_extremum, min, False),
-    arith_float.ExtF: float,
-    arith_float.TruncF: float,
+FLOAT_OPS: dict[type[Operation], Callable[..., float]] = {
+    arith.NegfOp: operator.neg,
+    math_ops.AbsFOp: math.fabs,
+    arith.AddfOp: operator.add,
+    arith.SubfOp: operator.sub,
+    arith.MulfOp: operator.mul,
+    arith.DivfOp: lambda a, b: a / b if b else a * math.copysign(math.inf, b),
+    RemfOp: lambda a, b: math.fmod(a, b) if b and not math.isinf(a) else math.nan,
+    arith.MaximumfOp: partial(_extremum, max, True),
+    arith.MinimumfOp: partial(_extremum, min, True),
+    arith.MaxnumfOp: partial(_extremum, max, False),
+    arith.MinnumfOp: partial(_extremum, min, False),
+    arith.ExtFOp: float,
+    arith.TruncFOp: float,
 }
 
 
-def number_of(op: arith.Constant) -> float:
-    known = op.integer
-    return op.value.value.data if known is None else known
+def number_of(op: arith.ConstantOp) -> float:
+    known = integer_of(op)
+    return cast(FloatAttr[Any], op.value).value.data if known is None else known
 
 
 def float_of(value: SSAValue) -> float | None:
     """The number that a float constant gives `value`, if one does."""
     op = defining_op(value)
-    return number_of(op) if isinstance(op, arith.Constant) and isinstance(op.value, FloatAttr) else None
+    return number_of(op) if isinstance(op, arith.ConstantOp) and isinstance(op.value, FloatAttr) else None
 
 
 def rounded(number: float, type_: Attribute) -> float:
@@ -110,30 +127,30 @@ def rounded(number: float, type_: Attribute) -> float:
         return math.copysign(math.inf, number)
 
 
-def predicate_of(op: arith.CmpI | arith_float.CmpF) -> str:
-    return (INTEGER_PREDICATES if isinstance(op, arith.CmpI) else FLOAT_PREDICATES)[op.code]
+def predicate_of(op: arith.CmpiOp | arith.CmpfOp) -> str:
+    return (INTEGER_PREDICATES if isinstance(op, arith.CmpiOp) else FLOAT_PREDICATES)[op.predicate.value.data]
 
 
-def evaluate_binary(kind: type[Op], lhs: int, rhs: int, bits: int) -> int | None:
+def evaluate_binary(kind: type[Operation], lhs: int, rhs: int, bits: int) -> int | None:
     unsigned = kind in UNSIGNED
     found = INTEGER_BINARY[kind](read_as(lhs, bits, unsigned), read_as(rhs, bits, unsigned))
     return None if found is None else wrapped(found, bits)
 
 
-def evaluate_integer(op: Op, numbers: Sequence[int]) -> int | None:
+def evaluate_integer(op: Operation, numbers: Sequence[int]) -> int | None:
     """The result of an integer op for these operands; None where it is undefined."""
-    if isinstance(op, arith.Select):
+    if isinstance(op, arith.SelectOp):
         return numbers[1] if numbers[0] else numbers[2]
-    bits = dtype(op.inputs[0]).bits
+    bits = dtype(op.operands[0]).bits
     if type(op) in INTEGER_BINARY:
         return evaluate_binary(type(op), numbers[0], numbers[1], bits)
-    if isinstance(op, arith.CmpI):
+    if isinstance(op, arith.CmpiOp):
         predicate = predicate_of(op)
         return int(RELATIONS[predicate[-2:]](*(read_as(n, bits, predicate[0] == "u") for n in numbers)))
     if isinstance(op, IntegerCastOp):
         return wrapped(read_as(numbers[0], bits, type(op) in UNSIGNED), dtype(op.results[0]).bits)
-    assert isinstance(op, NegI | arith_extended.AbsI), f"{op.name} is no integer op"
-    return wrapped(-numbers[0] if isinstance(op, NegI) else abs(numbers[0]), bits)
+    assert isinstance(op, NegIOp | math_ops.AbsIOp), f"{op.name} is no integer op"
+    return wrapped(-numbers[0] if isinstance(op, NegIOp) else abs(numbers[0]), bits)
 
 
 def compare_floats(predicate: str, a: float, b: float) -> int:

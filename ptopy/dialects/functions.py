@@ -6,48 +6,55 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func
-from ptopy.ir import Op, parent_of, walk
-from ptopy.ir.edit import OpT
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import Operation
+
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.properties import unwrap
+from ptopy.dialects.utils.traversal import ops_in, ops_of, parent_of
 
 ENTRY_MARKERS = ("pto.entry", "pto.kernel", "hacc.entry", "pto.aicore")
 
 
-def is_entry(function: Func) -> bool:
+def is_entry(function: FuncOp) -> bool:
     return any(marker in function.attributes for marker in ENTRY_MARKERS)
 
 
-def is_private(function: Func) -> bool:
-    return function.visibility == "private"
+def is_private(function: FuncOp) -> bool:
+    return unwrap(function.sym_visibility) == "private"
 
 
-def callee_of(call: Call) -> Func:
+def callee_of(call: CallOp) -> FuncOp:
     """The function of the call's own module that it names, which may be a declaration."""
-    module = parent_of(call, Module)
-    found = module and find_function(module, call.callee)
+    module = parent_of(call, ModuleOp)
+    found = module and find_function(module, call.callee.root_reference.data)
     if not found:
-        raise call.error(f"'{call.callee}' does not reference a valid function", "declare it in this module")
+        raise op_error(
+            call,
+            f"'{call.callee.root_reference.data}' does not reference a valid function",
+            "declare it in this module",
+        )
     return found
 
 
-def functions_in(module: Module) -> list[Func]:
+def functions_in(module: ModuleOp) -> list[FuncOp]:
     """The definitions in a module and in the modules nested in it."""
-    found: list[Func] = []
-    for op in module.members:
-        if isinstance(op, Module):
+    found: list[FuncOp] = []
+    for op in ops_in(module.body.block):
+        if isinstance(op, ModuleOp):
             found += functions_in(op)
-        elif isinstance(op, Func) and not op.is_declaration:
+        elif isinstance(op, FuncOp) and not op.is_declaration:
             found.append(op)
     return found
 
 
-def callees_of(function: Func) -> list[Func]:
+def callees_of(function: FuncOp) -> list[FuncOp]:
     """The definition behind each of its calls, in text order."""
-    return [definition_of(callee_of(call)) for call in ops_of(function, Call)]
+    return [definition_of(callee_of(call)) for call in ops_of(function, CallOp)]
 
 
-def reachable(start: Func, onward: Callable[[Func], Iterable[Func]]) -> list[Func]:
+def reachable(start: FuncOp, onward: Callable[[FuncOp], Iterable[FuncOp]]) -> list[FuncOp]:
     """`start`, and then the functions that `onward` leads to from it, nearest first."""
     reached, seen = [start], {start}
     for function in reached:
@@ -58,30 +65,29 @@ def reachable(start: Func, onward: Callable[[Func], Iterable[Func]]) -> list[Fun
     return reached
 
 
-def owner(op: Op) -> Func:
+def owner(op: Operation) -> FuncOp:
     """The function that `op` stands in."""
-    function = parent_of(op, Func)
+    function = parent_of(op, FuncOp)
     if function is None:
-        raise op.error("must stand in a function")
+        raise op_error(op, "must stand in a function")
     return function
 
 
-def ops_of(function: Func, kind: type[OpT]) -> list[OpT]:
-    """The function's ops of one kind, in text order."""
-    return [op for op in walk(function) if isinstance(op, kind)]
-
-
-def find_function(module: Module, symbol: str) -> Func | None:
+def find_function(module: ModuleOp, symbol: str) -> FuncOp | None:
     """The module's own function of this name."""
-    table: dict[str, Func] = vars(module).get("_functions", {})
+    table: dict[str, FuncOp] = vars(module).get("_functions", {})
     found = table.get(symbol)
-    if found is None or found.enclosing is not module or found.symbol != symbol:  # the table is out of date
-        table = vars(module)["_functions"] = {op.symbol: op for op in module.members if isinstance(op, Func)}
+    if (
+        found is None or found.parent_op() is not module or found.sym_name.data != symbol
+    ):  # the table is out of date
+        table = vars(module)["_functions"] = {
+            op.sym_name.data: op for op in ops_in(module.body.block) if isinstance(op, FuncOp)
+        }
         found = table.get(symbol)
     return found
 
 
-_indexes: ContextVar[dict[Hashable, dict[str, list[Func]]] | None] = ContextVar("indexes", default=None)
+_indexes: ContextVar[dict[Hashable, dict[str, list[FuncOp]]] | None] = ContextVar("indexes", default=None)
 
 
 @contextmanager
@@ -94,13 +100,13 @@ def functions_fixed() -> Iterator[None]:
         _indexes.reset(token)
 
 
-def _symbol_of(function: Func) -> Iterable[str]:
-    return (function.symbol,)
+def _symbol_of(function: FuncOp) -> Iterable[str]:
+    return (function.sym_name.data,)
 
 
 def functions_named(
-    root: Module, name: str, names_of: Callable[[Func], Iterable[str]] = _symbol_of
-) -> list[Func]:
+    root: ModuleOp, name: str, names_of: Callable[[FuncOp], Iterable[str]] = _symbol_of
+) -> list[FuncOp]:
     """The definitions under `root` that go by this name, in text order."""
     indexes = _indexes.get()
     if indexes is None:
@@ -113,9 +119,9 @@ def functions_named(
     return indexes[root, names_of].get(name, [])
 
 
-def definition_of(function: Func) -> Func:
+def definition_of(function: FuncOp) -> FuncOp:
     """The public function of another child that a declaration stands for, or else `function` itself."""
     root = function.get_toplevel_object() if function.is_declaration else None
-    if not isinstance(root, Module):
+    if not isinstance(root, ModuleOp):
         return function
-    return next((f for f in functions_named(root, function.symbol) if not is_private(f)), function)
+    return next((f for f in functions_named(root, function.sym_name.data) if not is_private(f)), function)

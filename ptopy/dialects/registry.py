@@ -7,17 +7,6 @@ def _by_name(families: dict[str, str], folder: str = "pto") -> dict[str, str]:
     }
 
 
-# The modules of a standard dialect are tried in order, so the common ops come first.
-STANDARD_MODULES = {
-    "arith": ("arith", "arith_casts", "arith_float", "arith_extended"),
-    "builtin": ("builtin",),
-    "cf": ("cf",),
-    "func": ("func",),
-    "math": ("arith_float", "arith_extended"),
-    "memref": ("memref",),
-    "scf": ("scf", "scf_while"),
-}
-
 OP_MODULES = _by_name(
     {
         # Memory and addresses
@@ -105,8 +94,6 @@ OP_MODULES = _by_name(
     }
 )
 
-OP_MODULES["scf.index_switch"] = "scf_switch"
-OP_MODULES["cf.switch"] = "cf_switch"
 OP_MODULES |= _by_name({"memref_bridge": "pointer_cast bind_tile", "negation": "negi"})
 
 # The micro-ops of the VPTO backend
@@ -132,16 +119,6 @@ OP_MODULES |= _by_name(
     "vpto",
 )
 
-# Other names for `arith` ops: see `pto.scalar_spellings`.
-SCALAR_SPELLINGS = _by_name(
-    {
-        "scalar_spellings": "constant addi subi muli divi remi floordiv ceildiv and or xor shl shr "
-        "maxi mini absi addf subf mulf divf remf negf absf maxf minf maximum minimum cmpi cmpf select "
-        "exti trunci ftof ftoi itof index_cast addui_extended mul_extended"
-    }
-)
-OLDER_SPELLINGS = _by_name({"older_spellings": "tfillpad_expand tmov.fp"})
-SPELLING_MODULES = SCALAR_SPELLINGS | OLDER_SPELLINGS
 
 TYPE_MODULES = _by_name(
     {

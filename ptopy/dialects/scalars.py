@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.arith import ConstantOp
+from xdsl.dialects.builtin import FloatAttr
+from xdsl.ir import Attribute, SSAValue
 
-from ptopy.ir import dtype_of
+from ptopy.dialects.utils.attributes import INDEX_TYPE, dtype_of, int_attr, scalar_type
 from ptopy.target import DType
 
 INTEGER_PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge".split()
@@ -25,3 +27,11 @@ def wrapped(number: int, bits: int) -> int:
 def read_as(number: int, bits: int, unsigned: bool) -> int:
     """A held integer as an op of this signedness sees it: a signed i1 is 0 or -1."""
     return number % (1 << bits) if unsigned else -number if bits == 1 else number
+
+
+def make_constant(number: float, type_: Attribute = INDEX_TYPE) -> ConstantOp:
+    found = dtype_of(type_)
+    assert found is not None
+    scalar = scalar_type(found.name)
+    stored = FloatAttr(number, scalar) if found.is_float else int_attr(int(number), found.name)
+    return ConstantOp.create(result_types=[scalar], properties={"value": stored})

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ptopy.diagnostics import CompileError, error
-from ptopy.dialects.builtin import Module
+from ptopy.dialects.verifier import verify
 from ptopy.driver.compiler import compile_source
 from ptopy.driver.observers import Verifier
-from ptopy.ir.verifier import verify
 from ptopy.passes.base import PassContext, issue_warnings
 from ptopy.passes.manager import PipelineStep, run_steps
 from ptopy.passes.options import Options, SyncMode
@@ -22,18 +22,18 @@ from ptopy.syntax.sources import as_source
 __all__ = ["CompileError", "compile", "parse", "run_passes", "to_mlir"]
 
 
-def parse(source: str | os.PathLike[str], *, arch: str | None = None) -> Module:
+def parse(source: str | os.PathLike[str], *, arch: str | None = None) -> ModuleOp:
     """Read and verify IR from a path or from text. The result is an xDSL `ModuleOp`."""
     return parse_source(as_source(source), Options(arch=arch).arch)
 
 
-def to_mlir(module: Module, *, generic: bool = False) -> str:
+def to_mlir(module: ModuleOp, *, generic: bool = False) -> str:
     """The module as MLIR 19 prints it."""
     return print_ir(module, generic=generic)
 
 
 def compile(
-    source: str | os.PathLike[str] | Module,
+    source: str | os.PathLike[str] | ModuleOp,
     *,
     arch: str | None = None,
     level: int | None = None,
@@ -47,14 +47,14 @@ def compile(
 
 
 def run_passes(
-    module: Module,
+    module: ModuleOp,
     pipeline: str | ModulePass | Sequence[str | ModulePass],
     *,
     level: int | None = None,
     sync: SyncMode = "insert",
 ) -> None:
     """Run passes in place, as `ptopy-opt -p` does. A string is a pipeline. Warnings go to `warnings`."""
-    if not isinstance(module, Module):
+    if not isinstance(module, ModuleOp):
         raise error(f"expected a module, got {module!r:.40}").note("ptopy.parse reads a path or text")
     ctx = PassContext(Options(level=level, sync=sync))
     steps: list[PipelineStep] = []

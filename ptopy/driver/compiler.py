@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from xdsl.dialects.builtin import ModuleOp
+
 from ptopy.backend.cpp.unit import emit_cpp
 from ptopy.diagnostics import Source, error
-from ptopy.dialects import families_in
-from ptopy.dialects.builtin import Module
 from ptopy.dialects.pto.marks import BACKEND, VPTO, own_backend
+from ptopy.dialects.utils.properties import STRING
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.driver.ir_outputs import IR_OUTPUTS
-from ptopy.ir import STRING
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer, run_steps, steps_named
@@ -33,7 +34,7 @@ def stage(name: str, observers: Sequence[Observer]) -> Iterator[None]:
         observer.after(name, None)
 
 
-def read_module(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> Module:
+def read_module(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> ModuleOp:
     with stage("parse and verify", observers):
         return parse_source(source, ctx.options.arch)
 
@@ -55,7 +56,7 @@ def compile_units(source: Source, ctx: PassContext, observers: Sequence[Observer
         return folder_of(module)
 
 
-def print_cpp(module: Module, ctx: PassContext, observers: Sequence[Observer] = ()) -> str:
+def print_cpp(module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()) -> str:
     """A lowered module as one translation unit."""
     emit = emit_cpp
     if _has_children(module) or VPTO in (own_backend(module), ctx.options.backend):
@@ -67,7 +68,7 @@ def print_cpp(module: Module, ctx: PassContext, observers: Sequence[Observer] = 
         return emit(module)
 
 
-def _lowered(source: Source, ctx: PassContext, observers: Sequence[Observer]) -> Module:
+def _lowered(source: Source, ctx: PassContext, observers: Sequence[Observer]) -> ModuleOp:
     """A container stays whole, so that peers, pipes and callees are seen across its children."""
     with policies_in_force(ctx.options):
         module = read_module(source, ctx, observers)
@@ -75,7 +76,7 @@ def _lowered(source: Source, ctx: PassContext, observers: Sequence[Observer]) ->
     return module
 
 
-def lower(module: Module, ctx: PassContext, observers: Sequence[Observer] = ()) -> None:
+def lower(module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()) -> None:
     """The whole pipeline, in place, on a module that has been verified."""
     run_passes([*pipeline.lowering(ctx.options), *pipeline.finishing(ctx.options)], module, ctx, observers)
 
@@ -90,7 +91,7 @@ def compile_to_ir(
     return print_ir(module, generic=generic)
 
 
-def _passes_for(flag: str, module: Module, ctx: PassContext) -> Sequence[str]:
+def _passes_for(flag: str, module: ModuleOp, ctx: PassContext) -> Sequence[str]:
     """Check that the backend can give this output, and write the backend on the module."""
     from ptopy.passes.split_containers.backends import common_backend
 
@@ -103,20 +104,18 @@ def _passes_for(flag: str, module: Module, ctx: PassContext) -> Sequence[str]:
         problem = error(f"{flag} asks for {output.meaning}, which only PTOAS can make")
         raise problem.note("--out-dir writes units that PTOAS can compile")
     if backend is not None:
-        overridden = [op for op in module.members if isinstance(op, Module) and own_backend(op)]
+        overridden = [op for op in ops_in(module.body.block) if isinstance(op, ModuleOp) and own_backend(op)]
         for each in (module, *overridden) if output.is_for_vpto else (module,):
             each.attributes[BACKEND] = STRING.wrap(backend)
     return output.passes
 
 
-def _has_children(module: Module) -> bool:
-    return any(isinstance(op, Module) for op in module.members)
+def _has_children(module: ModuleOp) -> bool:
+    return any(isinstance(op, ModuleOp) for op in ops_in(module.body.block))
 
 
-def run_passes(passes: list[str], module: Module, ctx: PassContext, observers: Sequence[Observer]) -> None:
+def run_passes(passes: list[str], module: ModuleOp, ctx: PassContext, observers: Sequence[Observer]) -> None:
     passes = pipeline.arranged(passes, ctx.options)
-    if not (observers or ctx.options.policies):  # a dump shows every pass, and a plugin may make any op
-        passes = pipeline.with_work(passes, families_in(module))
     run_steps(steps_named(passes, ctx.options), module, ctx, observers)
     if ctx.options.verify_sync:
         from ptopy.driver.verify_sync import verify_sync  # it brings NumPy

@@ -7,13 +7,14 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+
 from ptopy.dialects.functions import is_entry
 from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.dialects.pto.sections import own_kind, running_core
-from ptopy.ir import text_of
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.attributes import text_of
 from ptopy.passes.split_containers import RETARGETED
 from ptopy.passes.split_containers.symbols import imports_of, is_exported, members_of
 
@@ -23,12 +24,12 @@ _FORMAT = "ptopy-units"
 _VERSION = 1
 
 
-def manifest_of(units: Mapping[str, Module]) -> dict[str, Any]:
+def manifest_of(units: Mapping[str, ModuleOp]) -> dict[str, Any]:
     """`units` are by file name."""
     exporters: dict[str, list[str]] = {}
     for name, unit in units.items():
         for function in filter(is_exported, members_of(unit)):
-            exporters.setdefault(function.symbol, []).append(name)
+            exporters.setdefault(function.sym_name.data, []).append(name)
     return {
         "format": _FORMAT,
         "version": _VERSION,
@@ -38,7 +39,7 @@ def manifest_of(units: Mapping[str, Module]) -> dict[str, Any]:
     }
 
 
-def _unit(name: str, unit: Module, exporters: Mapping[str, list[str]]) -> dict[str, Any]:
+def _unit(name: str, unit: ModuleOp, exporters: Mapping[str, list[str]]) -> dict[str, Any]:
     # The unit already has its addresses and its flags, so PTOAS must add neither.
     flags = [f"--pto-arch={arch_of(unit).name}", f"--pto-backend={VPTO}", "--pto-level=level3"]
     return {
@@ -51,12 +52,14 @@ def _unit(name: str, unit: Module, exporters: Mapping[str, list[str]]) -> dict[s
             _signature(each) | {"entry": is_entry(each), "kind": running_core(each)}
             for each in filter(is_exported, members_of(unit))
         ],
-        "imports": [_signature(each) | {"from": exporters.get(each.symbol, [])} for each in imports_of(unit)],
+        "imports": [
+            _signature(each) | {"from": exporters.get(each.sym_name.data, [])} for each in imports_of(unit)
+        ],
     }
 
 
-def _signature(function: Func) -> dict[str, Any]:
-    return {"symbol": function.symbol, "type": text_of(function.function_type)}
+def _signature(function: FuncOp) -> dict[str, Any]:
+    return {"symbol": function.sym_name.data, "type": text_of(function.function_type)}
 
 
 def files_written_to(folder: str) -> set[str]:

@@ -8,10 +8,11 @@ import sys
 import time
 from collections.abc import Collection
 
+from xdsl.dialects.builtin import ModuleOp
+
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.builtin import Module
+from ptopy.dialects.verifier import verify
 from ptopy.driver.files import make_folder, write_output
-from ptopy.ir.verifier import verify
 from ptopy.passes.manager import Observer
 from ptopy.syntax import print_ir
 
@@ -29,7 +30,7 @@ class Dumper(Observer):
         self.folder = folder
         self.count = 0
 
-    def dump(self, moment: str, stage: str, module: Module | None) -> None:
+    def dump(self, moment: str, stage: str, module: ModuleOp | None) -> None:
         if module is not None and (stage in self.wanted[moment] or ALL in self.wanted[moment]):
             text = (
                 f"// -----// IR Dump {moment} {stage} //----- //\n{print_ir(module, generic=self.generic)}\n"
@@ -42,15 +43,15 @@ class Dumper(Observer):
             write_output(os.path.join(self.folder, name), text)
             self.count += 1
 
-    def before(self, stage: str, module: Module | None) -> None:
+    def before(self, stage: str, module: ModuleOp | None) -> None:
         self.dump("Before", stage, module)
 
-    def after(self, stage: str, module: Module | None) -> None:
+    def after(self, stage: str, module: ModuleOp | None) -> None:
         self.dump("After", stage, module)
 
 
 class Verifier(Observer):
-    def after(self, stage: str, module: Module | None) -> None:
+    def after(self, stage: str, module: ModuleOp | None) -> None:
         try:
             if module is not None:
                 verify(module)
@@ -65,10 +66,10 @@ class Timer(Observer):
         self.seconds: dict[str, float] = {}
         self._started = 0.0
 
-    def before(self, stage: str, module: Module | None) -> None:
+    def before(self, stage: str, module: ModuleOp | None) -> None:
         self._started = time.perf_counter()
 
-    def after(self, stage: str, module: Module | None) -> None:
+    def after(self, stage: str, module: ModuleOp | None) -> None:
         self.seconds[stage] = self.seconds.get(stage, 0) + time.perf_counter() - self._started
 
     def report(self) -> str:

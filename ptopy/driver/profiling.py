@@ -6,8 +6,9 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from xdsl.dialects.builtin import ModuleOp
+
 from ptopy.diagnostics import Source
-from ptopy.dialects.builtin import Module
 from ptopy.driver.compiler import read_module, run_passes
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext, issue_warnings
@@ -35,7 +36,7 @@ def compiled(source: Source, ctx: PassContext, observers: Sequence[Observer] = (
 
 
 def profile(
-    source: str | os.PathLike[str] | Module,
+    source: str | os.PathLike[str] | ModuleOp,
     *arguments: Any,
     functions: str | Sequence[str] | None = None,
     arch: str | None = None,

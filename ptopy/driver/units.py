@@ -5,16 +5,19 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+
 from ptopy.backend.cpp.names import identifier
 from ptopy.backend.cpp.symbols import spelling_of
 from ptopy.backend.cpp.unit import emit_cpp
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
 from ptopy.dialects.functions import is_entry, is_private
 from ptopy.dialects.pto.marks import EMITC, VPTO, own_backend
+from ptopy.dialects.utils.locations import op_error, place_of
+from ptopy.dialects.utils.traversal import walk
+from ptopy.dialects.vpto.base import MicroOp
 from ptopy.driver.host_stub import host_stub
 from ptopy.driver.manifest import HOST_STUB, MANIFEST, manifest_of
-from ptopy.ir import walk
 from ptopy.passes.split_containers import RETARGETED
 from ptopy.passes.split_containers.backends import children_of
 from ptopy.passes.split_containers.merge import merge_units
@@ -25,17 +28,19 @@ _RETARGETED = "// Retargeted: code written for the vpto backend is given here as
 _LONGEST_NAME = 64
 
 
-def translation_unit(module: Module) -> str:
+def translation_unit(module: ModuleOp) -> str:
     units = children_of(module)
     for index, unit in enumerate(units):
         if own_backend(unit) == VPTO:
-            from ptopy.dialects.vpto.base import MicroOp  # only an input that has them loads them otherwise
-
             which = (
-                f"child '{unit.symbol}'" if unit.symbol else f"child {index}" if len(units) > 1 else "module"
+                f"child '{unit.sym_name.data}'"
+                if unit.sym_name
+                else f"child {index}"
+                if len(units) > 1
+                else "module"
             )
-            holds = "".join(f" (with '{function.symbol}')" for function in members_of(unit)[:1])
-            problem = unit.error(f"needs the {VPTO} backend, so {which}{holds} cannot go into a C++ file")
+            holds = "".join(f" (with '{function.sym_name.data}')" for function in members_of(unit)[:1])
+            problem = op_error(unit, f"needs the {VPTO} backend, so {which}{holds} cannot go into a C++ file")
             problem.note("--out-dir DIR writes it as a unit for PTOAS to compile")
             if not any(isinstance(op, MicroOp) for op in walk(unit)):
                 problem.note(f"--pto-backend={EMITC} retargets it to C++")
@@ -43,7 +48,7 @@ def translation_unit(module: Module) -> str:
     return _label(units) + emit_cpp(merge_units(units))
 
 
-def folder_of(container: Module) -> dict[str, str]:
+def folder_of(container: ModuleOp) -> dict[str, str]:
     units = children_of(container)
     _check_linkable(units)
     named = {_file_name(index, unit): unit for index, unit in enumerate(units)}
@@ -56,26 +61,28 @@ def folder_of(container: Module) -> dict[str, str]:
     return files
 
 
-def _label(units: Sequence[Module]) -> str:
+def _label(units: Sequence[ModuleOp]) -> str:
     return _RETARGETED if any(RETARGETED in unit.attributes for unit in units) else ""
 
 
-def _file_name(index: int, unit: Module) -> str:
-    name = f"_{identifier(unit.symbol)[:_LONGEST_NAME]}" if unit.symbol else ""
+def _file_name(index: int, unit: ModuleOp) -> str:
+    name = f"_{identifier(unit.sym_name.data)[:_LONGEST_NAME]}" if unit.sym_name else ""
     return f"unit{index}{name}{'.mlir' if own_backend(unit) == VPTO else '.cpp'}"
 
 
-def _check_linkable(units: Sequence[Module]) -> None:
+def _check_linkable(units: Sequence[ModuleOp]) -> None:
     """Units meet only by name, so no name that crosses may be respelt, or be defined twice."""
-    defined: dict[str, Func] = {}
+    defined: dict[str, FuncOp] = {}
     for unit in units:
         for function in (*filter(is_exported, members_of(unit)), *imports_of(unit)):
-            if spelling_of(function.symbol) != function.symbol:
-                raise function.error(f"is linked by the name '{function.symbol}', which C++ cannot spell")
+            if spelling_of(function.sym_name.data) != function.sym_name.data:
+                raise op_error(
+                    function, f"is linked by the name '{function.sym_name.data}', which C++ cannot spell"
+                )
         for function in members_of(unit) if own_backend(unit) == EMITC else ():
             is_visible = is_exported(function) or not (is_private(function) or function.is_declaration)
-            if is_visible and defined.setdefault(function.symbol, function) is not function:
-                problem = function.error(
-                    f"defines '{function.symbol}' in a second C++ unit, so they cannot link"
+            if is_visible and defined.setdefault(function.sym_name.data, function) is not function:
+                problem = op_error(
+                    function, f"defines '{function.sym_name.data}' in a second C++ unit, so they cannot link"
                 )
-                raise problem.note("the first is here", defined[function.symbol].where)
+                raise problem.note("the first is here", place_of(defined[function.sym_name.data]))

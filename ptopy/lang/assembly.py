@@ -6,18 +6,26 @@ from collections.abc import Callable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
-from xdsl.dialects.builtin import UnitAttr
+from xdsl.dialects.builtin import ModuleOp, StringAttr, UnitAttr
+from xdsl.dialects.func import CallOp, FuncOp
 
 from ptopy.backend.cpp.names import identifier
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects.pto.launch import GetSubblockIdxOp
 from ptopy.dialects.pto.marks import BACKEND, EMITC, SUBKERNEL, SUBKERNEL_CORES, VISIBILITY
-from ptopy.ir import STRING, scalar_type, walk
-from ptopy.ir.verifier import ARCH_ATTRIBUTE, verify
+from ptopy.dialects.pto.multi_tiles import MultiTileType
+from ptopy.dialects.pto.reservations import ImportReservedBufferOp
+from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.utils.arch import ARCH_ATTRIBUTE
+from ptopy.dialects.utils.attributes import scalar_type
+from ptopy.dialects.utils.locations import located_at, op_error
+from ptopy.dialects.utils.properties import STRING
+from ptopy.dialects.utils.traits import is_removable
+from ptopy.dialects.utils.traversal import ops_of, walk
+from ptopy.dialects.verifier import verify
 from ptopy.lang import scalars
 from ptopy.lang.channels import Channels
 from ptopy.lang.control import Unentered
-from ptopy.lang.cores import LANE_QUERY, Work, remove_unused
+from ptopy.lang.cores import Work, remove_unused
 from ptopy.lang.indexing import most
 from ptopy.lang.launch import Launch, Parameter, Requests
 from ptopy.lang.places import Place, described, mistake
@@ -63,7 +71,7 @@ class Symbols:
 
     def __init__(self) -> None:
         self.cores: dict[str, set[Core]] = {}
-        self.units: dict[Body, list[Func]] = {}
+        self.units: dict[Body, list[FuncOp]] = {}
         self.open: list[Definition] = []
 
     def fresh(self, wanted: str) -> str:
@@ -76,12 +84,12 @@ class Symbols:
     def finish(self, body: Body) -> None:
         function, home = body.function, body
         work = Work(function, tracer().arch, self.cores)
-        self.cores[function.symbol] = work.all
+        self.cores[function.sym_name.data] = work.all
         if body.role in SUBKERNEL_CORES:
             self._finish_subkernel(body, work)
             halves = []
         else:
-            halves = work.settle({core: self.fresh(f"{function.symbol}_{core}") for core in Core})
+            halves = work.settle({core: self.fresh(f"{function.sym_name.data}_{core}") for core in Core})
         while home.role in SUBKERNEL_CORES and home.caller is not None:
             home = home.caller
         self.units.setdefault(home, []).extend([*halves, function])
@@ -89,10 +97,10 @@ class Symbols:
     def _finish_subkernel(self, body: Body, work: Work) -> None:
         core = SUBKERNEL_CORES[body.role]
         for op in walk(body.function):
-            if (needed := work.core_of(op)) not in (None, core) and not op.removable:
-                raise op.error(f"is {needed} work, which a {body.role} subkernel cannot hold")
-        self.cores[body.function.symbol] = {core}
-        body.function.visibility = "private"
+            if (needed := work.core_of(op)) not in (None, core) and not is_removable(op):
+                raise op_error(op, f"is {needed} work, which a {body.role} subkernel cannot hold")
+        self.cores[body.function.sym_name.data] = {core}
+        body.function.sym_visibility = StringAttr("private")
         body.function.attributes[SUBKERNEL] = STRING.wrap(body.role)
         remove_unused(body.function)
 
@@ -120,20 +128,22 @@ def trace_call(callee: Definition, arguments: Sequence[Any], keywords: Mapping[s
         symbols.fresh(callee.symbol), callee.place, caller, callee.role, callee.backend or caller.backend
     )
     symbols.open.append(callee)
-    with scope("call", body.function.entry_block, body):
+    with scope("call", body.function.body.blocks[0], body):
         for value in passed.values():  # so that the parameters keep their order
             if isinstance(value, Tensor | Value):
                 (value.pointer if isinstance(value, Tensor) else value).ir()
         callee.run(arguments, keywords)
     body.complete(callee.place)
     symbols.open.pop()
-    if callee.role == "module" and any(value.type.name.endswith("tile_buf") for value in body.captured):
+    if callee.role == "module" and any(
+        isinstance(value.type, TileType | MultiTileType) for value in body.captured
+    ):
         raise mistake(
             f"{signature.name} is a kernel module, so it cannot use its caller's tiles",
             "a plain function or a pto.subkernel can",
         )
     symbols.finish(body)
-    add(Call.make(callee=body.function.symbol, arguments=list(body.captured)))
+    add(CallOp(body.function.sym_name.data, list(body.captured), ()))
 
 
 def _largest(argument: Any) -> Any:
@@ -165,7 +175,7 @@ def _check_outputs(kernel: Definition) -> None:
             )
 
 
-def trace_entry(kernel: Definition, binding: Binding) -> tuple[Module, Launch]:
+def trace_entry(kernel: Definition, binding: Binding) -> tuple[ModuleOp, Launch]:
     target = kernel.target or "a3"
     entry = Body(kernel.symbol, kernel.place, None, kernel.role, kernel.backend or EMITC)
     trace = Tracer(ARCHS[target], entry)
@@ -185,38 +195,47 @@ def trace_entry(kernel: Definition, binding: Binding) -> tuple[Module, Launch]:
         symbols.finish(entry)
     functions = [function for unit in symbols.units.values() for function in unit]
     if kernel.role == "entry" and Core.CUBE not in symbols.cores[kernel.symbol]:
-        for op in (op for function in functions for op in walk(function) if op.name == LANE_QUERY):
-            raise op.error(
+        for op in (op for function in functions for op in walk(function) if isinstance(op, GetSubblockIdxOp)):
+            raise op_error(
+                op,
                 "asks for the lane, but a kernel with no Cube work has one Vector core in a block",
                 "share the work out with pto.grid",
             )
     for queue in trace.part(Channels).fifos:
         queue.connect(functions)
-    module = _module_of(symbols.units, {function.symbol: function for function in functions})
+    module = _module_of(symbols.units, {function.sym_name.data: function for function in functions})
     module.attributes[ARCH_ATTRIBUTE] = STRING.wrap(target)
     kernel.place.mark(module)
     verify(module)
     return module, requests.launch()
 
 
-def _module_of(units: Mapping[Body, list[Func]], functions: Mapping[str, Func]) -> Module:
+def _module_of(units: Mapping[Body, list[FuncOp]], functions: Mapping[str, FuncOp]) -> ModuleOp:
     """One module, or a container with a child for the entry and for each kernel module."""
     children = []
-    peers = {getattr(op, "peer_func", None) for function in functions.values() for op in walk(function)}
+    peers = {
+        op.peer_func.root_reference.data
+        for each in functions.values()
+        for op in ops_of(each, ImportReservedBufferOp)
+    }
     for body, members in units.items():
-        called = dict.fromkeys(op.callee for each in members for op in walk(each) if isinstance(op, Call))
+        called = dict.fromkeys(
+            op.callee.root_reference.data for each in members for op in walk(each) if isinstance(op, CallOp)
+        )
         imports = [
-            Func.of(symbol, functions[symbol].input_types, body=False).located_at(functions[symbol])
+            located_at(
+                FuncOp.external(symbol, functions[symbol].function_type.inputs.data, ()), functions[symbol]
+            )
             for symbol in called
             if functions[symbol] not in members
         ]
-        child = Module.around([*imports, *members]).located_at(body.function)
+        child = located_at(ModuleOp([*imports, *members]), body.function)
         if body.role == "module":
             body.function.attributes[VISIBILITY] = STRING.wrap("external")
         if len(units) > 1 or body.backend != EMITC:
             child.attributes[BACKEND] = STRING.wrap(body.backend)
         for function in members if len(units) > 1 else ():
-            if function.symbol in peers:  # a sibling finds only public functions
-                function.visibility = None
+            if function.sym_name.data in peers:  # a sibling finds only public functions
+                function.sym_visibility = None
         children.append(child)
-    return children[0] if len(children) == 1 else Module.around(children)
+    return children[0] if len(children) == 1 else ModuleOp(children)

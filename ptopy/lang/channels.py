@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from xdsl.dialects.func import FuncOp
+
 from ptopy.diagnostics import either
-from ptopy.dialects.func import Func
 from ptopy.dialects.pto.fifo import C2V, V2C
+from ptopy.dialects.pto.frontend_pipes import FrontendInit
+from ptopy.dialects.pto.reservations import ImportReservedBufferOp, ReserveBufferOp
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
-from ptopy.ir import I32, insert_before, walk
+from ptopy.dialects.utils.editing import insert_before
+from ptopy.dialects.utils.traversal import ops_of
 from ptopy.lang import scalars
 from ptopy.lang.control import core_named, on_core, with_statement
 from ptopy.lang.dtypes import spelling
@@ -137,7 +141,7 @@ class fifo(_Channel):
         self._prepare()
         if not tracer().part(Channels).is_first(tracer().scope.body, self._id, core):
             return
-        init = class_named(f"pto.{_SUFFIXES[core]}_initialize_pipe").make(
+        init = class_named(f"pto.{_SUFFIXES[core]}_initialize_pipe")(
             id=self._id,
             dir_mask=C2V if self._sender is Core.CUBE else V2C,
             slot_size=self._slot_size,
@@ -183,35 +187,26 @@ class fifo(_Channel):
 
         return with_statement("fifo.pop", body())
 
-    def connect(self, functions: list[Func]) -> None:
+    def connect(self, functions: list[FuncOp]) -> None:
         """Give the receiver the slots, and the sender their address."""
-        ends = {}
+        ends: dict[Core, tuple[FuncOp, FrontendInit]] = {}
         for function in functions:
-            for op in walk(function):
-                if op.name.endswith("initialize_pipe") and op.id == self._id:  # type: ignore[attr-defined]
-                    if op.name in ends:
-                        raise mistake(
-                            "each end of this FIFO must stay in one call of one kernel", "", self.place
-                        )
-                    ends[op.name] = function, op
+            for op in ops_of(function, FrontendInit):
+                if op.pipe_id == self._id and ends.setdefault(op.SIDE, (function, op))[1] is not op:
+                    raise mistake("each end of this FIFO must stay in one call of one kernel", "", self.place)
         if len(ends) == 1:
             raise mistake("this FIFO is only pushed to, or only popped from", "", self.place)
         if not ends:
             return
-        (_, sending), (home, receiving) = (
-            ends[f"pto.{_SUFFIXES[core]}_initialize_pipe"] for core in (self._sender, _OTHER[self._sender])
-        )
+        (_, sending), (home, receiving) = ends[self._sender], ends[_OTHER[self._sender]]
         from_cube, name = self._sender is Core.CUBE, f"fifo{self._id}"
-        slots = class_named("pto.reserve_buffer").make(
-            addr=I32,
+        slots = ReserveBufferOp(
             buffer_name=name,
             size=self._slots * self._slot_size,
             space=Space.VEC if from_cube else Space.MAT,
             auto_alloc=True,
         )
-        address = class_named("pto.import_reserved_buffer").make(
-            addr=I32, buffer_name=name, peer_func=home.symbol
-        )
+        address = ImportReservedBufferOp(buffer_name=name, peer_func=home.sym_name.data)
         for init, buffer in ((receiving, slots), (sending, address)):
             self.place.mark(buffer)
             insert_before(init, buffer)

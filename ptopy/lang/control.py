@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from xdsl.ir import Block
+from xdsl.dialects.scf import ForOp, IfOp, YieldOp
+from xdsl.ir import Block, Region
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.sections import SECTIONS
-from ptopy.dialects.scf import For, If, Yield
-from ptopy.ir import INDEX, append, erase, new_block, ops_in
+from ptopy.dialects.utils.attributes import INDEX_TYPE
+from ptopy.dialects.utils.editing import append, erase
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.lang import scalars
 from ptopy.lang.places import described, here, mistake, user_frames
 from ptopy.lang.python_state import PythonState, check_no_jump, check_plain_for
@@ -39,11 +41,10 @@ class range:
     def _run(self) -> Iterator[Scalar]:
         start, stop, step = self._start, self._stop, self._step
         state = PythonState("loop", here())
+        block = Block(arg_types=[INDEX_TYPE])
         if bounds_of(stop - start)[1] > 0:
             bounds = [scalars.as_type(bound, "index") for bound in (start, stop)]
-            block = add(For.of(bounds[0], bounds[1], constant(step))).body
-        else:
-            block = new_block([INDEX])
+            add(ForOp(bounds[0], bounds[1], constant(step), (), block))
         inside = _start("loop", block)
         (low, latest_start), high = bounds_of(start), bounds_of(stop)[1] - 1
         if isinstance(length := stop - start, int):
@@ -70,7 +71,7 @@ def _end(inside: Scope) -> None:
     tracer().close(inside)
     if inside.block is tracer().scope.block:
         return
-    inside.place.mark(append(inside.block, Yield.make()))
+    inside.place.mark(append(inside.block, YieldOp()))
     if inside.block.parent is None:
         for op in reversed(ops_in(inside.block)):
             erase(op)
@@ -91,14 +92,14 @@ class Branch:
     def __init__(self, test: Any) -> None:
         self.test = test
         self.known = scalars.truth_of(test)
-        self.op: If | None = add(If.of(test.ir())) if self.known is None else None
+        self.op: IfOp | None = add(IfOp(test.ir(), (), Region(Block()))) if self.known is None else None
 
     def then(self) -> Any:
-        block = self.op.then_block if self.op else None if self.known else new_block()
+        block = self.op.true_region.block if self.op else None if self.known else Block()
         return _side(block, self.test, True)
 
     def otherwise(self) -> Any:
-        block = new_block() if self.op or self.known else None
+        block = Block() if self.op or self.known else None
         if self.op and block:
             self.op.regions[1].add_block(block)
         return _side(block, self.test, False)
@@ -202,7 +203,7 @@ def core_named(name: Any) -> Core:
 
 
 def on_core(core: Core) -> Any:
-    return scope(f"{core} section", add(SECTIONS[core].around()).body)
+    return scope(f"{core} section", add(SECTIONS[core].around()).body.block)
 
 
 def section(core: str) -> Any:

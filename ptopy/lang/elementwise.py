@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
+from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES, NUMBERS
 from ptopy.lang import fast_paths, scalars
 from ptopy.lang.cast_routes import route
@@ -230,7 +231,7 @@ def unary(name: str, x: Any, *, out: Any = None) -> Tile:
         [expect_tile(x, Space.VEC)],
         out,
         lambda target, tile: emit(op, src=widened(tile, target.shape, tile.type.dtype), dst=target),
-        in_place=class_named(op).in_place,  # type: ignore[attr-defined]
+        in_place=cast(type[TileOp], class_named(op)).IN_PLACE,
     )
 
 

@@ -9,10 +9,10 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from xdsl.dialects.builtin import ModuleOp
 
 from ptopy import sim
 from ptopy.diagnostics import either
-from ptopy.dialects.builtin import Module
 from ptopy.dialects.pto.marks import EMITC, SUBKERNEL_CORES, VPTO
 from ptopy.driver.compiler import lower, print_cpp
 from ptopy.driver.profiling import profile
@@ -78,7 +78,9 @@ class Kernel:
         """The number of blocks and the parameters that a host must give the C++."""
         return self._traced(arguments, keywords)[1]
 
-    def _traced(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Module, Launch, Binding]:
+    def _traced(
+        self, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> tuple[ModuleOp, Launch, Binding]:
         definition = self._definition
         if definition.role in SUBKERNEL_CORES:
             raise mistake(f"{definition.signature.name} is a subkernel, which only a kernel can call")
@@ -89,7 +91,7 @@ class Kernel:
 
     def _runnable(
         self, arguments: tuple[Any, ...], keywords: dict[str, Any]
-    ) -> tuple[Module, Launch, list[Any]]:
+    ) -> tuple[ModuleOp, Launch, list[Any]]:
         module, launch, binding = self._traced(arguments, keywords)
         values = [_argument(each, binding) for each in launch.parameters]
         arrays = [pair for pair in zip(launch.parameters, values, strict=True) if pair[0].shape]
@@ -111,7 +113,7 @@ def _context() -> PassContext:
     return PassContext(Options(sync="insert"))
 
 
-def _lowered(module: Module, ctx: PassContext) -> Module:
+def _lowered(module: ModuleOp, ctx: PassContext) -> ModuleOp:
     lower(module, ctx)
     for diagnostic in ctx.diagnostics:
         if diagnostic.severity == "warning":

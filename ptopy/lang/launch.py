@@ -9,15 +9,16 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from xdsl.dialects import arith
+from xdsl.ir import SSAValue
 
 from ptopy.dialects.pto.types import PtrType
-from ptopy.ir import I64, INDEX
 from ptopy.lang import scalars
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.places import here, mistake
 from ptopy.lang.scalars import Scalar, Term
 from ptopy.lang.tensors import Tensor
-from ptopy.lang.tracer import Value, emit, require_top_level, tracer
+from ptopy.lang.tracer import Value, emit, emit_scalar, require_top_level, tracer
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.sim.launch import LANES, MOST_BLOCKS
 from ptopy.target import Space
@@ -86,10 +87,8 @@ def _query(name: str, count: int) -> Any:
     """An index that the hardware gives, which each function asks for itself."""
     scope, place = tracer().scope, here()
 
-    def build() -> Any:
-        return emit(
-            "arith.index_cast", place, input=emit(name, place, result=I64).result, result=INDEX
-        ).result
+    def build() -> SSAValue:
+        return emit_scalar(arith.IndexCastOp, [emit(name, place).result], "index", place)
 
     if (term := scope.find(name)) is None:
         term = tracer().root.known[name] = Term(build, (0, count - 1))

@@ -9,10 +9,10 @@ from functools import lru_cache
 from itertools import accumulate
 from types import CodeType, FrameType
 
-from xdsl.dialects.builtin import FileLineColLoc, IntAttr, StringAttr
+from xdsl.ir import Operation
 
 from ptopy.diagnostics import CompileError, Location, Source, error
-from ptopy.ir import Op
+from ptopy.dialects.utils.locations import file_location
 
 _GO_BETWEENS = ("ptopy", "numpy", "contextlib", "copy")
 
@@ -50,11 +50,10 @@ class Place:
         before = lines[self.line - 1].encode()[: self.column].decode(errors="ignore")
         return Location(source, starts[self.line - 1] + len(before))
 
-    def mark(self, op: Op) -> None:
+    def mark(self, op: Operation) -> None:
         where = self.where
-        op.location = FileLineColLoc(StringAttr(self.file), IntAttr(self.line), IntAttr(self.column + 1))
-        if isinstance(where, Location):
-            op.origin = where.source, where.offset
+        origin = (where.source, where.offset) if isinstance(where, Location) else None
+        op.location = file_location(self.file, self.line, self.column + 1, origin)
 
 
 def user_frames() -> Iterator[FrameType]:

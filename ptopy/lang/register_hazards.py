@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.scf import ForOp
+from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.scf import For
-from ptopy.dialects.vpto.scope import MemBar
-from ptopy.ir import Op, defining_op, insert_before, walk
+from ptopy.dialects.utils.editing import insert_before
+from ptopy.dialects.utils.traversal import defining_op, walk
+from ptopy.dialects.vpto.scope import MemBarOp
 
 _BARRIERS = {(True, False): "VST_VLD", (False, True): "VLD_VST", (True, True): "VV_ALL"}  # by which write
 
@@ -16,7 +17,7 @@ _BARRIERS = {(True, False): "VST_VLD", (False, True): "VLD_VST", (True, True): "
 class Access(NamedTuple):
     """`columns` are the first that it may touch and the end of the last."""
 
-    op: Op
+    op: Operation
     pointer: Any
     row: SSAValue
     columns: tuple[float, float]
@@ -26,7 +27,7 @@ class Access(NamedTuple):
 class Accesses(list[Access]):
     """Those of one scope, in text order."""
 
-    def __init__(self, scope: Op) -> None:
+    def __init__(self, scope: Operation) -> None:
         self.scope = scope
 
     def add_barriers(self) -> None:
@@ -42,19 +43,21 @@ class Accesses(list[Access]):
                 and ((at < place and first.op not in sources) or self._meet_across_trips(first, second))
             }
             if kinds:
-                insert_before(second.op, MemBar.make(kind=kinds.pop() if len(kinds) == 1 else "VV_ALL"))
+                insert_before(second.op, MemBarOp(kind=kinds.pop() if len(kinds) == 1 else "VV_ALL"))
 
     def _meet_across_trips(self, first: Access, second: Access) -> bool:
         """They do not if each trip has a row of its own."""
         row = first.row if first.pointer is second.pointer and first.row is second.row else None
-        return any(row is not loop.body.args[0] for loop in self._loops(first.op) & self._loops(second.op))
+        return any(
+            row is not loop.body.block.args[0] for loop in self._loops(first.op) & self._loops(second.op)
+        )
 
-    def _loops(self, op: Op | None) -> set[For]:
+    def _loops(self, op: Operation | None) -> set[ForOp]:
         found = set()
         while op is not None and op is not self.scope:
-            if isinstance(op, For):
+            if isinstance(op, ForOp):
                 found.add(op)
-            op = op.enclosing
+            op = op.parent_op()
         return found
 
 
@@ -64,11 +67,11 @@ def _may_overlap(first: Access, second: Access) -> bool:
     return first.columns[0] < second.columns[1] and second.columns[0] < first.columns[1]
 
 
-def _sources(store: Op) -> set[Op]:
+def _sources(store: Operation) -> set[Operation]:
     """The ops that its operands come from. A store cannot overtake a load that it waits for."""
     found, pending = set(), [store]
     while pending:
-        for value in pending.pop().inputs:
+        for value in pending.pop().operands:
             if (maker := defining_op(value)) is not None and maker not in found:
                 found.add(maker)
                 pending.append(maker)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from xdsl.ir import Operation
+
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.vpto.types import BLOCK_BYTES
-from ptopy.ir import Op
 from ptopy.lang import scalars
 from ptopy.lang.indexing import cuts_of, most, static
 from ptopy.lang.places import described, mistake
@@ -57,9 +58,9 @@ class pointer(Value):
             raise mistake(f"a register must start at a multiple of {block}, got {described(columns.start)}")
         return row.start, columns.start, columns.extent
 
-    def _access(self, name: str, row: Any, start: Any, count: Any, **fields: Any) -> Op:
+    def _access(self, name: str, row: Any, start: Any, count: Any, **fields: Any) -> Operation:
         accesses, pitch = current_accesses(), 1 if self._tile.is_column else self._tile.frame.cols
-        op: Op = emit(name, base=self, offset=scalars.as_type(row * pitch + start, "index"), **fields)
+        op: Operation = emit(name, base=self, offset=scalars.as_type(row * pitch + start, "index"), **fields)
         low, high = scalars.bounds_of(start)
         columns = (low, high + (1 if count is None else most(count)))
         accesses.append(Access(op, self, scalars.as_type(row, "index"), columns, not op.results))

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from xdsl.dialects.builtin import i32
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.pto.marks import VPTO
+from ptopy.dialects.utils.editing import move_before
+from ptopy.dialects.utils.traits import is_pure
+from ptopy.dialects.utils.traversal import defining_op, walk
 from ptopy.dialects.vpto.base import VectorOp
-from ptopy.dialects.vpto.scope import VecScope
+from ptopy.dialects.vpto.scope import VecScopeOp
 from ptopy.dialects.vpto.types import VRegType
-from ptopy.ir import I32, defining_op, move_before, walk
 from ptopy.lang import scalars
 from ptopy.lang.control import with_statement
 from ptopy.lang.dtypes import spelling
@@ -42,8 +45,8 @@ def scope() -> Any:
             )
         if around.find(Accesses) is not None:
             raise mistake("vector scopes do not nest")
-        op = add(VecScope.around())
-        with traced_scope("vector scope", op.body) as inside:
+        op = add(VecScopeOp.around())
+        with traced_scope("vector scope", op.body.block) as inside:
             accesses = inside.known[Accesses] = Accesses(op)
             yield
         accesses.add_barriers()
@@ -52,13 +55,13 @@ def scope() -> Any:
     return with_statement("vpto.scope", body())
 
 
-def _hoist_scalars(scope: VecScope) -> None:
+def _hoist_scalars(scope: VecScopeOp) -> None:
     """Scalars are built where they are first used, but one such as the block index is the scalar unit's."""
     for op in walk(scope):
-        always_runs = op.parent is scope.body
-        if op.pure and not isinstance(op, VectorOp) and (always_runs or not op.inputs):
-            makers = map(defining_op, op.inputs)
-            if not any(maker is not None and maker.parent is scope.body for maker in makers):
+        always_runs = op.parent is scope.body.block
+        if is_pure(op) and not isinstance(op, VectorOp) and (always_runs or not op.operands):
+            makers = map(defining_op, op.operands)
+            if not any(maker is not None and maker.parent is scope.body.block for maker in makers):
                 move_before(scope, op)
 
 
@@ -79,7 +82,7 @@ def mask_for(type_: VRegType, count: Any) -> SSAValue:
         if is_whole:
             made = emit(f"pto.pset_b{bits}", pattern="PAT_ALL", result=type_.mask)
         else:
-            made = emit(f"pto.plt_b{bits}", count=scalars.as_type(count, "i32"), result=type_.mask, rest=I32)
+            made = emit(f"pto.plt_b{bits}", count=scalars.as_type(count, "i32"), result=type_.mask, rest=i32)
         mask = inside.known[key] = Value(made.result)
     return mask.ir()  # type: ignore[no-any-return]
 

@@ -12,13 +12,15 @@ from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 import numpy as np
-from xdsl.ir import SSAValue
+from xdsl.dialects import arith
+from xdsl.dialects.builtin import UnrealizedConversionCastOp
+from xdsl.ir import Attribute, Operation, SSAValue
 
-from ptopy.dialects.arith import CmpI
-from ptopy.dialects.arith_float import CmpF
-from ptopy.ir import scalar_type
+from ptopy.dialects.arith_extras import IndexCastUIOp
+from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES
+from ptopy.dialects.utils.properties import INT64
 from ptopy.lang.places import described, here, mistake
-from ptopy.lang.tracer import DeviceValue, Scope, Value, constant, emit, emit_in_order, tracer
+from ptopy.lang.tracer import DeviceValue, Scope, Value, constant, emit_scalar, tracer
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.target import DTYPES
 
@@ -88,34 +90,32 @@ class Scalar(DeviceValue):
         return _built_once(key_of(self), self._sum)
 
     def _sum(self) -> SSAValue:
-        def step(name: str, lhs: SSAValue, rhs: SSAValue) -> SSAValue:
-            return _built_once(
-                (name, lhs, rhs), lambda: emit(name, self.place, lhs=lhs, rhs=rhs, result=lhs.type).result
-            )
+        def step(cls: type[Operation], lhs: SSAValue, rhs: SSAValue) -> SSAValue:
+            return _built_once((cls, lhs, rhs), lambda: emit_scalar(cls, (lhs, rhs), self.kind, self.place))
 
         starts_negative = next(iter(self.terms.values()), -1) < 0
         total = constant(self.offset, self.kind) if starts_negative else None
         for term, factor in self.terms.items():
             part = _built_once(term, term.build)
-            part = part if abs(factor) == 1 else step("arith.muli", part, constant(abs(factor)))
-            total = part if total is None else step("arith.addi" if factor > 0 else "arith.subi", total, part)
+            part = part if abs(factor) == 1 else step(arith.MuliOp, part, constant(abs(factor)))
+            total = part if total is None else step(arith.AddiOp if factor > 0 else arith.SubiOp, total, part)
         assert total is not None
         return (
-            total if starts_negative or not self.offset else step("arith.addi", total, constant(self.offset))
+            total if starts_negative or not self.offset else step(arith.AddiOp, total, constant(self.offset))
         )
 
     __add__, __radd__ = _binary(lambda a, b: _plus(a, b, 1))
     __sub__, __rsub__ = _binary(lambda a, b: _plus(a, b, -1))
     __mul__, __rmul__ = _binary(lambda a, b: _times(a, b))
-    __truediv__, __rtruediv__ = _binary(lambda a, b: _of_floats("arith.divf", a, b))
+    __truediv__, __rtruediv__ = _binary(lambda a, b: _of_floats(arith.DivfOp, a, b))
     __floordiv__, __rfloordiv__ = _binary(lambda a, b: _quotient(a, b))
     __mod__, __rmod__ = _binary(lambda a, b: _remainder(a, b))
     __divmod__, __rdivmod__ = _binary(lambda a, b: (a // b, a % b))
-    __and__, __rand__ = _binary(lambda a, b: _bitwise("arith.andi", a, b))
-    __or__, __ror__ = _binary(lambda a, b: _bitwise("arith.ori", a, b))
-    __xor__, __rxor__ = _binary(lambda a, b: _bitwise("arith.xori", a, b))
-    __lshift__, __rlshift__ = _binary(lambda a, b: _bitwise("arith.shli", integer(a), integer(b)))
-    __rshift__, __rrshift__ = _binary(lambda a, b: _bitwise("arith.shrsi", integer(a), integer(b)))
+    __and__, __rand__ = _binary(lambda a, b: _bitwise(arith.AndIOp, a, b))
+    __or__, __ror__ = _binary(lambda a, b: _bitwise(arith.OrIOp, a, b))
+    __xor__, __rxor__ = _binary(lambda a, b: _bitwise(arith.XOrIOp, a, b))
+    __lshift__, __rlshift__ = _binary(lambda a, b: _bitwise(arith.ShLIOp, integer(a), integer(b)))
+    __rshift__, __rrshift__ = _binary(lambda a, b: _bitwise(arith.ShRSIOp, integer(a), integer(b)))
     __lt__, __gt__ = _binary(lambda a, b: compare("lt", a, b))
     __le__, __ge__ = _binary(lambda a, b: compare("le", a, b))
     __eq__ = _binary(lambda a, b: compare("eq", a, b))[0]
@@ -221,21 +221,21 @@ def wrap(ssa: SSAValue, bounds: Bounds = UNBOUNDED, step: int = 1) -> Scalar:
 
 
 def _converted(ssa: SSAValue, source: str, target: str) -> SSAValue:
-    def cast(name: str, value: SSAValue, to: str) -> SSAValue:
-        return emit(name, input=value, result=scalar_type(to)).results[0]  # type: ignore[no-any-return]
+    def cast(cls: type[Operation], value: SSAValue, to: str) -> SSAValue:
+        return emit_scalar(cls, [value], to)
 
     was, wanted = DTYPES[source], DTYPES[target]
     if source == target:
         return ssa
     if was.unsigned:
-        return cast("arith.index_castui", cast("builtin.unrealized_conversion_cast", ssa, source[1:]), target)
+        return cast(IndexCastUIOp, cast(UnrealizedConversionCastOp, ssa, source[1:]), target)
     if wanted.unsigned:
-        return cast("builtin.unrealized_conversion_cast", _converted(ssa, source, target[1:]), target)
+        return cast(UnrealizedConversionCastOp, _converted(ssa, source, target[1:]), target)
     if was.is_float:
-        return cast("arith.extf" if target == FLOAT else "arith.truncf", ssa, target)
+        return cast(arith.ExtFOp if target == FLOAT else arith.TruncFOp, ssa, target)
     if wanted.is_float:
-        return cast("arith.sitofp", cast("arith.index_cast", ssa, "i64"), target)
-    return cast("arith.index_cast", ssa, target)
+        return cast(arith.SIToFPOp, cast(arith.IndexCastOp, ssa, "i64"), target)
+    return cast(arith.IndexCastOp, ssa, target)
 
 
 def as_type(given: Any, dtype: str) -> SSAValue:
@@ -263,22 +263,21 @@ def as_type(given: Any, dtype: str) -> SSAValue:
 
 
 def derived(
-    name: str,
+    cls: type[Operation],
     kind: str,
     operands: list[tuple[Any, str]],
     bounds: Bounds = UNBOUNDED,
     step: int = 1,
-    **fields: Any,
+    **fields: Attribute,
 ) -> Scalar:
     """The result of a pure op on numbers, each with the type that it takes. Equal results share a term."""
     scope, place = tracer().scope, here()
-    key = (name, *fields.values(), *(key_of(each) for each, _ in operands))
+    key = (cls, *fields.values(), *(key_of(each) for each, _ in operands))
     if (term := scope.find(key)) is None:
 
         def build() -> SSAValue:
             values = [as_type(*operand) for operand in operands]
-            made = emit_in_order(name, values, place=place, result=scalar_type(kind), **fields)
-            return made.result  # type: ignore[no-any-return]
+            return emit_scalar(cls, values, kind, place, **fields)
 
         term = scope.known[key] = Term(build, bounds, step)
     return Scalar({term: 1}, kind=kind)
@@ -293,12 +292,14 @@ def _linear(terms: Mapping[Term, int], offset: int) -> Any:
     return Scalar(terms, offset) if any(terms.values()) else offset
 
 
-def _of_floats(name: str, lhs: Any, rhs: Any) -> Scalar:
-    return derived(name, FLOAT, [(lhs, FLOAT), (rhs, FLOAT)])
+def _of_floats(cls: type[Operation], lhs: Any, rhs: Any) -> Scalar:
+    return derived(cls, FLOAT, [(lhs, FLOAT), (rhs, FLOAT)])
 
 
-def _of_integers(name: str, lhs: Any, rhs: Any, bounds: Bounds = UNBOUNDED, step: int = 1) -> Scalar:
-    return derived(name, INTEGER, [(lhs, INTEGER), (rhs, INTEGER)], bounds, step)
+def _of_integers(
+    cls: type[Operation], lhs: Any, rhs: Any, bounds: Bounds = UNBOUNDED, step: int = 1
+) -> Scalar:
+    return derived(cls, INTEGER, [(lhs, INTEGER), (rhs, INTEGER)], bounds, step)
 
 
 def _has_float(*numbers: Any) -> bool:
@@ -307,7 +308,7 @@ def _has_float(*numbers: Any) -> bool:
 
 def _plus(lhs: Any, rhs: Any, sign: int) -> Any:
     if _has_float(lhs, rhs):
-        return _of_floats("arith.addf" if sign > 0 else "arith.subf", lhs, rhs)
+        return _of_floats(arith.AddfOp if sign > 0 else arith.SubfOp, lhs, rhs)
     (terms, offset), (others, more) = _parts(_countable(lhs)), _parts(_countable(rhs))
     changed = {term: terms.get(term, 0) + sign * factor for term, factor in others.items()}
     return _linear({**terms, **changed}, offset + sign * more)
@@ -315,13 +316,13 @@ def _plus(lhs: Any, rhs: Any, sign: int) -> Any:
 
 def _times(lhs: Any, rhs: Any) -> Any:
     if _has_float(lhs, rhs):
-        return _of_floats("arith.mulf", lhs, rhs)
+        return _of_floats(arith.MulfOp, lhs, rhs)
     lhs, rhs = sorted((integer(_countable(each)) for each in (lhs, rhs)), key=lambda n: isinstance(n, int))
     if isinstance(rhs, int):
         terms, offset = _parts(lhs)
         return _linear({term: factor * rhs for term, factor in terms.items()}, offset * rhs)
     corners = [a * b if a and b else 0 for a in bounds_of(lhs) for b in bounds_of(rhs)]
-    return _of_integers("arith.muli", lhs, rhs, (min(corners), max(corners)), step_of(lhs) * step_of(rhs))
+    return _of_integers(arith.MuliOp, lhs, rhs, (min(corners), max(corners)), step_of(lhs) * step_of(rhs))
 
 
 def _division_operands(lhs: Any, rhs: Any) -> tuple[Any, Any]:
@@ -335,13 +336,13 @@ def _quotient(lhs: Any, rhs: Any) -> Any:
     lhs, rhs = _division_operands(lhs, rhs)
     (terms, offset), (low, high) = _parts(lhs), bounds_of(lhs)
     if not isinstance(rhs, int) or rhs < 0:
-        return _of_integers("arith.floordivsi", lhs, rhs)
+        return _of_integers(arith.FloorDivSIOp, lhs, rhs)
     if not any(factor % rhs for factor in terms.values()):
         return _linear({term: factor // rhs for term, factor in terms.items()}, offset // rhs)
     least, most = (bound if math.isinf(bound) else bound // rhs for bound in (low, high))
     if least == most:
         return least
-    return _of_integers("arith.divsi" if low >= 0 else "arith.floordivsi", lhs, rhs, (least, most))
+    return _of_integers(arith.DivSIOp if low >= 0 else arith.FloorDivSIOp, lhs, rhs, (least, most))
 
 
 def _remainder(lhs: Any, rhs: Any) -> Any:
@@ -352,32 +353,36 @@ def _remainder(lhs: Any, rhs: Any) -> Any:
         return lhs.offset % rhs
     bounds, step = (0, rhs - 1), math.gcd(step_of(lhs), rhs)
     if bounds_of(lhs)[0] >= 0:
-        return _of_integers("arith.remsi", lhs, rhs, bounds, step)
-    return _of_integers("arith.subi", lhs, whole * rhs, bounds, step)
+        return _of_integers(arith.RemSIOp, lhs, rhs, bounds, step)
+    return _of_integers(arith.SubiOp, lhs, whole * rhs, bounds, step)
 
 
-def _bitwise(name: str, lhs: Any, rhs: Any) -> Any:
+def _bitwise(cls: type[Operation], lhs: Any, rhs: Any) -> Any:
     if kind_of(lhs) == kind_of(rhs) == CONDITION:
         for known, other in ((truth_of(lhs), rhs), (truth_of(rhs), lhs)):
-            if known is not None and name != "arith.xori":
-                kept = other if known == (name == "arith.andi") else known
+            if known is not None and cls is not arith.XOrIOp:
+                kept = other if known == (cls is arith.AndIOp) else known
                 return kept if isinstance(kept, Scalar) else Scalar({}, int(kept), CONDITION)
-        return derived(name, CONDITION, [(lhs, CONDITION), (rhs, CONDITION)], (0, 1))
+        return derived(cls, CONDITION, [(lhs, CONDITION), (rhs, CONDITION)], (0, 1))
     wanted = "two conditions or two integers; comparisons need parentheses, as in (i < n) & (j < n)"
-    return _of_integers(name, integer(lhs, wanted), integer(rhs, wanted))
+    return _of_integers(cls, integer(lhs, wanted), integer(rhs, wanted))
 
 
 def compare(predicate: str, lhs: Any, rhs: Any) -> Scalar:
     if _has_float(lhs, rhs):
-        code = CmpF.predicates.index("une" if predicate == "ne" else f"o{predicate}")
-        return derived("arith.cmpf", CONDITION, [(lhs, FLOAT), (rhs, FLOAT)], (0, 1), code=code)
+        code = FLOAT_PREDICATES.index("une" if predicate == "ne" else f"o{predicate}")
+        return derived(
+            arith.CmpfOp, CONDITION, [(lhs, FLOAT), (rhs, FLOAT)], (0, 1), predicate=INT64.wrap(code)
+        )
     lhs, rhs = _countable(lhs), _countable(rhs)
     low, high = bounds_of(difference := lhs - rhs)
     answers = {_PYTHON_OPERATORS[predicate](each, 0) for each in (low, high, min(max(0, low), high))}
     if len(answers) == 1:
         return Scalar({}, int(answers.pop()), CONDITION)
-    code = CmpI.predicates.index(predicate if predicate in ("eq", "ne") else f"s{predicate}")
-    made = derived("arith.cmpi", CONDITION, [(lhs, INTEGER), (rhs, INTEGER)], (0, 1), code=code)
+    code = INTEGER_PREDICATES.index(predicate if predicate in ("eq", "ne") else f"s{predicate}")
+    made = derived(
+        arith.CmpiOp, CONDITION, [(lhs, INTEGER), (rhs, INTEGER)], (0, 1), predicate=INT64.wrap(code)
+    )
     next(iter(made.terms)).compares = predicate, difference
     return made
 
@@ -413,10 +418,10 @@ def select(test: Any, then: Any, otherwise: Any) -> Any:
     kind = FLOAT if FLOAT in kinds else INTEGER if INTEGER in kinds else CONDITION
     operands = [(test, CONDITION), (then, kind), (otherwise, kind)]
     if kinds != {INTEGER}:
-        return derived("arith.select", kind, operands)
+        return derived(arith.SelectOp, kind, operands)
     lows, highs = zip(bounds_of(then), bounds_of(otherwise), strict=True)
     step = math.gcd(step_of(then), step_of(otherwise)) or 1
-    return derived("arith.select", kind, operands, (min(lows), max(highs)), step)
+    return derived(arith.SelectOp, kind, operands, (min(lows), max(highs)), step)
 
 
 def extreme(which: str, lhs: Any, rhs: Any) -> Any:
@@ -425,14 +430,16 @@ def extreme(which: str, lhs: Any, rhs: Any) -> Any:
     if not isinstance(lhs, Scalar) and not isinstance(rhs, Scalar):
         return pick(lhs, rhs)
     if _has_float(lhs, rhs):
-        return _of_floats(f"arith.{which}imumf", lhs, rhs)
+        return _of_floats(arith.MinimumfOp if which == "min" else arith.MaximumfOp, lhs, rhs)
     lhs, rhs = integer(_countable(lhs)), integer(_countable(rhs))
     low, high = bounds_of(lhs - rhs)
     if low >= 0 or high <= 0:
         return lhs if (high <= 0) == (which == "min") else rhs
     lows, highs = zip(bounds_of(lhs), bounds_of(rhs), strict=True)
     step = math.gcd(step_of(lhs), step_of(rhs))
-    return _of_integers(f"arith.{which}si", lhs, rhs, (pick(lows), pick(highs)), step)
+    return _of_integers(
+        arith.MinSIOp if which == "min" else arith.MaxSIOp, lhs, rhs, (pick(lows), pick(highs)), step
+    )
 
 
 def ceildiv(count: Any, size: Any) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.pto.types import PartitionViewType, TensorViewType
-from ptopy.ir import scalar_type
+from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.lang import scalars
 from ptopy.lang.indexing import cuts_of, shape_text, static
 from ptopy.lang.places import mistake

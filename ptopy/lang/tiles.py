@@ -14,7 +14,7 @@ from ptopy.diagnostics import either
 from ptopy.dialects.pto.multi_tiles import MultiTileType
 from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileType
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES, round_up
-from ptopy.ir import scalar_type
+from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.lang import scalars
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.indexing import cuts_of, most, same_shape, shape_text, static

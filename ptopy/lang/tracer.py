@@ -19,14 +19,19 @@ from contextvars import ContextVar
 from typing import Any, NoReturn
 
 from xdsl.dialects.builtin import FunctionType
-from xdsl.ir import Attribute, Block, SSAValue
+from xdsl.dialects.func import FuncOp, ReturnOp
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 
-from ptopy.dialects import op_class
-from ptopy.dialects.arith import Constant
-from ptopy.dialects.func import Func, Return
-from ptopy.ir import Op, append, move_before, name_of, new_block, ops_in, scalar_type, set_name
-from ptopy.ir.verifier import check_alone
+from ptopy.dialects.context import op_class
+from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.attributes import scalar_type
+from ptopy.dialects.utils.editing import append, move_before
+from ptopy.dialects.utils.fields import FIELDS
+from ptopy.dialects.utils.op import DialectOp
+from ptopy.dialects.utils.traversal import ops_in
+from ptopy.dialects.verifier import check_alone
 from ptopy.lang.places import Place, here, mistake, user_frames
+from ptopy.syntax.internals import set_name
 from ptopy.target import Arch
 
 _ACTIVE: ContextVar[Tracer | None] = ContextVar("tracer", default=None)
@@ -36,27 +41,27 @@ class Body:
     """A function that is being traced. What it uses of its caller's values become its parameters."""
 
     def __init__(self, symbol: str, place: Place, caller: Body | None, role: str, backend: str) -> None:
-        self.function = Func.of(symbol, [])
+        self.function = FuncOp(symbol, ((), ()))
         place.mark(self.function)
         self.caller = caller
         self.role = role  # "entry", "module", or the role of a subkernel
         self.backend = backend
         self.captured: dict[SSAValue, SSAValue] = {}  # the parameter for each value of the caller
         self.constants: dict[tuple[str, str], SSAValue] = {}
-        self.prologue = new_block()  # constants and set-up, which end up in front of all else
+        self.prologue = Block()  # constants and set-up, which end up in front of all else
 
     def parameter(self, type_: Attribute, name: str | None) -> SSAValue:
-        block = self.function.entry_block
+        block = self.function.body.blocks[0]
         added = block.insert_arg(type_, len(block.args))
         set_name(added, name if name and name.isascii() else None)
         self.function.function_type = FunctionType.from_lists([each.type for each in block.args], [])
         return added
 
     def complete(self, place: Place) -> None:
-        ending = Return.make()
+        ending = ReturnOp()
         place.mark(ending)
-        append(self.function.entry_block, ending)
-        first = ops_in(self.function.entry_block)[0]
+        append(self.function.body.blocks[0], ending)
+        first = ops_in(self.function.body.blocks[0])[0]
         for op in ops_in(self.prologue):
             move_before(first, op)
 
@@ -66,7 +71,7 @@ class Body:
         assert self.caller is not None
         outer = self.caller.reach(value, owner)
         if outer not in self.captured:
-            self.captured[outer] = self.parameter(outer.type, name_of(outer))
+            self.captured[outer] = self.parameter(outer.type, outer.name_hint)
         return self.captured[outer]
 
 
@@ -103,7 +108,7 @@ class Tracer:
     def __init__(self, arch: Arch, entry: Body) -> None:
         self.arch = arch
         self.entry = entry
-        self.scope = self.root = Scope("kernel", entry.function.entry_block, entry, None)
+        self.scope = self.root = Scope("kernel", entry.function.body.blocks[0], entry, None)
         self.outside = set(user_frames())  # they called the kernel, and are no part of it
         self._parts: dict[type, Any] = {}
 
@@ -225,7 +230,7 @@ class Value(DeviceValue):
 
     def ir(self) -> SSAValue[Any]:
         self.check_in_scope()
-        if name_of(self.ssa) is None:
+        if self.ssa.name_hint is None:
             set_name(self.ssa, _variable_holding(self))
         return tracer().scope.body.reach(self.ssa, self.scope.body)
 
@@ -242,7 +247,7 @@ def constant(number: float, dtype: str = "index") -> SSAValue:
     """Constants stand at the top of their function."""
     body, key = tracer().scope.body, (repr(number), dtype)
     if key not in body.constants:
-        here().mark(op := Constant.of(number, scalar_type(dtype)))
+        here().mark(op := make_constant(number, scalar_type(dtype)))
         append(body.prologue, op)
         body.constants[key] = op.results[0]
     return body.constants[key]
@@ -256,7 +261,7 @@ def _operand(given: Any) -> Any:
     return constant(given) if isinstance(given, int) else given
 
 
-def add(op: Op, place: Place | None = None, *, checked: bool = True) -> Any:
+def add(op: Operation, place: Place | None = None, *, checked: bool = True) -> Any:
     """Append a finished op. It is checked at once, so that Python's traceback leads to the mistake."""
     (place or here()).mark(op)
     if checked and not op.regions and not tracer().scope.never_runs:
@@ -265,20 +270,34 @@ def add(op: Op, place: Place | None = None, *, checked: bool = True) -> Any:
     return op
 
 
-def class_named(name: str) -> type[Op]:
+def class_named(name: str) -> type[DialectOp]:
     found = op_class(name)
-    assert found is not None, name
+    assert found is not None and issubclass(found, DialectOp), name
     return found
 
 
 def emit(name: str, /, place: Place | None = None, **fields: Any) -> Any:
     """Append the op `name`, from its operands, result types and properties."""
     cls = class_named(name)
-    operands = {each.name: _operand(fields[each.name]) for each in cls.operand_fields if each.name in fields}
-    return add(cls.make(**fields | operands), place)
+    operands = {
+        each.name: _operand(fields[each.name]) for each in FIELDS[cls].operands if each.name in fields
+    }
+    return add(cls(**fields | operands), place)
+
+
+def emit_scalar(
+    cls: type[Operation],
+    operands: Sequence[SSAValue],
+    dtype: str,
+    place: Place | None = None,
+    **properties: Attribute,
+) -> SSAValue:
+    """Append a standard op that has one result."""
+    add(op := cls.create(operands=operands, result_types=[scalar_type(dtype)], properties=properties), place)
+    return op.results[0]
 
 
 def emit_in_order(name: str, operands: Sequence[Any], /, **fields: Any) -> Any:
     """As `emit`, with the operands that are not optional given in the op's order."""
-    names = [field.name for field in class_named(name).operand_fields if field.least]
+    names = [field.name for field in FIELDS[class_named(name)].operands if field.least]
     return emit(name, **dict(zip(names, operands, strict=True)), **fields)

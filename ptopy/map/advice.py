@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ptopy.ir import Op
+from xdsl.ir import Operation
+
+from ptopy.dialects.pto.transfers import TLoadOp
 from ptopy.map.survey import Buffer, Survey
 from ptopy.map.tables import size_text
 from ptopy.sim.events import Work
@@ -65,11 +67,11 @@ def next_step(survey: Survey) -> str:
 
 def _lighten(survey: Survey, bound: Bound) -> str:
     on_pipe = [(each, work) for each, work in survey.work if (each.core, each.row) == bound[:2]]
-    cycles, reloaded = Counter[Op](), Counter[Op]()
+    cycles, reloaded = Counter[Operation](), Counter[Operation]()
     seen: set[Footprint] = set()
     for each, work in on_pipe:
         cycles[work.op] += each.end - each.start
-        if bound.pipe == "MTE2" and work.op.name == "pto.tload" and seen.issuperset(work.reads):
+        if bound.pipe == "MTE2" and isinstance(work.op, TLoadOp) and seen.issuperset(work.reads):
             reloaded[work.op] += each.end - each.start
         seen.update(work.reads)
     if reloaded.total() >= _RELOADED * cycles.total():
@@ -99,7 +101,7 @@ def _reuses(survey: Survey, path: list[Slice]) -> Iterator[tuple[int, str]]:
         for written in later.writes
         if earlier.pipe is not later.pipe and any(_overlap(written, read) for read in earlier.reads)
     )
-    totals = Counter[Op]()
+    totals = Counter[Operation]()
     for (op, space, _, _), count in waits.items():
         totals[op] += count * (space is not Space.GM)
     for op, count in (+totals).most_common(1):
@@ -122,10 +124,12 @@ def _overlap(one: Footprint, other: Footprint) -> bool:
     return one.memory is other.memory and one.low < other.high and other.low < one.high
 
 
-def _buffer_at(survey: Survey, user: Op, space: Space, address: int) -> Buffer | None:
+def _buffer_at(survey: Survey, user: Operation, space: Space, address: int) -> Buffer | None:
     """Where buffers share bytes, the one that the op names is meant."""
     found = [each for each in survey.buffers if each.space is space and each.low <= address < each.high]
-    return max(found, key=lambda each: any(result in user.inputs for result in each.op.results), default=None)
+    return max(
+        found, key=lambda each: any(result in user.operands for result in each.op.results), default=None
+    )
 
 
 def _turns(survey: Survey, path: list[Slice]) -> Iterator[tuple[int, str]]:

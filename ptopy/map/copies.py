@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 
+from xdsl.ir import Operation
+
+from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.pto.fixpipe import LocalCopy
 from ptopy.dialects.pto.types import BufferType
-from ptopy.ir import Op
 from ptopy.map.survey import Survey
 from ptopy.map.tables import Cell, Table, size_text
 from ptopy.sim.timeline.modelled import pipe_name
@@ -16,13 +18,13 @@ from ptopy.target import Arch, Pipe, Space
 Route = tuple[Space, Space]
 
 
-def _copies(op: Op, pipe: Pipe, route: Route) -> bool:
+def _copies(op: Operation, pipe: Pipe, route: Route) -> bool:
     return pipe not in (Pipe.S, Pipe.M) and (route[0] is not route[1] or isinstance(op, LocalCopy))
 
 
-def route_of(op: Op, arch: Arch) -> Route | None:
+def route_of(op: Operation, arch: Arch) -> Route | None:
     """Where a copy goes from and to, if its operands say so."""
-    for phase in op.phases(arch):
+    for phase in pipe_effects(op, arch):
         sources, targets = (
             [value.type.space for value in values if isinstance(value.type, BufferType)]
             for values in (phase.reads, phase.writes)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ptopy.dialects.func import Func
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
+
 from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.cross_core import CrossCoreOp
 from ptopy.dialects.pto.flags import StaticFlagOp
 from ptopy.dialects.pto.locks import StaticLockOp
 from ptopy.dialects.pto.pipes import InternalInit
-from ptopy.ir import Op
 from ptopy.map.resources import fifo_ids
 from ptopy.map.survey import Survey
 from ptopy.map.tables import Cell, Table, numbers_text
@@ -31,7 +32,7 @@ def _pair_name(source: object, target: object) -> str:
     return _short(f"{source} -> {target}")
 
 
-def _pools(survey: Survey) -> dict[tuple[Func, str], Pool]:
+def _pools(survey: Survey) -> dict[tuple[FuncOp, str], Pool]:
     return {
         (plan.function, _short(pool.name)): pool
         for plan in survey.plans
@@ -39,15 +40,15 @@ def _pools(survey: Survey) -> dict[tuple[Func, str], Pool]:
     }
 
 
-def _named_ids(survey: Survey) -> Iterator[tuple[Op, str, int]]:
+def _named_ids(survey: Survey) -> Iterator[tuple[Operation, str, int]]:
     """Each id that the IR spells out, and each that the run chose."""
     for op in survey.ops:
         if isinstance(op, StaticFlagOp):
-            yield op, _pair_name(op.src_pipe, op.dst_pipe), op.number
+            yield op, _pair_name(op.src_pipe.data, op.dst_pipe.data), op.number
         elif isinstance(op, StaticLockOp):
-            yield op, _LOCKS, op.buf_id
+            yield op, _LOCKS, op.buf_id.value.data
         elif isinstance(op, CrossCoreOp) and op.event_id is not None:
-            yield op, _CROSS_CORE, op.event_id % CROSS_CORE_IDS
+            yield op, _CROSS_CORE, op.event_id.value.data % CROSS_CORE_IDS
         elif isinstance(op, InternalInit):
             yield from ((op, _CROSS_CORE, number) for number in fifo_ids(op))
     for each in survey.timeline.slices if survey.timeline else ():
@@ -61,7 +62,7 @@ def _named_ids(survey: Survey) -> Iterator[tuple[Op, str, int]]:
 
 def flags_table(survey: Survey) -> Table:
     pools = _pools(survey)
-    used: defaultdict[tuple[Func | None, str], set[int]] = defaultdict(set, {key: set() for key in pools})
+    used: defaultdict[tuple[FuncOp | None, str], set[int]] = defaultdict(set, {key: set() for key in pools})
     for op, name, number in set(_named_ids(survey)):
         used[None if name == _CROSS_CORE else owner(op), name].add(number)
     note = "A ring is WIDTH@BASE. Other flags spread over the free ids, so a pool may use more than it needs."
@@ -78,7 +79,7 @@ def flags_table(survey: Survey) -> Table:
             ]
             kept = " ".join(f"{width}@{base}" for width, base in rings if base is not None)
             budget = [str(allocation.needed), kept, _spills(survey, pool, allocation)]
-        where = f"@{function.symbol}" if function else ""
+        where = f"@{function.sym_name.data}" if function else ""
         size = _SIZES.get(name, EVENT_IDS)
         table.add(where, name, numbers_text(ids), size, *budget[:2], Cell(budget[2], tone="alert"))
     return table
@@ -105,7 +106,9 @@ def depths_table(survey: Survey, depths: Sequence[int]) -> Table:
     note = f"The ids needed if every flag in a loop were a ring of that depth. Those with no room {outcome}."
     table = Table("Ring depths", ["function", "pool", "free>", *(f"depth {d}" for d in depths)], note)
     for (function, name), pool in _pools(survey).items() if depths else ():
-        table.add(f"@{function.symbol}", name, pool.size, *(_need(pool.allocate(depth)) for depth in depths))
+        table.add(
+            f"@{function.sym_name.data}", name, pool.size, *(_need(pool.allocate(depth)) for depth in depths)
+        )
     return table
 
 

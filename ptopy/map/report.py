@@ -17,7 +17,7 @@ class Report:
     """`findings` are the conclusions, each under a short name."""
 
     def __init__(self, survey: Survey, ring_depths: Sequence[int] = ()) -> None:
-        self.title = " with ".join(f"@{function.symbol}" for function in survey.launch.functions)
+        self.title = " with ".join(f"@{function.sym_name.data}" for function in survey.launch.functions)
         cores = " and ".join(sorted(survey.launch.by_kind))
         self.subtitle = (
             f"{survey.arch}, {counted(survey.launch.blocks, 'block')}, {cores}; lines of {survey.file}"

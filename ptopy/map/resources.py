@@ -7,6 +7,7 @@ from collections import Counter
 from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.fifo import BOTH, C2V, V2C
 from ptopy.dialects.pto.pipes import InternalInit
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.map.survey import Survey
 from ptopy.map.tables import Cell, Table, numbers_text, share_cell, size_text
 
@@ -47,9 +48,9 @@ def fifos_table(survey: Survey) -> Table:
         if isinstance(op, InternalInit):
             table.add(
                 Cell(survey.line(op), tone="faint"),
-                f"@{owner(op).symbol}",
-                _DIRECTIONS[op.dir_mask],
-                f"{op.depth} of {size_text(op.slot_size)}",
+                f"@{owner(op).sym_name.data}",
+                _DIRECTIONS[op.dir_mask.value.data],
+                f"{op.depth} of {size_text(op.slot_size.value.data)}",
                 "through GM" if op.stages_in_gm(survey.arch) else "direct",
                 numbers_text(fifo_ids(op)),
             )
@@ -57,4 +58,4 @@ def fifos_table(survey: Survey) -> Table:
 
 
 def fifo_ids(init: InternalInit) -> range:
-    return range(init.flag_base or 0, (init.flag_base or 0) + init.flag_count)
+    return range(unwrap(init.flag_base) or 0, (unwrap(init.flag_base) or 0) + init.flag_count)

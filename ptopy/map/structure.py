@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from xdsl.ir import Region
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.dialects.scf import ForOp, IfOp
+from xdsl.ir import Operation, Region
 
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.functions import callee_of
 from ptopy.dialects.pto.sections import Section, running_core
-from ptopy.dialects.scf import For, If
-from ptopy.ir import Op, constant_of, name_of, ops_in
+from ptopy.dialects.utils.traversal import constant_of, ops_in
 from ptopy.map.copies import route_of
 from ptopy.map.survey import Survey
 from ptopy.map.tables import Cell, Table, counted
@@ -30,29 +31,29 @@ class _Outline:
         self.survey = survey
         note = "Cycles are summed over all trips and cores." if survey.timeline else ""
         self.table = Table("Structure", ["line>", "scope or work", "pipe", "cycles>"], note)
-        self.cycles = Counter[Op]()
+        self.cycles = Counter[Operation]()
         for each, work in survey.work:
             self.cycles[work.op] += each.end - each.start
-        self.shown: set[Func] = set()
+        self.shown: set[FuncOp] = set()
         for function in survey.launch.functions:
             self._function(function, function, 0)
 
-    def _scope(self, op: Op, text: str, depth: int) -> None:
+    def _scope(self, op: Operation, text: str, depth: int) -> None:
         self.table.add(
             Cell(self.survey.line(op), tone="faint"), Cell(text, depth=depth, tone="strong"), "", ""
         )
 
-    def _function(self, site: Op, function: Func, depth: int) -> None:
+    def _function(self, site: Operation, function: FuncOp, depth: int) -> None:
         core, is_new = running_core(function), function not in self.shown
         self.shown.add(function)
-        text = f"@{function.symbol}{f' on {core}' if core else ''}{'' if is_new else ', as above'}"
+        text = f"@{function.sym_name.data}{f' on {core}' if core else ''}{'' if is_new else ', as above'}"
         self._scope(site, text, depth)
         if is_new:
             self._region(function.regions[0], depth + 1)
 
     def _region(self, region: Region, depth: int) -> None:
         ops = [op for block in region.blocks for op in ops_in(block)]
-        shown = [op for op in ops if op.regions or isinstance(op, Call) or self._pipes(op)]
+        shown = [op for op in ops if op.regions or isinstance(op, CallOp) or self._pipes(op)]
         for pipes, group in groupby(shown, self._pipes):
             if pipes:
                 self._work(list(group), pipes, depth)
@@ -60,8 +61,8 @@ class _Outline:
             for op in group:
                 self._nested(op, depth)
 
-    def _nested(self, op: Op, depth: int) -> None:
-        if isinstance(op, Call):
+    def _nested(self, op: Operation, depth: int) -> None:
+        if isinstance(op, CallOp):
             self._function(op, self.survey.program.callee(op) or callee_of(op), depth)
         for title, region in zip(_titles(op), op.regions, strict=False):
             start = len(self.table.rows)
@@ -70,11 +71,11 @@ class _Outline:
             if len(self.table.rows) == start + 1 and not (title == "if" and op.regions[1].blocks):
                 self.table.rows.pop()  # scalar arithmetic alone
 
-    def _pipes(self, op: Op) -> str:
-        phases = () if op.regions else op.phases(self.survey.arch)
+    def _pipes(self, op: Operation) -> str:
+        phases = () if op.regions else pipe_effects(op, self.survey.arch)
         return " ".join(dict.fromkeys(pipe_name(phase.pipe) for phase in phases))
 
-    def _work(self, ops: Sequence[Op], pipes: str, depth: int) -> None:
+    def _work(self, ops: Sequence[Operation], pipes: str, depth: int) -> None:
         counts = Counter(map(self._work_name, ops))
         names = [name if count == 1 else f"{count} {name}" for name, count in counts.items()]
         if len(names) > _MOST_NAMES:
@@ -87,22 +88,22 @@ class _Outline:
             f"{cycles:,}" if cycles else "",
         )
 
-    def _work_name(self, op: Op) -> str:
+    def _work_name(self, op: Operation) -> str:
         name, route = op.name.removeprefix("pto."), route_of(op, self.survey.arch)
         return name if route is None else f"{name} {route[0]} → {route[1]}"
 
 
-def _titles(op: Op) -> Iterator[str]:
+def _titles(op: Operation) -> Iterator[str]:
     """One for each region."""
     if isinstance(op, Section):
-        yield f"on {op.kind}"
-    elif isinstance(op, For):
-        lower, upper, step = map(constant_of, op.inputs[:3])
-        name = name_of(op.body.args[0])
+        yield f"on {op.KIND}"
+    elif isinstance(op, ForOp):
+        lower, upper, step = map(constant_of, op.operands[:3])
+        name = op.body.block.args[0].name_hint
         is_fixed = lower is not None and upper is not None and step
         trips = counted(len(range(lower, upper, step)), "trip") if is_fixed else "run-time trips"  # type: ignore[arg-type]
         yield f"for %{name}, {trips}" if name else f"for, {trips}"
-    elif isinstance(op, If):
+    elif isinstance(op, IfOp):
         yield from ("if", "else")
     else:
         yield from [op.name.partition(".")[2], "do"]

@@ -10,16 +10,21 @@ from io import StringIO
 from itertools import islice
 from typing import Any, NamedTuple
 
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
+
 from ptopy.analysis.integers import Integers
 from ptopy.diagnostics import CompileError, Source
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
+from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.functions import functions_in, owner
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.trace import source_line
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.properties import unwrap
+from ptopy.dialects.utils.traversal import constant_of, walk
 from ptopy.driver.profiling import compiled, profile_named
-from ptopy.ir import Op, constant_of, dtype_of, name_of, walk
-from ptopy.ir.verifier import arch_of
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer
 from ptopy.passes.memory.inventory import claims_of
@@ -42,21 +47,21 @@ class Buffer(NamedTuple):
     space: Space
     low: int
     high: int
-    op: Op
+    op: Operation
 
 
 class _Notebook(Observer):
     def __init__(self, ctx: PassContext) -> None:
         self.ctx = ctx
-        self.buffers: defaultdict[Func, list[Buffer]] = defaultdict(list)
-        self.plans: dict[Func, Plan] = {}
+        self.buffers: defaultdict[FuncOp, list[Buffer]] = defaultdict(list)
+        self.plans: dict[FuncOp, Plan] = {}
 
-    def before(self, stage: str, module: Module | None) -> None:
+    def before(self, stage: str, module: ModuleOp | None) -> None:
         if module is not None and stage in _PREFERS_LOCKS:
             made = plans(module, self.ctx.options.event_ids, _PREFERS_LOCKS[stage])
             self.plans = {plan.function: plan for plan in made}
 
-    def after(self, stage: str, module: Module | None) -> None:
+    def after(self, stage: str, module: ModuleOp | None) -> None:
         for function in functions_in(module) if module is not None and stage == "pto-plan-memory" else ():
             for op in walk(function):
                 for claim in (
@@ -65,21 +70,21 @@ class _Notebook(Observer):
                     self.buffers[function].append(Buffer(_buffer_name(op), claim.space, *claim.span, op))
 
 
-def _buffer_name(op: Op) -> str:
+def _buffer_name(op: Operation) -> str:
     if isinstance(op, TileOp):
         return "library scratch"
-    name = next(map(name_of, op.results), None)
-    return getattr(op, "buffer_name", None) or (f"%{name}" if name else "")
+    name = op.results[0].name_hint if op.results else None
+    return unwrap(getattr(op, "buffer_name", None)) or (f"%{name}" if name else "")
 
 
-def _file_of(op: Op) -> str:
+def _file_of(op: Operation) -> str:
     return source_line(op).rpartition(":")[0]
 
 
-def _has_run_time_address(op: Op) -> bool:
+def _has_run_time_address(op: Operation) -> bool:
     """It then claims all that it might use, so the run is the better witness."""
     address = getattr(op, "addr", None)
-    return address in op.inputs and constant_of(address) is None
+    return address in op.operands and constant_of(address) is None
 
 
 class Survey:
@@ -102,7 +107,7 @@ class Survey:
         self.functions = [function for function in program.functions if function in reached]
         self.ops = [op for function in self.functions for op in walk(function)]
         self.plans = [notebook.plans[function] for function in self.functions if function in notebook.plans]
-        working = (op for op in self.ops if op.phases(self.arch))
+        working = (op for op in self.ops if pipe_effects(op, self.arch))
         files = [_file_of(op) for op in islice(working, _SAMPLED_OPS)]
         own = _file_of(launch.functions[0])
         self.file = own if own in files or not files else files[0]
@@ -124,15 +129,15 @@ class Survey:
             return
         ctx.diagnostics += result.warnings
         scalars = {
-            parameter_name(v) for f in launch.functions for v in f.entry_block.args if dtype_of(v.type)
+            parameter_name(v) for f in launch.functions for v in f.body.blocks[0].args if dtype_of(v.type)
         }
         self.assumed = {n: value for n, value in result.arguments.items() if n in scalars - given.keys()}
 
-    def line(self, op: Op) -> str:
+    def line(self, op: Operation) -> str:
         """A number alone is a line of `file`."""
         return source_line(op).removeprefix(f"{self.file}:")
 
-    def lines(self, ops: Sequence[Op]) -> str:
+    def lines(self, ops: Sequence[Operation]) -> str:
         """The range that they cover in the file of the first."""
         file, places = _file_of(ops[0]), (source_line(op).rpartition(":") for op in ops)
         numbers = sorted({int(number) for name, _, number in places if name == file and number.isdecimal()})

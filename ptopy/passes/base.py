@@ -6,19 +6,19 @@ import warnings
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, fields
-from typing import ClassVar, cast
+from typing import ClassVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from ptopy.diagnostics import Diagnostic
-from ptopy.dialects import DialectContext
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
+from ptopy.dialects.context import DialectContext
 from ptopy.dialects.functions import functions_in
-from ptopy.ir import Op
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.locations import op_diagnostic
 from ptopy.passes.options import Options
 from ptopy.target import Arch
 
@@ -37,11 +37,11 @@ class PassContext(DialectContext):
         other.options = options
         return other
 
-    def warn(self, op: Op, message: str) -> None:
-        self.diagnostics.append(op.diagnostic("warning", message))
+    def warn(self, op: Operation, message: str) -> None:
+        self.diagnostics.append(op_diagnostic(op, "warning", message))
 
-    def remark(self, op: Op, message: str) -> None:
-        self.diagnostics.append(op.diagnostic("remark", message))
+    def remark(self, op: Operation, message: str) -> None:
+        self.diagnostics.append(op_diagnostic(op, "remark", message))
 
 
 def issue_warnings(diagnostics: Iterable[Diagnostic]) -> None:
@@ -61,13 +61,13 @@ class Pass(ModulePass):
 
     keeps_functions: ClassVar[bool] = False  # it adds, removes and renames none, so they can be indexed
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         raise NotImplementedError
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         """With a plain xDSL context, the flags are `ptopy-opt`'s defaults and warnings go to `warnings`."""
         own = ctx if isinstance(ctx, PassContext) else PassContext(Options(sync="insert"))
-        self.run(cast(Module, op), own)
+        self.run(op, own)
         if own is not ctx:
             issue_warnings(own.diagnostics)
 
@@ -75,10 +75,10 @@ class Pass(ModulePass):
 class FunctionPass(Pass):
     """Runs on every definition, in nested modules too."""
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         raise NotImplementedError
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         for function in functions_in(module):
             self.run_on(function, arch_of(function), ctx)
 

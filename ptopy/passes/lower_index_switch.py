@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.builtin import Module
+from xdsl.dialects.builtin import ModuleOp
+
 from ptopy.dialects.switches import lower_switches
 from ptopy.passes.base import Pass, PassContext
 
@@ -12,5 +13,5 @@ class LowerIndexSwitch(Pass):
 
     name = "pto-lower-index-switch"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         lower_switches(module)

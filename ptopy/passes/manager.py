@@ -7,14 +7,16 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 from xdsl.utils.exceptions import DiagnosticException
 
 from ptopy.diagnostics import error
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
 from ptopy.dialects.functions import functions_fixed
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.locations import place_of
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.passes import pipeline
 from ptopy.passes.base import FunctionPass, Pass, PassContext
 from ptopy.passes.options import Options
@@ -29,19 +31,24 @@ class PipelineStep(NamedTuple):
     on_functions: bool = False
     options: Options | None = None  # in place of the context's
 
-    def run(self, root: Module, ctx: PassContext) -> None:
+    def run(self, root: ModuleOp, ctx: PassContext) -> None:
         modules = [root]
         for _ in range(self.depth):
-            modules = [child for module in modules for child in module.members if isinstance(child, Module)]
+            modules = [
+                child
+                for module in modules
+                for child in ops_in(module.body.block)
+                if isinstance(child, ModuleOp)
+            ]
         is_indexed = isinstance(self.pass_, Pass) and self.pass_.keeps_functions
         with functions_fixed() if is_indexed else nullcontext():
             for module in modules:
                 self._run_on(module, ctx.with_options(self.options) if self.options else ctx)
 
-    def _run_on(self, module: Module, ctx: PassContext) -> None:
+    def _run_on(self, module: ModuleOp, ctx: PassContext) -> None:
         if self.on_functions and isinstance(self.pass_, FunctionPass):
-            for op in module.members:
-                if isinstance(op, Func) and not op.is_declaration:
+            for op in ops_in(module.body.block):
+                if isinstance(op, FuncOp) and not op.is_declaration:
                     self.pass_.run_on(op, arch_of(op), ctx)
         elif isinstance(self.pass_, Pass):
             self.pass_.run(module, ctx)
@@ -49,16 +56,16 @@ class PipelineStep(NamedTuple):
             try:
                 self.pass_.apply(ctx, module)
             except DiagnosticException as problem:
-                raise error(f"the pass {self.pass_.name} failed: {problem}", module.where) from None
+                raise error(f"the pass {self.pass_.name} failed: {problem}", place_of(module)) from None
 
 
 class Observer:
     """Told of each stage: a pass, or a stage outside the passes, for which `module` is None."""
 
-    def before(self, stage: str, module: Module | None) -> None:
+    def before(self, stage: str, module: ModuleOp | None) -> None:
         pass
 
-    def after(self, stage: str, module: Module | None) -> None:
+    def after(self, stage: str, module: ModuleOp | None) -> None:
         pass
 
 
@@ -67,7 +74,7 @@ def steps_named(names: Iterable[str], options: Options | None = None) -> list[Pi
 
 
 def run_steps(
-    steps: Iterable[PipelineStep], module: Module, ctx: PassContext, observers: Sequence[Observer] = ()
+    steps: Iterable[PipelineStep], module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()
 ) -> None:
     for step in steps:
         for observer in observers:
@@ -91,5 +98,5 @@ class Lower(Pass):
         names = pipeline.arranged([*pipeline.lowering(options), *pipeline.finishing(options)], options)
         return [step._replace(options=options) for step in steps_named(names, options)]
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         run_steps(self.steps(ctx.options), module, ctx)

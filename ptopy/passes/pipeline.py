@@ -13,23 +13,6 @@ _SYNC_PASSES = {
     "barrier-all": "pto-inject-barrier-all-sync",
 }
 
-_FIFOS = {"pto.frontend_pipes", "pto.push_epilogue", "pto.pipes", "pto.reservations"}
-
-# Passes that do nothing unless the input has an op of these families, so that most compiles need not
-# import them. A family that an earlier pass can turn into one of these is listed too.
-_ONLY_FOR = {
-    "pto-strip-trace-markers": {"pto.trace"},
-    "pto-validate-inttoptr-uses": {"pto.pointer_casts"},
-    "pto-lowering-sync-to-pipe": {"pto.events"},
-    "pto-lower-index-switch": {"scf_switch", "cf_switch"},
-    "pto-assign-default-frontend-pipe-id": _FIFOS,
-    "pto-lower-frontend-pipe-ops": _FIFOS,
-    "pto-infer-validate-pipe-init": _FIFOS,
-    "pto-rematerialize-fixpipe-vector-quant": _FIFOS,
-    "pto-resolve-reserved-buffers": _FIFOS,
-    "pto-infer-vpto-vecscope": {"vpto.memory"},
-}
-
 
 def lowering(options: Options) -> list[str]:
     """The passes that end where `--emit-pto-ir` prints. An empty name is a pass that is switched off."""
@@ -80,11 +63,6 @@ def lowering(options: Options) -> list[str]:
 def finishing(options: Options) -> list[str]:
     """The passes that then prepare for C++."""
     return ["canonicalize", "cse"]
-
-
-def with_work(passes: list[str], families: set[str]) -> list[str]:
-    """Those that may have work on an input whose ops are of these families."""
-    return [name for name in passes if name not in _ONLY_FOR or families & _ONLY_FOR[name]]
 
 
 def arranged(passes: list[str], options: Options) -> list[str]:

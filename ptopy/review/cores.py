@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from xdsl.ir import Operation
+
+from ptopy.dialects.effects import core_of
 from ptopy.dialects.pto.base import TileOp
-from ptopy.dialects.pto.transfers import TLoad, TStore
-from ptopy.ir import Op
+from ptopy.dialects.pto.transfers import TLoadOp, TStoreOp
 from ptopy.passes.normalize_sections.kinds import CorePolicy
 from ptopy.target import Arch, Core, Pipe, Space
 
@@ -12,9 +14,9 @@ from ptopy.target import Arch, Core, Pipe, Space
 class RefuseAmbiguousOps(CorePolicy):
     """An op on mat tiles alone is judged by its pipe, and one that stays unclassified is an error."""
 
-    def core_of(self, op: Op, arch: Arch) -> Core | None:
-        if not isinstance(op, TileOp) or isinstance(op, TLoad | TStore):
-            return op.core(arch)
+    def core_of(self, op: Operation, arch: Arch) -> Core | None:
+        if not isinstance(op, TileOp) or isinstance(op, TLoadOp | TStoreOp):
+            return core_of(op, arch)
         spaces = {value.type.space for value in op.buffers()} - {Space.MAT}
         cores = {space.core for space in spaces}
         if cores - {None}:
@@ -22,7 +24,7 @@ class RefuseAmbiguousOps(CorePolicy):
         pipe = op.pipe(arch)
         return Core.VECTOR if pipe is Pipe.S else pipe.core if pipe else None
 
-    def is_ambiguous(self, op: Op, arch: Arch) -> bool:
+    def is_ambiguous(self, op: Operation, arch: Arch) -> bool:
         return isinstance(op, TileOp)
 
 

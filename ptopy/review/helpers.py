@@ -3,30 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.constraints import ANY
-from ptopy.dialects.func import Call
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.dialects.functions import callee_of, functions_in, is_private
-from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.base import PipeEffects, PtoOp
 from ptopy.dialects.pto.flags import EXIT_BARRIER, FlagOp
 from ptopy.dialects.pto.marks import SUBKERNEL, is_helper, text_attribute
-from ptopy.ir import (
-    STRING,
-    SYMBOL,
-    Op,
-    Operands,
-    OptionalProp,
-    Phase,
-    Prop,
-    Results,
-    dtype_of,
-    erase,
-    insert_before,
-    replace_uses,
-    walk,
-)
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.constraints import ANY
+from ptopy.dialects.utils.editing import erase, insert_before, replace
+from ptopy.dialects.utils.fields import opt_prop_def, prop_def, var_operand_def, var_result_def
+from ptopy.dialects.utils.properties import STRING, SYMBOL, unwrap
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.normalize_sections.tileop_contract import TILEOP_KIND
 from ptopy.passes.policy import Policy
@@ -37,32 +28,24 @@ from ptopy.target import Arch, Pipe
 _PIPES = ROLE_PIPES | {"vector": Pipe.V}
 
 
-class OpaqueCall(PtoOp):
+@irdl_op_definition
+class OpaqueCallOp(PtoOp):
     """A call whose callee auto-sync cannot see. It is on its role's pipe; a simt helper is on none."""
 
     name = "review.opaque_call"
-    arguments = Operands(ANY)
-    outputs = Results(ANY)
-    callee = Prop(SYMBOL)
-    role = OptionalProp(STRING)
+    arguments = var_operand_def(ANY)
+    outputs = var_result_def(ANY)
+    callee = prop_def(SYMBOL)
+    role = opt_prop_def(STRING)
 
-    syntax = " $callee($arguments) attr-dict : (type(arguments)) -> (type(outputs))"
+    SYNTAX = " $callee($arguments) attr-dict : (type(arguments)) -> (type(outputs))"
 
     def pipe(self, arch: Arch) -> Pipe | None:
-        return _PIPES.get(self.role)
+        return _PIPES.get(unwrap(self.role))
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         memory = [value for value in self.arguments if dtype_of(value.type) is None]
-        return [Phase(pipe, memory, memory)] if (pipe := self.pipe(arch)) else []
-
-
-def _recast(call: Call | OpaqueCall, cls: type[Op], **fields: Any) -> None:
-    made = cls.make(
-        arguments=list(call.arguments), outputs=list(call.result_types), callee=call.callee, **fields
-    )
-    for old, new in zip(call.results, insert_before(call, made).results, strict=True):
-        replace_uses(old, new)
-    erase(call)
+        return [PipeEffects(pipe, memory, memory)] if (pipe := self.pipe(arch)) else []
 
 
 class HideHelpers(Pass):
@@ -70,11 +53,14 @@ class HideHelpers(Pass):
 
     name = "review-hide-helpers"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         for op in walk(module):
-            if isinstance(op, Call) and is_helper(helper := callee_of(op)):
+            if isinstance(op, CallOp) and is_helper(helper := callee_of(op)):
                 role = text_attribute(helper, TILEOP_KIND) or text_attribute(helper, SUBKERNEL)
-                _recast(op, OpaqueCall, role=role)
+                made = OpaqueCallOp(
+                    arguments=op.arguments, outputs=op.result_types, callee=op.callee, role=role
+                )
+                replace(op, insert_before(op, made).results)
 
 
 class RevealHelpers(Pass):
@@ -82,13 +68,13 @@ class RevealHelpers(Pass):
 
     name = "review-reveal-helpers"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         for function in functions_in(module):
             ops = walk(function)
             drains = not is_private(function) or any(isinstance(op, FlagOp) for op in ops)
             for op in ops:
-                if isinstance(op, OpaqueCall):
-                    _recast(op, Call)
+                if isinstance(op, OpaqueCallOp):
+                    replace(op, insert_before(op, CallOp(op.callee, op.arguments, op.result_types)).results)
                 elif EXIT_BARRIER in op.attributes and not drains:
                     erase(op)
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ptopy.diagnostics import either
-from ptopy.dialects.builtin import Module
 from ptopy.passes.base import FunctionPass, Pass
 from ptopy.target import Core
 
@@ -40,7 +40,7 @@ def _candidate(answer: Any, policy: Any, site: Any, name: str, candidates: Seque
 # Each takes the answer and the method's arguments, and gives the answer as the passes need it.
 ANSWERS: dict[str, Callable[..., Any]] = {
     "rearrange": _list_of(str, "pass names"),
-    "unreachable": _list_of(Module, "modules"),
+    "unreachable": _list_of(ModuleOp, "modules"),
     "core_of": _core,
     "choose": _candidate,
 }

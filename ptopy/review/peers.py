@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
-from ptopy.dialects.func import Func
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
+
 from ptopy.dialects.functions import is_private
 from ptopy.dialects.pto.peers import PeerChoice, choosing_peers
-from ptopy.ir import Op
+from ptopy.dialects.utils.locations import op_error
 from ptopy.passes.options import Options
 from ptopy.passes.policy import Policy
 
@@ -16,7 +18,7 @@ from ptopy.passes.policy import Policy
 class PeerPolicy(Policy):
     """Steps in before the usual lookup among siblings. Several can be in force, as each may abstain."""
 
-    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> Func | None:
+    def choose(self, site: Operation, name: str, candidates: Sequence[FuncOp]) -> FuncOp | None:
         """One of the functions with this symbol or logical name, private ones included; None abstains."""
         return None
 
@@ -28,30 +30,30 @@ class _Chain(PeerChoice):
     def __init__(self, policies: Sequence[PeerPolicy]) -> None:
         self.policies = policies
 
-    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> Func:
+    def choose(self, site: Operation, name: str, candidates: Sequence[FuncOp]) -> FuncOp:
         answers = (policy.choose(site, name, candidates) for policy in self.policies)
         return next(filter(None, answers), None) or super().choose(site, name, candidates)
 
 
-def _public(candidates: Sequence[Func]) -> list[Func]:
+def _public(candidates: Sequence[FuncOp]) -> list[FuncOp]:
     return [function for function in candidates if not is_private(function)]
 
 
-def _not_found(site: Op) -> Exception:
-    return site.error("expects 'peer_func' to reference an existing func.func")
+def _not_found(site: Operation) -> Exception:
+    return op_error(site, "expects 'peer_func' to reference an existing func.func")
 
 
 class TakeFirstSymbol(PeerPolicy):
     """The first public function with that symbol wins, so the order of the children decides."""
 
-    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> Func | None:
-        return next((function for function in _public(candidates) if function.symbol == name), None)
+    def choose(self, site: Operation, name: str, candidates: Sequence[FuncOp]) -> FuncOp | None:
+        return next((function for function in _public(candidates) if function.sym_name.data == name), None)
 
 
 class DemandOneMatch(PeerPolicy):
     """Several matches are refused, with the message for none."""
 
-    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> None:
+    def choose(self, site: Operation, name: str, candidates: Sequence[FuncOp]) -> None:
         if len(_public(candidates)) > 1:
             raise _not_found(site)
 
@@ -59,13 +61,13 @@ class DemandOneMatch(PeerPolicy):
 class FallBackToPrivate(PeerPolicy):
     """With no public match, a sibling's private function with that symbol is taken."""
 
-    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> Func | None:
-        return None if _public(candidates) else next((f for f in candidates if f.symbol == name), None)
+    def choose(self, site: Operation, name: str, candidates: Sequence[FuncOp]) -> FuncOp | None:
+        return None if _public(candidates) else next((f for f in candidates if f.sym_name.data == name), None)
 
 
 class IgnorePrivate(PeerPolicy):
     """Private siblings are refused, with the message for no match."""
 
-    def choose(self, site: Op, name: str, candidates: Sequence[Func]) -> None:
+    def choose(self, site: Operation, name: str, candidates: Sequence[FuncOp]) -> None:
         if not _public(candidates):
             raise _not_found(site)

@@ -10,17 +10,16 @@ from functools import wraps
 from types import FunctionType, ModuleType
 from typing import Any
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ptopy.diagnostics import CompileError, error
-from ptopy.dialects.builtin import Module
-from ptopy.ir.verifier import verify
+from ptopy.dialects.verifier import verify
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.pipeline import LOWER
 from ptopy.passes.policy import Policy
 from ptopy.passes.registry import PASS_MODULES
 from ptopy.review.hooks import ANSWERS, missing_hook
-from ptopy.syntax.interop import adopt_nested
 
 
 class Plugin(Policy):
@@ -116,21 +115,16 @@ def _blamed(function: Callable[..., Any], path: str, check: Callable[..., Any] |
 def _checked(cls: Any) -> type[Pass]:
     """The pass, which may be a plain xDSL one and may build xDSL's own ops, followed by the verifier."""
 
-    def run(self: Any, module: Module, ctx: PassContext) -> None:
+    def run(self: Any, module: ModuleOp, ctx: PassContext) -> None:
         if issubclass(cls, Pass):
             cls.run(self, module, ctx)
         else:
             cls.apply(self, ctx, module)
-        adopt_nested(module)
         try:
             verify(module)
         except CompileError as problem:
             raise problem.note(f"the IR became invalid in the pass {cls.name}") from None
 
-    def run_on(self: Any, function: Any, *rest: Any) -> None:
-        cls.run_on(self, function, *rest)
-        adopt_nested(function)
-
     bases = (cls,) if issubclass(cls, Pass) else (cls, Pass)
-    members = {"run": run, "run_on": run_on, "name": cls.name, "__doc__": cls.__doc__}
+    members = {"run": run, "name": cls.name, "__doc__": cls.__doc__}
     return type(cls)(cls.__name__, bases, members)  # type: ignore[no-any-return]

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
+from xdsl.ir import Operation
+
 from ptopy.dialects.pto.sections import Section
-from ptopy.ir import Op
+from ptopy.dialects.utils.traits import is_terminator
 from ptopy.passes.normalize_sections.segments import Segment, SegmentPolicy
 from ptopy.passes.normalize_sections.statements import Statement, check_placeable
 from ptopy.target import Arch
@@ -39,7 +41,7 @@ class AbsorbNeutralOps(SegmentPolicy):
         runs: list[list[Statement]] = [[]]
         core = None
         for statement in statements:
-            if isinstance(statement.op, Section) or statement.op.is_terminator:
+            if isinstance(statement.op, Section) or is_terminator(statement.op):
                 runs.append([])
                 core = None
                 continue
@@ -53,5 +55,5 @@ class AbsorbNeutralOps(SegmentPolicy):
 class JoinAcrossPureOps(SegmentPolicy):
     """Runs for one core join across ops without effects, which stay outside where they can."""
 
-    def joins(self, gap: Sequence[Op]) -> bool:
+    def joins(self, gap: Sequence[Operation]) -> bool:
         return True

@@ -10,7 +10,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ptopy.ir import Op
+from xdsl.ir import Operation
+
 from ptopy.sim.values import Footprint
 from ptopy.target import Pipe
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 class Event:
     core: Processor
     pipe: Pipe
-    op: Op
+    op: Operation
 
 
 @dataclass(slots=True, eq=False)

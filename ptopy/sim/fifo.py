@@ -9,8 +9,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 
+from xdsl.ir import Operation
+
 from ptopy.dialects.pto.fifo import BOTH, C2V, DIRECTION_NAMES, V2C, PipeInit
-from ptopy.ir import Op, defining_op
+from ptopy.dialects.pto.pipes import InternalInit
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.properties import unwrap
+from ptopy.dialects.utils.traversal import defining_op
 from ptopy.sim.counters import (
     Channel,
     lane_channel,
@@ -39,7 +44,7 @@ class End:
         self.is_staged = init.stages_in_gm(core.arch)
         self.period = init.depth if init.depth <= 2 else init.depth // 2
         self.taken = self.handed = self.released = self.freed = 0
-        self.last: Op = init
+        self.last: Operation = init
         self.split = 0
         self._credits = 0  # waited for
         self._ready, self._free = _channels(core, init, direction)
@@ -133,8 +138,8 @@ class End:
     def receive(self) -> Steps[int]:
         """Wait for the next entry. The result is its number."""
         if self.core.has_data and not other_side(self.core):
-            raise self.last.error(
-                f"pops {self}, whose producer is not running", "run both functions together"
+            raise op_error(
+                self.last, f"pops {self}, whose producer is not running", "run both functions together"
             )
         pipe = Pipe.MTE2 if self.is_staged else DIRECT_POP_PIPES[self.direction]
         yield from self._wait(pipe, self._ready, f"entry {self.taken} of {self}")
@@ -150,9 +155,9 @@ class End:
 
 def _channels(core: Processor, init: PipeInit, direction: int) -> tuple[Channel, Channel]:
     """The ready and the free counter. Until flags are assigned, the ends meet by buffer or by id."""
-    base = getattr(init, "flag_base", None)
+    base = unwrap(init.flag_base) if isinstance(init, InternalInit) else None
     if base is not None:
-        base += 2 * (init.dir_mask == BOTH and direction == V2C)
+        base += 2 * (init.dir_mask.value.data == BOTH and direction == V2C)
         return ("cross", base), ("cross", base + 1)
     buffer = init.consumer_buffer(direction)
     source = None if buffer is None else defining_op(buffer)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from xdsl.ir import Operation
+
 from ptopy.diagnostics import Diagnostic, Severity
-from ptopy.ir import Op
+from ptopy.dialects.utils.locations import op_diagnostic
 
 
 @dataclass(eq=False)
@@ -14,10 +16,10 @@ class Fault:
     """A fault at `op`. `related` names the other ops in it, and `details` holds its facts for JSON."""
 
     kind: str
-    op: Op
+    op: Operation
     message: str
     severity: Severity = "error"
-    related: list[tuple[Op, str]] = field(default_factory=list)
+    related: list[tuple[Operation, str]] = field(default_factory=list)
     fix: str = ""
     details: dict[str, Any] = field(default_factory=dict)
 
@@ -27,8 +29,8 @@ class Fault:
         return self.kind, self.severity, self.op, *(op for op, _ in self.related[:1])
 
     def diagnostic(self) -> Diagnostic:
-        made = self.op.diagnostic(self.severity, self.message)
-        made.notes += [op.diagnostic("note", text) for op, text in self.related]
+        made = op_diagnostic(self.op, self.severity, self.message)
+        made.notes += [op_diagnostic(op, "note", text) for op, text in self.related]
         if self.fix:
             made.notes.append(Diagnostic("note", self.fix))
         return made

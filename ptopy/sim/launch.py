@@ -7,24 +7,30 @@ from difflib import SequenceMatcher
 from numbers import Integral
 from typing import NamedTuple
 
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import Operation
+
 from ptopy.diagnostics import either, error
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects import pto
+from ptopy.dialects.effects import core_of
 from ptopy.dialects.functions import is_entry
 from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CrossCoreOp
+from ptopy.dialects.pto.fifo import PipeInit, Transfer
 from ptopy.dialects.pto.sections import running_core
-from ptopy.ir import Op, dtype_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.sim.program import Program
 from ptopy.target import Core
 
 LANES = 2  # Vector cores in a block
 MOST_BLOCKS = 65535
 _MOST_JOINED_BLOCKS = 4096  # those that wait for each other are all resident at once
-_JOINING_OPS = ("pto.syncall", "pto.comm.twait", "pto.comm.ttest")
-_SUBBLOCK_QUERIES = ("pto.get_subblock_idx", "pto.get_subblock_num")
+_JOINING_OPS = (pto.SyncAllOp, pto.CommTWaitOp, pto.CommTTestOp)
+_SUBBLOCK_QUERIES = (pto.GetSubblockIdxOp, pto.GetSubblockNumOp)
 
 
 class Start(NamedTuple):
-    function: Func
+    function: FuncOp
     kind: Core
     block: int
     lane: int
@@ -38,19 +44,20 @@ class Launch:
     """
 
     def __init__(
-        self, program: Program, functions: Sequence[Func], blocks: int = 1, sample: Sequence[int] = ()
+        self, program: Program, functions: Sequence[FuncOp], blocks: int = 1, sample: Sequence[int] = ()
     ) -> None:
         self._is_joined = any(_joins_blocks(op) for each in functions for op in program.ops_under(each))
         check_block_count(blocks, _MOST_JOINED_BLOCKS if self._is_joined else MOST_BLOCKS)
         self.functions = list(functions)
         self.blocks = blocks
         self.executed = sample or range(blocks)
-        self.by_kind: dict[Core, Func] = {}
+        self.by_kind: dict[Core, FuncOp] = {}
         for function in functions:
             for kind in kinds_of(program, function):
                 if self.by_kind.setdefault(kind, function) is not function:
-                    other = self.by_kind[kind].symbol
-                    raise function.error(
+                    other = self.by_kind[kind].sym_name.data
+                    raise op_error(
+                        function,
                         f"cannot run together with @{other}: both need the {kind} core",
                         "name one function, or a Cube and a Vector function",
                     )
@@ -58,9 +65,9 @@ class Launch:
         vector = self.by_kind.get(Core.VECTOR)
         self.first_lane_only = vector is not None and _serves_first_lane(program, vector)
 
-    def takes_lane(self, function: Func, given: int) -> bool:
+    def takes_lane(self, function: FuncOp, given: int) -> bool:
         """Whether a last parameter, beyond the `given` arguments, receives the sub-block index."""
-        types = function.input_types
+        types = function.function_type.inputs.data
         if function is not self.by_kind.get(Core.VECTOR) or len(types) != given + 1:
             return False
         last = dtype_of(types[-1])
@@ -87,51 +94,51 @@ def check_block_count(blocks: int, most: int) -> None:
         raise error(f"expected at least one block and at most {most}, got {blocks!r}")
 
 
-def _joins_blocks(op: Op) -> bool:
-    return op.name in _JOINING_OPS or (isinstance(op, CrossCoreOp) and op.mode == ALL_BLOCKS)
+def _joins_blocks(op: Operation) -> bool:
+    return type(op) in _JOINING_OPS or (isinstance(op, CrossCoreOp) and op.mode == ALL_BLOCKS)
 
 
-def _serves_first_lane(program: Program, function: Func) -> bool:
+def _serves_first_lane(program: Program, function: FuncOp) -> bool:
     """On A5 an unsplit FIFO joins the Cube core to the first Vector core, and the second stays idle."""
     ops = [op for op in program.ops_under(function) if running_core(op) is not Core.CUBE]
-    is_unsplit = any(getattr(op, "split", None) == 0 for op in ops)
-    return program.arch.is_a5 and is_unsplit and not any(op.name in _SUBBLOCK_QUERIES for op in ops)
+    is_unsplit = any(isinstance(op, Transfer) and op.split.value.data == 0 for op in ops)
+    return program.arch.is_a5 and is_unsplit and not any(type(op) in _SUBBLOCK_QUERIES for op in ops)
 
 
-def kinds_of(program: Program, function: Func) -> list[Core]:
+def kinds_of(program: Program, function: FuncOp) -> list[Core]:
     """The kinds of core that have work in a function. One with scalar work alone runs on a Vector core."""
     if declared := running_core(function):
         return [declared]
-    kinds = {running_core(op) or op.core(program.arch) for op in program.ops_under(function)}
+    kinds = {running_core(op) or core_of(op, program.arch) for op in program.ops_under(function)}
     return sorted(kind for kind in kinds if kind) or [Core.VECTOR]
 
 
-def named_functions(program: Program, names: str | Sequence[str]) -> list[Func]:
+def named_functions(program: Program, names: str | Sequence[str]) -> list[FuncOp]:
     functions = []
     for name in [names] if isinstance(names, str) else names:
         found = program.functions_named(name) or program.functions_named(name := name.removeprefix("@"))
         if not found:
-            choices = [function.symbol for function in program.functions]
+            choices = [function.sym_name.data for function in program.functions]
             allowed = f"; expected {either(choices)}" if choices else ""
-            raise error(f"there is no function @{name}{allowed}", program.module.where)
+            raise error(f"there is no function @{name}{allowed}", place_of(program.module))
         functions.append(found[0])
     if not functions:
         raise error("expected the name of at least one function")
     return functions
 
 
-def kernels(program: Program) -> list[list[Func]]:
+def kernels(program: Program) -> list[list[FuncOp]]:
     """The functions that nothing calls. A Cube and a Vector function that talk to each other form one."""
     calls = [op for function in program.functions for op in program.ops_under(function)]
-    called = {program.callee(op) for op in calls if isinstance(op, Call)}
+    called = {program.callee(op) for op in calls if isinstance(op, CallOp)}
     roots = [function for function in program.functions if is_entry(function) or function not in called]
-    talking: dict[Core, list[Func]] = {kind: [] for kind in Core}
+    talking: dict[Core, list[FuncOp]] = {kind: [] for kind in Core}
     for function in roots:
         kinds = kinds_of(program, function)
         if len(kinds) == 1 and program.crosses_cores(function):
             talking[kinds[0]].append(function)
     pairs = [(cube, vector) for cube in talking[Core.CUBE] for vector in talking[Core.VECTOR]]
-    partners: dict[Func, Func] = {}
+    partners: dict[FuncOp, FuncOp] = {}
     for cube, vector in sorted(pairs, key=lambda pair: _affinity(program, *pair), reverse=True):
         if cube not in partners and vector not in partners and _may_pair(program, cube, vector):
             partners[cube], partners[vector] = vector, cube
@@ -139,35 +146,31 @@ def kernels(program: Program) -> list[list[Func]]:
     return [group for group in groups if roots.index(group[0]) <= roots.index(group[-1])]
 
 
-def _peers(program: Program, function: Func) -> set[Func]:
+def _peers(program: Program, function: FuncOp) -> set[FuncOp]:
     """The functions whose buffers it imports."""
-    imports = [op for op in program.ops_under(function) if op.name == "pto.import_reserved_buffer"]
-    return {peer for op in imports for peer in program.functions_named(op.peer_func, op)}  # type: ignore[attr-defined]
+    imports = [op for op in program.ops_under(function) if isinstance(op, pto.ImportReservedBufferOp)]
+    return {peer for op in imports for peer in program.functions_named(op.peer_func.root_reference.data, op)}
 
 
-def _imports_from(program: Program, function: Func, other: Func) -> bool:
-    helpers = {program.callee(op) for op in program.ops_under(other) if isinstance(op, Call)}
+def _imports_from(program: Program, function: FuncOp, other: FuncOp) -> bool:
+    helpers = {program.callee(op) for op in program.ops_under(other) if isinstance(op, CallOp)}
     return bool(_peers(program, function) & {other, *helpers})
 
 
-def _rings(program: Program, function: Func) -> set[tuple[object, ...]]:
+def _rings(program: Program, function: FuncOp) -> set[tuple[object, ...]]:
     """What both ends of each of its FIFOs agree on."""
-    return {
-        (getattr(op, "dir_mask", None), getattr(op, "slot_size", None))
-        for op in program.ops_under(function)
-        if "slot_size" in op.properties
-    }
+    return {(op.dir_mask, op.slot_size) for op in program.ops_under(function) if isinstance(op, PipeInit)}
 
 
-def _affinity(program: Program, cube: Func, vector: Func) -> tuple[float, ...]:
+def _affinity(program: Program, cube: FuncOp, vector: FuncOp) -> tuple[float, ...]:
     return (
         _imports_from(program, cube, vector) + _imports_from(program, vector, cube),
         len(_rings(program, cube) & _rings(program, vector)),
-        SequenceMatcher(None, cube.symbol, vector.symbol).ratio(),
+        SequenceMatcher(None, cube.sym_name.data, vector.sym_name.data).ratio(),
     )
 
 
-def _may_pair(program: Program, cube: Func, vector: Func) -> bool:
+def _may_pair(program: Program, cube: FuncOp, vector: FuncOp) -> bool:
     linked, shared_rings, *_ = _affinity(program, cube, vector)
     if linked:
         return True

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from xdsl.ir import Block
+from xdsl.dialects.func import CallOp
+from xdsl.ir import Block, Operation
 
-from ptopy.dialects.func import Call
-from ptopy.ir import Op
+from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.events import Observer
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import Steps
@@ -32,7 +32,7 @@ _GM_REGION_BITS = 44
 
 class Stall(NamedTuple):
     core: Processor
-    op: Op
+    op: Operation
     is_ready: Callable[[], object]
     wanted: str
 
@@ -103,13 +103,13 @@ class Machine:
 
     def stray_memory(self, core: Processor) -> Memory:
         """Where a GM address points that came from no argument."""
-        raise core.op.error("makes a pointer to no argument", "derive the address from pto.ptrtoint")
+        raise op_error(core.op, "makes a pointer to no argument", "derive the address from pto.ptrtoint")
 
-    def call_outside(self, core: Processor, call: Call) -> list[Any]:
+    def call_outside(self, core: Processor, call: CallOp) -> list[Any]:
         """The results of a function that is only declared."""
-        raise call.error(f"calls @{call.callee}, which has no body in this input")
+        raise op_error(call, f"calls @{call.callee.root_reference.data}, which has no body in this input")
 
-    def enter(self, core: Processor, block: Block) -> tuple[list[Step], Op | None]:
+    def enter(self, core: Processor, block: Block) -> tuple[list[Step], Operation | None]:
         return self.program.plan(block, core.kind)
 
     def resume(self, core: Processor) -> None:
@@ -119,10 +119,10 @@ class Machine:
         """The values of the induction variable to execute."""
         return indices
 
-    def branch(self, core: Processor, op: Op, taken: bool) -> None:
+    def branch(self, core: Processor, op: Operation, taken: bool) -> None:
         """Told of each decision on the op's first operand."""
 
-    def repeat(self, core: Processor, condition: Op, trips: int, goes_on: bool) -> None:
+    def repeat(self, core: Processor, condition: Operation, trips: int, goes_on: bool) -> None:
         """Told of each decision of a while loop, which has made `trips` so far."""
 
     def launch_value(self, core: Processor, name: str, value: int) -> int:
@@ -140,7 +140,7 @@ class Machine:
         within = max(0, value if most is None else min(value, most))
         if within != value and not self.has_guessed:
             allowed = "at least 0" if most is None else f"from 0 to {most}"
-            raise core.op.error(f"expects {what} to be {allowed}, got {value}")
+            raise op_error(core.op, f"expects {what} to be {allowed}, got {value}")
         return within
 
     # Scheduling

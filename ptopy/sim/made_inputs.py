@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from xdsl.dialects.func import FuncOp
 
 from ptopy.diagnostics import Diagnostic, either, error
-from ptopy.dialects.func import Func
 from ptopy.dialects.pto.types import ViewType
-from ptopy.ir import dtype_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import Array, is_opaque, numpy_dtype
 from ptopy.sim.events import Observer, Work
 from ptopy.sim.launch import Launch
@@ -66,11 +67,11 @@ def run_named(
 
     The run starts again whenever a random array proves too short, with new `observers()`.
     """
-    lead = min(launch.functions, key=lambda function: len(function.input_types))
-    parameters = {parameter_name(value): value for value in lead.entry_block.args}
+    lead = min(launch.functions, key=lambda function: len(function.function_type.inputs.data))
+    parameters = {parameter_name(value): value for value in lead.body.blocks[0].args}
     if unknown := [name for name in given if name not in parameters]:
         allowed = f"; expected {either(list(parameters))}" if parameters else ""
-        raise lead.error(f"has no parameter {unknown[0]}{allowed}")
+        raise op_error(lead, f"has no parameter {unknown[0]}{allowed}")
     sizes = {
         name: _FIRST_BYTES for name, v in parameters.items() if name not in given and not dtype_of(v.type)
     }
@@ -93,7 +94,7 @@ def run_named(
     return Result(arguments, usage.written, warnings)
 
 
-def _argument(function: Func, parameter: Any, given: Any, size: int, seed: list[int]) -> Any:
+def _argument(function: FuncOp, parameter: Any, given: Any, size: int, seed: list[int]) -> Any:
     if scalar := dtype_of(parameter.type):
         return (1.0 if scalar.is_float else 0) if given is None else given
     type_ = buffer_type(function, parameter)

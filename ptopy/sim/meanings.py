@@ -1,4 +1,4 @@
-"""The table from op names to what the ops do."""
+"""The table from op classes to what the ops do."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ptopy.ir import Op
+from xdsl.ir import Operation
+
 from ptopy.target import Arch, Pipe
 
 if TYPE_CHECKING:
@@ -27,31 +28,38 @@ class Meaning(NamedTuple):
     pipe: PipeRule
     crosses_cores: bool
 
-    def pipe_of(self, op: Op, arch: Arch) -> Pipe | None:
+    def pipe_of(self, op: Operation, arch: Arch) -> Pipe | None:
         return self.pipe(op, arch) if callable(self.pipe) else self.pipe
 
 
-_MEANINGS: dict[str, Meaning] = {}
+_MEANINGS: dict[type[Operation], Meaning] = {}
 
 
-def meaning(*names: str, pipe: PipeRule = None, crosses_cores: bool = False) -> Callable[[F], F]:
-    """Register a function as the meaning of these ops. See the package's docstring.
+def meaning(
+    *classes: type[Operation], pipe: PipeRule = None, crosses_cores: bool = False
+) -> Callable[[F], F]:
+    """Register the meaning of these ops, or of all those of a base class. See the package's docstring.
 
     `crosses_cores` marks an op that signals or waits for another core.
     """
 
     def register(function: F) -> F:
-        for name in names:
-            assert name not in _MEANINGS, f"{name} has two meanings"
-            _MEANINGS[name] = Meaning(function, pipe, crosses_cores)
+        for cls in classes:
+            assert cls not in _MEANINGS, f"{cls.__name__} has two meanings"
+            _MEANINGS[cls] = Meaning(function, pipe, crosses_cores)
         return function
 
     return register
 
 
 @cache
-def all_meanings() -> dict[str, Meaning]:
+def _loaded() -> dict[type[Operation], Meaning]:
     package = import_module("ptopy.sim.ops")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         import_module(module.name)
     return _MEANINGS
+
+
+def meaning_of(cls: type[Operation]) -> Meaning | None:
+    table = _loaded()
+    return table.get(cls) or next((table[base] for base in cls.__mro__ if base in table), None)

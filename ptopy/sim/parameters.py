@@ -8,41 +8,43 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects.builtin import DYNAMIC_INDEX
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.base import pointer_type
 from ptopy.dialects.pto.multi_tiles import MultiTileType
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType, PtrType, TensorViewType, ViewType
-from ptopy.ir import Op, name_of
+from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import held
 from ptopy.sim.values import Memory, Pointer, Tile
 from ptopy.target import DType
 
 
 def parameter_name(parameter: Any) -> str:
-    return f"%{name_of(parameter) or f'arg{parameter.index}'}"
+    return f"%{parameter.name_hint or f'arg{parameter.index}'}"
 
 
-def scalar_value(user: Op, name: str, dtype: DType, given: Any) -> int | float:
+def scalar_value(user: Operation, name: str, dtype: DType, given: Any) -> int | float:
     """A signless integer takes either sign."""
     number: Any = given.item() if isinstance(given, np.ndarray | np.generic) and given.size == 1 else given
     if not issubclass(type(number), Real if dtype.is_float else Integral):
         wanted = "a number" if dtype.is_float else "an integer"
-        raise user.error(f"expects {wanted} for {name}, got {type(number).__name__}")
+        raise op_error(user, f"expects {wanted} for {name}, got {type(number).__name__}")
     if not dtype.is_float and not -(1 << dtype.bits - 1) <= int(number) < 1 << dtype.bits:
-        raise user.error(f"expects {name} to fit in {dtype.name}, got {number}")
+        raise op_error(user, f"expects {name} to fit in {dtype.name}, got {number}")
     return held(number, dtype)
 
 
-def buffer_type(user: Op, parameter: SSAValue[Any]) -> BufferType:
+def buffer_type(user: Operation, parameter: SSAValue[Any]) -> BufferType:
     """A memref is taken as a dense view."""
     type_ = parameter.type
     if (pointer := pointer_type(type_)) is not None:
         shape = tuple(None if extent == DYNAMIC_INDEX else extent for extent in type_.get_shape())
         return TensorViewType((shape, pointer.dtype))
     if not isinstance(type_, PtrType | ViewType | TileType | MultiTileType):
-        raise user.error(f"needs a value of the type {type_}, which cannot come from outside the simulator")
+        raise op_error(
+            user, f"needs a value of the type {type_}, which cannot come from outside the simulator"
+        )
     return type_
 
 

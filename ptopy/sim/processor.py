@@ -7,10 +7,10 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from xdsl.ir import Block, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.ir import Op, name_of
+from ptopy.dialects.utils.locations import op_diagnostic, op_error
 from ptopy.sim.dtypes import Array, held, numpy_dtype
 from ptopy.sim.events import Barrier, Signal, Wait, Work
 from ptopy.sim.findings import Fault
@@ -44,8 +44,8 @@ class Processor:
         self.state: dict[Hashable, Any] = {}  # for ops that leave something to later ones
         self.tokens: defaultdict[Hashable, deque[Signal]] = defaultdict(deque)  # not yet waited for
         self.at_exit: list[Callable[[], Steps[None] | None]] = []
-        self.calls: list[Op] = []
-        self.op: Op = machine.program.module
+        self.calls: list[Operation] = []
+        self.op: Operation = machine.program.module
         self.pipe: Pipe | None = None
         self._reads: list[Footprint] = []
         self._writes: list[Footprint] = []
@@ -63,8 +63,9 @@ class Processor:
     def tile(self, value: SSAValue) -> Tile:
         tile: Tile = self.values[value]
         if tile.memory is None:
-            raise self.op.error(
-                f"uses {f'%{name}' if (name := name_of(value)) else 'a tile'} before it has storage",
+            raise op_error(
+                self.op,
+                f"uses {f'%{name}' if (name := value.name_hint) else 'a tile'} before it has storage",
                 "bind it with tpop or tassign first",
             )
         return tile
@@ -72,7 +73,9 @@ class Processor:
     def view(self, value: SSAValue) -> View:
         view: View | None = self.values[value]
         if view is None:
-            raise self.op.error("uses a view before it has an address", "bind it with talloc or tpop first")
+            raise op_error(
+                self.op, "uses a view before it has an address", "bind it with talloc or tpop first"
+            )
         return view
 
     def passed(self, values: Sequence[SSAValue]) -> list[Any]:
@@ -110,7 +113,7 @@ class Processor:
         if memory.data is None or 0 in buffer.shape:
             return
         if not memory.data.flags.writeable:
-            raise self.op.error(f"writes {memory.name}, whose array is read-only")
+            raise op_error(self.op, f"writes {memory.name}, whose array is read-only")
         dtype = numpy_dtype(buffer.dtype)
         array, index = buffer.elements(memory.data, dtype)
         array[index] = np.asarray(content).astype(dtype, copy=False)
@@ -146,7 +149,7 @@ class Processor:
             if memory.size is not None and (origin + pattern.low < 0 or origin + pattern.high > memory.size):
                 span = f"bytes {footprint.low} to {footprint.high}"
                 message = f"{verb} out of bounds: {span} of {memory.name}, which has {memory.size}"
-                problem = OutOfBounds(self.op.diagnostic("error", message))
+                problem = OutOfBounds(op_diagnostic(self.op, "error", message))
                 problem.footprint = footprint
                 raise problem
             accesses.append(footprint)
@@ -223,7 +226,7 @@ class Processor:
 
     def _repeat(self, step: Step) -> None:
         """With no data, equal operands give equal accesses, so the arithmetic is done only once."""
-        operands = [self.values[value] for value in step.op.inputs]
+        operands = [self.values[value] for value in step.op.operands]
         key = (step.op, self.name, *[each.state if type(each) is Tile else each for each in operands])
         known = self.machine.known_accesses.get(key)
         if known is not None:
@@ -236,6 +239,8 @@ class Processor:
             self.machine.known_accesses[key] = (self._reads, self._writes, self._scratch)
 
     def _unfit(self, problem: Exception) -> CompileError:
-        operands = [self.values.get(value) for value in self.op.inputs]
+        operands = [self.values.get(value) for value in self.op.operands]
         shapes = ", ".join("x".join(map(str, each.shape)) for each in operands if isinstance(each, Buffer))
-        return self.op.error(f"cannot be executed{f' on the shapes {shapes}' if shapes else ''}: {problem}")
+        return op_error(
+            self.op, f"cannot be executed{f' on the shapes {shapes}' if shapes else ''}: {problem}"
+        )

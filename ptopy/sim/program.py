@@ -6,40 +6,44 @@ import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from xdsl.ir import Block
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import Block, Operation
 
 from ptopy.diagnostics import either, error
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects.effects import core_of
 from ptopy.dialects.functions import callee_of, functions_in, is_private
 from ptopy.dialects.pto.peers import logical_name
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.switches import SWITCHES, lower_switches
-from ptopy.ir import Op, dtype_of, ops_in, walk
-from ptopy.ir.verifier import arch_of
-from ptopy.sim.meanings import Function, all_meanings
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traits import is_terminator
+from ptopy.dialects.utils.traversal import ops_in, walk
+from ptopy.sim.meanings import Function, meaning_of
 from ptopy.syntax import parse_source
 from ptopy.syntax.sources import as_source
 from ptopy.target import ARCHS, Core, Pipe
 
-Input = str | os.PathLike[str] | Module
+Input = str | os.PathLike[str] | ModuleOp
 
 
 class Step(NamedTuple):
     """`repeatable`: the op's accesses depend on its operands alone, and it has no other effect."""
 
     execute: Function
-    op: Op
+    op: Operation
     pipe: Pipe | None
     repeatable: bool
 
 
-def _refuse(core: Any, op: Op) -> None:
-    raise op.error("has no meaning in the simulator yet")
+def _refuse(core: Any, op: Operation) -> None:
+    raise op_error(op, "has no meaning in the simulator yet")
 
 
-def _without_switches(module: Module) -> Module:
+def _without_switches(module: ModuleOp) -> ModuleOp:
     """As branches, their arms are open to the checker's search. The caller's module is left as it was."""
     if any(isinstance(op, SWITCHES) for op in walk(module)):
         module = module.clone()
@@ -51,65 +55,70 @@ class Program:
     def __init__(self, source: Input, arch: str | None = None) -> None:
         if arch is not None and arch not in ARCHS:
             raise error(f"expected arch to be {either(list(ARCHS))}, got {arch!r}")
-        if not isinstance(source, Module) or (arch and ARCHS[arch] is not arch_of(source)):
+        if not isinstance(source, ModuleOp) or (arch and ARCHS[arch] is not arch_of(source)):
             source = parse_source(as_source(source), arch)
         self.module = source = _without_switches(source)
         self.functions = functions_in(source)
         self.arch = arch_of(self.functions[0] if self.functions else source)
-        self._plans: dict[tuple[int, Core], tuple[list[Step], Op | None]] = {}
-        self._reached: dict[Op, list[Op]] = {}
+        self._plans: dict[tuple[int, Core], tuple[list[Step], Operation | None]] = {}
+        self._reached: dict[Operation, list[Operation]] = {}
 
-    def functions_named(self, name: str, near: Op | None = None) -> list[Func]:
+    def functions_named(self, name: str, near: Operation | None = None) -> list[FuncOp]:
         """The definitions that a name may mean, the likeliest first."""
         home = near
-        while home is not None and not isinstance(home, Module):
-            home = home.enclosing
-        found = [function for function in self.functions if name in (function.symbol, logical_name(function))]
-        return sorted(found, key=lambda f: (f.enclosing is not home, f.symbol != name, is_private(f)))
+        while home is not None and not isinstance(home, ModuleOp):
+            home = home.parent_op()
+        found = [
+            function
+            for function in self.functions
+            if name in (function.sym_name.data, logical_name(function))
+        ]
+        return sorted(
+            found, key=lambda f: (f.parent_op() is not home, f.sym_name.data != name, is_private(f))
+        )
 
-    def callee(self, call: Call) -> Func | None:
+    def callee(self, call: CallOp) -> FuncOp | None:
         """A declaration stands for the definition in another child of the container."""
         target = callee_of(call)
         if not target.is_declaration:
             return target
-        return next(iter(self.functions_named(call.callee, call)), None)
+        return next(iter(self.functions_named(call.callee.root_reference.data, call)), None)
 
-    def ops_under(self, root: Op) -> list[Op]:
+    def ops_under(self, root: Operation) -> list[Operation]:
         """The ops in `root`, and in the functions that it calls."""
         if root not in self._reached:
             self._reached[root] = list(self._walk_calls(root))
         return self._reached[root]
 
-    def _walk_calls(self, root: Op) -> Iterator[Op]:
+    def _walk_calls(self, root: Operation) -> Iterator[Operation]:
         pending, seen = [root], {root}
         while pending:
             for op in walk(pending.pop()):
                 yield op
-                if isinstance(op, Call) and (callee := self.callee(op)) and callee not in seen:
+                if isinstance(op, CallOp) and (callee := self.callee(op)) and callee not in seen:
                     seen.add(callee)
                     pending.append(callee)
 
-    def crosses_cores(self, root: Op) -> bool:
-        meanings = all_meanings()
-        return any(op.name in meanings and meanings[op.name].crosses_cores for op in self.ops_under(root))
+    def crosses_cores(self, root: Operation) -> bool:
+        return any((found := meaning_of(type(op))) and found.crosses_cores for op in self.ops_under(root))
 
-    def plan(self, block: Block, kind: Core) -> tuple[list[Step], Op | None]:
+    def plan(self, block: Block, kind: Core) -> tuple[list[Step], Operation | None]:
         """The steps that this kind of core takes in a block, and the block's terminator."""
         key = (id(block), kind)
         if key not in self._plans:
             ops = ops_in(block)
-            last = ops.pop() if ops and ops[-1].is_terminator else None
+            last = ops.pop() if ops and is_terminator(ops[-1]) else None
             # Before sections are inferred, each core leaves out the instructions of the other.
-            if ops and running_core(ops[0].enclosing) is None:
-                ops = [op for op in ops if op.results or op.core(self.arch) in (None, kind)]
+            if ops and running_core(ops[0].parent_op()) is None:
+                ops = [op for op in ops if op.results or core_of(op, self.arch) in (None, kind)]
             self._plans[key] = ([self.step(op) for op in ops], last)
         return self._plans[key]
 
-    def step(self, op: Op) -> Step:
-        found = all_meanings().get(op.name)
+    def step(self, op: Operation) -> Step:
+        found = meaning_of(type(op))
         if found is None:
             return Step(_refuse, op, None, False)
         pipe = found.pipe_of(op, self.arch)
-        on_tiles = all(isinstance(value.type, TileType) or dtype_of(value.type) for value in op.inputs)
+        on_tiles = all(isinstance(value.type, TileType) or dtype_of(value.type) for value in op.operands)
         repeatable = pipe not in (None, Pipe.S) and on_tiles and not op.results and not found.crosses_cores
         return Step(found.execute, op, pipe, repeatable and not op.regions)

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import CompileError, Diagnostic, either, error
-from ptopy.dialects.func import Func
 from ptopy.dialects.functions import is_entry, is_private
 from ptopy.dialects.pto.types import BufferType, ViewType
-from ptopy.ir import dtype_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.sim.dtypes import is_opaque, numpy_dtype
 from ptopy.sim.events import Observer
 from ptopy.sim.launch import LANES, Launch, kernels, named_functions
@@ -48,8 +49,10 @@ def choose_launch(program: Program, names: str | Sequence[str] | None, blocks: i
     found = [group for group in found if any(is_entry(function) for function in group)] or found
     found = [group for group in found if not all(is_private(function) for function in group)] or found
     if len(found) != 1:
-        choices = either([" with ".join(f"@{function.symbol}" for function in g) for g in found] or ["none"])
-        raise error(f"expected one kernel to run, found {choices}", program.module.where).note(
+        choices = either(
+            [" with ".join(f"@{function.sym_name.data}" for function in g) for g in found] or ["none"]
+        )
+        raise error(f"expected one kernel to run, found {choices}", place_of(program.module)).note(
             "name the function to run"
         )
     return Launch(program, found[0], blocks)
@@ -62,12 +65,14 @@ def execute(
     for function in launch.functions:
         if launch.takes_lane(function, len(arguments)):
             launch.lanes = LANES
-        elif len(function.input_types) != len(arguments):
-            raise function.error(f"takes {len(function.input_types)} arguments, got {len(arguments)}")
+        elif len(function.function_type.inputs.data) != len(arguments):
+            raise op_error(
+                function, f"takes {len(function.function_type.inputs.data)} arguments, got {len(arguments)}"
+            )
     memories: dict[int, Memory] = {}
 
-    def values_for(core: Processor, function: Func) -> list[Any]:
-        pairs = zip(function.entry_block.args, [*arguments, core.lane], strict=False)
+    def values_for(core: Processor, function: FuncOp) -> list[Any]:
+        pairs = zip(function.body.blocks[0].args, [*arguments, core.lane], strict=False)
         return [_argument(function, parameter, given, memories) for parameter, given in pairs]
 
     machine = Machine(program, launch, observers)
@@ -78,7 +83,7 @@ def execute(
     return [fault.diagnostic() for fault in faults]
 
 
-def _argument(function: Func, parameter: SSAValue, given: Any, memories: dict[int, Memory]) -> Any:
+def _argument(function: FuncOp, parameter: SSAValue, given: Any, memories: dict[int, Memory]) -> Any:
     name, type_ = parameter_name(parameter), parameter.type
     if dtype := dtype_of(type_):
         return scalar_value(function, name, dtype, given)
@@ -87,19 +92,19 @@ def _argument(function: Func, parameter: SSAValue, given: Any, memories: dict[in
     data = given.reshape(-1).view(np.uint8)
     memory = memories.setdefault(id(given), Memory(name, buffer.space, data.size, data))
     if isinstance(buffer, ViewType) and None in buffer.shape and given.ndim != len(buffer.shape):
-        raise function.error(f"expects an array of {len(buffer.shape)} axes for {name}, got {given.ndim}")
+        raise op_error(function, f"expects an array of {len(buffer.shape)} axes for {name}, got {given.ndim}")
     return buffer_value(buffer, memory, given.shape)
 
 
-def _check_array(function: Func, name: str, type_: BufferType, given: Any) -> None:
+def _check_array(function: FuncOp, name: str, type_: BufferType, given: Any) -> None:
     wanted = numpy_dtype(type_.dtype)
     if not isinstance(given, np.ndarray):
-        raise function.error(f"expects a NumPy array of {wanted} for {name}, got {type(given).__name__}")
+        raise op_error(function, f"expects a NumPy array of {wanted} for {name}, got {type(given).__name__}")
     # Signless integers take either sign, and types that NumPy lacks are given as their bits.
     are_bits = given.dtype.kind in "iu" and (wanted.kind in "iu" or is_opaque(type_.dtype))
     if given.dtype != wanted and not (
         are_bits and given.itemsize == wanted.itemsize and given.dtype.isnative
     ):
-        raise function.error(f"expects an array of {wanted} for {name}, got {given.dtype}")
+        raise op_error(function, f"expects an array of {wanted} for {name}, got {given.dtype}")
     if not given.flags.c_contiguous:
-        raise function.error(f"expects a contiguous array for {name}", "pass np.ascontiguousarray of it")
+        raise op_error(function, f"expects a contiguous array for {name}", "pass np.ascontiguousarray of it")

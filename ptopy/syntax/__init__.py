@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from ptopy.ir import Op
+from xdsl.ir import Operation
+
 from ptopy.syntax.parser import parse_source
+from ptopy.syntax.printer import Printer
 
 __all__ = ["parse_source", "print_ir"]
 
 
-def print_ir(op: Op, *, generic: bool = False, locations: bool = False, names: bool = False) -> str:
+def print_ir(op: Operation, *, generic: bool = False, locations: bool = False, names: bool = False) -> str:
     """With `names`, values keep theirs, where MLIR would number them."""
-    from ptopy.syntax.printer import Printer  # compiling to C++ does without it
 
     return Printer(op, generic, locations, names).text()

@@ -15,8 +15,8 @@ from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from ptopy.diagnostics import Source
-from ptopy.dialects import DialectContext
-from ptopy.ir import dtype_of, scalar_type
+from ptopy.dialects.context import DialectContext
+from ptopy.dialects.utils.attributes import dtype_of, scalar_type
 from ptopy.syntax.lexer import Lexer
 from ptopy.target import Arch
 
@@ -137,12 +137,6 @@ class AttributeParser(Parser):
     def _canonical(type_: TypeAttribute | None) -> TypeAttribute | None:
         dtype = None if type_ is None else dtype_of(type_)
         return type_ if dtype is None else scalar_type(dtype.name)
-
-    def _parse_extended_type_or_attribute(self, attr_or_dialect_name: str, is_type: Any) -> Any:
-        if attr_or_dialect_name in ("arith.overflow", "arith.fastmath"):  # read, and dropped by the op
-            self.parse_comma_separated_list(self.Delimiter.ANGLE, self.parse_identifier)
-            return NoneAttr()
-        return super()._parse_extended_type_or_attribute(attr_or_dialect_name, is_type)
 
     def parse_alias(self) -> Attribute:
         """`!name = type` or `#name = attribute`."""

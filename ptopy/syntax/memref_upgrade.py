@@ -4,34 +4,27 @@ from __future__ import annotations
 
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.dialects import memref
+from xdsl.dialects.arith import AddiOp, MuliOp
+from xdsl.dialects.builtin import ModuleOp, UnrealizedConversionCastOp
+from xdsl.ir import Attribute, Operation, SSAValue
 
-from ptopy.dialects import memref
-from ptopy.dialects.arith import AddI, Constant, MulI
-from ptopy.dialects.builtin import ConversionCast, Module
 from ptopy.dialects.memref_layout import Extent, layout_of
 from ptopy.dialects.pto.base import TileOp, pointer_type
 from ptopy.dialects.pto.layout_rules import layout_name
-from ptopy.dialects.pto.memref_bridge import BindTile, PointerCast
-from ptopy.dialects.pto.pointers import LoadScalar, StoreScalar
+from ptopy.dialects.pto.memref_bridge import BindTileOp, PointerCastOp
+from ptopy.dialects.pto.pointers import LoadScalarOp, StoreScalarOp
 from ptopy.dialects.pto.tile_type import COL_MAJOR, COMPACT_MODES, NONE_BOX, PADS, ROW_MAJOR, TileType
-from ptopy.dialects.pto.tiles import AllocTile, TileBufAddr
+from ptopy.dialects.pto.tiles import AllocTileOp, TileBufAddrOp
 from ptopy.dialects.pto.types import VIEW_RANK, PartitionViewType, TensorViewType
-from ptopy.dialects.pto.vector.elements import TGetVal, TSetVal
-from ptopy.dialects.pto.views import MakeTensorView, PartitionView
-from ptopy.ir import (
-    INDEX,
-    Op,
-    constant_of,
-    defining_op,
-    erase,
-    insert_before,
-    name_of,
-    replace_uses,
-    set_name,
-    walk,
-)
-from ptopy.ir.verifier import arch_of, check_alone
+from ptopy.dialects.pto.vector.elements import TGetValOp, TSetValOp
+from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
+from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.editing import erase, insert_before, replace_uses
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traversal import constant_of, defining_op, walk
+from ptopy.dialects.verifier import check_alone
 from ptopy.target import Space
 
 _CONFIG: dict[str, tuple[str, dict[str, Any]]] = {
@@ -43,45 +36,45 @@ _CONFIG: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def upgrade_memrefs(module: Module) -> bool:
+def upgrade_memrefs(module: ModuleOp) -> bool:
     """Whether anything was rewritten. The module is not yet verified."""
     changed = False
     for op in walk(module):
-        if op.name.startswith("memref.") or isinstance(op, PointerCast | BindTile):
+        if op.dialect_name() == memref.MemRef.name or isinstance(op, PointerCastOp | BindTileOp):
             check_alone(op, arch_of(op))
-        if isinstance(op, memref.Alloc | PointerCast | BindTile):
+        if isinstance(op, memref.AllocOp | PointerCastOp | BindTileOp):
             _replace(op, _upgraded(op))
             changed = True
-        elif isinstance(op, memref.ElementAccess):
+        elif isinstance(op, memref.LoadOp | memref.StoreOp):
             access = _scalar_access(op)
-            for loaded in access.results:
-                set_name(loaded, name_of(op.value))
+            for loaded, named in zip(access.results, op.results, strict=True):
+                loaded.name_hint = named.name_hint
             _replace(op, access)
             changed = True
-        elif isinstance(op, TileBufAddr) and len(op.inputs) == len(op.results) == 1:
+        elif isinstance(op, TileBufAddrOp) and len(op.operands) == len(op.results) == 1:
             if pointer_type(op.result.type):
                 _replace(op, _as_memref(op, op.src))
                 changed = True
         elif isinstance(op, TileOp):
-            for index, value in enumerate(op.inputs):
+            for index, value in enumerate(op.operands):
                 if (pointer := pointer_type(value.type)) is not None:
                     op.operands[index] = _view(value, op) if pointer.space is Space.GM else _tile(value, op)
                     changed = True
     return changed
 
 
-def _replace(op: Op, made: Op) -> None:
+def _replace(op: Operation, made: Operation) -> None:
     for old, new in zip(op.results, insert_before(op, made).results, strict=True):
         replace_uses(old, new)
     erase(op)
 
 
-def _upgraded(op: memref.Alloc | PointerCast | BindTile) -> Op:
-    if not isinstance(op, BindTile):
-        return _address_of(op, _default_tile(op), op.addr if isinstance(op, PointerCast) else None, ())
+def _upgraded(op: memref.AllocOp | PointerCastOp | BindTileOp) -> Operation:
+    if not isinstance(op, BindTileOp):
+        return _address_of(op, _default_tile(op), op.addr if isinstance(op, PointerCastOp) else None, ())
     allocation = defining_op(_tile_behind(op.source) or op.source)
-    if not isinstance(allocation, AllocTile):  # it can still be passed on as a pointer
-        return memref.Cast.make(source=op.source, result=op.result.type)
+    if not isinstance(allocation, AllocTileOp):  # it can still be passed on as a pointer
+        return memref.CastOp.create(operands=[op.source], result_types=op.result_types)
     if allocation.addr is None or len(op.valid) not in (0, 2):
         raise op.error("expects a pto.pointer_cast, and both valid extents or neither")
     changes: dict[str, Any] = dict.fromkeys(("valid_rows", "valid_cols") if op.valid else ())
@@ -93,26 +86,32 @@ def _upgraded(op: memref.Alloc | PointerCast | BindTile) -> Op:
     return _address_of(op, allocation.result.type.replace(**changes), allocation.addr, op.valid)
 
 
-def _address_of(op: Op, type_: TileType, addr: SSAValue | None, valid: tuple[SSAValue, ...]) -> Op:
+def _address_of(
+    op: Operation, type_: TileType, addr: SSAValue | None, valid: tuple[SSAValue, ...]
+) -> Operation:
     rows, cols = valid or (None, None)
-    tile = insert_before(op, AllocTile.make(addr=addr, valid_row=rows, valid_col=cols, result=type_)).result
-    set_name(tile, name_of(op.results[0]))
+    tile = insert_before(op, AllocTileOp(addr=addr, valid_row=rows, valid_col=cols, result=type_)).result
+    tile.name_hint = op.results[0].name_hint
     return _as_memref(op, tile)
 
 
-def _as_memref(op: Op, tile: SSAValue) -> Op:
+def _as_memref(op: Operation, tile: SSAValue) -> Operation:
     """A cast of the tile's address to the type of the result of `op`."""
     type_ = op.results[0].type
-    address = insert_before(op, TileBufAddr.make(src=tile, result=pointer_type(type_))).result
-    return ConversionCast.make(input=address, result=type_)
+    address = insert_before(op, TileBufAddrOp(src=tile, result=pointer_type(type_))).result
+    return _cast(address, type_)
 
 
-def _default_tile(op: Op) -> TileType:
+def _cast(value: SSAValue, type_: Attribute) -> Operation:
+    return UnrealizedConversionCastOp.create(operands=[value], result_types=[type_])
+
+
+def _default_tile(op: Operation) -> TileType:
     """A memref names no layout, so it gets the one that matrix products need in its space."""
     type_: Any = op.results[0].type
     pointer, shape = pointer_type(type_), type_.get_shape()
     if pointer is None or pointer.space is Space.GM or len(shape) != 2 or min(shape) <= 0:
-        raise op.error(f"expects a memref of two static axes in a local memory, got {type_}")
+        raise op_error(op, f"expects a memref of two static axes in a local memory, got {type_}")
     layouts: dict[Space, dict[str, Any]] = {
         Space.MAT: {"blayout": COL_MAJOR, "slayout": ROW_MAJOR},
         Space.LEFT: {"blayout": COL_MAJOR if arch_of(op).is_a5 else ROW_MAJOR, "slayout": ROW_MAJOR},
@@ -124,55 +123,59 @@ def _default_tile(op: Op) -> TileType:
 
 def _tile_behind(value: SSAValue) -> SSAValue | None:
     cast = defining_op(value)
-    address = defining_op(cast.inputs[0]) if isinstance(cast, ConversionCast) and cast.inputs else None
-    return address.inputs[0] if isinstance(address, TileBufAddr) and address.inputs else None
+    address = (
+        defining_op(cast.operands[0])
+        if isinstance(cast, UnrealizedConversionCastOp) and cast.operands
+        else None
+    )
+    return address.operands[0] if isinstance(address, TileBufAddrOp) and address.operands else None
 
 
-def _tile(value: SSAValue, user: Op) -> SSAValue[Any]:
+def _tile(value: SSAValue, user: Operation) -> SSAValue[Any]:
     tile = _tile_behind(value)
     if tile is None:
-        raise user.error(
-            f"expects a tile_buf, got {value.type}", "a memref does not say how its tile is laid out"
+        raise op_error(
+            user, f"expects a tile_buf, got {value.type}", "a memref does not say how its tile is laid out"
         )
     return tile
 
 
-def _index(extent: Extent, user: Op) -> SSAValue:
-    return insert_before(user, Constant.of(extent, INDEX)).result if isinstance(extent, int) else extent
+def _index(extent: Extent, user: Operation) -> SSAValue:
+    return insert_before(user, make_constant(extent)).result if isinstance(extent, int) else extent
 
 
-def _scalar_access(op: memref.ElementAccess) -> Op:
+def _scalar_access(op: memref.LoadOp | memref.StoreOp) -> Operation:
     pointer, offset = pointer_type(op.memref.type), _index(0, op)
     assert pointer is not None
     for index, stride in zip(op.indices, layout_of(op.memref, op)[1], strict=True):
-        step = insert_before(op, MulI.of(index, _index(stride, op))).result
-        offset = insert_before(op, AddI.of(offset, step)).result
-    is_load = isinstance(op, memref.Load)
-    value = op.value.type if is_load else op.value
+        step = insert_before(op, MuliOp(index, _index(stride, op))).result
+        offset = insert_before(op, AddiOp(offset, step)).result
+    is_load = isinstance(op, memref.LoadOp)
+    value = op.res.type if isinstance(op, memref.LoadOp) else op.value
     if pointer.space is Space.GM:
-        address = insert_before(op, ConversionCast.make(input=op.memref, result=pointer)).result
-        return (LoadScalar if is_load else StoreScalar).make(ptr=address, offset=offset, value=value)
+        address = insert_before(op, _cast(op.memref, pointer)).results[0]
+        return (LoadScalarOp if is_load else StoreScalarOp)(ptr=address, offset=offset, value=value)
     if pointer.space is not Space.VEC or layout_name((tile := _tile(op.memref, op)).type) != "ND":
-        raise op.error(f"expects a memref in gm, or a row-major one in vec, got {op.memref.type}")
+        raise op_error(op, f"expects a memref in gm, or a row-major one in vec, got {op.memref.type}")
     if is_load:
-        return TGetVal.make(src=tile, offset=offset, dst=value)
-    return TSetVal.make(dst=tile, offset=offset, val=value)
+        return TGetValOp(src=tile, offset=offset, dst=value)
+    return TSetValOp(dst=tile, offset=offset, val=value)
 
 
-def _view(value: SSAValue[Any], user: Op) -> SSAValue:
+def _view(value: SSAValue[Any], user: Operation) -> SSAValue:
     pointer, (sizes, strides) = pointer_type(value.type), layout_of(value, user)
     assert pointer is not None
     shape, steps = [_index(size, user) for size in sizes], [_index(stride, user) for stride in strides]
     known = tuple(map(constant_of, shape))
     if len(shape) > VIEW_RANK or any((extent or 0) < 0 for extent in known):
-        raise user.error(f"expects a memref of at most {VIEW_RANK} axes of known size, got {value.type}")
-    address = insert_before(user, ConversionCast.make(input=value, result=pointer)).result
-    whole = MakeTensorView.make(
+        raise op_error(user, f"expects a memref of at most {VIEW_RANK} axes of known size, got {value.type}")
+    address = insert_before(user, _cast(value, pointer)).results[0]
+    whole = MakeTensorViewOp(
         ptr=address, shape=shape, strides=steps, result=TensorViewType((known, pointer.dtype))
     )
     window = PartitionViewType((known, pointer.dtype))
     zeros = [_index(0, user)] * len(shape)
-    part = PartitionView.make(
+    part = PartitionViewOp(
         source=insert_before(user, whole).result, offsets=zeros, sizes=shape, result=window
     )
     return insert_before(user, part).result

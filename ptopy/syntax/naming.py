@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from xdsl.ir import Block, Region, SSAValue
+from xdsl.ir import Block, Operation, Region, SSAValue
 
-from ptopy.ir import Op, name_of, ops_in
+from ptopy.dialects.utils.traversal import ops_in
+from ptopy.syntax.standard import result_names
 
 
 class Naming:
     """A region is named whole before those nested in it, which each start from its final state."""
 
-    def __init__(self, root: Op, generic: bool, keeps_names: bool = False) -> None:
+    def __init__(self, root: Operation, generic: bool, keeps_names: bool = False) -> None:
         self.values: dict[SSAValue, str] = {}
         self.blocks: dict[Block, int] = {}
         self._generic = generic
@@ -39,8 +40,8 @@ class Naming:
             while len(self._taken) > taken:
                 self._taken.popitem()
 
-    def _name_results(self, op: Op) -> None:
-        if names := () if self._generic else op.result_names():
+    def _name_results(self, op: Operation) -> None:
+        if names := () if self._generic else result_names(op):
             self.values.update(zip(op.results, map(self._unique, names), strict=True))
         elif len(op.results) == 1:
             self.values[op.results[0]] = self._kept_name(op.results[0]) or self._next_number()
@@ -49,7 +50,7 @@ class Naming:
             self.values.update((result, f"{number}#{result.index}") for result in op.results)
 
     def _kept_name(self, value: SSAValue) -> str | None:
-        return self._unique(name) if self._keeps_names and (name := name_of(value)) else None
+        return self._unique(name) if self._keeps_names and (name := value.name_hint) else None
 
     def _next_number(self) -> str:
         self._number += 1

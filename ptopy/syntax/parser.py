@@ -5,33 +5,42 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from importlib import import_module
+from difflib import get_close_matches
 from typing import Any
 
 from xdsl.dialects.builtin import (
     CallSiteLoc,
     FileLineColLoc,
     FusedLoc,
-    IntAttr,
+    LocationAttr,
+    ModuleOp,
     NameLoc,
     StringAttr,
     UnknownLoc,
 )
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.parser import ForwardDeclaredValue, UnresolvedOperand
 from xdsl.utils.exceptions import ParseError, VerifyException
 from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from ptopy.diagnostics import Location, Source, error
-from ptopy.dialects.builtin import Module
 from ptopy.dialects.functions import functions_fixed
-from ptopy.dialects.registry import OP_MODULES, SPELLING_MODULES
-from ptopy.ir import Op, append, new_block, replace_uses, same_type, text_of
-from ptopy.ir.create import new_op
-from ptopy.ir.verifier import ARCH_ATTRIBUTE, arch_of, check_alone, verify
+from ptopy.dialects.registry import OP_MODULES
+from ptopy.dialects.utils.arch import ARCH_ATTRIBUTE, arch_of
+from ptopy.dialects.utils.attributes import same_type, text_of
+from ptopy.dialects.utils.editing import replace_uses
+from ptopy.dialects.utils.format import Parsed
+from ptopy.dialects.utils.locations import file_location, located_at, with_origin
+from ptopy.dialects.utils.traits import is_isolated
+from ptopy.dialects.utils.traversal import ops_in
+from ptopy.dialects.verifier import check_alone, verify
 from ptopy.syntax import statements
 from ptopy.syntax.attribute_parser import DEEPEST_NESTING, AttributeParser
+from ptopy.syntax.internals import link, new_block, new_op, quicken
+from ptopy.syntax.memref_upgrade import upgrade_memrefs
+from ptopy.syntax.spellings import SPELLINGS, parse_spelled
+from ptopy.syntax.standard import PARSERS, PROMISES
 from ptopy.syntax.statements import SIMPLE_LOCATION, Key, Template, match_line, split_names
 from ptopy.target import A3, ARCHS, Arch
 
@@ -41,7 +50,7 @@ _FRAMES_FOR_A_LEVEL = 24
 _NAMED_ARCH = re.compile(r'pto\.target_arch"?\s*=\s*"(\w+)"')
 
 
-def parse_source(source: Source, arch: str | None = None, *, cached: bool = True) -> Module:
+def parse_source(source: Source, arch: str | None = None, *, cached: bool = True) -> ModuleOp:
     """Read and verify a module. `arch` overrides the target that the text names."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST_NESTING * _FRAMES_FOR_A_LEVEL))
     named = arch or _first_named_arch(source.text)
@@ -51,12 +60,10 @@ def parse_source(source: Source, arch: str | None = None, *, cached: bool = True
         module.attributes[ARCH_ATTRIBUTE] = StringAttr(named)
     if arch_of(module) is not parser.arch:  # in generic form, the top module's attributes come last
         return parse_source(source, arch_of(module).name, cached=cached)
-    if "memref<" in source.text:
-        from ptopy.syntax.memref_upgrade import upgrade_memrefs
-
-        if upgrade_memrefs(module):  # the templates hold ops that were never verified as written
-            _verify(module)
-            return module
+    # The templates then hold ops that were never verified as written.
+    if "memref<" in source.text and upgrade_memrefs(module):
+        _verify(module)
+        return module
     if not _has_one_arch(module, parser.arch):  # a line may be right in one child and wrong in another
         _verify(module)
         return module
@@ -65,16 +72,16 @@ def parse_source(source: Source, arch: str | None = None, *, cached: bool = True
     return module
 
 
-def _verify(module: Module, checked: Mapping[Arch, set[Op]] = {}) -> None:
+def _verify(module: ModuleOp, checked: Mapping[Arch, set[Operation]] = {}) -> None:
     with functions_fixed():
         verify(module, checked)
 
 
-def _has_one_arch(module: Module, arch: Arch) -> bool:
+def _has_one_arch(module: ModuleOp, arch: Arch) -> bool:
     check_alone(module, arch)  # in generic form it may have no body
     return all(
-        arch_of(op) is arch and (not isinstance(op, Module) or _has_one_arch(op, arch))
-        for op in module.members
+        arch_of(op) is arch and (not isinstance(op, ModuleOp) or _has_one_arch(op, arch))
+        for op in ops_in(module.body.block)
     )
 
 
@@ -92,14 +99,14 @@ class ModuleParser(AttributeParser):
         self.ssa_values = {}
         self.shared = statements.shared_templates(arch) if cached else {}
         self.templates: dict[Key, Template] = {}
-        self.copies: set[Op] = set()  # ops made from a template
+        self.copies: set[Operation] = set()  # ops made from a template
         self._resolved: list[tuple[int, SSAValue]] = []
         self._undefined: dict[str, list[tuple[UnresolvedOperand, SSAValue]]] = {}
         self._labels: dict[str, Block] = {}
         self._unseen_labels: dict[str, int] = {}
         self._last_token_start = 0
 
-    def read(self) -> Module:
+    def read(self) -> ModuleOp:
         try:
             return self._parse_top_level()
         except ParseError as problem:
@@ -110,7 +117,7 @@ class ModuleParser(AttributeParser):
             # xDSL's attributes check themselves as they are made.
             raise error(f"invalid attribute or type: {problem}", Location(self.source, self.pos)) from None
 
-    def _parse_top_level(self) -> Module:
+    def _parse_top_level(self) -> ModuleOp:
         ops = []
         self._resume_from(0)
         while (kind := self._current_token.kind) is not Kind.EOF:
@@ -128,11 +135,9 @@ class ModuleParser(AttributeParser):
                 else "the input holds no operation",
                 self.source.name,
             )
-        if len(ops) == 1 and isinstance(ops[0], Module):
+        if len(ops) == 1 and isinstance(ops[0], ModuleOp):
             return ops[0]
-        module = Module.around(ops)
-        module.origin = ops[0].origin
-        return module
+        return located_at(ModuleOp(ops), ops[0])
 
     # Values
 
@@ -181,7 +186,7 @@ class ModuleParser(AttributeParser):
 
     # Ops
 
-    def parse_operation(self) -> Op:
+    def parse_operation(self) -> Operation:
         bound = self._parse_op_result_list()
         start, token = self.pos, self._current_token
         if token.kind not in (Kind.BARE_IDENT, Kind.STRING_LIT):
@@ -189,17 +194,24 @@ class ModuleParser(AttributeParser):
         op = self._parse_after_name(
             self.parse_identifier_or_str_literal(), start, token.kind is Kind.STRING_LIT
         )
-        op.origin = self.source, start
+        quicken(op)
+        for key in PROMISES.keys() & op.properties.keys():
+            op.properties[key] = PROMISES[key]
         self._last_token_start = self.pos
-        if (location := self.parse_optional_location()) is not None:
-            op.location = location
+        op.location = self._located(start, self.parse_optional_location())
         if bound:
             self._name_results(op, bound, start)
-        if op.is_isolated and not isinstance(op, Module):
+        if is_isolated(op) and not isinstance(op, ModuleOp):
             self._check_all_defined()
         return op
 
-    def _name_results(self, op: Op, bound: list[tuple[Span[str], int]], start: int) -> None:
+    def _located(self, offset: int, written: LocationAttr | None) -> LocationAttr:
+        """The `loc(...)` that the text gives an op, or else its place in the text."""
+        if written is not None:
+            return with_origin(written, self.source, offset)
+        return file_location(self.source.name, *self.source.position(offset), (self.source, offset))
+
+    def _name_results(self, op: Operation, bound: list[tuple[Span[str], int]], start: int) -> None:
         sizes = [size for _, size in bound]
         if sum(sizes) != len(op.results) or 0 in sizes:
             self.raise_error(
@@ -210,44 +222,42 @@ class ModuleParser(AttributeParser):
             self._register_ssa_definition(span.text[1:], op.results[first : first + size], span)
             first += size
 
-    def _parse_after_name(self, name: str, start: int, generic: bool) -> Op:
-        if name in SPELLING_MODULES and not generic:
-            spelled: Op = import_module(f"ptopy.dialects.{SPELLING_MODULES[name]}").parse_spelled(name, self)
-            return spelled
+    def _parse_after_name(self, name: str, start: int, generic: bool) -> Operation:
+        if name in SPELLINGS and not generic:
+            return parse_spelled(name, self)
         cls = self._op_class(name, start)
-        return self._parse_generic_operation(cls) if generic else cls.parse(self)  # type: ignore[no-any-return]
+        if generic:
+            return self._parse_generic_operation(cls)
+        if cls in PARSERS:
+            PARSERS[cls](parsed := Parsed(cls, self))
+            return parsed.build()
+        try:
+            return cls.parse(self)
+        except (AssertionError, AttributeError):  # xDSL's constructors take the types on trust
+            self.raise_error(f"'{name}' op cannot take operands of these types", start)
 
-    def _op_class(self, name: str, start: int) -> Any:
+    def _op_class(self, name: str, start: int) -> type[Operation]:
         found = self.ctx.get_optional_op(name)
         if found is None:
-            from difflib import get_close_matches
-
             hint = "".join(
                 f"; did you mean '{near}'?" for near in get_close_matches(name, OP_MODULES, 1, 0.85)
             )
             self.raise_error(f"unregistered operation '{name}'{hint}", start)
         return found
 
-    def _parse_generic_operation(self, op_type: Any) -> Any:
-        op = super()._parse_generic_operation(op_type)
-        if not op.name.startswith("pto."):
-            for key in ("overflowFlags", "fastmath"):  # promises that ptopy does not use
-                op.properties.pop(key, None)
-        return op
-
     def _parse_block_body(self, block: Block) -> None:
         while self._current_token.kind in _STARTS_OP:
             if not self.cached:
-                append(block, self.parse_operation())
+                link(block, self.parse_operation())
                 continue
             start = self.pos
             stop, line, parts = self._copy_statements(block, start)
             if stop != start:
                 self._resume_from(stop)
             if self._current_token.kind in _STARTS_OP:
-                append(block, self._parse_and_remember(line, parts))
+                link(block, self._parse_and_remember(line, parts))
 
-    def _parse_and_remember(self, line: re.Match[str] | None, parts: list[str]) -> Op:
+    def _parse_and_remember(self, line: re.Match[str] | None, parts: list[str]) -> Operation:
         self._resolved = []
         op = self.parse_operation()
         if line is not None and parts and self.pos == line.end() and not self._undefined:
@@ -261,7 +271,7 @@ class ModuleParser(AttributeParser):
 
     def _copy_statements(self, block: Block, position: int) -> tuple[int, re.Match[str] | None, list[str]]:
         """Make ops from templates while there are any. Returns where it stopped, and that line."""
-        text, source, values, copies = self.text, self.source, self.ssa_values, self.copies
+        text, values, copies = self.text, self.ssa_values, self.copies
         shared, own = self.shared, self.templates
         while line := match_line(text, position):
             statement, location = line[1], None
@@ -272,7 +282,7 @@ class ModuleParser(AttributeParser):
             template = shared.get(key) or own.get(key)
             if template is None or self._undefined:
                 return position, line, parts
-            if template.cls.is_terminator and text[line.end()] != "}":  # its operands may follow
+            if template.is_terminator and text[line.end()] != "}":  # its operands may follow
                 return position, line, parts
             operands = []
             for index, type_ in template.operands:
@@ -298,22 +308,20 @@ class ModuleParser(AttributeParser):
                 column += len(name)
                 if not name[0].isdigit():
                     result._name = name
-            op.origin = source, position + column
-            if location is not None:
-                op.location = location
-            append(block, op)
+            op.location = self._located(position + column, location)
+            link(block, op)
             copies.add(op)
             position = line.end()
         return position, None, []
 
-    def _split_location(self, statement: str) -> tuple[str, Any]:
+    def _split_location(self, statement: str) -> tuple[str, LocationAttr | None]:
         """Take a simple `loc(...)` off the end, so that lines that differ only in it share a template."""
         cut = statement.rindex(" loc(")
         match = re.fullmatch(SIMPLE_LOCATION, statement[cut + 1 :])
         if match is None or "//" in statement[:cut]:
             return statement, None
         if match[4] is None:
-            location = FileLineColLoc(StringAttr(match[1]), IntAttr(int(match[2])), IntAttr(int(match[3])))
+            location = file_location(match[1], int(match[2]), int(match[3]), None)
             return statement[:cut], location
         alias = self.attribute_aliases.get(match[4])
         return (statement[:cut], alias) if isinstance(alias, _LOCATIONS) else (statement, None)

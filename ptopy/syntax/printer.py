@@ -7,18 +7,21 @@ from io import StringIO
 from typing import Any
 
 from xdsl import printer
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FloatAttr, IntegerAttr, f64, i64
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FloatAttr, IntegerAttr, ModuleOp, f64, i64
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
-from ptopy.ir import Interned, Op, ops_in
+from ptopy.dialects.utils.attributes import Interned
+from ptopy.dialects.utils.op import DialectOp
+from ptopy.dialects.utils.traits import is_terminator
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.syntax.floats import float_text
 from ptopy.syntax.naming import Naming
+from ptopy.syntax.standard import PRINTERS, PROMISES
 
 
 class Printer(printer.Printer):
-    def __init__(self, root: Op, generic: bool, locations: bool, names: bool = False) -> None:
+    def __init__(self, root: Operation, generic: bool, locations: bool, names: bool = False) -> None:
         self._out = StringIO()
         super().__init__(self._out, print_generic_format=generic, print_debuginfo=locations)
         self._root = root
@@ -66,7 +69,7 @@ class Printer(printer.Printer):
         self._out.write(f"%{name}")
         return name
 
-    def print_op(self, op: Any) -> None:
+    def print_op(self, op: Operation) -> None:
         if op.results:
             names = [self._naming.values[result] for result in op.results]
             grouped = f"%{names[0].partition('#')[0]}:{len(names)}"
@@ -74,19 +77,21 @@ class Printer(printer.Printer):
         if self.print_generic_format:
             self._print_generic(op)
         else:
-            self._out.write(op.name.removeprefix(_default_dialect(op.enclosing)))
-            op.print(self)
+            self._out.write(op.name.removeprefix(_default_dialect(op.parent_op())))
+            PRINTERS.get(type(op), _as_it_prints)(self, op)
         if self.print_debuginfo:
             self._out.write(" ")
             self.print_attribute(op.location)
 
-    def _print_generic(self, op: Op) -> None:
+    def _print_generic(self, op: Operation) -> None:
         self._out.write(f'"{op.name}"')
-        self.print_operands(op.inputs)
+        self.print_operands(op.operands)
         if op.successors:
             with self.in_square_brackets():
                 self.print_list(op.successors, self.print_block_name)
-        self._print_op_properties(op.default_properties() | op.properties)
+        defaults = op.default_properties() if isinstance(op, DialectOp) else {}
+        stored = {key: each for key, each in op.properties.items() if each != PROMISES.get(key)}
+        self._print_op_properties(defaults | stored)
         self.print_regions(op.regions)
         self.print_op_attributes(op.attributes)
         self._out.write(" : ")
@@ -112,7 +117,7 @@ class Printer(printer.Printer):
                 self._print_label(block, is_entry=not index)
             self._indent += 1
             for op in ops_in(block):
-                if print_block_terminators or not op.is_terminator or op.attributes:
+                if print_block_terminators or not is_terminator(op) or op.attributes:
                     self._new_line()
                     self.print_op(op)
             self._indent -= 1
@@ -133,12 +138,16 @@ class Printer(printer.Printer):
             self._out.write(f"  // pred: ^bb{sources[0]}" if sources else "  // no predecessors")
 
 
-def _default_dialect(parent: Op | None) -> str:
+def _as_it_prints(printer: Printer, op: Operation) -> None:
+    op.print(printer)
+
+
+def _default_dialect(parent: Operation | None) -> str:
     """The prefix that ops directly inside `parent` leave out."""
     return (
         "builtin."
-        if parent is None or isinstance(parent, Module)
+        if parent is None or isinstance(parent, ModuleOp)
         else "func."
-        if isinstance(parent, Func)
+        if isinstance(parent, FuncOp)
         else ""
     )

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
+from xdsl.ir import Operation
+
 from ptopy.diagnostics import Location, Source, error
-from ptopy.ir import Op
 from ptopy.syntax import print_ir
 
 LARGEST_INPUT = 256 << 20  # bytes
@@ -52,9 +53,9 @@ def decode(data: bytes, name: str) -> Source:
         raise error(f"the input is not UTF-8 text: {problem.reason}", place).note(_SAVE_AS_UTF8) from None
 
 
-def as_source(given: str | os.PathLike[str] | Op) -> Source:
+def as_source(given: str | os.PathLike[str] | Operation) -> Source:
     """A string is IR if it has a line break, or looks like IR and names no file. Otherwise it is a path."""
-    if isinstance(given, Op):
+    if isinstance(given, Operation):
         return Source(print_ir(given, locations=True), "<module>")
     if isinstance(given, str) and (
         "\n" in given or not given or (("{" in given or "func.func " in given) and not os.path.exists(given))

@@ -10,9 +10,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
-from ptopy.ir import Op
+from ptopy.diagnostics import Location
+from ptopy.dialects.utils.format import FROM_CONTEXT
+from ptopy.dialects.utils.locations import place_of
+from ptopy.dialects.utils.traits import is_terminator
 from ptopy.syntax.lexer import GAP, SUFFIX
 from ptopy.target import Arch
 
@@ -29,22 +32,31 @@ Key = tuple[str, ...]
 class Template:
     """`operands` pairs the position of each operand's name in the line with its type."""
 
-    __slots__ = ("attributes", "cls", "name_column", "operands", "properties", "result_types")
+    __slots__ = (
+        "attributes",
+        "cls",
+        "is_terminator",
+        "name_column",
+        "operands",
+        "properties",
+        "result_types",
+    )
 
-    def __init__(self, op: Op, positions: Sequence[int], name_column: int) -> None:
+    def __init__(self, op: Operation, positions: Sequence[int], name_column: int) -> None:
         self.cls = type(op)
+        self.is_terminator = is_terminator(op)
         self.name_column = name_column  # where the op's name starts, less the lengths of the results' names
-        self.operands = [(at, value.type) for at, value in zip(positions, op.inputs, strict=True)]
+        self.operands = [(at, value.type) for at, value in zip(positions, op.operands, strict=True)]
         self.result_types = [result.type for result in op.results]
         self.properties = dict(op.properties)
         self.attributes = dict(op.attributes)
 
 
 def template_of(
-    op: Op, parts: list[str], start: int, resolved: list[tuple[int, SSAValue]]
+    op: Operation, parts: list[str], start: int, resolved: list[tuple[int, SSAValue]]
 ) -> Template | None:
     """`parts` is the line split at its names, and `resolved` gives where each operand was read."""
-    if op.regions or op.successor_count or op.syntax_uses_context or (op.results and parts[0]):
+    if op.regions or op.successors or FROM_CONTEXT in vars(op) or (op.results and parts[0]):
         return None
     positions, offset = {}, start
     for index, part in enumerate(parts):
@@ -54,10 +66,11 @@ def template_of(
                 return None  # %x:2 or %x#1
         offset += len(part) + index % 2
     every_name_is_a_value = len(positions) == len(op.results) + len(resolved)
-    if not every_name_is_a_value or tuple(value for _, value in resolved) != op.inputs:
+    if not every_name_is_a_value or tuple(value for _, value in resolved) != tuple(op.operands):
         return None
-    assert op.origin is not None
-    name_column = op.origin[1] - start - sum(map(len, parts[1 : 2 * len(op.results) : 2]))
+    place = place_of(op)
+    assert isinstance(place, Location)
+    name_column = place.offset - start - sum(map(len, parts[1 : 2 * len(op.results) : 2]))
     return Template(op, [positions[place] for place, _ in resolved], name_column)
 
 

@@ -5,8 +5,12 @@ from __future__ import annotations
 import gc
 import sys
 
-from ptopy.dialects.pto.flags import Barrier, FlagOp
-from ptopy.ir import Op, walk
+from xdsl.ir import Operation
+
+from ptopy.dialects.pto.events import EventOp
+from ptopy.dialects.pto.flags import BarrierOp, FlagOp
+from ptopy.dialects.pto.locks import LockOp
+from ptopy.dialects.utils.traversal import walk
 from ptopy.sim import check
 from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.kernel_flags import add_kernel_flags, assignments, finite_number, read_kernel
@@ -50,10 +54,8 @@ def main(arguments: list[str]) -> int:
     return 0 if report.ok else 1
 
 
-def _has_flags(module: Op) -> bool:
-    return any(
-        isinstance(op, FlagOp | Barrier) or op.name.endswith(("_buf", "_event")) for op in walk(module)
-    )
+def _has_flags(module: Operation) -> bool:
+    return any(isinstance(op, FlagOp | BarrierOp | LockOp | EventOp) for op in walk(module))
 
 
 def _counted(count: int, noun: str) -> str:

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from xdsl.dialects.builtin import ModuleOp
+
 from ptopy.diagnostics import error
-from ptopy.dialects.builtin import Module
 from ptopy.syntax import parse_source
 from ptopy.syntax.sources import read_source
 from ptopy.target import ARCHS
@@ -47,7 +48,7 @@ def output_path(text: str) -> str:
     return text
 
 
-def read_kernel(flags: argparse.Namespace) -> Module:
+def read_kernel(flags: argparse.Namespace) -> ModuleOp:
     return parse_source(read_source(flags.input), flags.pto_arch)
 
 

@@ -8,22 +8,26 @@ import re
 import sys
 from collections.abc import Iterable
 from itertools import groupby
-from typing import Any
+
+from xdsl.dialects import memref, scf
+from xdsl.ir import Operation
+from xdsl.traits import IsolatedFromAbove, IsTerminator
 
 from ptopy.backend.cpp.ops.tile_op import instruction
 from ptopy.backend.cpp.writer import FORMS
-from ptopy.dialects import all_op_classes
-from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.context import all_op_classes
+from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.vector.base import VectorOp
-from ptopy.dialects.registry import OLDER_SPELLINGS, SCALAR_SPELLINGS
+from ptopy.dialects.utils.fields import FIELDS, Field
+from ptopy.dialects.utils.op import DialectOp
 from ptopy.driver.files import write_output
-from ptopy.ir import Op
-from ptopy.ir.fields import Field
 from ptopy.passes import pipeline
 from ptopy.passes.base import option_names
 from ptopy.passes.options import Options
 from ptopy.passes.registry import PASS_MODULES, pass_class
-from ptopy.sim.meanings import all_meanings
+from ptopy.sim.meanings import meaning_of
+from ptopy.syntax.spellings import OLDER_SPELLINGS, SCALAR_SPELLINGS
+from ptopy.tools.stub import stub
 
 _INTRODUCTION = """# Ops
 
@@ -39,10 +43,10 @@ def _names(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def _fields(fields: list[Field[Any]]) -> str:
+def _fields(fields: list[Field]) -> str:
     marks = {(1, 1): "", (0, 1): "?", (0, None): "*"}
     return ", ".join(
-        f"{field.name}{marks[field.least, field.most]}{_EFFECTS[field.effect]}" for field in fields
+        f"{field.name}{marks[field.least, field.most]}{_EFFECTS[field.constraint.effect]}" for field in fields
     )
 
 
@@ -55,28 +59,30 @@ def _summary(thing: object) -> str:
     )
 
 
-def _row(cls: type[Op]) -> str:
-    signature = _fields(cls.operand_fields) + (
-        f" → {_fields(cls.result_fields)}" if cls.result_fields else ""
+def _row(cls: type[DialectOp]) -> str:
+    signature = _fields(FIELDS[cls].operands) + (
+        f" → {_fields(FIELDS[cls].results)}" if FIELDS[cls].results else ""
     )
-    attributes = ", ".join(prop.key for prop in cls.prop_fields.values())
-    pipe = "varies" if cls.pipe is not Op.pipe else cls.runs_on.name if cls.runs_on else ""
+    attributes = ", ".join(prop.key for prop in FIELDS[cls].properties.values())
+    pipe = ""
+    if issubclass(cls, PtoOp):
+        pipe = "varies" if cls.pipe is not PtoOp.pipe else cls.RUNS_ON.name if cls.RUNS_ON else ""
     is_plain = issubclass(cls, TileOp) and FORMS[cls] in (FORMS[TileOp], FORMS[VectorOp])
     call = f"`{instruction(cls)}`" if is_plain else ""
     cells = (f"`{cls.name}`", _summary(cls), signature.replace("*", "\\*").strip(), attributes, pipe, call)
     return f"| {' | '.join(cells)} |"
 
 
-def _is_executed(cls: type[Op]) -> bool:
+def _is_executed(cls: type[Operation]) -> bool:
     """Terminators are part of the op around them. Switches and most memref ops are rewritten."""
-    rewritten = cls.name in ("memref.alloc", "memref.load", "memref.store", "scf.index_switch")
+    rewritten = cls in (memref.AllocOp, memref.LoadOp, memref.StoreOp, scf.IndexSwitchOp)
     rewritten = rewritten or cls.__module__.endswith("memref_bridge")
-    return not (cls.is_isolated or cls.is_terminator or rewritten)
+    return not (cls.has_trait(IsolatedFromAbove) or cls.has_trait(IsTerminator) or rewritten)
 
 
 def ops_page() -> str:
-    classes, meanings = all_op_classes(), all_meanings()
-    own = sorted((cls for cls in classes if cls.name.startswith("pto.")), key=lambda cls: cls.__module__)
+    classes = all_op_classes()
+    own = sorted((cls for cls in classes if issubclass(cls, DialectOp)), key=lambda cls: cls.__module__)
     parts = [_INTRODUCTION]
     for module, members in groupby(own, key=lambda cls: cls.__module__):
         title = (
@@ -97,7 +103,7 @@ def ops_page() -> str:
         _names(sorted(OLDER_SPELLINGS)),
         "## Ops that the simulator does not run",
         "They compile, but `ptopy run` refuses them by name.",
-        _names(cls.name for cls in classes if cls.name not in meanings and _is_executed(cls)),
+        _names(cls.name for cls in classes if not meaning_of(cls) and _is_executed(cls)),
     ]
     return "\n\n".join(parts) + "\n"
 
@@ -115,7 +121,7 @@ def passes_page() -> str:
     return "\n\n".join(parts) + "\n"
 
 
-PAGES = {"ops.md": ops_page, "passes.md": passes_page}
+PAGES = {"ops.md": ops_page, "passes.md": passes_page, "../ptopy/dialects/pto/__init__.pyi": stub}
 
 if __name__ == "__main__":
     for page, make in PAGES.items():

@@ -8,7 +8,8 @@ from unittest.mock import patch
 from sync_kernels import PTR, SIGNATURE, VIEW, Kernel, tile_type
 
 from ptopy.analysis import aliasing, dependence
-from ptopy.ir import erase, walk
+from ptopy.dialects.utils.editing import erase
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import run_steps, steps_named
 from ptopy.passes.sync import flow, placer

@@ -60,10 +60,10 @@ def test_the_python_of_a_page_runs(name, tmp_path):
 EXTENDING = """
 import ptopy
 from ptopy.backend.cpp.unit import emit_cpp
-import ptopy.dialects as dialects
+import ptopy.dialects.context as dialects
 
 known = dialects.op_class
-dialects.op_class = lambda name: TClip if name == TClip.name else known(name)
+dialects.op_class = lambda name: TClipOp if name == TClipOp.name else known(name)
 module = ptopy.parse('''
 !t = !pto.tile_buf<vec, 8x8xf32>
 func.func @f(%a: !t, %b: !t, %l: f32) {

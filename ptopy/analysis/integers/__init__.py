@@ -13,7 +13,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.ir import Block, BlockArgument, OpResult, SSAValue
+from xdsl.dialects.arith import SelectOp
+from xdsl.dialects.func import FuncOp
+from xdsl.dialects.scf import ForOp, IfOp
+from xdsl.ir import Block, BlockArgument, Operation, OpResult, SSAValue
 
 from ptopy.analysis.integers.expressions import (
     HUGE,
@@ -29,23 +32,21 @@ from ptopy.analysis.integers.expressions import (
 )
 from ptopy.analysis.integers.meanings import MEANINGS, Range
 from ptopy.analysis.region_flow import STRUCTURED_OPS, only_block, trip_count
-from ptopy.dialects.arith import Select
 from ptopy.dialects.arith_meaning import evaluate_integer
-from ptopy.dialects.func import Func
 from ptopy.dialects.pto.sections import Section
-from ptopy.dialects.scf import For, If
-from ptopy.ir import Op, constant_of, defining_op, dtype_of, ops_in
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.traversal import constant_of, defining_op, ops_in
 
 _MOST_TERMS = 12
 _LONGEST_UPDATE = 8  # ops that compute a counter's next value
 
 
-def may_repeat(op: Op) -> bool:
+def may_repeat(op: Operation) -> bool:
     """Whether one run of `op` may run a block of it several times."""
-    if isinstance(op, If | Section):
+    if isinstance(op, IfOp | Section):
         return False
-    if isinstance(op, Func):
-        return op.entry_block.next_block is not None
+    if isinstance(op, FuncOp):
+        return op.body.blocks[0].next_block is not None
     return not isinstance(op, STRUCTURED_OPS) or only_block(op) is None
 
 
@@ -55,15 +56,15 @@ class Integers:
     def __init__(self) -> None:
         self._known: dict[SSAValue, Integer] = {}
         self._opaque: dict[object, Linear] = {}
-        self._scopes: dict[Op, LoopScope] = {}
+        self._scopes: dict[Operation, LoopScope] = {}
 
-    def scope_in(self, op: Op) -> LoopScope:
+    def scope_in(self, op: Operation) -> LoopScope:
         """The innermost loop around the ops in the regions of `op`."""
         path = []
-        around: Op | None = op
+        around: Operation | None = op
         while around is not None and around not in self._scopes:
             path.append(around)
-            around = None if isinstance(around, Func) else around.enclosing
+            around = None if isinstance(around, FuncOp) else around.parent_op()
         scope = OUTSIDE_LOOPS if around is None else self._scopes[around]
         for each in reversed(path):
             scope = self._scopes[each] = LoopScope(scope) if may_repeat(each) else scope
@@ -87,11 +88,11 @@ class Integers:
             pending.pop()
         return known[value]
 
-    def trips(self, loop: For) -> tuple[int, int]:
+    def trips(self, loop: ForOp) -> tuple[int, int]:
         """The fewest and the most."""
         if (exactly := trip_count(loop)) is not None:
             return exactly, exactly
-        span, step = self.linear(loop.upper).plus(self.linear(loop.lower), -1), self.linear(loop.step)
+        span, step = self.linear(loop.ub).plus(self.linear(loop.lb), -1), self.linear(loop.step)
         return max(-(-span.low // max(step.high, 1)), 0), max(-(-span.high // max(step.low, 1)), 0)
 
     def _derive(self, value: SSAValue) -> Integer:
@@ -103,7 +104,7 @@ class Integers:
         assert op is not None
         if not operands:
             return _anything(value, self._scope_of(op.parent))
-        if isinstance(op, If):
+        if isinstance(op, IfOp):
             arms = [flattened(each) for each in operands]
             low, high = min(arm.low for arm in arms), max(arm.high for arm in arms)
             return Linear.between(low, high, self._scope_of(op.parent))
@@ -113,27 +114,27 @@ class Integers:
 
     def _scope_of(self, block: Block | None) -> LoopScope:
         owner = None if block is None else block.parent_op()
-        return self.scope_in(owner) if isinstance(owner, Op) else OUTSIDE_LOOPS
+        return self.scope_in(owner) if isinstance(owner, Operation) else OUTSIDE_LOOPS
 
     def _argument(self, value: BlockArgument) -> Integer:
         loop = value.block.parent_op()
-        if isinstance(loop, Func):
-            is_parameter = value.block is loop.entry_block
+        if isinstance(loop, FuncOp):
+            is_parameter = value.block is loop.body.blocks[0]
             return _anything(value, OUTSIDE_LOOPS if is_parameter else self.scope_in(loop))
         scope = self._scope_of(value.block)
-        if not isinstance(loop, For):
+        if not isinstance(loop, ForOp):
             return _anything(value, scope)
-        if value is not loop.induction:
+        if value is not loop.body.block.args[0]:
             return self._counter(loop, value, scope) or _anything(value, scope)
-        lower, step = self.linear(loop.lower), constant_of(loop.step)
-        most = self.trips(loop)[1] if step else self.linear(loop.upper).high - lower.low
+        lower, step = self.linear(loop.lb), constant_of(loop.step)
+        most = self.trips(loop)[1] if step else self.linear(loop.ub).high - lower.low
         scope.trip, scope.counts = Unknown(0, max(most - 1, 0), scope), bool(step)
         return lower.plus(Linear(0, {scope.trip: step or 1}))
 
-    def _counter(self, loop: For, carried: BlockArgument, scope: LoopScope) -> Integer | None:
+    def _counter(self, loop: ForOp, carried: BlockArgument, scope: LoopScope) -> Integer | None:
         """A carried integer that comes back to its first value, as `k = (k + 1) % 3` does."""
-        first = constant_of(loop.initial[carried.index - 1])
-        update = ops_in(loop.body)[-1].inputs[carried.index - 1]
+        first = constant_of(loop.iter_args[carried.index - 1])
+        update = ops_in(loop.body.block)[-1].operands[carried.index - 1]
         table: list[Linear] = []
         number = first
         while number is not None and len(table) < LONGEST_CYCLE:
@@ -143,14 +144,14 @@ class Integers:
                 return Cycle(scope, table)
         return None
 
-    def _apply(self, op: Op, operands: Sequence[Linear]) -> Integer:
+    def _apply(self, op: Operation, operands: Sequence[Linear]) -> Integer:
         result, meaning = op.results[0], MEANINGS[type(op)]
         if not any(each.terms for each in operands):
             number = evaluate_integer(op, [each.constant for each in operands])
             if number is not None:
                 return Linear(number)
         # To a signed op an i1 is 0 or -1, which is not how it is held.
-        is_followed = isinstance(op, Select) or _limits(op.inputs[0]) != (0, 1)
+        is_followed = isinstance(op, SelectOp) or _limits(op.operands[0]) != (0, 1)
         exact = meaning.exact(*operands) if is_followed and meaning.exact else None
         least, most = _limits(result)
         if isinstance(exact, Cycle):
@@ -163,7 +164,7 @@ class Integers:
             type(op),
             op.properties.get("predicate"),
             result.type,
-            op.inputs[0].type,
+            op.operands[0].type,
             *(each.key for each in operands),
         )
         if key not in self._opaque:
@@ -180,15 +181,15 @@ def _sources(value: SSAValue) -> Sequence[SSAValue]:
     """The values that `value` is worked out from."""
     if isinstance(value, BlockArgument):
         loop = value.block.parent_op()
-        if isinstance(loop, For) and value is loop.induction:
-            return loop.lower, loop.upper, loop.step
+        if isinstance(loop, ForOp) and value is loop.body.block.args[0]:
+            return loop.lb, loop.ub, loop.step
         return ()
     op = defining_op(value)
     if op is None or not isinstance(value, OpResult) or dtype_of(value.type) is None:
         return ()
-    if isinstance(op, If):
-        return [ops_in(region.block)[-1].inputs[value.index] for region in op.regions]
-    return op.inputs if type(op) in MEANINGS else ()
+    if isinstance(op, IfOp):
+        return [ops_in(region.block)[-1].operands[value.index] for region in op.regions]
+    return op.operands if type(op) in MEANINGS else ()
 
 
 def _limits(value: SSAValue) -> Range:
@@ -207,5 +208,5 @@ def _evaluated(value: SSAValue, variable: SSAValue, number: int, depth: int) -> 
     op = defining_op(value)
     if value is variable or op is None or not (depth and type(op) in MEANINGS):
         return number if value is variable else constant_of(value)
-    numbers = [_evaluated(each, variable, number, depth - 1) for each in op.inputs]
+    numbers = [_evaluated(each, variable, number, depth - 1) for each in op.operands]
     return None if None in numbers else evaluate_integer(op, [each or 0 for each in numbers])

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from xdsl.dialects import arith
+from xdsl.ir import Operation
+
 from ptopy.analysis.integers.expressions import ZERO, Integer, Linear, remainder
-from ptopy.dialects import arith, arith_casts
+from ptopy.dialects.arith_extras import IndexCastUIOp
 from ptopy.dialects.arith_meaning import INTEGER_BINARY
-from ptopy.ir import Op
 
 Range = tuple[int, int]  # both ends are included
 
@@ -84,27 +86,25 @@ def _signed_remainder_bounds(lhs: Linear, rhs: Linear) -> Range | None:
 
 
 _QUOTIENT = Meaning(_by_constant(_divided), _quotient_bounds)
-MEANINGS: dict[type[Op], Meaning] = {
-    **dict.fromkeys((*INTEGER_BINARY, arith.CmpI), Meaning()),
-    arith.AddI: Meaning(Linear.plus),
-    arith.SubI: Meaning(partial(Linear.plus, times=-1)),
-    arith.MulI: Meaning(_by_constant(ZERO.plus, commutes=True), _product_bounds, may_overflow=True),
-    arith.DivSI: _QUOTIENT,
-    arith.DivUI: _QUOTIENT,
-    arith.RemSI: Meaning(_by_constant(_signed_modulo), _signed_remainder_bounds),
-    arith.RemUI: Meaning(_by_constant(_unsigned_modulo), _unsigned_remainder_bounds),
-    arith.AndI: Meaning(
+MEANINGS: dict[type[Operation], Meaning] = {
+    **dict.fromkeys((*INTEGER_BINARY, arith.CmpiOp), Meaning()),
+    arith.AddiOp: Meaning(Linear.plus),
+    arith.SubiOp: Meaning(partial(Linear.plus, times=-1)),
+    arith.MuliOp: Meaning(_by_constant(ZERO.plus, commutes=True), _product_bounds, may_overflow=True),
+    arith.DivSIOp: _QUOTIENT,
+    arith.DivUIOp: _QUOTIENT,
+    arith.RemSIOp: Meaning(_by_constant(_signed_modulo), _signed_remainder_bounds),
+    arith.RemUIOp: Meaning(_by_constant(_unsigned_modulo), _unsigned_remainder_bounds),
+    arith.AndIOp: Meaning(
         _by_constant(_masked, commutes=True), lambda a, b: (0, b.high) if b.low >= 0 else None
     ),
-    arith.ShLI: Meaning(_by_constant(_shifted_left)),
-    arith.MaxSI: Meaning(partial(_extreme, 1), lambda a, b: (max(a.low, b.low), max(a.high, b.high))),
-    arith.MinSI: Meaning(partial(_extreme, -1), lambda a, b: (min(a.low, b.low), min(a.high, b.high))),
-    arith.Select: Meaning(
+    arith.ShLIOp: Meaning(_by_constant(_shifted_left)),
+    arith.MaxSIOp: Meaning(partial(_extreme, 1), lambda a, b: (max(a.low, b.low), max(a.high, b.high))),
+    arith.MinSIOp: Meaning(partial(_extreme, -1), lambda a, b: (min(a.low, b.low), min(a.high, b.high))),
+    arith.SelectOp: Meaning(
         lambda condition, a, b: None if condition.terms else a if condition.constant else b,
         lambda condition, a, b: (min(a.low, b.low), max(a.high, b.high)),
     ),
-    **dict.fromkeys((arith_casts.IndexCast, arith_casts.ExtSI, arith_casts.TruncI), Meaning(lambda a: a)),
-    **dict.fromkeys(
-        (arith_casts.IndexCastUI, arith_casts.ExtUI), Meaning(lambda a: a if a.low >= 0 else None)
-    ),
+    **dict.fromkeys((arith.IndexCastOp, arith.ExtSIOp, arith.TruncIOp), Meaning(lambda a: a)),
+    **dict.fromkeys((IndexCastUIOp, arith.ExtUIOp), Meaning(lambda a: a if a.low >= 0 else None)),
 }

@@ -5,18 +5,19 @@ from __future__ import annotations
 from contextlib import nullcontext
 
 from xdsl.dialects.builtin import StringAttr
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import BlockArgument
 
 from ptopy.backend.cpp.names import Symbols
 from ptopy.backend.cpp.ops.sections import guard, subblock_guard
 from ptopy.backend.cpp.writer import Writer
-from ptopy.dialects.func import Func
 from ptopy.dialects.functions import is_entry, is_private
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import EXIT_BARRIER
 from ptopy.dialects.pto.sections import own_kind
-from ptopy.ir import dtype_of, ops_in
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.traversal import ops_in
 
 _FLUSH = [
     "pipe_barrier(PIPE_ALL);",
@@ -25,7 +26,7 @@ _FLUSH = [
 ]
 
 
-def linkage(function: Func) -> str:
+def linkage(function: FuncOp) -> str:
     if is_entry(function):
         return 'extern "C" __global__ AICORE'
     if function.is_declaration:
@@ -40,17 +41,17 @@ def linkage(function: Func) -> str:
 
 
 class FunctionPrinter:
-    def __init__(self, function: Func, preamble: dict[str, str], symbols: Symbols) -> None:
+    def __init__(self, function: FuncOp, preamble: dict[str, str], symbols: Symbols) -> None:
         self.function = function
         self.cpp = Writer(function, arch_of(function), preamble, symbols)
 
     def text(self) -> str:
         function, cpp = self.function, self.cpp
         if function.is_declaration:
-            parameters = [cpp.type(type_) for type_ in function.input_types]
+            parameters = [cpp.type(type_) for type_ in function.function_type.inputs.data]
         else:
-            parameters = [self._parameter(a) for a in function.entry_block.args]
-        name = cpp.symbols[function.symbol]
+            parameters = [self._parameter(a) for a in function.body.blocks[0].args]
+        name = cpp.symbols[function.sym_name.data]
         head = f"{linkage(function)} {self._result_type()} {name}({', '.join(parameters)})"
         if function.is_declaration:
             return f"{head};"
@@ -61,20 +62,20 @@ class FunctionPrinter:
         return f"{self.cpp.type_of(argument)} {self.cpp.variable(argument, f'arg{argument.index}')}"
 
     def _result_type(self) -> str:
-        types = [self.cpp.type(type_) for type_ in self.function.output_types]
+        types = [self.cpp.type(type_) for type_ in self.function.function_type.outputs.data]
         if len(types) <= 1:
             return types[0] if types else "void"
-        name = f"Results_{self.cpp.symbols[self.function.symbol]}"
+        name = f"Results_{self.cpp.symbols[self.function.sym_name.data]}"
         members = "".join(f"  {type_} r{index};\n" for index, type_ in enumerate(types))
         self.cpp.preamble[name] = f"struct {name} {{\n{members}}};"
         return name
 
     def _body(self) -> None:
         function, cpp = self.function, self.cpp
-        kind, outputs = own_kind(function), function.output_types
+        kind, outputs = own_kind(function), function.function_type.outputs.data
         flush = _FLUSH if any(isinstance(op, PtoOp) and op.dirties_cache() for op in cpp.ops) else []
-        body = ops_in(function.entry_block)[:-1]
-        falls_off_the_end = not outputs and function.entry_block.next_block is None
+        body = ops_in(function.body.blocks[0])[:-1]
+        falls_off_the_end = not outputs and function.body.blocks[0].next_block is None
         cpp.before_return = flush
         with guard(cpp, kind) if kind else nullcontext():
             with subblock_guard(cpp, kind, cpp.ops) if kind else nullcontext():

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 
+from xdsl.dialects.func import FuncOp
+
 from ptopy.backend.cpp.names import Symbols, identifier, is_reserved
-from ptopy.dialects.func import Func
 from ptopy.dialects.registry import OP_MODULES
+from ptopy.dialects.utils.locations import op_error, place_of
 
 # What the emitted code names, beside the instructions of ops, and macros that its headers define.
 _LIBRARY = """AICORE AtomicType BLayout CmpMode CompactMode Direction DSB_DDR EOF FixpipeParams GatherAxis
@@ -33,18 +35,23 @@ def _is_the_librarys(name: str) -> bool:
     return is_instruction or name in _LIBRARY.split() or re.fullmatch(_FAMILIES, name) is not None
 
 
-def symbol_names(functions: list[Func]) -> Symbols:
+def symbol_names(functions: list[FuncOp]) -> Symbols:
     symbols = Symbols()
-    taken = {function.symbol for function in functions}
-    defined: dict[str, Func] = {}
+    taken = {function.sym_name.data for function in functions}
+    defined: dict[str, FuncOp] = {}
     for function in functions:
-        if not function.is_declaration and defined.setdefault(function.symbol, function) is not function:
-            problem = function.error(f"defines '{function.symbol}' a second time in one translation unit")
-            raise problem.note("the first is here", defined[function.symbol].where)
-        if function.symbol not in symbols:
-            name = spelling_of(function.symbol)
-            while name != function.symbol and name in taken:
+        if (
+            not function.is_declaration
+            and defined.setdefault(function.sym_name.data, function) is not function
+        ):
+            problem = op_error(
+                function, f"defines '{function.sym_name.data}' a second time in one translation unit"
+            )
+            raise problem.note("the first is here", place_of(defined[function.sym_name.data]))
+        if function.sym_name.data not in symbols:
+            name = spelling_of(function.sym_name.data)
+            while name != function.sym_name.data and name in taken:
                 name += "_"
-            symbols[function.symbol] = name
+            symbols[function.sym_name.data] = name
             taken.add(name)
     return symbols

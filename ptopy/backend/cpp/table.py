@@ -9,36 +9,32 @@ from typing import Any, TypeVar, cast, get_args
 V = TypeVar("V")
 F = TypeVar("F")
 
-# The module of `ops` that has the entries for the classes of each module of the dialects.
+# Each module of `ops`, and the modules of the dialects whose classes it has entries for.
 _FAMILIES = {
-    module: family
-    for family, modules in {
-        "arith": "arith arith_casts arith_extended pto.negation",
-        "arith_float": "arith_float",
-        "control_flow": "builtin func scf scf_while cf",
-        "memref": "memref",
-        "tile_op": "pto.base",
-        "sections": "pto.sections pto.launch",
-        "vpto": "vpto.base pto.regions",
-        "tiles": "pto.tiles pto.tile_views",
-        "views": "pto.views pto.view_queries",
-        "pointers": "pto.pointers pto.pointer_casts",
-        "stack": "pto.arrays pto.structs",
-        "flags": "pto.flags",
-        "sync": "pto.locks pto.events pto.fences pto.cross_core pto.syncall",
-        "fifos": "pto.pipes pto.push_epilogue",
-        "trace": "pto.trace pto.trace_format",
-        "comm": "pto.comm pto.collectives pto.comm_async",
-        "copies": "pto.transfers pto.moves pto.insert pto.fixpipe",
-        "matmul": "pto.matmul",
-        "quantization": "pto.quantization pto.quantization_mx pto.matmul_mx",
-        "gathers": "pto.gather pto.scatter pto.sorts pto.histogram pto.table_transfers",
-        "vector": "pto.vector.base pto.vector.elementwise pto.vector.convert pto.vector.fills "
-        "pto.vector.reductions",
-        "vector_extras": "pto.vector.compound pto.vector.debug pto.vector.elements pto.vector.masks "
-        " pto.vector.partial pto.vector.patterns pto.vector.rearrange",
-    }.items()
-    for module in modules.split()
+    "arith": "arith arith_extras math pto.negation",
+    "arith_float": "arith arith_extras math",
+    "control_flow": "builtin func scf cf",
+    "memref": "memref",
+    "tile_op": "pto.base",
+    "sections": "pto.sections pto.launch",
+    "vpto": "vpto.base pto.regions",
+    "tiles": "pto.tiles pto.tile_views",
+    "views": "pto.views pto.view_queries",
+    "pointers": "pto.pointers pto.pointer_casts",
+    "stack": "pto.arrays pto.structs",
+    "flags": "pto.flags",
+    "sync": "pto.locks pto.events pto.fences pto.cross_core pto.syncall",
+    "fifos": "pto.pipes pto.push_epilogue",
+    "trace": "pto.trace pto.trace_format",
+    "comm": "pto.comm pto.collectives pto.comm_async",
+    "copies": "pto.transfers pto.moves pto.insert pto.fixpipe",
+    "matmul": "pto.matmul",
+    "quantization": "pto.quantization pto.quantization_mx pto.matmul_mx",
+    "gathers": "pto.gather pto.scatter pto.sorts pto.histogram pto.table_transfers",
+    "vector": "pto.vector.base pto.vector.elementwise pto.vector.convert pto.vector.fills "
+    "pto.vector.reductions",
+    "vector_extras": "pto.vector.compound pto.vector.debug pto.vector.elements pto.vector.masks "
+    " pto.vector.partial pto.vector.patterns pto.vector.rearrange",
 }
 
 
@@ -62,8 +58,9 @@ class Table(dict[type, V]):
         return register
 
     def __missing__(self, cls: type) -> V:
-        for base in cls.__mro__:
-            if family := _FAMILIES.get(base.__module__.partition(".dialects.")[2]):
+        homes = {base.__module__.partition(".dialects.")[2] for base in cls.__mro__}
+        for family, modules in _FAMILIES.items():
+            if not homes.isdisjoint(modules.split()):
                 import_module(f"ptopy.backend.cpp.ops.{family}")
         self[cls] = entry = next(self._entries[base] for base in cls.__mro__ if base in self._entries)
         return entry

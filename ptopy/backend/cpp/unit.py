@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp, FuncOp
+
 from ptopy.backend.cpp.function import FunctionPrinter
 from ptopy.backend.cpp.symbols import symbol_names
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func
 from ptopy.dialects.functions import callee_of
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traversal import ops_in
 
 _HEADER = '#include "pto/pto-inst.hpp"\nusing namespace pto;'
 
 
-def emit_cpp(module: Module) -> str:
+def emit_cpp(module: ModuleOp) -> str:
     functions = _functions(module)
     preamble: dict[str, str] = {}
     symbols = symbol_names(functions)
@@ -23,30 +26,32 @@ def emit_cpp(module: Module) -> str:
     return "\n\n".join(filter(None, [_HEADER, aliases, *helpers, *texts])) + "\n"
 
 
-def _functions(module: Module) -> list[Func]:
+def _functions(module: ModuleOp) -> list[FuncOp]:
     found = []
-    for op in module.members:
-        if isinstance(op, Module):
+    for op in ops_in(module.body.block):
+        if isinstance(op, ModuleOp):
             found += _functions(op)
-        elif isinstance(op, Func):
+        elif isinstance(op, FuncOp):
             found.append(op)
         else:
-            raise op.error("has no C++ form outside a function", "move it into a func.func")
+            raise op_error(op, "has no C++ form outside a function", "move it into a func.func")
     return found
 
 
-def _callees_first(printers: dict[Func, FunctionPrinter]) -> list[Func]:
-    ordered: dict[Func, None] = {}
+def _callees_first(printers: dict[FuncOp, FunctionPrinter]) -> list[FuncOp]:
+    ordered: dict[FuncOp, None] = {}
     for root in printers:
         path = {} if root.is_declaration or root in ordered else {root: iter(printers[root].cpp.ops)}
         while path:
             rest = next(reversed(path.values()))
-            call = next((op for op in rest if isinstance(op, Call)), None)
+            call = next((op for op in rest if isinstance(op, CallOp)), None)
             if call is None:
                 ordered[path.popitem()[0]] = None
             elif (callee := callee_of(call)) in path:
-                cycle = " -> ".join(f.symbol for f in (*list(path)[list(path).index(callee) :], callee))
-                raise call.error(f"closes the cycle {cycle}, and the NPU has no recursive function calls")
+                cycle = " -> ".join(
+                    f.sym_name.data for f in (*list(path)[list(path).index(callee) :], callee)
+                )
+                raise op_error(call, f"closes the cycle {cycle}, and the NPU has no recursive function calls")
             elif not callee.is_declaration and callee not in ordered:
                 path[callee] = iter(printers[callee].cpp.ops)
     return list(ordered)

@@ -8,30 +8,33 @@ from operator import attrgetter
 from typing import Any
 
 from xdsl.dialects.builtin import MemRefType, NameLoc, VectorType
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ptopy.backend.cpp.expr import ATOM, POSTFIX, Expr, call, cast, index_literal
 from ptopy.backend.cpp.names import Names, Symbols
 from ptopy.backend.cpp.table import Table
 from ptopy.backend.cpp.types import View, padded, passed_view_spelling, pointer_spelling, tile_alias
-from ptopy.dialects.constraints import MERGE_COUNTS
 from ptopy.dialects.pto.base import pointer_type
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import VIEW_RANK, PtrType, ViewType
-from ptopy.ir import Op, defining_op, dtype_of, name_of, ops_in, text_of, walk
-from ptopy.ir.dominance import dominator_tree
+from ptopy.dialects.utils.attributes import dtype_of, text_of
+from ptopy.dialects.utils.constraints import MERGE_COUNTS
+from ptopy.dialects.utils.dominance import dominator_tree
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traits import is_removable
+from ptopy.dialects.utils.traversal import defining_op, ops_in, walk
 from ptopy.target import Arch
 
 _LONGEST_INLINED = 56
 
 
-def _no_form(cpp: Writer, op: Op) -> None:
-    raise op.error("has no C++ form", "run the whole pipeline first: -p pto-lower")
+def _no_form(cpp: Writer, op: Operation) -> None:
+    raise op_error(op, "has no C++ form", "run the whole pipeline first: -p pto-lower")
 
 
 FORMS: Table[Callable[[Writer, Any], None]] = Table(_no_form)
 PRINTED_OPERANDS: Table[Callable[[Any], Sequence[SSAValue]]] = Table(
-    attrgetter("inputs")
+    attrgetter("operands")
 )  # those that the C++ needs
 TYPES: Table[Callable[[Writer, Any], str | None]] = Table(lambda cpp, type_: None)
 
@@ -39,7 +42,7 @@ TYPES: Table[Callable[[Writer, Any], str | None]] = Table(lambda cpp, type_: Non
 class Writer:
     """`preamble` collects the aliases and helpers of the whole file, by name. `symbols` are its functions."""
 
-    def __init__(self, function: Op, arch: Arch, preamble: dict[str, str], symbols: Symbols) -> None:
+    def __init__(self, function: Operation, arch: Arch, preamble: dict[str, str], symbols: Symbols) -> None:
         self.arch = arch
         self.preamble = preamble
         self.symbols = symbols
@@ -107,10 +110,10 @@ class Writer:
             with self.braces(f"{self.labels[child]}:"):
                 self._nest(child, tree, emit_block)
 
-    def emit(self, ops: Sequence[Op]) -> None:
+    def emit(self, ops: Sequence[Operation]) -> None:
         needed = self._needed
         for op in ops:
-            if not op.removable or not needed.isdisjoint(op.results):
+            if not is_removable(op) or not needed.isdisjoint(op.results):
                 self._op = op
                 FORMS[type(op)](self, op)
 
@@ -184,7 +187,7 @@ class Writer:
             return dtype.cpp
         spelled = TYPES[type(type_)](self, type_)
         if spelled is None:
-            raise self._op.error(f"uses the type {text_of(type_)}, which has no C++ form")
+            raise op_error(self._op, f"uses the type {text_of(type_)}, which has no C++ form")
         return spelled
 
     def view(self, value: SSAValue[ViewType]) -> View:
@@ -207,7 +210,8 @@ class Writer:
             return self._values[value]
         assert isinstance(value.type, ViewType)
         if view.layout != (value.type.layout or "nd"):
-            raise (defining_op(value) or self._op).error(
+            raise op_error(
+                (defining_op(value) or self._op),
                 f"makes a {view.layout} view that is handed on, but its type does not say {view.layout}",
                 "run pto-infer-layout first",
             )
@@ -252,15 +256,15 @@ TYPES.add(
 def _given_name(value: SSAValue) -> str | None:
     op = defining_op(value)
     if op is not None and type(op.location) is NameLoc and len(op.results) == 1:
-        return name_of(value) or op.location.desc.data
-    return name_of(value)
+        return value.name_hint or op.location.desc.data
+    return value.name_hint
 
 
-def _needed_values(ops: list[Op]) -> set[SSAValue]:
+def _needed_values(ops: list[Operation]) -> set[SSAValue]:
     """The values that reach a statement. Text order puts definitions first, unless there are branches."""
-    branching = any(op.successor_count for op in ops)
+    branching = any(op.successors for op in ops)
     needed: set[SSAValue] = set()
     for op in reversed(ops):
-        if branching or not op.removable or not needed.isdisjoint(op.results):
+        if branching or not is_removable(op) or not needed.isdisjoint(op.results):
             needed.update(PRINTED_OPERANDS[type(op)](op))
     return needed

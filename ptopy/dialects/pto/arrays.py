@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 from xdsl.ir import SSAValue, TypeAttribute
+from xdsl.irdl import irdl_op_definition, traits_def
+from xdsl.parser import AttrParser
 
-from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.pto.types import parse_shaped, shape_text
-from ptopy.ir import Constraint, Interned, Operand, Operands, Result, users
+from ptopy.dialects.utils.attributes import Interned
+from ptopy.dialects.utils.constraints import INDEX, SCALAR, Constraint
+from ptopy.dialects.utils.fields import operand_def, result_def, var_operand_def
+from ptopy.dialects.utils.traits import Removable, is_terminator
+from ptopy.dialects.utils.traversal import users
 from ptopy.target import Arch
-
-if TYPE_CHECKING:
-    from xdsl.parser import AttrParser
 
 
 class ArrayType(Interned, TypeAttribute):
@@ -74,15 +77,11 @@ EVENT_ID_ARRAY = Constraint.of(EventIdArrayType, "an eventid_array")
 class DeclareOnStack(PtoOp):
     """Storage that ends with the region that declares it."""
 
-    removable = True
+    traits = traits_def(Removable())
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         for user in users(self.results[0]):
-            if (
-                user.is_terminator
-                and not user.successor_count
-                and user.parent_region() is self.parent_region()
-            ):
+            if is_terminator(user) and not user.successors and user.parent_region() is self.parent_region():
                 raise self.error(
                     f"must not escape the scope that declares it, but is passed to '{user.name}'",
                     "declare it in the outer scope, and change it in place",
@@ -93,76 +92,82 @@ class ArrayAccess(PtoOp):
     """The operands are the array, then one index for each axis, then the value if one is stored."""
 
     @property
-    def subscripts(self) -> tuple[SSAValue, ...]:
-        return self.inputs[1:] if self.results else self.inputs[1:-1]
+    def subscripts(self) -> Sequence[SSAValue]:
+        return self.operands[1:] if self.results else self.operands[1:-1]
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        if len(self.subscripts) != (rank := len(self.inputs[0].type.shape)):
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        if len(self.subscripts) != (rank := len(self.operands[0].type.shape)):
             raise self.error(f"expects {rank} indices, one for each axis, got {len(self.subscripts)}")
 
 
-class DeclareLocalArray(DeclareOnStack):
+@irdl_op_definition
+class DeclareLocalArrayOp(DeclareOnStack):
     """An array whose elements start undefined."""
 
     name = "pto.declare_local_array"
-    array = Result(LOCAL_ARRAY)
+    array = result_def(LOCAL_ARRAY)
 
-    syntax = "attr-dict -> type(array)"
+    SYNTAX = "attr-dict -> type(array)"
 
 
-class LocalArrayGet(ArrayAccess):
+@irdl_op_definition
+class LocalArrayGetOp(ArrayAccess):
     """array[indices]"""
 
     name = "pto.local_array_get"
-    array = Operand(LOCAL_ARRAY)
-    indices = Operands(INDEX)
-    result = Result(SCALAR)
+    array = operand_def(LOCAL_ARRAY)
+    indices = var_operand_def(INDEX)
+    result = result_def(SCALAR)
 
-    syntax = " $array[$indices] attr-dict : type(array) -> type(result)"
-    rules = [same_dtype("array result")]
-    removable = True
+    SYNTAX = " $array[$indices] attr-dict : type(array) -> type(result)"
+    RULES = [same_dtype("array result")]
+    traits = traits_def(Removable())
 
 
-class LocalArraySet(ArrayAccess):
+@irdl_op_definition
+class LocalArraySetOp(ArrayAccess):
     """array[indices] = value"""
 
     name = "pto.local_array_set"
-    array = Operand(LOCAL_ARRAY)
-    indices = Operands(INDEX)
-    value = Operand(SCALAR)
+    array = operand_def(LOCAL_ARRAY)
+    indices = var_operand_def(INDEX)
+    value = operand_def(SCALAR)
 
-    syntax = " $array[$indices], $value attr-dict : type(array), type(value)"
-    rules = [same_dtype("array value")]
+    SYNTAX = " $array[$indices], $value attr-dict : type(array), type(value)"
+    RULES = [same_dtype("array value")]
 
 
-class DeclareEventIdArray(DeclareOnStack):
+@irdl_op_definition
+class DeclareEventIdArrayOp(DeclareOnStack):
     """An array of event ids for the `_dyn` flags, which all start as 0."""
 
     name = "pto.declare_eventid_array"
-    array = Result(EVENT_ID_ARRAY)
+    array = result_def(EVENT_ID_ARRAY)
 
-    syntax = "attr-dict -> type(array)"
+    SYNTAX = "attr-dict -> type(array)"
 
 
-class EventIdArrayGet(ArrayAccess):
+@irdl_op_definition
+class EventIdArrayGetOp(ArrayAccess):
     """array[index]"""
 
     name = "pto.eventid_array_get"
-    array = Operand(EVENT_ID_ARRAY)
-    index = Operand(INDEX)
-    result = Result(INDEX)
+    array = operand_def(EVENT_ID_ARRAY)
+    index = operand_def(INDEX)
+    result = result_def(INDEX)
 
-    syntax = " $array[$index] attr-dict : type(array)"
-    removable = True
+    SYNTAX = " $array[$index] attr-dict : type(array)"
+    traits = traits_def(Removable())
 
 
-class EventIdArraySet(ArrayAccess):
+@irdl_op_definition
+class EventIdArraySetOp(ArrayAccess):
     """array[index] = value"""
 
     name = "pto.eventid_array_set"
-    array = Operand(EVENT_ID_ARRAY)
-    index = Operand(INDEX)
-    value = Operand(INDEX)
+    array = operand_def(EVENT_ID_ARRAY)
+    index = operand_def(INDEX)
+    value = operand_def(INDEX)
 
-    syntax = " $array[$index], $value attr-dict : type(array)"
+    SYNTAX = " $array[$index], $value attr-dict : type(array)"

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar
 
 from xdsl.dialects.builtin import MemRefType
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.irdl import traits_def
+from xdsl.traits import EffectInstance, MemoryEffect, MemoryEffectKind
 
 from ptopy.diagnostics import CompileError, Diagnostic
 from ptopy.dialects.pto.enums import SPACE
@@ -19,7 +23,12 @@ from ptopy.dialects.pto.types import (
     TensorViewType,
     ViewType,
 )
-from ptopy.ir import Constraint, Op, Phase, dtype_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.constraints import Constraint
+from ptopy.dialects.utils.fields import FIELDS, READ, WRITE
+from ptopy.dialects.utils.op import DialectOp
+from ptopy.dialects.utils.traits import WRITES_STATE, is_removable
 from ptopy.target import Arch, Core, Pipe, Space
 
 TILE = Constraint.of(TileType, "a tile_buf")
@@ -34,11 +43,11 @@ def pointer_type(type_: Attribute) -> PtrType | None:
     """The pointer that a memref is passed as; None for any other type."""
     if not isinstance(type_, MemRefType) or (dtype := dtype_of(type_.element_type)) is None:
         return None
-    space = SPACE.unwrap(type_.memory_space) if SPACE.accepts(type_.memory_space) else Space.GM
+    space = SPACE.keyword_in(type_.memory_space) or Space.GM
     return PtrType((dtype.name, space))
 
 
-MEMREF: Constraint[Any] = Constraint(
+MEMREF: Constraint[MemRefType] = Constraint(
     "a ranked memref of scalars", lambda type_: pointer_type(type_) is not None
 )
 
@@ -50,24 +59,56 @@ def may_be_setting(key: str) -> bool:
     return "." not in key and key != "layout"
 
 
-class PtoOp(Op):
-    """`rules` are checks that ops share (see `rules.py`); they run in order.
+@dataclass(slots=True)
+class PipeEffects:
+    """Work on one pipe, and the tiles, views and pointers whose memory it reads and writes.
 
-    `doubts` are rules that PTOAS does not have, so breaking one is only a warning.
+    A `signal` only waits for that memory or hands it over, so it is in order with the work on its pipe.
     """
 
-    rules: ClassVar[Sequence[Rule]] = ()
-    doubts: ClassVar[Sequence[Rule]] = ()
-    asks_subblock: ClassVar[bool] = False  # the kernel then divides its work among the Vector cores itself
-    is_simt: ClassVar[bool] = False  # it belongs to the threads of a Vector core
-    settles_core: ClassVar[bool] = True  # its `core` counts when a whole function's kind is inferred
+    pipe: Pipe
+    reads: Sequence[SSAValue] = ()
+    writes: Sequence[SSAValue] = ()
+    signal: bool = False
 
-    def check(self, arch: Arch) -> None:
-        for rule in self.rules:
+
+class HardwareEffects(MemoryEffect):
+    """An op's `pipe_effects`, as xDSL asks for them. Flags, FIFOs and handles are state with no value."""
+
+    @classmethod
+    def get_effects(cls, op: Operation) -> set[EffectInstance] | None:
+        assert isinstance(op, PtoOp)
+        work = op.pipe_effects(arch_of(op))
+        found = {EffectInstance(MemoryEffectKind.READ, value) for each in work for value in each.reads}
+        found |= {EffectInstance(MemoryEffectKind.WRITE, value) for each in work for value in each.writes}
+        if not (is_removable(op) or (isinstance(op, TileOp) and any(each.writes for each in work))):
+            found.add(WRITES_STATE)
+        return found
+
+
+class PtoOp(DialectOp):
+    """`RULES` are checks that ops share (see `rules.py`); they run in order.
+
+    `DOUBTS` are rules that PTOAS does not have, so breaking one is only a warning.
+    """
+
+    RULES: ClassVar[Sequence[Rule]] = ()
+    DOUBTS: ClassVar[Sequence[Rule]] = ()
+    ASKS_SUBBLOCK: ClassVar[bool] = False  # the kernel then divides its work among the Vector cores itself
+    IS_SIMT: ClassVar[bool] = False  # it belongs to the threads of a Vector core
+    SETTLES_CORE: ClassVar[bool] = True  # its `core` counts when a whole function's kind is inferred
+
+    RUNS_ON: ClassVar[Pipe | None] = None
+    ONLY_OBSERVES: ClassVar[bool] = False  # a probe, which must not sway any decision about other ops
+
+    traits = traits_def(HardwareEffects())
+
+    def verify_op(self, arch: Arch) -> None:
+        for rule in self.RULES:
             rule(self, arch)
 
     def warnings(self, arch: Arch) -> list[Diagnostic]:
-        doubts, found = self.doubts, []
+        doubts, found = self.DOUBTS, []
         if self.attributes and any(map(may_be_setting, self.attributes)):
             from ptopy.dialects.pto.stray_attributes import no_stray_setting  # rare
 
@@ -78,6 +119,37 @@ class PtoOp(Op):
             except CompileError as broken:
                 found += [Diagnostic("warning", d.message, d.location, d.notes) for d in broken.diagnostics]
         return found
+
+    def pipe(self, arch: Arch) -> Pipe | None:
+        """The pipe that really executes the op; None if it touches no memory."""
+        return self.RUNS_ON
+
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
+        """A library macro works on several pipes, and orders that work itself."""
+        pipe = self.pipe(arch)
+        if pipe is None:
+            return ()
+        reads: list[SSAValue] = []
+        writes: list[SSAValue] = []
+        for field in self.fields.operands:
+            if field.constraint.effect & READ:
+                reads += field.values(self)
+            if field.constraint.effect & WRITE:
+                writes += field.values(self)
+        return (PipeEffects(pipe, reads, writes),)
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        """The flags that its library code uses, which must not be in flight across the op."""
+        return ()
+
+    def core(self, arch: Arch) -> Core | None:
+        """The only kind of core that can run it, if there is one."""
+        pipe = self.pipe(arch)
+        return pipe.core if pipe else None
+
+    def view_source(self) -> SSAValue | None:
+        """The operand whose memory the result refers to, if the op only makes a view."""
+        return None
 
     def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None] | None:
         """For a flag: the pipe whose work it reports and the pipe that it holds, where on this core."""
@@ -91,7 +163,7 @@ class PtoOp(Op):
         """Whether its Vector code may run on the first Vector core only."""
         return False
 
-    def merges_within(self) -> Op | None:
+    def merges_within(self) -> Operation | None:
         """For a pure op: the op outside which no equal one may stand for it."""
         return None
 
@@ -107,41 +179,38 @@ class PtoOp(Op):
 class TileOp(PtoOp):
     """One library instruction: `ins(...) outs(...)` in the IR.
 
-    `outs` and `ins` list operand names; by default they are `dst` and all the others. An operand named
+    `OUTS` and `INS` list operand names; by default they are `dst` and all the others. An operand named
     `tmp` is a scratch tile.
     """
 
-    ins: ClassVar[str] = ""
-    outs: ClassVar[str] = "dst"
-    attributes_inside: ClassVar[bool] = False  # ins(%a {...} : type) instead of a trailing {...}
-    runs_on: ClassVar[Pipe | None] = Pipe.V
+    INS: ClassVar[str] = ""
+    OUTS: ClassVar[str] = "dst"
+    ATTRIBUTES_INSIDE: ClassVar[bool] = False  # ins(%a {...} : type) instead of a trailing {...}
+    RUNS_ON: ClassVar[Pipe | None] = Pipe.V
 
-    keeps_destination: ClassVar[bool] = False  # it writes only part, so the old contents stay live
-    fills_destination: ClassVar[bool] = False  # it surely writes every valid element of `dst`
-    in_place: ClassVar[bool] = True  # `dst` may start at the address of an input
-    ignores_rows: ClassVar[bool] = False  # it indexes a tile as one run, so also between a subview's rows
-    accumulates: ClassVar[bool] = False  # the Cube unit keeps it behind an earlier product on a large `dst`
-    has_own_scratch: ClassVar[bool] = False  # without `tmp`, the library uses the last 8 KiB of vec
-    prefers_own_scratch: ClassVar[bool] = False  # the planner leaves it those bytes, and adds no `tmp`
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        owner = next(base for base in cls.__mro__ if "syntax" in vars(base))
-        if cls.operand_fields and (owner is Op or vars(owner).get("_derived_syntax")):
-            cls.syntax, cls._derived_syntax = cls.ins_outs_syntax(), True  # type: ignore[attr-defined]
+    KEEPS_DESTINATION: ClassVar[bool] = False  # it writes only part, so the old contents stay live
+    FILLS_DESTINATION: ClassVar[bool] = False  # it surely writes every valid element of `dst`
+    IN_PLACE: ClassVar[bool] = True  # `dst` may start at the address of an input
+    IGNORES_ROWS: ClassVar[bool] = False  # it indexes a tile as one run, so also between a subview's rows
+    ACCUMULATES: ClassVar[bool] = False  # the Cube unit keeps it behind an earlier product on a large `dst`
+    HAS_OWN_SCRATCH: ClassVar[bool] = False  # without `tmp`, the library uses the last 8 KiB of vec
+    PREFERS_OWN_SCRATCH: ClassVar[bool] = False  # the planner leaves it those bytes, and adds no `tmp`
 
     @classmethod
-    def ins_outs_syntax(cls) -> str:
-        outs = cls.outs.split()
-        ins = ", ".join(cls.ins.split() or [f.name for f in cls.operand_fields if f.name not in outs])
-        inside, after = ("attr-dict", "") if cls.attributes_inside else ("", "attr-dict")
+    @cache
+    def syntax(cls) -> str:
+        if cls.SYNTAX:
+            return cls.SYNTAX
+        outs = cls.OUTS.split()
+        ins = ", ".join(cls.INS.split() or [f.name for f in FIELDS[cls].operands if f.name not in outs])
+        inside, after = ("attr-dict", "") if cls.ATTRIBUTES_INSIDE else ("", "attr-dict")
         syntax = f" ins($({ins}){inside} : type({ins}))"
         if outs:
             syntax += f" outs($({', '.join(outs)}) : type({', '.join(outs)}))"
-        return syntax + after + "".join(f"[? -> type({field.name})?]" for field in cls.result_fields)
+        return syntax + after + "".join(f"[? -> type({field.name})?]" for field in FIELDS[cls].results)
 
     def buffers(self) -> list[SSAValue[BufferType]]:
-        return [value for value in self.inputs if isinstance(value.type, BufferType)]
+        return [value for value in self.operands if isinstance(value.type, BufferType)]
 
     def core(self, arch: Arch) -> Core | None:
         cores = {value.type.space.core for value in self.buffers()}
@@ -190,11 +259,11 @@ class TileOp(PtoOp):
 
     def uses_library_scratch(self, arch: Arch) -> bool:
         """Whether it overwrites the bytes of vec that the library keeps for itself."""
-        return self.has_own_scratch and self.scratch is None and self.scratch_need(arch) is not None
+        return self.HAS_OWN_SCRATCH and self.scratch is None and self.scratch_need(arch) is not None
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         """Declare `tmp` with no effect: it is added here where it is used."""
-        phases = super().phases(arch)
+        phases = super().pipe_effects(arch)
         scratch = self.scratch
         if scratch is not None and phases and self.uses_scratch(arch):
             phases[0].writes = [*phases[0].writes, scratch]
@@ -202,7 +271,7 @@ class TileOp(PtoOp):
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         """The pairs of tile operands that must share no byte."""
-        tiles = [value for value in self.inputs if isinstance(value.type, TileType)]
+        tiles = [value for value in self.operands if isinstance(value.type, TileType)]
         scratch = self.scratch if self.uses_scratch(arch) else None
-        exclusive = [scratch, None if self.in_place else getattr(self, "dst", None)]
+        exclusive = [scratch, None if self.IN_PLACE else getattr(self, "dst", None)]
         return [(one, other) for one in exclusive if one is not None for other in tiles if other is not one]

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
+
+from xdsl.irdl import irdl_op_definition
+from xdsl.printer import Printer
 
 from ptopy.diagnostics import either
-from ptopy.dialects.constraints import SIGNLESS
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.enums import PIPE
 from ptopy.dialects.pto.rules import dtypes, in_space
-from ptopy.ir import INT32, Operand, OptionalOperand, OptionalProp, Prop, constant_of
-from ptopy.ir.format import Parsed, write
+from ptopy.dialects.utils.constraints import SIGNLESS
+from ptopy.dialects.utils.fields import operand_def, opt_operand_def, opt_prop_def, prop_def
+from ptopy.dialects.utils.format import Parsed, write
+from ptopy.dialects.utils.properties import INT32, unwrap
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import CROSS_CORE_IDS, Arch, Core, Pipe, Space
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
 # Who a counter joins: all cores of one kind, a cluster's two Vector cores, or its Cube and Vector cores.
 ALL_BLOCKS, BOTH_VECTORS, CUBE_AND_VECTORS = range(3)
@@ -22,30 +24,32 @@ ALL_BLOCKS, BOTH_VECTORS, CUBE_AND_VECTORS = range(3)
 _A5_PIPES = (Pipe.FIX, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.V)
 
 
-class SetFfts(PtoOp):
+@irdl_op_definition
+class SetFftsOp(PtoOp):
     """Name the GM block that A2/A3's cross-core counters live in."""
 
     name = "pto.set_ffts"
-    ffts = Operand(PTR)
+    ffts = operand_def(PTR)
 
-    syntax = " $ffts attr-dict : bare_type(ffts)"
-    rules = [in_space("ffts", Space.GM), dtypes("ffts", "i64 ui64 i8 ui8")]
+    SYNTAX = " $ffts attr-dict : bare_type(ffts)"
+    RULES = [in_space("ffts", Space.GM), dtypes("ffts", "i64 ui64 i8 ui8")]
 
 
 class CrossCoreOp(PtoOp):
     """A set or a wait, queued on the pipe `queue`. The id is `event_id` or else `event_id_dyn`."""
 
-    event_id_dyn = OptionalOperand(SIGNLESS)
-    queue = Prop(PIPE, key="pipe")
-    event_id = OptionalProp(INT32)
+    event_id_dyn = opt_operand_def(SIGNLESS)
+    queue = prop_def(PIPE, prop_name="pipe")
+    event_id = opt_prop_def(INT32)
 
-    sets: ClassVar[bool]
-    settles_core = False
+    SETS: ClassVar[bool]
+    MODE: ClassVar[int]
+    SETTLES_CORE = False
 
     @property
     def mode(self) -> int:
         """`ALL_BLOCKS`, `BOTH_VECTORS` or `CUBE_AND_VECTORS`."""
-        raise NotImplementedError
+        return self.MODE
 
     def is_point_to_point(self, arch: Arch) -> bool:
         """Whether it joins the Cube core to one Vector core, the second of which it names as id + 16."""
@@ -65,92 +69,98 @@ class CrossCoreOp(PtoOp):
             f" $queue, ${'event_id' if self.event_id_dyn is None else 'event_id_dyn'} attr-dict",
         )
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         if (self.event_id is None) == (self.event_id_dyn is None):
             raise self.error("expects exactly one of the event_id attribute and an event id operand")
         if self.mode not in (ALL_BLOCKS, BOTH_VECTORS, CUBE_AND_VECTORS):
             raise self.error(f"expects ffts_mode to be 0, 1 or 2, got {self.mode}")
-        if arch.is_a5 and not self.is_point_to_point(arch) and self.queue not in _A5_PIPES:
-            raise self.error(f"expects the pipe to be {either(_A5_PIPES)} on {arch}, got {self.queue}")
+        if arch.is_a5 and not self.is_point_to_point(arch) and self.queue.data not in _A5_PIPES:
+            raise self.error(f"expects the pipe to be {either(_A5_PIPES)} on {arch}, got {self.queue.data}")
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         count = CROSS_CORE_IDS * (2 if self.is_point_to_point(arch) else 1)
-        if not 0 <= (known := self.event_id or constant_of(self.event_id_dyn) or 0) < count:
+        if not 0 <= (known := unwrap(self.event_id) or constant_of(self.event_id_dyn) or 0) < count:
             raise self.error(f"expects event_id from 0 to {count - 1} on {arch}, got {known}")
 
     def core(self, arch: Arch) -> Core | None:
-        return self.queue.core
+        return self.queue.data.core
 
     def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None]:
-        return (self.queue, None) if self.sets else (None, self.queue)
+        return (self.queue.data, None) if self.SETS else (None, self.queue.data)
 
 
 class _AnyMode(CrossCoreOp):
-    ffts_mode = OptionalProp(INT32)
+    ffts_mode = opt_prop_def(INT32)
 
     @property
     def mode(self) -> int:
-        return CUBE_AND_VECTORS if self.ffts_mode is None else self.ffts_mode
+        return CUBE_AND_VECTORS if self.ffts_mode is None else self.ffts_mode.value.data
 
 
-class SyncSet(_AnyMode):
+@irdl_op_definition
+class SyncSetOp(_AnyMode):
     """Add 1 to a cross-core counter once the pipe's earlier work is complete."""
 
     name = "pto.sync.set"
-    sets = True
+    SETS = True
 
 
-class SyncWait(_AnyMode):
+@irdl_op_definition
+class SyncWaitOp(_AnyMode):
     """Stop the core until a cross-core counter is above 0, then subtract 1."""
 
     name = "pto.sync.wait"
-    sets = False
+    SETS = False
 
 
 class _CrossBlock(CrossCoreOp):
-    mode = ALL_BLOCKS
+    MODE = ALL_BLOCKS
 
 
-class SetCrossBlock(_CrossBlock):
+@irdl_op_definition
+class SetCrossBlockOp(_CrossBlock):
     """`sync.set` among all launched cores of one kind."""
 
     name = "pto.set_cross_block"
-    ffts_mode = Prop(INT32, ALL_BLOCKS)
+    ffts_mode = prop_def(INT32, ALL_BLOCKS)
 
-    sets = True
-    prints_defaults = True
+    SETS = True
+    PRINTS_DEFAULTS = True
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        if self.ffts_mode != ALL_BLOCKS:
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        if self.ffts_mode.value.data != ALL_BLOCKS:
             raise self.error(
-                f"expects ffts_mode to be 0, got {self.ffts_mode}", "pto.sync.set takes any mode"
+                f"expects ffts_mode to be 0, got {self.ffts_mode.value.data}", "pto.sync.set takes any mode"
             )
 
 
-class WaitCrossBlock(_CrossBlock):
+@irdl_op_definition
+class WaitCrossBlockOp(_CrossBlock):
     """`sync.wait` among all launched cores of one kind."""
 
     name = "pto.wait_cross_block"
-    sets = False
+    SETS = False
 
 
 class _IntraBlock(CrossCoreOp):
-    mode = CUBE_AND_VECTORS
+    MODE = CUBE_AND_VECTORS
 
     def is_point_to_point(self, arch: Arch) -> bool:
         return arch.is_a5
 
 
-class SetIntraBlock(_IntraBlock):
+@irdl_op_definition
+class SetIntraBlockOp(_IntraBlock):
     """Signal between the Cube and Vector cores of one cluster; on A5, to or from one Vector core."""
 
     name = "pto.set_intra_block"
-    sets = True
+    SETS = True
 
 
-class WaitIntraBlock(_IntraBlock):
+@irdl_op_definition
+class WaitIntraBlockOp(_IntraBlock):
     """Wait for `set_intra_block`. On A5 it holds only its pipe."""
 
     name = "pto.wait_intra_block"
-    sets = False
+    SETS = False

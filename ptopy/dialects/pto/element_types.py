@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from xdsl.ir import TypeAttribute
+from xdsl.parser import AttrParser
 
-from ptopy.ir import Interned
-from ptopy.ir.attrs import register_scalar_type
-
-if TYPE_CHECKING:
-    from xdsl.parser import AttrParser
+from ptopy.dialects.utils.attributes import Interned, register_scalar_type
 
 
 class _ElementType(Interned, TypeAttribute):

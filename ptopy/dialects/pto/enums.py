@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, SpacedOpaqueSyntaxAttribute
+from xdsl.parser import AttrParser, Parser
+from xdsl.printer import Printer
+from xdsl.utils.exceptions import VerifyException
 
 from ptopy.diagnostics import either
-from ptopy.ir import Interned, Kind
+from ptopy.dialects.utils.attributes import Interned
+from ptopy.dialects.utils.properties import Kind
 from ptopy.target import EVENT_IDS, Core, Pipe, Space
-
-if TYPE_CHECKING:
-    from xdsl.parser import AttrParser, Parser
-    from xdsl.printer import Printer
 
 V = TypeVar("V", bound=str)
 
@@ -70,9 +70,10 @@ _SPACED: dict[str, Iterable[str]] = {
 ENUM_NAMES = [f"pto.{name}" for name in (*_DOTTED, *_SPACED)]
 
 
-class EnumAttr(Interned):
+class EnumAttr(Interned, Generic[V]):
     """`data` is the keyword, as a `Pipe`, `Space` or `Core` where it is one."""
 
+    data: V
     members: ClassVar[dict[str, str]]
 
     @classmethod
@@ -90,13 +91,17 @@ class EnumAttr(Interned):
         return keyword
 
     def derive(self) -> dict[str, Any]:
+        if self.data not in self.members:
+            raise VerifyException(
+                f"expected {either(list(self.members))} for #{self.name}, got {self.data!r}"
+            )
         return {"data": self.members[self.data]}
 
     def parameter_text(self) -> str:
         return f"<{self.data}>"
 
 
-class _SpacedEnumAttr(EnumAttr, SpacedOpaqueSyntaxAttribute):
+class _SpacedEnumAttr(EnumAttr[str], SpacedOpaqueSyntaxAttribute):
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> str:
         bracketed = parser.parse_optional_characters("<")
@@ -113,7 +118,7 @@ class _SpacedEnumAttr(EnumAttr, SpacedOpaqueSyntaxAttribute):
 
 
 @cache
-def enum_class(name: str) -> type[EnumAttr] | None:
+def enum_class(name: str) -> type[EnumAttr[str]] | None:
     short = name.removeprefix("pto.")
     keywords = _DOTTED.get(short) or _SPACED.get(short)
     if keywords is None or short == name:
@@ -123,30 +128,25 @@ def enum_class(name: str) -> type[EnumAttr] | None:
     return type(base)(f"{short.title().replace('_', '')}Attr", (base,), {"name": name, "members": members})  # type: ignore[no-any-return]
 
 
-class Enum(Kind[V]):
+class Enum(Kind[EnumAttr[V]]):
     """A property that holds one enum, named as in the tables above."""
 
+    PYTHON_TYPE = "str"
+
     def __init__(self, name: str) -> None:
-        super().__init__(f"a #pto.{name} attribute")
-        self.name = f"pto.{name}"
-        self._wrapped: dict[V, Attribute] = {}
+        self.name = full = f"pto.{name}"
+        super().__init__(f"a #{full} attribute", lambda attribute: attribute.name == full)
 
     @property
-    def attribute(self) -> type[EnumAttr]:
-        found = enum_class(self.name)
-        assert found is not None, self.name
-        return found
+    def attribute(self) -> type[EnumAttr[V]]:
+        return cast(type[EnumAttr[V]], enum_class(self.name))
 
-    def accepts(self, attribute: Attribute) -> bool:
-        return attribute.name == self.name
+    def wrap(self, value: V) -> EnumAttr[V]:
+        return self.attribute(value)
 
-    def wrap(self, value: V) -> Attribute:
-        if value not in self._wrapped:
-            self._wrapped[value] = self.attribute(value)
-        return self._wrapped[value]
-
-    def unwrap(self, attribute: Any) -> V:
-        return attribute.data  # type: ignore[no-any-return]
+    def keyword_in(self, attribute: Attribute | None) -> V | None:
+        """None unless the attribute is of this enum."""
+        return attribute.data if isinstance(attribute, self.attribute) else None
 
     def parse(self, parser: Parser) -> Attribute:
         if parser.parse_optional_characters("<"):
@@ -158,7 +158,7 @@ class Enum(Kind[V]):
             return self.attribute(full.data)
         return self.attribute(self.attribute.parse_keyword(parser)) if full is None else full
 
-    def print(self, printer: Printer, attribute: Any) -> None:
+    def print(self, printer: Printer, attribute: EnumAttr[V]) -> None:
         attribute.print_parameter(printer)
 
 

@@ -12,7 +12,9 @@ from ptopy.dialects.pto.push_epilogue import LAYOUTS, Epilogue
 from ptopy.dialects.pto.reservations import reservation_behind
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.ir import scalar_type, walk
+from ptopy.dialects.utils.attributes import scalar_type
+from ptopy.dialects.utils.locations import place_of
+from ptopy.dialects.utils.traversal import walk
 from ptopy.target import Core
 
 
@@ -36,14 +38,14 @@ def check_end(init: PipeInit, ends: Sequence[PipeInit]) -> None:
         if other.acc_push_epilogue is not epilogue:
             theirs = other.acc_push_epilogue or "none"
             problem = init.error(f"expects the other end to have the same {epilogue}, but it has {theirs}")
-            raise problem.note("the other end is here", other.where)
+            raise problem.note("the other end is here", place_of(other))
     if running_core(init) is Core.VECTOR:
         _check_consumer(init, epilogue, ends)
 
 
 def handed_over(ends: Sequence[PipeInit], *, pushed: bool) -> list[Any]:
     """The distinct types that these ends push, or pop."""
-    steps = (op for end in ends for op in end.transfers() if op.hands_over and op.produces == pushed)
+    steps = (op for end in ends for op in end.transfers() if op.HANDS_OVER and pushed == op.PRODUCES)
     return list(dict.fromkeys(op.payload.type for op in steps if op.payload is not None))
 
 
@@ -68,11 +70,11 @@ def _check_consumer(init: PipeInit, epilogue: Epilogue, ends: Sequence[PipeInit]
             f"expects blayout={wanted[0]}, slayout={wanted[1]} for layout = {epilogue.layout}, got {tile}"
         )
     for end in ends:
-        if end.slot_size < tile.size:
+        if end.slot_size.value.data < tile.size:
             problem = init.error(
                 f"expects slot_size to hold the popped tile, {tile.size} bytes, at both ends"
             )
-            raise problem.note(f"it is {end.slot_size} here", end.where)
+            raise problem.note(f"it is {end.slot_size.value.data} here", place_of(end))
 
 
 def popped_element(ends: Sequence[PipeInit]) -> Any:

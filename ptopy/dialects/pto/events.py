@@ -2,90 +2,96 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from ptopy.dialects.constraints import ANY
+from xdsl.irdl import irdl_op_definition
+from xdsl.printer import Printer
+
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import EVENT
-from ptopy.dialects.pto.flags import Barrier, SetFlag, StaticFlagOp, WaitFlag
-from ptopy.dialects.pto.op_classes import ENDPOINT, OP_TYPE, check_one_pipe
-from ptopy.ir import Op, Operands, Prop
-from ptopy.ir.format import write
+from ptopy.dialects.pto.flags import BarrierOp, SetFlagOp, StaticFlagOp, WaitFlagOp
+from ptopy.dialects.pto.op_classes import ENDPOINT, OP_TYPE, check_one_pipe, pipe_behind
+from ptopy.dialects.utils.constraints import ANY
+from ptopy.dialects.utils.fields import prop_def, var_operand_def
+from ptopy.dialects.utils.format import write
 from ptopy.target import Arch, Core, Pipe
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
 
 class OpClassSync(PtoOp):
-    settles_core = False
+    SETTLES_CORE = False
 
-    def on_pipes(self) -> Op:
+    def on_pipes(self) -> PtoOp:
         """The same op in terms of pipes."""
         raise NotImplementedError
 
 
 class EventOp(OpClassSync):
-    src_op = Prop(ENDPOINT)
-    dst_op = Prop(ENDPOINT)
-    event_id = Prop(EVENT)
+    src_op = prop_def(ENDPOINT)
+    dst_op = prop_def(ENDPOINT)
+    event_id = prop_def(EVENT)
 
-    syntax = "[$src_op, $dst_op, $event_id] attr-dict"
-    flag: ClassVar[type[StaticFlagOp]]
+    SYNTAX = "[$src_op, $dst_op, $event_id] attr-dict"
+    FLAG: ClassVar[type[StaticFlagOp]]
 
-    def check(self, arch: Arch) -> None:
-        check_one_pipe(self, self.src_op)
-        check_one_pipe(self, self.dst_op)
+    def verify_op(self, arch: Arch) -> None:
+        check_one_pipe(self, pipe_behind(self.src_op))
+        check_one_pipe(self, pipe_behind(self.dst_op))
 
     def core(self, arch: Arch) -> Core | None:
         return self.on_pipes().core(arch)
 
     def signalled_pipes(self) -> tuple[Pipe, Pipe]:
-        return self.src_op, self.dst_op
+        return pipe_behind(self.src_op), pipe_behind(self.dst_op)
 
-    def on_pipes(self) -> Op:
-        return self.flag.make(src_pipe=self.src_op, dst_pipe=self.dst_op, event_id=self.event_id)
+    def on_pipes(self) -> PtoOp:
+        return self.FLAG(
+            src_pipe=pipe_behind(self.src_op), dst_pipe=pipe_behind(self.dst_op), event_id=self.event_id.data
+        )
 
 
-class RecordEvent(EventOp):
+@irdl_op_definition
+class RecordEventOp(EventOp):
     """`set_flag` between the pipes of two classes of op."""
 
     name = "pto.record_event"
-    flag = SetFlag
+    FLAG = SetFlagOp
 
 
-class WaitEvent(EventOp):
+@irdl_op_definition
+class WaitEventOp(EventOp):
     """`wait_flag` between the pipes of two classes of op."""
 
     name = "pto.wait_event"
-    flag = WaitFlag
+    FLAG = WaitFlagOp
 
 
-class BarrierSync(OpClassSync):
+@irdl_op_definition
+class BarrierSyncOp(OpClassSync):
     """`barrier` on the pipe of a class of op."""
 
     name = "pto.barrier_sync"
-    op_type = Prop(ENDPOINT)
+    op_type = prop_def(ENDPOINT)
 
-    syntax = "[$op_type] attr-dict"
+    SYNTAX = "[$op_type] attr-dict"
 
     def print(self, printer: Printer) -> None:
-        stored = self.properties["op_type"]
-        printer.print_string(f"[<{OP_TYPE.unwrap(stored)}>]" if OP_TYPE.accepts(stored) else f"[{stored}]")
+        stored = self.op_type
+        printer.print_string(f"[<{stored.data}>]" if OP_TYPE.accepts(stored) else f"[{stored}]")
         write(printer, self, "attr-dict", elided=["op_type"])
 
     def core(self, arch: Arch) -> Core | None:
-        return self.op_type.core
+        return pipe_behind(self.op_type).core
 
-    def on_pipes(self) -> Op:
-        return Barrier.make(drained=self.op_type)
+    def on_pipes(self) -> PtoOp:
+        return BarrierOp(drained=pipe_behind(self.op_type))
 
 
-class TSync(PtoOp):
+@irdl_op_definition
+class TSyncOp(PtoOp):
     """Wait for the library's event objects."""
 
     name = "pto.tsync"
-    events = Operands(ANY)
+    events = var_operand_def(ANY)
 
-    syntax = " ins($events[? : type(events)?]) attr-dict"
-    settles_core = False
+    SYNTAX = " ins($events[? : type(events)?]) attr-dict"
+    SETTLES_CORE = False

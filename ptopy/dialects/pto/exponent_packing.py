@@ -9,6 +9,7 @@ from ptopy.dialects.pto.layout_rules import layouts
 from ptopy.dialects.pto.mx import dense_rows, holds_bytes, round_up, static_shapes
 from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, same_dtype
 from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import Arch, Space
 
 _BOX_ROWS = 16
@@ -26,7 +27,7 @@ _RULES = [
 
 
 def check_packing(op: Any, arch: Arch) -> None:
-    if op.pre_quant_scalar is not None or op.acc_to_vec_mode is not None or op.relu_pre_mode != NO_RELU:
+    if op.pre_quant_scalar is not None or op.acc_to_vec_mode is not None or op.relu_pre_mode.data != NO_RELU:
         raise op.error("expects no preQuantScalar, accToVecMode or reluPreMode when it packs exponents")
     for rule in _RULES:
         rule(op, arch)
@@ -35,7 +36,7 @@ def check_packing(op: Any, arch: Arch) -> None:
         shapes = f"{shape_text(source.valid_shape)} and {shape_text(target.valid_shape)}"
         raise op.error(f"expects src and dst to hold as many exponents, got {shapes}")
     dense_rows(op, "src")
-    if op.grp_axis == "axis0":
+    if unwrap(op.grp_axis) == "axis0":
         rows, cols = source.valid_shape
         if not rows or rows % 2 or cols % _BOX_ROWS:
             raise op.error(

@@ -2,28 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from xdsl.irdl import irdl_op_definition
+from xdsl.printer import Printer
 
 from ptopy.dialects.pto.base import PTR, VIEW, PtoOp
 from ptopy.dialects.pto.enums import SPACE, Enum
 from ptopy.dialects.pto.rules import in_space
 from ptopy.dialects.pto.sections import running_core
-from ptopy.ir import OptionalOperand, Prop
-from ptopy.ir.format import Parsed, write
+from ptopy.dialects.utils.fields import opt_operand_def, prop_def
+from ptopy.dialects.utils.format import Parsed, write
 from ptopy.target import Arch, Core, Pipe, Space
 
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
-
-class CacheInvalid(PtoOp):
+@irdl_op_definition
+class CmoCacheInvalidOp(PtoOp):
     """Write back and drop the scalar cache: the line at an address, or all of it."""
 
     name = "pto.cmo.cacheinvalid"
-    addr = OptionalOperand(PTR | VIEW)
-    space = Prop(SPACE)
+    addr = opt_operand_def(PTR | VIEW)
+    space = prop_def(SPACE)
 
-    rules = [in_space("addr", Space.GM)]
+    RULES = [in_space("addr", Space.GM)]
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -39,21 +38,22 @@ class CacheInvalid(PtoOp):
         whole, line = " all full(space) attr-dict", " $addr single_cache_line attr-dict : type(addr)"
         write(printer, self, whole if self.addr is None else line, elided=["space"])
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        if self.space is not Space.GM:
-            raise self.error(f"expects the space gm, the only one that is cached, got {self.space}")
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        if self.space.data is not Space.GM:
+            raise self.error(f"expects the space gm, the only one that is cached, got {self.space.data}")
 
 
-class FenceBarrierAll(PtoOp):
+@irdl_op_definition
+class FenceBarrierAllOp(PtoOp):
     """Finish the core's earlier memory accesses in a scope before any later one."""
 
     name = "pto.fence.barrier_all"
-    scope = Prop(Enum[str]("fence_scope"))
+    scope = prop_def(Enum[str]("fence_scope"))
 
-    syntax = " $scope attr-dict"
+    SYNTAX = " $scope attr-dict"
 
     def drained_pipes(self) -> tuple[Pipe, ...]:
-        if self.scope == "local_memory" or running_core(self) is Core.VECTOR:
+        if self.scope.data == "local_memory" or running_core(self) is Core.VECTOR:
             return (Pipe.ALL,)
         return Pipe.MTE2, Pipe.MTE3, Pipe.FIX

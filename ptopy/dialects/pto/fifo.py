@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from math import prod
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
-from ptopy.dialects.functions import ops_of, owner
+from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.base import TENSOR_VIEW, TILE, PtoOp, pointer_type
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import BufferType, ViewType, shape_text
-from ptopy.ir import BOOL, INT8, INT32, Constraint, Kind, Op, OptionalProp, Prop
+from ptopy.dialects.utils.constraints import Constraint
+from ptopy.dialects.utils.fields import opt_prop_def, prop_def
+from ptopy.dialects.utils.locations import op_error, place_of
+from ptopy.dialects.utils.properties import BOOL, INT8, INT32, Kind
+from ptopy.dialects.utils.traversal import ops_of
 from ptopy.target import Arch, Core, Space
 
 if TYPE_CHECKING:
@@ -43,15 +47,12 @@ def _is_in_gm(type_: Attribute) -> bool:
 GM_BUFFER: Constraint[Any] = Constraint("a pointer, view or memref in GM", _is_in_gm)
 
 
-class _EpilogueKind(Kind[Any]):
-    def accepts(self, attribute: Attribute) -> bool:
-        return attribute.name == "pto.acc_push_epilogue"
+_EPILOGUE: Kind[Epilogue] = Kind(
+    "a #pto.acc_push_epilogue attribute", lambda it: it.name == "pto.acc_push_epilogue"
+)
 
 
-_EPILOGUE: Kind[Epilogue] = _EpilogueKind("a #pto.acc_push_epilogue attribute")
-
-
-def no_unsupported_settings(op: Op, arch: Arch) -> None:
+def no_unsupported_settings(op: PtoOp, arch: Arch) -> None:
     for key in op.attributes:
         if key.lower().replace("_", "") in _UNSUPPORTED_SETTINGS.split():
             raise op.error(
@@ -63,12 +64,12 @@ def no_unsupported_settings(op: Op, arch: Arch) -> None:
 class PipeInit(PtoOp):
     """One end of a FIFO between the Cube core and the Vector cores."""
 
-    dir_mask = Prop(INT8)
-    slot_size = Prop(INT32)
-    nosplit = OptionalProp(BOOL)
-    acc_push_epilogue = OptionalProp(_EPILOGUE)
+    dir_mask = prop_def(INT8)
+    slot_size = prop_def(INT32)
+    nosplit = opt_prop_def(BOOL)
+    acc_push_epilogue = opt_prop_def(_EPILOGUE)
 
-    rules = [no_unsupported_settings]
+    RULES = [no_unsupported_settings]
 
     @property
     def pipe_id(self) -> int | None:
@@ -101,11 +102,17 @@ class PipeInit(PtoOp):
     def transfers(self) -> Sequence[Transfer]:
         raise NotImplementedError
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        if self.dir_mask not in DIRECTION_NAMES:
-            raise self.error(f"expects 'dir_mask' to be 1 (C2V), 2 (V2C) or 3 (both), got {self.dir_mask}")
-        sizes = {"slot_size": self.slot_size, "slot_num": self.depth, "local_slot_num": self.local_depth}
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        if self.dir_mask.value.data not in DIRECTION_NAMES:
+            raise self.error(
+                f"expects 'dir_mask' to be 1 (C2V), 2 (V2C) or 3 (both), got {self.dir_mask.value.data}"
+            )
+        sizes = {
+            "slot_size": self.slot_size.value.data,
+            "slot_num": self.depth,
+            "local_slot_num": self.local_depth,
+        }
         for key, size in sizes.items():
             if size <= 0:
                 raise self.error(f"expects '{key}' to be greater than 0, got {size}")
@@ -114,12 +121,12 @@ class PipeInit(PtoOp):
                 f"expects 'local_slot_num' to be at most slot_num, {self.depth}, got {self.local_depth}"
             )
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         if (epilogue := self.acc_push_epilogue) is not None:
             epilogue.check_init(self, arch)
 
 
-def init_with_id(site: Op, pipe_id: int) -> PipeInit:
+def init_with_id(site: Operation, pipe_id: int) -> PipeInit:
     """The first init in the function around `site` that has this id."""
     function = owner(site)
     found: PipeInit | None = vars(function).get("_pipe_inits", {}).get(pipe_id)
@@ -127,19 +134,19 @@ def init_with_id(site: Op, pipe_id: int) -> PipeInit:
         table = vars(function)["_pipe_inits"] = {op.pipe_id: op for op in ops_of(function, PipeInit)[::-1]}
         found = table.get(pipe_id)
     if found is None:
-        raise site.error(f"expects 'id' = {pipe_id} to match an initialize_pipe op in the same function")
+        raise op_error(site, f"expects 'id' = {pipe_id} to match an initialize_pipe op in the same function")
     return found
 
 
 class Transfer(PtoOp):
     """One step of a FIFO's protocol. The producer allocates and pushes; the consumer pops and frees."""
 
-    split = Prop(INT8)
+    split = prop_def(INT8)
 
-    produces: ClassVar[bool]
-    hands_over: ClassVar[bool] = False  # a push or a pop, which every entry goes through
+    PRODUCES: ClassVar[bool]
+    HANDS_OVER: ClassVar[bool] = False  # a push or a pop, which every entry goes through
 
-    rules = [no_unsupported_settings]
+    RULES = [no_unsupported_settings]
 
     @property
     def init(self) -> PipeInit:
@@ -159,33 +166,34 @@ class Transfer(PtoOp):
         return getattr(self, "aiv_subblockid", None)
 
     def core(self, arch: Arch) -> Core:
-        return Core.CUBE if self.produces == (self.direction == C2V) else Core.VECTOR
+        return Core.CUBE if (self.direction == C2V) == self.PRODUCES else Core.VECTOR
 
     def uses_one_subblock(self, arch: Arch) -> bool:
-        return arch.is_a5 and self.split == 0
+        return arch.is_a5 and self.split.value.data == 0
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        if not 0 <= self.split < len(SPLITS):
-            raise self.error(f"expects 'split' to be 0, 1, 2, 3 or 4, got {self.split}")
-        if self.subblock is not None and (self.split == 0 or self._is_on_view()):
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        if not 0 <= self.split.value.data < len(SPLITS):
+            raise self.error(f"expects 'split' to be 0, 1, 2, 3 or 4, got {self.split.value.data}")
+        if self.subblock is not None and (self.split.value.data == 0 or self._is_on_view()):
             raise self.error("expects 'aiv_subblockid' only for a tile whose 'split' is 1, 2, 3 or 4")
 
     def _is_on_view(self) -> bool:
         return self.payload is not None and isinstance(self.payload.type, ViewType)
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         init, payload = self.init, self.payload
-        if not init.dir_mask & self.direction:
+        if not init.dir_mask.value.data & self.direction:
             problem = self.error(
-                f"needs a {DIRECTION_NAMES[self.direction]} FIFO, but its init has dir_mask = {init.dir_mask}"
+                f"needs a {DIRECTION_NAMES[self.direction]} FIFO, "
+                f"but its init has dir_mask = {init.dir_mask.value.data}"
             )
-            raise problem.note("the init is here", init.where)
+            raise problem.note("the init is here", place_of(init))
         if self.subblock is not None and self.core(arch) is Core.CUBE:
             raise self.error("expects 'aiv_subblockid' only on the Vector side")
         if (epilogue := init.acc_push_epilogue) is not None:
             epilogue.check_transfer(self)
-        if self.split >= FIRST_ODD_SPLIT:
+        if self.split.value.data >= FIRST_ODD_SPLIT:
             self._check_odd_split(init, arch)
         if payload is None:
             return
@@ -196,27 +204,27 @@ class Transfer(PtoOp):
 
     def _check_odd_split(self, init: PipeInit, arch: Arch) -> None:
         staged = init.stages_in_gm(arch) and init.consumer_buffer(C2V) is not None
-        if init.dir_mask != C2V or not staged or self._is_on_view():
+        if init.dir_mask.value.data != C2V or not staged or self._is_on_view():
             raise self.error(
-                f"supports split = {self.split} only for tiles on a one-way C2V FIFO "
+                f"supports split = {self.split.value.data} only for tiles on a one-way C2V FIFO "
                 "that has both a GM ring and a consumer buffer"
             )
-        if self.produces and self.payload is not None:
-            axis = self.split - FIRST_ODD_SPLIT
+        if self.PRODUCES and self.payload is not None:
+            axis = self.split.value.data - FIRST_ODD_SPLIT
             extent = self.payload.type.valid_shape[axis]
             if extent is not None and extent % 2 == 0:
                 what = ("rows", "columns")[axis]
                 raise self.error(
-                    f"expects an odd number of valid {what} for split = {self.split}, got {extent}"
+                    f"expects an odd number of valid {what} for split = {self.split.value.data}, got {extent}"
                 )
 
     def _check_tile(self, init: PipeInit, tile: TileType) -> None:
-        wanted = (PUSHED_FROM if self.produces else POPPED_INTO)[self.direction]
+        wanted = (PUSHED_FROM if self.PRODUCES else POPPED_INTO)[self.direction]
         if tile.space is not wanted:
             raise self.error(
                 f"expects a tile in {wanted} on a {DIRECTION_NAMES[self.direction]} FIFO, got {tile.space}"
             )
-        if not self.produces and init.consumer_buffer(self.direction) is None:
+        if not self.PRODUCES and init.consumer_buffer(self.direction) is None:
             raise self.error("expects a tensor_view, since the FIFO has no consumer buffer to hold a tile")
 
     def _check_view(self, init: PipeInit, entry: ViewType) -> None:
@@ -228,8 +236,10 @@ class Transfer(PtoOp):
         )
         if not fits or entry.dtype != slot.dtype:
             raise self.error(f"expects the entry to match the FIFO's slot, {slot}, got {entry}")
-        if (size := prod(extent or 1 for extent in entry.shape) * entry.element_size) > init.slot_size:
+        if (
+            size := prod(extent or 1 for extent in entry.shape) * entry.element_size
+        ) > init.slot_size.value.data:
             raise self.error(
-                f"expects an entry of at most slot_size, {init.slot_size} bytes, "
+                f"expects an entry of at most slot_size, {init.slot_size.value.data} bytes, "
                 f"but {shape_text(entry.shape)} takes {size}"
             )

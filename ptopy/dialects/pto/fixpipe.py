@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import either
-from ptopy.dialects.pto.base import Rule, TileOp
+from ptopy.dialects.pto.base import PtoOp, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, legal_copy
-from ptopy.ir import Op, Operand, OptionalOperand, OptionalProp, Prop, constant_of
+from ptopy.dialects.utils.fields import opt_prop_def, prop_def
+from ptopy.dialects.utils.properties import unwrap
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Core, Pipe, Space
 
 NO_RELU = "no_relu"
@@ -28,7 +30,7 @@ _ACCUMULATED = dtypes("src", "f32 i32")
 _SCALES_IN_PLACE = in_space("fp", Space.SCALING)
 
 
-def no_result(op: Op, arch: Arch) -> None:
+def no_result(op: PtoOp, arch: Arch) -> None:
     if op.results:
         raise op.error("expects no result: it writes into dst", "drop the result, and use dst in its place")
 
@@ -37,7 +39,7 @@ def fixpipe_options(op: Copy, arch: Arch) -> None:
     """Scales and ReLU exist only on the way out of the accumulator."""
     if op.fp is not None and op.pre_quant_scalar is not None:
         raise op.error("expects fp or preQuantScalar, not both")
-    if op.scale is None and op.relu_pre_mode == NO_RELU:
+    if op.scale is None and op.relu_pre_mode.data == NO_RELU:
         return
     if (space := op.src.type.space) is not Space.ACC:
         option = "fp" if op.fp is not None else "reluPreMode" if op.scale is None else "preQuantScalar"
@@ -47,9 +49,9 @@ def fixpipe_options(op: Copy, arch: Arch) -> None:
 
 
 def _relu_of_the_library(op: Copy, arch: Arch) -> None:
-    if op.relu_pre_mode not in (NO_RELU, "normal_relu"):
+    if op.relu_pre_mode.data not in (NO_RELU, "normal_relu"):
         raise op.error(
-            f"asks for {op.relu_pre_mode}, which the library lacks, so the C++ will not build",
+            f"asks for {op.relu_pre_mode.data}, which the library lacks, so the C++ will not build",
             "use no_relu or normal_relu",
         )
 
@@ -83,7 +85,7 @@ def by_route(routes: Mapping[tuple[Space, Space], Sequence[Rule]]) -> Rule:
 
 
 def acc_to_vec_mode(op: LocalCopy, arch: Arch) -> None:
-    mode, source, target = op.acc_to_vec_mode, op.src.type.space, op.dst.type.space
+    mode, source, target = unwrap(op.acc_to_vec_mode), op.src.type.space, op.dst.type.space
     if mode is not None and (source, target) != (Space.ACC, Space.VEC):
         raise op.error(f"expects accToVecMode only on a copy from acc to vec, got {source} to {target}")
     if mode is not None and mode.startswith("dual") and op.scale is not None:
@@ -93,13 +95,14 @@ def acc_to_vec_mode(op: LocalCopy, arch: Arch) -> None:
 class Copy(TileOp):
     """`fp` holds a scale for each column, and `pre_quant_scalar` one for all."""
 
-    src: Operand[Any]
-    dst: Operand[Any]
-    fp: OptionalOperand[Any]
-    pre_quant_scalar: OptionalOperand[Any]
-    relu_pre_mode = Prop(Enum[str]("relu_pre_mode"), NO_RELU, key="reluPreMode")
+    if TYPE_CHECKING:
+        src: SSAValue[Any]
+        dst: SSAValue[Any]
+        fp: SSAValue[Any] | None
+        pre_quant_scalar: SSAValue | None
+    relu_pre_mode = prop_def(Enum[str]("relu_pre_mode"), NO_RELU, prop_name="reluPreMode")
 
-    doubts = [_relu_of_the_library]
+    DOUBTS = [_relu_of_the_library]
 
     @property
     def scale(self) -> SSAValue | None:
@@ -116,9 +119,9 @@ class Copy(TileOp):
 class LocalCopy(Copy):
     """A copy between two tiles."""
 
-    acc_to_vec_mode = OptionalProp(Enum[str]("acc_to_vec_mode"), key="accToVecMode")
+    acc_to_vec_mode = opt_prop_def(Enum[str]("acc_to_vec_mode"), prop_name="accToVecMode")
 
-    in_place = False
+    IN_PLACE = False
 
     def pipe(self, arch: Arch) -> Pipe:
         """MX scales go where the matrices go, and not to the fixpipe's buffer."""
@@ -128,14 +131,15 @@ class LocalCopy(Copy):
 class WindowCopy(LocalCopy):
     """A copy between a tile and a window of a larger one."""
 
-    index_row: Operand[Any]
-    index_col: Operand[Any]
+    if TYPE_CHECKING:
+        index_row: SSAValue
+        index_col: SSAValue
 
-    larger: ClassVar[str]  # the operand that has the window
+    LARGER: ClassVar[str]  # the operand that has the window
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         source, target = self.src.type, self.dst.type
-        whole, part = (source, target) if self.larger == "src" else (target, source)
+        whole, part = (source, target) if self.LARGER == "src" else (target, source)
         for axis, index in enumerate((self.index_row, self.index_col)):
             start = constant_of(index)
             if start is None:
@@ -144,7 +148,7 @@ class WindowCopy(LocalCopy):
             if start < 0 or start + size > limit:
                 what = ("rows", "columns")[axis]
                 raise self.error(
-                    f"expects its window to stay within the {limit} {what} of {self.larger}, "
+                    f"expects its window to stay within the {limit} {what} of {self.LARGER}, "
                     f"got {size} from {start}"
                 )
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
 from ptopy.diagnostics import either
-from ptopy.dialects.constraints import I32, INDEX, INTEGER
-from ptopy.dialects.func import Func
-from ptopy.dialects.functions import ops_of, owner
-from ptopy.dialects.pto.base import TENSOR_VIEW
+from ptopy.dialects.functions import owner
+from ptopy.dialects.pto.base import TENSOR_VIEW, PtoOp
 from ptopy.dialects.pto.fifo import (
     BOTH,
     C2V,
@@ -24,8 +24,20 @@ from ptopy.dialects.pto.fifo import (
 )
 from ptopy.dialects.pto.sections import Section, own_kind
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.ir import INT32, Op, Operand, OptionalOperand, OptionalProp, Prop, Result, parent_of
-from ptopy.ir.format import Parsed, write
+from ptopy.dialects.utils.constraints import I32, INDEX, INTEGER
+from ptopy.dialects.utils.fields import (
+    FIELDS,
+    SEGMENTED,
+    operand_def,
+    opt_operand_def,
+    opt_prop_def,
+    prop_def,
+    result_def,
+)
+from ptopy.dialects.utils.format import Parsed, write
+from ptopy.dialects.utils.locations import place_of
+from ptopy.dialects.utils.properties import INT32
+from ptopy.dialects.utils.traversal import ops_of, parent_of
 from ptopy.target import Arch, Core
 
 if TYPE_CHECKING:
@@ -35,10 +47,10 @@ _DEFAULT_SLOTS = 8  # shared between the directions
 _BUFFER_NAMES = {C2V: "c2v_consumer_buf", V2C: "v2c_consumer_buf"}
 
 
-def check_placed_on(op: Op, core: Core) -> None:
+def check_placed_on(op: PtoOp, core: Core) -> None:
     """A kind on the module does not count: it makes no guard, so the other core would run the op too."""
-    around = parent_of(op, (Section, Func))
-    if around is None or (around.kind if isinstance(around, Section) else own_kind(around)) is not core:
+    around = parent_of(op, (Section, FuncOp))
+    if around is None or (around.KIND if isinstance(around, Section) else own_kind(around)) is not core:
         raise op.error(
             f"must be inside a {core} kernel function or section",
             f"wrap it in pto.section.{core}, or give the function pto.kernel_kind = #pto.kernel_kind<{core}>",
@@ -48,20 +60,21 @@ def check_placed_on(op: Op, core: Core) -> None:
 class FrontendInit(PipeInit):
     """`gm_slot_buffer` is the ring of a tile FIFO on A2/A3. `gm_slot_tensor` describes one slot of a ring."""
 
-    gm_slot_buffer = OptionalOperand(GM_BUFFER)
-    gm_slot_tensor = OptionalOperand(TENSOR_VIEW)
-    c2v_consumer_buf = OptionalOperand(I32)
-    v2c_consumer_buf = OptionalOperand(I32)
-    id = Prop(INT32, 0)
-    slot_num = OptionalProp(INT32)
-    local_slot_num = OptionalProp(INT32)
+    gm_slot_buffer = opt_operand_def(GM_BUFFER)
+    gm_slot_tensor = opt_operand_def(TENSOR_VIEW)
+    c2v_consumer_buf = opt_operand_def(I32)
+    v2c_consumer_buf = opt_operand_def(I32)
+    irdl_options = SEGMENTED
+    id = prop_def(INT32, 0)
+    slot_num = opt_prop_def(INT32)
+    local_slot_num = opt_prop_def(INT32)
 
-    side: ClassVar[Core]
-    syntax = " props(id, dir_mask, slot_size, slot_num, local_slot_num, nosplit, acc_push_epilogue)"
+    SIDE: ClassVar[Core]
+    SYNTAX = " props(id, dir_mask, slot_size, slot_num, local_slot_num, nosplit, acc_push_epilogue)"
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
-        parser, names = parsed.parser, [field.name for field in cls.operand_fields]
+        parser, names = parsed.parser, [field.name for field in FIELDS[cls].operands]
 
         def operand() -> None:
             start, name = parser.pos, parser.parse_identifier()
@@ -69,27 +82,27 @@ class FrontendInit(PipeInit):
                 parser.raise_error(f"'{cls.name}' op takes {either(names)} once each, got '{name}'", start)
             parsed.read(f"= ${name} : type({name})")
 
-        parsed.read(cls.syntax)
+        parsed.read(cls.SYNTAX)
         parser.parse_comma_separated_list(parser.Delimiter.PAREN, operand)
         parsed.read("attr-dict")
 
     def print(self, printer: Printer) -> None:
-        given = [field.name for field in self.operand_fields if field.values(self)]
+        given = [field.name for field in self.fields.operands if field.values(self)]
         operands = ", ".join(f"{name} = ${name} : type({name})" for name in given)
-        write(printer, self, f"{self.syntax}({operands})attr-dict")
+        write(printer, self, f"{self.SYNTAX}({operands})attr-dict")
 
     @property
     def pipe_id(self) -> int:
-        return self.id
+        return self.id.value.data
 
     @property
     def depth(self) -> int:
-        default = _DEFAULT_SLOTS // 2 if self.dir_mask == BOTH else _DEFAULT_SLOTS
-        return default if self.slot_num is None else self.slot_num
+        default = _DEFAULT_SLOTS // 2 if self.dir_mask.value.data == BOTH else _DEFAULT_SLOTS
+        return default if self.slot_num is None else self.slot_num.value.data
 
     @property
     def local_depth(self) -> int:
-        return self.depth if self.local_slot_num is None else self.local_slot_num
+        return self.depth if self.local_slot_num is None else self.local_slot_num.value.data
 
     @property
     def gm_ring(self) -> SSAValue[Any] | None:
@@ -99,26 +112,28 @@ class FrontendInit(PipeInit):
         return self.gm_slot_tensor is not None or not arch.is_a5
 
     def consumer_buffer(self, direction: int) -> SSAValue | None:
-        return getattr(self, _BUFFER_NAMES[direction]) if self.dir_mask & direction else None
+        return getattr(self, _BUFFER_NAMES[direction]) if self.dir_mask.value.data & direction else None
 
     def transfers(self) -> list[FrontendTransfer]:
-        return [op for op in ops_of(owner(self), FrontendTransfer) if op.id == self.id]
+        return [op for op in ops_of(owner(self), FrontendTransfer) if op.id.value.data == self.id.value.data]
 
     def core(self, arch: Arch) -> Core:
-        return self.side
+        return self.SIDE
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        if self.id < 0:
-            raise self.error(f"expects 'id' to be at least 0, got {self.id}")
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        if self.id.value.data < 0:
+            raise self.error(f"expects 'id' to be at least 0, got {self.id.value.data}")
         if self.local_slot_num is not None and arch.is_a5:
             raise self.error("takes 'local_slot_num' only on A2/A3; on A5 every slot is local")
         if self.gm_slot_tensor is not None:
             self._check_with_tensor()
             return
         for direction, name in _BUFFER_NAMES.items():
-            if self.dir_mask & direction and self.consumer_buffer(direction) is None:
-                raise self.error(f"expects '{name}' for dir_mask = {self.dir_mask}, or else 'gm_slot_tensor'")
+            if self.dir_mask.value.data & direction and self.consumer_buffer(direction) is None:
+                raise self.error(
+                    f"expects '{name}' for dir_mask = {self.dir_mask.value.data}, or else 'gm_slot_tensor'"
+                )
 
     def _check_with_tensor(self) -> None:
         if self.gm_slot_buffer is not None:
@@ -126,12 +141,12 @@ class FrontendInit(PipeInit):
         if self.c2v_consumer_buf is None and self.v2c_consumer_buf is None:
             if self.local_slot_num is not None:
                 raise self.error("expects 'local_slot_num' only with a consumer buffer")
-        elif self.dir_mask != C2V or self.c2v_consumer_buf is None:
+        elif self.dir_mask.value.data != C2V or self.c2v_consumer_buf is None:
             raise self.error("takes 'gm_slot_tensor' with a consumer buffer only on a one-way C2V FIFO")
 
-    def check_context(self, arch: Arch) -> None:
-        check_placed_on(self, self.side)
-        super().check_context(arch)
+    def verify_context(self, arch: Arch) -> None:
+        check_placed_on(self, self.SIDE)
+        super().verify_context(arch)
         self.check_unique()
         if self.acc_push_epilogue is not None:
             from ptopy.dialects.pto.epilogue_contract import check_frontend_end
@@ -142,29 +157,33 @@ class FrontendInit(PipeInit):
         for other in ops_of(owner(self), FrontendInit):
             if other is self:
                 break
-            if other.side is not self.side:
+            if other.SIDE is not self.SIDE:
                 problem = self.error(
                     f"cannot mix with '{other.name}' in one function", "give each core its own"
                 )
-            elif other.id == self.id:
-                problem = self.error(f"expects 'id' to be unique in the function, got {self.id} again")
+            elif other.id.value.data == self.id.value.data:
+                problem = self.error(
+                    f"expects 'id' to be unique in the function, got {self.id.value.data} again"
+                )
             else:
                 continue
-            raise problem.note("the other is here", other.where)
+            raise problem.note("the other is here", place_of(other))
 
 
-class AicInitializePipe(FrontendInit):
+@irdl_op_definition
+class AicInitializePipeOp(FrontendInit):
     """Open the Cube end of the FIFO `id`."""
 
     name = "pto.aic_initialize_pipe"
-    side = Core.CUBE
+    SIDE = Core.CUBE
 
 
-class AivInitializePipe(FrontendInit):
+@irdl_op_definition
+class AivInitializePipeOp(FrontendInit):
     """Open the Vector end of the FIFO `id`."""
 
     name = "pto.aiv_initialize_pipe"
-    side = Core.VECTOR
+    SIDE = Core.VECTOR
 
 
 _SETTINGS = " {[?id = $id,?] split = $split}"
@@ -174,45 +193,47 @@ _SUBBLOCK = "[? aiv_subblockid($aiv_subblockid)?]"
 class FrontendTransfer(Transfer):
     """The last word of the name is the other core: `*_to_aiv` and `*_from_aiv` run on Cube."""
 
-    id = Prop(INT32, 0)
+    id = prop_def(INT32, 0)
+    DIRECTION: ClassVar[int]
 
     @property
     def init(self) -> PipeInit:
-        return init_with_id(self, self.id)
+        return init_with_id(self, self.id.value.data)
 
     @property
     def direction(self) -> int:
-        return C2V if self.produces == self.name.endswith("aiv") else V2C
+        return self.DIRECTION
 
     @property
     def payload(self) -> SSAValue[Any] | None:
-        return next(iter(self.results or self.inputs), None)
+        return next(iter(self.results or self.operands), None)
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         check_placed_on(self, self.core(arch))
-        super().check_context(arch)
+        super().verify_context(arch)
 
 
 class FrontendAlloc(FrontendTransfer):
-    entry = Result(TENSOR_VIEW)
+    entry = result_def(TENSOR_VIEW)
 
-    syntax = _SETTINGS.lstrip() + "attr-dict -> type(entry)"
-    produces = True
+    SYNTAX = _SETTINGS.lstrip() + "attr-dict -> type(entry)"
+    PRODUCES = True
 
 
 class FrontendPush(FrontendTransfer):
-    produces = hands_over = True
+    PRODUCES = HANDS_OVER = True
 
 
 class FrontendPop(FrontendTransfer):
-    valid_row = OptionalOperand(INDEX)
-    valid_col = OptionalOperand(INDEX)
-    tile = Result(ENTRY)
+    valid_row = opt_operand_def(INDEX)
+    valid_col = opt_operand_def(INDEX)
+    tile = result_def(ENTRY)
+    irdl_options = SEGMENTED
 
-    produces, hands_over = False, True
+    PRODUCES, HANDS_OVER = False, True
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         tile = self.tile.type
         if (self.valid_row is None) != (self.valid_col is None):
             raise self.error("expects both valid_row and valid_col, or neither")
@@ -222,74 +243,92 @@ class FrontendPop(FrontendTransfer):
             raise self.error(
                 f"expects a tile with valid=?x? when valid_row and valid_col are given, got {tile}"
             )
-        if self.valid_row is None and self.split >= FIRST_ODD_SPLIT:
-            raise self.error(f"expects valid_row and valid_col for split = {self.split}: the halves differ")
+        if self.valid_row is None and self.split.value.data >= FIRST_ODD_SPLIT:
+            raise self.error(
+                f"expects valid_row and valid_col for split = {self.split.value.data}: the halves differ"
+            )
 
 
 class FrontendFree(FrontendTransfer):
-    entry = OptionalOperand(ENTRY)
+    entry = opt_operand_def(ENTRY)
 
-    syntax = "[?($entry : type(entry))?]" + _SETTINGS + "attr-dict"
-    produces = False
+    SYNTAX = "[?($entry : type(entry))?]" + _SETTINGS + "attr-dict"
+    PRODUCES = False
 
 
-class TAllocToAiv(FrontendAlloc):
+@irdl_op_definition
+class TAllocToAivOp(FrontendAlloc):
     """On Cube, wait for a free slot in GM and give a view of it."""
 
     name = "pto.talloc_to_aiv"
+    DIRECTION = C2V
 
 
-class TAllocToAic(FrontendAlloc):
+@irdl_op_definition
+class TAllocToAicOp(FrontendAlloc):
     """On Vector, wait for a free slot in GM and give a view of it."""
 
     name = "pto.talloc_to_aic"
+    DIRECTION = V2C
 
 
-class TPushToAiv(FrontendPush):
+@irdl_op_definition
+class TPushToAivOp(FrontendPush):
     """Send an acc tile, or a slot that has been written, to the Vector cores."""
 
     name = "pto.tpush_to_aiv"
-    tile = Operand(ENTRY)
+    DIRECTION = C2V
+    tile = operand_def(ENTRY)
 
-    syntax = "($tile : type(tile))" + _SETTINGS + "attr-dict"
+    SYNTAX = "($tile : type(tile))" + _SETTINGS + "attr-dict"
 
 
-class TPushToAic(FrontendPush):
+@irdl_op_definition
+class TPushToAicOp(FrontendPush):
     """Send a vec tile, or a slot that has been written, to the Cube core."""
 
     name = "pto.tpush_to_aic"
-    tile = Operand(ENTRY)
-    aiv_subblockid = OptionalOperand(INTEGER)
+    DIRECTION = V2C
+    tile = operand_def(ENTRY)
+    aiv_subblockid = opt_operand_def(INTEGER)
 
-    syntax = "($tile : type(tile))" + _SETTINGS + _SUBBLOCK + "attr-dict"
+    SYNTAX = "($tile : type(tile))" + _SETTINGS + _SUBBLOCK + "attr-dict"
 
 
-class TPopFromAic(FrontendPop):
+@irdl_op_definition
+class TPopFromAicOp(FrontendPop):
     """On Vector, wait for the Cube core's next entry."""
 
     name = "pto.tpop_from_aic"
-    valid_row = OptionalOperand(INDEX)
-    valid_col = OptionalOperand(INDEX)
-    aiv_subblockid = OptionalOperand(INTEGER)
+    DIRECTION = C2V
+    valid_row = opt_operand_def(INDEX)
+    valid_col = opt_operand_def(INDEX)
+    aiv_subblockid = opt_operand_def(INTEGER)
 
-    syntax = "[?($valid_row, $valid_col)?]" + _SETTINGS + _SUBBLOCK + "attr-dict -> type(tile)"
+    SYNTAX = "[?($valid_row, $valid_col)?]" + _SETTINGS + _SUBBLOCK + "attr-dict -> type(tile)"
 
 
-class TPopFromAiv(FrontendPop):
+@irdl_op_definition
+class TPopFromAivOp(FrontendPop):
     """On Cube, wait for the Vector cores' next entry."""
 
     name = "pto.tpop_from_aiv"
+    DIRECTION = V2C
 
-    syntax = "[?($valid_row, $valid_col)?]" + _SETTINGS + "attr-dict -> type(tile)"
+    SYNTAX = "[?($valid_row, $valid_col)?]" + _SETTINGS + "attr-dict -> type(tile)"
 
 
-class TFreeFromAic(FrontendFree):
+@irdl_op_definition
+class TFreeFromAicOp(FrontendFree):
     """On Vector, give the oldest popped slot back to the Cube core."""
 
     name = "pto.tfree_from_aic"
+    DIRECTION = C2V
 
 
-class TFreeFromAiv(FrontendFree):
+@irdl_op_definition
+class TFreeFromAivOp(FrontendFree):
     """On Cube, give the oldest popped slot back to the Vector cores."""
 
     name = "pto.tfree_from_aiv"
+    DIRECTION = V2C

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
+from xdsl.printer import Printer
 
-from ptopy.dialects.constraints import SCALAR
-from ptopy.dialects.pto.base import TILE, Rule, TileOp
+from ptopy.dialects.pto.base import TILE, PipeEffects, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.rules import same_element_size
-from ptopy.ir import INT32, READ, STRING, WRITE, Operand, OptionalOperand, OptionalProp, Phase
-from ptopy.ir.format import Parsed, write
+from ptopy.dialects.utils.constraints import SCALAR
+from ptopy.dialects.utils.fields import READ, SEGMENTED, WRITE, operand_def, opt_operand_def, opt_prop_def
+from ptopy.dialects.utils.format import Parsed, write
+from ptopy.dialects.utils.properties import INT32, STRING, unwrap
 from ptopy.target import Arch, Pipe, Space
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
 # A pattern takes every `step`th element, from `first`: (first, step).
 MASK_PATTERNS = {
@@ -43,10 +43,10 @@ _MASK_SYNTAX = (
 class MaskableOp(TileOp):
     """An op with a form that takes a mask pattern, along each row or each column, in place of indices."""
 
-    mask_pattern = OptionalProp(Enum[str]("mask_pattern"), key="maskPattern")
-    axis = OptionalProp(STRING)
+    mask_pattern = opt_prop_def(Enum[str]("mask_pattern"), prop_name="maskPattern")
+    axis = opt_prop_def(STRING)
 
-    in_place = False
+    IN_PLACE = False
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -70,39 +70,41 @@ class MaskableOp(TileOp):
     def check_axis(self) -> None:
         if self.axis is not None and self.mask_pattern is None:
             raise self.error("expects an axis only with a maskPattern")
-        if self.axis not in (None, "row", "col"):
+        if unwrap(self.axis) not in (None, "row", "col"):
             raise self.error(f'expects axis to be "row" or "col", got {self.properties["axis"]}')
 
 
-def _index_scratch(op: TGather, arch: Arch) -> None:
+def _index_scratch(op: TGatherOp, arch: Arch) -> None:
     if op.tmp is None:
         raise op.error(f"expects a tmp tile after indices on {arch}", "give it the type of indices")
 
 
-def _comparison(op: TGather, arch: Arch) -> None:
+def _comparison(op: TGatherOp, arch: Arch) -> None:
     if op.cdst is None or op.tmp is None:
         raise op.error("expects both cdst and tmp with a value to compare with")
-    if op.cmp_mode not in (None, "eq", "gt"):
-        raise op.error(f"expects cmpMode to be eq or gt, got {op.cmp_mode}")
-    integers = "" if op.cmp_mode == "gt" else "i32"
+    if unwrap(op.cmp_mode) not in (None, "eq", "gt"):
+        raise op.error(f"expects cmpMode to be eq or gt, got {unwrap(op.cmp_mode)}")
+    integers = "" if unwrap(op.cmp_mode) == "gt" else "i32"
     dtypes("src", f"f16 f32 {integers}", a5="i16 ui16 i32 ui32")(op, arch)
 
 
-class TGather(MaskableOp):
+@irdl_op_definition
+class TGatherOp(MaskableOp):
     """`dst[i, j] = src.flat[indices[i, j]]`; the elements under a mask; or the places that compare true."""
 
     name = "pto.tgather"
-    src = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    cdst = OptionalOperand(TILE, WRITE)
-    indices = OptionalOperand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    k_value = OptionalOperand(SCALAR)
-    cmp_mode = OptionalProp(Enum[str]("cmp"), key="cmpMode")
-    offset = OptionalProp(INT32)
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    cdst = opt_operand_def(TILE, WRITE)
+    indices = opt_operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    k_value = opt_operand_def(SCALAR)
+    irdl_options = SEGMENTED
+    cmp_mode = opt_prop_def(Enum[str]("cmp"), prop_name="cmpMode")
+    offset = opt_prop_def(INT32)
 
-    ignores_rows = True
-    forms: ClassVar[dict[str, Sequence[Rule]]] = {
+    IGNORES_ROWS = True
+    FORMS: ClassVar[dict[str, Sequence[Rule]]] = {
         "indices": [
             dtypes("src", WORDS, a5=f"i8 ui8 bf16 i64 ui64 {BYTE_FLOATS}"),
             same_dtype("src dst"),
@@ -123,7 +125,7 @@ class TGather(MaskableOp):
             row_major("src dst tmp"),
         ],
     }
-    rules = [in_space("src dst cdst indices tmp", Space.VEC)]
+    RULES = [in_space("src dst cdst indices tmp", Space.VEC)]
 
     @classmethod
     def parse_other_operands(cls, parsed: Parsed) -> None:
@@ -139,37 +141,41 @@ class TGather(MaskableOp):
         ins = "src, indices, k_value, tmp"
         return f" ins($({ins}) : type({ins})) outs($(dst, cdst) : type(dst, cdst)) attr-dict"
 
-    def check(self, arch: Arch) -> None:
-        selectors: tuple[Any, ...] = (self.indices, self.mask_pattern, self.k_value)
-        given = [form for form, selector in zip(self.forms, selectors, strict=True) if selector is not None]
+    def verify_op(self, arch: Arch) -> None:
+        selectors: tuple[Any, ...] = (self.indices, unwrap(self.mask_pattern), self.k_value)
+        given = [form for form, selector in zip(self.FORMS, selectors, strict=True) if selector is not None]
         if len(given) != 1:
-            raise self.error(f"expects exactly one of {', '.join(self.forms)}; got {len(given)}")
-        if self.k_value is None and (self.cdst, self.cmp_mode, self.offset) != (None, None, None):
+            raise self.error(f"expects exactly one of {', '.join(self.FORMS)}; got {len(given)}")
+        if self.k_value is None and (self.cdst, unwrap(self.cmp_mode), unwrap(self.offset)) != (
+            None,
+            None,
+            None,
+        ):
             raise self.error("expects cdst, cmpMode and offset only with a value to compare with")
         if self.mask_pattern and self.tmp is not None:
             raise self.error("expects no tmp with a maskPattern")
         self.check_axis()
-        for rule in (*self.rules, *self.forms[given[0]]):
+        for rule in (*self.RULES, *self.FORMS[given[0]]):
             rule(self, arch)
 
     def caution(self, arch: Arch) -> str:
         if self.mask_pattern is None:
             return ""
         rows, cols = (extent or 0 for extent in self.src.type.valid_shape)
-        picked, dst = rows * cols // MASK_PATTERNS[self.mask_pattern][1], self.dst.type
+        picked, dst = rows * cols // MASK_PATTERNS[self.mask_pattern.data][1], self.dst.type
         fits = picked <= dst.rows * dst.cols
         return "" if fits else f"writes {picked} elements, but dst is {shape_text(dst.shape)}"
 
     def pipe(self, arch: Arch) -> Pipe:
         return Pipe.V if self.cdst is None or arch.is_a5 else Pipe.S
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         if self.cdst is None or self.tmp is None or arch.is_a5:
-            return super().phases(arch)
+            return super().pipe_effects(arch)
         return (
-            Phase(Pipe.S, (), [self.tmp]),
-            Phase(Pipe.V, [self.src], [self.tmp, self.dst]),
-            Phase(Pipe.S, (), [self.cdst]),
+            PipeEffects(Pipe.S, (), [self.tmp]),
+            PipeEffects(Pipe.V, [self.src], [self.tmp, self.dst]),
+            PipeEffects(Pipe.S, (), [self.cdst]),
         )
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:

@@ -8,15 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.base import PtoOp
-from ptopy.dialects.pto.regions import FusionYield
-from ptopy.dialects.pto.tiles import SetValidShape
-from ptopy.ir import Op, defining_op, users
+from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
+from ptopy.dialects.pto.tiles import SetValidShapeOp
+from ptopy.dialects.utils.traversal import defining_op, users
 
 
-def moved_handles(ops: Iterable[Op]) -> set[SSAValue]:
+def moved_handles(ops: Iterable[Operation]) -> set[SSAValue]:
     """Those that these ops point at other bytes."""
     return {
         handle
@@ -26,14 +26,14 @@ def moved_handles(ops: Iterable[Op]) -> set[SSAValue]:
     }
 
 
-def changed_handles(ops: list[Op]) -> set[SSAValue]:
+def changed_handles(ops: list[Operation]) -> set[SSAValue]:
     """Those that these ops move or give another valid shape."""
-    return moved_handles(ops).union(op.inputs[0] for op in ops if type(op) is SetValidShape)
+    return moved_handles(ops).union(op.operands[0] for op in ops if type(op) is SetValidShapeOp)
 
 
 def may_be_resized(handle: SSAValue) -> bool:
     """By an op of its own, or under another name, once a region has handed it on without a copy."""
-    return any(type(user) is SetValidShape or isinstance(user, FusionYield) for user in users(handle))
+    return any(type(user) is SetValidShapeOp or isinstance(user, FusionYieldOp) for user in users(handle))
 
 
 def is_moved(handle: SSAValue) -> bool:

@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 from xdsl.ir import Attribute
+from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, may_equal
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.rules import plain_rows
-from ptopy.ir import BOOL, INT32, READ, WRITE, Operand, OptionalProp, Prop
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_prop_def, prop_def
+from ptopy.dialects.utils.properties import BOOL, INT32
 from ptopy.target import Arch, Space
 
 BINS = 256
 
 
-class THistogram(TileOp):
+@irdl_op_definition
+class THistogramOp(TileOp):
     """For each row, cumulative counts of one byte of the values whose higher bytes equal those in `idx`."""
 
     name = "pto.thistogram"
-    src = Operand(TILE, READ)
-    idx = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    byte = Prop(INT32, 1)
-    is_msb = OptionalProp(BOOL, key="isMSB")  # the older way to choose byte 1 or 0
+    src = operand_def(TILE, READ)
+    idx = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    byte = prop_def(INT32, 1)
+    is_msb = opt_prop_def(BOOL, prop_name="isMSB")  # the older way to choose byte 1 or 0
 
-    in_place = False
-    rules = [
+    IN_PLACE = False
+    RULES = [
         a5_only,
         in_space("src idx dst", Space.VEC),
         dtypes("src", "ui16 ui32"),
@@ -40,16 +43,16 @@ class THistogram(TileOp):
 
     @property
     def counted_byte(self) -> int:
-        return self.byte if self.is_msb is None else int(self.is_msb)
+        return self.byte.value.data if self.is_msb is None else int(bool(self.is_msb))
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         src, dst = self.src.type, self.dst.type
-        if "byte" in self.properties and self.byte != self.counted_byte:
-            raise self.error(f"has byte = {self.byte}, but isMSB chooses byte {self.counted_byte}")
+        if "byte" in self.properties and self.byte.value.data != self.counted_byte:
+            raise self.error(f"has byte = {self.byte.value.data}, but isMSB chooses byte {self.counted_byte}")
         if not 0 <= self.counted_byte < src.element_size:
             raise self.error(
-                f"expects byte from 0 to {src.element_size - 1} for {src.dtype}, got {self.byte}"
+                f"expects byte from 0 to {src.element_size - 1} for {src.dtype}, got {self.byte.value.data}"
             )
         if dst.cols < BINS or (dst.valid_cols is not None and dst.valid_cols < BINS):
             raise self.error(f"expects dst to have {BINS} valid columns, got {shape_text(dst.valid_shape)}")

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.constraints import I64, INDEX
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.fixpipe import LOW_PRECISION, WindowCopy, acc_to_vec_mode, by_route, fixpipe_options
 from ptopy.dialects.pto.layout_rules import fractal, layout_name, layouts
 from ptopy.dialects.pto.moves import FROM_ACCUMULATOR
 from ptopy.dialects.pto.rules import dtypes, known_elements, on_a3, on_a5, same_dtype
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp
+from ptopy.dialects.utils.constraints import I64, INDEX
+from ptopy.dialects.utils.fields import READ, SEGMENTED, WRITE, operand_def, opt_operand_def, opt_prop_def
 from ptopy.target import Arch, Space
 
 _FROM_VEC = [
@@ -19,11 +21,11 @@ _FROM_VEC = [
 ]
 
 
-def _same_layout(op: TInsert, arch: Arch) -> None:
+def _same_layout(op: TInsertOp, arch: Arch) -> None:
     layouts("dst", layout_name(op.src.type))(op, arch)
 
 
-def _split_mode(op: TInsert, arch: Arch) -> None:
+def _split_mode(op: TInsertOp, arch: Arch) -> None:
     if op.tinsert_mode is None:
         return
     source, target = op.src.type.space, op.dst.type.space
@@ -32,25 +34,27 @@ def _split_mode(op: TInsert, arch: Arch) -> None:
     layouts("src", "NZ")(op, arch)
 
 
-class TInsert(WindowCopy):
+@irdl_op_definition
+class TInsertOp(WindowCopy):
     """Write a tile into the window of a larger one that starts at a row and a column."""
 
     name = "pto.tinsert"
-    src = Operand(TILE, READ)
-    index_row = Operand(INDEX)
-    index_col = Operand(INDEX)
-    dst = Operand(TILE, WRITE)
-    fp = OptionalOperand(TILE, READ)
-    pre_quant_scalar = OptionalOperand(I64)
-    tinsert_mode = OptionalProp(Enum[str]("tinsert_mode"), key="tinsertMode")
+    src = operand_def(TILE, READ)
+    index_row = operand_def(INDEX)
+    index_col = operand_def(INDEX)
+    dst = operand_def(TILE, WRITE)
+    fp = opt_operand_def(TILE, READ)
+    pre_quant_scalar = opt_operand_def(I64)
+    irdl_options = SEGMENTED
+    tinsert_mode = opt_prop_def(Enum[str]("tinsert_mode"), prop_name="tinsertMode")
 
-    syntax = (
+    SYNTAX = (
         " ins($(src, index_row, index_col) : type(src, index_row, index_col)[? fp $fp : type(fp)?]"
         "[? pre_quant $pre_quant_scalar : type(pre_quant_scalar)?]) outs($dst : type(dst)) attr-dict"
     )
-    larger = "dst"
-    keeps_destination = True
-    rules = [
+    LARGER = "dst"
+    KEEPS_DESTINATION = True
+    RULES = [
         known_elements("src dst"),
         fixpipe_options,
         acc_to_vec_mode,

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from ptopy.diagnostics import either
-from ptopy.dialects.pto.base import Rule
+from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.rules import types_of
 from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileType
-from ptopy.ir import Op
 from ptopy.target import Arch
 
 # (blayout, slayout)
@@ -30,7 +29,7 @@ def _described(name: str) -> str:
 
 
 def layouts(names: str, allowed: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         for name, tile in types_of(op, names):
             if (found := layout_name(tile)) not in allowed.split():
                 choices = either([_described(choice) for choice in allowed.split()])
@@ -40,7 +39,7 @@ def layouts(names: str, allowed: str) -> Rule:
 
 
 def fractal(names: str, size: int) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         for name, tile in types_of(op, names):
             if tile.fractal != size:
                 raise op.error(f"expects {name} to have fractal={size}, got {tile.fractal}")

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from ptopy.dialects.constraints import INDEX
+from xdsl.irdl import irdl_op_definition
+from xdsl.printer import Printer
+
 from ptopy.dialects.pto.base import PtoOp
-from ptopy.dialects.pto.op_classes import ENDPOINT, check_one_pipe
-from ptopy.ir import INT32, Operand, Prop, constant_of
-from ptopy.ir.format import Parsed, write
+from ptopy.dialects.pto.op_classes import ENDPOINT, check_one_pipe, pipe_behind
+from ptopy.dialects.utils.constraints import INDEX
+from ptopy.dialects.utils.fields import operand_def, prop_def
+from ptopy.dialects.utils.format import Parsed, write
+from ptopy.dialects.utils.properties import INT32
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import LOCK_IDS, Arch, Core, Pipe
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
 
 class LockOp(PtoOp):
-    """`op_type` reads and builds as the pipe that takes the lock or gives it back."""
+    """`op_type` names the pipe that takes the lock or gives it back."""
 
-    op_type = Prop(ENDPOINT)
-    mode = Prop(INT32, 0)
+    op_type = prop_def(ENDPOINT)
+    mode = prop_def(INT32, 0)
 
-    acquires: ClassVar[bool]
-    settles_core = False
+    ACQUIRES: ClassVar[bool]
+    SETTLES_CORE = False
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -32,60 +34,64 @@ class LockOp(PtoOp):
     def print(self, printer: Printer) -> None:
         write(printer, self, "[$op_type, $buf_id, $mode] attr-dict")
 
-    def check(self, arch: Arch) -> None:
-        check_one_pipe(self, self.op_type)
-        if self.mode < 0:
-            raise self.error(f"expects a mode that is not negative, got {self.mode}")
+    def verify_op(self, arch: Arch) -> None:
+        check_one_pipe(self, pipe_behind(self.op_type))
+        if self.mode.value.data < 0:
+            raise self.error(f"expects a mode that is not negative, got {self.mode.value.data}")
 
     def check_id(self, number: int) -> None:
         if not 0 <= number < LOCK_IDS:
             raise self.error(f"expects buf_id from 0 to {LOCK_IDS - 1}, got {number}")
 
     def core(self, arch: Arch) -> Core | None:
-        return self.op_type.core
+        return pipe_behind(self.op_type).core
 
     def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None]:
-        return (None, self.op_type) if self.acquires else (self.op_type, None)
+        return (None, pipe_behind(self.op_type)) if self.ACQUIRES else (pipe_behind(self.op_type), None)
 
 
 class StaticLockOp(LockOp):
-    buf_id = Prop(INT32)
+    buf_id = prop_def(INT32)
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        self.check_id(self.buf_id)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        self.check_id(self.buf_id.value.data)
 
 
 class DynamicLockOp(LockOp):
-    buf_id = Operand(INDEX)
+    buf_id = operand_def(INDEX)
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         self.check_id(constant_of(self.buf_id) or 0)
 
 
-class GetBuf(StaticLockOp):
+@irdl_op_definition
+class GetBufOp(StaticLockOp):
     """Hold a pipe until every earlier `rls_buf` of this id has taken effect."""
 
     name = "pto.get_buf"
-    acquires = True
+    ACQUIRES = True
 
 
-class RlsBuf(StaticLockOp):
+@irdl_op_definition
+class RlsBufOp(StaticLockOp):
     """Give the lock back once the pipe's earlier work is complete."""
 
     name = "pto.rls_buf"
-    acquires = False
+    ACQUIRES = False
 
 
-class GetBufDyn(DynamicLockOp):
+@irdl_op_definition
+class GetBufDynOp(DynamicLockOp):
     """`get_buf` with an id chosen at run time."""
 
     name = "pto.get_buf_dyn"
-    acquires = True
+    ACQUIRES = True
 
 
-class RlsBufDyn(DynamicLockOp):
+@irdl_op_definition
+class RlsBufDynOp(DynamicLockOp):
     """`rls_buf` with an id chosen at run time."""
 
     name = "pto.rls_buf_dyn"
-    acquires = False
+    ACQUIRES = False

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import Operation
 
-from ptopy.ir import Op
+from ptopy.dialects.utils.locations import op_error
 from ptopy.target import Core
 
 BACKEND = "pto.backend"
@@ -16,21 +17,23 @@ SUBKERNEL_CORES = {"simd": Core.VECTOR, "simt": Core.VECTOR, "cube": Core.CUBE}
 TILEOP_HELPER = "pto.tileop.helper"
 
 
-def text_attribute(op: Op, key: str) -> str | None:
+def text_attribute(op: Operation, key: str) -> str | None:
     stored = op.attributes.get(key)
     if stored is not None and not isinstance(stored, StringAttr):
-        raise op.error(f"expects {key} to be a string, got {stored}")
+        raise op_error(op, f"expects {key} to be a string, got {stored}")
     return None if stored is None else stored.data
 
 
-def own_backend(module: Op) -> str | None:
+def own_backend(module: Operation) -> str | None:
     """The backend that the module itself names."""
     named = text_attribute(module, BACKEND)
     if named is not None and named.lower() not in (EMITC, VPTO):
-        raise module.error(f"has an invalid {BACKEND} '{named}'", f"the backends are '{EMITC}' and '{VPTO}'")
+        raise op_error(
+            module, f"has an invalid {BACKEND} '{named}'", f"the backends are '{EMITC}' and '{VPTO}'"
+        )
     return named and named.lower()
 
 
-def is_helper(function: Op) -> bool:
+def is_helper(function: Operation) -> bool:
     """Whether its calls are to be replaced by its body."""
     return SUBKERNEL in function.attributes or TILEOP_HELPER in function.attributes

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.diagnostics import either
-from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.fixpipe import FP8, no_result
@@ -14,7 +15,8 @@ from ptopy.dialects.pto.layout_rules import layouts
 from ptopy.dialects.pto.rules import dtypes, in_space, on_a5, same_dtype
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import READ, READ_WRITE, WRITE, Operand, OptionalResult, Prop
+from ptopy.dialects.utils.constraints import ANY
+from ptopy.dialects.utils.fields import READ, READ_WRITE, WRITE, operand_def, opt_result_def, prop_def
 from ptopy.target import Arch, Pipe, Space
 
 _LARGEST_EXTENT = 4095
@@ -77,37 +79,39 @@ def accumulator(name: str) -> list[Rule]:
 class Product(TileOp):
     """`acc_phase` hands the accumulator to the fixpipe in hardware, with no flag."""
 
-    acc_phase = Prop(Enum[str]("acc_phase"), "unspecified", key="accPhase")
+    acc_phase = prop_def(Enum[str]("acc_phase"), "unspecified", prop_name="accPhase")
 
-    runs_on: ClassVar[Pipe | None] = Pipe.M
+    RUNS_ON: ClassVar[Pipe | None] = Pipe.M
 
 
 class PlainProduct(Product):
-    lhs = Operand(TILE, READ)
-    rhs = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    result = OptionalResult(ANY)
+    lhs = operand_def(TILE, READ)
+    rhs = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    result = opt_result_def(ANY)
 
 
-class TMatmul(PlainProduct):
+@irdl_op_definition
+class TMatmulOp(PlainProduct):
     """dst = lhs @ rhs"""
 
     name = "pto.tmatmul"
-    rules = plain_product("lhs", "rhs")
+    RULES = plain_product("lhs", "rhs")
 
 
 class AccumulatingProduct(Product):
-    acc_in = Operand(TILE, READ)
-    lhs = Operand(TILE, READ)
-    rhs = Operand(TILE, READ)
-    dst = Operand(TILE, READ_WRITE)  # the NPU adds to dst, whatever acc_in is
-    result = OptionalResult(ANY)
+    acc_in = operand_def(TILE, READ)
+    lhs = operand_def(TILE, READ)
+    rhs = operand_def(TILE, READ)
+    dst = operand_def(TILE, READ_WRITE)  # the NPU adds to dst, whatever acc_in is
+    result = opt_result_def(ANY)
 
-    accumulates = True
+    ACCUMULATES = True
 
 
-class TMatmulAcc(AccumulatingProduct):
+@irdl_op_definition
+class TMatmulAccOp(AccumulatingProduct):
     """dst = acc_in + lhs @ rhs, where acc_in and dst must be the same bytes"""
 
     name = "pto.tmatmul.acc"
-    rules = [*TMatmul.rules, *accumulator("acc_in")]
+    RULES = [*TMatmulOp.RULES, *accumulator("acc_in")]

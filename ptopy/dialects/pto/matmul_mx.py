@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.fixpipe import FP4
 from ptopy.dialects.pto.layout_rules import fractal, layouts
@@ -15,7 +15,8 @@ from ptopy.dialects.pto.matmul_variants import BIAS, one_valid_row
 from ptopy.dialects.pto.mx import GROUP
 from ptopy.dialects.pto.rules import a5_only, in_space, same_valid_shape
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import READ, READ_WRITE, WRITE, Operand, OptionalResult
+from ptopy.dialects.utils.constraints import ANY
+from ptopy.dialects.utils.fields import READ, READ_WRITE, WRITE, operand_def, opt_result_def
 from ptopy.target import Arch, Space
 
 
@@ -55,85 +56,92 @@ _GEMV = [*_SCALED, one_valid_row("a")]
 
 
 class MxProduct(Product):
-    a = Operand(TILE, READ)
-    a_scale = Operand(TILE, READ)
-    b = Operand(TILE, READ)
-    b_scale = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    result = OptionalResult(ANY)
+    a = operand_def(TILE, READ)
+    a_scale = operand_def(TILE, READ)
+    b = operand_def(TILE, READ)
+    b_scale = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    result = opt_result_def(ANY)
 
 
-class TMatmulMx(MxProduct):
+@irdl_op_definition
+class TMatmulMxOp(MxProduct):
     """dst = (a * a_scale) @ (b * b_scale)"""
 
     name = "pto.tmatmul.mx"
-    rules = _MATMUL
+    RULES = _MATMUL
 
 
 class AccumulatingMxProduct(Product):
-    c_in = Operand(TILE, READ)
-    a = Operand(TILE, READ)
-    a_scale = Operand(TILE, READ)
-    b = Operand(TILE, READ)
-    b_scale = Operand(TILE, READ)
-    dst = Operand(TILE, READ_WRITE)
-    result = OptionalResult(ANY)
+    c_in = operand_def(TILE, READ)
+    a = operand_def(TILE, READ)
+    a_scale = operand_def(TILE, READ)
+    b = operand_def(TILE, READ)
+    b_scale = operand_def(TILE, READ)
+    dst = operand_def(TILE, READ_WRITE)
+    result = opt_result_def(ANY)
 
 
-class TMatmulMxAcc(AccumulatingMxProduct):
+@irdl_op_definition
+class TMatmulMxAccOp(AccumulatingMxProduct):
     """dst = c_in + (a * a_scale) @ (b * b_scale), where c_in and dst must be the same bytes"""
 
     name = "pto.tmatmul.mx.acc"
-    rules = [*_MATMUL, *accumulator("c_in")]
+    RULES = [*_MATMUL, *accumulator("c_in")]
 
 
 class BiasedMxProduct(Product):
-    a = Operand(TILE, READ)
-    a_scale = Operand(TILE, READ)
-    b = Operand(TILE, READ)
-    b_scale = Operand(TILE, READ)
-    bias = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    result = OptionalResult(ANY)
+    a = operand_def(TILE, READ)
+    a_scale = operand_def(TILE, READ)
+    b = operand_def(TILE, READ)
+    b_scale = operand_def(TILE, READ)
+    bias = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    result = opt_result_def(ANY)
 
 
-class TMatmulMxBias(BiasedMxProduct):
+@irdl_op_definition
+class TMatmulMxBiasOp(BiasedMxProduct):
     """dst = (a * a_scale) @ (b * b_scale) + bias"""
 
     name = "pto.tmatmul.mx.bias"
-    rules = [*_MATMUL, *BIAS]
+    RULES = [*_MATMUL, *BIAS]
 
 
-class TGemvMx(MxProduct):
+@irdl_op_definition
+class TGemvMxOp(MxProduct):
     """dst = (a * a_scale) @ (b * b_scale), where a is one row"""
 
     name = "pto.tgemv.mx"
-    rules = _GEMV
+    RULES = _GEMV
 
 
-class TGemvMxAcc(AccumulatingMxProduct):
+@irdl_op_definition
+class TGemvMxAccOp(AccumulatingMxProduct):
     """dst = c_in + (a * a_scale) @ (b * b_scale), for one row; c_in and dst must be the same bytes"""
 
     name = "pto.tgemv.mx.acc"
-    rules = [*_GEMV, *accumulator("c_in"), same_valid_shape("c_in dst")]
+    RULES = [*_GEMV, *accumulator("c_in"), same_valid_shape("c_in dst")]
 
 
-class TGemvMxBias(BiasedMxProduct):
+@irdl_op_definition
+class TGemvMxBiasOp(BiasedMxProduct):
     """dst = (a * a_scale) @ (b * b_scale) + bias, where a is one row"""
 
     name = "pto.tgemv.mx.bias"
-    rules = [*_GEMV, *BIAS, same_valid_shape("bias dst")]
+    RULES = [*_GEMV, *BIAS, same_valid_shape("bias dst")]
 
 
-class TGetScaleAddr(TileOp):
+@irdl_op_definition
+class TGetScaleAddrOp(TileOp):
     """Point a scaling tile at the place where the hardware looks for the scales of a left or right tile."""
 
     name = "pto.tget_scale_addr"
-    src = Operand(TILE)
-    dst = Operand(TILE)
+    src = operand_def(TILE)
+    dst = operand_def(TILE)
 
-    runs_on = None  # it changes the handle, and no bytes
-    rules = [a5_only, in_space("src", Space.LEFT, Space.RIGHT), _scales_of("src", "dst")]
+    RUNS_ON = None  # it changes the handle, and no bytes
+    RULES = [a5_only, in_space("src", Space.LEFT, Space.RIGHT), _scales_of("src", "dst")]
 
     def rebound(self) -> SSAValue:
         return self.dst

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
-from ptopy.dialects.constraints import ANY
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.matmul import (
     AccumulatingProduct,
     PlainProduct,
     Product,
-    TMatmul,
-    TMatmulAcc,
+    TMatmulAccOp,
+    TMatmulOp,
     plain_product,
 )
 from ptopy.dialects.pto.rules import in_space, on_a5, row_major, same_dtype
-from ptopy.ir import READ, WRITE, Operand, OptionalResult
+from ptopy.dialects.utils.constraints import ANY
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_result_def
 from ptopy.target import Arch, Space
 
 
@@ -36,36 +38,40 @@ def one_valid_row(name: str) -> Rule:
 
 
 class BiasedProduct(Product):
-    a = Operand(TILE, READ)
-    b = Operand(TILE, READ)
-    bias = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    result = OptionalResult(ANY)
+    a = operand_def(TILE, READ)
+    b = operand_def(TILE, READ)
+    bias = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    result = opt_result_def(ANY)
 
 
-class TMatmulBias(BiasedProduct):
+@irdl_op_definition
+class TMatmulBiasOp(BiasedProduct):
     """dst = a @ b + bias, with the bias added to each row"""
 
     name = "pto.tmatmul.bias"
-    rules = [*plain_product("a", "b"), *BIAS]
+    RULES = [*plain_product("a", "b"), *BIAS]
 
 
-class TGemv(PlainProduct):
+@irdl_op_definition
+class TGemvOp(PlainProduct):
     """dst = lhs @ rhs, where lhs is one row"""
 
     name = "pto.tgemv"
-    rules = [*TMatmul.rules, one_valid_row("lhs")]
+    RULES = [*TMatmulOp.RULES, one_valid_row("lhs")]
 
 
-class TGemvAcc(AccumulatingProduct):
+@irdl_op_definition
+class TGemvAccOp(AccumulatingProduct):
     """dst = acc_in + lhs @ rhs, where lhs is one row, and acc_in and dst must be the same bytes"""
 
     name = "pto.tgemv.acc"
-    rules = [*TMatmulAcc.rules, one_valid_row("lhs")]
+    RULES = [*TMatmulAccOp.RULES, one_valid_row("lhs")]
 
 
-class TGemvBias(BiasedProduct):
+@irdl_op_definition
+class TGemvBiasOp(BiasedProduct):
     """dst = a @ b + bias, where a is one row"""
 
     name = "pto.tgemv.bias"
-    rules = [*TMatmulBias.rules, one_valid_row("a")]
+    RULES = [*TMatmulBiasOp.RULES, one_valid_row("a")]

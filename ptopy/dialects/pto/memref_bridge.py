@@ -3,33 +3,37 @@
 from __future__ import annotations
 
 from xdsl.dialects.builtin import DictionaryAttr, StringAttr
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.constraints import I64, INDEX
 from ptopy.dialects.pto.base import MEMREF, PtoOp
-from ptopy.ir import Kind, Operand, Operands, OptionalProp, Result
-from ptopy.ir.format import Parsed
+from ptopy.dialects.utils.constraints import I64, INDEX
+from ptopy.dialects.utils.fields import operand_def, opt_prop_def, result_def, var_operand_def
+from ptopy.dialects.utils.format import Parsed
+from ptopy.dialects.utils.properties import Kind
 
 
-class PointerCast(PtoOp):
+@irdl_op_definition
+class PointerCastOp(PtoOp):
     """The buffer at an address of a local memory. Read as an `alloc_tile`."""
 
     name = "pto.pointer_cast"
-    addr = Operand(I64)
-    result = Result(MEMREF)
+    addr = operand_def(I64)
+    result = result_def(MEMREF)
 
-    syntax = "($addr) attr-dict : type(result)"
+    SYNTAX = "($addr) attr-dict : type(result)"
 
 
-class BindTile(PtoOp):
+@irdl_op_definition
+class BindTileOp(PtoOp):
     """A buffer with a tile's layout and valid shape. Read as an `alloc_tile`."""
 
     name = "pto.bind_tile"
-    source = Operand(MEMREF)
-    valid = Operands(INDEX)
-    result = Result(MEMREF)
-    config = OptionalProp(Kind[DictionaryAttr]("a #pto.tile_buf_config", DictionaryAttr))
+    source = operand_def(MEMREF)
+    valid = var_operand_def(INDEX)
+    result = result_def(MEMREF)
+    config = opt_prop_def(Kind.of(DictionaryAttr, "a #pto.tile_buf_config"))
 
-    syntax = " $(source, valid) attr-dict : type(source) -> type(result)"
+    SYNTAX = " $(source, valid) attr-dict : type(source) -> type(result)"
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.constraints import ANY, I64, INDEX
-from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.base import TILE, PipeEffects
 from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.exponent_packing import check_packing
 from ptopy.dialects.pto.fixpipe import (
     LOW_PRECISION,
     NO_RELU,
@@ -26,8 +27,19 @@ from ptopy.dialects.pto.fixpipe import (
 from ptopy.dialects.pto.layout_rules import fractal, layouts
 from ptopy.dialects.pto.rules import a5_only, dtypes, known_elements, on_a3, on_a5, same_dtype
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp, OptionalResult, Phase, dtype_of
-from ptopy.ir.format import Parsed
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.constraints import ANY, I64, INDEX
+from ptopy.dialects.utils.fields import (
+    READ,
+    SEGMENTED,
+    WRITE,
+    operand_def,
+    opt_operand_def,
+    opt_prop_def,
+    opt_result_def,
+)
+from ptopy.dialects.utils.format import Parsed
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import Arch, Pipe, Space
 
 GROUP_AXIS = Enum[str]("mx_group_axis")
@@ -76,18 +88,20 @@ _MOVE_RULES = [
 ]
 
 
-class TMov(LocalCopy):
+@irdl_op_definition
+class TMovOp(LocalCopy):
     """Copy a tile to another memory or layout; with a vec third tile, pack MX exponents into ZZ boxes."""
 
     name = "pto.tmov"
-    src = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    fp = OptionalOperand(TILE, READ)
-    pre_quant_scalar = OptionalOperand(I64)
-    result = OptionalResult(ANY)
-    grp_axis = OptionalProp(GROUP_AXIS, key="grpAxis")
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    fp = opt_operand_def(TILE, READ)
+    pre_quant_scalar = opt_operand_def(I64)
+    result = opt_result_def(ANY)
+    irdl_options = SEGMENTED
+    grp_axis = opt_prop_def(GROUP_AXIS, prop_name="grpAxis")
 
-    syntax = (
+    SYNTAX = (
         " ins($src : type(src)[?, $fp : type(fp)?][?, $pre_quant_scalar : type(pre_quant_scalar)?])"
         " outs($dst : type(dst)) attr-dict[? -> type(result)?]"
     )
@@ -95,7 +109,7 @@ class TMov(LocalCopy):
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
         """Only its type tells whether the value after `src` is the tile or the scalar."""
-        parsed.read(cls.syntax)
+        parsed.read(cls.SYNTAX)
         if (
             "fp" in parsed.types
             and "pre_quant_scalar" not in parsed.types
@@ -110,13 +124,11 @@ class TMov(LocalCopy):
 
     @property
     def is_plain(self) -> bool:
-        return len(self.inputs) == 2 and self.relu_pre_mode == NO_RELU
+        return len(self.operands) == 2 and self.relu_pre_mode.data == NO_RELU
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         no_result(self, arch)
         if self.packs_exponents:
-            from ptopy.dialects.pto.exponent_packing import check_packing  # rare
-
             check_packing(self, arch)
             return
         if self.grp_axis is not None:
@@ -124,23 +136,23 @@ class TMov(LocalCopy):
         for rule in _MOVE_RULES:
             rule(self, arch)
 
-    def check_context(self, arch: Arch) -> None:
-        if self.packs_exponents and len(set(self.inputs)) < len(self.inputs):
+    def verify_context(self, arch: Arch) -> None:
+        if self.packs_exponents and len(set(self.operands)) < len(self.operands):
             raise self.error("expects src, dst and the third tile to be distinct when it packs exponents")
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         if not self.packs_exponents:
-            return super().phases(arch)
+            return super().pipe_effects(arch)
         # Packing along rows zeroes the source's padding and builds an index table in the third tile.
-        changed = [self.dst] if self.grp_axis == "axis0" else self.inputs
-        return (Phase(Pipe.V, [self.src], changed),)
+        changed = [self.dst] if unwrap(self.grp_axis) == "axis0" else self.operands
+        return (PipeEffects(Pipe.V, [self.src], changed),)
 
     def refuses_overlap(self) -> bool:
         return self.packs_exponents
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         if self.packs_exponents:
-            return [(self.dst, self.src), (self.inputs[2], self.src), (self.inputs[2], self.dst)]
+            return [(self.dst, self.src), (self.operands[2], self.src), (self.operands[2], self.dst)]
         source, target = self.src.type, self.dst.type
         alike = source.strides == target.strides and source.box == target.box
         return [] if alike or source.space is not target.space else [(self.dst, self.src)]
@@ -151,24 +163,26 @@ _MATRIX_SOURCE = layouts("src", "NZ ZN ZZ ND")
 FROM_ACCUMULATOR = [accumulator_dtypes, layouts("src", "NZ")]
 
 
-class TExtract(WindowCopy):
+@irdl_op_definition
+class TExtractOp(WindowCopy):
     """Fill a tile from the window of a larger one that starts at a row and a column."""
 
     name = "pto.textract"
-    src = Operand(TILE, READ)
-    index_row = Operand(INDEX)
-    index_col = Operand(INDEX)
-    dst = Operand(TILE, WRITE)
-    fp = OptionalOperand(TILE, READ)
-    pre_quant_scalar = OptionalOperand(I64)
+    src = operand_def(TILE, READ)
+    index_row = operand_def(INDEX)
+    index_col = operand_def(INDEX)
+    dst = operand_def(TILE, WRITE)
+    fp = opt_operand_def(TILE, READ)
+    pre_quant_scalar = opt_operand_def(I64)
+    irdl_options = SEGMENTED
 
-    syntax = (
+    SYNTAX = (
         " ins($(src, index_row, index_col, pre_quant_scalar)"
         " : type(src, index_row, index_col, pre_quant_scalar)"
         "[? fp $fp : type(fp)?]) outs($dst : type(dst)) attr-dict"
     )
-    larger = "src"
-    rules = [
+    LARGER = "src"
+    RULES = [
         known_elements("src dst"),
         fixpipe_options,
         acc_to_vec_mode,

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from xdsl.dialects.builtin import DenseArrayBase
+from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition, traits_def
+from xdsl.parser import AttrParser
 
-from ptopy import ir
-from ptopy.dialects.constraints import I64, INDEX
 from ptopy.dialects.pto.base import TILE, PtoOp
 from ptopy.dialects.pto.tile_type import COMPACT_MODES, TileType
 from ptopy.dialects.pto.tiles import Allocation
 from ptopy.dialects.pto.types import BufferType
-from ptopy.ir import Constraint, Operand, OptionalOperand, Result, constant_of, same_type
+from ptopy.dialects.utils.attributes import same_type
+from ptopy.dialects.utils.constraints import I64, INDEX, Constraint
+from ptopy.dialects.utils.fields import SEGMENTED, operand_def, opt_operand_def, result_def
+from ptopy.dialects.utils.traits import Removable
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch
-
-if TYPE_CHECKING:
-    from xdsl.parser import AttrParser
 
 PLANNED_ADDRESSES = "pto.multi_buffer_addrs"
 _FEWEST_SLOTS, _MOST_SLOTS = 2, 16
@@ -62,14 +63,16 @@ class MultiTileType(BufferType):
 MULTI_TILE = Constraint.of(MultiTileType, "a multi_tile_buf")
 
 
-class AllocMultiTile(Allocation):
+@irdl_op_definition
+class AllocMultiTileOp(Allocation):
     """Storage for all the slots of a multi-buffer. From `addr` on, they follow each other."""
 
     name = "pto.alloc_multi_tile"
-    addr = OptionalOperand(I64)
-    valid_row = OptionalOperand(INDEX)
-    valid_col = OptionalOperand(INDEX)
-    result = Result(MULTI_TILE)
+    addr = opt_operand_def(I64)
+    valid_row = opt_operand_def(INDEX)
+    valid_col = opt_operand_def(INDEX)
+    result = result_def(MULTI_TILE)
+    irdl_options = SEGMENTED
 
     @property
     def tile(self) -> TileType:
@@ -97,40 +100,41 @@ class AllocMultiTile(Allocation):
         return None if base is None else [base + slot * self.slot_stride(arch) for slot in range(self.count)]
 
     def set_slot_addresses(self, addresses: Sequence[int]) -> None:
-        self.attributes[PLANNED_ADDRESSES] = DenseArrayBase.from_list(ir.I64, addresses)
+        self.attributes[PLANNED_ADDRESSES] = DenseArrayBase.from_list(i64, addresses)
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         if COMPACT_MODES[self.tile.compact] == "row_plus_one":
             raise self.error("expects slots that are not in the compact mode row_plus_one")
         planned: Any = self.attributes.get(PLANNED_ADDRESSES)
         if planned is not None and not (
             isinstance(planned, DenseArrayBase)
-            and same_type(planned.elt_type, ir.I64)
+            and same_type(planned.elt_type, i64)
             and len(planned) == self.count
         ):
             raise self.error(f"expects '{PLANNED_ADDRESSES}' to be an array of {self.count} i64")
 
 
-class MultiTileGet(PtoOp):
+@irdl_op_definition
+class MultiTileGetOp(PtoOp):
     """One slot of a multi-buffer, as a tile."""
 
     name = "pto.multi_tile_get"
-    source = Operand(MULTI_TILE)
-    slot = Operand(INDEX)
-    result = Result(TILE)
+    source = operand_def(MULTI_TILE)
+    slot = operand_def(INDEX)
+    result = result_def(TILE)
 
-    syntax = " $source[$slot] attr-dict : type(source) -> type(result)"
-    removable = True
+    SYNTAX = " $source[$slot] attr-dict : type(source) -> type(result)"
+    traits = traits_def(Removable())
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         if self.result.type is not self.source.type.tile:
             raise self.error(f"expects the type of a slot, {self.source.type.tile}, got {self.result.type}")
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         slot, count = constant_of(self.slot) or 0, self.source.type.count
         if not 0 <= slot < count:
             raise self.error(f"picks slot {slot}, which is out of range for count={count}")
 
-    def aliased(self) -> SSAValue:
+    def view_source(self) -> SSAValue:
         return self.source

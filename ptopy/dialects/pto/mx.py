@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.pto.base import Rule
+from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.rules import types_of
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import Op
 from ptopy.target import Arch
 
 GROUP = 32
@@ -16,7 +15,7 @@ def round_up(count: int, unit: int) -> int:
 
 
 def static_shapes(names: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         for name, tile in types_of(op, names):
             if None in tile.valid_shape:
                 raise op.error(
@@ -26,7 +25,7 @@ def static_shapes(names: str) -> Rule:
     return rule
 
 
-def dense_rows(op: Op, name: str) -> None:
+def dense_rows(op: PtoOp, name: str) -> None:
     """The library takes the valid elements as one run."""
     tile = getattr(op, name).type
     if tile.valid_rows != 1 and tile.valid_cols != tile.cols:
@@ -35,7 +34,7 @@ def dense_rows(op: Op, name: str) -> None:
         )
 
 
-def holds_bytes(op: Op, name: str, needed: int) -> None:
+def holds_bytes(op: PtoOp, name: str, needed: int) -> None:
     if (size := getattr(op, name).type.size) < needed:
         raise op.error(
             f"expects {name} to span at least the {needed} bytes that the library writes, got {size}"

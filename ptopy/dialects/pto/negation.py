@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.constraints import SIGNLESS
-from ptopy.ir import Op, Operand, Result
-from ptopy.ir.format import Parsed, skip_promises
+from xdsl.irdl import irdl_op_definition, traits_def
+from xdsl.traits import Pure
+
+from ptopy.dialects.utils.constraints import SIGNLESS
+from ptopy.dialects.utils.fields import operand_def, result_def
+from ptopy.dialects.utils.format import Parsed, skip_promises
+from ptopy.dialects.utils.op import DialectOp
 
 
-class NegI(Op):
+@irdl_op_definition
+class NegIOp(DialectOp):
     """0 - input, which wraps."""
 
     name = "pto.negi"
-    input = Operand(SIGNLESS, same_as="result")
-    result = Result(SIGNLESS)
+    input = operand_def(SIGNLESS, same_as="result")
+    result = result_def(SIGNLESS)
 
-    syntax = " $input attr-dict : type(result)"
-    pure = True
+    SYNTAX = " $input attr-dict : type(result)"
+    traits = traits_def(Pure())
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:

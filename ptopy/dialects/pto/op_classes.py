@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from xdsl.ir import Attribute
+from xdsl.parser import Parser
 
-from ptopy.dialects.pto.enums import PIPE, Enum
-from ptopy.ir import Kind, Op
+from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.enums import PIPE, Enum, EnumAttr
+from ptopy.dialects.utils.properties import Kind
 from ptopy.target import Pipe
-
-if TYPE_CHECKING:
-    from xdsl.parser import Parser
 
 EVENT_TYPE = Enum[str]("pipe_event_type")
 OP_TYPE = Enum[str]("sync_op_type")
@@ -27,17 +26,13 @@ _CLASSES = {
 _PIPES = {name: pipe for pipe, names in _CLASSES.items() for name in names.split()}
 
 
-class _Endpoint(Kind[Pipe]):
-    """Reads as the pipe, and keeps the spelling of the input."""
+class _Endpoint(Kind[EnumAttr[str]]):
+    """It keeps the spelling of the input, so read it with `pipe_behind`."""
 
-    def accepts(self, attribute: Attribute) -> bool:
-        return attribute.name in (EVENT_TYPE.name, OP_TYPE.name, PIPE.name)
+    PYTHON_TYPE = "str"
 
-    def wrap(self, value: Pipe) -> Attribute:
+    def wrap(self, value: Pipe) -> EnumAttr[Any]:
         return EVENT_TYPE.wrap(_CLASSES[value].split()[0]) if value in _CLASSES else PIPE.wrap(value)
-
-    def unwrap(self, attribute: Any) -> Pipe:
-        return _PIPES.get(attribute.data) or Pipe(attribute.data)
 
     def parse(self, parser: Parser) -> Attribute:
         start = parser.pos
@@ -52,9 +47,16 @@ class _Endpoint(Kind[Pipe]):
         return (OP_TYPE if bracketed else EVENT_TYPE).wrap(word) if word in _PIPES else PIPE.attribute(word)
 
 
-ENDPOINT = _Endpoint("a #pto.pipe_event_type, #pto.sync_op_type or #pto.pipe attribute")
+ENDPOINT = _Endpoint(
+    "a #pto.pipe_event_type, #pto.sync_op_type or #pto.pipe attribute",
+    lambda it: it.name in (EVENT_TYPE.name, OP_TYPE.name, PIPE.name),
+)
 
 
-def check_one_pipe(op: Op, pipe: Pipe) -> None:
+def pipe_behind(endpoint: EnumAttr[str]) -> Pipe:
+    return _PIPES.get(endpoint.data) or Pipe(endpoint.data)
+
+
+def check_one_pipe(op: PtoOp, pipe: Pipe) -> None:
     if pipe is Pipe.ALL:
         raise op.error(f"expects one pipe, got {pipe}")

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
-from ptopy.dialects.builtin import Module
+from xdsl.dialects.builtin import ModuleOp
+
 from ptopy.dialects.pto.fifo import C2V, V2C, PipeInit
 from ptopy.dialects.pto.reservations import reservation_behind
 from ptopy.dialects.pto.sections import running_core
-from ptopy.ir import parent_of
+from ptopy.dialects.utils.traversal import parent_of
 from ptopy.target import Core
 
 InitT = TypeVar("InitT", bound=PipeInit)
@@ -38,7 +39,7 @@ def group_ends(inits: Sequence[InitT]) -> list[list[InitT]]:
 
 
 def _keys_by_id(inits: Sequence[PipeInit]) -> dict[PipeInit, Hashable]:
-    keys: dict[PipeInit, Hashable] = {init: (parent_of(init, Module), *_id(init)) for init in inits}
+    keys: dict[PipeInit, Hashable] = {init: (parent_of(init, ModuleOp), *_id(init)) for init in inits}
     unpaired = [init for ends in _grouped(inits, keys.get) if not _has_both_cores(ends) for init in ends]
     for ends in _grouped(unpaired, _id):
         # Children may hold the halves of several kernels, which all number their FIFOs from 0.
@@ -57,11 +58,15 @@ def _grouped(inits: Sequence[PipeInit], key: Callable[[PipeInit], Hashable]) -> 
 
 
 def _id(init: PipeInit) -> tuple[int | None, int]:
-    return init.pipe_id, init.dir_mask
+    return init.pipe_id, init.dir_mask.value.data
 
 
 def _shape(init: PipeInit) -> Hashable:
-    return init.slot_size, init.depth, bool(init.nosplit) or any(op.split == 0 for op in init.transfers())
+    return (
+        init.slot_size.value.data,
+        init.depth,
+        bool(init.nosplit) or any(op.split.value.data == 0 for op in init.transfers()),
+    )
 
 
 def _has_both_cores(ends: Sequence[PipeInit]) -> bool:

@@ -5,35 +5,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import DenseArrayBase
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition, traits_def
 
-from ptopy.dialects.constraints import I32, INTEGER
-from ptopy.dialects.pto.base import PIPE_HANDLE, TENSOR_VIEW, PtoOp
-from ptopy.dialects.pto.fifo import (
-    BOTH,
-    C2V,
-    ENTRY,
-    GM_BUFFER,
-    POPPED_INTO,
-    V2C,
-    PipeInit,
-    Transfer,
-)
+from ptopy.dialects.pto.base import PIPE_HANDLE, TENSOR_VIEW, PipeEffects, PtoOp
+from ptopy.dialects.pto.fifo import BOTH, C2V, ENTRY, GM_BUFFER, POPPED_INTO, V2C, PipeInit, Transfer
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.ir import (
-    INT32,
-    Kind,
-    Operand,
-    OptionalOperand,
-    OptionalProp,
-    Phase,
-    Prop,
-    Result,
-    defining_op,
-    users,
+from ptopy.dialects.utils.constraints import I32, INTEGER
+from ptopy.dialects.utils.fields import (
+    SEGMENTED,
+    operand_def,
+    opt_operand_def,
+    opt_prop_def,
+    prop_def,
+    result_def,
 )
+from ptopy.dialects.utils.properties import INT32, INT64_ARRAY, unwrap
+from ptopy.dialects.utils.traits import Removable
+from ptopy.dialects.utils.traversal import defining_op, users
 from ptopy.target import CROSS_CORE_IDS, Arch, Core, Pipe, Space
 
 _PUSH_PIPES = {C2V: Pipe.FIX, V2C: Pipe.MTE3}
@@ -55,32 +45,36 @@ class Slots:
 class InternalInit(PipeInit):
     """For `dir_mask` 3, `local_addr` is the C2V buffer and `peer_local_addr` the V2C one."""
 
-    slot_num = Prop(INT32)
-    flag_base = OptionalProp(INT32)
-    frontend_id = OptionalProp(INT32, key="__pto.frontend_id")
+    slot_num = prop_def(INT32)
+    flag_base = opt_prop_def(INT32)
+    frontend_id = opt_prop_def(INT32, prop_name="__pto.frontend_id")
 
     @property
     def pipe_id(self) -> int | None:
-        return self.frontend_id
+        return unwrap(self.frontend_id)
 
     @property
     def depth(self) -> int:
-        return self.slot_num
+        return self.slot_num.value.data
 
     @property
     def flag_count(self) -> int:
         """A ready flag and a free flag for each direction."""
-        return 4 if self.dir_mask == BOTH else 2
+        return 4 if self.dir_mask.value.data == BOTH else 2
 
     def consumer_buffer(self, direction: int) -> SSAValue | None:
-        if not self.dir_mask & direction:
+        if not self.dir_mask.value.data & direction:
             return None
-        second = self.dir_mask == BOTH and direction == V2C
+        second = self.dir_mask.value.data == BOTH and direction == V2C
         return getattr(self, "peer_local_addr" if second else "local_addr")  # type: ignore[no-any-return]
 
     def slots(self, direction: int) -> Slots | None:
         base = self.consumer_buffer(direction)
-        return None if base is None else Slots(POPPED_INTO[direction], base, self.slot_size, self.local_depth)
+        return (
+            None
+            if base is None
+            else Slots(POPPED_INTO[direction], base, self.slot_size.value.data, self.local_depth)
+        )
 
     def transfers(self) -> list[InternalTransfer]:
         return [op for op in users(self.results[0]) if isinstance(op, InternalTransfer)]
@@ -88,47 +82,51 @@ class InternalInit(PipeInit):
     def uses_one_subblock(self, arch: Arch) -> bool:
         return arch.is_a5 and bool(self.nosplit)
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        buffers = len(self.inputs) - (self.gm_ring is not None)
-        needed = 2 if self.dir_mask == BOTH else 1
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        buffers = len(self.operands) - (self.gm_ring is not None)
+        needed = 2 if self.dir_mask.value.data == BOTH else 1
         if buffers and (buffers != needed or getattr(self, "local_addr") is None):  # noqa: B009
             raise self.error(
-                f"expects one consumer buffer for each direction of dir_mask = {self.dir_mask}, got {buffers}"
+                "expects one consumer buffer for each direction of dir_mask "
+                f"= {self.dir_mask.value.data}, got {buffers}"
             )
-        if not 0 <= (self.flag_base or 0) <= CROSS_CORE_IDS - self.flag_count:
+        if not 0 <= (unwrap(self.flag_base) or 0) <= CROSS_CORE_IDS - self.flag_count:
             raise self.error(
-                f"expects its {self.flag_count} flags from flag_base = {self.flag_base} "
+                f"expects its {self.flag_count} flags from flag_base = {unwrap(self.flag_base)} "
                 f"to fit within {CROSS_CORE_IDS} hardware flag ids"
             )
 
 
-class InitializeL2LPipe(InternalInit):
+@irdl_op_definition
+class InitializeL2LPipeOp(InternalInit):
     """A FIFO on A5 whose producer writes straight into the consumer's local slots."""
 
     name = "pto.initialize_l2l_pipe"
-    local_addr = Operand(I32)
-    peer_local_addr = OptionalOperand(I32)
-    handle = Result(PIPE_HANDLE)
+    local_addr = operand_def(I32)
+    peer_local_addr = opt_operand_def(I32)
+    handle = result_def(PIPE_HANDLE)
 
-    syntax = (
+    SYNTAX = (
         "props(dir_mask, slot_size, slot_num, flag_base, nosplit, acc_push_epilogue) "
         "($local_addr : type(local_addr)[?, $peer_local_addr : type(peer_local_addr)?])"
         "attr-dict -> type(handle)"
     )
 
 
-class InitializeL2G2LPipe(InternalInit):
+@irdl_op_definition
+class InitializeL2G2LPipeOp(InternalInit):
     """A FIFO whose entries pass through a ring in GM."""
 
     name = "pto.initialize_l2g2l_pipe"
-    gm_addr = Operand(GM_BUFFER)
-    local_addr = OptionalOperand(I32)
-    peer_local_addr = OptionalOperand(I32)
-    handle = Result(PIPE_HANDLE)
-    local_slot_num = OptionalProp(INT32)
+    gm_addr = operand_def(GM_BUFFER)
+    local_addr = opt_operand_def(I32)
+    peer_local_addr = opt_operand_def(I32)
+    handle = result_def(PIPE_HANDLE)
+    irdl_options = SEGMENTED
+    local_slot_num = opt_prop_def(INT32)
 
-    syntax = (
+    SYNTAX = (
         "props(dir_mask, slot_size, slot_num, local_slot_num, flag_base, nosplit, acc_push_epilogue) "
         "($gm_addr : type(gm_addr)[?, $local_addr : type(local_addr)?]"
         "[?, $peer_local_addr : type(peer_local_addr)?])attr-dict -> type(handle)"
@@ -140,10 +138,10 @@ class InitializeL2G2LPipe(InternalInit):
 
     @property
     def local_depth(self) -> int:
-        return self.slot_num if self.local_slot_num is None else self.local_slot_num
+        return self.slot_num.value.data if self.local_slot_num is None else self.local_slot_num.value.data
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         if self.local_addr is None and self.local_slot_num is not None:
             raise self.error("expects 'local_slot_num' only with a consumer buffer")
 
@@ -166,15 +164,15 @@ class InternalTransfer(Transfer):
 
     @property
     def direction(self) -> int:
-        mask, payload = self.init.dir_mask, self.payload
+        mask, payload = self.init.dir_mask.value.data, self.payload
         if mask != BOTH:
             return mask
         core = (None if payload is None else payload.type.space.core) or running_core(self)
-        return C2V if self.produces == (core is Core.CUBE) else V2C
+        return C2V if (core is Core.CUBE) == self.PRODUCES else V2C
 
     @property
     def payload(self) -> SSAValue[Any] | None:
-        first = self.inputs[0]
+        first = self.operands[0]
         return None if first is self.handle else first
 
     @property
@@ -183,25 +181,25 @@ class InternalTransfer(Transfer):
 
     def copies(self) -> bool:
         """Whether it moves a tile's bytes."""
-        return self.hands_over and self.is_on_tile and (self.produces or self.init.gm_ring is not None)
+        return self.HANDS_OVER and self.is_on_tile and (self.PRODUCES or self.init.gm_ring is not None)
 
     def pipe(self, arch: Arch) -> Pipe | None:
-        if self.produces:
+        if self.PRODUCES:
             return _PUSH_PIPES[self.direction]
         return _DIRECT_POP_PIPES[self.direction] if self.init.gm_ring is None else Pipe.MTE2
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         """As a pop or an allocation has them. On A2/A3 their wait holds every pipe."""
         pipe = self.pipe(arch)
         if pipe is None or self.payload is None or not (arch.is_a5 or self.copies()):
             return ()
-        return (Phase(pipe, writes=[self.payload], signal=not self.copies()),)
+        return (PipeEffects(pipe, writes=[self.payload], signal=not self.copies()),)
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         core, around = self.core(arch), running_core(self)
         if around is not core:
             raise self.error(f"must be inside a {core} kernel function or section")
-        super().check_context(arch)
+        super().verify_context(arch)
 
 
 _HAND_OVER = (
@@ -210,47 +208,52 @@ _HAND_OVER = (
 )
 
 
-class TAlloc(InternalTransfer):
+@irdl_op_definition
+class TAllocOp(InternalTransfer):
     """Wait for a free slot in GM, and point `entry` at it."""
 
     name = "pto.talloc"
-    entry = Operand(TENSOR_VIEW)
-    pipe_handle = Operand(PIPE_HANDLE)
+    entry = operand_def(TENSOR_VIEW)
+    pipe_handle = operand_def(PIPE_HANDLE)
 
-    syntax = "($entry, $pipe_handle : type(entry, pipe_handle)) props(split)attr-dict"
-    produces = True
+    SYNTAX = "($entry, $pipe_handle : type(entry, pipe_handle)) props(split)attr-dict"
+    PRODUCES = True
 
     def rebound(self) -> SSAValue:
         return self.entry
 
 
-class TPush(InternalTransfer):
+@irdl_op_definition
+class TPushOp(InternalTransfer):
     """Copy a tile into the next slot and announce it, or announce a GM slot that is already written."""
 
     name = "pto.tpush"
-    tile = Operand(ENTRY)
-    pipe_handle = Operand(PIPE_HANDLE)
-    aiv_subblockid = OptionalOperand(INTEGER)
+    tile = operand_def(ENTRY)
+    pipe_handle = operand_def(PIPE_HANDLE)
+    aiv_subblockid = opt_operand_def(INTEGER)
 
-    syntax = _HAND_OVER
-    produces = hands_over = True
+    SYNTAX = _HAND_OVER
+    PRODUCES = HANDS_OVER = True
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         epilogue = self.init.acc_push_epilogue
         scales = () if epilogue is None else epilogue.tiles_read_by(self)
-        return (Phase(_PUSH_PIPES[self.direction], reads=[self.tile, *scales], signal=not self.copies()),)
+        return (
+            PipeEffects(_PUSH_PIPES[self.direction], reads=[self.tile, *scales], signal=not self.copies()),
+        )
 
 
-class TPop(InternalTransfer):
+@irdl_op_definition
+class TPopOp(InternalTransfer):
     """Wait for the next entry and bind `tile` to it. From a GM ring, a tile is also loaded."""
 
     name = "pto.tpop"
-    tile = Operand(ENTRY)
-    pipe_handle = Operand(PIPE_HANDLE)
-    aiv_subblockid = OptionalOperand(INTEGER)
+    tile = operand_def(ENTRY)
+    pipe_handle = operand_def(PIPE_HANDLE)
+    aiv_subblockid = opt_operand_def(INTEGER)
 
-    syntax = _HAND_OVER
-    produces, hands_over = False, True
+    SYNTAX = _HAND_OVER
+    PRODUCES, HANDS_OVER = False, True
 
     def rebound(self) -> SSAValue:
         return self.tile
@@ -260,36 +263,38 @@ class TPop(InternalTransfer):
         return self.init.slots(self.direction) if self.is_on_tile else None
 
 
-class TFree(InternalTransfer):
+@irdl_op_definition
+class TFreeOp(InternalTransfer):
     """Give the oldest popped slot back. For a tile from a GM ring, the pop has already done so."""
 
     name = "pto.tfree"
-    entry = OptionalOperand(ENTRY)
-    pipe_handle = Operand(PIPE_HANDLE)
+    entry = opt_operand_def(ENTRY)
+    pipe_handle = operand_def(PIPE_HANDLE)
 
-    syntax = "($(entry, pipe_handle) : type(entry, pipe_handle)) props(split)attr-dict"
-    produces = False
+    SYNTAX = "($(entry, pipe_handle) : type(entry, pipe_handle)) props(split)attr-dict"
+    PRODUCES = False
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         """The producer may then overwrite the slot, which any of the pops may have taken."""
         pipe, direction = self.pipe(arch), self.direction
         if pipe is None or (pipe is Pipe.MTE2 and self.init.slots(direction) and not self._is_on_view()):
             return ()
-        pops = (op for op in self.init.transfers() if isinstance(op, TPop))
+        pops = (op for op in self.init.transfers() if isinstance(op, TPopOp))
         borrowed = [op.tile for op in pops if not op.copies() and op.direction == direction]
-        return (Phase(pipe, writes=borrowed, signal=True),) if borrowed else ()
+        return (PipeEffects(pipe, writes=borrowed, signal=True),) if borrowed else ()
 
 
-class DeclareGlobal(PtoOp):
+@irdl_op_definition
+class DeclareGlobalOp(PtoOp):
     """A view of GM with no address yet, for `talloc` or `tpop` to bind. It has the strides of their ring."""
 
     name = "pto.declare_global"
-    entry = Result(TENSOR_VIEW)
-    strides = OptionalProp(Kind[Any]("an array of i64", DenseArrayBase), key="__pto.globaltensor_strides")
+    entry = result_def(TENSOR_VIEW)
+    strides = opt_prop_def(INT64_ARRAY, prop_name="__pto.globaltensor_strides")
 
-    syntax = "attr-dict -> type(entry)"
-    removable = True
+    SYNTAX = "attr-dict -> type(entry)"
+    traits = traits_def(Removable())
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         if self.strides is not None and len(self.strides) != len(self.entry.type.shape):
             raise self.error(f"expects one stride for each axis of {self.entry.type}")

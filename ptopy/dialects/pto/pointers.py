@@ -3,82 +3,90 @@
 from __future__ import annotations
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition, traits_def
+from xdsl.traits import Pure
 
-from ptopy.dialects.constraints import INDEX, SCALAR
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
-from ptopy.ir import READ, WRITE, Operand, Result
+from ptopy.dialects.utils.constraints import INDEX, SCALAR
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, result_def
+from ptopy.dialects.utils.traits import Removable
 from ptopy.target import Arch, Core, Pipe, Space
 
 
-class AddPtr(PtoOp):
+@irdl_op_definition
+class AddPtrOp(PtoOp):
     """A pointer moved by a number of elements."""
 
     name = "pto.addptr"
-    ptr = Operand(PTR)
-    offset = Operand(INDEX)
-    result = Result(PTR, same_as="ptr")
+    ptr = operand_def(PTR)
+    offset = operand_def(INDEX)
+    result = result_def(PTR, same_as="ptr")
 
-    syntax = " $ptr, $offset attr-dict : bare_type(ptr) -> bare_type(result)"
-    pure = True
+    SYNTAX = " $ptr, $offset attr-dict : bare_type(ptr) -> bare_type(result)"
+    traits = traits_def(Pure())
 
-    def aliased(self) -> SSAValue:
+    def view_source(self) -> SSAValue:
         return self.ptr
 
 
 class ScalarAccess(PtoOp):
     """One element, read or written by the scalar unit."""
 
-    ptr = Operand(PTR)
-    offset = Operand(INDEX)
+    ptr = operand_def(PTR)
+    offset = operand_def(INDEX)
 
-    runs_on = Pipe.S
-    settles_core = False
-    rules = [same_dtype("ptr value")]
+    RUNS_ON = Pipe.S
+    SETTLES_CORE = False
+    RULES = [same_dtype("ptr value")]
 
     def core(self, arch: Arch) -> Core | None:
         return self.ptr.type.space.core
 
 
 class ScalarLoad(ScalarAccess):
-    ptr = Operand(PTR, READ)
-    offset = Operand(INDEX)
-    value = Result(SCALAR)
+    ptr = operand_def(PTR, READ)
+    offset = operand_def(INDEX)
+    value = result_def(SCALAR)
 
-    syntax = " $ptr[$offset] attr-dict : bare_type(ptr) -> type(value)"
-    removable = True
+    SYNTAX = " $ptr[$offset] attr-dict : bare_type(ptr) -> type(value)"
+    traits = traits_def(Removable())
 
 
-class LoadScalar(ScalarLoad):
+@irdl_op_definition
+class LoadScalarOp(ScalarLoad):
     """ptr[offset]"""
 
     name = "pto.load_scalar"
 
 
 class ScalarStore(ScalarAccess):
-    ptr = Operand(PTR, WRITE)
-    offset = Operand(INDEX)
-    value = Operand(SCALAR)
+    ptr = operand_def(PTR, WRITE)
+    offset = operand_def(INDEX)
+    value = operand_def(SCALAR)
 
-    syntax = " $value, $ptr[$offset] attr-dict : bare_type(ptr), type(value)"
+    SYNTAX = " $value, $ptr[$offset] attr-dict : bare_type(ptr), type(value)"
 
     def dirties_cache(self) -> bool:
         return self.ptr.type.space is Space.GM
 
 
-class StoreScalar(ScalarStore):
+@irdl_op_definition
+class StoreScalarOp(ScalarStore):
     """ptr[offset] = value"""
 
     name = "pto.store_scalar"
 
 
-class Load(ScalarLoad):
+@irdl_op_definition
+class LoadOp(ScalarLoad):
     """`load_scalar` under the name that PTOAS 0.64 gave it."""
 
     name = "pto.load"
 
 
-class Store(ScalarStore):
+@irdl_op_definition
+class StoreOp(ScalarStore):
     """`store_scalar` under the name that PTOAS 0.64 gave it."""
 
     name = "pto.store"

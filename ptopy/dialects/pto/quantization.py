@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ptopy.dialects.pto.base import TILE, Rule, TileOp
+from xdsl.irdl import irdl_op_definition
+
+from ptopy.dialects.pto.base import TILE, PipeEffects, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.layout_rules import layouts
 from ptopy.dialects.pto.rules import (
@@ -20,7 +22,7 @@ from ptopy.dialects.pto.rules import (
 )
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase, Prop
+from ptopy.dialects.utils.fields import READ, SEGMENTED, WRITE, operand_def, opt_operand_def, prop_def
 from ptopy.target import Arch, Pipe, Space
 
 QUANT_TYPE = Enum[str]("quant_type")
@@ -41,35 +43,39 @@ def _value_per_row(names: str, *, alone: bool) -> Rule:
     return rule
 
 
-def _offset_if_asymmetric(op: TQuant, arch: Arch) -> None:
-    if op.quant_type not in ("INT8_SYM", "INT8_ASYM"):
+def _offset_if_asymmetric(op: TQuantOp, arch: Arch) -> None:
+    if op.quant_type.data not in ("INT8_SYM", "INT8_ASYM"):
         raise op.error(
-            f"expects quant_type to be INT8_SYM or INT8_ASYM, got {op.quant_type}", "use pto.tquant.mx"
+            f"expects quant_type to be INT8_SYM or INT8_ASYM, got {op.quant_type.data}", "use pto.tquant.mx"
         )
-    if (op.quant_type == "INT8_ASYM") != (op.offset is not None):
-        raise op.error(f"expects {'an' if op.offset is None else 'no'} offset operand for {op.quant_type}")
+    if (op.quant_type.data == "INT8_ASYM") != (op.offset is not None):
+        raise op.error(
+            f"expects {'an' if op.offset is None else 'no'} offset operand for {op.quant_type.data}"
+        )
 
 
-def _scratch_like_source(op: TQuant, arch: Arch) -> None:
+def _scratch_like_source(op: TQuantOp, arch: Arch) -> None:
     if op.tmp is not None and op.tmp.type.shape != op.src.type.shape:
         shapes = f"{shape_text(op.src.type.shape)}, got {shape_text(op.tmp.type.shape)}"
         raise op.error(f"expects tmp to have the shape of src on {arch}, {shapes}")
 
 
-class TQuant(TileOp):
+@irdl_op_definition
+class TQuantOp(TileOp):
     """dst = saturate(round(src * fp + offset)) in 8 bits; on A2/A3 it overwrites src"""
 
     name = "pto.tquant"
-    src = Operand(TILE, READ)
-    fp = Operand(TILE, READ)
-    offset = OptionalOperand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
-    quant_type = Prop(QUANT_TYPE)
+    src = operand_def(TILE, READ)
+    fp = operand_def(TILE, READ)
+    offset = opt_operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
+    irdl_options = SEGMENTED
+    quant_type = prop_def(QUANT_TYPE)
 
-    outs = "dst tmp"
-    in_place = False
-    rules = [
+    OUTS = "dst tmp"
+    IN_PLACE = False
+    RULES = [
         _offset_if_asymmetric,
         in_space("src fp offset tmp dst", Space.VEC),
         dtypes("src fp offset", "f32"),
@@ -86,24 +92,25 @@ class TQuant(TileOp):
     def scratch_need(self, arch: Arch) -> TileType | None:
         return None if arch.is_a5 else self.src.type
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
-        phases = super().phases(arch)
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
+        phases = super().pipe_effects(arch)
         if not arch.is_a5:
             phases[0].writes = [*phases[0].writes, self.src]
         return phases
 
 
-class TDequant(TileOp):
+@irdl_op_definition
+class TDequantOp(TileOp):
     """dst = (src - offset) * scale, with a scale and an offset for each row"""
 
     name = "pto.tdequant"
-    src = Operand(TILE, READ)
-    scale = Operand(TILE, READ)
-    offset = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    scale = operand_def(TILE, READ)
+    offset = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    in_place = False
-    rules = [
+    IN_PLACE = False
+    RULES = [
         in_space("src scale offset dst", Space.VEC),
         dtypes("src", "i8 i16"),
         dtypes("scale offset dst", "f32"),

@@ -7,14 +7,16 @@ from itertools import combinations
 from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.pto.base import TILE, TileOp
+from ptopy.dialects.pto.base import TILE, PipeEffects, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.mx import GROUP, dense_rows, holds_bytes, round_up, static_shapes
 from ptopy.dialects.pto.quantization import QUANT_TYPE
 from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, same_dtype
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import BOOL, READ, WRITE, Operand, OptionalOperand, OptionalProp, Phase, Prop
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
+from ptopy.dialects.utils.properties import BOOL
 from ptopy.target import Arch, Space
 
 _REGISTER_BYTES = 256
@@ -26,16 +28,22 @@ _FORMATS = {
 }
 
 
-def _options(op: TQuantMx, arch: Arch) -> None:
-    if op.quant_type not in _FORMATS:
-        raise op.error(f"expects quant_type to be MXFP8 or MXFP4_E2M1, got {op.quant_type}", "use pto.tquant")
-    for rule in _FORMATS[op.quant_type]:
+def _options(op: TQuantMxOp, arch: Arch) -> None:
+    if op.quant_type.data not in _FORMATS:
+        raise op.error(
+            f"expects quant_type to be MXFP8 or MXFP4_E2M1, got {op.quant_type.data}", "use pto.tquant"
+        )
+    for rule in _FORMATS[op.quant_type.data]:
         rule(op, arch)
     if op.interleave and op.axis != 0:
         raise op.error("expects interleave only with grpAxis axis0")
     if (op.exp_zz is None) != (op.store_mode is None):
         raise op.error("expects exp_zz and storeMode together or not at all")
-    if op.exp_zz is not None and (op.axis, op.quant_type, op.quant_scale_alg) != (1, "MXFP8", "ocp"):
+    if op.exp_zz is not None and (op.axis, op.quant_type.data, op.quant_scale_alg.data) != (
+        1,
+        "MXFP8",
+        "ocp",
+    ):
         raise op.error(
             "expects exp_zz only with grpAxis axis1, MXFP8 and the ocp scale",
             "pack exp with pto.tmov instead",
@@ -55,7 +63,7 @@ def _pitch(op: Any, name: str, cols: int) -> None:
         )
 
 
-def _unsupported(op: TQuantMx, what: str) -> Exception:
+def _unsupported(op: TQuantMxOp, what: str) -> Exception:
     return op.error(f"does not support {what}: the library would write outside its results")
 
 
@@ -67,7 +75,7 @@ def _shapes(op: Any, arch: Arch) -> None:
         raise op.error(
             f"expects the valid {what} of src to be a positive multiple of {unit}, got {rows}x{cols}"
         )
-    pack = 1 if op.quant_type == "MXFP8" else 2
+    pack = 1 if op.quant_type.data == "MXFP8" else 2
     _valid_shape(op, "dst", (rows, -(-cols // pack)))
     if source.cols % pack:
         raise op.error(f"expects src to have an even number of columns for MXFP4, got {source.cols}")
@@ -84,7 +92,7 @@ def _down_columns(op: Any, rows: int, cols: int) -> None:
     for name in ("max", "scaling") if op.interleave else ("max", "scaling", "exp"):
         _valid_shape(op, name, (rows // GROUP, cols))
         _pitch(op, name, source.cols)
-    if op.quant_type != "MXFP8" and source.dtype == "f16" and source.cols % 64:
+    if op.quant_type.data != "MXFP8" and source.dtype == "f16" and source.cols % 64:
         raise _unsupported(op, "MXFP4 from f16 along axis0 unless src has a multiple of 64 columns")
     if not op.interleave:
         return
@@ -117,33 +125,34 @@ def _along_rows(op: Any, rows: int, cols: int) -> None:
     _valid_shape(op, "exp", flat)
     if source.cols != cols:
         raise op.error(f"expects every column of src to be valid for a flat exp, got {cols} of {source.cols}")
-    if source.dtype != "f32" and op.quant_scale_alg == "nv":
+    if source.dtype != "f32" and op.quant_scale_alg.data == "nv":
         raise _unsupported(op, f"a flat exp with the nv scale from {source.dtype}")
     whole = source.rows * cols
     unrolled = source.dtype == "f32" and whole > 1024 and whole % 256 == 0 and rows * cols % 256 == 0
     holds_bytes(op, "scaling", round_up(groups * (1 + unrolled) * source.element_size, _REGISTER_BYTES))
 
 
-class TQuantMx(TileOp):
+@irdl_op_definition
+class TQuantMxOp(TileOp):
     """Quantize groups of 32 to MXFP8 or MXFP4, with each group's exponent, largest magnitude and scale."""
 
     name = "pto.tquant.mx"
-    src = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    exp = Operand(TILE, WRITE)
-    max = Operand(TILE, WRITE)
-    scaling = Operand(TILE, WRITE)
-    exp_zz = OptionalOperand(TILE, WRITE)
-    quant_type = Prop(QUANT_TYPE)
-    quant_scale_alg = Prop(Enum[str]("quant_scale_alg"), "ocp", key="quantScaleAlg")
-    store_mode = OptionalProp(Enum[str]("vec_store_mode"), key="storeMode")
-    grp_axis = Prop(Enum[str]("mx_group_axis"), "axis1", key="grpAxis")
-    interleave = Prop(BOOL, False)
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    exp = operand_def(TILE, WRITE)
+    max = operand_def(TILE, WRITE)
+    scaling = operand_def(TILE, WRITE)
+    exp_zz = opt_operand_def(TILE, WRITE)
+    quant_type = prop_def(QUANT_TYPE)
+    quant_scale_alg = prop_def(Enum[str]("quant_scale_alg"), "ocp", prop_name="quantScaleAlg")
+    store_mode = opt_prop_def(Enum[str]("vec_store_mode"), prop_name="storeMode")
+    grp_axis = prop_def(Enum[str]("mx_group_axis"), "axis1", prop_name="grpAxis")
+    interleave = prop_def(BOOL, False)
 
-    outs = "dst exp max scaling exp_zz"
-    prints_defaults = True
-    in_place = False
-    rules = [
+    OUTS = "dst exp max scaling exp_zz"
+    PRINTS_DEFAULTS = True
+    IN_PLACE = False
+    RULES = [
         a5_only,
         in_space(_TILES, Space.VEC),
         _options,
@@ -155,21 +164,21 @@ class TQuantMx(TileOp):
 
     @property
     def axis(self) -> int:
-        return int(self.grp_axis == "axis1")
+        return int(self.grp_axis.data == "axis1")
 
     @property
     def zeroes_padding(self) -> bool:
         source = self.src.type
         return source.element_size == 2 and source.valid_cols != source.cols
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
-        phases = super().phases(arch)
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
+        phases = super().pipe_effects(arch)
         if self.zeroes_padding:
-            phases[0].writes = self.inputs
+            phases[0].writes = self.operands
         return phases
 
     def refuses_overlap(self) -> bool:
         return True
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
-        return list(combinations(self.inputs, 2))
+        return list(combinations(self.operands, 2))

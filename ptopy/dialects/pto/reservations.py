@@ -2,42 +2,47 @@
 
 from __future__ import annotations
 
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.constraints import I32
-from ptopy.dialects.func import Func
-from ptopy.dialects.functions import ops_of, owner
+from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import SPACE
 from ptopy.dialects.pto.peers import find_peer
-from ptopy.ir import BOOL, INT32, STRING, SYMBOL, OptionalProp, Prop, Result, defining_op
+from ptopy.dialects.utils.constraints import I32
+from ptopy.dialects.utils.fields import opt_prop_def, prop_def, result_def
+from ptopy.dialects.utils.locations import place_of
+from ptopy.dialects.utils.properties import BOOL, INT32, STRING, SYMBOL, unwrap
+from ptopy.dialects.utils.traversal import defining_op, ops_of
 from ptopy.target import Arch, Space
 
 RESERVATION_ALIGNMENT = 256
 
 
-class ReserveBuffer(PtoOp):
+@irdl_op_definition
+class ReserveBufferOp(PtoOp):
     """Set aside `size` bytes for the whole function. The planner gives an automatic one its `base`."""
 
     name = "pto.reserve_buffer"
-    addr = Result(I32)
-    buffer_name = Prop(STRING, key="name")
-    size = Prop(INT32)
-    space = Prop(SPACE, key="location")
-    auto_alloc = Prop(BOOL, key="autoAlloc")
-    base = OptionalProp(INT32)
+    addr = result_def(I32)
+    buffer_name = prop_def(STRING, prop_name="name")
+    size = prop_def(INT32)
+    space = prop_def(SPACE, prop_name="location")
+    auto_alloc = prop_def(BOOL, prop_name="autoAlloc")
+    base = opt_prop_def(INT32)
 
-    syntax = (
+    SYNTAX = (
         "{name = $buffer_name, size = $size, location = $space, auto = $auto_alloc[?, base = $base?]}"
         "attr-dict -> type(addr)"
     )
 
-    def check(self, arch: Arch) -> None:
-        if self.size <= 0:
-            raise self.error(f"expects 'size' to be greater than 0, got {self.size}")
-        if self.space not in (Space.VEC, Space.MAT):
-            raise self.error(f"expects 'location' to be vec or mat, got {self.space}")
-        base, capacity = self.base, arch.memories[self.space].capacity
+    def verify_op(self, arch: Arch) -> None:
+        if self.size.value.data <= 0:
+            raise self.error(f"expects 'size' to be greater than 0, got {self.size.value.data}")
+        if self.space.data not in (Space.VEC, Space.MAT):
+            raise self.error(f"expects 'location' to be vec or mat, got {self.space.data}")
+        base, capacity = unwrap(self.base), arch.memories[self.space.data].capacity
         if base is None:
             if not self.auto_alloc:
                 raise self.error("expects 'base' when 'auto' is false")
@@ -45,55 +50,62 @@ class ReserveBuffer(PtoOp):
             raise self.error(
                 f"expects 'base' to be aligned to {RESERVATION_ALIGNMENT} bytes and not negative, got {base}"
             )
-        elif base + self.size > capacity:
-            raise self.error(f"ends at byte {base + self.size}, but {self.space} holds {capacity} on {arch}")
+        elif base + self.size.value.data > capacity:
+            raise self.error(
+                f"ends at byte {base + self.size.value.data}, "
+                f"but {self.space.data} holds {capacity} on {arch}"
+            )
 
-    def check_context(self, arch: Arch) -> None:
-        first = _reservation_in(owner(self), self.buffer_name)
+    def verify_context(self, arch: Arch) -> None:
+        first = _reservation_in(owner(self), self.buffer_name.data)
         if first is not None and first is not self:
             problem = self.error(
-                f"expects 'name' to be unique in the function, got '{self.buffer_name}' again"
+                f"expects 'name' to be unique in the function, got '{self.buffer_name.data}' again"
             )
-            raise problem.note("the first is here", first.where)
+            raise problem.note("the first is here", place_of(first))
 
 
-def _reservation_in(function: Func, name: str) -> ReserveBuffer | None:
-    return next((op for op in ops_of(function, ReserveBuffer) if op.buffer_name == name), None)
+def _reservation_in(function: FuncOp, name: str) -> ReserveBufferOp | None:
+    return next((op for op in ops_of(function, ReserveBufferOp) if op.buffer_name.data == name), None)
 
 
-class ImportReservedBuffer(PtoOp):
+@irdl_op_definition
+class ImportReservedBufferOp(PtoOp):
     """The address of a buffer that the function `peer_func` reserves."""
 
     name = "pto.import_reserved_buffer"
-    addr = Result(I32)
-    buffer_name = Prop(STRING, key="name")
-    peer_func = Prop(SYMBOL)
+    addr = result_def(I32)
+    buffer_name = prop_def(STRING, prop_name="name")
+    peer_func = prop_def(SYMBOL)
 
-    syntax = "props(buffer_name, peer_func)attr-dict -> type(addr)"
+    SYNTAX = "props(buffer_name, peer_func)attr-dict -> type(addr)"
 
-    def reservation(self) -> ReserveBuffer:
-        peer = find_peer(self, self.peer_func)
-        found = _reservation_in(peer, self.buffer_name)
+    def reservation(self) -> ReserveBufferOp:
+        peer = find_peer(self, self.peer_func.root_reference.data)
+        found = _reservation_in(peer, self.buffer_name.data)
         if found is None:
             problem = self.error(
-                f"expects matching peer reserve_buffer, but @{peer.symbol} reserves no '{self.buffer_name}'"
+                f"expects matching peer reserve_buffer, but @{peer.sym_name.data} "
+                f"reserves no '{self.buffer_name.data}'"
             )
-            raise problem.note("the peer is here", peer.where)
+            raise problem.note("the peer is here", place_of(peer))
         return found
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         self.reservation()
-        key = (self.buffer_name, self.peer_func)
-        imports = ops_of(owner(self), ImportReservedBuffer)
-        first = next(op for op in imports if (op.buffer_name, op.peer_func) == key)
+        key = (self.buffer_name.data, self.peer_func.root_reference.data)
+        imports = ops_of(owner(self), ImportReservedBufferOp)
+        first = next(op for op in imports if (op.buffer_name.data, op.peer_func.root_reference.data) == key)
         if first is not self:
-            problem = self.error(f"imports '{self.buffer_name}' from @{self.peer_func} a second time")
-            raise problem.note("the first is here", first.where)
+            problem = self.error(
+                f"imports '{self.buffer_name.data}' from @{self.peer_func.root_reference.data} a second time"
+            )
+            raise problem.note("the first is here", place_of(first))
 
 
-def reservation_behind(address: SSAValue | None) -> ReserveBuffer | None:
+def reservation_behind(address: SSAValue | None) -> ReserveBufferOp | None:
     """The reservation whose address this is, in this function or in a peer."""
     source = None if address is None else defining_op(address)
-    if isinstance(source, ImportReservedBuffer):
+    if isinstance(source, ImportReservedBufferOp):
         return source.reservation()
-    return source if isinstance(source, ReserveBuffer) else None
+    return source if isinstance(source, ReserveBufferOp) else None

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from ptopy.diagnostics import either
-from ptopy.dialects.pto.base import Rule
+from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import Op, text_of
+from ptopy.dialects.utils.attributes import text_of
 from ptopy.target import Arch, Space
 
 
-def types_of(op: Op, names: str) -> Iterator[tuple[str, Any]]:
+def types_of(op: PtoOp, names: str) -> Iterator[tuple[str, Any]]:
     """The name and type of each value of these fields."""
     for name in names.split():
-        for value in getattr(type(op), name).values(op):
+        for value in op.fields.by_name[name].values(op):
             yield name, value.type
 
 
@@ -26,7 +26,7 @@ def element_name(type_: Any) -> str:
 
 
 def in_space(names: str, *spaces: Space) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         for name, type_ in types_of(op, names):
             if type_.space not in spaces:
                 raise op.error(f"expects {name} to be in {either(spaces)}, got {type_.space}")
@@ -37,7 +37,7 @@ def in_space(names: str, *spaces: Space) -> Rule:
 def dtypes(names: str, allowed: str, *, a5: str = "") -> Rule:
     """`a5` are further types that only A5 has. `iN` also stands for `siN`."""
 
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         choices = f"{allowed} {a5 if arch.is_a5 else ''}".split()
         for name, type_ in types_of(op, names):
             found = element_name(type_)
@@ -50,7 +50,7 @@ def dtypes(names: str, allowed: str, *, a5: str = "") -> Rule:
 
 
 def same_dtype(names: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         (first, wanted), *others = ((name, element_name(type_)) for name, type_ in types_of(op, names))
         for name, found in others:
             if found != wanted:
@@ -67,7 +67,7 @@ def may_equal(a: int | None, b: int | None) -> bool:
 
 
 def same_valid_shape(names: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         (first, wanted), *others = ((name, type_.valid_shape) for name, type_ in types_of(op, names))
         for name, found in others:
             if not all(map(may_equal, wanted, found)):
@@ -85,7 +85,7 @@ def overrun(name: str, tile: TileType, rows: int | None, cols: int | None) -> st
 
 
 def row_major(names: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         for name, type_ in types_of(op, names):
             if type_.blayout != ROW_MAJOR:
                 raise op.error(f"expects {name} to be row_major, got {type_.blayout}")
@@ -101,7 +101,7 @@ def on_a3(rule: Rule) -> Rule:
     return lambda op, arch: None if arch.is_a5 else rule(op, arch)
 
 
-def a5_only(op: Op, arch: Arch) -> None:
+def a5_only(op: PtoOp, arch: Arch) -> None:
     if not arch.is_a5:
         raise op.error(f"needs A5, but the target is {arch}")
 
@@ -109,7 +109,7 @@ def a5_only(op: Op, arch: Arch) -> None:
 def known_elements(names: str) -> Rule:
     """For an op that takes any element type that the target has."""
 
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         for name, type_ in types_of(op, names):
             if type_.dtype.startswith(("f8", "!pto.")) and not arch.is_a5:
                 raise op.error(

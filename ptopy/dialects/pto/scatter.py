@@ -5,26 +5,29 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.pto.base import TILE, TileOp
+from ptopy.dialects.pto.base import TILE, PipeEffects, TileOp
 from ptopy.dialects.pto.gather import MASK_PATTERNS, SCALAR_ROUND_TRIP, WORDS, MaskableOp
 from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, on_a3, row_major, same_dtype
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.rules import covers, same_element_size
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase
-from ptopy.ir.format import Parsed
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
+from ptopy.dialects.utils.format import Parsed
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import Arch, Pipe, Space
 
 
-class TScatter(MaskableOp):
+@irdl_op_definition
+class TScatterOp(MaskableOp):
     """Zero `dst`, then `dst.flat[indexes[i, j]] = src[i, j]`; or spread `src` under a mask."""
 
     name = "pto.tscatter"
-    src = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    indexes = OptionalOperand(TILE, READ)
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    indexes = opt_operand_def(TILE, READ)
 
-    rules = [
+    RULES = [
         in_space("src dst indexes", Space.VEC),
         dtypes("src", f"i8 ui8 {WORDS} bf16", a5="i64 ui64"),
         same_dtype("src dst"),
@@ -35,17 +38,17 @@ class TScatter(MaskableOp):
         parsed.read("$indexes : type(src, indexes)) outs($dst : type(dst)) attr-dict")
 
     def unmasked_syntax(self) -> str:
-        return self.syntax
+        return self.syntax()
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         if (self.indexes is None) == (self.mask_pattern is None):
             raise self.error("expects exactly one of indexes and a maskPattern")
         self.check_axis()
-        super().check(arch)
+        super().verify_op(arch)
         if self.mask_pattern is None:
             self._check_indexes(arch)
         else:
-            self._check_spread(MASK_PATTERNS[self.mask_pattern][1], arch)
+            self._check_spread(MASK_PATTERNS[self.mask_pattern.data][1], arch)
 
     def _check_indexes(self, arch: Arch) -> None:
         dtypes("indexes", "i32 ui32" if self.src.type.element_size >= 4 else "i16 ui16")(self, arch)
@@ -56,41 +59,42 @@ class TScatter(MaskableOp):
         if self.axis is None:
             raise self.error('expects an axis, "row" or "col", with a maskPattern')
         row_major("src dst")(self, arch)
-        factors = (1, step) if self.axis == "row" else (step, 1)
+        factors = (1, step) if self.axis.data == "row" else (step, 1)
         wanted = [n and n * factor for n, factor in zip(self.src.type.valid_shape, factors, strict=True)]
         if not all(map(may_equal, wanted, found := self.dst.type.valid_shape)):
             raise self.error(
-                f"expects dst to have the valid shape {shape_text(wanted)} for {self.mask_pattern}, "
+                f"expects dst to have the valid shape {shape_text(wanted)} for {unwrap(self.mask_pattern)}, "
                 f"got {shape_text(found)}"
             )
 
     def covered(self) -> SSAValue | None:
-        return None if self.mask_pattern == "P1111" else self.dst
+        return None if unwrap(self.mask_pattern) == "P1111" else self.dst
 
     def _is_macro(self, arch: Arch) -> bool:
         """A2/A3 zeroes `dst` on the Vector pipe and then passes through the scalar unit."""
-        return not arch.is_a5 and self.mask_pattern != "P1111"
+        return not arch.is_a5 and unwrap(self.mask_pattern) != "P1111"
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
-        (work,) = super().phases(arch)
-        if not self._is_macro(arch) or self.axis == "col":
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
+        (work,) = super().pipe_effects(arch)
+        if not self._is_macro(arch) or unwrap(self.axis) == "col":
             return (work,)
-        return Phase(Pipe.V, (), work.writes), Phase(Pipe.S, work.reads, work.writes)
+        return PipeEffects(Pipe.V, (), work.writes), PipeEffects(Pipe.S, work.reads, work.writes)
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         return SCALAR_ROUND_TRIP if self._is_macro(arch) else ()
 
 
-class TGatherB(TileOp):
+@irdl_op_definition
+class TGatherBOp(TileOp):
     """Fill each 32-byte block of `dst` from the byte offset in `src` that `offsets` gives it."""
 
     name = "pto.tgatherb"
-    src = Operand(TILE, READ)
-    offsets = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    offsets = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    in_place, ignores_rows = False, True
-    rules = [
+    IN_PLACE, IGNORES_ROWS = False, True
+    RULES = [
         in_space("src offsets dst", Space.VEC),
         on_a3(row_major("dst")),
         dtypes("offsets", "i32 ui32"),

@@ -3,84 +3,77 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
-from xdsl.ir import Block, Region
+from xdsl.ir import Block, Operation, Region
+from xdsl.irdl import irdl_op_definition, region_def, traits_def
+from xdsl.printer import Printer
+from xdsl.traits import NoTerminator
 
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import KERNEL_KIND
-from ptopy.ir import Op, append, detach, erase, move_before, new_block, ops_in
-from ptopy.ir.format import Parsed, write
+from ptopy.dialects.utils.editing import detach, erase, move_before
+from ptopy.dialects.utils.field_checks import check_plain_body
+from ptopy.dialects.utils.format import Parsed, write
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.target import Arch, Core
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
 KIND_ATTRIBUTE = "pto.kernel_kind"
 
 
-def own_kind(op: Op) -> Core | None:
+def own_kind(op: Operation) -> Core | None:
     """The kind that this function or module itself declares."""
     declared = op.attributes.get(KIND_ATTRIBUTE)
     if declared is not None and not KERNEL_KIND.accepts(declared):
-        raise op.error(f"expects {KIND_ATTRIBUTE} to be #pto.kernel_kind<cube> or <vector>, got {declared}")
-    return None if declared is None else KERNEL_KIND.unwrap(declared)
+        raise op_error(
+            op, f"expects {KIND_ATTRIBUTE} to be #pto.kernel_kind<cube> or <vector>, got {declared}"
+        )
+    return KERNEL_KIND.keyword_in(declared)
 
 
-def set_kind(op: Op, kind: Core) -> None:
+def set_kind(op: Operation, kind: Core) -> None:
     op.attributes[KIND_ATTRIBUTE] = KERNEL_KIND.wrap(kind)
 
 
-def running_core(op: Op | None) -> Core | None:
+def running_core(op: Operation | None) -> Core | None:
     """The core that the nearest section, function or module at or around `op` names."""
     while op is not None:
-        if kind := op.kind if isinstance(op, Section) else own_kind(op):
+        if kind := op.KIND if isinstance(op, Section) else own_kind(op):
             return kind
-        op = op.enclosing
+        op = op.parent_op()
     return None
 
 
-def is_for_first_core(arch: Arch, ops: Sequence[Op]) -> bool:
+def is_for_first_core(arch: Arch, ops: Sequence[Operation]) -> bool:
     """Whether this Vector code has a FIFO for the first core alone, and does not see to that itself."""
     candidates = [op for op in ops if isinstance(op, PtoOp)] if arch.is_a5 else []
     has_such_fifo = any(op.uses_one_subblock(arch) for op in candidates)
-    return has_such_fifo and not any(op.asks_subblock for op in candidates)
+    return has_such_fifo and not any(op.ASKS_SUBBLOCK for op in candidates)
 
 
 def parse_body(parsed: Parsed) -> None:
     region = parsed.parser.parse_region(())
-    parsed.regions.append(region if region.blocks else Region(new_block()))
+    parsed.regions.append(region if region.blocks else Region(Block()))
     parsed.read("attr-dict")
 
 
-def print_body(printer: Printer, op: Op) -> None:
+def print_body(printer: Printer, op: Operation) -> None:
     printer.print_string(" ")
     printer.print_region(op.regions[0], print_empty_block=False)
     write(printer, op, "attr-dict")
 
 
-def check_plain_body(op: Op) -> None:
-    if len(op.regions[0].blocks) != 1 or op.regions[0].block.args:
-        raise op.error("expects one block with no arguments")
-
-
 class PlainRegion(PtoOp):
     """One block of ops. It has no results, so nothing defined in it is seen outside."""
 
-    region_count = 1
-    needs_terminator = False
+    body = region_def()
+    traits = traits_def(NoTerminator())
 
     @classmethod
-    def around(cls, ops: Sequence[Op] = ()) -> Self:
+    def around(cls, ops: Sequence[Operation] = ()) -> Self:
         """A new op, into which these ops are moved."""
-        block = new_block()
-        for op in ops:
-            append(block, detach(op))
-        return cls.make(regions=[Region(block)])
-
-    @property
-    def body(self) -> Block:
-        return self.regions[0].block
+        return cls(body=Region(Block(map(detach, ops))))
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -89,38 +82,40 @@ class PlainRegion(PtoOp):
     def print(self, printer: Printer) -> None:
         print_body(printer, self)
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         check_plain_body(self)
 
 
 class Section(PlainRegion):
     """Ops that run on one kind of core."""
 
-    kind: ClassVar[Core]
+    KIND: ClassVar[Core]
 
     def core(self, arch: Arch) -> Core:
-        return self.kind
+        return self.KIND
 
 
-class CubeSection(Section):
+@irdl_op_definition
+class SectionCubeOp(Section):
     """Ops that run on the Cube core."""
 
     name = "pto.section.cube"
-    kind = Core.CUBE
+    KIND = Core.CUBE
 
 
-class VectorSection(Section):
+@irdl_op_definition
+class SectionVectorOp(Section):
     """Ops that run on the Vector cores."""
 
     name = "pto.section.vector"
-    kind = Core.VECTOR
+    KIND = Core.VECTOR
 
 
-SECTIONS: dict[Core, type[Section]] = {Core.CUBE: CubeSection, Core.VECTOR: VectorSection}
+SECTIONS: dict[Core, type[Section]] = {Core.CUBE: SectionCubeOp, Core.VECTOR: SectionVectorOp}
 
 
 def dissolve(section: Section) -> None:
     """Put its ops in its place."""
-    for op in ops_in(section.body):
+    for op in ops_in(section.body.block):
         move_before(section, op)
     erase(section)

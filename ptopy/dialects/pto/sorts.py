@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
+from xdsl.printer import Printer
 
-from ptopy.dialects.constraints import INTEGER, MERGE_COUNTS
 from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.rules import dtypes, in_space, overrun, row_major, same_dtype, types_of
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.ir import (
-    BOOL,
+from ptopy.dialects.utils.constraints import INTEGER, MERGE_COUNTS
+from ptopy.dialects.utils.fields import (
     READ,
+    SEGMENTED,
     WRITE,
-    Operand,
-    Operands,
-    OptionalOperand,
-    Prop,
-    constant_of,
+    operand_def,
+    opt_operand_def,
+    prop_def,
+    var_operand_def,
 )
-from ptopy.ir.format import Parsed, write
+from ptopy.dialects.utils.format import Parsed, write
+from ptopy.dialects.utils.properties import BOOL
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Pipe, Space
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
 RUN = 32  # the values that tsort32 sorts together
 LISTS = 4  # the most that one merge takes
@@ -34,17 +34,18 @@ _BLOCK_MULTIPLE = 64
 _MOST_REPEATS = 255
 
 
-class TSort32(TileOp):
+@irdl_op_definition
+class TSort32Op(TileOp):
     """Pair each value with its index, and sort each run of 32 along a row."""
 
     name = "pto.tsort32"
-    src = Operand(TILE, READ)
-    idx = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    idx = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
 
-    in_place = False
-    rules = [
+    IN_PLACE = False
+    RULES = [
         in_space("src idx tmp dst", Space.VEC),
         dtypes("src", "f16 f32"),
         same_dtype("src dst"),
@@ -61,8 +62,8 @@ class TSort32(TileOp):
             return RUN  # it copies only the last run
         return min(-(-(valid or self.src.type.cols) // RUN), _MOST_REPEATS) * RUN
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         src, needed = self.src.type, self._padded_cols() * self.src.type.element_size
         if self.tmp is not None and src.valid_cols is not None and self.tmp.type.size < needed:
             raise self.error(
@@ -82,19 +83,21 @@ class TSort32(TileOp):
         return TileType.of(Space.VEC, self.src.type.dtype, 1, cols) if cols else None
 
 
-class TMrgSort(TileOp):
+@irdl_op_definition
+class TMrgSortOp(TileOp):
     """Merge sorted lists: every four blocks of one tile, or two to four whole tiles."""
 
     name = "pto.tmrgsort"
-    srcs = Operands(TILE, READ)
-    block_len = OptionalOperand(INTEGER)
-    dsts = Operands(TILE, WRITE)
-    tmp = OptionalOperand(TILE)
-    excuted = OptionalOperand(MERGE_COUNTS)  # PTOAS's spelling
-    exhausted = Prop(BOOL, False)
+    srcs = var_operand_def(TILE, READ)
+    block_len = opt_operand_def(INTEGER)
+    dsts = var_operand_def(TILE, WRITE)
+    tmp = opt_operand_def(TILE)
+    excuted = opt_operand_def(MERGE_COUNTS)  # PTOAS's spelling
+    irdl_options = SEGMENTED
+    exhausted = prop_def(BOOL, False)
 
-    in_place = False
-    rules = [
+    IN_PLACE = False
+    RULES = [
         in_space("srcs dsts tmp", Space.VEC),
         dtypes("srcs", "f16 f32"),
         same_dtype("srcs dsts tmp"),
@@ -134,7 +137,7 @@ class TMrgSort(TileOp):
             )
         write(printer, self, syntax)
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         count, no_extras = len(self.srcs), self.tmp is None and self.excuted is None
         by_blocks = count == 1 and self.block_len is not None and no_extras
         by_tiles = 2 <= count <= LISTS and self.block_len is None and self.excuted is not None
@@ -143,7 +146,7 @@ class TMrgSort(TileOp):
                 f"expects ins(src, blockLen) outs(dst), or ins(2 to {LISTS} sources, tmp) outs(dst, counts); "
                 f"got {count} sources and {len(self.dsts)} destinations"
             )
-        super().check(arch)
+        super().verify_op(arch)
         for name, type_ in types_of(self, "srcs dsts tmp"):
             if type_.rows != 1:
                 raise self.error(f"expects {name} to have one row, got {type_.rows}")
@@ -153,7 +156,7 @@ class TMrgSort(TileOp):
                 f"got {self.tmp.type.cols}"
             )
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         length, cols = constant_of(self.block_len), self.srcs[0].type.valid_cols
         if length is None:
             return

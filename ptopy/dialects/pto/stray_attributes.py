@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from difflib import get_close_matches
 
-from ptopy.dialects.pto.base import may_be_setting
+from ptopy.dialects.pto.base import PtoOp, may_be_setting
 from ptopy.dialects.pto.enums import EnumAttr
-from ptopy.ir import Op
 from ptopy.target import Arch
 
 
-def no_stray_setting(op: Op, arch: Arch) -> None:
+def no_stray_setting(op: PtoOp, arch: Arch) -> None:
     """Any attribute may annotate an op, so only an enum or a near miss is taken for a setting."""
-    own = {prop.key.lower(): prop.key for prop in op.prop_fields.values()}
+    own = {prop.key.lower(): prop.key for prop in op.fields.properties.values()}
     for key, attribute in op.attributes.items():
         if not may_be_setting(key):
             continue

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from xdsl.dialects.builtin import DenseArrayBase
-from xdsl.ir import Attribute, TypeAttribute
+from xdsl.ir import TypeAttribute
+from xdsl.irdl import irdl_op_definition, traits_def
+from xdsl.parser import AttrParser
 
 from ptopy.diagnostics import either
-from ptopy.dialects.constraints import ANY
 from ptopy.dialects.pto.arrays import DeclareOnStack
 from ptopy.dialects.pto.base import PtoOp
-from ptopy.ir import I64, Constraint, Interned, Kind, Operand, Prop, Result, same_type, text_of
+from ptopy.dialects.utils.attributes import Interned, text_of
+from ptopy.dialects.utils.constraints import ANY, Constraint
+from ptopy.dialects.utils.fields import operand_def, prop_def, result_def
+from ptopy.dialects.utils.properties import INT64_ARRAY
+from ptopy.dialects.utils.traits import Removable
 from ptopy.target import Arch
-
-if TYPE_CHECKING:
-    from xdsl.parser import AttrParser, Parser
-    from xdsl.printer import Printer
 
 _FLOATS = ("f16", "bf16", "f32", "f64")
 _SCALARS = {*_FLOATS, *(f"{sign}i{bits}" for sign in ("", "s", "u") for bits in (8, 16, 32, 64))}
@@ -51,50 +51,32 @@ class StructType(Interned, TypeAttribute):
         return f"<{', '.join(map(str, self.fields))}>"
 
 
-class _Path(Kind[tuple[int, ...]]):
-    def accepts(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, DenseArrayBase) and same_type(attribute.elt_type, I64)
-
-    def wrap(self, value: tuple[int, ...]) -> Attribute:
-        return DenseArrayBase.from_list(I64, value)
-
-    def unwrap(self, attribute: Any) -> tuple[int, ...]:
-        return tuple(attribute.get_values())
-
-    def parse(self, parser: Parser) -> Attribute:
-        start = parser.pos
-        path = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_integer)
-        if any(abs(index) >= 2**63 for index in path):
-            parser.raise_error("a field index does not fit in i64", start)
-        return self.wrap(tuple(path))
-
-    def print(self, printer: Printer, attribute: Any) -> None:
-        printer.print_string(str(list(self.unwrap(attribute))))
-
-
 STRUCT = Constraint.of(StructType, "a struct")
 
 
-class DeclareStruct(DeclareOnStack):
+@irdl_op_definition
+class DeclareStructOp(DeclareOnStack):
     """A struct whose fields start undefined."""
 
     name = "pto.declare_struct"
-    s = Result(STRUCT)
+    s = result_def(STRUCT)
 
-    syntax = "attr-dict -> type(s)"
+    SYNTAX = "attr-dict -> type(s)"
 
 
 class StructAccess(PtoOp):
     """`path` is one field index for each level, and ends at a scalar."""
 
-    s = Operand(STRUCT)
-    path = Prop(_Path("an array of i64"))
+    s = operand_def(STRUCT)
+    path = prop_def(INT64_ARRAY)
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         reached: str | StructType = self.s.type
-        for index in self.path:
+        for index in self.path.get_values():
             if isinstance(reached, str):
-                raise self.error(f"has the path {list(self.path)}, which goes on past the scalar {reached}")
+                raise self.error(
+                    f"has the path {list(self.path.get_values())}, which goes on past the scalar {reached}"
+                )
             if not 0 <= index < len(reached.fields):
                 raise self.error(f"expects a field index from 0 to {len(reached.fields) - 1}, got {index}")
             reached = reached.fields[index]
@@ -102,25 +84,27 @@ class StructAccess(PtoOp):
             raise self.error(
                 f"expects the path to end at a scalar, got {reached}", "add an index to the path"
             )
-        if (found := text_of((*self.inputs, *self.results)[1].type)) != reached:
+        if (found := text_of((*self.operands, *self.results)[1].type)) != reached:
             raise self.error(f"expects value to have the type of the field, {reached}, got {found}")
 
 
-class StructGet(StructAccess):
+@irdl_op_definition
+class StructGetOp(StructAccess):
     """The field at a path."""
 
     name = "pto.struct_get"
-    value = Result(ANY)
+    value = result_def(ANY)
 
-    syntax = " $s $path attr-dict : type(s) -> type(value)"
-    removable = True
+    SYNTAX = " $s $path attr-dict : type(s) -> type(value)"
+    traits = traits_def(Removable())
 
 
-class StructSet(StructAccess):
+@irdl_op_definition
+class StructSetOp(StructAccess):
     """Change the field at a path."""
 
     name = "pto.struct_set"
-    s = Operand(STRUCT)
-    value = Operand(ANY)
+    s = operand_def(STRUCT)
+    value = operand_def(ANY)
 
-    syntax = " $s $path, $value attr-dict : type(s), type(value)"
+    SYNTAX = " $s $path, $value attr-dict : type(s), type(value)"

@@ -5,39 +5,43 @@ from __future__ import annotations
 from math import prod
 from typing import Any
 
-from ptopy.dialects.constraints import I32
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, PtoOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space
-from ptopy.ir import READ_WRITE, OptionalOperand, Prop
+from ptopy.dialects.utils.constraints import I32
+from ptopy.dialects.utils.fields import READ_WRITE, SEGMENTED, opt_operand_def, prop_def
 from ptopy.target import Arch, Core, Pipe, Space
 
 WORKSPACE_WORDS = 16  # one cache line
 
 
-class SyncAll(PtoOp):
+@irdl_op_definition
+class SyncAllOp(PtoOp):
     """Wait until every core of the given kinds has arrived: by counters (hard) or through GM (soft)."""
 
     name = "pto.syncall"
-    gm_workspace = OptionalOperand(PTR | TENSOR_VIEW | PARTITION_VIEW, READ_WRITE)
-    used_cores = OptionalOperand(I32)
-    mode = Prop(Enum[str]("sync_all_mode"))
-    core_type = Prop(Enum[str]("sync_core_type"))
+    gm_workspace = opt_operand_def(PTR | TENSOR_VIEW | PARTITION_VIEW, READ_WRITE)
+    used_cores = opt_operand_def(I32)
+    irdl_options = SEGMENTED
+    mode = prop_def(Enum[str]("sync_all_mode"))
+    core_type = prop_def(Enum[str]("sync_core_type"))
 
-    syntax = (
+    SYNTAX = (
         "($(gm_workspace, used_cores)[? : type(gm_workspace, used_cores)?])"
         " mode = full(mode), core_type = full(core_type) attr-dict"
     )
-    rules = [in_space("gm_workspace", Space.GM), dtypes("gm_workspace", "i32")]
+    RULES = [in_space("gm_workspace", Space.GM), dtypes("gm_workspace", "i32")]
 
-    def check(self, arch: Arch) -> None:
-        if self.mode == "hard":
-            if self.inputs:
+    def verify_op(self, arch: Arch) -> None:
+        if self.mode.data == "hard":
+            if self.operands:
                 raise self.error("expects no gm_workspace or used_cores in hard mode")
             return
         if self.gm_workspace is None:
             raise self.error("expects a gm_workspace in soft mode")
-        super().check(arch)
+        super().verify_op(arch)
         shape: Any = getattr(self.gm_workspace.type, "shape", (None,))
         if None not in shape and prod(shape) < WORKSPACE_WORDS:
             raise self.error(

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
+from xdsl.printer import Printer
 
-from ptopy.dialects.pto.base import TILE, VIEW, TileOp
+from ptopy.dialects.pto.base import TILE, VIEW, PipeEffects, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.gather import BYTE_FLOATS, SCALAR_ROUND_TRIP, WORDS
 from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.rules import unboxed
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp, Phase, Prop
-from ptopy.ir.format import write
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
+from ptopy.dialects.utils.format import write
 from ptopy.target import Arch, Pipe, Space
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
 _COALESCE = Enum[str]("coalesce")
 _OTHER_PIPES = (Pipe.V, Pipe.MTE2, Pipe.MTE3)
@@ -32,8 +31,8 @@ _ATOMIC_TYPES = {"add": "i32 ui32 f16 bf16 f32", "max": "i32 ui32 f32", "min": "
 class TableTransfer(TileOp):
     """Subclasses have the operands `mem` and `idx`."""
 
-    in_place, ignores_rows = False, True
-    rules = [dtypes("mem", f"i8 ui8 {WORDS} bf16", a5=BYTE_FLOATS), dtypes("idx", "i32 ui32")]
+    IN_PLACE, IGNORES_ROWS = False, True
+    RULES = [dtypes("mem", f"i8 ui8 {WORDS} bf16", a5=BYTE_FLOATS), dtypes("idx", "i32 ui32")]
 
     @property
     def tile(self) -> SSAValue[TileType]:
@@ -49,7 +48,7 @@ class TableTransfer(TileOp):
         return not self.by_rows and self.tile.type.valid_shape == (1, 1)
 
     def pipe(self, arch: Arch) -> Pipe:
-        return self.phases(arch)[0].pipe
+        return self.pipe_effects(arch)[0].pipe
 
     def indexes_rows(self, idx: TileType) -> bool:
         rows = self.tile.type.valid_rows
@@ -72,18 +71,19 @@ class TableTransfer(TileOp):
             raise self.error(f"expects idx to have the valid shape {wanted} for coalesce = elem, got {found}")
 
 
-class MGather(TableTransfer):
+@irdl_op_definition
+class MGatherOp(TableTransfer):
     """`dst[i, :] = mem[idx[i], :]` by rows, or `dst[i, j] = mem.flat[idx[i, j]]` by elements."""
 
     name = "pto.mgather"
-    mem = Operand(VIEW, READ)
-    idx = Operand(TILE | VIEW, READ)
-    dst = Operand(TILE, WRITE)
-    gm_scratch = OptionalOperand(VIEW)
-    coalesce = Prop(_COALESCE)
-    gather_oob = Prop(Enum[str]("gather_oob"), "undefined", key="gatherOob")
+    mem = operand_def(VIEW, READ)
+    idx = operand_def(TILE | VIEW, READ)
+    dst = operand_def(TILE, WRITE)
+    gm_scratch = opt_operand_def(VIEW)
+    coalesce = prop_def(_COALESCE)
+    gather_oob = prop_def(Enum[str]("gather_oob"), "undefined", prop_name="gatherOob")
 
-    rules = [*TableTransfer.rules, in_space("dst", Space.VEC, Space.MAT), same_dtype("mem dst gm_scratch")]
+    RULES = [*TableTransfer.RULES, in_space("dst", Space.VEC, Space.MAT), same_dtype("mem dst gm_scratch")]
 
     @property
     def tile(self) -> SSAValue[TileType]:
@@ -91,10 +91,10 @@ class MGather(TableTransfer):
 
     @property
     def by_rows(self) -> bool:
-        return self.coalesce == "row"
+        return self.coalesce.data == "row"
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         into_mat = self.dst.type.space is Space.MAT
         if (self.gm_scratch is not None) != (into_mat and not self.by_rows):
             raise self.error("expects a scratch view exactly when it gathers elements into mat")
@@ -121,16 +121,18 @@ class MGather(TableTransfer):
                 f"expects scratch to hold the {prod(dst.shape)} elements of dst, got {prod(room)}"
             )
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         mem, idx, dst = self.mem, self.idx, self.dst
         if self.gm_scratch is not None:
-            return Phase(Pipe.S, [idx, mem], [self.gm_scratch]), Phase(Pipe.MTE2, [self.gm_scratch], [dst])
+            return PipeEffects(Pipe.S, [idx, mem], [self.gm_scratch]), PipeEffects(
+                Pipe.MTE2, [self.gm_scratch], [dst]
+            )
         if arch.is_a5 and dst.type.space is Space.VEC:
-            return (Phase(Pipe.S if self.is_one_element else Pipe.V, [mem, idx], [dst]),)
+            return (PipeEffects(Pipe.S if self.is_one_element else Pipe.V, [mem, idx], [dst]),)
         if not self.by_rows:
-            return (Phase(Pipe.S, [mem, idx], [dst]),)
-        zeroed = [dst] if self.gather_oob == "zero" and dst.type.space is Space.VEC else []
-        return Phase(Pipe.S, [idx], zeroed), Phase(Pipe.MTE2, [mem], [dst])
+            return (PipeEffects(Pipe.S, [mem, idx], [dst]),)
+        zeroed = [dst] if self.gather_oob.data == "zero" and dst.type.space is Space.VEC else []
+        return PipeEffects(Pipe.S, [idx], zeroed), PipeEffects(Pipe.MTE2, [mem], [dst])
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         if self.dst.type.space is Space.MAT:
@@ -140,20 +142,21 @@ class MGather(TableTransfer):
         return _A3_EVENTS + ([(Pipe.MTE2, Pipe.V, 0), (Pipe.MTE2, Pipe.MTE3, 0)] if self.by_rows else [])
 
 
-class MScatter(TableTransfer):
+@irdl_op_definition
+class MScatterOp(TableTransfer):
     """`mem[idx[i], :] = src[i, :]` by rows, or `mem.flat[idx[i, j]] = src[i, j]` by elements."""
 
     name = "pto.mscatter"
-    src = Operand(TILE, READ)
-    idx = Operand(TILE, READ)
-    mem = Operand(VIEW, WRITE)
-    coalesce = OptionalProp(_COALESCE)
-    scatter_atomic_op = Prop(Enum[str]("scatter_atomic_op"), "none", key="scatterAtomicOp")
-    scatter_oob = Prop(Enum[str]("scatter_oob"), "undefined", key="scatterOob")
-    scatter_conflict = OptionalProp(Enum[str]("scatter_conflict"), key="scatterConflict")
+    src = operand_def(TILE, READ)
+    idx = operand_def(TILE, READ)
+    mem = operand_def(VIEW, WRITE)
+    coalesce = opt_prop_def(_COALESCE)
+    scatter_atomic_op = prop_def(Enum[str]("scatter_atomic_op"), "none", prop_name="scatterAtomicOp")
+    scatter_oob = prop_def(Enum[str]("scatter_oob"), "undefined", prop_name="scatterOob")
+    scatter_conflict = opt_prop_def(Enum[str]("scatter_conflict"), prop_name="scatterConflict")
 
-    outs = "mem"
-    rules = [*TableTransfer.rules, same_dtype("src mem")]
+    OUTS = "mem"
+    RULES = [*TableTransfer.RULES, same_dtype("src mem")]
 
     @property
     def tile(self) -> SSAValue[TileType]:
@@ -162,15 +165,17 @@ class MScatter(TableTransfer):
     @property
     def by_rows(self) -> bool:
         """With no `coalesce`, whenever the shape of `idx` allows it."""
-        return self.indexes_rows(self.idx.type) if self.coalesce is None else self.coalesce == "row"
+        return self.indexes_rows(self.idx.type) if self.coalesce is None else self.coalesce.data == "row"
 
     def print(self, printer: Printer) -> None:
         """PTOAS prints scatterConflict last, and not in sorted order."""
-        if self.attributes or self.scatter_conflict is None or self.scatter_oob == "undefined":
+        if self.attributes or self.scatter_conflict is None or self.scatter_oob.data == "undefined":
             super().print(printer)
             return
-        write(printer, self, self.syntax.removesuffix("attr-dict"))
-        keys = [prop.key for name, prop in self.prop_fields.items() if getattr(self, name) != prop.default]
+        write(printer, self, self.syntax().removesuffix("attr-dict"))
+        keys = [
+            prop.key for name, prop in self.fields.properties.items() if getattr(self, name) != prop.default
+        ]
         printer.print_string(f" {{{', '.join(f'{key} = {self.properties[key]}' for key in keys)}}}")
 
     @property
@@ -178,24 +183,24 @@ class MScatter(TableTransfer):
         """How many of its atomic op, bounds and conflict settings are left without the trailing defaults."""
         if self.scatter_conflict is not None:
             return 3
-        return 2 if self.scatter_oob != "undefined" else int(self.scatter_atomic_op != "none")
+        return 2 if self.scatter_oob.data != "undefined" else int(self.scatter_atomic_op.data != "none")
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         if self.coalesce is None and self.stated_options:
             raise self.error("expects coalesce along with scatterAtomicOp, scatterOob or scatterConflict")
         if self.scatter_conflict is not None and not arch.is_a5:
             raise self.error(f"expects scatterConflict only on A5, but the target is {arch}")
-        if allowed := _ATOMIC_TYPES.get(self.scatter_atomic_op):
-            narrow = " i8 i16" if self.scatter_atomic_op == "add" and not arch.is_a5 else ""
+        if allowed := _ATOMIC_TYPES.get(self.scatter_atomic_op.data):
+            narrow = " i8 i16" if self.scatter_atomic_op.data == "add" and not arch.is_a5 else ""
             dtypes("src", allowed + narrow)(self, arch)
         self.check_vector_form("src", self.idx.type, arch)
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         if arch.is_a5 or not self.by_rows:
             pipe = Pipe.V if arch.is_a5 and not self.is_one_element else Pipe.S
-            return (Phase(pipe, [self.src, self.idx], [self.mem]),)
-        return Phase(Pipe.S, [self.idx]), Phase(Pipe.MTE3, [self.src], [self.mem])
+            return (PipeEffects(pipe, [self.src, self.idx], [self.mem]),)
+        return PipeEffects(Pipe.S, [self.idx]), PipeEffects(Pipe.MTE3, [self.src], [self.mem])
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         if arch.is_a5:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
+from xdsl.parser import AttrParser
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.types import (
@@ -16,9 +17,6 @@ from ptopy.dialects.pto.types import (
     shape_text,
 )
 from ptopy.target import Space
-
-if TYPE_CHECKING:
-    from xdsl.parser import AttrParser
 
 ROW_MAJOR, COL_MAJOR, NONE_BOX = "row_major", "col_major", "none_box"
 PADS = ("null", "zero", "max", "min")

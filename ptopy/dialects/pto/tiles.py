@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition, traits_def
 
-from ptopy.dialects.constraints import I64, INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TILE, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import Op, Operand, OptionalOperand, Result, constant_of
+from ptopy.dialects.utils.constraints import I64, INDEX
+from ptopy.dialects.utils.fields import SEGMENTED, operand_def, opt_operand_def, result_def
+from ptopy.dialects.utils.traits import Removable
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Space
 
 IMPLICIT_SCRATCH = "pto.implicit_scratch"  # marks a tile that the compiler has added
@@ -22,7 +25,7 @@ _AXES = ("valid_row", "valid_col")
 _BLOCK_BYTES = 32
 
 
-def check_layout(op: Op, tile: TileType) -> None:
+def check_layout(op: PtoOp, tile: TileType) -> None:
     """The shapes that the library's `Tile` accepts."""
     if tile.space is Space.GM:
         raise op.error("expects a tile in a local memory, got gm")
@@ -45,7 +48,7 @@ def check_layout(op: Op, tile: TileType) -> None:
         raise op.error(f"expects the columns of a boxed tile to be a multiple of {box_cols}, got {tile.cols}")
 
 
-def check_valid_operands(op: Op, tile: TileType, given: Sequence[SSAValue | None]) -> None:
+def check_valid_operands(op: PtoOp, tile: TileType, given: Sequence[SSAValue | None]) -> None:
     for name, static, value in zip(_AXES, tile.valid_shape, given, strict=True):
         if static is None and value is None:
             raise op.error(f"expects the operand {name}, because that valid extent of the type is ?")
@@ -53,7 +56,7 @@ def check_valid_operands(op: Op, tile: TileType, given: Sequence[SSAValue | None
             raise op.error(f"expects no operand {name}, because the type fixes that valid extent at {static}")
 
 
-def check_address(op: Op, tile: TileType, address: SSAValue | None, arch: Arch) -> None:
+def check_address(op: PtoOp, tile: TileType, address: SSAValue | None, arch: Arch) -> None:
     known, alignment = constant_of(address), arch.memories[tile.space].alignment
     if known is not None and (known < 0 or known % alignment):
         raise op.error(
@@ -64,12 +67,13 @@ def check_address(op: Op, tile: TileType, address: SSAValue | None, arch: Arch) 
 class Allocation(PtoOp):
     """An op that owns storage in a local memory. The planner gives it addresses, except at level3."""
 
-    addr: OptionalOperand[Any]
-    valid_row: OptionalOperand[Any]
-    valid_col: OptionalOperand[Any]
+    if TYPE_CHECKING:
+        addr: SSAValue | None
+        valid_row: SSAValue | None
+        valid_col: SSAValue | None
 
-    syntax = "[? addr = $addr?][? valid_row = $valid_row?][? valid_col = $valid_col?]attr-dict : type(result)"
-    removable = True
+    SYNTAX = "[? addr = $addr?][? valid_row = $valid_row?][? valid_col = $valid_col?]attr-dict : type(result)"
+    traits = traits_def(Removable())
 
     @property
     def tile(self) -> TileType:
@@ -80,54 +84,58 @@ class Allocation(PtoOp):
     def is_placed(self) -> bool:
         return self.addr is not None
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         check_layout(self, self.tile)
         check_valid_operands(self, self.tile, (self.valid_row, self.valid_col))
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         if VIEW_SEMANTICS not in self.attributes:
             check_address(self, self.tile, self.addr, arch)
 
 
-class AllocTile(Allocation):
+@irdl_op_definition
+class AllocTileOp(Allocation):
     """A tile with storage of its own."""
 
     name = "pto.alloc_tile"
-    addr = OptionalOperand(I64)
-    valid_row = OptionalOperand(INDEX)
-    valid_col = OptionalOperand(INDEX)
-    result = Result(TILE)
+    addr = opt_operand_def(I64)
+    valid_row = opt_operand_def(INDEX)
+    valid_col = opt_operand_def(INDEX)
+    result = result_def(TILE)
+    irdl_options = SEGMENTED
 
     @property
     def tile(self) -> TileType:
         return self.result.type
 
 
-class DeclareTile(PtoOp):
+@irdl_op_definition
+class DeclareTileOp(PtoOp):
     """A tile with no storage yet, for `tpop` or `tassign` to bind."""
 
     name = "pto.declare_tile"
-    result = Result(TILE)
+    result = result_def(TILE)
 
-    syntax = "attr-dict -> type(result)"
-    removable = True
+    SYNTAX = "attr-dict -> type(result)"
+    traits = traits_def(Removable())
 
 
 class HandleOp(PtoOp):
     """An op that reads or changes a tile's handle, and leaves its bytes alone."""
 
 
-class TAssign(HandleOp):
+@irdl_op_definition
+class TAssignOp(HandleOp):
     """Bind a handle to another address. The result is the same handle, so the operand moves too."""
 
     name = "pto.tassign"
-    tile = Operand(TILE | PARTITION_VIEW)
-    addr = Operand(I64)
-    result = Result(TILE | PARTITION_VIEW, same_as="tile")
+    tile = operand_def(TILE | PARTITION_VIEW)
+    addr = operand_def(I64)
+    result = result_def(TILE | PARTITION_VIEW, same_as="tile")
 
-    syntax = " $tile, $addr attr-dict : type(tile) -> type(result)"
+    SYNTAX = " $tile, $addr attr-dict : type(tile) -> type(result)"
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         if isinstance(self.tile.type, TileType) and self.tile.type.space is not Space.GM:
             check_address(self, self.tile.type, self.addr, arch)
 
@@ -135,56 +143,59 @@ class TAssign(HandleOp):
         return self.tile
 
 
-class TileBufAddr(PtoOp):
+@irdl_op_definition
+class TileBufAddrOp(PtoOp):
     """A pointer to the bytes that a tile is bound to now."""
 
     name = "pto.tile_buf_addr"
-    src = Operand(TILE)
-    result = Result(PTR)
+    src = operand_def(TILE)
+    result = result_def(PTR)
 
-    syntax = " $src attr-dict : type(src) -> type(result)"
-    removable = True
-    rules = [same_dtype("src result")]
+    SYNTAX = " $src attr-dict : type(src) -> type(result)"
+    traits = traits_def(Removable())
+    RULES = [same_dtype("src result")]
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         if self.result.type.space is not self.src.type.space:
             raise self.error(f"expects a pointer into {self.src.type.space}, got {self.result.type}")
 
-    def aliased(self) -> SSAValue:
+    def view_source(self) -> SSAValue:
         return self.src
 
 
-class SetValidShape(HandleOp):
+@irdl_op_definition
+class SetValidShapeOp(HandleOp):
     """Change the valid shape of a tile handle. Its bytes are untouched."""
 
     name = "pto.set_validshape"
-    source = Operand(TILE)
-    valid_row = Operand(INDEX)
-    valid_col = Operand(INDEX)
+    source = operand_def(TILE)
+    valid_row = operand_def(INDEX)
+    valid_col = operand_def(INDEX)
 
-    syntax = " $source, $valid_row, $valid_col attr-dict : type(source)"
+    SYNTAX = " $source, $valid_row, $valid_col attr-dict : type(source)"
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         if (valid := self.source.type.valid_shape) != (None, None):
             raise self.error(f"expects a tile with valid=?x?, got valid={shape_text(valid)}")
 
-    def check_context(self, arch: Arch) -> None:
-        for name, value, whole in zip(_AXES, self.inputs[1:], self.source.type.shape, strict=True):
+    def verify_context(self, arch: Arch) -> None:
+        for name, value, whole in zip(_AXES, self.operands[1:], self.source.type.shape, strict=True):
             if not 0 <= (known := constant_of(value) or 0) <= whole:
                 raise self.error(f"expects {name} to be from 0 to {whole}, got {known}")
 
 
-class GetValidShape(HandleOp):
+@irdl_op_definition
+class GetValidShapeOp(HandleOp):
     """The valid rows and columns that a tile handle has now."""
 
     name = "pto.get_validshape"
-    source = Operand(TILE)
-    valid_row = Result(INDEX)
-    valid_col = Result(INDEX)
+    source = operand_def(TILE)
+    valid_row = result_def(INDEX)
+    valid_col = result_def(INDEX)
 
-    syntax = " $source attr-dict : type(source)"
-    removable = True
+    SYNTAX = " $source attr-dict : type(source)"
+    traits = traits_def(Removable())
 
     def result_names(self) -> Sequence[str]:
         return _AXES
@@ -193,23 +204,25 @@ class GetValidShape(HandleOp):
 class ValidExtent(HandleOp):
     """One axis of the valid shape that a tile handle has now."""
 
-    src = Operand(TILE)
-    result = Result(INDEX)
+    src = operand_def(TILE)
+    result = result_def(INDEX)
 
-    axis: ClassVar[int]
-    syntax = " $src attr-dict : type(src) -> type(result)"
-    removable = True
+    AXIS: ClassVar[int]
+    SYNTAX = " $src attr-dict : type(src) -> type(result)"
+    traits = traits_def(Removable())
 
 
-class TileValidRows(ValidExtent):
+@irdl_op_definition
+class TileValidRowsOp(ValidExtent):
     """The valid rows of a tile."""
 
     name = "pto.tile_valid_rows"
-    axis = 0
+    AXIS = 0
 
 
-class TileValidCols(ValidExtent):
+@irdl_op_definition
+class TileValidColsOp(ValidExtent):
     """The valid columns of a tile."""
 
     name = "pto.tile_valid_cols"
-    axis = 1
+    AXIS = 1

@@ -5,8 +5,9 @@ from __future__ import annotations
 from math import prod
 from typing import Any, Self
 
-from ptopy.dialects.constraints import ANY, I64, INDEX
-from ptopy.dialects.pto.base import PARTITION_VIEW, TILE, TileOp
+from xdsl.irdl import irdl_op_definition
+
+from ptopy.dialects.pto.base import PARTITION_VIEW, TILE, PipeEffects, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.fixpipe import (
     LOW_PRECISION,
@@ -21,8 +22,21 @@ from ptopy.dialects.pto.layout_rules import layouts
 from ptopy.dialects.pto.rules import dtypes, legal_copy, on_a5
 from ptopy.dialects.pto.tile_type import PADS
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import BOOL, READ, WRITE, Operand, OptionalOperand, OptionalProp, OptionalResult, Phase, Prop
-from ptopy.ir.fields import SEGMENT_SIZES, segment_sizes
+from ptopy.dialects.utils.constraints import ANY, I64, INDEX
+from ptopy.dialects.utils.fields import (
+    FIELDS,
+    READ,
+    SEGMENT_SIZES,
+    SEGMENTED,
+    WRITE,
+    operand_def,
+    opt_operand_def,
+    opt_prop_def,
+    opt_result_def,
+    prop_def,
+    segment_sizes,
+)
+from ptopy.dialects.utils.properties import BOOL, unwrap
 from ptopy.target import Arch, Pipe, Space
 
 _MOVABLE = dtypes("src dst", "i8 ui8 i16 ui16 i32 ui32 i64 ui64 f16 bf16 f32", a5=LOW_PRECISION)
@@ -43,23 +57,25 @@ def _pads_wide_elements(op: Any, arch: Arch) -> None:
         raise op.error(f"expects a 64-bit dst to have the pad null or zero on {arch}, got {PADS[tile.pad]}")
 
 
-class TLoad(TileOp):
+@irdl_op_definition
+class TLoadOp(TileOp):
     """Fill the valid part of a tile from GM, through L2 or around it."""
 
     name = "pto.tload"
-    src = Operand(PARTITION_VIEW, READ)
-    dst = Operand(TILE, WRITE)
-    pad_value = OptionalOperand(ANY)
-    left_padding_num = OptionalOperand(INDEX)
-    right_padding_num = OptionalOperand(INDEX)
-    init_condition = OptionalOperand(ANY)
-    offset = OptionalOperand(I64)  # from a page's cached mapping to its uncached one, in bytes
-    result = OptionalResult(ANY)
-    pad_mode = OptionalProp(Enum[str]("padmode"))
-    init_out_buffer = Prop(BOOL, False)
-    cache_policy = OptionalProp(Enum[str]("load_cache_policy"))
+    src = operand_def(PARTITION_VIEW, READ)
+    dst = operand_def(TILE, WRITE)
+    pad_value = opt_operand_def(ANY)
+    left_padding_num = opt_operand_def(INDEX)
+    right_padding_num = opt_operand_def(INDEX)
+    init_condition = opt_operand_def(ANY)
+    offset = opt_operand_def(I64)  # from a page's cached mapping to its uncached one, in bytes
+    result = opt_result_def(ANY)
+    irdl_options = SEGMENTED
+    pad_mode = opt_prop_def(Enum[str]("padmode"))
+    init_out_buffer = prop_def(BOOL, False)
+    cache_policy = opt_prop_def(Enum[str]("load_cache_policy"))
 
-    syntax = (
+    SYNTAX = (
         " ins($src : type(src)) outs($dst : type(dst)) attr-dict[? pad_mode = $pad_mode?]"
         "[? pad_value = $pad_value : type(pad_value)?]"
         "[? left_padding_num = $left_padding_num : type(left_padding_num)?]"
@@ -67,9 +83,9 @@ class TLoad(TileOp):
         "[? init_out_buffer = $init_out_buffer?][? init_condition = $init_condition : type(init_condition)?]"
         "[? offset = $offset : type(offset)?][? -> type(result)?]"
     )
-    runs_on = Pipe.MTE2
-    fills_destination = True
-    rules = [
+    RUNS_ON = Pipe.MTE2
+    FILLS_DESTINATION = True
+    RULES = [
         no_result,
         by_route(
             {(Space.GM, Space.VEC): [on_a5(layouts("dst", "ND DN NZ"))], (Space.GM, Space.MAT): []},
@@ -81,17 +97,19 @@ class TLoad(TileOp):
     ]
 
     def keeps_to_valid_rows(self) -> bool:
-        return len(self.inputs) == 2 and not (self.pad_mode or self.init_out_buffer or self.dst.type.pad)
+        return len(self.operands) == 2 and not (
+            unwrap(self.pad_mode) or self.init_out_buffer or self.dst.type.pad
+        )
 
     @classmethod
     def create(cls, **parts: Any) -> Self:
         """The generic form from before `offset` has one segment fewer. It also spells a default."""
         op = super().create(**parts)
         if op.properties.get("init_out_buffer") == BOOL.wrap(False):
-            op.init_out_buffer = None
+            del op.properties["init_out_buffer"]
         stored: Any = op.properties.get(SEGMENT_SIZES)
         sizes = stored.get_values() if hasattr(stored, "get_values") else ()
-        if len(sizes) == len(cls.operand_fields) - 1 and all(type(size) is int for size in sizes):
+        if len(sizes) == len(FIELDS[cls].operands) - 1 and all(type(size) is int for size in sizes):
             op.properties[SEGMENT_SIZES] = segment_sizes((*sizes, 0))
         return op
 
@@ -103,22 +121,23 @@ class TLoad(TileOp):
             return ""
         return f"reads a {shape_text(shape)} view, which does not fit in dst, {shape_text(tile.shape)}"
 
-    def phases(self, arch: Arch) -> tuple[Phase]:
-        return (Phase(Pipe.MTE2, [self.src], [self.dst]),)
+    def pipe_effects(self, arch: Arch) -> tuple[PipeEffects]:
+        return (PipeEffects(Pipe.MTE2, [self.src], [self.dst]),)
 
 
-class TPrefetch(TileOp):
+@irdl_op_definition
+class TPrefetchOp(TileOp):
     """Pull part of GM into L2, using a tile as the place to put it."""
 
     name = "pto.tprefetch"
-    src = Operand(PARTITION_VIEW, READ)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(PARTITION_VIEW, READ)
+    dst = operand_def(TILE, WRITE)
 
-    runs_on = Pipe.MTE2
-    rules = [legal_copy, _MOVABLE, same_element_size, _nonempty_view]
+    RUNS_ON = Pipe.MTE2
+    RULES = [legal_copy, _MOVABLE, same_element_size, _nonempty_view]
 
 
-def _accumulator_store(op: TStore, arch: Arch) -> None:
+def _accumulator_store(op: TStoreOp, arch: Arch) -> None:
     if op.pre_quant_scalar is not None:
         scaled_dtypes(op, arch)
     elif op.fp is None:
@@ -128,7 +147,7 @@ def _accumulator_store(op: TStore, arch: Arch) -> None:
         raise op.error(f"expects src to have at most {_MOST_ACC_COLUMNS} columns, got {cols}")
 
 
-def _fills_view(op: TStore, arch: Arch) -> None:
+def _fills_view(op: TStoreOp, arch: Arch) -> None:
     """A view of another size would be written with the wrong pitch, or past its end."""
     valid: Any = op.src.type.valid_shape
     shape: Any = op.dst.type.shape
@@ -141,30 +160,32 @@ def _fills_view(op: TStore, arch: Arch) -> None:
         )
 
 
-def _store_options(op: TStore, arch: Arch) -> None:
-    if op.fp is not None and op.st_phase != "unspecified":
-        raise op.error(f"expects no stPhase with fp, got {op.st_phase}")
+def _store_options(op: TStoreOp, arch: Arch) -> None:
+    if op.fp is not None and op.st_phase.data != "unspecified":
+        raise op.error(f"expects no stPhase with fp, got {op.st_phase.data}")
     if op.is_atomic:
         _ADDABLE(op, arch)
 
 
-class TStore(Copy):
+@irdl_op_definition
+class TStoreOp(Copy):
     """Write the valid part of a tile to GM, or add it to what is there."""
 
     name = "pto.tstore"
-    src = Operand(TILE, READ)
-    dst = Operand(PARTITION_VIEW, WRITE)
-    fp = OptionalOperand(TILE, READ)
-    pre_quant_scalar = OptionalOperand(I64)
-    result = OptionalResult(ANY)
-    st_phase = Prop(Enum[str]("st_phase"), "unspecified", key="stPhase")
-    atomic_type = Prop(Enum[str]("atomic_type"), "atomic_none", key="atomicType")
+    src = operand_def(TILE, READ)
+    dst = operand_def(PARTITION_VIEW, WRITE)
+    fp = opt_operand_def(TILE, READ)
+    pre_quant_scalar = opt_operand_def(I64)
+    result = opt_result_def(ANY)
+    irdl_options = SEGMENTED
+    st_phase = prop_def(Enum[str]("st_phase"), "unspecified", prop_name="stPhase")
+    atomic_type = prop_def(Enum[str]("atomic_type"), "atomic_none", prop_name="atomicType")
 
-    syntax = (
+    SYNTAX = (
         " ins($src : type(src)[? fp $fp : type(fp)?][?, $pre_quant_scalar : type(pre_quant_scalar)?])"
         " outs($dst : type(dst)) attr-dict[? -> type(result)?]"
     )
-    rules = [
+    RULES = [
         no_result,
         fixpipe_options,
         by_route(
@@ -181,7 +202,7 @@ class TStore(Copy):
 
     @property
     def is_atomic(self) -> bool:
-        return self.atomic_type != "atomic_none"
+        return self.atomic_type.data != "atomic_none"
 
     def caution(self, arch: Arch) -> str:
         source, target = (each.type.dtype.lstrip("su") for each in (self.src, self.dst))

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import TypeAttribute
+from xdsl.parser import AttrParser
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.enums import LAYOUT
-from ptopy.ir import Interned, dtype_of, scalar_type
+from ptopy.dialects.utils.attributes import Interned, dtype_of, scalar_type
 from ptopy.target import DTYPES, Space
-
-if TYPE_CHECKING:
-    from xdsl.parser import AttrParser
 
 VIEW_RANK = 5  # the library's views always have five axes
 
@@ -137,9 +135,9 @@ class ViewType(BufferType):
         layout: tuple[str, ...] = ()
         if parser.parse_optional_characters(","):
             start, given = parser.pos, parser.parse_attribute()
-            if not LAYOUT.accepts(given):
+            if (named := LAYOUT.keyword_in(given)) is None:
                 parser.raise_error(f"expected {LAYOUT.description}, got {given}", start)
-            layout = () if LAYOUT.unwrap(given) == "nd" else (LAYOUT.unwrap(given),)
+            layout = () if named == "nd" else (named,)
         parser.parse_characters(">")
         return *parsed, *layout
 

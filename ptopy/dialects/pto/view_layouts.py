@@ -4,43 +4,44 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
-from ptopy.dialects.pto.views import MakeTensorView, PartitionView
-from ptopy.ir import Op, constant_of, users
+from ptopy.dialects.pto.transfers import TLoadOp, TStoreOp
+from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
+from ptopy.dialects.utils.properties import unwrap
+from ptopy.dialects.utils.traversal import constant_of, users
 from ptopy.target import Space
 
-_TRANSFERS = ("pto.tload", "pto.tstore")
 _FRACTAL_ROWS, _BLOCK_BYTES = 16, 32
 
 
-def inferred_layout(view: MakeTensorView) -> str:
-    stated = view.layout or view.result.type.layout
+def inferred_layout(view: MakeTensorViewOp) -> str:
+    stated = unwrap(view.layout) or view.result.type.layout
     return stated or Geometry(view).layout([tile for _, tile in transfers_through(view.result)])
 
 
-def windows_on(view: SSAValue) -> Iterator[PartitionView]:
+def windows_on(view: SSAValue) -> Iterator[PartitionViewOp]:
     waiting = [view]
     while waiting:
         for user in users(waiting.pop()):
-            if type(user) is PartitionView:
+            if type(user) is PartitionViewOp:
                 waiting.append(user.result)
                 yield user
 
 
-def transfers_through(view: SSAValue) -> Iterator[tuple[Op, TileType]]:
+def transfers_through(view: SSAValue) -> Iterator[tuple[Operation, TileType]]:
     """Each load and store through the view, with the type of its tile."""
     for window in windows_on(view):
         for user in users(window.result):
-            if user.name in _TRANSFERS:
-                yield user, user.inputs[user.inputs[0] is window.result].type
+            if isinstance(user, TLoadOp | TStoreOp):
+                yield user, user.operands[user.operands[0] is window.result].type
 
 
 class Geometry:
     """A view's extents and strides, where they are constant."""
 
-    def __init__(self, view: MakeTensorView) -> None:
+    def __init__(self, view: MakeTensorViewOp) -> None:
         self.view = view
         self.shape = [constant_of(extent) for extent in view.shape]
         self.strides = [constant_of(stride) for stride in view.strides]

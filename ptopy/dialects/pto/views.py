@@ -4,30 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
+from xdsl.irdl import irdl_op_definition, traits_def
+from xdsl.printer import Printer
+from xdsl.traits import ConditionallySpeculatable, EffectInstance
 
-from ptopy.dialects.constraints import INDEX
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, VIEW, PtoOp
 from ptopy.dialects.pto.enums import LAYOUT
+from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import in_space, may_equal, same_dtype
+from ptopy.dialects.pto.transfers import TLoadOp, TPrefetchOp, TStoreOp
 from ptopy.dialects.pto.types import PartitionViewType, ViewType, shape_text
-from ptopy.ir import Operand, Operands, OptionalProp, Result, constant_of, users
-from ptopy.ir.format import Parsed, write
+from ptopy.dialects.utils.constraints import INDEX
+from ptopy.dialects.utils.fields import SEGMENTED, operand_def, opt_prop_def, result_def, var_operand_def
+from ptopy.dialects.utils.format import Parsed, write
+from ptopy.dialects.utils.locations import place_of
+from ptopy.dialects.utils.traits import Mergeable, Removable
+from ptopy.dialects.utils.traversal import constant_of, users
 from ptopy.target import Arch, Space
 
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
+class PureUnlessMoved(Mergeable, ConditionallySpeculatable):
+    """A view is a function of its operands, until an op points it or its source at other bytes."""
 
-_TAKE_ALL_ELEMENTS = ("pto.tload", "pto.tstore", "pto.tprefetch")
+    @classmethod
+    def is_speculatable(cls, op: Operation) -> bool:
+        return not (is_moved(op.operands[0]) or is_moved(op.results[0]))
+
+    @classmethod
+    def get_effects(cls, op: Operation) -> set[EffectInstance]:
+        return set() if cls.is_speculatable(op) else Removable.get_effects(op)
 
 
 class ViewOp(PtoOp):
     """An op that needs only the description of its view operand, and no C++ object."""
-
-    pure = True
 
     def check_rank(self, type_: ViewType, **groups: Sequence[SSAValue]) -> None:
         for name, group in groups.items():
@@ -37,44 +49,52 @@ class ViewOp(PtoOp):
                 )
 
 
-class MakeTensorView(ViewOp):
+@irdl_op_definition
+class MakeTensorViewOp(ViewOp):
     """A view from a pointer, extents and strides in elements."""
 
     name = "pto.make_tensor_view"
-    ptr = Operand(PTR)
-    shape = Operands(INDEX)
-    strides = Operands(INDEX)
-    result = Result(TENSOR_VIEW)
-    layout = OptionalProp(LAYOUT)
+    ptr = operand_def(PTR)
+    shape = var_operand_def(INDEX)
+    strides = var_operand_def(INDEX)
+    result = result_def(TENSOR_VIEW)
+    traits = traits_def(PureUnlessMoved())
+    irdl_options = SEGMENTED
+    layout = opt_prop_def(LAYOUT)
 
-    syntax = " $ptr, shape = [$shape], strides = [$strides] attr-dict : type(result)"
-    rules = [in_space("ptr", Space.GM), same_dtype("ptr result")]
+    SYNTAX = " $ptr, shape = [$shape], strides = [$strides] attr-dict : type(result)"
+    RULES = [in_space("ptr", Space.GM), same_dtype("ptr result")]
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         self.check_rank(self.result.type, extents=self.shape, strides=self.strides)
-        if self.layout and (typed := self.result.type.layout) not in (None, self.layout):
-            raise self.error(f"has a layout mismatch: {self.layout} as an attribute, and {typed} in its type")
+        if self.layout and (typed := self.result.type.layout) not in (None, self.layout.data):
+            raise self.error(
+                f"has a layout mismatch: {self.layout.data} as an attribute, and {typed} in its type"
+            )
 
-    def aliased(self) -> SSAValue:
+    def view_source(self) -> SSAValue:
         return self.ptr
 
 
-class PartitionView(ViewOp):
+@irdl_op_definition
+class PartitionViewOp(ViewOp):
     """A window on a view. It keeps the strides of its source, and its axes too, whatever its type lists."""
 
     name = "pto.partition_view"
-    source = Operand(VIEW)
-    offsets = Operands(INDEX)
-    sizes = Operands(INDEX)
-    result = Result(PARTITION_VIEW)
+    source = operand_def(VIEW)
+    offsets = var_operand_def(INDEX)
+    sizes = var_operand_def(INDEX)
+    result = result_def(PARTITION_VIEW)
+    traits = traits_def(PureUnlessMoved())
+    irdl_options = SEGMENTED
 
-    syntax = " $source, offsets = [$offsets], sizes = [$sizes] attr-dict : type(source)"
-    rules = [same_dtype("source result")]
+    SYNTAX = " $source, offsets = [$offsets], sizes = [$sizes] attr-dict : type(source)"
+    RULES = [same_dtype("source result")]
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
-        parsed.read(cls.syntax + "[? -> type(result)?]")
+        parsed.read(cls.SYNTAX + "[? -> type(result)?]")
         source = parsed.types["source"][0]
         if "result" not in parsed.types and isinstance(source, ViewType):
             parsed.uses_context = True
@@ -86,10 +106,10 @@ class PartitionView(ViewOp):
 
     def print(self, printer: Printer) -> None:
         implied = _implied_type(self.source.type, self.sizes) is self.result.type
-        write(printer, self, self.syntax if implied else self.syntax + " -> type(result)")
+        write(printer, self, self.SYNTAX if implied else self.SYNTAX + " -> type(result)")
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         self.check_rank(self.source.type, offsets=self.offsets, sizes=self.sizes)
 
     @property
@@ -102,7 +122,7 @@ class PartitionView(ViewOp):
         """What its type says of each axis of the source."""
         return (None,) * len(self.sizes) if self.regroups_axes else self.result.type.shape
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         if self.regroups_axes:
             self._check_regrouped()
         for axis, (offset, size, declared, whole) in enumerate(
@@ -127,14 +147,14 @@ class PartitionView(ViewOp):
         if not (sizes and stated and may_equal(sizes[-1], stated[-1])):
             raise self.error(f"expects a result that keeps the last axis as it is, got {self.result.type}")
         for user in users(self.result):
-            if user.name not in _TAKE_ALL_ELEMENTS:
+            if not isinstance(user, TLoadOp | TStoreOp | TPrefetchOp):
                 problem = self.error(
                     f"expects a result with the {len(sizes)} axes of its source for '{user.name}'",
                     "only loads and stores take a window whose type has other axes",
                 )
-                raise problem.note("it is used here", user.where)
+                raise problem.note("it is used here", place_of(user))
 
-    def aliased(self) -> SSAValue:
+    def view_source(self) -> SSAValue:
         return self.source
 
 

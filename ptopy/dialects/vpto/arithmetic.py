@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.constraints import INTEGER, SCALAR
+from xdsl.irdl import irdl_op_definition
+
+from ptopy.dialects.utils.constraints import INTEGER, SCALAR
+from ptopy.dialects.utils.fields import operand_def, result_def
 from ptopy.dialects.vpto.base import (
     FLOATS,
     INTEGERS,
@@ -13,7 +16,6 @@ from ptopy.dialects.vpto.base import (
     mask_fits,
     scalar_fits,
 )
-from ptopy.ir import Operand, Result
 from ptopy.target import DTYPES, Arch
 
 _SIGNED = f"i8 i16 i32 {FLOATS}"
@@ -22,264 +24,293 @@ _ALL_INTEGERS = f"{INTEGERS} i64 ui64"
 
 
 class Lanewise(RegisterOp):
-    is_lanewise = True
-    rules = [mask_fits("result")]
+    IS_LANEWISE = True
+    RULES = [mask_fits("result")]
 
 
 class Unary(Lanewise):
-    input = Operand(VREG)
-    mask = Operand(MASK)
-    result = Result(VREG, same_as="input")
+    input = operand_def(VREG)
+    mask = operand_def(MASK)
+    result = result_def(VREG, same_as="input")
 
 
 class Binary(Lanewise):
-    lhs = Operand(VREG)
-    rhs = Operand(VREG, same_as="lhs")
-    mask = Operand(MASK)
-    result = Result(VREG, same_as="lhs")
+    lhs = operand_def(VREG)
+    rhs = operand_def(VREG, same_as="lhs")
+    mask = operand_def(MASK)
+    result = result_def(VREG, same_as="lhs")
 
-    types = _NUMBERS
+    TYPES = _NUMBERS
 
 
 class Bitwise(Binary):
-    types = ""  # floats too: that is how the halves of a conversion are joined
+    TYPES = ""  # floats too: that is how the halves of a conversion are joined
 
 
 class Shift(Lanewise):
-    lhs = Operand(VREG)
-    rhs = Operand(VREG)
-    mask = Operand(MASK)
-    result = Result(VREG, same_as="lhs")
+    lhs = operand_def(VREG)
+    rhs = operand_def(VREG)
+    mask = operand_def(MASK)
+    result = result_def(VREG, same_as="lhs")
 
-    types = _ALL_INTEGERS
+    TYPES = _ALL_INTEGERS
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         counts = self.rhs.type
         if DTYPES[counts.dtype].is_float or counts.width != self.lhs.type.width:
             raise self.error(f"expects rhs to hold integers as wide as those of lhs, got {counts}")
 
 
 class WithScalar(Lanewise):
-    input = Operand(VREG)
-    scalar = Operand(SCALAR)
-    mask = Operand(MASK)
-    result = Result(VREG, same_as="input")
+    input = operand_def(VREG)
+    scalar = operand_def(SCALAR)
+    mask = operand_def(MASK)
+    result = result_def(VREG, same_as="input")
 
-    types = _NUMBERS
-    rules = [*Lanewise.rules, scalar_fits("scalar", "input")]
+    TYPES = _NUMBERS
+    RULES = [*Lanewise.RULES, scalar_fits("scalar", "input")]
 
 
 class ScalarShift(Lanewise):
-    input = Operand(VREG)
-    scalar = Operand(INTEGER)
-    mask = Operand(MASK)
-    result = Result(VREG, same_as="input")
+    input = operand_def(VREG)
+    scalar = operand_def(INTEGER)
+    mask = operand_def(MASK)
+    result = result_def(VREG, same_as="input")
 
-    types = _ALL_INTEGERS
+    TYPES = _ALL_INTEGERS
 
 
 class Fused(Lanewise):
-    acc = Operand(VREG)
-    lhs = Operand(VREG, same_as="acc")
-    rhs = Operand(VREG, same_as="acc")
-    mask = Operand(MASK)
-    result = Result(VREG, same_as="acc")
+    acc = operand_def(VREG)
+    lhs = operand_def(VREG, same_as="acc")
+    rhs = operand_def(VREG, same_as="acc")
+    mask = operand_def(MASK)
+    result = result_def(VREG, same_as="acc")
 
 
-class VAbs(Unary):
+@irdl_op_definition
+class VAbsOp(Unary):
     """abs(input)"""
 
     name = "pto.vabs"
-    types = _SIGNED
+    TYPES = _SIGNED
 
 
-class VNeg(Unary):
+@irdl_op_definition
+class VNegOp(Unary):
     """-input"""
 
     name = "pto.vneg"
-    types = _SIGNED
+    TYPES = _SIGNED
 
 
-class VExp(Unary):
+@irdl_op_definition
+class VExpOp(Unary):
     """exp(input)"""
 
     name = "pto.vexp"
-    types = FLOATS
+    TYPES = FLOATS
 
 
-class VLn(Unary):
+@irdl_op_definition
+class VLnOp(Unary):
     """ln(input)"""
 
     name = "pto.vln"
-    types = FLOATS
+    TYPES = FLOATS
 
 
-class VSqrt(Unary):
+@irdl_op_definition
+class VSqrtOp(Unary):
     """sqrt(input)"""
 
     name = "pto.vsqrt"
-    types = FLOATS
+    TYPES = FLOATS
 
 
-class VRelu(Unary):
+@irdl_op_definition
+class VReluOp(Unary):
     """max(input, 0)"""
 
     name = "pto.vrelu"
-    types = f"i32 {FLOATS}"
+    TYPES = f"i32 {FLOATS}"
 
 
-class VNot(Unary):
+@irdl_op_definition
+class VNotOp(Unary):
     """~input"""
 
     name = "pto.vnot"
-    types = _ALL_INTEGERS
+    TYPES = _ALL_INTEGERS
 
 
-class VAdd(Binary):
+@irdl_op_definition
+class VAddOp(Binary):
     """lhs + rhs"""
 
     name = "pto.vadd"
-    types = f"{_NUMBERS} i64 ui64"
+    TYPES = f"{_NUMBERS} i64 ui64"
 
 
-class VSub(Binary):
+@irdl_op_definition
+class VSubOp(Binary):
     """lhs - rhs"""
 
     name = "pto.vsub"
-    types = VAdd.types
+    TYPES = VAddOp.TYPES
 
 
-class VMul(Binary):
+@irdl_op_definition
+class VMulOp(Binary):
     """lhs * rhs"""
 
     name = "pto.vmul"
-    types = f"{WIDE_INTEGERS} bf16 {FLOATS}"
+    TYPES = f"{WIDE_INTEGERS} bf16 {FLOATS}"
 
 
-class VDiv(Binary):
+@irdl_op_definition
+class VDivOp(Binary):
     """lhs / rhs; integers round toward zero."""
 
     name = "pto.vdiv"
-    types = f"i16 i32 {FLOATS}"
+    TYPES = f"i16 i32 {FLOATS}"
 
 
-class VMax(Binary):
+@irdl_op_definition
+class VMaxOp(Binary):
     """max(lhs, rhs)"""
 
     name = "pto.vmax"
 
 
-class VMin(Binary):
+@irdl_op_definition
+class VMinOp(Binary):
     """min(lhs, rhs)"""
 
     name = "pto.vmin"
 
 
-class VPrelu(Binary):
+@irdl_op_definition
+class VPreluOp(Binary):
     """lhs, or lhs * rhs where lhs is negative."""
 
     name = "pto.vprelu"
-    types = FLOATS
+    TYPES = FLOATS
 
 
-class VAnd(Bitwise):
+@irdl_op_definition
+class VAndOp(Bitwise):
     """lhs & rhs"""
 
     name = "pto.vand"
 
 
-class VOr(Bitwise):
+@irdl_op_definition
+class VOrOp(Bitwise):
     """lhs | rhs"""
 
     name = "pto.vor"
 
 
-class VXor(Bitwise):
+@irdl_op_definition
+class VXorOp(Bitwise):
     """lhs ^ rhs"""
 
     name = "pto.vxor"
 
 
-class VShl(Shift):
+@irdl_op_definition
+class VShlOp(Shift):
     """lhs << rhs"""
 
     name = "pto.vshl"
 
 
-class VShr(Shift):
+@irdl_op_definition
+class VShrOp(Shift):
     """lhs >> rhs"""
 
     name = "pto.vshr"
 
 
-class VAdds(WithScalar):
+@irdl_op_definition
+class VAddsOp(WithScalar):
     """input + scalar"""
 
     name = "pto.vadds"
 
 
-class VMuls(WithScalar):
+@irdl_op_definition
+class VMulsOp(WithScalar):
     """input * scalar"""
 
     name = "pto.vmuls"
-    types = VMul.types
+    TYPES = VMulOp.TYPES
 
 
-class VMaxs(WithScalar):
+@irdl_op_definition
+class VMaxsOp(WithScalar):
     """max(input, scalar)"""
 
     name = "pto.vmaxs"
 
 
-class VMins(WithScalar):
+@irdl_op_definition
+class VMinsOp(WithScalar):
     """min(input, scalar)"""
 
     name = "pto.vmins"
 
 
-class VLrelu(WithScalar):
+@irdl_op_definition
+class VLreluOp(WithScalar):
     """input, or input * scalar where input is negative."""
 
     name = "pto.vlrelu"
-    types = FLOATS
+    TYPES = FLOATS
 
 
-class VShls(ScalarShift):
+@irdl_op_definition
+class VShlsOp(ScalarShift):
     """input << scalar"""
 
     name = "pto.vshls"
 
 
-class VShrs(ScalarShift):
+@irdl_op_definition
+class VShrsOp(ScalarShift):
     """input >> scalar"""
 
     name = "pto.vshrs"
 
 
-class VMula(Fused):
+@irdl_op_definition
+class VMulaOp(Fused):
     """acc + lhs * rhs, rounded once."""
 
     name = "pto.vmula"
-    types = VMul.types
+    TYPES = VMulOp.TYPES
 
 
-class VMadd(Fused):
+@irdl_op_definition
+class VMaddOp(Fused):
     """acc * lhs + rhs, rounded once."""
 
     name = "pto.vmadd"
-    types = f"bf16 {FLOATS}"
+    TYPES = f"bf16 {FLOATS}"
 
 
-class VAxpy(Lanewise):
+@irdl_op_definition
+class VAxpyOp(Lanewise):
     """scalar * lhs + rhs, rounded once."""
 
     name = "pto.vaxpy"
-    lhs = Operand(VREG)
-    rhs = Operand(VREG, same_as="lhs")
-    scalar = Operand(SCALAR)
-    mask = Operand(MASK)
-    result = Result(VREG, same_as="lhs")
+    lhs = operand_def(VREG)
+    rhs = operand_def(VREG, same_as="lhs")
+    scalar = operand_def(SCALAR)
+    mask = operand_def(MASK)
+    result = result_def(VREG, same_as="lhs")
 
-    types = FLOATS
-    rules = [*Lanewise.rules, scalar_fits("scalar", "lhs")]
+    TYPES = FLOATS
+    RULES = [*Lanewise.RULES, scalar_fits("scalar", "lhs")]

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.constraints import I64
+from xdsl.irdl import irdl_op_definition, traits_def
+
+from ptopy.dialects.utils.constraints import I64
+from ptopy.dialects.utils.fields import operand_def, result_def
+from ptopy.dialects.utils.traits import Removable
 from ptopy.dialects.vpto.base import MicroOp
-from ptopy.ir import Operand, Result
 
 
-class GetCtrl(MicroOp):
+@irdl_op_definition
+class GetCtrlOp(MicroOp):
     """Read the control register."""
 
     name = "pto.get_ctrl"
-    result = Result(I64)
+    result = result_def(I64)
 
-    syntax = "attr-dict : type(result)"
-    removable = True
+    SYNTAX = "attr-dict : type(result)"
+    traits = traits_def(Removable())
 
 
-class SetCtrl(MicroOp):
+@irdl_op_definition
+class SetCtrlOp(MicroOp):
     """Write the control register."""
 
     name = "pto.set_ctrl"
-    value = Operand(I64)
+    value = operand_def(I64)
 
-    syntax = " $value attr-dict : type(value)"
+    SYNTAX = " $value attr-dict : type(value)"

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.diagnostics import either
-from ptopy.dialects.constraints import SCALAR
 from ptopy.dialects.pto.rules import dtypes
-from ptopy.dialects.vpto.base import FLOATS, MASK, VREG, RegisterOp, Token, mask_fits, scalar_fits
-from ptopy.ir import Operand, OptionalProp, Prop, Result
+from ptopy.dialects.utils.constraints import SCALAR
+from ptopy.dialects.utils.fields import operand_def, opt_prop_def, prop_def, result_def
+from ptopy.dialects.utils.properties import Token
+from ptopy.dialects.vpto.base import FLOATS, MASK, VREG, RegisterOp, mask_fits, scalar_fits
 from ptopy.target import Arch
 
 _TARGETS = {
@@ -24,11 +27,11 @@ PARTS = {1: (), 2: ("EVEN", "ODD"), 4: ("P0", "P1", "P2", "P3")}  # by the ratio
 
 
 class Conversion(RegisterOp):
-    input = Operand(VREG)
-    mask = Operand(MASK)
-    result = Result(VREG)
+    input = operand_def(VREG)
+    mask = operand_def(MASK)
+    result = result_def(VREG)
 
-    rules = [mask_fits("input")]
+    RULES = [mask_fits("input")]
 
     @property
     def ratio(self) -> int:
@@ -42,78 +45,83 @@ class Conversion(RegisterOp):
             raise self.error(f"part must be {either(allowed)}, got '{part}'")
 
 
-class VCvt(Conversion):
+@irdl_op_definition
+class VCvtOp(Conversion):
     """The numbers in another type. `rnd` is by default to the nearest, with ties to even."""
 
     name = "pto.vcvt"
-    rounding = OptionalProp(Token("RAFCZO"), key="rnd")
-    saturation = OptionalProp(Token(("SAT", "NOSAT")), key="sat")
-    part = OptionalProp(Token())
+    rounding = opt_prop_def(Token("RAFCZO"), prop_name="rnd")
+    saturation = opt_prop_def(Token(("SAT", "NOSAT")), prop_name="sat")
+    part = opt_prop_def(Token())
 
-    types = " ".join(_TARGETS)
+    TYPES = " ".join(_TARGETS)
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         dtypes("result", _TARGETS[self.input.type.dtype.replace("si", "i")])(self, arch)
         if self.part is not None:
-            self.check_part(self.part, PARTS[self.ratio])
+            self.check_part(self.part.data, PARTS[self.ratio])
 
 
-class VTrc(RegisterOp):
+@irdl_op_definition
+class VTrcOp(RegisterOp):
     """Floats rounded to whole numbers."""
 
     name = "pto.vtrc"
-    input = Operand(VREG)
-    mask = Operand(MASK)
-    result = Result(VREG, same_as="input")
-    rounding = Prop(Token("RAFCZ"), key="round_mode")
+    input = operand_def(VREG)
+    mask = operand_def(MASK)
+    result = result_def(VREG, same_as="input")
+    rounding = prop_def(Token("RAFCZ"), prop_name="round_mode")
 
-    tokens = "rounding"
-    types = f"bf16 {FLOATS}"
-    rules = Conversion.rules
-    is_lanewise = True
+    TOKENS = "rounding"
+    TYPES = f"bf16 {FLOATS}"
+    RULES = Conversion.RULES
+    IS_LANEWISE = True
 
 
-class VMulsCvt(Conversion):
+@irdl_op_definition
+class VMulsCvtOp(Conversion):
     """input * scalar, narrowed from f32 to f16."""
 
     name = "pto.vmulscvt"
-    input = Operand(VREG)
-    scalar = Operand(SCALAR)
-    mask = Operand(MASK)
-    result = Result(VREG)
-    rounding = Prop(Token(), key="rnd")
-    part = Prop(Token())
+    input = operand_def(VREG)
+    scalar = operand_def(SCALAR)
+    mask = operand_def(MASK)
+    result = result_def(VREG)
+    rounding = prop_def(Token(), prop_name="rnd")
+    part = prop_def(Token())
 
-    tokens = "rounding part"
-    types = "f32"
-    rules = [*Conversion.rules, scalar_fits("scalar", "input"), dtypes("result", "f16")]
+    TOKENS = "rounding part"
+    TYPES = "f32"
+    RULES = [*Conversion.RULES, scalar_fits("scalar", "input"), dtypes("result", "f16")]
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        if self.rounding != "A":
-            raise self.error(f"currently only supports rnd A, got '{self.rounding}'")
-        self.check_part(self.part, PARTS[2])
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        if self.rounding.data != "A":
+            raise self.error(f"currently only supports rnd A, got '{self.rounding.data}'")
+        self.check_part(self.part.data, PARTS[2])
 
 
-class VExpDif(Conversion):
+@irdl_op_definition
+class VExpDifOp(Conversion):
     """exp(input - subtrahend), in f32."""
 
     name = "pto.vexpdif"
-    input = Operand(VREG)
-    subtrahend = Operand(VREG, same_as="input")
-    mask = Operand(MASK)
-    result = Result(VREG)
-    part = Prop(Token(PARTS[2]))
+    input = operand_def(VREG)
+    subtrahend = operand_def(VREG, same_as="input")
+    mask = operand_def(MASK)
+    result = result_def(VREG)
+    part = prop_def(Token(PARTS[2]))
 
-    tokens = "part"
-    types = FLOATS
-    rules = [*Conversion.rules, dtypes("result", "f32")]
+    TOKENS = "part"
+    TYPES = FLOATS
+    RULES = [*Conversion.RULES, dtypes("result", "f32")]
 
 
-class VBitcast(RegisterOp):
+@irdl_op_definition
+class VBitcastOp(RegisterOp):
     """The same bytes, as lanes of another type."""
 
     name = "pto.vbitcast"
-    input = Operand(VREG)
-    result = Result(VREG)
+    input = operand_def(VREG)
+    result = result_def(VREG)

@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from xdsl.dialects.builtin import StringAttr
-from xdsl.ir import Attribute
+from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
+from xdsl.printer import Printer
 
-from ptopy.dialects.constraints import I1, I64, SCALAR
 from ptopy.dialects.pto.rules import a5_only
-from ptopy.dialects.pto.types import parse_choice
-from ptopy.dialects.vpto.base import UB, MicroOp, Token, pointer_into
-from ptopy.ir import READ, WRITE, Operand, Operands, OptionalOperand, Prop, text_of
-from ptopy.ir.format import Parsed, write
+from ptopy.dialects.pto.types import PtrType
+from ptopy.dialects.utils.attributes import text_of
+from ptopy.dialects.utils.constraints import I1, I64, SCALAR, Constraint
+from ptopy.dialects.utils.fields import (
+    FIELDS,
+    READ,
+    SEGMENTED,
+    WRITE,
+    operand_def,
+    opt_operand_def,
+    prop_def,
+    var_operand_def,
+)
+from ptopy.dialects.utils.format import Parsed, write
+from ptopy.dialects.utils.properties import Keyword
+from ptopy.dialects.vpto.base import UB, MicroOp, pointer_into
 from ptopy.target import Arch, Core, Pipe, Space
-
-if TYPE_CHECKING:
-    from xdsl.parser import Parser
-    from xdsl.printer import Printer
 
 GM, L1 = pointer_into(Space.GM), pointer_into(Space.MAT)
 _LOOP_FIELDS = 3  # a count and two strides
@@ -30,31 +39,31 @@ def _same_width(op: Any, arch: Arch) -> None:
 
 
 class Copy(MicroOp):
-    rules = [_same_width]
+    RULES = [_same_width]
 
 
 class GlobalCopy(Copy):
     """Lengths and strides are in bytes. Each `loop(count, src, dst)` repeats all that stands before it."""
 
-    owner = Core.VECTOR
-    values_syntax: ClassVar[str]  # what comes before the loops
-    types_syntax: ClassVar[str]
+    OWNER = Core.VECTOR
+    VALUES_SYNTAX: ClassVar[str]  # what comes before the loops
+    TYPES_SYNTAX: ClassVar[str]
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
         parser = parsed.parser
-        parsed.read(cls.values_syntax)
+        parsed.read(cls.VALUES_SYNTAX)
         groups = []
         while keyword := parser.parse_optional_keyword_in(("loop", "pad")):
             start = parser.pos
             names = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_unresolved_operand)
             if keyword == "loop" and len(names) != _LOOP_FIELDS:
                 parser.raise_error("expected loop(count, source stride, destination stride)", start)
-            if keyword == "pad" and (not hasattr(cls, "pad") or "pad" in parsed.operands):
+            if keyword == "pad" and ("pad" not in FIELDS[cls].by_name or "pad" in parsed.operands):
                 parser.raise_error(f"'{cls.name}' op cannot take this pad(...)", start)
             parsed.operands[keyword] = [*parsed.operands.get(keyword, ()), *names]
             groups.append((keyword, len(names)))
-        parsed.read(f"attr-dict : {cls.types_syntax}")
+        parsed.read(f"attr-dict : {cls.TYPES_SYNTAX}")
         for keyword, count in groups:
             parsed.read(f", {keyword}")
             types = [parser.parse_type()]
@@ -69,17 +78,17 @@ class GlobalCopy(Copy):
         return [*loops, ("pad", pad)] if pad else loops
 
     def print(self, printer: Printer) -> None:
-        write(printer, self, self.values_syntax)
+        write(printer, self, self.VALUES_SYNTAX)
         for keyword, values in self.groups():
             printer.print_string(f" {keyword}(")
             printer.print_list(values, printer.print_ssa_value)
             printer.print_string(")")
-        write(printer, self, f"attr-dict : {self.types_syntax}")
+        write(printer, self, f"attr-dict : {self.TYPES_SYNTAX}")
         for keyword, values in self.groups():
             printer.print_string(f", {keyword} {', '.join(text_of(value.type) for value in values)}")
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         for keyword, values in self.groups():
             if keyword == "loop" and len(values) != _LOOP_FIELDS:
                 raise self.error("expects a count and two strides for each loop")
@@ -87,140 +96,141 @@ class GlobalCopy(Copy):
                 raise self.error("expects pad(value) or pad(value, left, right), with counts of type i64")
 
 
-class MteGmUb(GlobalCopy):
+@irdl_op_definition
+class MteGmUbOp(GlobalCopy):
     """Rows from GM to vec. Each is written up to the end of its last 32 bytes."""
 
     name = "pto.mte_gm_ub"
-    src = Operand(GM, READ)
-    dst = Operand(UB, WRITE)
-    cache = Operand(I64)
-    length = Operand(I64)
-    count = Operand(I64)
-    src_stride = Operand(I64)
-    dst_stride = Operand(I64)
-    loop = Operands(I64)
-    pad = Operands(SCALAR)
+    src = operand_def(GM, READ)
+    dst = operand_def(UB, WRITE)
+    cache = operand_def(I64)
+    length = operand_def(I64)
+    count = operand_def(I64)
+    src_stride = operand_def(I64)
+    dst_stride = operand_def(I64)
+    loop = var_operand_def(I64)
+    pad = var_operand_def(SCALAR)
+    irdl_options = SEGMENTED
 
-    runs_on = Pipe.MTE2
-    values_syntax = " $src, $dst, $cache, $length nburst($count, $src_stride, $dst_stride)"
-    types_syntax = "type(src, dst, cache, length, count, src_stride, dst_stride)"
+    RUNS_ON = Pipe.MTE2
+    VALUES_SYNTAX = " $src, $dst, $cache, $length nburst($count, $src_stride, $dst_stride)"
+    TYPES_SYNTAX = "type(src, dst, cache, length, count, src_stride, dst_stride)"
 
 
-class MteUbGm(GlobalCopy):
+@irdl_op_definition
+class MteUbGmOp(GlobalCopy):
     """Rows from vec to GM."""
 
     name = "pto.mte_ub_gm"
-    src = Operand(UB, READ)
-    dst = Operand(GM, WRITE)
-    length = Operand(I64)
-    count = Operand(I64)
-    src_stride = Operand(I64)
-    dst_stride = Operand(I64)
-    cache = OptionalOperand(I64)
-    loop = Operands(I64)
+    src = operand_def(UB, READ)
+    dst = operand_def(GM, WRITE)
+    length = operand_def(I64)
+    count = operand_def(I64)
+    src_stride = operand_def(I64)
+    dst_stride = operand_def(I64)
+    cache = opt_operand_def(I64)
+    loop = var_operand_def(I64)
+    irdl_options = SEGMENTED
 
-    runs_on = Pipe.MTE3
-    values_syntax = " $src, $dst, $length nburst($count, $src_stride, $dst_stride)[? l2_cache_ctl($cache)?]"
-    types_syntax = "type(src, dst, length, count, src_stride, dst_stride, cache)"
+    RUNS_ON = Pipe.MTE3
+    VALUES_SYNTAX = " $src, $dst, $length nburst($count, $src_stride, $dst_stride)[? l2_cache_ctl($cache)?]"
+    TYPES_SYNTAX = "type(src, dst, length, count, src_stride, dst_stride, cache)"
 
 
-def _local_fields(source: Any, target: Any) -> tuple[Operand[Any], ...]:
-    return Operand(source, READ), Operand(target, WRITE), *(Operand(I64) for _ in range(4))
+def _local_fields(source: Constraint[PtrType], target: Constraint[PtrType]) -> tuple[SSAValue[Any], ...]:
+    return operand_def(source, READ), operand_def(target, WRITE), *(operand_def(I64) for _ in range(4))
 
 
 class LocalCopy(Copy):
     """Lengths, and the gaps between bursts, are in blocks of 32 bytes."""
 
-    syntax = (
+    SYNTAX = (
         " $src, $dst, $length nburst($count, $src_gap, $dst_gap) attr-dict"
         " : type(src, dst, length, count, src_gap, dst_gap)"
     )
 
 
-class MteUbUb(LocalCopy):
+@irdl_op_definition
+class MteUbUbOp(LocalCopy):
     """Bursts within vec."""
 
     name = "pto.mte_ub_ub"
     src, dst, length, count, src_gap, dst_gap = _local_fields(UB, UB)
 
-    owner = Core.VECTOR
-    runs_on = Pipe.V
+    OWNER = Core.VECTOR
+    RUNS_ON = Pipe.V
 
 
-class MteUbL1(LocalCopy):
+@irdl_op_definition
+class MteUbL1Op(LocalCopy):
     """Bursts from vec to mat. PTOAS gives the copies between these two to the Cube core."""
 
     name = "pto.mte_ub_l1"
     src, dst, length, count, src_gap, dst_gap = _local_fields(UB, L1)
 
-    owner = Core.CUBE
-    runs_on = Pipe.MTE3
-    rules = [a5_only, *Copy.rules]
+    OWNER = Core.CUBE
+    RUNS_ON = Pipe.MTE3
+    RULES = [a5_only, *Copy.RULES]
 
 
-class MteL1Ub(LocalCopy):
+@irdl_op_definition
+class MteL1UbOp(LocalCopy):
     """Bursts from mat to vec."""
 
     name = "pto.mte_l1_ub"
     src, dst, length, count, src_gap, dst_gap = _local_fields(L1, UB)
 
-    owner = Core.CUBE
-    runs_on = Pipe.MTE1
-    rules = MteUbL1.rules
+    OWNER = Core.CUBE
+    RUNS_ON = Pipe.MTE1
+    RULES = MteUbL1Op.RULES
 
 
-class CopyUbufToCbuf(Copy):
+@irdl_op_definition
+class CopyUbufToCbufOp(Copy):
     """`mte_ub_l1` with its operands as the instruction takes them."""
 
     name = "pto.copy_ubuf_to_cbuf"
-    src = Operand(UB, READ)
-    dst = Operand(L1, WRITE)
-    sid, count, length, src_gap, dst_gap = (Operand(I64) for _ in range(5))
-    owner = Core.CUBE
-    runs_on = Pipe.MTE3
-    rules = MteUbL1.rules
+    src = operand_def(UB, READ)
+    dst = operand_def(L1, WRITE)
+    sid, count, length, src_gap, dst_gap = (operand_def(I64) for _ in range(5))
+    OWNER = Core.CUBE
+    RUNS_ON = Pipe.MTE3
+    RULES = MteUbL1Op.RULES
 
-    syntax = (
+    SYNTAX = (
         " $(src, dst, sid, count, length, src_gap, dst_gap) attr-dict"
         " : type(src, dst, sid, count, length, src_gap, dst_gap)"
     )
 
 
-class _Keyword(Token):
-    def parse(self, parser: Parser) -> Attribute:
-        return StringAttr(parse_choice(parser, self.choices, "the mode"))
-
-    def print(self, printer: Printer, attribute: Any) -> None:
-        printer.print_string(attribute.data)
-
-
-class MteGmL1Frac(Copy):
+@irdl_op_definition
+class MteGmL1FracOp(Copy):
     """Matrices from GM to mat, rearranged into NZ boxes."""
 
     name = "pto.mte_gm_l1_frac"
-    src = Operand(GM, READ)
-    dst = Operand(L1, WRITE)
-    rows, cols, src_stride = (Operand(I64) for _ in range(3))
-    src_outer_stride = OptionalOperand(I64)
-    count, row_step, box_step, matrix_step, cache = (Operand(I64) for _ in range(5))
-    small_boxes = Operand(I1)
-    mode = Prop(_Keyword(("nd2nz", "dn2nz")))
+    src = operand_def(GM, READ)
+    dst = operand_def(L1, WRITE)
+    rows, cols, src_stride = (operand_def(I64) for _ in range(3))
+    src_outer_stride = opt_operand_def(I64)
+    count, row_step, box_step, matrix_step, cache = (operand_def(I64) for _ in range(5))
+    small_boxes = operand_def(I1)
+    mode = prop_def(Keyword(("nd2nz", "dn2nz")))
 
-    owner = Core.CUBE
-    runs_on = Pipe.MTE2
-    syntax = (
+    OWNER = Core.CUBE
+    RUNS_ON = Pipe.MTE2
+    SYNTAX = (
         " $src, $dst, $mode, shape($rows, $cols), src_layout($(src_stride, src_outer_stride)),"
         " dst_group($(count, row_step, box_step, matrix_step)), ctrl($cache, $small_boxes) attr-dict"
     )
-    _types = (  # the mode is spelt again among them
+    _TYPES = (  # the mode is spelt again among them
         " : type(src, dst), {}, shape type(rows, cols), src_layout(type(src_stride, src_outer_stride)),"
         " dst_group type(count, row_step, box_step, matrix_step), ctrl type(cache, small_boxes)"
     )
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
-        parsed.read(cls.syntax)
-        parsed.read(cls._types.format(cls.prop_fields["mode"].kind.unwrap(parsed.properties["mode"])))
+        parsed.read(cls.SYNTAX)
+        parsed.read(cls._TYPES.format(cast(StringAttr, parsed.properties["mode"]).data))
 
     def print(self, printer: Printer) -> None:
-        write(printer, self, self.syntax + self._types.format(self.mode))
+        write(printer, self, self.SYNTAX + self._TYPES.format(self.mode.data))

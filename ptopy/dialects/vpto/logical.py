@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from xdsl.irdl import irdl_op_definition
+from xdsl.parser import AttrParser
 
-from ptopy.dialects.constraints import INDEX
+from ptopy.dialects.utils.constraints import INDEX, Constraint
+from ptopy.dialects.utils.fields import operand_def, result_def
 from ptopy.dialects.vpto.base import RegisterOp
 from ptopy.dialects.vpto.types import RegisterType
-from ptopy.ir import Constraint, Operand, Result
-
-if TYPE_CHECKING:
-    from xdsl.parser import AttrParser
 
 
 class LogicalMaskType(RegisterType):
@@ -33,9 +31,10 @@ class LogicalMaskType(RegisterType):
         return f"<{self.data}xpred>"
 
 
-class CreateMask(RegisterOp):
+@irdl_op_definition
+class VmiCreateMaskOp(RegisterOp):
     """The first `count` lanes."""
 
     name = "pto.vmi.create_mask"
-    count = Operand(INDEX)
-    result = Result(Constraint.of(LogicalMaskType, "a vmi.mask"))
+    count = operand_def(INDEX)
+    result = result_def(Constraint.of(LogicalMaskType, "a vmi.mask"))

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from ptopy.dialects.constraints import I32
-from ptopy.dialects.vpto.base import MASK, RegisterOp, Token
+from xdsl.irdl import irdl_op_definition
+
+from ptopy.dialects.utils.constraints import I32
+from ptopy.dialects.utils.fields import operand_def, prop_def, result_def
+from ptopy.dialects.utils.properties import Token
+from ptopy.dialects.vpto.base import MASK, RegisterOp
 from ptopy.dialects.vpto.types import MASK_WIDTHS, REGISTER_BYTES, MaskType
-from ptopy.ir import Operand, Prop, Result
 from ptopy.target import Arch
 
 _NAMED_PATTERNS = ("PAT_ALL", "PAT_ALLF", "PAT_H", "PAT_Q", "PAT_M3", "PAT_M4")
@@ -16,141 +19,156 @@ _NAMED_PATTERNS = ("PAT_ALL", "PAT_ALLF", "PAT_H", "PAT_Q", "PAT_M3", "PAT_M4")
 class MaskMaker(RegisterOp):
     """The end of its name gives the type of its mask."""
 
-    made: ClassVar[MaskType]
+    MADE: ClassVar[MaskType]
 
     def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
         if "name" in vars(cls):
-            cls.made = MaskType(MASK_WIDTHS[cls.name.rpartition("_")[2]])
+            cls.MADE = MaskType(MASK_WIDTHS[cls.name.rpartition("_")[2]])
+        super().__init_subclass__()
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        if (found := self.results[0].type) is not self.made:
-            raise self.error(f"makes {self.made}, not {found}")
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        if (found := self.results[0].type) is not self.MADE:
+            raise self.error(f"makes {self.MADE}, not {found}")
 
 
 class PatternMask(MaskMaker):
-    result = Result(MASK)
-    pattern = Prop(Token())
+    result = result_def(MASK)
+    pattern = prop_def(Token())
 
-    syntax = " $pattern attr-dict : type(result)"
+    SYNTAX = " $pattern attr-dict : type(result)"
 
     @property
     def leading(self) -> int | None:
         """The N of `PAT_VLN`."""
         lanes = range(1, REGISTER_BYTES // 2 + 1)
-        return next((count for count in lanes if self.pattern == f"PAT_VL{count}"), None)
+        return next((count for count in lanes if self.pattern.data == f"PAT_VL{count}"), None)
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
-        if self.pattern not in _NAMED_PATTERNS and self.leading is None:
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
+        if self.pattern.data not in _NAMED_PATTERNS and self.leading is None:
             choices = f"{', '.join(_NAMED_PATTERNS)} or PAT_VL1 to PAT_VL128"
-            raise self.error(f"expects the pattern to be {choices}, got '{self.pattern}'")
+            raise self.error(f"expects the pattern to be {choices}, got '{self.pattern.data}'")
 
 
 class TailMask(MaskMaker):
-    count = Operand(I32)
-    result = Result(MASK)
-    rest = Result(I32)
+    count = operand_def(I32)
+    result = result_def(MASK)
+    rest = result_def(I32)
 
 
 class MaskLogic(RegisterOp):
-    lhs = Operand(MASK)
-    rhs = Operand(MASK, same_as="lhs")
-    mask = Operand(MASK, same_as="lhs")
-    result = Result(MASK, same_as="lhs")
+    lhs = operand_def(MASK)
+    rhs = operand_def(MASK, same_as="lhs")
+    mask = operand_def(MASK, same_as="lhs")
+    result = result_def(MASK, same_as="lhs")
 
 
-class PSetB8(PatternMask):
+@irdl_op_definition
+class PSetB8Op(PatternMask):
     """The 8-bit lanes that a pattern names."""
 
     name = "pto.pset_b8"
 
 
-class PSetB16(PatternMask):
+@irdl_op_definition
+class PSetB16Op(PatternMask):
     """The 16-bit lanes that a pattern names."""
 
     name = "pto.pset_b16"
 
 
-class PSetB32(PatternMask):
+@irdl_op_definition
+class PSetB32Op(PatternMask):
     """The 32-bit lanes that a pattern names."""
 
     name = "pto.pset_b32"
 
 
-class PGeB8(PatternMask):
+@irdl_op_definition
+class PGeB8Op(PatternMask):
     """The 8-bit lanes that a pattern names, as a tail."""
 
     name = "pto.pge_b8"
 
 
-class PGeB16(PatternMask):
+@irdl_op_definition
+class PGeB16Op(PatternMask):
     """The 16-bit lanes that a pattern names, as a tail."""
 
     name = "pto.pge_b16"
 
 
-class PGeB32(PatternMask):
+@irdl_op_definition
+class PGeB32Op(PatternMask):
     """The 32-bit lanes that a pattern names, as a tail."""
 
     name = "pto.pge_b32"
 
 
-class PLtB8(TailMask):
+@irdl_op_definition
+class PLtB8Op(TailMask):
     """The first `count` 8-bit lanes, and the count that is left."""
 
     name = "pto.plt_b8"
 
 
-class PLtB16(TailMask):
+@irdl_op_definition
+class PLtB16Op(TailMask):
     """The first `count` 16-bit lanes, and the count that is left."""
 
     name = "pto.plt_b16"
 
 
-class PLtB32(TailMask):
+@irdl_op_definition
+class PLtB32Op(TailMask):
     """The first `count` 32-bit lanes, and the count that is left."""
 
     name = "pto.plt_b32"
 
 
-class PAnd(MaskLogic):
+@irdl_op_definition
+class PAndOp(MaskLogic):
     """lhs & rhs, within the mask."""
 
     name = "pto.pand"
 
 
-class POr(MaskLogic):
+@irdl_op_definition
+class POrOp(MaskLogic):
     """lhs | rhs, within the mask."""
 
     name = "pto.por"
 
 
-class PXor(MaskLogic):
+@irdl_op_definition
+class PXorOp(MaskLogic):
     """lhs ^ rhs, within the mask."""
 
     name = "pto.pxor"
 
 
-class PSel(MaskLogic):
+@irdl_op_definition
+class PSelOp(MaskLogic):
     """lhs within the mask, and rhs outside it."""
 
     name = "pto.psel"
 
 
-class PNot(RegisterOp):
+@irdl_op_definition
+class PNotOp(RegisterOp):
     """~input, within the mask."""
 
     name = "pto.pnot"
-    input = Operand(MASK)
-    mask = Operand(MASK, same_as="input")
-    result = Result(MASK, same_as="input")
+    input = operand_def(MASK)
+    mask = operand_def(MASK, same_as="input")
+    result = result_def(MASK, same_as="input")
 
 
-class PBitcast(RegisterOp):
+@irdl_op_definition
+class PBitcastOp(RegisterOp):
     """The same bits, for lanes of another width."""
 
     name = "pto.pbitcast"
-    input = Operand(MASK)
-    result = Result(MASK)
+    input = operand_def(MASK)
+    result = result_def(MASK)

@@ -7,9 +7,22 @@ from __future__ import annotations
 
 from typing import Any
 
-from ptopy.dialects.constraints import INDEX
-from ptopy.dialects.vpto.base import ALIGN, MASK, UB, VREG, Token, VectorOp, mask_fits
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp, OptionalResult, Prop, Result
+from xdsl.irdl import irdl_op_definition, traits_def
+
+from ptopy.dialects.utils.constraints import INDEX
+from ptopy.dialects.utils.fields import (
+    READ,
+    WRITE,
+    operand_def,
+    opt_operand_def,
+    opt_prop_def,
+    opt_result_def,
+    prop_def,
+    result_def,
+)
+from ptopy.dialects.utils.properties import Token, unwrap
+from ptopy.dialects.utils.traits import Removable
+from ptopy.dialects.vpto.base import ALIGN, MASK, UB, VREG, VectorOp, mask_fits
 from ptopy.target import Arch, Pipe
 
 
@@ -28,74 +41,78 @@ _STORES = [
 
 
 class Access(VectorOp):
-    runs_on = Pipe.V
+    RUNS_ON = Pipe.V
 
     def distribution(self, width: int) -> tuple[str, int]:
         """The family of its `dist`, and the bytes of an element in it, which are by default `width`."""
-        dist: str = getattr(self, "dist", None) or "NORM"
+        dist: str = unwrap(getattr(self, "dist", None)) or "NORM"
         family, _, bits = dist.rpartition("_B")
         return (family, int(bits) // 8) if bits.isdigit() else (dist, width)
 
 
-class VLds(Access):
+@irdl_op_definition
+class VLdsOp(Access):
     """A register from memory. `dist` says how the elements are spread over the lanes."""
 
     name = "pto.vlds"
-    base = Operand(UB, READ)
-    offset = Operand(INDEX)
-    result = Result(VREG)
-    updated = OptionalResult(UB, same_as="base")
-    dist = OptionalProp(Token(_LOADS))
+    base = operand_def(UB, READ)
+    offset = operand_def(INDEX)
+    result = result_def(VREG)
+    updated = opt_result_def(UB, same_as="base")
+    dist = opt_prop_def(Token(_LOADS))
 
-    syntax = " $base[$offset] attr-dict : type(base) -> type(result)[?, type(updated)?]"
-    removable = True
+    SYNTAX = " $base[$offset] attr-dict : type(base) -> type(result)[?, type(updated)?]"
+    traits = traits_def(Removable())
 
 
-class VLdsX2(Access):
+@irdl_op_definition
+class VLdsX2Op(Access):
     """Two registers from memory: the even elements, or blocks of 32 bytes, and the odd ones."""
 
     name = "pto.vldsx2"
-    base = Operand(UB, READ)
-    offset = Operand(INDEX)
-    low = Result(VREG)
-    high = Result(VREG, same_as="low")
-    updated = OptionalResult(UB, same_as="base")
-    dist = Prop(Token(["BDINTLV", *_by_width("DINTLV")]))
+    base = operand_def(UB, READ)
+    offset = operand_def(INDEX)
+    low = result_def(VREG)
+    high = result_def(VREG, same_as="low")
+    updated = opt_result_def(UB, same_as="base")
+    dist = prop_def(Token(["BDINTLV", *_by_width("DINTLV")]))
 
-    syntax = " $base[$offset], $dist attr-dict : type(base, offset) -> type(low, high)[?, type(updated)?]"
-    removable = True
+    SYNTAX = " $base[$offset], $dist attr-dict : type(base, offset) -> type(low, high)[?, type(updated)?]"
+    traits = traits_def(Removable())
 
 
-class VLdas(Access):
+@irdl_op_definition
+class VLdasOp(Access):
     """Start a stream of unaligned loads."""
 
     name = "pto.vldas"
-    base = Operand(UB, READ)
-    result = Result(ALIGN)
+    base = operand_def(UB, READ)
+    result = result_def(ALIGN)
 
-    syntax = " $base attr-dict : type(base) -> type(result)"
-    removable = True
+    SYNTAX = " $base attr-dict : type(base) -> type(result)"
+    traits = traits_def(Removable())
 
 
-class VLdus(Access):
+@irdl_op_definition
+class VLdusOp(Access):
     """A register from an address that need not be aligned."""
 
     name = "pto.vldus"
-    base = Operand(UB, READ)
-    align = Operand(ALIGN)
-    offset = OptionalOperand(INDEX)
-    result = Result(VREG)
-    next_align = Result(ALIGN)
-    updated = OptionalResult(UB, same_as="base")
+    base = operand_def(UB, READ)
+    align = operand_def(ALIGN)
+    offset = opt_operand_def(INDEX)
+    result = result_def(VREG)
+    next_align = result_def(ALIGN)
+    updated = opt_result_def(UB, same_as="base")
 
-    syntax = (
+    SYNTAX = (
         " $(base, align, offset) attr-dict : type(base, align, offset)"
         " -> type(result, next_align)[?, type(updated)?]"
     )
-    removable = True
+    traits = traits_def(Removable())
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         if (self.offset is None) != (self.updated is None):
             raise self.error("expects both an increment and an updated pointer, or neither")
 
@@ -106,30 +123,32 @@ def _plain_store_fits(op: Any, arch: Arch) -> None:
         mask_fits("value")(op, arch)
 
 
-class VSts(Access):
+@irdl_op_definition
+class VStsOp(Access):
     """The active lanes of a register, to memory. `dist` can narrow them, or keep only the first."""
 
     name = "pto.vsts"
-    value = Operand(VREG)
-    base = Operand(UB, WRITE)
-    offset = Operand(INDEX)
-    mask = Operand(MASK)
-    updated = OptionalResult(UB, same_as="base")
-    dist = OptionalProp(Token(_STORES))
+    value = operand_def(VREG)
+    base = operand_def(UB, WRITE)
+    offset = operand_def(INDEX)
+    mask = operand_def(MASK)
+    updated = opt_result_def(UB, same_as="base")
+    dist = opt_prop_def(Token(_STORES))
 
-    syntax = " $value, $base[$offset], $mask attr-dict : type(value, base, mask)[? -> type(updated)?]"
-    rules = [_plain_store_fits]
+    SYNTAX = " $value, $base[$offset], $mask attr-dict : type(value, base, mask)[? -> type(updated)?]"
+    RULES = [_plain_store_fits]
 
 
-class VStsX2(Access):
+@irdl_op_definition
+class VStsX2Op(Access):
     """The lanes of two registers in turn, to memory. The mask is ignored."""
 
     name = "pto.vstsx2"
-    low = Operand(VREG)
-    high = Operand(VREG, same_as="low")
-    base = Operand(UB, WRITE)
-    offset = Operand(INDEX)
-    mask = Operand(MASK)
-    dist = Prop(Token(_by_width("INTLV")))
+    low = operand_def(VREG)
+    high = operand_def(VREG, same_as="low")
+    base = operand_def(UB, WRITE)
+    offset = operand_def(INDEX)
+    mask = operand_def(MASK)
+    dist = prop_def(Token(_by_width("INTLV")))
 
-    syntax = " $low, $high, $base[$offset], $dist, $mask attr-dict : type(low, high, base, offset, mask)"
+    SYNTAX = " $low, $high, $base[$offset], $dist, $mask attr-dict : type(low, high, base, offset, mask)"

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+from xdsl.irdl import irdl_op_definition
+
+from ptopy.dialects.utils.fields import operand_def, result_def
 from ptopy.dialects.vpto.base import FLOATS, MASK, VREG, WIDE_INTEGERS, RegisterOp, mask_fits
 from ptopy.dialects.vpto.types import VRegType
-from ptopy.ir import Operand, Result
 from ptopy.target import Arch
 
 
 class Reduction(RegisterOp):
-    input = Operand(VREG)
-    mask = Operand(MASK)
-    result = Result(VREG)
+    input = operand_def(VREG)
+    mask = operand_def(MASK)
+    result = result_def(VREG)
 
-    types = f"{WIDE_INTEGERS} {FLOATS}"
-    rules = [mask_fits("input")]
+    TYPES = f"{WIDE_INTEGERS} {FLOATS}"
+    RULES = [mask_fits("input")]
 
     @classmethod
     def result_for(cls, source: VRegType) -> VRegType:
         return source
 
-    def check(self, arch: Arch) -> None:
-        super().check(arch)
+    def verify_op(self, arch: Arch) -> None:
+        super().verify_op(arch)
         if self.result.type is not (wanted := self.result_for(self.input.type)):
             raise self.error(f"expects the result to be {wanted}, got {self.result.type}")
 
@@ -31,7 +33,8 @@ def sum_type(dtype: str) -> str:
     return dtype.replace("i16", "i32")
 
 
-class VCadd(Reduction):
+@irdl_op_definition
+class VCaddOp(Reduction):
     """The sum."""
 
     name = "pto.vcadd"
@@ -41,31 +44,36 @@ class VCadd(Reduction):
         return VRegType(sum_type(source.dtype))
 
 
-class VCmax(Reduction):
+@irdl_op_definition
+class VCmaxOp(Reduction):
     """The maximum, and in the second lane the bits of its first position."""
 
     name = "pto.vcmax"
 
 
-class VCmin(Reduction):
+@irdl_op_definition
+class VCminOp(Reduction):
     """The minimum, and in the second lane the bits of its first position."""
 
     name = "pto.vcmin"
 
 
-class VCgadd(Reduction):
+@irdl_op_definition
+class VCgaddOp(Reduction):
     """The sum of each 32 bytes."""
 
     name = "pto.vcgadd"
 
 
-class VCgmax(Reduction):
+@irdl_op_definition
+class VCgmaxOp(Reduction):
     """The maximum of each 32 bytes."""
 
     name = "pto.vcgmax"
 
 
-class VCgmin(Reduction):
+@irdl_op_definition
+class VCgminOp(Reduction):
     """The minimum of each 32 bytes."""
 
     name = "pto.vcgmin"

@@ -2,49 +2,55 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.constraints import SCALAR
-from ptopy.dialects.vpto.base import FLOATS, INTEGERS, MASK, VREG, RegisterOp, Token, mask_fits, scalar_fits
-from ptopy.ir import Operand, Prop, Result
+from xdsl.irdl import irdl_op_definition
+
+from ptopy.dialects.utils.constraints import SCALAR
+from ptopy.dialects.utils.fields import operand_def, prop_def, result_def
+from ptopy.dialects.utils.properties import Token
+from ptopy.dialects.vpto.base import FLOATS, INTEGERS, MASK, VREG, RegisterOp, mask_fits, scalar_fits
 
 
 class Comparison(RegisterOp):
-    relation = Prop(Token(("eq", "ne", "lt", "le", "gt", "ge")), key="cmp_mode")
+    relation = prop_def(Token(("eq", "ne", "lt", "le", "gt", "ge")), prop_name="cmp_mode")
 
-    tokens = "relation"
-    types = f"{INTEGERS} bf16 {FLOATS}"
-    rules = [mask_fits("lhs")]
+    TOKENS = "relation"
+    TYPES = f"{INTEGERS} bf16 {FLOATS}"
+    RULES = [mask_fits("lhs")]
 
 
-class VCmp(Comparison):
+@irdl_op_definition
+class VCmpOp(Comparison):
     """The active lanes in which lhs and rhs are in this relation."""
 
     name = "pto.vcmp"
-    lhs = Operand(VREG)
-    rhs = Operand(VREG, same_as="lhs")
-    mask = Operand(MASK)
-    result = Result(MASK, same_as="mask")
+    lhs = operand_def(VREG)
+    rhs = operand_def(VREG, same_as="lhs")
+    mask = operand_def(MASK)
+    result = result_def(MASK, same_as="mask")
 
 
-class VCmps(Comparison):
+@irdl_op_definition
+class VCmpsOp(Comparison):
     """The active lanes in which lhs and a scalar are in this relation."""
 
     name = "pto.vcmps"
-    lhs = Operand(VREG)
-    rhs = Operand(SCALAR)
-    mask = Operand(MASK)
-    result = Result(MASK, same_as="mask")
+    lhs = operand_def(VREG)
+    rhs = operand_def(SCALAR)
+    mask = operand_def(MASK)
+    result = result_def(MASK, same_as="mask")
 
-    rules = [*Comparison.rules, scalar_fits("rhs", "lhs")]
+    RULES = [*Comparison.RULES, scalar_fits("rhs", "lhs")]
 
 
-class VSel(RegisterOp):
+@irdl_op_definition
+class VSelOp(RegisterOp):
     """lhs within the mask, and rhs outside it."""
 
     name = "pto.vsel"
-    lhs = Operand(VREG)
-    rhs = Operand(VREG, same_as="lhs")
-    mask = Operand(MASK)
-    result = Result(VREG, same_as="lhs")
+    lhs = operand_def(VREG)
+    rhs = operand_def(VREG, same_as="lhs")
+    mask = operand_def(MASK)
+    result = result_def(VREG, same_as="lhs")
 
-    rules = [mask_fits("lhs")]
-    is_lanewise = True
+    RULES = [mask_fits("lhs")]
+    IS_LANEWISE = True

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from xdsl.ir import TypeAttribute
+from xdsl.parser import AttrParser
 
 from ptopy.dialects.pto.types import parse_choice, parse_shaped
-from ptopy.ir import Interned
+from ptopy.dialects.utils.attributes import Interned
 from ptopy.target import DTYPES
-
-if TYPE_CHECKING:
-    from xdsl.parser import AttrParser
 
 REGISTER_BYTES = 256
 BLOCK_BYTES = 32  # the unit of alignment, and of grouped reductions

@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 
-from xdsl.ir import Attribute, Block, SSAValue
+from xdsl.dialects.arith import ConstantOp
+from xdsl.dialects.func import FuncOp
+from xdsl.dialects.scf import ForOp, IfOp
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ptopy.analysis.region_flow import STRUCTURED_OPS, only_block, trip_count
-from ptopy.dialects.arith import Constant
-from ptopy.dialects.func import Func
 from ptopy.dialects.pto.handles import changed_handles
-from ptopy.dialects.pto.regions import FusionRegion
+from ptopy.dialects.pto.regions import FusionRegionOp
 from ptopy.dialects.pto.types import BufferType, PipeType
-from ptopy.dialects.scf import For, If
-from ptopy.ir import Op, constant_of, erase, insert_before, is_unused, move_before, ops_in, replace_uses, walk
+from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.editing import erase, insert_before, move_before, replace_uses
+from ptopy.dialects.utils.traits import is_removable
+from ptopy.dialects.utils.traversal import constant_of, integer_of, is_unused, ops_in, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.passes.canonicalize.folders import fold
 from ptopy.target import Arch
@@ -25,34 +29,34 @@ class Canonicalize(FunctionPass):
 
     name = "canonicalize"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         _Folder(function).fold_regions(function)
         for op in reversed(walk(function)):
-            if (op.removable or (op.regions and _is_empty(op))) and is_unused(op):
+            if (is_removable(op) or (op.regions and _is_empty(op))) and is_unused(op):
                 erase(op)
 
 
-def _is_empty(op: Op) -> bool:
-    return isinstance(op, For | If) and all(b.first_op is b.last_op for r in op.regions for b in r.blocks)
+def _is_empty(op: Operation) -> bool:
+    return isinstance(op, ForOp | IfOp) and all(b.first_op is b.last_op for r in op.regions for b in r.blocks)
 
 
 class _Folder:
     """Keeps one op for each constant, at the top of the function."""
 
-    def __init__(self, function: Func) -> None:
+    def __init__(self, function: FuncOp) -> None:
         self.function = function
-        self.entry = function.entry_block
-        self.constants: dict[Hashable, Constant] = {}
-        self.last_constant: Op | None = None
+        self.entry = function.body.blocks[0]
+        self.constants: dict[Hashable, ConstantOp] = {}
+        self.last_constant: Operation | None = None
 
-    def fold_regions(self, parent: Op) -> None:
+    def fold_regions(self, parent: Operation) -> None:
         for region in parent.regions:
             for block in region.blocks:
                 self.fold_ops(ops_in(block))
 
-    def fold_ops(self, ops: Sequence[Op]) -> None:
+    def fold_ops(self, ops: Sequence[Operation]) -> None:
         for op in ops:
-            if isinstance(op, Constant):
+            if isinstance(op, ConstantOp):
                 self.pool(op)
             elif op.regions:
                 self.fold_control_flow(op)
@@ -70,9 +74,9 @@ class _Folder:
         """Whether one of them is a handle that changes, so that it cannot stand for another."""
         return any(isinstance(value.type, BufferType) and value in self.changed for value in values)
 
-    def pool(self, op: Constant) -> SSAValue:
-        known = op.integer
-        kept = self.constants.setdefault((id(op.result.type), op.value if known is None else known), op)
+    def pool(self, op: ConstantOp) -> SSAValue:
+        known = integer_of(op)
+        kept = self.constants.setdefault((dtype_of(op.result.type), op.value if known is None else known), op)
         if kept is not op:
             self.replace(op, kept.results)
             return kept.result
@@ -82,22 +86,26 @@ class _Folder:
         self.last_constant = op
         return op.result
 
-    def constant(self, number: float, type_: Attribute, anchor: Op) -> SSAValue:
-        return self.pool(insert_before(anchor, Constant.of(number, type_)))
+    def constant(self, number: float, type_: Attribute, anchor: Operation) -> SSAValue:
+        return self.pool(insert_before(anchor, make_constant(number, type_)))
 
-    def fold_control_flow(self, op: Op) -> None:
-        if isinstance(op, If) and (taken := constant_of(op.condition)) is not None:
-            self.dissolve(op, op.then_block if taken else op.else_block, ())
-        elif isinstance(op, For) and trip_count(op) == 0 and not self.needs_copy([*op.initial, *op.results]):
-            self.replace(op, op.initial)
-        elif isinstance(op, For) and trip_count(op) == 1:
-            self.dissolve(op, op.body, (op.lower, *op.initial))
+    def fold_control_flow(self, op: Operation) -> None:
+        if isinstance(op, IfOp) and (taken := constant_of(op.cond)) is not None:
+            self.dissolve(op, op.true_region.block if taken else op.false_region.first_block, ())
+        elif (
+            isinstance(op, ForOp)
+            and trip_count(op) == 0
+            and not self.needs_copy([*op.iter_args, *op.results])
+        ):
+            self.replace(op, op.iter_args)
+        elif isinstance(op, ForOp) and trip_count(op) == 1:
+            self.dissolve(op, op.body.block, (op.lb, *op.iter_args))
         elif isinstance(op, STRUCTURED_OPS) and (block := only_block(op)) is not None:
             self.dissolve(op, block, ())
         else:
             self.fold_regions(op)
 
-    def dissolve(self, op: Op, block: Block | None, arguments: Sequence[SSAValue]) -> None:
+    def dissolve(self, op: Operation, block: Block | None, arguments: Sequence[SSAValue]) -> None:
         """Put the block's ops in the place of `op`."""
         if block is None:
             erase(op)
@@ -105,19 +113,19 @@ class _Folder:
         *body, end = ops_in(block)
         # An end of a FIFO collects its credits when its region ends, and a later one may have its flags.
         holds_fifo = any(isinstance(type_, PipeType) for inner in body for type_ in inner.result_types)
-        handles = [*arguments, *block.args, *end.inputs, *op.results]
-        if holds_fifo or (not isinstance(op, FusionRegion) and self.needs_copy(handles)):
+        handles = [*arguments, *block.args, *end.operands, *op.results]
+        if holds_fifo or (not isinstance(op, FusionRegionOp) and self.needs_copy(handles)):
             self.fold_regions(op)
             return
         for argument, value in zip(block.args, arguments, strict=True):
             replace_uses(argument, value)
         for inner in body:
             move_before(op, inner)
-        self.replace(op, end.inputs)
+        self.replace(op, end.operands)
         self.fold_ops(body)
 
     @staticmethod
-    def replace(op: Op, values: Sequence[SSAValue]) -> None:
+    def replace(op: Operation, values: Sequence[SSAValue]) -> None:
         for result, value in zip(op.results, values, strict=True):
             replace_uses(result, value)
         erase(op)

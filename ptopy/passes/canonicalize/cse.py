@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from xdsl.ir import Block
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Block, Operation
 
-from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.handles import changed_handles
-from ptopy.ir import Op, defining_op, erase, is_unused, name_of, ops_in, replace_uses, set_name, users, walk
-from ptopy.ir.fields import SEGMENT_SIZES
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.editing import erase, replace_uses
+from ptopy.dialects.utils.fields import SEGMENT_SIZES
+from ptopy.dialects.utils.traits import is_pure, is_removable
+from ptopy.dialects.utils.traversal import defining_op, integer_of, is_unused, ops_in, users, walk
 from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.syntax.standard import PROMISES
 from ptopy.target import Arch
 
 
@@ -20,24 +24,24 @@ class CSE(FunctionPass):
 
     name = "cse"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         _merge_in_regions(function, {}, _ops_on_changed_handles(function))
         remove_unused(function)
 
 
-def remove_unused(root: Op) -> None:
+def remove_unused(root: Operation) -> None:
     for op in reversed(walk(root)):
-        if op.removable and is_unused(op):
+        if is_removable(op) and is_unused(op):
             erase(op)
 
 
-def _ops_on_changed_handles(function: Func) -> set[Op]:
+def _ops_on_changed_handles(function: FuncOp) -> set[Operation]:
     """What makes such a handle has a result of its own, and what uses it may see another one each time."""
     handles = changed_handles(walk(function))
     return {op for handle in handles for op in (defining_op(handle), *users(handle)) if op is not None}
 
 
-def _merge_in_regions(parent: Op, known: dict[Hashable, Op], distinct: set[Op]) -> None:
+def _merge_in_regions(parent: Operation, known: dict[Hashable, Operation], distinct: set[Operation]) -> None:
     outer = len(known)
     for region in parent.regions:
         visible = outer
@@ -49,30 +53,35 @@ def _merge_in_regions(parent: Op, known: dict[Hashable, Op], distinct: set[Op]) 
         _forget(known, outer)
 
 
-def _merge_in_block(block: Block, known: dict[Hashable, Op], distinct: set[Op]) -> None:
+def _merge_in_block(block: Block, known: dict[Hashable, Operation], distinct: set[Operation]) -> None:
     for op in ops_in(block):
         if op.regions:
             _merge_in_regions(op, known, distinct)
-        elif op.pure and op not in distinct and (first := known.setdefault(_key(op), op)) is not op:
+        elif is_pure(op) and op not in distinct and (first := known.setdefault(_key(op), op)) is not op:
             for old, new in zip(op.results, first.results, strict=True):
                 replace_uses(old, new)
-                set_name(new, name_of(new) or name_of(old))
+                new.name_hint = new.name_hint or old.name_hint
             erase(op)
 
 
-def _forget(known: dict[Hashable, Op], keep: int) -> None:
+def _forget(known: dict[Hashable, Operation], keep: int) -> None:
     while len(known) > keep:
         known.popitem()
 
 
-def _key(op: Op) -> Hashable:
-    # Scalar and pto types have one object each. Any other type merely fails to match.
-    key: list[Hashable] = [type(op), op.inputs, *[id(result.type) for result in op.results]]
-    if (integer := op.integer) is not None:
+def _key(op: Operation) -> Hashable:
+    key: list[Hashable] = [
+        type(op),
+        *op.operands,
+        *[dtype_of(result.type) or result.type for result in op.results],
+    ]
+    if (integer := integer_of(op)) is not None:
         key.append(integer)
     else:
         key += [
-            id(stored) if name == SEGMENT_SIZES else (name, stored) for name, stored in op.properties.items()
+            id(stored) if name == SEGMENT_SIZES else (name, stored)
+            for name, stored in op.properties.items()
+            if name not in PROMISES
         ]
     if isinstance(op, PtoOp):
         key.append(op.merges_within())

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.functions import ops_of, owner
+from ptopy.dialects.effects import pipe_effects
+from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, POPPED_INTO, V2C
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.pto.reservations import reservation_behind
-from ptopy.dialects.pto.sections import VectorSection, is_for_first_core, own_kind, running_core
+from ptopy.dialects.pto.sections import SectionVectorOp, is_for_first_core, own_kind, running_core
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.ir import Op, parent_of, walk
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.traversal import ops_of, parent_of, walk
 from ptopy.target import Core
 
-Caution = tuple[Op, str]
+Caution = tuple[Operation, str]
 
 
 def cautions(ends: Sequence[InternalInit]) -> Iterator[Caution]:
@@ -41,17 +42,18 @@ def _about_reservation(init: InternalInit, direction: int) -> Iterator[Caution]:
     slots = init.slots(direction)
     if slots is None or (reserved := reservation_behind(slots.base)) is None:
         return
-    if reserved.space is not slots.space:
+    if reserved.space.data is not slots.space:
         name = DIRECTION_NAMES[direction]
         yield (
             reserved,
-            f"is in {reserved.space}, but its {name} FIFO overwrites that address in {slots.space}",
+            f"is in {reserved.space.data}, but its {name} FIFO overwrites that address in {slots.space}",
         )
-    elif reserved.size < slots.count * slots.size:
+    elif reserved.size.value.data < slots.count * slots.size:
         ring = f"{slots.count} slots of {slots.size}"
         yield (
             reserved,
-            f"holds {reserved.size} bytes, but its FIFO goes round {ring} and overwrites what follows",
+            f"holds {reserved.size.value.data} bytes, but its FIFO "
+            f"goes round {ring} and overwrites what follows",
         )
 
 
@@ -66,7 +68,7 @@ def _about_ownership(ends: Sequence[InternalInit], direction: int) -> Iterator[C
         yield (
             reserved,
             f"is not in {core} code, so the {name} consumer's tiles may share its bytes: "
-            f"reserve it in @{owner(consumer).symbol}",
+            f"reserve it in @{owner(consumer).sym_name.data}",
         )
     for init in ends if consumer.gm_ring is None else ():
         if not _is_same_address(init.consumer_buffer(direction), buffer):
@@ -82,8 +84,8 @@ def _is_same_address(one: SSAValue | None, other: SSAValue) -> bool:
 def _about_guard(init: InternalInit) -> Iterator[Caution]:
     if running_core(init) is not Core.VECTOR or not (arch := arch_of(init)).is_a5:
         return
-    scopes = (parent_of(init, VectorSection), owner(init) if own_kind(owner(init)) else None)
-    splits = any(op.split for op in init.transfers())
+    scopes = (parent_of(init, SectionVectorOp), owner(init) if own_kind(owner(init)) else None)
+    splits = any(op.split.value.data for op in init.transfers())
     if splits and any(scope and is_for_first_core(arch, walk(scope)) for scope in scopes):
         yield (
             init,
@@ -93,17 +95,17 @@ def _about_guard(init: InternalInit) -> Iterator[Caution]:
 
 def _about_second_core(init: InternalInit) -> Iterator[Caution]:
     """The guard that keeps the second Vector core out ends with the section."""
-    section, arch = parent_of(init, VectorSection), arch_of(init)
+    section, arch = parent_of(init, SectionVectorOp), arch_of(init)
     if section is None or own_kind(owner(init)) or not is_for_first_core(arch, inside := walk(section)):
         return
-    writes = (value for op in inside for phase in op.phases(arch) for value in phase.writes)
+    writes = (value for op in inside for phase in pipe_effects(op, arch) for value in phase.writes)
     written = {value for value in writes if isinstance(value.type, TileType)}
-    sections = ops_of(owner(init), VectorSection)
+    sections = ops_of(owner(init), SectionVectorOp)
     for later in map(walk, sections[sections.index(section) + 1 :]):
-        if any(isinstance(op, PtoOp) and (op.asks_subblock or op.uses_one_subblock(arch)) for op in later):
+        if any(isinstance(op, PtoOp) and (op.ASKS_SUBBLOCK or op.uses_one_subblock(arch)) for op in later):
             continue
         for op in later:
-            if any(value in written for phase in op.phases(arch) for value in phase.reads):
+            if any(value in written for phase in pipe_effects(op, arch) for value in phase.reads):
                 yield (
                     op,
                     "runs on both Vector cores, but reads a tile that only the first has written, "
@@ -115,8 +117,12 @@ def _about_second_core(init: InternalInit) -> Iterator[Caution]:
 def _about_pops(init: InternalInit) -> Iterator[Caution]:
     """One caution for each tile type."""
     pops = {
-        op.payload.type: op for op in init.transfers() if op.hands_over and not op.produces and op.payload
+        op.payload.type: op for op in init.transfers() if op.HANDS_OVER and not op.PRODUCES and op.payload
     }
     for tile, op in pops.items():
-        if isinstance(tile, TileType) and tile.size > init.slot_size:
-            yield op, f"gives a tile of {tile.size} bytes, which runs into the next slot of {init.slot_size}"
+        if isinstance(tile, TileType) and tile.size > init.slot_size.value.data:
+            yield (
+                op,
+                f"gives a tile of {tile.size} bytes, which runs into the "
+                f"next slot of {init.slot_size.value.data}",
+            )

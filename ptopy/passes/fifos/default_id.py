@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.builtin import Module
-from ptopy.ir import INT32
+from xdsl.dialects.builtin import ModuleOp
+
+from ptopy.dialects.pto.frontend_pipes import FrontendInit, FrontendTransfer
+from ptopy.dialects.pto.push_epilogue import SetQuant
+from ptopy.dialects.utils.properties import INT32
+from ptopy.dialects.utils.traversal import ops_of
 from ptopy.passes.base import Pass, PassContext
-from ptopy.passes.fifos import ops_from
 
 
 class AssignDefaultPipeId(Pass):
@@ -13,6 +16,6 @@ class AssignDefaultPipeId(Pass):
 
     name = "pto-assign-default-frontend-pipe-id"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
-        for op in ops_from(module, "frontend_pipes", "push_epilogue"):
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
+        for op in ops_of(module, (FrontendInit, FrontendTransfer, SetQuant)):
             op.properties.setdefault("id", INT32.wrap(0))

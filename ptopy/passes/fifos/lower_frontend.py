@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.builtin import Module
+from xdsl.dialects.builtin import ModuleOp
+
+from ptopy.dialects.pto.frontend_pipes import FrontendInit, FrontendTransfer
+from ptopy.dialects.utils.traversal import ops_of
 from ptopy.passes.base import Pass, PassContext
-from ptopy.passes.fifos import ops_from
+from ptopy.passes.fifos.lowering import lower
 
 
 class LowerFrontendPipeOps(Pass):
@@ -13,8 +16,6 @@ class LowerFrontendPipeOps(Pass):
     name = "pto-lower-frontend-pipe-ops"
     keeps_functions = True
 
-    def run(self, module: Module, ctx: PassContext) -> None:
-        if ops := ops_from(module, "frontend_pipes"):
-            from ptopy.passes.fifos.lowering import lower
-
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
+        if ops := ops_of(module, (FrontendInit, FrontendTransfer)):
             lower(ops)

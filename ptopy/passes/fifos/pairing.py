@@ -6,16 +6,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.ir import Region
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, Region
 
 from ptopy.analysis.integers import Integers
-from ptopy.dialects.func import Func
 from ptopy.dialects.functions import callees_of, functions_in, owner, reachable
+from ptopy.dialects.pto.cross_core import CrossCoreOp
 from ptopy.dialects.pto.fifo import DIRECTION_NAMES
 from ptopy.dialects.pto.pipe_pairs import group_ends, is_global_only, is_linkable
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.pto.sections import Section, running_core
-from ptopy.ir import Op
+from ptopy.dialects.pto.syncall import SyncAllOp
+from ptopy.dialects.utils.locations import place_of
+from ptopy.dialects.utils.properties import INT32, unwrap
 from ptopy.passes.base import PassContext
 from ptopy.passes.fifos.cautions import cautions
 from ptopy.target import CROSS_CORE_IDS, SYNC_ALL_IDS
@@ -23,7 +26,7 @@ from ptopy.target import CROSS_CORE_IDS, SYNC_ALL_IDS
 Ends = Sequence[InternalInit]
 
 
-def settle_fifos(ops: Sequence[Op], signals: Sequence[Op], ctx: PassContext) -> None:
+def settle_fifos(ops: Sequence[Operation], signals: Sequence[Operation], ctx: PassContext) -> None:
     """`signals` are the ops that use cross-core flags by hand."""
     inits = sorted((op for op in ops if isinstance(op, InternalInit)), key=lambda op: op.gm_ring is not None)
     fifos = sorted(group_ends(inits), key=_rank)
@@ -46,13 +49,14 @@ def settle_fifos(ops: Sequence[Op], signals: Sequence[Op], ctx: PassContext) -> 
 def _rank(ends: Ends) -> tuple[int, ...]:
     """By id, so that two ends that are compiled apart still agree."""
     ids = [init.pipe_id for init in ends if init.pipe_id is not None]
-    return (0, min(ids), ends[0].dir_mask) if ids else (1,)
+    return (0, min(ids), ends[0].dir_mask.value.data) if ids else (1,)
 
 
 def _shape(init: InternalInit) -> str:
     kind = "direct" if init.gm_ring is None else "through GM"
     return (
-        f"{DIRECTION_NAMES[init.dir_mask]} {kind}, {init.depth} slots of {init.slot_size} bytes, "
+        f"{DIRECTION_NAMES[init.dir_mask.value.data]} {kind}, "
+        f"{init.depth} slots of {init.slot_size.value.data} bytes, "
         f"{init.local_depth} of them local"
     )
 
@@ -72,14 +76,14 @@ def _check_ends(ends: Ends) -> None:
             "on its reserved buffer"
         )
         for other in ends[1:]:
-            problem.note("another is here", other.where)
+            problem.note("another is here", place_of(other))
         raise problem
     for other in ends[1:]:
         if _shape(other) != _shape(first):
             problem = other.error(
                 f"must agree on direction and pipe shape with its peer, but is {_shape(other)}"
             )
-            raise problem.note(f"the peer is {_shape(first)}", first.where)
+            raise problem.note(f"the peer is {_shape(first)}", place_of(first))
 
 
 def _is_pair(ends: Ends) -> bool:
@@ -92,17 +96,19 @@ def _is_pair(ends: Ends) -> bool:
 def _stated_base(ends: Ends) -> int | None:
     stating = [init for init in ends if init.flag_base is not None]
     for other in stating[1:]:
-        if other.flag_base != stating[0].flag_base:
-            problem = other.error(f"has a conflicting flag_base, {other.flag_base}: both ends need the same")
-            raise problem.note(f"its peer has {stating[0].flag_base}", stating[0].where)
-    return stating[0].flag_base if stating else None
+        if unwrap(other.flag_base) != unwrap(stating[0].flag_base):
+            problem = other.error(
+                f"has a conflicting flag_base, {unwrap(other.flag_base)}: both ends need the same"
+            )
+            raise problem.note(f"its peer has {unwrap(stating[0].flag_base)}", place_of(stating[0]))
+    return unwrap(stating[0].flag_base) if stating else None
 
 
 class _Flags:
     """The flags taken so far. A function shares them with the functions that it calls."""
 
     def __init__(self, inits: Ends, signals: Sequence[Any], *, several: bool) -> None:
-        self.claims: dict[Func, list[tuple[InternalInit, range]]] = {owner(op): [] for op in inits}
+        self.claims: dict[FuncOp, list[tuple[InternalInit, range]]] = {owner(op): [] for op in inits}
         self.by_hand = _ids_by_hand(signals)
         self.related = {function: [function] for function in self.claims}
         for function in self.claims if several else ():
@@ -139,18 +145,18 @@ class _Flags:
                     problem = init.error(
                         f"has a conflicting flag_base: it needs flags {base} to {wanted[-1]}"
                     )
-                    raise problem.note(f"this FIFO has flags {flags[0]} to {flags[-1]}", other.where)
+                    raise problem.note(f"this FIFO has flags {flags[0]} to {flags[-1]}", place_of(other))
         for init in ends:
-            init.flag_base = base
+            init.flag_base = INT32.wrap(base)
             self.claims[owner(init)].append((init, wanted))
 
 
-def _ids_by_hand(signals: Sequence[Any]) -> defaultdict[Func, set[int]]:
+def _ids_by_hand(signals: Sequence[Any]) -> defaultdict[FuncOp, set[int]]:
     """For each function, those of every kernel that it is part of: a set may wait through a whole FIFO."""
-    own: defaultdict[Func, set[int]] = defaultdict(set)
+    own: defaultdict[FuncOp, set[int]] = defaultdict(set)
     for op in signals:
         own[owner(op)].update(id_ % CROSS_CORE_IDS for id_ in _ids_of(op))
-    found: defaultdict[Func, set[int]] = defaultdict(set)
+    found: defaultdict[FuncOp, set[int]] = defaultdict(set)
     functions = functions_in(signals[0].get_toplevel_object()) if signals else []
     called = {callee for function in functions for callee in callees_of(function)}
     for kernel in (reachable(function, callees_of) for function in functions if function not in called):
@@ -160,17 +166,18 @@ def _ids_by_hand(signals: Sequence[Any]) -> defaultdict[Func, set[int]]:
     return found
 
 
-def _ids_of(signal: Any) -> range:
+def _ids_of(signal: CrossCoreOp | SyncAllOp) -> range:
     """Empty for an id that is computed, if nothing bounds it."""
-    if signal.name == "pto.syncall":
-        return SYNC_ALL_IDS if signal.mode == "hard" else range(0)
-    if signal.event_id is not None:
-        return range(signal.event_id, signal.event_id + 1)
+    if isinstance(signal, SyncAllOp):
+        return SYNC_ALL_IDS if signal.mode.data == "hard" else range(0)
+    if (known := unwrap(signal.event_id)) is not None:
+        return range(known, known + 1)
+    assert signal.event_id_dyn is not None
     id_ = Integers().linear(signal.event_id_dyn)
     return range(id_.low, id_.high + 1) if id_.low >= 0 and id_.high < 2 * CROSS_CORE_IDS else range(0)
 
 
-def _open_together(one: Op, other: Op) -> bool:
+def _open_together(one: Operation, other: Operation) -> bool:
     """An end lasts to the end of its region, and only on the core that runs it."""
     if len({running_core(one), running_core(other)} - {None}) > 1:
         return False
@@ -179,10 +186,10 @@ def _open_together(one: Op, other: Op) -> bool:
     return any(_scope(a).is_ancestor(b) for a, b in ((one, other), (other, one)))
 
 
-def _scope(op: Op) -> Region:
+def _scope(op: Operation) -> Region:
     """A section is not a scope in the C++."""
-    while isinstance(op.enclosing, Section):
-        op = op.enclosing
+    while isinstance(parent := op.parent_op(), Section):
+        op = parent
     region = op.parent_region()
     assert region is not None
     return region

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from xdsl.dialects.builtin import ModuleOp
 
-from ptopy.dialects.builtin import Module
-from ptopy.ir import erase, insert_before
+from ptopy.dialects.pto.epilogue_contract import popped_element
+from ptopy.dialects.pto.fifo import PipeInit, Transfer
+from ptopy.dialects.pto.pipe_pairs import group_ends
+from ptopy.dialects.pto.push_epilogue import SetQuant, SetQuantScalarOp
+from ptopy.dialects.utils.editing import erase, insert_before
+from ptopy.dialects.utils.traversal import ops_of, walk
 from ptopy.passes.base import Pass, PassContext
-from ptopy.passes.fifos import ops_from
 
 
 class RematerializeFixpipeQuant(Pass):
@@ -16,27 +19,22 @@ class RematerializeFixpipeQuant(Pass):
     name = "pto-rematerialize-fixpipe-vector-quant"
     keeps_functions = True
 
-    def run(self, module: Module, ctx: PassContext) -> None:
-        if not ops_from(module, "push_epilogue"):
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
+        if not ops_of(module, SetQuant):
             return
-        from ptopy.dialects.pto.epilogue_contract import popped_element
-        from ptopy.dialects.pto.fifo import PipeInit, Transfer
-        from ptopy.dialects.pto.pipe_pairs import group_ends
-        from ptopy.dialects.pto.push_epilogue import SetQuant, SetQuantScalar
-
-        ops = ops_from(module, "push_epilogue", "pipes", "frontend_pipes")
+        ops = walk(module)
         groups = group_ends([op for op in ops if isinstance(op, PipeInit)])
         elements = {init: popped_element(ends) for ends in groups for init in ends if init.acc_push_epilogue}
-        current: dict[Any, SetQuant] = {}
+        current: dict[object, SetQuant] = {}
         applied: set[SetQuant | None] = set()
         for op in ops:
             if isinstance(op, SetQuant):
-                current[op.parent, op.id] = op
-            elif isinstance(op, Transfer) and op.produces and op.hands_over:
+                current[op.parent, op.id.value.data] = op
+            elif isinstance(op, Transfer) and op.PRODUCES and op.HANDS_OVER:
                 setter = current.get((op.parent, op.init.pipe_id))
                 applied.add(setter)
                 copy = None if setter is None else insert_before(op, setter.clone())
-                if isinstance(copy, SetQuantScalar) and copy.out_type is None:
+                if isinstance(copy, SetQuantScalarOp) and copy.out_type is None:
                     copy.out_type = elements[op.init]
                     if copy.out_type is None:
                         raise op.error("needs a pop at the other end, whose type gives the scale its sign")

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.arith import Constant
-from ptopy.dialects.builtin import Module
-from ptopy.ir import I32, erase, insert_before, name_of, replace_uses, set_name
+from xdsl.dialects.builtin import ModuleOp, i32
+
+from ptopy.dialects.pto.cross_core import CrossCoreOp
+from ptopy.dialects.pto.pipes import InternalInit
+from ptopy.dialects.pto.reservations import ImportReservedBufferOp, ReserveBufferOp, reservation_behind
+from ptopy.dialects.pto.syncall import SyncAllOp
+from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.editing import erase, insert_before, replace_uses
+from ptopy.dialects.utils.traversal import ops_of
 from ptopy.passes.base import Pass, PassContext
-from ptopy.passes.fifos import ops_from
+from ptopy.passes.fifos.pairing import settle_fifos
 
 
 class ResolveReservedBuffers(Pass):
@@ -15,22 +21,19 @@ class ResolveReservedBuffers(Pass):
     name = "pto-resolve-reserved-buffers"
     keeps_functions = True
 
-    def run(self, module: Module, ctx: PassContext) -> None:
-        if not (ops := ops_from(module, "pipes", "reservations")):
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
+        if not (ops := ops_of(module, (InternalInit, ReserveBufferOp, ImportReservedBufferOp))):
             return
-        from ptopy.dialects.pto.reservations import reservation_behind
-        from ptopy.passes.fifos.pairing import settle_fifos
-
-        signals = [op for op in ops_from(module, "cross_core", "syncall") if op.name != "pto.set_ffts"]
+        signals = ops_of(module, (CrossCoreOp, SyncAllOp))
         settle_fifos(ops, signals, ctx)
         bases = {}
         for op in ops:
             if op.results and (reservation := reservation_behind(op.results[0])) is not None:
                 if reservation.base is None:
                     raise reservation.error("has no 'base' yet", "run pto-plan-memory first")
-                bases[op] = reservation.base
+                bases[op] = reservation.base.value.data
         for op, base in bases.items():
-            address = insert_before(op, Constant.of(base, I32)).result
-            set_name(address, name_of(op.results[0]))
+            address = insert_before(op, make_constant(base, i32)).result
+            address.name_hint = op.results[0].name_hint
             replace_uses(op.results[0], address)
             erase(op)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Attribute, Operation, SSAValue
 
-from ptopy.dialects.builtin import Module
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import LAYOUT
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.types import ViewType
 from ptopy.dialects.pto.view_layouts import Geometry, transfers_through, windows_on
-from ptopy.dialects.pto.views import MakeTensorView
-from ptopy.ir import BOOL, Op, constant_of, users, walk
+from ptopy.dialects.pto.views import MakeTensorViewOp
+from ptopy.dialects.utils.properties import BOOL, unwrap
+from ptopy.dialects.utils.traversal import constant_of, users, walk
 from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.layouts.carried_layouts import carry_layouts
 
 _INFERRED = "pto.inferred_layout"
 
@@ -22,13 +24,11 @@ class InferLayout(Pass):
 
     name = "pto-infer-layout"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
-        views = [op for op in walk(module) if type(op) is MakeTensorView]
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
+        views = [op for op in walk(module) if type(op) is MakeTensorViewOp]
         for view in views:
             _label(view, ctx)
-        if any(view.layout != "nd" and _is_handed_on(view.result) for view in views):
-            from ptopy.passes.layouts.carried_layouts import carry_layouts  # rare
-
+        if any(unwrap(view.layout) != "nd" and _is_handed_on(view.result) for view in views):
             carry_layouts(module)
 
 
@@ -37,19 +37,18 @@ def _is_handed_on(view: SSAValue) -> bool:
     return any(not isinstance(user, PtoOp) for value in values for user in users(value))
 
 
-def _label(view: MakeTensorView, ctx: PassContext) -> None:
+def _label(view: MakeTensorViewOp, ctx: PassContext) -> None:
     geometry = Geometry(view)
     transfers = list(transfers_through(view.result))
-    marks = {}
-    if (layout := view.layout or view.result.type.layout) is None:
-        view.layout = layout = geometry.layout([tile for _, tile in transfers])
+    marks: dict[str, Attribute] = {}
+    if (layout := unwrap(view.layout) or view.result.type.layout) is None:
+        layout = geometry.layout([tile for _, tile in transfers])
         marks[_INFERRED] = view.attributes[_INFERRED] = BOOL.wrap(True)
     else:
         geometry.check(layout)
-        view.layout = layout
     if layout == "nz":
         _check_whole_fractals(view.result, geometry)
-    marks["layout"] = LAYOUT.wrap(layout)
+    marks["layout"] = view.layout = LAYOUT.wrap(layout)
     for transfer, tile in transfers:
         if "layout" not in transfer.attributes:
             transfer.attributes.update(marks)
@@ -57,9 +56,9 @@ def _label(view: MakeTensorView, ctx: PassContext) -> None:
             ctx.warn(transfer, doubt)
 
 
-def _misreading(transfer: Op, tile: TileType, layout: str, geometry: Geometry) -> str:
+def _misreading(transfer: Operation, tile: TileType, layout: str, geometry: Geometry) -> str:
     """How the library would take the view otherwise than its numbers say, if it would."""
-    shape = next(value.type.shape for value in transfer.inputs if isinstance(value.type, ViewType))
+    shape = next(value.type.shape for value in transfer.operands if isinstance(value.type, ViewType))
     if layout not in ("nd", "dn") or min(len(shape), len(geometry.strides)) < 1 + (layout == "dn"):
         return ""
     axis = -1 if layout == "nd" else -2

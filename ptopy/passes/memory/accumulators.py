@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from xdsl.ir import Block, SSAValue
+from xdsl.dialects.func import FuncOp
+from xdsl.dialects.scf import ForOp, IfOp, YieldOp
+from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.analysis.flow_graph import FlowGraph
 from ptopy.analysis.region_flow import yield_targets
-from ptopy.dialects.func import Func
+from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.sections import Section
-from ptopy.dialects.pto.tiles import AllocTile, HandleOp
-from ptopy.dialects.scf import For, If, Yield
-from ptopy.ir import Op, defining_op, ops_in, users
+from ptopy.dialects.pto.tiles import AllocTileOp, HandleOp
+from ptopy.dialects.utils.traversal import defining_op, ops_in, users
 from ptopy.target import Arch, Pipe
 
 Values = frozenset[SSAValue]
@@ -26,7 +27,7 @@ class _NeedsSeveralTiles(Exception):
     pass
 
 
-def joinable_tiles(function: Func, sums: Iterable[Any], arch: Arch) -> Iterator[list[Op]]:
+def joinable_tiles(function: FuncOp, sums: Iterable[Any], arch: Arch) -> Iterator[list[Operation]]:
     """The allocations behind each of `sums`, if one tile can stand for them all."""
     handovers = FlowGraph(function).handovers
     linked: dict[SSAValue, list[SSAValue]] = {}
@@ -44,7 +45,7 @@ def joinable_tiles(function: Func, sums: Iterable[Any], arch: Arch) -> Iterator[
             family += dict.fromkeys(other for other in linked[value] if other not in seen)
             seen.update(linked[value])
         tiles: list[Any] = [defining_op(value) for value in family if value not in handed]
-        is_own = all(isinstance(tile, AllocTile) and not tile.is_placed for tile in tiles)
+        is_own = all(isinstance(tile, AllocTileOp) and not tile.is_placed for tile in tiles)
         if is_own and len(tiles) < len(family) and _OneTile(family, arch).serves(function):
             yield tiles
 
@@ -55,19 +56,19 @@ class _OneTile:
     def __init__(self, family: Iterable[SSAValue], arch: Arch) -> None:
         self.family, self.arch = frozenset(family), arch
         self.runs = 0
-        self.involved: set[Op] = set()  # the ops that make or use them, and those around these
+        self.involved: set[Operation] = set()  # the ops that make or use them, and those around these
         for value in self.family:
             for op in (defining_op(value), *users(value)):
                 while op is not None and op not in self.involved:
                     self.involved.add(op)
-                    op = op.enclosing
+                    op = op.parent_op()
 
-    def serves(self, function: Func) -> bool:
+    def serves(self, function: FuncOp) -> bool:
         try:
-            self._run(function.entry_block, frozenset())
+            self._run(function.body.blocks[0], frozenset())
         except _NeedsSeveralTiles:
             return False
-        return function.entry_block.next_block is None
+        return function.body.blocks[0].next_block is None
 
     def _run(self, block: Block, current: Values) -> Values:
         self.runs += 1
@@ -77,26 +78,26 @@ class _OneTile:
             current = self._after(op, current)
         return current
 
-    def _after(self, op: Op, current: Values) -> Values:
-        if isinstance(op, AllocTile):  # it holds nothing yet, so anything will do
+    def _after(self, op: Operation, current: Values) -> Values:
+        if isinstance(op, AllocTileOp):  # it holds nothing yet, so anything will do
             return current | {op.result}
-        if isinstance(op, Yield):
-            return _handed(current, op.values, yield_targets(op))
-        if isinstance(op, For):
-            head = _handed(current, op.initial, op.carried)
-            while not head <= (end := self._run(op.body, head)):
+        if isinstance(op, YieldOp):
+            return _handed(current, op.arguments, yield_targets(op))
+        if isinstance(op, ForOp):
+            head = _handed(current, op.iter_args, op.body.block.args[1:])
+            while not head <= (end := self._run(op.body.block, head)):
                 head &= end
-            return _handed(head, op.carried, op.outputs)
-        if isinstance(op, If | Section):
+            return _handed(head, op.body.block.args[1:], op.res)
+        if isinstance(op, IfOp | Section):
             ends = [self._run(region.block, current) if region.blocks else current for region in op.regions]
             return frozenset.intersection(*ends)
         return current if isinstance(op, HandleOp) else self._after_instruction(op, current)
 
-    def _after_instruction(self, op: Op, current: Values) -> Values:
-        phases = () if op.regions else op.phases(self.arch)
-        needed = self.family.intersection(op.inputs)
+    def _after_instruction(self, op: Operation, current: Values) -> Values:
+        phases = () if op.regions else pipe_effects(op, self.arch)
+        needed = self.family.intersection(op.operands)
         written = self.family.intersection(value for phase in phases for value in phase.writes)
-        if isinstance(op, TileOp) and op.runs_on is Pipe.M:  # a product replaces its result
+        if isinstance(op, TileOp) and op.RUNS_ON is Pipe.M:  # a product replaces its result
             needed -= written - {op.accumulated}
         if not phases or not needed <= current:
             raise _NeedsSeveralTiles

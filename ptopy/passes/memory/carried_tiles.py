@@ -4,24 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.arith import SelectOp
+from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
+from xdsl.dialects.scf import YieldOp
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.region_flow import LOOPS, STRUCTURED_OPS, successor_operands
-from ptopy.dialects.arith import Select
-from ptopy.dialects.func import Call, Func, Return
-from ptopy.dialects.functions import callee_of, definition_of, ops_of
+from ptopy.dialects.effects import pipe_effects, view_source
+from ptopy.dialects.functions import callee_of, definition_of
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tiles import AllocTile
-from ptopy.dialects.scf import Yield
-from ptopy.ir import Op, parent_of, users, walk
+from ptopy.dialects.pto.tiles import AllocTileOp
+from ptopy.dialects.utils.traits import is_terminator
+from ptopy.dialects.utils.traversal import ops_of, parent_of, users, walk
 from ptopy.passes.base import PassContext
 from ptopy.target import Arch
 
 
-def warn_of_overwritten_carries(allocations: Sequence[Op], arch: Arch, ctx: PassContext) -> None:
+def warn_of_overwritten_carries(allocations: Sequence[Operation], arch: Arch, ctx: PassContext) -> None:
     for tile in allocations:
-        if not isinstance(tile, AllocTile) or parent_of(tile, STRUCTURED_OPS) is None:
+        if not isinstance(tile, AllocTileOp) or parent_of(tile, STRUCTURED_OPS) is None:
             continue
         current, carried = _aliases(tile.result)
         for loop, previous in carried:
@@ -34,18 +36,19 @@ def warn_of_overwritten_carries(allocations: Sequence[Op], arch: Arch, ctx: Pass
                 )
 
 
-def warn_of_overwritten_results(function: Func, ctx: PassContext) -> None:
+def warn_of_overwritten_results(function: FuncOp, ctx: PassContext) -> None:
     ops = walk(function)
-    earlier: dict[Func, set[SSAValue]] = {}
+    earlier: dict[FuncOp, set[SSAValue]] = {}
     for position, call in enumerate(ops):
-        if not isinstance(call, Call) or not any(isinstance(r.type, TileType) for r in call.results):
+        if not isinstance(call, CallOp) or not any(isinstance(r.type, TileType) for r in call.results):
             continue
         callee = definition_of(callee_of(call))
         held = earlier.setdefault(callee, set())
-        if held and any(not held.isdisjoint(op.inputs) for op in ops[position:]):
+        if held and any(not held.isdisjoint(op.operands) for op in ops[position:]):
             ctx.warn(
                 call,
-                f"overwrites the tile that an earlier call of @{callee.symbol} returned, which is still in "
+                "overwrites the tile that an earlier call of "
+                f"@{callee.sym_name.data} returned, which is still in "
                 "use: pass each call a tile to fill",
             )
             return
@@ -53,26 +56,26 @@ def warn_of_overwritten_results(function: Func, ctx: PassContext) -> None:
             held |= _aliases(call.results[index])[0]
 
 
-def _own_results(function: Func) -> set[int]:
+def _own_results(function: FuncOp) -> set[int]:
     """The positions at which it may return a tile that it allocates."""
-    own = set[SSAValue]().union(*(_aliases(op.result)[0] for op in ops_of(function, AllocTile)))
-    return {i for end in ops_of(function, Return) for i, value in enumerate(end.values) if value in own}
+    own = set[SSAValue]().union(*(_aliases(op.result)[0] for op in ops_of(function, AllocTileOp)))
+    return {i for end in ops_of(function, ReturnOp) for i, value in enumerate(end.arguments) if value in own}
 
 
-def _aliases(tile: SSAValue) -> tuple[set[SSAValue], list[tuple[Op, SSAValue]]]:
+def _aliases(tile: SSAValue) -> tuple[set[SSAValue], list[tuple[Operation, SSAValue]]]:
     """The values that may be this tile on the same trip, and each loop and argument that it is carried to."""
     found, waiting = {tile}, [tile]
-    carried: list[tuple[Op, SSAValue]] = []
+    carried: list[tuple[Operation, SSAValue]] = []
     for value in waiting:
         for user in users(value):
             onward: Sequence[SSAValue] = ()
-            if user.is_terminator:
+            if is_terminator(user):
                 onward = [target for given, target in successor_operands(user) if given is value]
-                parent = user.enclosing
-                if isinstance(user, Yield) and isinstance(parent, LOOPS):
+                parent = user.parent_op()
+                if isinstance(user, YieldOp) and isinstance(parent, LOOPS):
                     carried += [(parent, argument) for argument in onward]
                     continue
-            elif isinstance(user, Select) or user.aliased() is value:
+            elif isinstance(user, SelectOp) or view_source(user) is value:
                 onward = user.results
             waiting += [alias for alias in onward if alias not in found]
             found.update(onward)
@@ -80,15 +83,15 @@ def _aliases(tile: SSAValue) -> tuple[set[SSAValue], list[tuple[Op, SSAValue]]]:
 
 
 def _read_after_write(
-    ops: Sequence[Op], current: set[SSAValue], previous: set[SSAValue], arch: Arch
-) -> Op | None:
+    ops: Sequence[Operation], current: set[SSAValue], previous: set[SSAValue], arch: Arch
+) -> Operation | None:
     previous, is_written = previous - current, False
     for op in ops:
         if isinstance(op, TileOp):
             pairs = op.kept_apart(arch)
             if any(not current.isdisjoint(pair) and not previous.isdisjoint(pair) for pair in pairs):
                 return op
-        for phase in op.phases(arch):
+        for phase in pipe_effects(op, arch):
             if is_written and not previous.isdisjoint(phase.reads):
                 return op
             is_written |= not current.isdisjoint(phase.writes)

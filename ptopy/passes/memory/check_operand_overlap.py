@@ -5,21 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.func import Func
+from ptopy.analysis.aliasing import Aliasing
+from ptopy.analysis.footprint import ADDRESSED, any_of
+from ptopy.dialects.effects import view_source
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.handles import moved_handles
+from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
-from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTile
-from ptopy.ir import Op, constant_of, defining_op, walk
+from ptopy.dialects.pto.tile_views import SubviewOp
+from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTileOp
+from ptopy.dialects.utils.traversal import constant_of, defining_op, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
-
-if TYPE_CHECKING:
-    from ptopy.analysis.aliasing import Aliasing
 
 Place = tuple[object, int]  # a memory, or a value whose address is not known; and the bytes from its start
 
@@ -29,7 +31,7 @@ class CheckOperandOverlap(FunctionPass):
 
     name = "pto-check-operand-overlap"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         ops = walk(function)
         places = _Places(function, ops, arch)
         for op in ops:
@@ -41,7 +43,7 @@ class CheckOperandOverlap(FunctionPass):
                 ctx.warn(op, caution)
             _check_apart(op, places, ctx)
             start: Any = op.accumulated
-            if start is not None and places.may_differ(start, result := op.inputs[-1]):
+            if start is not None and places.may_differ(start, result := op.operands[-1]):
                 ctx.warn(
                     op, f"expects {_names(op, start, result)} at one address: the NPU adds to what dst holds"
                 )
@@ -61,29 +63,25 @@ def _check_apart(op: TileOp, places: _Places, ctx: PassContext) -> None:
 
 
 def _names(op: TileOp, one: SSAValue, other: SSAValue) -> str:
-    names = [field.name for field in op.operand_fields if {one, other} & {*field.values(op)}]
+    names = [field.name for field in op.fields.operands if {one, other} & {*field.values(op)}]
     return " and ".join(names[:2])
 
 
 class _Places:
     """Where tiles are, as far as constants tell."""
 
-    def __init__(self, function: Func, ops: Sequence[Op], arch: Arch) -> None:
+    def __init__(self, function: FuncOp, ops: Sequence[Operation], arch: Arch) -> None:
         self.function, self.ops, self.arch = function, ops, arch
         self.moved = moved_handles(ops)
 
     @cached_property
     def aliasing(self) -> Aliasing:
-        from ptopy.analysis.aliasing import Aliasing
-
         return Aliasing(self.function, self.ops, self.arch)
 
     def may_differ(self, one: SSAValue, other: SSAValue) -> bool:
         """It follows yields and selects: `one` may start at a known address that `other` never has."""
         if self.start(one)[0] is self.start(other)[0]:
             return self.differ(one, other)
-        from ptopy.analysis.footprint import ADDRESSED, any_of
-
         ours, theirs = (any_of([self.aliasing.footprint(tile)]) for tile in (one, other))
         size = other.type.size  # type: ignore[attr-defined]
         is_known = all(each.root is ADDRESSED and each.length == size for each in (*ours, *theirs))
@@ -103,31 +101,31 @@ class _Places:
     def start(self, tile: SSAValue[Any]) -> Place:
         offset = 0
         while tile not in self.moved:
-            op: Any = defining_op(tile)
-            if isinstance(op, AllocTile):
+            op = defining_op(tile)
+            if isinstance(op, AllocTileOp):
                 known = None if VIEW_SEMANTICS in op.attributes else constant_of(op.addr)
                 return (tile, offset) if known is None else (tile.type.space, known + offset)
-            if op is None or op.aliased() is None:
+            if op is None or (source := view_source(op)) is None:
                 break
-            if op.name == "pto.subview":
+            if isinstance(op, SubviewOp):
                 row, col = map(constant_of, op.offsets)
                 if row is None or col is None:
                     break
                 offset += _laid_out_as(op.source).offset_of(row, col)
-            elif op.name == "pto.multi_tile_get":
+            elif isinstance(op, MultiTileGetOp):
                 slot, owner = constant_of(op.slot), defining_op(op.source)
-                slots = getattr(owner, "slot_addresses", lambda _: None)(self.arch)
+                slots = owner.slot_addresses(self.arch) if isinstance(owner, AllocMultiTileOp) else None
                 return (
                     (tile, offset) if slot is None or not slots else (tile.type.space, slots[slot] + offset)
                 )
-            tile = op.aliased()
+            tile = source
         return tile, offset
 
 
 def _laid_out_as(tile: SSAValue[Any]) -> TileType:
     """The type that gives the tile its strides: that of the outermost source, for a subview."""
-    while (op := defining_op(tile)) is not None and op.name == "pto.subview":
-        tile = op.inputs[0]
+    while isinstance(op := defining_op(tile), SubviewOp):
+        tile = op.operands[0]
     return tile.type  # type: ignore[no-any-return]
 
 

@@ -6,20 +6,24 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.builtin import i64
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.integers import Integers
-from ptopy.dialects.arith import Constant
-from ptopy.dialects.func import Call, Func
 from ptopy.dialects.functions import callee_of, definition_of
 from ptopy.dialects.pto.base import TileOp
-from ptopy.dialects.pto.multi_tiles import AllocMultiTile
-from ptopy.dialects.pto.pipes import TPop
-from ptopy.dialects.pto.reservations import ReserveBuffer
+from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp
+from ptopy.dialects.pto.pipes import TPopOp
+from ptopy.dialects.pto.reservations import ReserveBufferOp
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tiles import Allocation, AllocTile, TAssign
+from ptopy.dialects.pto.tiles import Allocation, AllocTileOp, TAssignOp
 from ptopy.dialects.pto.types import PtrType
-from ptopy.ir import I64, Op, constant_of, dtype_of, insert_before, walk
+from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.editing import insert_before
+from ptopy.dialects.utils.properties import INT32
+from ptopy.dialects.utils.traversal import constant_of, walk
 from ptopy.passes.memory.buffers import Buffer, Span
 from ptopy.target import LIBRARY_SCRATCH, Arch, Pipe, Space
 
@@ -31,7 +35,7 @@ class Claim:
 
     __slots__ = ("lasting", "op", "space", "span")
 
-    def __init__(self, op: Op, space: Space, span: Span, *, lasting: bool = False) -> None:
+    def __init__(self, op: Operation, space: Space, span: Span, *, lasting: bool = False) -> None:
         self.op = op
         self.space = space
         self.span = span
@@ -46,34 +50,44 @@ class Inventory:
     """
 
     def __init__(
-        self, function: Func, arch: Arch, footprints: Mapping[Func, Sequence[Claim]], foreign: Iterable[Claim]
+        self,
+        function: FuncOp,
+        arch: Arch,
+        footprints: Mapping[FuncOp, Sequence[Claim]],
+        foreign: Iterable[Claim],
     ) -> None:
         self.arch = arch
         self.integers = Integers()
         self.buffers: list[Buffer] = []
         self.spaces: list[Space] = []
-        self.owners: list[Op] = []
-        self.units_of: dict[Op, list[int]] = {}
+        self.owners: list[Operation] = []
+        self.units_of: dict[Operation, list[int]] = {}
         self.lasting: set[int] = set()
-        self.unplaced: list[Op] = []
+        self.unplaced: list[Operation] = []
         self.claims: list[Claim] = []
         self.sums: list[TileOp] = []  # those that add to another tile than their result
 
         ops = walk(function)
         for op in ops:
             self.claims += claims_of(op, arch, self.integers)
-            if isinstance(op, Call):
+            if isinstance(op, CallOp):
                 inside = footprints.get(definition_of(callee_of(op)), ())
                 self.claims += [Claim(op, c.space, c.span, lasting=c.lasting) for c in inside]
-            elif isinstance(op, TileOp) and op.runs_on is Pipe.M:
-                self.sums += [op] * (op.accumulated not in (None, op.inputs[-1]))
+            elif isinstance(op, TileOp) and op.RUNS_ON is Pipe.M:
+                self.sums += [op] * (op.accumulated not in (None, op.operands[-1]))
             elif isinstance(op, Allocation) and not op.is_placed:
                 alignment = arch.memories[op.tile.space].safe_alignment
-                slots = op.count if isinstance(op, AllocMultiTile) else 1
+                slots = op.count if isinstance(op, AllocMultiTileOp) else 1
                 self._want(op, op.tile.space, op.tile.size, alignment, slots)
         for reservation in ops:
-            if isinstance(reservation, ReserveBuffer) and reservation.base is None:
-                self._want(reservation, reservation.space, reservation.size, _RESERVATION_ALIGNMENT, 1)
+            if isinstance(reservation, ReserveBufferOp) and reservation.base is None:
+                self._want(
+                    reservation,
+                    reservation.space.data,
+                    reservation.size.value.data,
+                    _RESERVATION_ALIGNMENT,
+                    1,
+                )
                 self.lasting.update(self.units_of[reservation])
         everything = [*self.claims, *foreign]
         for space in self.wanted_spaces():
@@ -85,13 +99,13 @@ class Inventory:
     def units_in(self, space: Space) -> list[int]:
         return [unit for unit, its_space in enumerate(self.spaces) if its_space is space]
 
-    def _add(self, op: Op, space: Space, buffer: Buffer) -> int:
+    def _add(self, op: Operation, space: Space, buffer: Buffer) -> int:
         self.buffers.append(buffer)
         self.spaces.append(space)
         self.owners.append(op)
         return len(self.buffers) - 1
 
-    def _want(self, op: Op, space: Space, size: int, alignment: int, slots: int) -> None:
+    def _want(self, op: Operation, space: Space, size: int, alignment: int, slots: int) -> None:
         self.unplaced.append(op)
         self.units_of[op] = [self._add(op, space, Buffer(size, alignment)) for _ in range(slots)]
 
@@ -112,23 +126,23 @@ class Inventory:
         return {
             op.results[0]: frozenset(units)
             for op, units in self.units_of.items()
-            if isinstance(op, Allocation | TAssign)
+            if isinstance(op, Allocation | TAssignOp)
         }
 
     def assign(self, addresses: Mapping[int, int]) -> None:
         """Write the addresses, which are by unit, into the IR."""
         for op in self.unplaced:
             starts = [addresses[unit] for unit in self.units_of[op]]
-            if isinstance(op, AllocTile):
-                op.set_operands(addr=insert_before(op, Constant.of(starts[0], I64)).result)
-            elif isinstance(op, AllocMultiTile):
+            if isinstance(op, AllocTileOp):
+                op.set_operands(addr=insert_before(op, make_constant(starts[0], i64)).result)
+            elif isinstance(op, AllocMultiTileOp):
                 op.set_slot_addresses(starts)
-            elif isinstance(op, ReserveBuffer):
-                op.base = starts[0]
+            elif isinstance(op, ReserveBufferOp):
+                op.base = INT32.wrap(starts[0])
             self.claims += claims_of(op, self.arch, self.integers)
 
 
-def claims_of(op: Op, arch: Arch, integers: Integers) -> list[Claim]:
+def claims_of(op: Operation, arch: Arch, integers: Integers) -> list[Claim]:
     """The bytes that the op itself names. An address that is not known claims all that it might be."""
 
     def starting_at(address: SSAValue, space: Space, size: int) -> list[Claim]:
@@ -138,25 +152,29 @@ def claims_of(op: Op, arch: Arch, integers: Integers) -> list[Claim]:
 
     if isinstance(op, TileOp):
         return [Claim(op, Space.VEC, LIBRARY_SCRATCH)] if op.uses_library_scratch(arch) else []
-    if isinstance(op, AllocTile):
+    if isinstance(op, AllocTileOp):
         return [] if op.addr is None else starting_at(op.addr, op.tile.space, op.tile.size)
-    if isinstance(op, TAssign) and isinstance(op.tile.type, TileType):
+    if isinstance(op, TAssignOp) and isinstance(op.tile.type, TileType):
         return starting_at(op.addr, op.tile.type.space, op.tile.type.size)
-    if isinstance(op, AllocMultiTile):
+    if isinstance(op, AllocMultiTileOp):
         if op.addr is not None:
             return starting_at(op.addr, op.tile.space, op.count * op.slot_stride(arch))
         return [Claim(op, op.tile.space, (at, at + op.tile.size)) for at in op.slot_addresses(arch) or ()]
-    if isinstance(op, ReserveBuffer) and op.base is not None:
-        return [Claim(op, op.space, (op.base, op.base + op.size), lasting=True)]
-    if isinstance(op, TPop) and (slots := op.slots()) and (base := constant_of(slots.base)) is not None:
+    if isinstance(op, ReserveBufferOp) and op.base is not None:
+        return [
+            Claim(
+                op, op.space.data, (op.base.value.data, op.base.value.data + op.size.value.data), lasting=True
+            )
+        ]
+    if isinstance(op, TPopOp) and (slots := op.slots()) and (base := constant_of(slots.base)) is not None:
         return [Claim(op, slots.space, (base, base + slots.count * slots.size), lasting=True)]
     return []
 
 
-def raw_pointer_claims(op: Op, arch: Arch) -> list[Claim]:
+def raw_pointer_claims(op: Operation, arch: Arch) -> list[Claim]:
     """A local pointer that is made from an integer may reach anything above its address."""
-    made = op.results[0].type if op.results and len(op.inputs) == 1 else None
-    if not isinstance(made, PtrType) or made.space is Space.GM or not dtype_of(op.inputs[0].type):
+    made = op.results[0].type if op.results and len(op.operands) == 1 else None
+    if not isinstance(made, PtrType) or made.space is Space.GM or not dtype_of(op.operands[0].type):
         return []
-    start = max(constant_of(op.inputs[0]) or 0, 0)
+    start = max(constant_of(op.operands[0]) or 0, 0)
     return [Claim(op, made.space, (start, start + arch.memories[made.space].capacity), lasting=True)]

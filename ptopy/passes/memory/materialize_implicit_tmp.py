@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from xdsl.dialects.builtin import UnitAttr
-from xdsl.ir import SSAValue
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.arith import Constant
-from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp
+from ptopy.dialects.pto.reservations import ReserveBufferOp
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH, Allocation, AllocTile, DeclareTile, GetValidShape
-from ptopy.ir import INDEX, constant_of, insert_before, set_name, walk
+from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH, Allocation, AllocTileOp, DeclareTileOp, GetValidShapeOp
+from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.editing import insert_before
+from ptopy.dialects.utils.properties import unwrap
+from ptopy.dialects.utils.traversal import constant_of, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import LIBRARY_SCRATCH, Arch, Space
 
@@ -26,7 +28,7 @@ class MaterializeImplicitTmp(FunctionPass):
 
     name = "pto-materialize-implicit-tmp"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         ops = walk(function)
         needs: list[tuple[TileOp, TileType]] = []
         for op in ops:
@@ -38,18 +40,20 @@ class MaterializeImplicitTmp(FunctionPass):
                 needs.append((op, tile))
         placed_by_hand = ctx.options.level == 3
         if not placed_by_hand:
-            needs = [(op, tile) for op, tile in needs if not op.prefers_own_scratch]
-        elif any(op.has_own_scratch for op, _ in needs) and _library_scratch_is_free(ops, arch):
-            needs = [(op, tile) for op, tile in needs if not op.has_own_scratch]
+            needs = [(op, tile) for op, tile in needs if not op.PREFERS_OWN_SCRATCH]
+        elif any(op.HAS_OWN_SCRATCH for op, _ in needs) and _library_scratch_is_free(ops, arch):
+            needs = [(op, tile) for op, tile in needs if not op.HAS_OWN_SCRATCH]
         for op, tile in needs:
             if op.uses_scratch(arch):
                 rows, cols = _dynamic_extents(op, tile)
-                scratch: AllocTile | DeclareTile = AllocTile.make(valid_row=rows, valid_col=cols, result=tile)
+                scratch: AllocTileOp | DeclareTileOp = AllocTileOp(
+                    valid_row=rows, valid_col=cols, result=tile
+                )
                 if placed_by_hand:
                     scratch.attributes[IMPLICIT_SCRATCH] = UnitAttr()
             else:
-                scratch = DeclareTile.make(result=tile)
-            set_name(insert_before(op, scratch).result, "scratch")
+                scratch = DeclareTileOp(result=tile)
+            insert_before(op, scratch).result.name_hint = "scratch"
             op.set_operands(tmp=scratch.result)
 
 
@@ -60,14 +64,14 @@ def _warn_if_overrun(op: TileOp, given: TileType, arch: Arch, ctx: PassContext) 
         )
 
 
-def _library_scratch_is_free(ops: list[Any], arch: Arch) -> bool:
+def _library_scratch_is_free(ops: list[Operation], arch: Arch) -> bool:
     """Whether nothing is known to lie where the library keeps scratch data of its own."""
     for op in ops:
         if isinstance(op, Allocation) and op.tile.space is Space.VEC:
-            size = op.tile.size if isinstance(op, AllocTile) else op.count * op.slot_stride(arch)  # type: ignore[attr-defined]
+            size = op.count * op.slot_stride(arch) if isinstance(op, AllocMultiTileOp) else op.tile.size
             end = (constant_of(op.addr) or 0) + size
-        elif op.name == "pto.reserve_buffer" and op.space is Space.VEC:
-            end = (op.base or 0) + op.size
+        elif isinstance(op, ReserveBufferOp) and op.space.data is Space.VEC:
+            end = (unwrap(op.base) or 0) + op.size.value.data
         else:
             continue
         if end > LIBRARY_SCRATCH[0]:
@@ -81,14 +85,14 @@ def _dynamic_extents(op: TileOp, tile: TileType) -> list[SSAValue | None]:
         return [None, None]
     twins = [
         value
-        for value in op.inputs
+        for value in op.operands
         if isinstance(value.type, TileType) and value.type.valid_shape == tile.valid_shape
         if value.type.rows <= tile.rows and value.type.cols <= tile.cols
     ]
     if twins:
-        extents = list(insert_before(op, GetValidShape.make(source=twins[0])).results)
+        extents = list(insert_before(op, GetValidShapeOp(source=twins[0])).results)
     else:
-        extents = [insert_before(op, Constant.of(whole, INDEX)).results[0] for whole in tile.shape]
+        extents = [insert_before(op, make_constant(whole)).results[0] for whole in tile.shape]
     return [
         value if static is None else None for value, static in zip(extents, tile.valid_shape, strict=True)
     ]

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import Operation
+
 from ptopy.analysis.liveness import Liveness
 from ptopy.diagnostics import CompileError, error
-from ptopy.dialects.func import Call, Func
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH
-from ptopy.ir import Op, name_of
+from ptopy.dialects.utils.locations import place_of
 from ptopy.passes.memory.buffers import live_at, peak
 from ptopy.passes.memory.inventory import Inventory
 
@@ -18,23 +20,23 @@ _MOST_NOTES = 16
 
 
 def overflow_error(
-    function: Func, liveness: Liveness, inventory: Inventory, units: Sequence[int]
+    function: FuncOp, liveness: Liveness, inventory: Inventory, units: Sequence[int]
 ) -> CompileError:
     space = inventory.spaces[units[0]]
     capacity = inventory.arch.memories[space].capacity
     live, where = _fullest_moment(liveness, inventory, units, capacity)
-    sizes: Counter[Op] = Counter()
+    sizes: Counter[Operation] = Counter()
     for unit in live:
         sizes[inventory.owners[unit]] += inventory.buffers[unit].size
     message = (
-        f"{space} overflow in @{function.symbol}: {sizes.total()} bytes are live at once, "
+        f"{space} overflow in @{function.sym_name.data}: {sizes.total()} bytes are live at once, "
         f"and {space} holds {capacity} on {inventory.arch}"
     )
     if sizes.total() <= capacity:
         message += ", but no way was found to arrange the tiles"
-    problem, listed = error(message, where.where), sizes.most_common()
+    problem, listed = error(message, place_of(where)), sizes.most_common()
     for op, size in listed[:_MOST_NOTES]:
-        problem.note(f"{_holder(op)} holds {size} bytes", op.where)
+        problem.note(f"{_holder(op)} holds {size} bytes", place_of(op))
     if rest := listed[_MOST_NOTES:]:
         problem.note(f"{len(rest)} more hold {sum(size for _, size in rest)} bytes")
     return problem
@@ -42,7 +44,7 @@ def overflow_error(
 
 def _fullest_moment(
     liveness: Liveness, inventory: Inventory, units: Sequence[int], capacity: int
-) -> tuple[list[int], Op]:
+) -> tuple[list[int], Operation]:
     """Of the moments at which something is to be placed."""
     buffers = [inventory.buffers[unit] for unit in units]
     free = [unit for unit, buffer in zip(units, buffers, strict=True) if buffer.address is None]
@@ -53,16 +55,16 @@ def _fullest_moment(
     return [units[index] for index in live_at(buffers, time)], liveness.op_at(time)
 
 
-def _holder(op: Op) -> str:
+def _holder(op: Operation) -> str:
     if IMPLICIT_SCRATCH in op.attributes:
         return "the scratch tile of this op"
-    if isinstance(op, Call):
-        return f"the callee @{op.callee}"
-    if isinstance(op, Func):
+    if isinstance(op, CallOp):
+        return f"the callee @{op.callee.root_reference.data}"
+    if isinstance(op, FuncOp):
         return "an argument, whose address is not known,"
     if not op.results and not isinstance(op, TileOp):
         return "the FIFO"
     if isinstance(op, TileOp):
         return "the library's own scratch area, which this op uses,"
-    given = name_of(op.results[0])
+    given = op.results[0].name_hint
     return f"%{given}" if given else "this"

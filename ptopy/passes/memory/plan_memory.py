@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 
-from ptopy.dialects.builtin import Module
+from ptopy.dialects.pto.reservations import ReserveBufferOp
 from ptopy.dialects.pto.tiles import Allocation
-from ptopy.ir import walk
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.memory.planner import plan_module
 
 
 class PlanMemory(Pass):
@@ -16,14 +18,12 @@ class PlanMemory(Pass):
     name = "pto-plan-memory"
     keeps_functions = True
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         if any(map(_lacks_address, walk(module))):
-            from ptopy.passes.memory.planner import plan_module
-
             plan_module(module, ctx)
 
 
-def _lacks_address(op: Any) -> bool:
+def _lacks_address(op: Operation) -> bool:
     if isinstance(op, Allocation):
         return not op.is_placed
-    return op.name == "pto.reserve_buffer" and op.base is None
+    return isinstance(op, ReserveBufferOp) and op.base is None

@@ -7,16 +7,18 @@ from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import Operation
+
 from ptopy.analysis.integers import Integers
 from ptopy.analysis.live_ranges import READS, WRITES
 from ptopy.analysis.liveness import Liveness
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func
 from ptopy.dialects.functions import callee_of, callees_of, definition_of, functions_in, reachable
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.types import BufferType
-from ptopy.ir import Op, walk
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import PassContext
 from ptopy.passes.memory.accumulators import joinable_tiles
 from ptopy.passes.memory.buffers import Buffer, absorb, live_together, side_by_side
@@ -27,22 +29,25 @@ from ptopy.passes.memory.placement import place
 from ptopy.target import Space
 
 
-def plan_module(module: Module, ctx: PassContext) -> None:
+def plan_module(module: ModuleOp, ctx: PassContext) -> None:
     callees = {function: callees_of(function) for function in functions_in(module)}
-    callers: dict[Func, list[Func]] = {}
+    callers: dict[FuncOp, list[FuncOp]] = {}
     for function, targets in callees.items():
         for callee in targets:
             callers.setdefault(callee, []).append(function)
-    footprints: dict[Func, Sequence[Claim]] = {}
-    returning: dict[Func, Sequence[Claim]] = {}  # the footprints of those that return a tile
+    footprints: dict[FuncOp, Sequence[Claim]] = {}
+    returning: dict[FuncOp, Sequence[Claim]] = {}  # the footprints of those that return a tile
     for function in _callees_first(callees):
         foreign = list(_foreign_claims(function, callers)) if ctx.options.level == 3 else []
-        is_called, returns_tile = function in callers, bool(_local_spaces(function.output_types))
+        is_called, returns_tile = (
+            function in callers,
+            bool(_local_spaces(function.function_type.outputs.data)),
+        )
         if is_called:
             foreign += _lasting(footprints if returns_tile else returning)
         inventory = Inventory(function, arch_of(function), footprints, foreign)
         _Planner(function, inventory, ctx, tight=is_called).plan()
-        if any(_local_spaces(callee.output_types) for callee in callees[function]):
+        if any(_local_spaces(callee.function_type.outputs.data) for callee in callees[function]):
             warn_of_overwritten_results(function, ctx)
         if inventory.arch.is_a5 and len(callees[function]) > 1:
             _warn_of_early_pushes(inventory.claims, ctx)
@@ -53,9 +58,9 @@ def plan_module(module: Module, ctx: PassContext) -> None:
                 returning[function] = footprints[function]
 
 
-def _callees_first(callees: dict[Func, list[Func]]) -> Iterator[Func]:
+def _callees_first(callees: dict[FuncOp, list[FuncOp]]) -> Iterator[FuncOp]:
     """A cycle of calls is cut anywhere: the printer refuses it later."""
-    seen: set[Func] = set()
+    seen: set[FuncOp] = set()
     stack = [(function, False) for function in reversed(callees)]
     while stack:
         function, is_ready = stack.pop()
@@ -66,7 +71,7 @@ def _callees_first(callees: dict[Func, list[Func]]) -> Iterator[Func]:
             stack += [(function, True), *((callee, False) for callee in callees[function])]
 
 
-def _lasting(footprints: dict[Func, Sequence[Claim]]) -> Iterator[Claim]:
+def _lasting(footprints: dict[FuncOp, Sequence[Claim]]) -> Iterator[Claim]:
     """A callee that returns a tile leaves it in its own bytes, so no other callee may use them."""
     for claims in footprints.values():
         yield from (Claim(claim.op, claim.space, claim.span, lasting=True) for claim in claims)
@@ -74,14 +79,14 @@ def _lasting(footprints: dict[Func, Sequence[Claim]]) -> Iterator[Claim]:
 
 def _warn_of_early_pushes(claims: Sequence[Claim], ctx: PassContext) -> None:
     """On A5 the other core fills a reservation when it likes, so also while another callee runs."""
-    callees = {claim: definition_of(callee_of(claim.op)) for claim in claims if isinstance(claim.op, Call)}
+    callees = {claim: definition_of(callee_of(claim.op)) for claim in claims if isinstance(claim.op, CallOp)}
     for reserved in filter(attrgetter("lasting"), callees):
         for claim, callee in callees.items():
             overlaps = claim.span[0] < reserved.span[1] and reserved.span[0] < claim.span[1]
             if overlaps and claim.space is reserved.space and callee is not callees[reserved]:
                 ctx.warn(
                     claim.op,
-                    f"uses bytes of {claim.space} that @{callees[reserved].symbol} reserves, "
+                    f"uses bytes of {claim.space} that @{callees[reserved].sym_name.data} reserves, "
                     "where a push may arrive at any time: reserve them in the caller",
                 )
                 return
@@ -91,11 +96,11 @@ def _local_spaces(types: Sequence[object]) -> list[Space]:
     return [type_.space for type_ in types if isinstance(type_, BufferType) and type_.space is not Space.GM]
 
 
-def _foreign_claims(function: Func, callers: dict[Func, list[Func]]) -> Iterator[Claim]:
+def _foreign_claims(function: FuncOp, callers: dict[FuncOp, list[FuncOp]]) -> Iterator[Claim]:
     """Where the input owns the addresses: the bytes that callers and raw pointers may be using."""
     arch, integers = arch_of(function), Integers()
     for caller in reachable(function, lambda each: callers.get(each, ())):
-        for space in () if caller in callers else _local_spaces(caller.input_types):
+        for space in () if caller in callers else _local_spaces(caller.function_type.inputs.data):
             yield Claim(caller, space, (0, arch.memories[space].capacity), lasting=True)
         for op in walk(caller):
             yield from raw_pointer_claims(op, arch)
@@ -106,7 +111,7 @@ def _foreign_claims(function: Func, callers: dict[Func, list[Func]]) -> Iterator
 class _Planner:
     """A called function gets a `tight` plan, which leaves its callers the most room."""
 
-    def __init__(self, function: Func, inventory: Inventory, ctx: PassContext, *, tight: bool) -> None:
+    def __init__(self, function: FuncOp, inventory: Inventory, ctx: PassContext, *, tight: bool) -> None:
         self.function = function
         self.inventory = inventory
         self.ctx = ctx
@@ -183,10 +188,10 @@ class _Planner:
         inventory = self.inventory
         # At level3, a callee may pick up what its last call left behind.
         by_call = READS if self.ctx.options.level == 3 else WRITES
-        implied: dict[Op, list[tuple[int, int]]] = {
-            op: [(unit, by_call if isinstance(op, Call) else WRITES) for unit in units]
+        implied: dict[Operation, list[tuple[int, int]]] = {
+            op: [(unit, by_call if isinstance(op, CallOp) else WRITES) for unit in units]
             for op, units in inventory.units_of.items()
-            if isinstance(op, Call | TileOp)
+            if isinstance(op, CallOp | TileOp)
         }
         liveness = Liveness(self.function, inventory.arch, len(inventory.buffers), inventory.owned(), implied)
         for unit, buffer in enumerate(inventory.buffers):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.func import Func
-from ptopy.ir import walk
-from ptopy.passes.base import FunctionPass, PassContext
-from ptopy.target import Arch
+from xdsl.dialects.func import FuncOp
 
-_RESOLVED = frozenset(("pto.subview", "pto.multi_tile_get", "pto.alloc_multi_tile"))
+from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
+from ptopy.dialects.pto.tile_views import SubviewOp
+from ptopy.dialects.utils.traversal import ops_of
+from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.passes.memory.view_addresses import resolve_views
+from ptopy.target import Arch
 
 
 class ResolveBufferSelect(FunctionPass):
@@ -15,8 +17,6 @@ class ResolveBufferSelect(FunctionPass):
 
     name = "pto-resolve-buffer-select"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
-        if any(op.name in _RESOLVED for op in walk(function)):
-            from ptopy.passes.memory.view_addresses import resolve_views
-
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
+        if ops_of(function, (SubviewOp, MultiTileGetOp, AllocMultiTileOp)):
             resolve_views(function, arch, ctx)

@@ -4,31 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
-from xdsl.dialects.builtin import StringAttr
-from xdsl.ir import SSAValue
+from xdsl.dialects.arith import AddiOp, CmpiOp, IndexCastOp, MuliOp, SelectOp
+from xdsl.dialects.builtin import StringAttr, i64
+from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.arith import AddI, CmpI, Constant, MulI, Select
-from ptopy.dialects.arith_casts import IndexCast
 from ptopy.dialects.pto.handles import moved_handles
-from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
-from ptopy.dialects.pto.tile_views import Reinterpretation, Subview
-from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTile, TileBufAddr
+from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
+from ptopy.dialects.pto.pointer_casts import PtrToIntOp
+from ptopy.dialects.pto.tile_views import Reinterpretation, SubviewOp
+from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTileOp, TileBufAddrOp
 from ptopy.dialects.pto.types import PtrType
-from ptopy.ir import (
-    I64,
-    INDEX,
-    Op,
-    constant_of,
-    defining_op,
-    erase,
-    insert_before,
-    name_of,
-    ops_in,
-    replace_uses,
-    set_name,
-    users,
-)
-from ptopy.ir.dominance import dominator_tree
+from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.dominance import dominator_tree
+from ptopy.dialects.utils.editing import erase, insert_before, replace_uses
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traversal import constant_of, defining_op, ops_in, users
 from ptopy.passes.base import PassContext
 from ptopy.passes.memory.window_strides import WidenedTiles, physical_type
 from ptopy.target import Arch
@@ -38,27 +28,27 @@ Address = int | SSAValue
 _PICK_FIRST = "pick a slot with pto.multi_tile_get next to the allocation, and pass that tile on"
 
 
-def resolve_views(function: Op, arch: Arch, ctx: PassContext) -> None:
+def resolve_views(function: Operation, arch: Arch, ctx: PassContext) -> None:
     ops = _definitions_first(function, [])
     moved = moved_handles(ops)
     widened = WidenedTiles(ctx)
     for op in ops:
-        if isinstance(op, MultiTileGet):
+        if isinstance(op, MultiTileGetOp):
             _replace(op, _slot_tile(op, arch), moved)
-        elif isinstance(op, Subview):
+        elif isinstance(op, SubviewOp):
             tile = _window_tile(op, moved)
             widened.note(tile.result, op.result.type)
             _replace(op, tile, moved)
         else:
             widened.pass_through(op)
     for op in ops:
-        if isinstance(op, AllocMultiTile):
+        if isinstance(op, AllocMultiTileOp):
             if others := users(op.result):
-                raise others[0].error("cannot take a whole multi-buffer", _PICK_FIRST)
+                raise op_error(others[0], "cannot take a whole multi-buffer", _PICK_FIRST)
             erase(op)
 
 
-def _definitions_first(parent: Op, ops: list[Op]) -> list[Op]:
+def _definitions_first(parent: Operation, ops: list[Operation]) -> list[Operation]:
     """A view takes its strides from its resolved source, whose block may stand later in the text."""
     for region in parent.regions:
         for block in dominator_tree(region) | dict.fromkeys(region.blocks):
@@ -69,18 +59,18 @@ def _definitions_first(parent: Op, ops: list[Op]) -> list[Op]:
     return ops
 
 
-def _replace(op: Op, tile: AllocTile, moved: set[SSAValue]) -> None:
+def _replace(op: Operation, tile: AllocTileOp, moved: set[SSAValue]) -> None:
     old = op.results[0]
     if old in moved:
         moved.add(tile.result)
-    set_name(insert_before(op, tile).result, name_of(old))
+    insert_before(op, tile).result.name_hint = old.name_hint
     replace_uses(old, tile.result)
     erase(op)
 
 
-def _slot_tile(pick: MultiTileGet, arch: Arch) -> AllocTile:
+def _slot_tile(pick: MultiTileGetOp, arch: Arch) -> AllocTileOp:
     owner, build = defining_op(pick.source), _Arithmetic(pick)
-    if not isinstance(owner, AllocMultiTile):
+    if not isinstance(owner, AllocMultiTileOp):
         raise pick.error("expects a source that comes straight from pto.alloc_multi_tile", _PICK_FIRST)
     known = owner.slot_addresses(arch)
     if known is None and owner.addr is None:
@@ -96,21 +86,17 @@ def _slot_tile(pick: MultiTileGet, arch: Arch) -> AllocTile:
     address = start(slot if slot is not None and 0 <= slot < owner.count else 0)
     if slot is None:  # an index out of range picks slot 0, and so stays inside the buffer
         for other in range(1, owner.count):
-            chosen = build.insert(CmpI.of("eq", pick.slot, build.insert(Constant.of(other, INDEX))))
-            address = build.insert(
-                Select.make(condition=chosen, then=start(other), otherwise=address, result=I64)
-            )
-    return AllocTile.make(
-        addr=address, valid_row=owner.valid_row, valid_col=owner.valid_col, result=owner.tile
-    )
+            chosen = build.insert(CmpiOp(pick.slot, build.insert(make_constant(other)), "eq"))
+            address = build.insert(SelectOp(chosen, start(other), address))
+    return AllocTileOp(addr=address, valid_row=owner.valid_row, valid_col=owner.valid_col, result=owner.tile)
 
 
-def _window_tile(view: Subview, moved: set[SSAValue]) -> AllocTile:
+def _window_tile(view: SubviewOp, moved: set[SSAValue]) -> AllocTileOp:
     source, build = view.source.type, _Arithmetic(view)
     row, col = view.offsets
     offset = build.add(build.scaled(row, source.offset_of(1, 0)), build.scaled(col, source.offset_of(0, 1)))
     valid_rows, valid_cols = view.result.type.valid_shape
-    tile = AllocTile.make(
+    tile = AllocTileOp(
         addr=build.value(build.add(_start_of(view, moved, build), offset)),
         valid_row=view.valid_row if valid_rows is None else None,
         valid_col=view.valid_col if valid_cols is None else None,
@@ -120,41 +106,39 @@ def _window_tile(view: Subview, moved: set[SSAValue]) -> AllocTile:
     return tile
 
 
-def _start_of(view: Subview, moved: set[SSAValue], build: _Arithmetic) -> Address:
+def _start_of(view: SubviewOp, moved: set[SSAValue], build: _Arithmetic) -> Address:
     """The source's address: that of its allocation, or else the one that its handle has at run time."""
     tile: SSAValue[Any] = view.source
     while isinstance(owner := defining_op(tile), Reinterpretation) and tile not in moved:
         tile = owner.src
-    if isinstance(owner, AllocTile) and tile not in moved:
+    if isinstance(owner, AllocTileOp) and tile not in moved:
         if owner.addr is None:
             raise view.error("looks at a tile that has no address yet", "run pto-plan-memory first")
         return owner.addr if (known := constant_of(owner.addr)) is None else known
-    from ptopy.dialects.pto.pointer_casts import PtrToInt
-
     pointer = PtrType((view.source.type.dtype, view.source.type.space))
-    return build.insert(PtrToInt.make(ptr=build.insert(TileBufAddr.make(src=view.source, result=pointer))))
+    return build.insert(PtrToIntOp(ptr=build.insert(TileBufAddrOp(src=view.source, result=pointer))))
 
 
 class _Arithmetic:
     """Builds i64 addresses in front of an op, and folds what is constant."""
 
-    def __init__(self, anchor: Op) -> None:
+    def __init__(self, anchor: Operation) -> None:
         self.anchor = anchor
 
-    def insert(self, op: Op) -> SSAValue:
+    def insert(self, op: Operation) -> SSAValue:
         return insert_before(self.anchor, op).results[0]
 
     def value(self, address: Address) -> SSAValue:
-        return self.insert(Constant.of(address, I64)) if isinstance(address, int) else address
+        return self.insert(make_constant(address, i64)) if isinstance(address, int) else address
 
     def add(self, left: Address, right: Address) -> Address:
         if isinstance(left, int) and isinstance(right, int):
             return left + right
         if left == 0 or right == 0:
             return right if left == 0 else left
-        return self.insert(AddI.of(self.value(left), self.value(right)))
+        return self.insert(AddiOp(self.value(left), self.value(right)))
 
     def scaled(self, index: SSAValue, factor: int) -> Address:
         if (known := constant_of(index)) is not None:
             return known * factor
-        return self.insert(MulI.of(self.insert(IndexCast.of(index, I64)), self.value(factor)))
+        return self.insert(MuliOp(self.insert(IndexCastOp(index, i64)), self.value(factor)))

@@ -8,21 +8,26 @@ from __future__ import annotations
 
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.arith import SelectOp
+from xdsl.dialects.scf import ForOp, IfOp, YieldOp
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.region_flow import yield_targets
-from ptopy.dialects.arith import Constant, Select
+from ptopy.dialects.effects import runs_on
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tile_views import Reinterpretation, Subview, TReshape
-from ptopy.dialects.pto.tiles import SetValidShape, TAssign
-from ptopy.dialects.scf import For, If, Yield
-from ptopy.ir import INDEX, Op, insert_after, insert_before, set_type, users
+from ptopy.dialects.pto.tile_views import Reinterpretation, SubviewOp, TReshapeOp
+from ptopy.dialects.pto.tiles import SetValidShapeOp, TAssignOp
+from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.editing import insert_after, insert_before
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traversal import users
 from ptopy.passes.base import PassContext
+from ptopy.syntax.internals import set_type
 from ptopy.target import Pipe
 
 
-def physical_type(view: Subview) -> TileType:
+def physical_type(view: SubviewOp) -> TileType:
     source, window = view.source.type, view.result.type
     if window.strides == source.strides:
         return window
@@ -32,7 +37,7 @@ def physical_type(view: Subview) -> TileType:
     return window.replace(rows=source.rows, cols=source.cols)
 
 
-def _needs_declared_type(user: Op) -> bool:
+def _needs_declared_type(user: Operation) -> bool:
     if isinstance(user, TileOp):
         return user.covered() is not None
     return isinstance(user, Reinterpretation) or not isinstance(user, PtoOp)
@@ -49,20 +54,20 @@ class WidenedTiles:
         if value.type is not declared:
             self.declared[value] = declared
 
-    def pass_through(self, op: Op) -> None:
+    def pass_through(self, op: Operation) -> None:
         if not self.declared:
             return
-        if isinstance(op, Yield):
+        if isinstance(op, YieldOp):
             self._yield(op)
-        elif self.declared.keys().isdisjoint(op.inputs):
+        elif self.declared.keys().isdisjoint(op.operands):
             return
-        elif isinstance(op, For):
-            for start, argument, result in zip(op.initial, op.carried, op.outputs, strict=True):
+        elif isinstance(op, ForOp):
+            for start, argument, result in zip(op.iter_args, op.body.block.args[1:], op.res, strict=True):
                 self._widen(argument, start.type)
                 self._widen(result, start.type)
-        elif isinstance(op, Select) and op.then.type is op.otherwise.type:
-            self._widen(op.result, op.then.type)
-        elif isinstance(op, TAssign):
+        elif isinstance(op, SelectOp) and op.lhs.type is op.rhs.type:
+            self._widen(op.result, op.lhs.type)
+        elif isinstance(op, TAssignOp):
             self._widen(op.result, op.tile.type)
         elif isinstance(op, Reinterpretation):
             self._reinterpret(op)
@@ -71,7 +76,7 @@ class WidenedTiles:
                 "writes whole rows, so it would overrun a subview that is narrower than its source",
                 "work in a tile of its own, and copy that into the window with pto.tmov",
             )
-        elif op.runs_on is Pipe.M and any(map(self._has_gaps, op.inputs)):
+        elif runs_on(op) is Pipe.M and any(map(self._has_gaps, op.operands)):
             self.ctx.warn(
                 op, "uses a subview with gaps between its boxes, but the Cube unit takes no strides"
             )
@@ -88,10 +93,10 @@ class WidenedTiles:
             set_type(value, physical)
             self.note(value, declared)
 
-    def _yield(self, op: Yield) -> None:
-        branch = op.enclosing
-        for value, target in zip(op.values, yield_targets(op), strict=True):
-            if isinstance(branch, If) and op.parent is branch.then_block:
+    def _yield(self, op: YieldOp) -> None:
+        branch = op.parent_op()
+        for value, target in zip(op.arguments, yield_targets(op), strict=True):
+            if isinstance(branch, IfOp) and op.parent is branch.true_region.block:
                 self._widen(target, value.type)
             elif isinstance(value.type, TileType) and value.type is not target.type:
                 raise _lost_strides(op)
@@ -99,10 +104,10 @@ class WidenedTiles:
     def _reinterpret(self, op: Reinterpretation) -> None:
         """A reshaped tile starts out all valid, which must not come to mean all of the wider type."""
         declared, physical = op.result.type, self._reinterpreted(op)
-        if isinstance(op, TReshape) and declared.valid_shape == (None, None):
-            rows, cols = (insert_before(op, Constant.of(n, INDEX)).result for n in declared.shape)
-            insert_after(op, SetValidShape.make(source=op.result, valid_row=rows, valid_col=cols))
-        elif isinstance(op, TReshape):
+        if isinstance(op, TReshapeOp) and declared.valid_shape == (None, None):
+            rows, cols = (insert_before(op, make_constant(n)).result for n in declared.shape)
+            insert_after(op, SetValidShapeOp(source=op.result, valid_row=rows, valid_col=cols))
+        elif isinstance(op, TReshapeOp):
             valid = [n if v is None else v for v, n in zip(declared.valid_shape, declared.shape, strict=True)]
             physical = physical.replace(valid_rows=valid[0], valid_cols=valid[1])
         self._widen(op.result, physical)
@@ -121,8 +126,9 @@ class WidenedTiles:
         raise _lost_strides(op)
 
 
-def _lost_strides(op: Op) -> Exception:
-    return op.error(
+def _lost_strides(op: Operation) -> Exception:
+    return op_error(
+        op,
         "would lose the strides of a subview that is narrower than its source",
         "copy the window into a tile of its own with pto.tmov, or take the subview afterwards",
     )

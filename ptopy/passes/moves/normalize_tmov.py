@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.func import Func
+from ptopy.dialects.pto.moves import TMovOp
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
-from ptopy.dialects.pto.tiles import GetValidShape, SetValidShape
-from ptopy.ir import Op, insert_before, walk
+from ptopy.dialects.pto.tile_views import TReshapeOp
+from ptopy.dialects.pto.tiles import GetValidShapeOp, SetValidShapeOp
+from ptopy.dialects.utils.editing import insert_before
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch, Space
 
@@ -17,29 +20,27 @@ class NormalizeTMov(FunctionPass):
 
     name = "pto-a5-normalize-tmov"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         if not arch.is_a5:
             return
         for op in walk(function):
-            if op.name == "pto.tmov" and all(_is_plain_column_major(tile.type) for tile in op.inputs[:2]):
-                op.set_operands(src=_transposed(op.inputs[0], op), dst=_transposed(op.inputs[1], op))
+            if isinstance(op, TMovOp) and all(_is_plain_column_major(tile.type) for tile in op.operands[:2]):
+                op.set_operands(src=_transposed(op.operands[0], op), dst=_transposed(op.operands[1], op))
 
 
 def _is_plain_column_major(tile: TileType) -> bool:
     return tile.space is Space.VEC and tile.blayout == COL_MAJOR and not tile.is_boxed
 
 
-def _transposed(tile: SSAValue[TileType], move: Op) -> SSAValue:
-    from ptopy.dialects.pto.tile_views import TReshape  # most kernels never get here
-
+def _transposed(tile: SSAValue[TileType], move: Operation) -> SSAValue:
     old = tile.type
     # A valid shape can be set only as a whole.
     rows, cols = (None, None) if None in old.valid_shape else old.valid_shape
     new = old.replace(rows=old.cols, cols=old.rows, valid_rows=cols, valid_cols=rows, blayout=ROW_MAJOR)
-    view = insert_before(move, TReshape.make(src=tile, result=new)).result
+    view = insert_before(move, TReshapeOp(src=tile, result=new)).result
     if rows is None:
-        valid = insert_before(move, GetValidShape.make(source=tile))
+        valid = insert_before(move, GetValidShapeOp(source=tile))
         insert_before(
-            move, SetValidShape.make(source=view, valid_row=valid.valid_col, valid_col=valid.valid_row)
+            move, SetValidShapeOp(source=view, valid_row=valid.valid_col, valid_col=valid.valid_row)
         )
     return view

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.func import Func
+from ptopy.dialects.effects import view_source
 from ptopy.dialects.pto.handles import moved_handles
-from ptopy.dialects.pto.tiles import AllocTile
-from ptopy.ir import constant_of, defining_op, erase, users, walk
+from ptopy.dialects.pto.moves import TMovOp
+from ptopy.dialects.pto.tiles import AllocTileOp
+from ptopy.dialects.utils.editing import erase
+from ptopy.dialects.utils.traversal import constant_of, defining_op, users, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
 
@@ -19,9 +20,9 @@ class RemoveIdentityTMov(FunctionPass):
 
     name = "pto-remove-identity-tmov"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
-        ops: list[Any] = walk(function)
-        moves = [op for op in ops if op.name == "pto.tmov" and op.is_plain]
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
+        ops = walk(function)
+        moves = [op for op in ops if isinstance(op, TMovOp) and op.is_plain]
         if not moves:
             return
         # A handle that is bound anew no longer has the address that made it.
@@ -46,10 +47,10 @@ def _same_view(a: SSAValue, b: SSAValue) -> bool:
         one, other = defining_op(a), defining_op(b)
         if one is None or other is None or type(one) is not type(other) or a.type is not b.type:
             return False
-        below, other_below = one.aliased(), other.aliased()
+        below, other_below = view_source(one), view_source(other)
         if below is None or other_below is None or one.properties != other.properties:
             return False
-        if not all(_same_scalar(x, y) for x, y in zip(one.inputs[1:], other.inputs[1:], strict=True)):
+        if not all(_same_scalar(x, y) for x, y in zip(one.operands[1:], other.operands[1:], strict=True)):
             return False
         a, b = below, other_below
     return True
@@ -58,6 +59,6 @@ def _same_view(a: SSAValue, b: SSAValue) -> bool:
 def _same_place(source: SSAValue, target: SSAValue) -> bool:
     """Two allocations at one address. If the second is used later, the move is what links their contents."""
     one, other = defining_op(source), defining_op(target)
-    if not isinstance(one, AllocTile) or not isinstance(other, AllocTile) or one.addr is None:
+    if not isinstance(one, AllocTileOp) or not isinstance(other, AllocTileOp) or one.addr is None:
         return False
     return _same_scalar(one.addr, other.addr) and len(users(target)) == 1

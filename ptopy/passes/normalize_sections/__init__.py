@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.builtin import Module
+from xdsl.dialects.builtin import ModuleOp
+
 from ptopy.dialects.functions import functions_in
 from ptopy.dialects.pto.sections import running_core
 from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.normalize_sections.kinds import CorePolicy, Kinds
+from ptopy.passes.normalize_sections.segments import SegmentPolicy, cover
 
 
 class NormalizeUncoveredTileSections(Pass):
@@ -14,13 +17,9 @@ class NormalizeUncoveredTileSections(Pass):
     name = "pto-normalize-uncovered-tile-sections"
     keeps_functions = True
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         if all(map(running_core, functions_in(module))):
             return
-        from ptopy.passes.normalize_sections.kinds import CorePolicy, Kinds
-
         kinds = Kinds(ctx.options.policy(CorePolicy))
         for function in kinds.mark(module):
-            from ptopy.passes.normalize_sections.segments import SegmentPolicy, cover
-
             cover(function, kinds, ctx.options.policy(SegmentPolicy), ctx)

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func, Return
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
+from xdsl.ir import Operation
+
+from ptopy.dialects.effects import core_of, only_observes, pipe_effects
 from ptopy.dialects.functions import callee_of, definition_of, functions_in
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.marks import SUBKERNEL, SUBKERNEL_CORES, text_attribute
 from ptopy.dialects.pto.sections import Section, own_kind, running_core, set_kind
 from ptopy.dialects.pto.types import BufferType
-from ptopy.ir import Op, ops_in
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.passes.policy import Policy
 from ptopy.target import Arch, Core, Pipe
 
@@ -22,16 +25,16 @@ class CorePolicy(Policy):
 
     absorbs_ambiguous_ops = False  # they follow the work that shares a loop or a branch with them
 
-    def core_of(self, op: Op, arch: Arch) -> Core | None:
+    def core_of(self, op: Operation, arch: Arch) -> Core | None:
         """The only core that can run the op."""
-        return op.core(arch)
+        return core_of(op, arch)
 
-    def is_ambiguous(self, op: Op, arch: Arch) -> bool:
+    def is_ambiguous(self, op: Operation, arch: Arch) -> bool:
         """Whether an op with no core must stop the ops around it from being given one."""
         return False
 
 
-def uncovered(ops: Iterable[Op]) -> list[Op]:
+def uncovered(ops: Iterable[Operation]) -> list[Operation]:
     """These ops and all that they hold, in text order. Sections are listed, but not entered."""
     found = []
     for op in ops:
@@ -41,42 +44,44 @@ def uncovered(ops: Iterable[Op]) -> list[Op]:
     return found
 
 
-def votes(op: Op) -> bool:
-    return getattr(op, "settles_core", True)
+def votes(op: Operation) -> bool:
+    return not isinstance(op, PtoOp) or op.SETTLES_CORE
 
 
-def flag_pipes(op: Op) -> tuple[Pipe | None, Pipe | None] | None:
+def flag_pipes(op: Operation) -> tuple[Pipe | None, Pipe | None] | None:
     return op.signalled_pipes() if isinstance(op, PtoOp) else None
 
 
-def is_bound(op: Op, arch: Arch) -> bool:
+def is_bound(op: Operation, arch: Arch) -> bool:
     """Whether it casts no vote, yet goes wrong on the other core: a scalar access or a cross-core flag."""
-    return not votes(op) and (None in (flag_pipes(op) or ()) or bool(op.phases(arch)))
+    return not votes(op) and (None in (flag_pipes(op) or ()) or bool(pipe_effects(op, arch)))
 
 
-def guarded_core(function: Func) -> Core | None:
+def guarded_core(function: FuncOp) -> Core | None:
     """The only core that runs its body. The other gets zeros for its results."""
     return own_kind(function) if function.is_declaration else running_core(function)
 
 
-def role_core(function: Func) -> Core | None:
+def role_core(function: FuncOp) -> Core | None:
     return SUBKERNEL_CORES.get(text_attribute(function, SUBKERNEL) or "")
 
 
-def _hinted_cores(declaration: Func) -> set[Core]:
+def _hinted_cores(declaration: FuncOp) -> set[Core]:
     """Without a body, only its role and the memories that it is given say where its work is."""
-    hints = (type_.space.core for type_ in declaration.input_types if isinstance(type_, BufferType))
+    hints = (
+        type_.space.core for type_ in declaration.function_type.inputs.data if isinstance(type_, BufferType)
+    )
     return {core for core in (role_core(declaration), *hints) if core}
 
 
 class Ballot:
     """What the ops outside a function's sections say."""
 
-    def __init__(self, function: Func, policy: CorePolicy) -> None:
+    def __init__(self, function: FuncOp, policy: CorePolicy) -> None:
         arch = arch_of(function)
         self.ops = uncovered([function])[1:]
-        self.sections = {op.kind for op in self.ops if isinstance(op, Section)}
-        self.callees = [definition_of(callee_of(op)) for op in self.ops if isinstance(op, Call)]
+        self.sections = {op.KIND for op in self.ops if isinstance(op, Section)}
+        self.callees = [definition_of(callee_of(op)) for op in self.ops if isinstance(op, CallOp)]
         self.cores: set[Core] = set()
         self.bound: set[Core] = set()  # the cores of the ops that are bound to one
         self.has_ambiguous = False
@@ -91,25 +96,25 @@ class Ballot:
     @property
     def only_forwards(self) -> bool:
         """Whether the function is one call and the return of its results."""
-        ops = [op for op in self.ops if not op.only_observes]
+        ops = [op for op in self.ops if not only_observes(op)]
         call, end = ops[0], ops[-1]
-        is_pair = len(ops) == 2 and isinstance(call, Call) and isinstance(end, Return)
-        return is_pair and tuple(end.inputs) == tuple(call.results)
+        is_pair = len(ops) == 2 and isinstance(call, CallOp) and isinstance(end, ReturnOp)
+        return is_pair and tuple(end.operands) == tuple(call.results)
 
 
 class Kinds:
     def __init__(self, policy: CorePolicy) -> None:
         self.policy = policy
-        self._ballots: dict[Func, Ballot] = {}
-        self._needs: dict[Func, set[Core]] = {}
-        self.result_cores: dict[Func, Core | None] = {}  # see `OneSided`
+        self._ballots: dict[FuncOp, Ballot] = {}
+        self._needs: dict[FuncOp, set[Core]] = {}
+        self.result_cores: dict[FuncOp, Core | None] = {}  # see `OneSided`
 
-    def ballot(self, function: Func) -> Ballot:
+    def ballot(self, function: FuncOp) -> Ballot:
         if function not in self._ballots:
             self._ballots[function] = Ballot(function, self.policy)
         return self._ballots[function]
 
-    def needed_by(self, function: Func) -> set[Core]:
+    def needed_by(self, function: FuncOp) -> set[Core]:
         """The cores that must reach a call of the function for all its work to be done."""
         if function not in self._needs:
             needs: set[Core] = set()
@@ -130,12 +135,12 @@ class Kinds:
             self._needs[function] = needs
         return self._needs[function]
 
-    def is_mixed(self, function: Func) -> bool:
+    def is_mixed(self, function: FuncOp) -> bool:
         """For a function that is left without a kind: whether it is meant for both cores."""
         ballot = self.ballot(function)
         return bool(ballot.cores or ballot.sections) or len(self.needed_by(function)) > 1
 
-    def inferred(self, function: Func) -> Core | None:
+    def inferred(self, function: FuncOp) -> Core | None:
         """Its callees cannot give a function a kind, as they guard themselves, but they can rule one out."""
         ballot, source, seen = self.ballot(function), function, set()
         while ballot.only_forwards and source not in seen and not ballot.callees[0].is_declaration:
@@ -148,14 +153,14 @@ class Kinds:
         needs = [self.needed_by(callee) for callee in (*self.ballot(function).callees, *ballot.callees)]
         return kind if own_kind(function) in (None, kind) and all(n <= {kind} for n in needs) else None
 
-    def mark(self, root: Module) -> list[Func]:
+    def mark(self, root: ModuleOp) -> list[FuncOp]:
         """Give modules and functions their kinds, and return the functions that are left without one."""
         unknown = [function for function in functions_in(root) if running_core(function) is None]
         # A module's kind also covers the modules in it, so only a module without any can be given one.
-        for module in dict.fromkeys(function.enclosing for function in unknown):
-            assert isinstance(module, Module)
+        for module in dict.fromkeys(function.parent_op() for function in unknown):
+            assert isinstance(module, ModuleOp)
             functions = functions_in(module)
-            kinds = {self.inferred(f) if f.enclosing is module else None for f in functions}
+            kinds = {self.inferred(f) if f.parent_op() is module else None for f in functions}
             if len(kinds) == 1 and (kind := kinds.pop()):
                 set_kind(module, kind)
         for function in unknown:
@@ -164,7 +169,7 @@ class Kinds:
         self._guard_callees([f for f in unknown if running_core(f) is None and self.is_mixed(f)])
         return [function for function in unknown if running_core(function) is None]
 
-    def _guard_callees(self, callers: list[Func]) -> None:
+    def _guard_callees(self, callers: list[FuncOp]) -> None:
         """Both cores reach what a mixed function calls, so bound ops alone give such a callee its kind."""
         seen = set(callers)
         for caller in callers:

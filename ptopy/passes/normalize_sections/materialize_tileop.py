@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+
 from ptopy.dialects.pto.marks import TILEOP_HELPER
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.normalize_sections.tileop_contract import materialize
 
 
 class MaterializeTileOpSections(Pass):
@@ -13,11 +16,9 @@ class MaterializeTileOpSections(Pass):
 
     name = "pto-materialize-tileop-sections"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
-        for op in module.members:
-            if isinstance(op, Module):
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
+        for op in ops_in(module.body.block):
+            if isinstance(op, ModuleOp):
                 self.run(op, ctx)
-            elif isinstance(op, Func) and TILEOP_HELPER in op.attributes:
-                from ptopy.passes.normalize_sections.tileop_contract import materialize
-
+            elif isinstance(op, FuncOp) and TILEOP_HELPER in op.attributes:
                 materialize(op)

@@ -5,57 +5,63 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import takewhile
 
-from ptopy.dialects.func import Func
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
+
+from ptopy.dialects.effects import only_observes
+from ptopy.dialects.pto.enums import KERNEL_KIND
 from ptopy.dialects.pto.sections import Section
-from ptopy.dialects.pto.trace import TraceMarker
-from ptopy.ir import Op, defining_op, detach, insert_after, move_before, users, walk
+from ptopy.dialects.pto.trace import TraceMarkerOp
+from ptopy.dialects.utils.editing import detach, insert_after, move_before
+from ptopy.dialects.utils.traits import is_removable
+from ptopy.dialects.utils.traversal import defining_op, users, walk
 from ptopy.target import Core
 
 
-def probes_in(function: Func) -> set[Op]:
+def probes_in(function: FuncOp) -> set[Operation]:
     """The markers, and the arithmetic that only they use."""
-    found: set[Op] = set()
+    found: set[Operation] = set()
     for op in reversed(walk(function)):
         uses = [user for result in op.results for user in users(result)]
-        if op.only_observes or (op.removable and not op.regions and uses and found.issuperset(uses)):
+        if only_observes(op) or (is_removable(op) and not op.regions and uses and found.issuperset(uses)):
             found.add(op)
     return found
 
 
-def take_in(section: Section, order: Sequence[Op], probes: set[Op]) -> None:
+def take_in(section: Section, order: Sequence[Operation], probes: set[Operation]) -> None:
     """`order` is the function's top-level ops as they stood, from the section's first op on."""
     last = order[0]
-    last_twin: Op = section
+    last_twin: Operation = section
     for op in order[: _extent(section, order, probes)]:
-        if op.enclosing is section:
+        if op.parent_op() is section:
             last = op
-        elif op in probes and not (op.only_observes or _needs(op, section)):
+        elif op in probes and not (only_observes(op) or _needs(op, section)):
             move_before(section, op)
         elif op in probes:
             last = insert_after(last, detach(op))
-            if isinstance(op, TraceMarker) and op.only_on is None:
+            if isinstance(op, TraceMarkerOp) and op.only_on is None:
                 last_twin = insert_after(last_twin, _twin(op, section))
 
 
-def _extent(section: Section, order: Sequence[Op], probes: set[Op]) -> int:
+def _extent(section: Section, order: Sequence[Operation], probes: set[Operation]) -> int:
     """Up to the section's last op, and on to the last probe just behind it that needs one of its values."""
-    end = 1 + max(index for index, op in enumerate(order) if op.enclosing is section)
-    needing: set[Op] = set()
+    end = 1 + max(index for index, op in enumerate(order) if op.parent_op() is section)
+    needing: set[Operation] = set()
     for index, op in enumerate(takewhile(probes.__contains__, order[end:]), end):
-        if _needs(op, section) or not needing.isdisjoint(map(defining_op, op.inputs)):
+        if _needs(op, section) or not needing.isdisjoint(map(defining_op, op.operands)):
             needing.add(op)
             end = index + 1
     return end
 
 
-def _needs(op: Op, section: Section) -> bool:
-    return any(source and source.enclosing is section for source in map(defining_op, op.inputs))
+def _needs(op: Operation, section: Section) -> bool:
+    return any(source and source.parent_op() is section for source in map(defining_op, op.operands))
 
 
-def _twin(marker: TraceMarker, section: Section) -> TraceMarker:
+def _twin(marker: TraceMarkerOp, section: Section) -> TraceMarkerOp:
     """A marker outside any section is for every core, so the other core keeps a copy."""
     twin = marker.clone()
-    twin.only_on = Core.VECTOR if section.kind is Core.CUBE else Core.CUBE
+    twin.only_on = KERNEL_KIND.wrap(Core.VECTOR if section.KIND is Core.CUBE else Core.CUBE)
     if _needs(marker, section):
         twin.set_operands(payload=None)
     return twin

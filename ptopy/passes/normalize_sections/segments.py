@@ -4,16 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects.effects import only_observes, pipe_effects
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.sections import SECTIONS, Section, running_core
-from ptopy.ir import Op, append, detach, dtype_of, insert_before, move_before, ops_in, users, walk
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.editing import append, detach, insert_before, move_before
+from ptopy.dialects.utils.locations import op_error, place_of
+from ptopy.dialects.utils.traits import is_removable, is_terminator
+from ptopy.dialects.utils.traversal import ops_in, users, walk
 from ptopy.passes.base import PassContext
 from ptopy.passes.normalize_sections.kinds import Kinds, votes
+from ptopy.passes.normalize_sections.one_sided import OneSided
+from ptopy.passes.normalize_sections.probes import probes_in, take_in
+from ptopy.passes.normalize_sections.shared_updates import warn_of_shared_updates
 from ptopy.passes.normalize_sections.statements import WRAP, Statement, check_placeable, statements_of
 from ptopy.passes.policy import Policy
 from ptopy.target import Arch, Core
@@ -22,10 +30,10 @@ from ptopy.target import Arch, Core
 class Segment:
     """The top-level ops of one new section, and those from between them that move in front of it."""
 
-    def __init__(self, core: Core, ops: Sequence[Op] = ()) -> None:
+    def __init__(self, core: Core, ops: Sequence[Operation] = ()) -> None:
         self.core = core
         self.ops = list(ops)
-        self.hoisted: list[Op] = []
+        self.hoisted: list[Operation] = []
 
 
 class SegmentPolicy(Policy):
@@ -35,35 +43,31 @@ class SegmentPolicy(Policy):
         check_placeable(statements)
         return _Cutter(statements, arch, self).segments()
 
-    def joins(self, gap: Sequence[Op]) -> bool:
+    def joins(self, gap: Sequence[Operation]) -> bool:
         """Whether to join two runs for one core. It is asked only where the ops between them allow that."""
         return False
 
 
-def cover(function: Func, kinds: Kinds, policy: SegmentPolicy, ctx: PassContext) -> None:
+def cover(function: FuncOp, kinds: Kinds, policy: SegmentPolicy, ctx: PassContext) -> None:
     statements, ops = statements_of(function, kinds), kinds.ballot(function).ops
-    order, probes = [statement.op for statement in statements], set[Op]()
-    if any(op.only_observes for op in ops):
-        from ptopy.passes.normalize_sections.probes import probes_in, take_in
-
+    order, probes = [statement.op for statement in statements], set[Operation]()
+    if any(only_observes(op) for op in ops):
         probes = probes_in(function)
         statements = [statement for statement in statements if statement.op not in probes]
     if len(function.regions[0].blocks) > 1 and (work := [s.op for s in statements if not s.is_neutral]):
-        problem = function.error("has several blocks and no single kind, so its sections cannot be inferred")
-        raise problem.note("wrap this in pto.section.cube or pto.section.vector", work[0].where)
-    segments = _cut(function, statements, kinds, policy)
-    if segments or any(op.results and (isinstance(op, Call) or not votes(op)) for op in ops):
-        from ptopy.passes.normalize_sections.one_sided import (
-            OneSided,  # an entry that only calls does without
+        problem = op_error(
+            function, "has several blocks and no single kind, so its sections cannot be inferred"
         )
-
+        raise problem.note("wrap this in pto.section.cube or pto.section.vector", place_of(work[0]))
+    segments = _cut(function, statements, kinds, policy)
+    if segments or any(op.results and (isinstance(op, CallOp) or not votes(op)) for op in ops):
         OneSided(function, kinds, {op: each.core for each in segments for op in each.ops}).warn(ctx)
     for segment in segments:
         section = insert_before(segment.ops[0], SECTIONS[segment.core].around())
         for op in segment.hoisted:
             move_before(section, op)
         for op in segment.ops:
-            append(section.body, detach(op))
+            append(section.body.block, detach(op))
         if probes:
             take_in(section, order[order.index(segment.ops[0]) :], probes)
         _check_no_escape(section)
@@ -71,27 +75,23 @@ def cover(function: Func, kinds: Kinds, policy: SegmentPolicy, ctx: PassContext)
         for statement in statements:
             _guard_bound_ops(statement, ctx)
         if any(isinstance(op, PtoOp) and op.dirties_cache() for op in ops):
-            from ptopy.passes.normalize_sections.shared_updates import warn_of_shared_updates
-
             warn_of_shared_updates(ops, ctx)
 
 
 def _cut(
-    function: Func, statements: Sequence[Statement], kinds: Kinds, policy: SegmentPolicy
+    function: FuncOp, statements: Sequence[Statement], kinds: Kinds, policy: SegmentPolicy
 ) -> list[Segment]:
     """A call, or a harmless load, whose value no section could hold is left to both cores, as by PTOAS."""
-    calls = [s for s in statements if isinstance(s.op, Call) and s.op.results]
+    calls = [s for s in statements if isinstance(s.op, CallOp) and s.op.results]
     loads = [s for s in statements if s.is_optional and s.op.results]
     if not (calls or loads) or len(function.regions[0].blocks) > 1:
         return policy.segments(statements, arch_of(function))
-    from ptopy.passes.normalize_sections.one_sided import OneSided
-
     values = OneSided(function, kinds, {s.op: s.core for s in statements if s.core})
     for core in Core:
         making = [s for s in (*calls, *loads) if (s.core or values.maker_of(s.op)) is core]
         misused = values.misused([s.op for s in making], core)
         for statement in (s for s in making if not misused.isdisjoint(s.op.results)):
-            statement.is_optional = isinstance(statement.op, Call)
+            statement.is_optional = isinstance(statement.op, CallOp)
             statement.work = {core: statement.op}
     try:
         return policy.segments(statements, arch_of(function))
@@ -109,18 +109,22 @@ def _guard_bound_ops(statement: Statement, ctx: PassContext) -> None:
         if core is None:
             ctx.warn(op, f"runs on both cores, as nothing says which one it is for: {WRAP}")
         else:
-            append(insert_before(op, SECTIONS[core].around()).body, detach(op))
+            append(insert_before(op, SECTIONS[core].around()).body.block, detach(op))
 
 
 def _check_no_escape(section: Section) -> None:
     """A policy may be anyone's, and a compile does not verify between passes."""
     inside = set(walk(section))
-    for op in ops_in(section.body):
+    for op in ops_in(section.body.block):
         for result in op.results:
             for user in users(result):
                 if user not in inside:
-                    problem = user.error(f"operand #{user.inputs.index(result)} does not dominate this use")
-                    raise problem.note(f"its definition was moved into a {section.kind} section", op.where)
+                    problem = op_error(
+                        user, f"operand #{user.operands.index(result)} does not dominate this use"
+                    )
+                    raise problem.note(
+                        f"its definition was moved into a {section.KIND} section", place_of(op)
+                    )
 
 
 class _Run:
@@ -131,24 +135,24 @@ class _Run:
         self.defined: set[SSAValue] = set()
         self.handles: set[SSAValue] = set()  # that its ops may have rebound or reshaped
         self.reach = -1  # the last statement that uses one of its values
-        self.awaited: Op | None = None  # the op that makes that value
+        self.awaited: Operation | None = None  # the op that makes that value
 
-    def decides(self, op: Op) -> bool:
+    def decides(self, op: Operation) -> bool:
         """Whether its values go into every effect of the op."""
         known, is_used = set[SSAValue](), False
         for each in (op, *walk(op)):
-            if any(value in self.defined or value in known for value in each.inputs):
+            if any(value in self.defined or value in known for value in each.operands):
                 if each is op:
                     return True
                 known.update(each.results)
                 is_used = True
-            elif not (each.regions or each.removable or each.is_terminator):
+            elif not (each.regions or is_removable(each) or is_terminator(each)):
                 return False
         return is_used
 
-    def can_pass(self, op: Op) -> bool:
+    def can_pass(self, op: Operation) -> bool:
         """Whether an op without effects gives the same in front of the run as after it."""
-        return self.defined.isdisjoint(op.inputs) and self.handles.isdisjoint(op.inputs)
+        return self.defined.isdisjoint(op.operands) and self.handles.isdisjoint(op.operands)
 
 
 class _Cutter:
@@ -188,26 +192,28 @@ class _Cutter:
         gap = [statement.op for statement in statements[index:resumes]]
         return end if end > resumes and self._can_join(run, gap, end) and self.policy.joins(gap) else index
 
-    def _can_join(self, run: _Run, gap: Sequence[Op], end: int) -> bool:
+    def _can_join(self, run: _Run, gap: Sequence[Operation], end: int) -> bool:
         staying: set[SSAValue] = set()
         for op in gap:
-            if not (run.can_pass(op) and staying.isdisjoint(op.inputs)):
+            if not (run.can_pass(op) and staying.isdisjoint(op.operands)):
                 if self._last_use(op) >= end:
                     return False
-                staying.update(op.results, (v for v in op.inputs if dtype_of(v.type) is None))
+                staying.update(op.results, (v for v in op.operands if dtype_of(v.type) is None))
         return True
 
     def _has_no_effect(self, statement: Statement) -> bool:
         op = statement.op
-        return statement.is_neutral and op.removable and not op.regions and not op.phases(self.arch)
+        return (
+            statement.is_neutral and is_removable(op) and not op.regions and not pipe_effects(op, self.arch)
+        )
 
-    def _last_use(self, op: Op) -> int:
-        uses = (user for result in op.results for user in users(result) if not user.only_observes)
+    def _last_use(self, op: Operation) -> int:
+        uses = (user for result in op.results for user in users(result) if not only_observes(user))
         return max((self.place.get(user, -1) for user in uses), default=-1)
 
     def _take(self, run: _Run, statement: Statement) -> None:
         op, segment = statement.op, run.segment
-        inputs = [value for each in (op, *walk(op)) for value in each.inputs]
+        inputs = [value for each in (op, *walk(op)) for value in each.operands]
         if self._has_no_effect(statement):
             if run.can_pass(op):
                 segment.hoisted.append(op)
@@ -225,12 +231,12 @@ class _Cutter:
         op, core = statement.op, run.segment.core
         if (
             not statement.is_neutral
-            or op.is_terminator
+            or is_terminator(op)
             or statement.section
             or statement.called.keys() - {core}
         ):
             return False
-        if op.removable:
+        if is_removable(op):
             return True
         # Each core has its own copy of an array or a tile handle, and the other's would go stale.
         spaces = [getattr(value.type, "space", None) for value in inputs if dtype_of(value.type) is None]
@@ -241,11 +247,13 @@ class _Cutter:
         core, op = run.segment.core, statement.op
         assert run.awaited is not None
         if uses_value:
-            made = op.error(
-                f"uses a value that only the {core} core has, but cannot join that core's section"
+            made = op_error(
+                op, f"uses a value that only the {core} core has, but cannot join that core's section"
             )
             mend = "pass the value through memory, or write the sections yourself"
         else:
-            made = op.error(f"stands between a value that only the {core} core has and a use of that value")
+            made = op_error(
+                op, f"stands between a value that only the {core} core has and a use of that value"
+            )
             mend = f"move it, or wrap the value and its uses in one pto.section.{core}"
-        return made.note("the value is made here", run.awaited.where).note(mend)
+        return made.note("the value is made here", place_of(run.awaited)).note(mend)

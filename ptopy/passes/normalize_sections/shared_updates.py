@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.pointers import ScalarAccess, ScalarLoad, ScalarStore
 from ptopy.dialects.pto.sections import running_core
-from ptopy.ir import Op, constant_of, defining_op
+from ptopy.dialects.utils.traversal import constant_of, defining_op
 from ptopy.passes.base import PassContext
 
 
-def warn_of_shared_updates(ops: Sequence[Op], ctx: PassContext) -> None:
+def warn_of_shared_updates(ops: Sequence[Operation], ctx: PassContext) -> None:
     loaded: dict[Hashable, set[SSAValue]] = {}
     for op in (op for op in ops if isinstance(op, ScalarAccess) and running_core(op) is None):
         if isinstance(op, ScalarLoad):
@@ -32,6 +32,6 @@ def _is_computed_from(value: SSAValue, sources: set[SSAValue]) -> bool:
         if each in sources:
             return True
         if (op := defining_op(each)) is not None:
-            waiting += set(op.inputs) - seen
-            seen.update(op.inputs)
+            waiting += set(op.operands) - seen
+            seen.update(op.operands)
     return False

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.ir import Operation
+
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects.effects import core_of, pipe_effects, view_source
 from ptopy.dialects.functions import callee_of, callees_of, definition_of, reachable
 from ptopy.dialects.pto.sections import Section, running_core
-from ptopy.ir import Op, ops_in, walk
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.locations import op_error, place_of
+from ptopy.dialects.utils.traits import is_removable
+from ptopy.dialects.utils.traversal import ops_in, walk
 from ptopy.passes.normalize_sections.kinds import Kinds, flag_pipes, is_bound, role_core, uncovered, votes
 from ptopy.target import Arch, Core, Pipe
 
@@ -24,15 +29,15 @@ class Statement:
 
     __slots__ = ("ambiguous", "bound", "called", "followers", "is_optional", "op", "section", "work")
 
-    def __init__(self, op: Op) -> None:
+    def __init__(self, op: Operation) -> None:
         self.op = op
-        self.work: dict[Core, Op] = {}  # the first op that needs each core
-        self.followers: dict[Core, Op] = {}  # the same, among ops that cast no vote
-        self.called: dict[Core, Op] = {}  # and among calls
-        self.bound: dict[Op, Core | None] = {}  # the ops outside `work` that only one core may run
+        self.work: dict[Core, Operation] = {}  # the first op that needs each core
+        self.followers: dict[Core, Operation] = {}  # the same, among ops that cast no vote
+        self.called: dict[Core, Operation] = {}  # and among calls
+        self.bound: dict[Operation, Core | None] = {}  # the ops outside `work` that only one core may run
         self.is_optional = False  # it has no work of its own, and may stay outside sections
-        self.ambiguous: list[Op] = []
-        self.section: Op | None = None  # the first that it is or holds
+        self.ambiguous: list[Operation] = []
+        self.section: Operation | None = None  # the first that it is or holds
 
     @property
     def core(self) -> Core | None:
@@ -47,18 +52,19 @@ class Statement:
     def can_follow(self) -> bool:
         return len(self.followers | self.called) == 1 and self.section is None
 
-    def follow(self, work: dict[Core, Op]) -> None:
+    def follow(self, work: dict[Core, Operation]) -> None:
         self.work, self.is_optional = work, bool(work)
 
     def problem(self) -> CompileError:
         """Why no section can hold it."""
         if self.section is not None:
-            made = self.op.error(
+            made = op_error(
+                self.op,
                 "mixes nested explicit pto.section.* with ops outside them, so the function still contains "
-                "an uncovered top-level op segment"
-            ).note("a section is here", self.section.where)
+                "an uncovered top-level op segment",
+            ).note("a section is here", place_of(self.section))
             for op in (*self.work.values(), *self.ambiguous[:_MOST_SHOWN]):
-                made.note(f"wrap '{op.name}' in a section too", op.where)
+                made.note(f"wrap '{op.name}' in a section too", place_of(op))
             return made
         shown = self.ambiguous[:_MOST_SHOWN]
         why = (
@@ -66,14 +72,14 @@ class Statement:
             if len(self.work) > 1
             else "ambiguous op(s): " + ", ".join(f"'{op.name}'" for op in shown)
         )
-        made = self.op.error(
-            f"is outside any section, and its section kind cannot be inferred uniquely: {why}"
+        made = op_error(
+            self.op, f"is outside any section, and its section kind cannot be inferred uniquely: {why}"
         )
         for core, op in self.work.items():
-            made.note(f"'{op.name}' needs the {core} core: wrap it in pto.section.{core}", op.where)
+            made.note(f"'{op.name}' needs the {core} core: wrap it in pto.section.{core}", place_of(op))
         for op in shown:
             made.note(
-                f"nothing says which core runs '{op.name}': {WRAP}", None if op is self.op else op.where
+                f"nothing says which core runs '{op.name}': {WRAP}", None if op is self.op else place_of(op)
             )
         return made
 
@@ -84,7 +90,7 @@ def check_placeable(statements: Sequence[Statement]) -> None:
             raise statement.problem()
 
 
-def statements_of(function: Func, kinds: Kinds) -> list[Statement]:
+def statements_of(function: FuncOp, kinds: Kinds) -> list[Statement]:
     arch, ballot = arch_of(function), kinds.ballot(function)
     flags = _SharedFlags(function, arch)
     tops = (op for block in function.regions[0].blocks for op in ops_in(block))
@@ -101,18 +107,18 @@ def statements_of(function: Func, kinds: Kinds) -> list[Statement]:
     return statements
 
 
-def _summed_up(top: Op, arch: Arch, kinds: Kinds, flags: _SharedFlags) -> Statement:
+def _summed_up(top: Operation, arch: Arch, kinds: Kinds, flags: _SharedFlags) -> Statement:
     statement, policy = Statement(top), kinds.policy
     for op in uncovered([top]):
         if isinstance(op, Section):
             statement.section = statement.section or op
-        elif isinstance(op, Call):
+        elif isinstance(op, CallOp):
             needs = kinds.needed_by(callee := definition_of(callee_of(op)))
             for needed in sorted(needs):
                 statement.called.setdefault(needed, op)
             if not (needs or op.results) and (role := role_core(callee)):  # its body does not guard itself
                 statement.bound[op] = role
-        elif op.aliased() is not None and op.removable:  # a view, which both cores may make
+        elif view_source(op) is not None and is_removable(op):  # a view, which both cores may make
             continue
         elif core := policy.core_of(op, arch) or flags.core_of(op):
             (statement.work if votes(op) else statement.followers).setdefault(core, op)
@@ -125,7 +131,7 @@ def _summed_up(top: Op, arch: Arch, kinds: Kinds, flags: _SharedFlags) -> Statem
     if len(statement.work) == 1 and policy.absorbs_ambiguous_ops:
         statement.ambiguous = []
     if statement.work:  # a call needs no guard, but must not fall under the wrong one
-        bound = {core: op for op, core in statement.bound.items() if core and op.core(arch)}
+        bound = {core: op for op, core in statement.bound.items() if core and core_of(op, arch)}
         statement.work = statement.called | bound | statement.work
     return statement
 
@@ -133,14 +139,14 @@ def _summed_up(top: Op, arch: Arch, kinds: Kinds, flags: _SharedFlags) -> Statem
 class _SharedFlags:
     """Places flags on pipes that both cores have: a flag belongs where there is work for it to order."""
 
-    def __init__(self, function: Func, arch: Arch) -> None:
+    def __init__(self, function: FuncOp, arch: Arch) -> None:
         self.function = function
         self.arch = arch
-        self.place: dict[Op, int] = {}
-        self.called: dict[Func, set[Use]] = {}
+        self.place: dict[Operation, int] = {}
+        self.called: dict[FuncOp, set[Use]] = {}
         self.spans: dict[Use, tuple[int, int]] = {}  # the first and last places with such work
 
-    def core_of(self, flag: Op) -> Core | None:
+    def core_of(self, flag: Operation) -> Core | None:
         if (pipes := flag_pipes(flag)) is None:
             return None
         if not self.place:
@@ -168,21 +174,21 @@ class _SharedFlags:
                     first, _ = self.spans.get(use, (place, place))
                     self.spans[use] = first, place
 
-    def _uses(self, ops: Sequence[Op]) -> set[Use]:
+    def _uses(self, ops: Sequence[Operation]) -> set[Use]:
         """The pipes that these ops and their callees keep busy, with the cores that they do so on."""
         found = self._own_uses(ops)
-        for call in (op for op in ops if isinstance(op, Call)):
+        for call in (op for op in ops if isinstance(op, CallOp)):
             if (callee := definition_of(callee_of(call))) not in self.called:
                 reached = reachable(callee, callees_of)
                 self.called[callee] = self._own_uses([op for each in reached for op in walk(each)])
             found |= {use for use in self.called[callee] if running_core(call) in (None, use[1])}
         return found
 
-    def _own_uses(self, ops: Sequence[Op]) -> set[Use]:
+    def _own_uses(self, ops: Sequence[Operation]) -> set[Use]:
         return {
             (phase.pipe, core)
             for op in ops
-            for phase in op.phases(self.arch)
+            for phase in pipe_effects(op, self.arch)
             for core in Core
-            if (running_core(op) or op.core(self.arch)) in (None, core)
+            if (running_core(op) or core_of(op, self.arch)) in (None, core)
         }

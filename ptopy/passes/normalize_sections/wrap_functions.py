@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.func import Func
+from xdsl.dialects.func import FuncOp
+
 from ptopy.dialects.pto.sections import SECTIONS, Section, own_kind
-from ptopy.ir import defining_op, insert_before, ops_in, walk
+from ptopy.dialects.utils.editing import insert_before
+from ptopy.dialects.utils.locations import located_at, op_error, place_of
+from ptopy.dialects.utils.traversal import defining_op, ops_in, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch, Core
 
@@ -14,18 +17,18 @@ class WrapFunctionsInSections(FunctionPass):
 
     name = "pto-wrap-functions-in-sections"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         if (kind := own_kind(function)) is None:
             return
         if section := next((op for op in walk(function) if isinstance(op, Section)), None):
-            raise function.error("already contains a section").note("it is here", section.where)
+            raise op_error(function, "already contains a section").note("it is here", place_of(section))
         wrap_body(function, kind)
 
 
-def wrap_body(function: Func, kind: Core) -> None:
+def wrap_body(function: FuncOp, kind: Core) -> None:
     if len(function.regions[0].blocks) != 1:
-        raise function.error("requires a single-block body to be put in a section")
-    *body, end = ops_in(function.entry_block)
-    if any(map(defining_op, end.inputs)):
-        raise end.error("returns a value that would be hidden in a section, which has no results")
-    insert_before(end, SECTIONS[kind].around(body)).located_at(function)
+        raise op_error(function, "requires a single-block body to be put in a section")
+    *body, end = ops_in(function.body.blocks[0])
+    if any(map(defining_op, end.operands)):
+        raise op_error(end, "returns a value that would be hidden in a section, which has no results")
+    located_at(insert_before(end, SECTIONS[kind].around(body)), function)

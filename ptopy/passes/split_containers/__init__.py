@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute
 
-from ptopy.dialects.builtin import Module
 from ptopy.dialects.functions import functions_in
 from ptopy.dialects.pto.marks import BACKEND, EMITC, VPTO, own_backend
 from ptopy.dialects.pto.sections import own_kind, set_kind
-from ptopy.ir import STRING, append, detach, erase
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.editing import append, detach, erase
+from ptopy.dialects.utils.locations import located_at, op_error
+from ptopy.dialects.utils.properties import STRING
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.split_containers.backends import check_strays, children_of, common_backend, is_whole_program
 from ptopy.passes.split_containers.symbols import add_logical_wrappers, check_exports, check_imports
@@ -22,17 +25,19 @@ class SplitBackendContainer(Pass):
 
     name = "pto-split-backend-container"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         check_strays(module, ctx.options)
         is_nested, whole_program = bool(children_of(module)), is_whole_program(module)
         common = common_backend(module, ctx.options)
         chosen = ctx.options.backend or own_backend(module)
         units = _take_units(module, {} if common is None else {BACKEND: STRING.wrap(common)})
         for unit in units:
-            append(module.block, unit)
+            append(module.body.block, unit)
             _settle_backend(unit, chosen, ctx)
             if arch_of(unit) is not arch_of(units[0]):
-                raise unit.error(f"targets {arch_of(unit)}, but the first child targets {arch_of(units[0])}")
+                raise op_error(
+                    unit, f"targets {arch_of(unit)}, but the first child targets {arch_of(units[0])}"
+                )
         check_exports(units)
         check_imports(units, whole_program=whole_program)
         for unit in units:
@@ -42,14 +47,14 @@ class SplitBackendContainer(Pass):
                 _guard_functions(unit)
 
 
-def _take_units(module: Module, inherited: dict[str, Attribute]) -> list[Module]:
+def _take_units(module: ModuleOp, inherited: dict[str, Attribute]) -> list[ModuleOp]:
     """Empty the module into new ones without children. Its own functions make the first."""
     attributes = inherited | module.attributes
     children = children_of(module)
-    own = [detach(op) for op in module.members if not isinstance(op, Module)]
+    own = [detach(op) for op in ops_in(module.body.block) if not isinstance(op, ModuleOp)]
     units = []
     if own or not children:
-        units.append(Module.around(own).located_at(module))
+        units.append(located_at(ModuleOp(own), module))
         units[0].attributes, units[0].properties = attributes, dict(module.properties)
     for child in children:
         units += _take_units(child, dict(attributes))
@@ -57,7 +62,7 @@ def _take_units(module: Module, inherited: dict[str, Attribute]) -> list[Module]
     return units
 
 
-def _settle_backend(unit: Module, chosen: str | None, ctx: PassContext) -> None:
+def _settle_backend(unit: ModuleOp, chosen: str | None, ctx: PassContext) -> None:
     named = own_backend(unit) or EMITC
     if named == VPTO and chosen == EMITC:
         unit.attributes[RETARGETED] = STRING.wrap(VPTO)
@@ -66,7 +71,7 @@ def _settle_backend(unit: Module, chosen: str | None, ctx: PassContext) -> None:
     unit.attributes[BACKEND] = STRING.wrap(chosen or named)
 
 
-def _guard_functions(unit: Module) -> None:
+def _guard_functions(unit: ModuleOp) -> None:
     """C++ is built once for each core, and only a function's own kind becomes a guard."""
     if kind := own_kind(unit):
         for function in functions_in(unit):

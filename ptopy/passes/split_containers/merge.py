@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+
 from ptopy.dialects.functions import is_private
 from ptopy.dialects.pto.sections import KIND_ATTRIBUTE, own_kind
-from ptopy.ir import STRING, append, detach, erase
+from ptopy.dialects.utils.editing import append, detach, erase
+from ptopy.dialects.utils.locations import op_error, place_of
+from ptopy.dialects.utils.properties import STRING
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.passes.split_containers import RETARGETED
 from ptopy.passes.split_containers.symbols import (
     forwarder,
@@ -21,42 +25,44 @@ from ptopy.passes.split_containers.symbols import (
 )
 
 
-def merge_units(units: Sequence[Module]) -> Module:
+def merge_units(units: Sequence[ModuleOp]) -> ModuleOp:
     if len(units) == 1:
         return units[0]
-    counts = Counter(function.symbol for unit in units for function in members_of(unit))
+    counts = Counter(function.sym_name.data for unit in units for function in members_of(unit))
     taken = set(counts)
     for unit in units:
-        clashing = [f.symbol for f in members_of(unit) if counts[f.symbol] > 1 and _is_local(f, unit)]
+        clashing = [
+            f.sym_name.data for f in members_of(unit) if counts[f.sym_name.data] > 1 and _is_local(f, unit)
+        ]
         rename(unit, {symbol: fresh_symbol(symbol, taken) for symbol in clashing})
-    merged = Module.around([detach(op) for unit in units for op in unit.members])
+    merged = ModuleOp([detach(op) for unit in units for op in ops_in(unit.body.block)])
     merged.attributes = {key: value for key, value in units[0].attributes.items() if key != KIND_ATTRIBUTE}
-    namesakes: dict[str, list[Func]] = {}
+    namesakes: dict[str, list[FuncOp]] = {}
     for function in members_of(merged):
-        namesakes.setdefault(function.symbol, []).append(function)
+        namesakes.setdefault(function.sym_name.data, []).append(function)
     for functions in namesakes.values():
         definitions = [function for function in functions if not function.is_declaration]
         for declaration in [function for function in functions if function.is_declaration][not definitions :]:
             erase(declaration)
         if len(definitions) > 1 and all(map(is_exported, definitions)):
-            append(merged.block, _join_halves(definitions, taken))
+            append(merged.body.block, _join_halves(definitions, taken))
     return merged
 
 
-def _is_local(function: Func, unit: Module) -> bool:
+def _is_local(function: FuncOp, unit: ModuleOp) -> bool:
     """VPTO gives internal linkage to all that is not exported."""
     is_hidden = is_private(function) or RETARGETED in unit.attributes
     return is_hidden and not function.is_declaration and not is_exported(function)
 
 
-def _join_halves(halves: Sequence[Func], taken: set[str]) -> Func:
+def _join_halves(halves: Sequence[FuncOp], taken: set[str]) -> FuncOp:
     """One function that calls the Vector and the Cube half, each of which guards itself."""
-    if halves[0].output_types:
-        problem = halves[1].error(
-            f"is a half of '{halves[1].symbol}', and halves with results cannot be joined"
+    if halves[0].function_type.outputs.data:
+        problem = op_error(
+            halves[1], f"is a half of '{halves[1].sym_name.data}', and halves with results cannot be joined"
         )
-        raise problem.note("the other half is here", halves[0].where)
-    symbols = [fresh_symbol(f"{half.symbol}_{own_kind(half)}", taken) for half in halves]
+        raise problem.note("the other half is here", place_of(halves[0]))
+    symbols = [fresh_symbol(f"{half.sym_name.data}_{own_kind(half)}", taken) for half in halves]
     whole = forwarder(halves[0], symbols)
     del whole.attributes[KIND_ATTRIBUTE]
     for half, symbol in zip(halves, symbols, strict=True):

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call, Func
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp, FuncOp
+
 from ptopy.dialects.functions import callee_of, definition_of, functions_fixed, functions_in, is_entry, owner
 from ptopy.dialects.pto.marks import EMITC, own_backend
 from ptopy.dialects.pto.sections import Section, dissolve, own_kind, running_core, set_kind
-from ptopy.ir import append, detach, erase, insert_before, is_unused, parent_of, walk
+from ptopy.dialects.utils.editing import append, detach, erase, insert_before
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traversal import is_unused, ops_in, parent_of, walk
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.canonicalize.cse import remove_unused
 from ptopy.passes.normalize_sections.kinds import CorePolicy, Kinds
 from ptopy.target import Core
 
-Needs = Mapping[Func, set[Core]]  # the cores that each function has work for
+Needs = Mapping[FuncOp, set[Core]]  # the cores that each function has work for
 
 
 class SplitCoreModules(Pass):
@@ -23,38 +26,38 @@ class SplitCoreModules(Pass):
 
     name = "vpto-split-cv-module"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         kinds = Kinds(CorePolicy())
         # Asked first, as a declaration has one definition only until the child that holds it is split.
         with functions_fixed():
-            needs = {op: kinds.needed_by(definition_of(op)) for op in walk(module) if isinstance(op, Func)}
+            needs = {op: kinds.needed_by(definition_of(op)) for op in walk(module) if isinstance(op, FuncOp)}
         _split(module, kinds, needs)
 
 
-def _split(module: Module, kinds: Kinds, needs: Needs) -> None:
-    children = [op for op in module.members if isinstance(op, Module)]
+def _split(module: ModuleOp, kinds: Kinds, needs: Needs) -> None:
+    children = [op for op in ops_in(module.body.block) if isinstance(op, ModuleOp)]
     for child in children:
         if own_backend(child) != EMITC:
             _split_child(child, module, kinds, needs)
     copies = _copies(module, kinds, needs)
     if copies and children:
-        raise module.error(
-            "holds both modules and functions with sections", "move the functions into a child"
+        raise op_error(
+            module, "holds both modules and functions with sections", "move the functions into a child"
         )
-    for op in module.members if copies else ():
+    for op in ops_in(module.body.block) if copies else ():
         erase(op)
     for copy in copies:
-        append(module.block, copy)
+        append(module.body.block, copy)
 
 
-def _split_child(child: Module, parent: Module, kinds: Kinds, needs: Needs) -> None:
+def _split_child(child: ModuleOp, parent: ModuleOp, kinds: Kinds, needs: Needs) -> None:
     """The copies take the child's place, so that a container stays one level deep."""
-    had_children = any(isinstance(op, Module) for op in child.members)
+    had_children = any(isinstance(op, ModuleOp) for op in ops_in(child.body.block))
     _split(child, kinds, needs)
-    copies = [op for op in child.members if isinstance(op, Module)]
+    copies = [op for op in ops_in(child.body.block) if isinstance(op, ModuleOp)]
     if had_children or not copies:
         return
-    if len(parent.members) == 1:
+    if len(ops_in(parent.body.block)) == 1:
         parent.attributes = child.attributes | parent.attributes
     for copy in copies:
         copy.attributes = parent.attributes | copy.attributes
@@ -62,47 +65,49 @@ def _split_child(child: Module, parent: Module, kinds: Kinds, needs: Needs) -> N
     erase(child)
 
 
-def _copies(module: Module, kinds: Kinds, needs: Needs) -> list[Module]:
+def _copies(module: ModuleOp, kinds: Kinds, needs: Needs) -> list[ModuleOp]:
     """None if the module has a kind, which its sections must then match."""
-    functions = [function for function in functions_in(module) if function.enclosing is module]
+    functions = [function for function in functions_in(module) if function.parent_op() is module]
     sections = [op for function in functions for op in walk(function) if isinstance(op, Section)]
     for section in sections:
         if parent_of(section, Section):
             raise section.error("is not allowed inside another section")
-        if (stated := running_core(section.enclosing)) not in (None, section.kind):
+        if (stated := running_core(section.parent_op())) not in (None, section.KIND):
             raise section.error(f"conflicts with explicit pto.kernel_kind, which is {stated}")
     if running_core(module):
         for section in sections:
             dissolve(section)
         return []
-    used = {section.kind for section in sections} | set(map(own_kind, functions))
+    used = {section.KIND for section in sections} | set(map(own_kind, functions))
     shared = (op for function in functions if not own_kind(function) for op in kinds.ballot(function).ops)
-    used.update(*(needs[callee_of(op)] for op in shared if isinstance(op, Call)))
+    used.update(*(needs[callee_of(op)] for op in shared if isinstance(op, CallOp)))
     if used <= {None}:
         return []
     for function in functions:
         if own_kind(function) is None and kinds.ballot(function).cores:
-            raise function.error(
-                "has work outside its sections", "run pto-normalize-uncovered-tile-sections first"
+            raise op_error(
+                function, "has work outside its sections", "run pto-normalize-uncovered-tile-sections first"
             )
         if is_entry(function) and not needs[function]:
-            raise function.error("is an entry of a mixed module, so it must contain a section or have a kind")
+            raise op_error(
+                function, "is an entry of a mixed module, so it must contain a section or have a kind"
+            )
     return [_copy_for(module, kind, needs) for kind in (Core.VECTOR, Core.CUBE) if kind in used]
 
 
-def _copy_for(module: Module, kind: Core, needs: Needs) -> Module:
+def _copy_for(module: ModuleOp, kind: Core, needs: Needs) -> ModuleOp:
     copy = module.clone()
     copy.properties.pop("sym_name", None)
     set_kind(copy, kind)
-    pairs = zip(module.members, copy.members, strict=True)
-    functions = {new: old for old, new in pairs if isinstance(old, Func) and isinstance(new, Func)}
+    pairs = zip(ops_in(module.body.block), ops_in(copy.body.block), strict=True)
+    functions = {new: old for old, new in pairs if isinstance(old, FuncOp) and isinstance(new, FuncOp)}
     for function in functions:
         for op in walk(function):
             if isinstance(op, Section):
-                (dissolve if op.kind is kind else erase)(op)
+                (dissolve if op.KIND is kind else erase)(op)
     kept = [new for new, old in functions.items() if kind in (needs[old] or {kind})]
     for function in kept:
-        for call in (op for op in walk(function) if isinstance(op, Call)):
+        for call in (op for op in walk(function) if isinstance(op, CallOp)):
             callee = callee_of(call)
             if own_kind(callee) not in (None, kind):
                 _drop_call(call, kind)
@@ -117,9 +122,13 @@ def _copy_for(module: Module, kind: Core, needs: Needs) -> Module:
     return copy
 
 
-def _drop_call(call: Call, kind: Core) -> None:
+def _drop_call(call: CallOp, kind: Core) -> None:
     if not is_unused(call):
         remove_unused(owner(call))  # the arithmetic that fed the other core's sections
     if not is_unused(call):
-        raise call.error(f"gives a result that the {kind} core uses, but '{call.callee}' runs on the other")
+        raise op_error(
+            call,
+            f"gives a result that the {kind} core uses, "
+            f"but '{call.callee.root_reference.data}' runs on the other",
+        )
     erase(call)

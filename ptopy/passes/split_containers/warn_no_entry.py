@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.builtin import Module
+from xdsl.dialects.builtin import ModuleOp
+
 from ptopy.dialects.functions import functions_in
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.policy import Policy
@@ -15,7 +16,7 @@ class EntryPolicy(Policy):
     def rearrange(self, passes: list[str]) -> list[str]:
         return [*passes, WarnNoEntry.name]
 
-    def unreachable(self, root: Module) -> list[Module]:
+    def unreachable(self, root: ModuleOp) -> list[ModuleOp]:
         functions = functions_in(root)
         return [root] if functions and not any(map(is_exported, functions)) else []
 
@@ -25,7 +26,7 @@ class WarnNoEntry(Pass):
 
     name = "pto-warn-no-entry"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         for each in ctx.options.policy(EntryPolicy).unreachable(module):
             first = functions_in(each)[0]
             ctx.warn(first, "is in a module with no entry, so nothing can launch it; mark a kernel pto.entry")

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from xdsl.dialects.builtin import UnitAttr
+from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
+from xdsl.ir import Operation
 
-from ptopy.dialects.func import Call, Func, Return
-from ptopy.dialects.pto.flags import EXIT_BARRIER, Barrier
-from ptopy.ir import Op, insert_before, walk
+from ptopy.dialects.effects import pipe_effects, runs_on
+from ptopy.dialects.pto.flags import EXIT_BARRIER, BarrierOp
+from ptopy.dialects.utils.editing import insert_before
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch, Pipe
 
 
-def marked_as_exit(op: Op) -> Op:
+def marked_as_exit(op: Operation) -> Operation:
     op.attributes[EXIT_BARRIER] = UnitAttr()
     return op
 
@@ -21,10 +24,10 @@ class InjectBarrierAllSync(FunctionPass):
 
     name = "pto-inject-barrier-all-sync"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         ops = walk(function)
-        within = {inner for op in ops if op.regions and op.runs_on for inner in walk(op)}  # one instruction
+        within = {inner for op in ops if op.regions and runs_on(op) for inner in walk(op)}  # one instruction
         for op in ops:
-            if op not in within and (isinstance(op, Call | Return) or op.phases(arch)):
-                barrier = Barrier.make(drained=Pipe.ALL)
-                insert_before(op, marked_as_exit(barrier) if isinstance(op, Return) else barrier)
+            if op not in within and (isinstance(op, CallOp | ReturnOp) or pipe_effects(op, arch)):
+                barrier = BarrierOp(drained=Pipe.ALL)
+                insert_before(op, marked_as_exit(barrier) if isinstance(op, ReturnOp) else barrier)

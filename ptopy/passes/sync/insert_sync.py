@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.builtin import Module
+from xdsl.dialects.builtin import ModuleOp
+
 from ptopy.dialects.functions import functions_in
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.locations import op_error
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.sync.plan import plans
 
@@ -15,7 +17,7 @@ class InsertSync(Pass):
     name = "pto-insert-sync"
     keeps_functions = True
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         for plan in list(plans(module, ctx.options.event_ids)):
             plan.apply(ctx)
 
@@ -32,10 +34,10 @@ class BufidSync(Pass):
     name = "pto-bufid-sync"
     keeps_functions = True
 
-    def run(self, module: Module, ctx: PassContext) -> None:
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         for function in functions_in(module):
             if not (arch := arch_of(function)).is_a5:
                 message = f"cannot be synchronized with get_buf and rls_buf on {arch}: they need A5"
-                raise function.error(message, "use --enable-insert-sync, or --pto-arch=a5")
+                raise op_error(function, message, "use --enable-insert-sync, or --pto-arch=a5")
         for plan in list(plans(module, ctx.options.event_ids, prefers_locks=True)):
             plan.apply(ctx)

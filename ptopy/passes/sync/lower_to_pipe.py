@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.func import Func
+from xdsl.dialects.func import FuncOp
+
 from ptopy.dialects.pto.events import OpClassSync
-from ptopy.ir import erase, insert_before, walk
+from ptopy.dialects.utils.editing import erase, insert_before
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
 
@@ -14,7 +16,7 @@ class LoweringSyncToPipe(FunctionPass):
 
     name = "pto-lowering-sync-to-pipe"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         for op in walk(function):
             if isinstance(op, OpClassSync):
                 insert_before(op, op.on_pipes()).attributes.update(op.attributes)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from xdsl.dialects.builtin import StringAttr
+from xdsl.dialects.builtin import ModuleOp, StringAttr
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
 
 from ptopy.analysis.calls import Calls
 from ptopy.analysis.dependence import PIPE_NUMBERS, S
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
 from ptopy.dialects.functions import functions_in
 from ptopy.dialects.pto.base import PtoOp
-from ptopy.dialects.pto.flags import Barrier, SetFlag, WaitFlag
-from ptopy.ir import Op, insert_after, insert_before
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.pto.flags import BarrierOp, SetFlagOp, WaitFlagOp
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.editing import insert_after, insert_before
 from ptopy.passes.base import PassContext
 from ptopy.passes.sync.barrier_all import marked_as_exit
 from ptopy.passes.sync.budget import Pool
@@ -35,20 +35,20 @@ class Plan:
     `downgrades` lists each op whose flag did not fit, with the remark on it.
     """
 
-    def __init__(self, function: Func, reader: Reader) -> None:
+    def __init__(self, function: FuncOp, reader: Reader) -> None:
         self.function = function
         self._reader = reader
         self._placer = Placer(self._reader.dependences, self._reader.waiters)
         self._placer.place(self._reader.root)
         self._assignment = Assignment(self._placer.flags, self._placer.rings, reader.limits)
         self.pools: list[Pool] = self._assignment.pools
-        self.downgrades: list[tuple[Op, str]] = self._assignment.downgrades
+        self.downgrades: list[tuple[Operation, str]] = self._assignment.downgrades
 
     def apply(self, ctx: PassContext) -> None:
         Writer(self._assignment.choices, self._placer.rings).write(self._reader.root)
         for call in self._reader.unknown_calls:
-            insert_before(call, Barrier.make(drained=Pipe.ALL))
-            insert_after(call, Barrier.make(drained=Pipe.ALL))
+            insert_before(call, BarrierOp(drained=Pipe.ALL))
+            insert_after(call, BarrierOp(drained=Pipe.ALL))
         for op, remark in self.downgrades:
             ctx.remark(op, remark)
         exits = [] if self._reader.calls.is_left_to_callers(self.function) else self._reader.exits
@@ -58,8 +58,8 @@ class Plan:
         for exit_ in exits:
             if waits_for_stores:
                 flag = {"src_pipe": Pipe.MTE3, "dst_pipe": Pipe.S, "event_id": "EVENT_ID0"}
-                insert_before(exit_.origin, SetFlag.make(**flag))  # type: ignore[arg-type]
-            last = WaitFlag.make(**flag) if waits_for_stores else Barrier.make(drained=Pipe.ALL)  # type: ignore[arg-type]
+                insert_before(exit_.origin, SetFlagOp(**flag))
+            last = WaitFlagOp(**flag) if waits_for_stores else BarrierOp(drained=Pipe.ALL)
             insert_before(exit_.origin, marked_as_exit(last))
 
     def _writes_through_cache(self) -> bool:
@@ -80,7 +80,7 @@ class Plan:
         return False
 
 
-def plans(module: Module, event_ids: int = EVENT_IDS, prefers_locks: bool = False) -> Iterator[Plan]:
+def plans(module: ModuleOp, event_ids: int = EVENT_IDS, prefers_locks: bool = False) -> Iterator[Plan]:
     """One for each definition, callers first. The module is not changed."""
     calls = Calls(functions_in(module))
     limits = {f: Limits(event_ids, arch_of(f).is_a5, prefers_locks) for f in calls.functions}

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
+from xdsl.dialects.scf import ForOp, IfOp, WhileOp
 from xdsl.ir import Block as IrBlock
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.calls import Calls
@@ -15,13 +17,15 @@ from ptopy.analysis.dependence import PIPE_NUMBERS, PIPES, Dependences, M, Memor
 from ptopy.analysis.footprint import LIBRARY_BYTES, any_of
 from ptopy.analysis.integers import may_repeat
 from ptopy.analysis.integers.expressions import OUTSIDE_LOOPS, LoopScope
-from ptopy.dialects.func import Call, Func, Return
+from ptopy.dialects.effects import pipe_effects, reserved_events, runs_on
 from ptopy.dialects.functions import callee_of, definition_of
-from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.base import PipeEffects, PtoOp, TileOp
 from ptopy.dialects.pto.flags import FlagOp, StaticFlagOp
+from ptopy.dialects.pto.locks import LockOp, StaticLockOp
+from ptopy.dialects.pto.op_classes import pipe_behind
 from ptopy.dialects.pto.sections import Section, running_core
-from ptopy.dialects.scf import For, If
-from ptopy.ir import Op, Phase, ops_in, walk
+from ptopy.dialects.utils.traits import is_pure, is_removable
+from ptopy.dialects.utils.traversal import ops_in, walk
 from ptopy.passes.sync.events import Limits
 from ptopy.passes.sync.program import (
     ALL_PIPES,
@@ -47,15 +51,15 @@ _EVERY_PAIR = [(one, other) for one in range(len(PIPES)) for other in range(len(
 class Reader:
     """`root` is the program. The ids that the input uses are added to `limits`."""
 
-    def __init__(self, function: Func, arch: Arch, calls: Calls, limits: Limits) -> None:
+    def __init__(self, function: FuncOp, arch: Arch, calls: Calls, limits: Limits) -> None:
         self.arch, self.calls, self.limits = arch, calls, limits
         self.aliasing = Aliasing(function, calls.ops[function], arch, calls.entangled[function])
         self.dependences = Dependences((S, V) if arch.is_a5 else (S,))
         self.waiters: list[int | None] = []  # of each hand-written flag and lock
         self.exits: list[Exit] = []
-        self.unknown_calls: list[Op] = []  # these need a full barrier on both sides
+        self.unknown_calls: list[Operation] = []  # these need a full barrier on both sides
         self.storing_pipes: set[int] = set()  # those that write GM
-        self._steps: list[tuple[Instruction, Sequence[Phase], Core | None, LoopScope]] = []
+        self._steps: list[tuple[Instruction, Sequence[PipeEffects], Core | None, LoopScope]] = []
         self._calls: list[Instruction] = []
         self._loops: list[tuple[Loop, LoopScope]] = []
         self._callers: list[tuple[Node, list[tuple[int, int]]]] = []
@@ -70,7 +74,7 @@ class Reader:
         if may_repeat(function):
             self.root = Block([self._compound(function, core, OUTSIDE_LOOPS)], True)
         else:
-            self.root = self._block(function.entry_block, core, OUTSIDE_LOOPS, True)
+            self.root = self._block(function.body.blocks[0], core, OUTSIDE_LOOPS, True)
         self._find_dependences()
         self.root.link(self.root)
         for node, pairs in self._callers:
@@ -83,56 +87,56 @@ class Reader:
         nodes: list[Node] = []
         arch = self.arch
         for op in ops_in(block):
-            if op.pure:
+            if is_pure(op):
                 continue
             node: Node | None
-            if op.regions and op.runs_on is None:  # a region on one pipe is a single instruction
+            if op.regions and runs_on(op) is None:  # a region on one pipe is a single instruction
                 node = self._compound(op, core, scope)
                 node = node if any(inner.nodes for inner in node.blocks) else None
-            elif phases := op.phases(arch):
+            elif phases := pipe_effects(op, arch):
                 node = Instruction(op)
                 self._steps.append((node, phases, core, scope))
-            elif op.removable:
+            elif is_removable(op):
                 continue
             else:
                 node = self._other(op)
             if node is not None:
                 nodes.append(node)
-            for source, target, id_ in op.reserved_events(arch):
+            for source, target, id_ in reserved_events(op, arch):
                 self._take(source, target, id_, id_)
         return Block(nodes, is_sealed, self._is_mixed and core is None)
 
-    def _compound(self, op: Op, core: Core | None, scope: LoopScope) -> Branch:
+    def _compound(self, op: Operation, core: Core | None, scope: LoopScope) -> Branch:
         blocks = [block for region in op.regions for block in region.blocks]
         if isinstance(op, Section):
-            is_guarded = core is not op.kind or (self.arch.is_a5 and _may_exclude_a_subblock(op, self.arch))
-            return Branch(op, [self._block(op.body, op.kind, scope, is_guarded)], is_guarded)
+            is_guarded = core is not op.KIND or (self.arch.is_a5 and _may_exclude_a_subblock(op, self.arch))
+            return Branch(op, [self._block(op.body.block, op.KIND, scope, is_guarded)], is_guarded)
         if not may_repeat(op):
             arms = [self._block(block, core, scope) for block in blocks]
-            return Branch(op, arms, isinstance(op, If) and len(arms) < 2)
+            return Branch(op, arms, isinstance(op, IfOp) and len(arms) < 2)
         scope = self.aliasing.integers.scope_in(op)
-        is_graph = not (isinstance(op, For) or op.name == "scf.while")
+        is_graph = not isinstance(op, ForOp | WhileOp)
         bodies = [self._block(block, core, scope, is_graph) for block in blocks]
-        fewest, most = self.aliasing.integers.trips(op) if isinstance(op, For) else (not is_graph, 2)
+        fewest, most = self.aliasing.integers.trips(op) if isinstance(op, ForOp) else (not is_graph, 2)
         loop = Loop(op, bodies, not fewest, most > 1, is_graph)
         self._loops.append((loop, scope))
         return loop
 
-    def _other(self, op: Op) -> Node | None:
-        if isinstance(op, Return):
+    def _other(self, op: Operation) -> Node | None:
+        if isinstance(op, ReturnOp):
             self.exits.append(Exit(op))
             return self.exits[-1]
-        if isinstance(op, Call):
+        if isinstance(op, CallOp):
             return self._call(op)
         if isinstance(op, FlagOp):
             return self._flag(op)
-        if hasattr(op, "buf_id"):
+        if isinstance(op, LockOp):
             return self._lock(op)
         drained = op.drained_pipes() if isinstance(op, PtoOp) else ()
         pipes = [PIPE_NUMBERS.get(pipe, ALL_PIPES) for pipe in drained if pipe in PIPES or pipe is Pipe.ALL]
         return Given(op, [(BARRIER, pipe) for pipe in pipes]) if pipes else None
 
-    def _call(self, call: Call) -> Node:
+    def _call(self, call: CallOp) -> Node:
         """The callee has its own sync, which may use any id between its pipes."""
         self.calls.note_operands(call, self.aliasing)
         effects = self.calls.effects(call, self.aliasing)
@@ -156,10 +160,10 @@ class Reader:
         self._callers.append((node, pairs))
         return node
 
-    def _has_own_flags(self, function: Func) -> bool:
+    def _has_own_flags(self, function: FuncOp) -> bool:
         ops = self.calls.ops[function]
         return TAIL_HINT in function.attributes or any(
-            isinstance(op, FlagOp) or op.reserved_events(self.arch) for op in ops
+            isinstance(op, FlagOp) or reserved_events(op, self.arch) for op in ops
         )
 
     # Hand-written sync
@@ -177,18 +181,22 @@ class Reader:
 
     def _flag(self, op: Any) -> Node | None:
         """A flag whose id is not known proves no order."""
-        source, target = op.src_pipe, op.dst_pipe
+        source, target = op.src_pipe.data, op.dst_pipe.data
         low, high = self._range_of(op.number if isinstance(op, StaticFlagOp) else op.event_id)
         self._take(source, target, low, high)
-        return self._signal(op, (source, target, low), source, target, op.sets) if low == high else None
+        return self._signal(op, (source, target, low), source, target, op.SETS) if low == high else None
 
     def _lock(self, op: Any) -> Node | None:
-        low, high = self._range_of(op.buf_id)
+        low, high = self._range_of(op.buf_id.value.data if isinstance(op, StaticLockOp) else op.buf_id)
         self.limits.taken_locks.update(range(max(low, 0), min(high + 1, LOCK_IDS)))
-        is_plain = low == high and op.mode == 0
-        return self._signal(op, low, op.op_type, op.op_type, not op.acquires) if is_plain else None
+        is_plain = low == high and op.mode.value.data == 0
+        return (
+            self._signal(op, low, pipe_behind(op.op_type), pipe_behind(op.op_type), not op.ACQUIRES)
+            if is_plain
+            else None
+        )
 
-    def _signal(self, op: Op, key: object, source: Pipe, target: Pipe, sets: bool) -> Node | None:
+    def _signal(self, op: Operation, key: object, source: Pipe, target: Pipe, sets: bool) -> Node | None:
         if source not in PIPE_NUMBERS or target not in PIPE_NUMBERS:
             return None
         if key not in self._rows:
@@ -227,7 +235,12 @@ class Reader:
             loop.clock = self.dependences.clocks.get(scope, loop.clock)
 
     def _add_phase(
-        self, accesses: list[MemoryAccess], op: Op, phase: Phase, core: Core | None, scope: LoopScope
+        self,
+        accesses: list[MemoryAccess],
+        op: Operation,
+        phase: PipeEffects,
+        core: Core | None,
+        scope: LoopScope,
     ) -> None:
         pipe, aliasing, add = PIPE_NUMBERS[phase.pipe], self.aliasing, self.dependences.add
         may_chain = pipe == M or (pipe == V and not self.arch.is_a5)
@@ -250,5 +263,5 @@ class Reader:
         return parameter is not None and parameter not in self._written
 
 
-def _may_exclude_a_subblock(section: Op, arch: Arch) -> bool:
+def _may_exclude_a_subblock(section: Operation, arch: Arch) -> bool:
     return any(isinstance(op, PtoOp) and op.uses_one_subblock(arch) for op in walk(section))

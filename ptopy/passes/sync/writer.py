@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.dialects import arith
+from xdsl.dialects.arith import IndexCastOp
+from xdsl.dialects.scf import ForOp
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.dependence import PIPES
-from ptopy.dialects import arith
-from ptopy.dialects.arith_casts import IndexCast
 from ptopy.dialects.arith_meaning import NEUTRAL, evaluate_binary
-from ptopy.dialects.pto.flags import Barrier, SetFlag, SetFlagDyn, WaitFlag, WaitFlagDyn
-from ptopy.dialects.scf import For
-from ptopy.ir import INDEX, Op, constant_of, insert_after, insert_before, same_type
+from ptopy.dialects.pto import locks
+from ptopy.dialects.pto.flags import BarrierOp, SetFlagDynOp, SetFlagOp, WaitFlagDynOp, WaitFlagOp
+from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.attributes import INDEX_TYPE
+from ptopy.dialects.utils.editing import insert_after, insert_before
+from ptopy.dialects.utils.traits import is_terminator
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.passes.sync.events import EVENT, FULL_BARRIER, IN_PLACE, LOCK, Choice
 from ptopy.passes.sync.program import BARRIER, RING_SET, SET, Block, Exit, Flag, Loop, Ring, Sync
 from ptopy.target import Pipe
@@ -24,7 +29,7 @@ Number = SSAValue | int
 class Writer:
     def __init__(self, choices: dict[Flag | Ring, Choice], rings: Sequence[Ring]) -> None:
         self._choices = choices
-        self._ops: list[Op] = []  # made, and not yet in the IR
+        self._ops: list[Operation] = []  # made, and not yet in the IR
         self._primed: dict[Block, dict[tuple[int, int, int], Ring]] = {}  # rings that share are primed once
         self._primes: dict[object, tuple[Ring, int]] = {}  # the ring and the trip of each priming set
         for ring in rings:
@@ -67,9 +72,9 @@ class Writer:
         if self._ops:
             last = nodes[-1].origin.parent.last_op
             for op in self._taken():
-                (insert_before if last.is_terminator else insert_after)(last, op)
+                (insert_before if is_terminator(last) else insert_after)(last, op)
 
-    def _taken(self) -> list[Op]:
+    def _taken(self) -> list[Operation]:
         ops, self._ops = self._ops, []
         return ops
 
@@ -89,7 +94,7 @@ class Writer:
                 is_full = self._choices[subject].means == FULL_BARRIER
             if is_full or action == BARRIER:
                 if not is_drained:
-                    self._ops.append(Barrier.make(drained=Pipe.ALL if is_full else PIPES[subject]))
+                    self._ops.append(BarrierOp(drained=Pipe.ALL if is_full else PIPES[subject]))
                 is_drained |= is_full
                 continue
             id_ = self._id(subject, 0)
@@ -102,17 +107,19 @@ class Writer:
         if self._choices[subject].means == LOCK:
             self._pass_through_lock(source if sets else target, id_)
         elif isinstance(id_, int):
-            kind: Any = SetFlag if sets else WaitFlag
-            self._ops.append(kind.make(src_pipe=source, dst_pipe=target, event_id=f"EVENT_ID{id_}"))
+            kind: Any = SetFlagOp if sets else WaitFlagOp
+            self._ops.append(kind(src_pipe=source, dst_pipe=target, event_id=f"EVENT_ID{id_}"))
         else:
-            kind = SetFlagDyn if sets else WaitFlagDyn
-            self._ops.append(kind.make(src_pipe=source, dst_pipe=target, event_id=id_))
+            kind = SetFlagDynOp if sets else WaitFlagDynOp
+            self._ops.append(kind(src_pipe=source, dst_pipe=target, event_id=id_))
 
     def _pass_through_lock(self, pipe: Pipe, id_: Number) -> None:
-        from ptopy.dialects.pto import locks
-
-        kinds = (locks.GetBuf, locks.RlsBuf) if isinstance(id_, int) else (locks.GetBufDyn, locks.RlsBufDyn)
-        self._ops += [kind.make(op_type=pipe, buf_id=id_) for kind in kinds]
+        kinds = (
+            (locks.GetBufOp, locks.RlsBufOp)
+            if isinstance(id_, int)
+            else (locks.GetBufDynOp, locks.RlsBufDynOp)
+        )
+        self._ops += [kind(op_type=pipe, buf_id=id_) for kind in kinds]
 
     # Rings that turn: trip t waits on id `t % width`, and sets the id of trip `t + distance`.
 
@@ -133,35 +140,33 @@ class Writer:
         choice = self._choices[subject]
         if not isinstance(subject, Ring) or subject.loop is None or choice.width == 1:
             return choice.base
-        loop: For = subject.loop.origin
-        trip = self._apply(arith.SubI, self._index(loop.induction), self._index(loop.lower))
-        return self._turned(choice, self._apply(arith.DivUI, trip, self._index(loop.step)), ahead)
+        loop: ForOp = subject.loop.origin
+        trip = self._apply(arith.SubiOp, self._index(loop.body.block.args[0]), self._index(loop.lb))
+        return self._turned(choice, self._apply(arith.DivUIOp, trip, self._index(loop.step)), ahead)
 
     def _turned(self, choice: Choice, trip: Number, ahead: int) -> Number:
-        turn = self._apply(arith.RemUI, self._apply(arith.AddI, trip, ahead % choice.width), choice.width)
-        return self._apply(arith.AddI, turn, choice.base)
+        turn = self._apply(arith.RemUIOp, self._apply(arith.AddiOp, trip, ahead % choice.width), choice.width)
+        return self._apply(arith.AddiOp, turn, choice.base)
 
-    def _trip_count(self, loop: For) -> Number:
-        lower, upper, step = map(self._index, loop.inputs[:3])
-        span = self._apply(arith.SubI, self._apply(arith.MaxSI, upper, lower), lower)
-        return span if step == 1 else self._apply(arith.CeilDivUI, span, step)
+    def _trip_count(self, loop: ForOp) -> Number:
+        lower, upper, step = map(self._index, loop.operands[:3])
+        span = self._apply(arith.SubiOp, self._apply(arith.MaxSIOp, upper, lower), lower)
+        return span if step == 1 else self._apply(arith.CeilDivUIOp, span, step)
 
     def _index(self, value: SSAValue) -> Number:
         known = constant_of(value)
-        if known is not None or same_type(value.type, INDEX):
+        if known is not None or value.type == INDEX_TYPE:
             return value if known is None else known
-        return self._made(IndexCast.of(value, INDEX))
+        return self._made(IndexCastOp(value, INDEX_TYPE))
 
-    def _apply(self, kind: type[arith.IntegerBinary], lhs: Number, rhs: Number) -> Number:
+    def _apply(self, kind: type[arith.SignlessIntegerBinaryOperation], lhs: Number, rhs: Number) -> Number:
         if isinstance(lhs, int) and isinstance(rhs, int):
             return evaluate_binary(kind, lhs, rhs, 64) or 0
         if rhs == NEUTRAL.get(kind):
             return lhs
-        left, right = (
-            self._made(arith.Constant.of(n, INDEX)) if isinstance(n, int) else n for n in (lhs, rhs)
-        )
-        return self._made(kind.of(left, right))
+        left, right = (self._made(make_constant(n)) if isinstance(n, int) else n for n in (lhs, rhs))
+        return self._made(kind(left, right))
 
-    def _made(self, op: Op) -> SSAValue:
+    def _made(self, op: Operation) -> SSAValue:
         self._ops.append(op)
         return op.results[0]

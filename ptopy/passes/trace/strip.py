@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.builtin import Module
-from ptopy.ir import Op, defining_op, erase, is_unused, walk
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from ptopy.dialects.pto.trace import TraceMarkerOp
+from ptopy.dialects.utils.editing import erase
+from ptopy.dialects.utils.traits import is_removable
+from ptopy.dialects.utils.traversal import defining_op, is_unused, walk
 from ptopy.passes.base import Pass, PassContext
 
 
@@ -12,14 +17,14 @@ class StripTraceMarkers(Pass):
 
     name = "pto-strip-trace-markers"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
-        dead = [op for op in walk(module) if op.name == "pto.trace_marker"]
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
+        dead: list[Operation] = [op for op in walk(module) if isinstance(op, TraceMarkerOp)]
         while dead:
             op = dead.pop()
-            sources = dict.fromkeys(map(defining_op, op.inputs))
+            sources = dict.fromkeys(map(defining_op, op.operands))
             erase(op)
             dead += [source for source in sources if source is not None and _is_unused(source)]
 
 
-def _is_unused(op: Op) -> bool:
-    return op.removable and not op.regions and is_unused(op)
+def _is_unused(op: Operation) -> bool:
+    return is_removable(op) and not op.regions and is_unused(op)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from ptopy.dialects import is_loaded
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Func
-from ptopy.ir import walk
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
+
+from ptopy.dialects.pto.structs import DeclareStructOp, StructType
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import Pass, PassContext
 
 _REMEDY = "declare the struct in the outer scope, pass it down, and change it in place"
@@ -16,16 +18,12 @@ class ValidateStructOrigins(Pass):
 
     name = "pto-validate-struct-origins"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
-        if not is_loaded("pto.declare_struct"):
-            return
-        from ptopy.dialects.pto.structs import DeclareStruct, StructType
-
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
         # An op with regions only hands on what an op inside it has made, so that one is named first.
-        for op in sorted(walk(module), key=lambda op: bool(op.regions) and not isinstance(op, Func)):
-            types = op.output_types if isinstance(op, Func) else op.result_types
+        for op in sorted(walk(module), key=lambda op: bool(op.regions) and not isinstance(op, FuncOp)):
+            types = op.function_type.outputs.data if isinstance(op, FuncOp) else op.result_types
             struct = next((type_ for type_ in types if isinstance(type_, StructType)), None)
-            if struct is not None and not isinstance(op, DeclareStruct):
-                raise op.error(
-                    f"has a result of type {struct}, which only pto.declare_struct may have", _REMEDY
+            if struct is not None and not isinstance(op, DeclareStructOp):
+                raise op_error(
+                    op, f"has a result of type {struct}, which only pto.declare_struct may have", _REMEDY
                 )

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from xdsl.ir import SSAValue
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.func import Func
 from ptopy.dialects.pto.base import PtoOp
-from ptopy.dialects.pto.pointer_casts import CastPtr
-from ptopy.dialects.pto.tiles import AllocTile, SetValidShape, TileBufAddr, ValidExtent
-from ptopy.ir import Op, defining_op, erase, insert_before, replace_uses, walk
+from ptopy.dialects.pto.pointer_casts import CastPtrOp
+from ptopy.dialects.pto.tiles import AllocTileOp, SetValidShapeOp, TileBufAddrOp, ValidExtent
+from ptopy.dialects.utils.editing import erase, insert_before, replace_uses
+from ptopy.dialects.utils.traversal import defining_op, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.passes.canonicalize.folders import fold
 from ptopy.target import Arch
@@ -19,22 +20,22 @@ class FoldTileBufIntrinsics(FunctionPass):
 
     name = "pto-fold-tile-buf-intrinsics"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         ops = walk(function)
         changed = {op.rebound() for op in ops if isinstance(op, PtoOp)}
-        changed |= {op.source for op in ops if isinstance(op, SetValidShape)}
+        changed |= {op.source for op in ops if isinstance(op, SetValidShapeOp)}
         for op in ops:
-            if isinstance(op, TileBufAddr | ValidExtent) and op.src not in changed:
+            if isinstance(op, TileBufAddrOp | ValidExtent) and op.src not in changed:
                 allocation = defining_op(op.src)
-                if isinstance(allocation, AllocTile) and (answer := _answer(op, allocation)):
+                if isinstance(allocation, AllocTileOp) and (answer := _answer(op, allocation)):
                     replace_uses(op.result, answer)
                     erase(op)
 
 
-def _answer(query: Op, allocation: AllocTile) -> SSAValue | None:
+def _answer(query: Operation, allocation: AllocTileOp) -> SSAValue | None:
     if isinstance(query, ValidExtent):
-        given = (allocation.valid_row, allocation.valid_col)[query.axis]
+        given = (allocation.valid_row, allocation.valid_col)[query.AXIS]
         return given if fold(query) is None else None
     if allocation.addr is None:
         return None
-    return insert_before(query, CastPtr.make(input=allocation.addr, result=query.results[0].type)).result
+    return insert_before(query, CastPtrOp(input=allocation.addr, result=query.results[0].type)).result

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from ptopy.dialects import families_in
-from ptopy.dialects.builtin import Module
+from xdsl.dialects.builtin import ModuleOp
+
 from ptopy.dialects.functions import functions_in
+from ptopy.dialects.utils.traversal import ops_of
+from ptopy.dialects.vpto.memory import Access
 from ptopy.passes.base import Pass, PassContext
+from ptopy.passes.vpto.scopes import wrap_registers
 
 
 class InferVecScope(Pass):
@@ -13,9 +16,7 @@ class InferVecScope(Pass):
 
     name = "pto-infer-vpto-vecscope"
 
-    def run(self, module: Module, ctx: PassContext) -> None:
-        if "vpto.memory" in families_in(module):  # without loads and stores, there is nothing to order
-            from ptopy.passes.vpto.scopes import wrap_registers
-
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
+        if ops_of(module, Access):  # without loads and stores, there is nothing to order
             for function in functions_in(module):
                 wrap_registers(function)

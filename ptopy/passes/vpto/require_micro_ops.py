@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.func import Func
+from xdsl.dialects.func import FuncOp
+from xdsl.ir import Operation
+
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.types import BufferType, PipeType, PtrType
-from ptopy.ir import Op, walk
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
 
@@ -15,16 +18,17 @@ class RequireMicroOps(FunctionPass):
 
     name = "vpto-require-micro-ops"
 
-    def run_on(self, function: Func, arch: Arch, ctx: PassContext) -> None:
+    def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         left = [op for op in walk(function) if _is_tile_level(op)]
         if left:
             shown = next((op for op in left if isinstance(op, TileOp)), left[0])
-            raise shown.error(
+            raise op_error(
+                shown,
                 "needs the expansion of tile ops into micro-ops, which only PTOAS can do",
                 "--emit-pto-ir prints the IR with its tile ops, and --out-dir writes units for PTOAS",
             )
 
 
-def _is_tile_level(op: Op) -> bool:
+def _is_tile_level(op: Operation) -> bool:
     types = (*op.operand_types, *op.result_types)
     return any(isinstance(type_, BufferType | PipeType) and not isinstance(type_, PtrType) for type_ in types)

@@ -7,15 +7,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.vpto.scope import VecScope, fits_in_scope
+from ptopy.dialects.effects import runs_on
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.editing import append, detach, insert_before, move_before
+from ptopy.dialects.utils.traits import is_removable, is_terminator
+from ptopy.dialects.utils.traversal import ops_in, users, walk
+from ptopy.dialects.vpto.scope import VecScopeOp, fits_in_scope
 from ptopy.dialects.vpto.types import RegisterType
-from ptopy.ir import Op, append, detach, insert_before, move_before, ops_in, users, walk
-from ptopy.ir.verifier import arch_of
 
 
-def wrap_registers(parent: Op) -> None:
+def wrap_registers(parent: Operation) -> None:
     """A run that no scope could hold is left as it is, and so is code that is handed registers."""
     for block in (block for region in parent.regions for block in region.blocks):
         if any(map(_is_register, block.args)):
@@ -23,7 +26,7 @@ def wrap_registers(parent: Op) -> None:
         for run in _runs(ops_in(block)):
             if any(_is_register(result) for op in run for result in op.results):
                 _wrap(run)
-            elif not isinstance(run[0], VecScope):
+            elif not isinstance(run[0], VecScopeOp):
                 wrap_registers(run[0])
 
 
@@ -31,9 +34,9 @@ def _is_register(value: SSAValue) -> bool:
     return isinstance(value.type, RegisterType)
 
 
-def _runs(ops: list[Op]) -> list[list[Op]]:
+def _runs(ops: list[Operation]) -> list[list[Operation]]:
     place = {inner: index for index, op in enumerate(ops) for inner in (op, *walk(op))}
-    runs: list[list[Op]] = []
+    runs: list[list[Operation]] = []
     end = -1
     for index, op in enumerate(ops):
         if index > end:
@@ -44,27 +47,27 @@ def _runs(ops: list[Op]) -> list[list[Op]]:
     return runs
 
 
-def _wrap(run: list[Op]) -> None:
+def _wrap(run: list[Operation]) -> None:
     arch, (hoisted, kept) = arch_of(run[0]), _parted(run)
     inside = {inner for op in kept for inner in (op, *walk(op))}
     escapes = any(user not in inside for op in kept for result in op.results for user in users(result))
-    if escapes or run[-1].is_terminator or not all(fits_in_scope(op, arch) for op in inside):
+    if escapes or is_terminator(run[-1]) or not all(fits_in_scope(op, arch) for op in inside):
         return
-    scope = insert_before(run[0], VecScope.around())
+    scope = insert_before(run[0], VecScopeOp.around())
     for op in hoisted:
         move_before(scope, op)
     for op in kept:
-        append(scope.body, detach(op))
+        append(scope.body.block, detach(op))
 
 
-def _parted(run: Sequence[Op]) -> tuple[list[Op], list[Op]]:
+def _parted(run: Sequence[Operation]) -> tuple[list[Operation], list[Operation]]:
     """The scalar work that can go in front of the scope, where later ops see it too, and the rest."""
-    hoisted: list[Op] = []
-    kept: list[Op] = []
+    hoisted: list[Operation] = []
+    kept: list[Operation] = []
     made: set[SSAValue] = set()
     for op in run:
-        is_scalar = op.removable and op.runs_on is None and not any(map(_is_register, op.results))
-        if is_scalar and not op.regions and made.isdisjoint(op.inputs):
+        is_scalar = is_removable(op) and runs_on(op) is None and not any(map(_is_register, op.results))
+        if is_scalar and not op.regions and made.isdisjoint(op.operands):
             hoisted.append(op)
         else:
             kept.append(op)

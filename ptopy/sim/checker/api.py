@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from xdsl.dialects.func import FuncOp
+
 from ptopy.diagnostics import either, error
-from ptopy.dialects.func import Func
-from ptopy.ir import dtype_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.locations import place_of
 from ptopy.sim.checker.report import Report, finding_of
 from ptopy.sim.checker.search import Inputs, Search
 from ptopy.sim.findings import Fault
@@ -37,9 +39,9 @@ def check(
     return check_launches(program, [Launch(program, group, blocks) for group in groups], inputs or {})
 
 
-def _check_types(groups: Sequence[Sequence[Func]], fixed: Mapping[str, float]) -> None:
+def _check_types(groups: Sequence[Sequence[FuncOp]], fixed: Mapping[str, float]) -> None:
     for function in (function for group in groups for function in group):
-        for value in function.entry_block.args:
+        for value in function.body.blocks[0].args:
             if (name := parameter_name(value))[1:] in fixed and (dtype := dtype_of(value.type)):
                 scalar_value(function, name, dtype, fixed[name[1:]])
 
@@ -57,10 +59,12 @@ def check_launches(program: Program, launches: Sequence[Launch], inputs: Mapping
         trials += len(search.outcomes)
         used |= {name.removeprefix("%") for outcome in search.outcomes for name in outcome.inputs}
     if unknown := [name for name in fixed if name not in used]:
-        parameters = [value for group in groups for function in group for value in function.entry_block.args]
+        parameters = [
+            value for group in groups for function in group for value in function.body.blocks[0].args
+        ]
         scalars = list(dict.fromkeys(parameter_name(value) for value in parameters if dtype_of(value.type)))
-        problem = error(f"the kernel has no input named {unknown[0]}", program.module.where)
+        problem = error(f"the kernel has no input named {unknown[0]}", place_of(program.module))
         raise problem.note(f"expected one such as {either(scalars)}") if scalars else problem
     findings = [finding_of(fault, values) for fault, values in found.values()]
     findings.sort(key=lambda finding: (_SEVERITIES.index(finding.severity), finding.places[0]["line"] or 0))
-    return Report(findings, [[function.symbol for function in group] for group in groups], trials)
+    return Report(findings, [[function.sym_name.data for function in group] for group in groups], trials)

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from xdsl.ir import Operation
+
 from ptopy.diagnostics import Severity
+from ptopy.dialects import pto
 from ptopy.dialects.pto.flags import StaticFlagOp
-from ptopy.ir import Op
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.events import Work
 from ptopy.sim.findings import Fault
 from ptopy.sim.machine import Machine
@@ -17,7 +20,7 @@ _REPEAT_BYTES = 256
 _CHAIN_REPEATS = 16  # a Vector result this long has begun to land before the next op can read it
 _CHAIN_BOXES = 10  # the same, for an accumulator
 _ACC_BOX_BYTES = 1024
-_SIGNAL_OPS = ("pto.comm.tnotify", "pto.comm.twait", "pto.comm.ttest", "pto.syncall")
+_SIGNAL_OPS = (pto.CommTNotifyOp, pto.CommTWaitOp, pto.CommTTestOp, pto.SyncAllOp)
 _HAZARDS = {(True, False): "RAW", (False, True): "WAR", (True, True): "WAW"}
 
 
@@ -36,13 +39,13 @@ def is_ordered_pipe(pipe: Pipe, arch: Arch) -> bool:
     return pipe is Pipe.S or (pipe is Pipe.V and arch.is_a5)
 
 
-def _is_atomic(op: Op) -> bool:
-    kind = getattr(op, "atomic_type", None) or getattr(op, "scatter_atomic_op", None)
-    return op.name in _SIGNAL_OPS or kind not in (None, "atomic_none", "none")
+def _is_atomic(op: Operation) -> bool:
+    kind = unwrap(getattr(op, "atomic_type", None) or getattr(op, "scatter_atomic_op", None))
+    return type(op) in _SIGNAL_OPS or kind not in (None, "atomic_none", "none")
 
 
-def _has_unit_flag(op: Op) -> bool:
-    return (getattr(op, "acc_phase", None) or getattr(op, "st_phase", None)) in ("partial", "final")
+def _has_unit_flag(op: Operation) -> bool:
+    return (unwrap(getattr(op, "acc_phase", None) or getattr(op, "st_phase", None))) in ("partial", "final")
 
 
 def _is_chain(earlier: Access, later: Access) -> bool:
@@ -76,7 +79,7 @@ def _severity(earlier: Access, later: Access) -> Severity | None:
         if pattern.size >= _CHAIN_BOXES * _ACC_BOX_BYTES:
             return None
         return "warning" if first.core.arch.is_a5 else "error"
-    return "warning" if first.op.name == second.op.name == "pto.tload" else "error"
+    return "warning" if type(first.op) is type(second.op) is pto.TLoadOp else "error"
 
 
 def judge_conflict(machine: Machine, earlier: Access, later: Access, span: tuple[int, int]) -> None:
@@ -114,7 +117,7 @@ def _fix(machine: Machine, first: Work, second: Work) -> str:
         return f"put pto.barrier <{first.pipe}> between the two"
     ops = [op for function in machine.launch.functions for op in machine.program.ops_under(function)]
     flags = [op for op in ops if isinstance(op, StaticFlagOp)]
-    taken = {op.number for op in flags if (op.src_pipe, op.dst_pipe) == (first.pipe, second.pipe)}
+    taken = {op.number for op in flags if (op.src_pipe.data, op.dst_pipe.data) == (first.pipe, second.pipe)}
     # The library uses id 0 of the scalar pipe, and PTOAS withholds id 7 of it.
     usable = range(1, EVENT_IDS - 1) if Pipe.S in (first.pipe, second.pipe) else range(EVENT_IDS)
     free = [number for number in usable if number not in taken]

@@ -11,13 +11,16 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from xdsl.dialects import arith
 from xdsl.dialects.builtin import VectorType
-from xdsl.ir import Block, SSAValue
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.dialects.scf import ForOp
+from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.func import Call, Func
-from ptopy.dialects.scf import For
-from ptopy.ir import Op, constant_of, dtype_of
+from ptopy.dialects import pto
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.sim.checker.races import RaceFinder
 from ptopy.sim.checker.solver import Changes, Solver, trip_count
 from ptopy.sim.checker.within_ops import LibraryFlags, OperandOverlaps
@@ -52,7 +55,7 @@ class Outcome(NamedTuple):
     faults: list[Fault]
     inputs: dict[str, float]
     blocks: set[int]  # those entered
-    failure: tuple[Op, CompileError] | None
+    failure: tuple[Operation, CompileError] | None
     was_cut: bool
     skipped_trips: bool
 
@@ -81,10 +84,10 @@ class Explorer(Machine):
         self._watchers = [LibraryFlags(), OperandOverlaps(), *observers]
         self._fixed = fixed
         self.steps = 0
-        self.proposals: list[tuple[tuple[Op, int], Trial]] = []
-        self.met: set[tuple[Op, int]] = set()
-        self._attempts: Counter[tuple[Op, int]] = Counter()
-        self._periods: dict[Op, int | None] = {}
+        self.proposals: list[tuple[tuple[Operation, int], Trial]] = []
+        self.met: set[tuple[Operation, int]] = set()
+        self._attempts: Counter[tuple[Operation, int]] = Counter()
+        self._periods: dict[Operation, int | None] = {}
         self._arguments: dict[str, Memory] = {}
 
     def attempt(self, trial: Trial, limit: int, *, shorten: bool) -> Outcome:
@@ -95,7 +98,7 @@ class Explorer(Machine):
         self._origins: dict[SSAValue, str] = {}
         self._cells: dict[tuple[Memory, int], float] = {}
         self._blocks: set[int] = set()
-        self._seen: set[Op] = set()
+        self._seen: set[Operation] = set()
         self._races, self._limit = RaceFinder(self), self.steps + limit
         self.observers, self.faults = [self._races, *self._watchers], {}
         failure, was_cut = None, False
@@ -123,16 +126,26 @@ class Explorer(Machine):
             )
         return self._used[name]
 
-    def _values_for(self, core: Processor, function: Func) -> list[Any]:
+    def _values_for(self, core: Processor, function: FuncOp) -> list[Any]:
         """Functions that run together share the arguments on which their signatures agree."""
         values: list[Any] = []
         self._active, core.op = core, function
-        lead = min(self.launch.functions, key=lambda each: len(each.input_types))
-        is_shared = list(function.input_types[: len(lead.input_types)]) == list(lead.input_types)
-        for position, parameter in enumerate(function.entry_block.args):
-            shared = lead.entry_block.args[position : position + 1] if is_shared else ()
-            name = parameter_name(shared[0]) if shared else f"@{function.symbol}:{parameter_name(parameter)}"
-            if is_shared and not shared and self.launch.takes_lane(function, len(lead.input_types)):
+        lead = min(self.launch.functions, key=lambda each: len(each.function_type.inputs.data))
+        is_shared = list(function.function_type.inputs.data[: len(lead.function_type.inputs.data)]) == list(
+            lead.function_type.inputs.data
+        )
+        for position, parameter in enumerate(function.body.blocks[0].args):
+            shared = lead.body.blocks[0].args[position : position + 1] if is_shared else ()
+            name = (
+                parameter_name(shared[0])
+                if shared
+                else f"@{function.sym_name.data}:{parameter_name(parameter)}"
+            )
+            if (
+                is_shared
+                and not shared
+                and self.launch.takes_lane(function, len(lead.function_type.inputs.data))
+            ):
                 values.append(core.lane)
             elif dtype := dtype_of(parameter.type):
                 values.append(held(self._input(parameter, name, position % MANY), dtype))
@@ -142,7 +155,7 @@ class Explorer(Machine):
                 values.append(self._buffer(core, function, parameter, name))
         return values
 
-    def _buffer(self, core: Processor, user: Op, value: SSAValue, name: str) -> Any:
+    def _buffer(self, core: Processor, user: Operation, value: SSAValue, name: str) -> Any:
         type_ = buffer_type(user, value)
         name = f"{name} of {core.name}" if type_.space is not Space.GM and self.has_several_cores else name
         memory = self._arguments.setdefault(name, Memory(name, type_.space, None))
@@ -173,12 +186,15 @@ class Explorer(Machine):
     def stored(self, pointer: Pointer, number: float) -> None:
         self._cells[pointer.memory, pointer.offset] = number
 
-    def call_outside(self, core: Processor, call: Call) -> list[Any]:
-        message = f"calls @{call.callee}, which has no body in this input, so what it does is not checked"
+    def call_outside(self, core: Processor, call: CallOp) -> list[Any]:
+        message = (
+            f"calls @{call.callee.root_reference.data}, which has no body "
+            "in this input, so what it does is not checked"
+        )
         self.report(Fault("unknown-callee", call, message, "warning"))
         results: list[Any] = []
         for position, result in enumerate(call.results):
-            name, dtype = f"@{call.callee}#{position}", dtype_of(result.type)
+            name, dtype = f"@{call.callee.root_reference.data}#{position}", dtype_of(result.type)
             results.append(
                 held(self._input(result, name), dtype) if dtype else self._buffer(core, call, result, name)
             )
@@ -189,7 +205,7 @@ class Explorer(Machine):
 
     # Coverage
 
-    def enter(self, core: Processor, block: Block) -> tuple[list[Step], Op | None]:
+    def enter(self, core: Processor, block: Block) -> tuple[list[Step], Operation | None]:
         plan = self.program.plan(block, core.kind)
         self._blocks.add(id(block))
         self.steps += len(plan[0]) + 1 + self._races.compared // _COMPARISONS_PER_STEP
@@ -201,7 +217,7 @@ class Explorer(Machine):
     def resume(self, core: Processor) -> None:
         self._active = core
 
-    def _open_goals(self, op: Op, reached: int, goals: Iterable[int]) -> list[int]:
+    def _open_goals(self, op: Operation, reached: int, goals: Iterable[int]) -> list[int]:
         """Note what an op did. On its first visit in a trial, the result is what it has yet to do."""
         self.met.add((op, reached))
         if op in self._seen or not self._used:
@@ -213,16 +229,16 @@ class Explorer(Machine):
         self._attempts.update((op, goal) for goal in found)
         return found
 
-    def _propose(self, op: Op, goal: int, answers: list[Changes]) -> None:
+    def _propose(self, op: Operation, goal: int, answers: list[Changes]) -> None:
         for changes in answers:
             trial = Trial(self._trial.seed, tuple(sorted((self._changes | changes).items())))
             self.proposals.append(((op, goal), trial))
 
-    def branch(self, core: Processor, op: Op, taken: bool) -> None:
+    def branch(self, core: Processor, op: Operation, taken: bool) -> None:
         for goal in self._open_goals(op, taken, (0, 1)):
             self._propose(op, goal, Solver(core, self._origins, self.is_fixed).for_branch(op, bool(goal)))
 
-    def repeat(self, core: Processor, condition: Op, trips: int, goes_on: bool) -> None:
+    def repeat(self, core: Processor, condition: Operation, trips: int, goes_on: bool) -> None:
         if not goes_on or trips >= MANY:
             self.met.add((condition, min(trips, MANY)))
         goal = trips if goes_on else trips + 1  # what the other decision leads to
@@ -232,7 +248,7 @@ class Explorer(Machine):
             solver = Solver(core, self._origins, self.is_fixed)
             self._propose(condition, goal, solver.for_branch(condition, not goes_on))
 
-    def trips(self, core: Processor, loop: For, indices: range) -> Iterable[int]:
+    def trips(self, core: Processor, loop: ForOp, indices: range) -> Iterable[int]:
         count = trip_count(indices.start, indices.stop, indices.step)
         for goal in self._open_goals(loop, min(count, MANY), range(MANY + 1)):
             solver = Solver(core, self._origins, self.is_fixed)
@@ -245,7 +261,7 @@ class Explorer(Machine):
         self._skipped |= skipped > 0
         return chain(indices[:first], indices[first + skipped :])
 
-    def _period(self, loop: For) -> int | None:
+    def _period(self, loop: ForOp) -> int | None:
         """The trips after which slots and flag ids come round. None if another core counts the trips."""
         if loop not in self._periods:
             moduli = [_modulus(op) for op in self.program.ops_under(loop)]
@@ -258,9 +274,9 @@ def _is_goal(goal: int, count: int) -> bool:
     return min(count, MANY) == goal
 
 
-def _modulus(op: Op) -> int:
-    if op.name in ("arith.remsi", "arith.remui"):
-        return constant_of(op.inputs[1]) or 1
-    if op.name == "arith.andi":
-        return 1 << (constant_of(op.inputs[1]) or 0).bit_length()
-    return getattr(op.inputs[0].type, "count", 1) if op.name == "pto.multi_tile_get" else 1
+def _modulus(op: Operation) -> int:
+    if type(op) in (arith.RemSIOp, arith.RemUIOp):
+        return constant_of(op.operands[1]) or 1
+    if type(op) is arith.AndIOp:
+        return 1 << (constant_of(op.operands[1]) or 0).bit_length()
+    return op.source.type.count if isinstance(op, pto.MultiTileGetOp) else 1

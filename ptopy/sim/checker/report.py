@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
+from xdsl.ir import Operation
+
 from ptopy.diagnostics import Diagnostic, Location, Severity
-from ptopy.ir import Op
+from ptopy.dialects.utils.locations import place_of
 from ptopy.sim.findings import Fault
 
 JSON_VERSION = 1
@@ -85,8 +87,8 @@ def diagnostic_of(finding: Finding) -> Diagnostic:
     return finding._diagnostic
 
 
-def _place(op: Op) -> dict[str, Any]:
-    where = op.where
+def _place(op: Operation) -> dict[str, Any]:
+    where = place_of(op)
     if isinstance(where, Location):
         return {"op": op.name, "file": where.source.name, "line": where.line, "column": where.column}
     return {"op": op.name, "file": where, "line": None, "column": None}

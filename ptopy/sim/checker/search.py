@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from xdsl.ir import Block
+from xdsl.ir import Block, Operation
 
 from ptopy.diagnostics import CompileError
-from ptopy.ir import Op, ops_in
+from ptopy.dialects.utils.traits import is_terminator
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.sim.checker.explorer import Explorer, Outcome, Trial
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import Launch
@@ -105,17 +106,17 @@ class Search:
             for block in _blocks_of([function, *self.program.ops_under(function)]):
                 around = block.parent_block()
                 is_outermost = around is None or id(around) in entered or block.parent_op() is function
-                ops = [op for op in ops_in(block) if not op.is_terminator]
+                ops = [op for op in ops_in(block) if not is_terminator(op)]
                 if id(block) not in entered and is_outermost and ops:
                     rest = ", nor was the rest of its block" * (len(ops) > 1)
                     yield Fault("unreached", ops[0], f"was never reached{rest}", "remark"), {}
 
 
-def _blocks_of(ops: list[Op]) -> Iterator[Block]:
+def _blocks_of(ops: list[Operation]) -> Iterator[Block]:
     return (block for op in ops for region in op.regions for block in region.blocks)
 
 
-def _as_fault(op: Op, problem: CompileError, always: bool) -> Fault:
+def _as_fault(op: Operation, problem: CompileError, always: bool) -> Fault:
     diagnostic = problem.diagnostics[0]
     message = diagnostic.message.partition("' op ")[2] or diagnostic.message
     fix = "; ".join(note.message for note in diagnostic.notes)

@@ -11,11 +11,14 @@ from functools import partial
 from itertools import chain, combinations, islice
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.dialects import arith
+from xdsl.dialects.scf import ForOp, IfOp
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.scf import For, If
-from ptopy.ir import Op, defining_op, dtype_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.traits import is_pure
+from ptopy.dialects.utils.traversal import defining_op
 from ptopy.sim.dtypes import held
 from ptopy.sim.processor import Processor
 
@@ -43,7 +46,9 @@ class Slice:
         self._core = core
         self._origins = origins
         self._now: dict[SSAValue, Any] = {}
-        self._order: list[Op | SSAValue] = []  # ops, and induction variables that follow their lower bound
+        self._order: list[
+            Operation | SSAValue
+        ] = []  # ops, and induction variables that follow their lower bound
         for target in targets:
             self._visit(target)
 
@@ -57,10 +62,15 @@ class Slice:
         elif len(self._now) > _LARGEST_SLICE:
             return
         elif op is None and (loop := _loop_counted_by(value)):
-            self._visit(loop.lower)
+            self._visit(loop.lb)
             self._order.append(value)
-        elif op is not None and op.pure and op.inputs and all(dtype_of(each.type) for each in op.inputs):
-            for operand in op.inputs:
+        elif (
+            op is not None
+            and is_pure(op)
+            and op.operands
+            and all(dtype_of(each.type) for each in op.operands)
+        ):
+            for operand in op.operands:
                 self._visit(operand)
             self._order.append(op)
 
@@ -74,10 +84,10 @@ class Slice:
                 spare[value] = held(number, dtype_of(value.type))  # type: ignore[arg-type]
         try:
             for item in self._order:
-                if isinstance(item, Op):
+                if isinstance(item, Operation):
                     core.machine.program.step(item).execute(spare, item)
                 elif loop := _loop_counted_by(item):
-                    spare[item] += spare[loop.lower] - self._now[loop.lower]
+                    spare[item] += spare[loop.lb] - self._now[loop.lb]
         except CompileError:
             return None
         return [spare[target] for target in self.targets]
@@ -111,9 +121,9 @@ class Slice:
         return list(answers_from(combinations(names, 1))) or list(islice(answers_from(together), 1))
 
 
-def _loop_counted_by(value: SSAValue) -> For | None:
+def _loop_counted_by(value: SSAValue) -> ForOp | None:
     loop = value.owner.parent_op()
-    return loop if isinstance(loop, For) and loop.induction is value else None
+    return loop if isinstance(loop, ForOp) and loop.body.block.args[0] is value else None
 
 
 class Solver:
@@ -124,9 +134,9 @@ class Solver:
     ) -> None:
         self._slice = partial(Slice, core, origins, frozen)
 
-    def for_branch(self, op: Op, wanted: bool) -> list[Changes]:
+    def for_branch(self, op: Operation, wanted: bool) -> list[Changes]:
         """The parts of a conjunction are met one after another, if no one change meets them all."""
-        condition = op.inputs[0]
+        condition = op.operands[0]
         answers = self._slice([condition]).solve(partial(_is, wanted), {}, negative=True)
         parts = _conjuncts(condition, wanted)
         if not answers and len(parts) > 1:
@@ -134,12 +144,12 @@ class Solver:
             answers = [changes] if self._slice([condition]).evaluate(changes) == [int(wanted)] else []
         return [self._meet(_guards(op), changes) for changes in answers]
 
-    def for_loop(self, loop: For, accepts: Callable[[int], bool]) -> list[Changes]:
+    def for_loop(self, loop: ForOp, accepts: Callable[[int], bool]) -> list[Changes]:
         def holds(lower: int, upper: int, step: int) -> bool:
             return step > 0 and accepts(trip_count(lower, upper, step))
 
         return [
-            self._meet(_guards(loop), changes) for changes in self._slice(loop.inputs[:3]).solve(holds, {})
+            self._meet(_guards(loop), changes) for changes in self._slice(loop.operands[:3]).solve(holds, {})
         ]
 
     def _meet(self, conditions: Sequence[tuple[SSAValue, bool]], changes: Changes) -> Changes:
@@ -165,18 +175,18 @@ def _conjuncts(condition: SSAValue, wanted: bool) -> list[SSAValue]:
     pending = [condition]
     while pending and len(parts) < _LARGEST_SLICE:
         op = defining_op(part := pending.pop())
-        if op is not None and op.name == ("arith.andi" if wanted else "arith.ori"):
-            pending += op.inputs
+        if op is not None and type(op) is (arith.AndIOp if wanted else arith.OrIOp):
+            pending += op.operands
         else:
             parts.append(part)
     return parts
 
 
-def _guards(op: Op) -> list[tuple[SSAValue, bool]]:
+def _guards(op: Operation) -> list[tuple[SSAValue, bool]]:
     """The conditions under which `op` runs, which a change of inputs must keep."""
     guards: list[tuple[SSAValue, bool]] = []
-    while (around := op.enclosing) is not None:
-        if isinstance(around, If):
-            guards.append((around.condition, op.parent is around.then_block))
+    while (around := op.parent_op()) is not None:
+        if isinstance(around, IfOp):
+            guards.append((around.cond, op.parent is around.true_region.block))
         op = around
     return guards

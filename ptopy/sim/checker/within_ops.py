@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ptopy.ir import Op
+from xdsl.ir import Operation
+
+from ptopy.dialects.effects import reserved_events
 from ptopy.sim.events import Observer, Work
 from ptopy.sim.findings import Fault
 from ptopy.sim.footprint import shared_span
@@ -16,12 +18,12 @@ class LibraryFlags(Observer):
     """A flag in flight across an op whose library code uses it too, if on some paths only."""
 
     def __init__(self) -> None:
-        self._taken: dict[Op, Sequence[Flag]] = {}
+        self._taken: dict[Operation, Sequence[Flag]] = {}
 
     def work(self, event: Work) -> None:
         core, op = event.core, event.op
         if op not in self._taken:
-            self._taken[op] = [("flag", *flag) for flag in op.reserved_events(core.arch)]
+            self._taken[op] = [("flag", *flag) for flag in reserved_events(op, core.arch)]
         for flag in self._taken[op]:
             if raised := core.tokens.get(flag):
                 message = f"may use {flag_text(flag)} inside the library, while that flag is set"

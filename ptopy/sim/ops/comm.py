@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import operator
 from functools import reduce
-from typing import Any
 
 import numpy as np
 
-from ptopy.dialects.pto.collectives import CommGather, CommScatter, TBroadcast, TReduce
-from ptopy.dialects.pto.comm import PointToPoint, SignalTest, StagedOp, TNotify, TTest
+from ptopy.dialects import pto
+from ptopy.dialects.pto.comm import PointToPoint, SignalTest, StagedOp
+from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.meanings import Steps, meaning
 from ptopy.sim.processor import Processor
@@ -31,15 +31,17 @@ def _through_staging(core: Processor, op: StagedOp, *pipes: Pipe) -> None:
 
 def _same_shape(core: Processor, source: View, target: View) -> None:
     if core.has_data and source.shape != target.shape:
-        raise core.op.error(f"expects src and dst to have one shape, got {source.shape} and {target.shape}")
+        raise op_error(
+            core.op, f"expects src and dst to have one shape, got {source.shape} and {target.shape}"
+        )
 
 
-@meaning("pto.comm.tput", "pto.comm.tget", pipe=Pipe.MTE2)
+@meaning(pto.CommTPutOp, pto.CommTGetOp, pipe=Pipe.MTE2)
 def copy(core: Processor, op: PointToPoint) -> None:
     _same_shape(core, core.view(op.src), core.view(op.dst))
     content = core.read(op.src)
     _through_staging(core, op, Pipe.MTE3)
-    if core.has_data and getattr(op, "atomic_type", None) == "atomic_add":
+    if core.has_data and isinstance(op, pto.CommTPutOp) and op.atomic_type.data == "atomic_add":
         content = content + core.read(op.dst)
     core.write(op.dst, content)
 
@@ -54,16 +56,16 @@ def _share(whole: View, member: View, rank: int) -> View:
     return start.view(member.shape, strides[-len(member.shape) :])
 
 
-@meaning("pto.comm.tbroadcast", pipe=Pipe.MTE2)
-def tbroadcast(core: Processor, op: TBroadcast) -> None:
+@meaning(pto.CommTBroadcastOp, pipe=Pipe.MTE2)
+def tbroadcast(core: Processor, op: pto.CommTBroadcastOp) -> None:
     content = core.read(op.src)
     _through_staging(core, op, Pipe.MTE3)
     for member in op.group:
         core.write(member, content)
 
 
-@meaning("pto.comm.tscatter", pipe=Pipe.MTE2)
-def tscatter(core: Processor, op: CommScatter) -> None:
+@meaning(pto.CommTScatterOp, pipe=Pipe.MTE2)
+def tscatter(core: Processor, op: pto.CommTScatterOp) -> None:
     members = [core.view(member) for member in op.group]
     parts = [core.read(_share(core.view(op.src), member, rank)) for rank, member in enumerate(members)]
     _through_staging(core, op, Pipe.MTE3)
@@ -71,35 +73,37 @@ def tscatter(core: Processor, op: CommScatter) -> None:
         core.write(member, part)
 
 
-@meaning("pto.comm.tgather", pipe=Pipe.MTE2)
-def tgather(core: Processor, op: CommGather) -> None:
+@meaning(pto.CommTGatherOp, pipe=Pipe.MTE2)
+def tgather(core: Processor, op: pto.CommTGatherOp) -> None:
     parts = [core.read(member) for member in op.group]
     _through_staging(core, op, Pipe.MTE3)
     for rank, (member, part) in enumerate(zip(op.group, parts, strict=True)):
         core.write(_share(core.view(op.dst), core.view(member), rank), part)
 
 
-@meaning("pto.comm.treduce", pipe=Pipe.MTE2)
-def treduce(core: Processor, op: TReduce) -> None:
+@meaning(pto.CommTReduceOp, pipe=Pipe.MTE2)
+def treduce(core: Processor, op: pto.CommTReduceOp) -> None:
     parts = [core.read(member) for member in op.group]
-    parts.insert(0, parts.pop(op.root))  # the order decides how floats round
+    parts.insert(0, parts.pop(op.root.value.data))  # the order decides how floats round
     _through_staging(core, op, Pipe.V)
     core.scratch(op.acc)
     core.then(Pipe.MTE3)
     if not core.has_data:
         core.read(op.acc)
-    core.write(_share(core.view(op.dst), core.view(op.group[0]), 0), reduce(_REDUCTIONS[op.reduce_op], parts))
+    core.write(
+        _share(core.view(op.dst), core.view(op.group[0]), 0), reduce(_REDUCTIONS[op.reduce_op.data], parts)
+    )
 
 
 # Signals are meant to be raced for, and come from other devices, so the checker leaves them alone.
 
 
-@meaning("pto.comm.tnotify", pipe=Pipe.S)
-def tnotify(core: Processor, op: TNotify) -> None:
+@meaning(pto.CommTNotifyOp, pipe=Pipe.S)
+def tnotify(core: Processor, op: pto.CommTNotifyOp) -> None:
     if core.has_data:
         signal = core.view(op.signal)
         first = Pointer(signal.memory, signal.offset, signal.dtype)
-        core.store(first, core[op.value] + (core.load(first) if op.notify_op == "atomic_add" else 0))
+        core.store(first, core[op.value] + (core.load(first) if op.notify_op.data == "atomic_add" else 0))
 
 
 def _holds(core: Processor, op: SignalTest) -> bool:
@@ -107,19 +111,19 @@ def _holds(core: Processor, op: SignalTest) -> bool:
     signal = core.view(op.signal)
     assert signal.memory.data is not None
     elements: Array = signal.elements(signal.memory.data, numpy_dtype("i32"))[0]
-    return bool(getattr(operator, op.cmp)(elements, core[op.cmp_value]).all())
+    return bool(getattr(operator, op.cmp.data)(elements, core[op.cmp_value]).all())
 
 
-@meaning("pto.comm.twait", pipe=Pipe.S)
+@meaning(pto.CommTWaitOp, pipe=Pipe.S)
 def twait(core: Processor, op: SignalTest) -> Steps[None]:
     if core.has_data:
         core.read(op.signal)
-        wanted = f"a signal in {core.view(op.signal).memory.name} to be {op.cmp} {core[op.cmp_value]}"
+        wanted = f"a signal in {core.view(op.signal).memory.name} to be {op.cmp.data} {core[op.cmp_value]}"
         yield from core.wait_until(lambda: _holds(core, op), wanted)
 
 
-@meaning("pto.comm.ttest", pipe=Pipe.S)
-def ttest(core: Processor, op: TTest) -> None:
+@meaning(pto.CommTTestOp, pipe=Pipe.S)
+def ttest(core: Processor, op: pto.CommTTestOp) -> None:
     if core.has_data:
         core.read(op.signal)
         core[op.result] = int(_holds(core, op))
@@ -131,30 +135,32 @@ def ttest(core: Processor, op: TTest) -> None:
 # The value of a session is its scratch tile, if the kernel gave it one.
 
 
-@meaning("pto.comm.build_async_session", pipe=Pipe.S)
-def build_session(core: Processor, op: Any) -> None:
+@meaning(pto.CommBuildAsyncSessionOp, pipe=Pipe.S)
+def build_session(core: Processor, op: pto.CommBuildAsyncSessionOp) -> None:
     core.scratch(op.scratch)
     core[op.session] = core.tile(op.scratch).whole()
 
 
-@meaning("pto.make_prefetch_async_context", "pto.get_prefetch_async_session")
-def prefetch_handle(core: Processor, op: Any) -> None:
+@meaning(pto.MakePrefetchAsyncContextOp, pto.GetPrefetchAsyncSessionOp)
+def prefetch_handle(
+    core: Processor, op: pto.MakePrefetchAsyncContextOp | pto.GetPrefetchAsyncSessionOp
+) -> None:
     core[op.results[0]] = None
 
 
-@meaning("pto.tprefetch_async", pipe=Pipe.S)
-def prefetch(core: Processor, op: Any) -> None:
+@meaning(pto.TPrefetchAsyncOp, pipe=Pipe.S)
+def prefetch(core: Processor, op: pto.TPrefetchAsyncOp) -> None:
     core[op.event] = None
 
 
-@meaning("pto.comm.tput_async", "pto.comm.tget_async", pipe=Pipe.S)
-def copy_async(core: Processor, op: Any) -> None:
+@meaning(pto.CommTPutAsyncOp, pto.CommTGetAsyncOp, pipe=Pipe.S)
+def copy_async(core: Processor, op: pto.CommTPutAsyncOp | pto.CommTGetAsyncOp) -> None:
     core.scratch(core[op.session])
     core.write(op.dst, core.read(op.src))
     core[op.event] = None
 
 
-@meaning("pto.comm.wait_async_event", "pto.comm.test_async_event", pipe=Pipe.S)
-def query_event(core: Processor, op: Any) -> None:
+@meaning(pto.CommWaitAsyncEventOp, pto.CommTestAsyncEventOp, pipe=Pipe.S)
+def query_event(core: Processor, op: pto.CommWaitAsyncEventOp | pto.CommTestAsyncEventOp) -> None:
     core.scratch(core[op.session])
     core[op.completed] = 1

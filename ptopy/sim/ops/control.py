@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
-from xdsl.ir import Region
+from xdsl.dialects import func, scf
+from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.dialects.scf import ForOp, IfOp
+from xdsl.ir import Operation, Region
 
-from ptopy.dialects.func import Call, Func
+from ptopy.dialects import pto
 from ptopy.dialects.functions import callee_of
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.sections import Section, running_core
-from ptopy.dialects.scf import For, If
-from ptopy.ir import Op, dtype_of
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.sim.meanings import Steps, meaning
 from ptopy.sim.processor import Processor
 
@@ -27,8 +30,8 @@ def run_region(core: Processor, region: Region, arguments: Sequence[Any] = ()) -
         if last is None:
             break
         if not last.successors:
-            return core.passed(last.inputs)
-        block, handed = last.successors[0], last.inputs
+            return core.passed(last.operands)
+        block, handed = last.successors[0], last.operands
         if len(last.successors) == 2:
             core.op, taken, passed = last, bool(core[handed[0]]), len(block.args)
             core.machine.branch(core, last, taken)
@@ -39,37 +42,40 @@ def run_region(core: Processor, region: Region, arguments: Sequence[Any] = ()) -
     return []
 
 
-def run_function(core: Processor, function: Func, arguments: Sequence[Any]) -> Steps[list[Any]]:
+def run_function(core: Processor, function: FuncOp, arguments: Sequence[Any]) -> Steps[list[Any]]:
     if function in core.calls:
-        raise core.op.error(f"calls @{function.symbol} recursively, which the NPU cannot do")
+        raise op_error(core.op, f"calls @{function.sym_name.data} recursively, which the NPU cannot do")
     core.calls.append(function)
     results = yield from run_region(core, function.regions[0], arguments)
     core.calls.pop()
     return results
 
 
-@meaning("func.call")
-def call(core: Processor, op: Call) -> Steps[None]:
+@meaning(func.CallOp)
+def call(core: Processor, op: CallOp) -> Steps[None]:
     callee = core.machine.program.callee(op)
     if callee is None:
         core.bind(op.results, core.machine.call_outside(core, op))
     elif callee.function_type != callee_of(op).function_type:
-        problem = op.error(f"calls @{op.callee}, whose definition has the type {callee.function_type}")
-        raise problem.note("it is declared here", callee_of(op).where)
+        problem = op_error(
+            op,
+            f"calls @{op.callee.root_reference.data}, whose definition has the type {callee.function_type}",
+        )
+        raise problem.note("it is declared here", place_of(callee_of(op)))
     elif running_core(callee) in (None, core.kind):
         # A helper is inlined, so it works on the caller's own handles.
-        given = [core[value] for value in op.inputs] if is_helper(callee) else core.passed(op.inputs)
+        given = [core[value] for value in op.operands] if is_helper(callee) else core.passed(op.operands)
         core.bind(op.results, (yield from run_function(core, callee, given)))
     else:  # its body is compiled for the other kind of core
         core.bind(op.results, [0 if dtype_of(result.type) else None for result in op.results])
 
 
-@meaning("scf.for")
-def for_(core: Processor, op: For) -> Steps[None]:
-    lower, upper, step = (core[value] for value in op.inputs[:3])
+@meaning(scf.ForOp)
+def for_(core: Processor, op: ForOp) -> Steps[None]:
+    lower, upper, step = (core[value] for value in op.operands[:3])
     if step <= 0 and lower < upper:
-        raise op.error(f"expects a step that is positive, got {step}")
-    body, carried = op.body, core.passed(op.initial)
+        raise op_error(op, f"expects a step that is positive, got {step}")
+    body, carried = op.body.block, core.passed(op.iter_args)
     induction, *arguments = body.args
     for index in core.machine.trips(core, op, range(lower, upper, max(step, 1))):
         core.values[induction] = index
@@ -77,21 +83,21 @@ def for_(core: Processor, op: For) -> Steps[None]:
             core.bind(arguments, carried)
         last = yield from core.run_block(body)
         if arguments:
-            carried = core.passed(last.inputs)
+            carried = core.passed(last.operands)
     core.bind(op.results, carried)
 
 
-@meaning("scf.if")
-def if_(core: Processor, op: If) -> Steps[None]:
-    taken = bool(core[op.condition])
+@meaning(scf.IfOp)
+def if_(core: Processor, op: IfOp) -> Steps[None]:
+    taken = bool(core[op.cond])
     core.machine.branch(core, op, taken)
     core.bind(op.results, (yield from run_region(core, op.regions[0 if taken else 1])))
 
 
-@meaning("scf.while")
-def while_(core: Processor, op: Op) -> Steps[None]:
+@meaning(scf.WhileOp)
+def while_(core: Processor, op: Operation) -> Steps[None]:
     before, after = op.regions
-    carried = core.passed(op.inputs)
+    carried = core.passed(op.operands)
     for trips in count():
         goes_on, *carried = yield from run_region(core, before, carried)
         condition: Any = before.block.last_op
@@ -102,19 +108,19 @@ def while_(core: Processor, op: Op) -> Steps[None]:
     core.bind(op.results, carried)
 
 
-@meaning("pto.fusion_region")
-def fusion_region(core: Processor, op: Op) -> Steps[None]:
+@meaning(pto.FusionRegionOp)
+def fusion_region(core: Processor, op: Operation) -> Steps[None]:
     """It only groups ops, so it hands on the handles themselves."""
     last = yield from core.run_block(op.regions[0].block)
-    core.bind(op.results, [core[value] for value in last.inputs])
+    core.bind(op.results, [core[value] for value in last.operands])
 
 
-@meaning("scf.execute_region")
-def execute_region(core: Processor, op: Op) -> Steps[None]:
+@meaning(scf.ExecuteRegionOp)
+def execute_region(core: Processor, op: Operation) -> Steps[None]:
     core.bind(op.results, (yield from run_region(core, op.regions[0])))
 
 
-@meaning("pto.section.cube", "pto.section.vector")
+@meaning(pto.SectionCubeOp, pto.SectionVectorOp)
 def section(core: Processor, op: Section) -> Steps[None]:
-    if op.kind is core.kind:
-        yield from core.run_block(op.body)
+    if op.KIND is core.kind:
+        yield from core.run_block(op.body.block)

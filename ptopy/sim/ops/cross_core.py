@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
+from xdsl.ir import Operation
+
+from ptopy.dialects import pto
 from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CUBE_AND_VECTORS, CrossCoreOp
-from ptopy.dialects.pto.syncall import SyncAll
-from ptopy.ir import Op
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.counters import (
     Channel,
     counters_of,
@@ -28,8 +30,8 @@ _PARTICIPANTS = {"aiv_only": [Core.VECTOR], "aic_only": [Core.CUBE], "mix": list
 
 def _counter(core: Processor, op: CrossCoreOp) -> tuple[int, int | None]:
     """The id, and for an A5 flag inside a block the Vector core that it joins to the Cube core."""
-    number: int = (op.event_id or 0) if op.event_id_dyn is None else core[op.event_id_dyn]
-    is_direct = core.arch.is_a5 and op.name.endswith("intra_block")
+    number: int = (unwrap(op.event_id) or 0) if op.event_id_dyn is None else core[op.event_id_dyn]
+    is_direct = core.arch.is_a5 and isinstance(op, pto.SetIntraBlockOp | pto.WaitIntraBlockOp)
     count = CROSS_CORE_IDS * (LANES if is_direct and core.kind is Core.CUBE else 1)
     if not 0 <= number < count:
         message = f"uses cross-core id {number}, but ids go from 0 to {count - 1} on this core"
@@ -39,20 +41,20 @@ def _counter(core: Processor, op: CrossCoreOp) -> tuple[int, int | None]:
     return number % CROSS_CORE_IDS, number // CROSS_CORE_IDS if core.kind is Core.CUBE else core.lane
 
 
-@meaning("pto.sync.set", "pto.set_cross_block", "pto.set_intra_block", crosses_cores=True)
+@meaning(pto.SyncSetOp, pto.SetCrossBlockOp, pto.SetIntraBlockOp, crosses_cores=True)
 def set_counter(core: Processor, op: CrossCoreOp) -> None:
     number, lane = _counter(core, op)
     channel: Channel = ("cross", number)
     machine, counters = core.machine, counters_of(core)
     if lane is not None:
-        signal_lane(core, op.queue, channel, lane)
+        signal_lane(core, op.queue.data, channel, lane)
         channel = lane_channel(channel, lane)
     elif op.mode == CUBE_AND_VECTORS:
-        signal_other_side(core, op.queue, channel)
+        signal_other_side(core, op.queue.data, channel)
     else:
         group = [each for each in machine.cores if each.kind is core.kind]
         group = group if op.mode == ALL_BLOCKS else machine.peers(core.block, core.kind)
-        counters.add(core.signal(op.queue, channel), group, group)
+        counters.add(core.signal(op.queue.data, channel), group, group)
     if any(len(counters.tokens[each, channel]) > _HIGHEST_COUNT for each in machine.cores):
         message = f"may raise cross-core flag {number} above {_HIGHEST_COUNT}, where the counter wraps"
         fix = "let the receiver signal back, so that the sender cannot run so far ahead"
@@ -69,27 +71,27 @@ def _check_taken(core: Processor, channel: Channel) -> None:
             core.machine.report(Fault("leftover-flag", left[-1][0].op, message, severity(core)))
 
 
-@meaning("pto.sync.wait", "pto.wait_cross_block", "pto.wait_intra_block", crosses_cores=True)
+@meaning(pto.SyncWaitOp, pto.WaitCrossBlockOp, pto.WaitIntraBlockOp, crosses_cores=True)
 def wait_counter(core: Processor, op: CrossCoreOp) -> Steps[None]:
     number, lane = _counter(core, op)
     channel, wanted = ("cross", number), f"cross-core flag {number}"
     if lane is not None:
-        return wait_other_side(core, op.queue, lane_channel(channel, lane), wanted)
+        return wait_other_side(core, op.queue.data, lane_channel(channel, lane), wanted)
     if op.mode == CUBE_AND_VECTORS:
         return wait_other_side(core, Pipe.S, channel, wanted)
     return counters_of(core).take(core, Pipe.S, channel, wanted)
 
 
-@meaning("pto.syncall", pipe=lambda op, arch: None if op.gm_workspace is None else Pipe.S, crosses_cores=True)
-def syncall(core: Processor, op: SyncAll) -> Steps[None]:
+@meaning(pto.SyncAllOp, pipe=lambda op, arch: None if op.gm_workspace is None else Pipe.S, crosses_cores=True)
+def syncall(core: Processor, op: pto.SyncAllOp) -> Steps[None]:
     core.barrier(Pipe.ALL)
-    group = [each for each in core.machine.cores if each.kind in _PARTICIPANTS[op.core_type]]
+    group = [each for each in core.machine.cores if each.kind in _PARTICIPANTS[op.core_type.data]]
     if core in group:
-        channel = ("cross", "syncall", op.core_type)
+        channel = ("cross", "syncall", op.core_type.data)
         counters_of(core).add(core.signal(Pipe.S, channel), group, group)
         yield from counters_of(core).take(core, Pipe.S, channel, "the other cores to reach a syncall")
 
 
-@meaning("pto.set_ffts", "pto.tsync")
-def without_effect(core: Processor, op: Op) -> None:
+@meaning(pto.SetFftsOp, pto.TSyncOp)
+def without_effect(core: Processor, op: Operation) -> None:
     """The simulator keeps its counters itself, and ends each transfer at once."""

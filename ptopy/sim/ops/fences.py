@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.pto.fences import FenceBarrierAll
-from ptopy.ir import Op
+from xdsl.ir import Operation
+
+from ptopy.dialects import pto
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 
 
-@meaning("pto.cmo.cacheinvalid")
-def cacheinvalid(core: Processor, op: Op) -> None:
+@meaning(pto.CmoCacheInvalidOp)
+def cacheinvalid(core: Processor, op: Operation) -> None:
     """Every access already goes straight to memory."""
 
 
-@meaning("pto.fence.barrier_all")
-def fence(core: Processor, op: FenceBarrierAll) -> None:
+@meaning(pto.FenceBarrierAllOp)
+def fence(core: Processor, op: pto.FenceBarrierAllOp) -> None:
     for pipe in op.drained_pipes():
         core.barrier(pipe)

@@ -22,12 +22,12 @@ def converted(core: Processor, op: Copy, content: Array, first_column: int = 0) 
     if op.src.type.space is not Space.ACC:
         keeps_bits = op.dst.type.space is not Space.BIAS and dtype.itemsize == content.itemsize
         return content.view(dtype) if keeps_bits else content.astype(dtype)
-    if core.has_data and (is_opaque(name) or op.relu_pre_mode not in (NO_RELU, "normal_relu")):
-        raise op.error(f"has no defined result for {name} with {op.relu_pre_mode}")
+    if core.has_data and (is_opaque(name) or op.relu_pre_mode.data not in (NO_RELU, "normal_relu")):
+        raise op.error(f"has no defined result for {name} with {op.relu_pre_mode.data}")
     words = _scale_words(core, op, first_column, content.shape[1])
     if words is not None and core.has_data:
         content = scaled(content, words, dtype)
-    return (content if op.relu_pre_mode == NO_RELU else np.maximum(content, 0)).astype(dtype)
+    return (content if op.relu_pre_mode.data == NO_RELU else np.maximum(content, 0)).astype(dtype)
 
 
 def _scale_words(core: Processor, op: Copy, first_column: int, columns: int) -> Array | None:

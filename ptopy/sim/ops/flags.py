@@ -6,8 +6,10 @@ from functools import partial
 from typing import Any
 
 from ptopy.diagnostics import Severity
-from ptopy.dialects.pto.events import BarrierSync, EventOp
-from ptopy.dialects.pto.flags import Barrier, DynamicFlagOp, StaticFlagOp
+from ptopy.dialects import pto
+from ptopy.dialects.pto.events import EventOp
+from ptopy.dialects.pto.flags import DynamicFlagOp, StaticFlagOp
+from ptopy.dialects.pto.op_classes import pipe_behind
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
@@ -58,27 +60,27 @@ def _check_cleared(core: Processor, flag: Flag) -> None:
         _report(core, "leftover-flag", raised[-1].op, flag, message, fix=fix)
 
 
-@meaning("pto.set_flag", "pto.wait_flag")
+@meaning(pto.SetFlagOp, pto.WaitFlagOp)
 def static_flag(core: Processor, op: StaticFlagOp) -> None:
-    use_flag(core, op.src_pipe, op.dst_pipe, op.number, sets=op.sets)
+    use_flag(core, op.src_pipe.data, op.dst_pipe.data, op.number, sets=op.SETS)
 
 
-@meaning("pto.set_flag_dyn", "pto.wait_flag_dyn")
+@meaning(pto.SetFlagDynOp, pto.WaitFlagDynOp)
 def dynamic_flag(core: Processor, op: DynamicFlagOp) -> None:
-    use_flag(core, op.src_pipe, op.dst_pipe, core[op.event_id], sets=op.sets)
+    use_flag(core, op.src_pipe.data, op.dst_pipe.data, core[op.event_id], sets=op.SETS)
 
 
-@meaning("pto.barrier")
-def barrier(core: Processor, op: Barrier) -> None:
-    core.barrier(op.drained)
+@meaning(pto.BarrierOp)
+def barrier(core: Processor, op: pto.BarrierOp) -> None:
+    core.barrier(op.drained.data)
 
 
-@meaning("pto.record_event", "pto.wait_event")
+@meaning(pto.RecordEventOp, pto.WaitEventOp)
 def event(core: Processor, op: EventOp) -> None:
-    number = int(op.event_id.removeprefix("EVENT_ID"))
-    use_flag(core, op.src_op, op.dst_op, number, sets=op.name == "pto.record_event")
+    number = int(op.event_id.data.removeprefix("EVENT_ID"))
+    use_flag(core, pipe_behind(op.src_op), pipe_behind(op.dst_op), number, sets=type(op) is pto.RecordEventOp)
 
 
-@meaning("pto.barrier_sync")
-def barrier_sync(core: Processor, op: BarrierSync) -> None:
-    core.barrier(op.op_type)
+@meaning(pto.BarrierSyncOp)
+def barrier_sync(core: Processor, op: pto.BarrierSyncOp) -> None:
+    core.barrier(pipe_behind(op.op_type))

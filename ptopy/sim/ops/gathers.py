@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ptopy.dialects.pto.gather import MASK_PATTERNS, TGather
-from ptopy.dialects.pto.histogram import BINS, THistogram
-from ptopy.dialects.pto.scatter import TGatherB, TScatter
+from ptopy.dialects import pto
+from ptopy.dialects.pto.gather import MASK_PATTERNS
+from ptopy.dialects.pto.histogram import BINS
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.dtypes import Array, numpy_dtype, widened
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.indexing import flat, inside, pick
@@ -19,10 +20,10 @@ from ptopy.target import Arch, Pipe
 _BLOCK_BYTES = 32
 
 
-def _masked(op: TGather | TScatter) -> tuple[slice, slice]:
-    first, step = MASK_PATTERNS[op.mask_pattern or "P1111"]
+def _masked(op: pto.TGatherOp | pto.TScatterOp) -> tuple[slice, slice]:
+    first, step = MASK_PATTERNS[unwrap(op.mask_pattern) or "P1111"]
     along = slice(first, None, step)
-    return (along, slice(None)) if op.axis == "col" else (slice(None), along)
+    return (along, slice(None)) if unwrap(op.axis) == "col" else (slice(None), along)
 
 
 def _from_tile(core: Processor, source: Tile, indices: Array, dtype: str | None = None) -> Array:
@@ -33,12 +34,12 @@ def _from_tile(core: Processor, source: Tile, indices: Array, dtype: str | None 
     return pick(core, table, indices, inside(core, indices, table.shape[0]))
 
 
-def _gather_pipe(op: TGather, arch: Arch) -> Pipe:
+def _gather_pipe(op: pto.TGatherOp, arch: Arch) -> Pipe:
     return Pipe.V if op.cdst is None or arch.is_a5 else Pipe.S
 
 
-@meaning("pto.tgather", pipe=_gather_pipe)
-def tgather(core: Processor, op: TGather) -> None:
+@meaning(pto.TGatherOp, pipe=_gather_pipe)
+def tgather(core: Processor, op: pto.TGatherOp) -> None:
     source, target = core.tile(op.src), core.tile(op.dst)
     if op.indices is not None:
         found = _from_tile(core, source, core.read(op.indices, target.shape))
@@ -48,14 +49,14 @@ def tgather(core: Processor, op: TGather) -> None:
         _gather_matches(core, op)
     else:
         found = core.read(source)[_masked(op)].view(numpy_dtype(target.dtype))
-        if op.axis == "col":
+        if unwrap(op.axis) == "col":
             core.write(target.window(0, 0, *found.shape), found)
         else:  # the rows follow one another with no gap
             _check_room(op, found.size, flat(target).shape[0])
             core.write(target.pointer().view(found.shape), found)
 
 
-def _check_room(op: TGather, count: int, room: int) -> None:
+def _check_room(op: pto.TGatherOp, count: int, room: int) -> None:
     if count > room:
         raise op.error(f"selects {count} elements, but dst has room for {room}")
 
@@ -67,10 +68,10 @@ def _gather_matches(core: Processor, op: Any) -> None:
         core.scratch(op.tmp)
         core.then(Pipe.V)
         core.scratch(op.tmp)
-    compare = np.greater if op.cmp_mode == "gt" else np.equal
+    compare = np.greater if unwrap(op.cmp_mode) == "gt" else np.equal
     matches = compare(widened(core.read(source)), core[op.k_value])
     for row, hits in enumerate(matches if core.has_data else ()):
-        places = np.flatnonzero(hits) + row * source.type.cols + (op.offset or 0)
+        places = np.flatnonzero(hits) + row * source.type.cols + (unwrap(op.offset) or 0)
         _check_room(op, places.size, target.type.cols)
         core.write(target.window(row, 0, 1, places.size), places)
     if not core.has_data:
@@ -80,8 +81,8 @@ def _gather_matches(core: Processor, op: Any) -> None:
     core.write(core.tile(op.cdst).pointer().view((len(matches),)), matches.sum(axis=1))
 
 
-@meaning("pto.tgatherb", pipe=Pipe.V)
-def tgatherb(core: Processor, op: TGatherB) -> None:
+@meaning(pto.TGatherBOp, pipe=Pipe.V)
+def tgatherb(core: Processor, op: pto.TGatherBOp) -> None:
     target = core.tile(op.dst)
     rows, cols = target.shape
     blocks = -(-cols * target.type.element_size // _BLOCK_BYTES)
@@ -91,13 +92,13 @@ def tgatherb(core: Processor, op: TGatherB) -> None:
     core.write(target.window(0, 0, *elements.shape), elements)
 
 
-@meaning("pto.tscatter", pipe=Pipe.V)
-def tscatter(core: Processor, op: TScatter) -> None:
+@meaning(pto.TScatterOp, pipe=Pipe.V)
+def tscatter(core: Processor, op: pto.TScatterOp) -> None:
     source, target = core.tile(op.src), core.tile(op.dst)
-    if op.mask_pattern == "P1111":
+    if unwrap(op.mask_pattern) == "P1111":
         core.write(target, core.read(source, target.shape))
         return
-    if not core.arch.is_a5 and op.axis != "col":
+    if not core.arch.is_a5 and unwrap(op.axis) != "col":
         core.write(target.whole(), 0)
         core.then(Pipe.S)
     spread = np.zeros(target.type.shape, numpy_dtype(target.dtype))
@@ -110,8 +111,8 @@ def tscatter(core: Processor, op: TScatter) -> None:
     core.write(target.whole(), spread)
 
 
-@meaning("pto.thistogram", pipe=Pipe.V)
-def thistogram(core: Processor, op: THistogram) -> None:
+@meaning(pto.THistogramOp, pipe=Pipe.V)
+def thistogram(core: Processor, op: pto.THistogramOp) -> None:
     values, byte = core.read(op.src), op.counted_byte
     rows, higher = len(values), values.itemsize - 1 - byte
     counted = np.ones(values.shape, bool)

@@ -5,7 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ptopy.ir import Op
+from xdsl.ir import Operation
+
+from ptopy.dialects import pto
+from ptopy.dialects.pto.locks import StaticLockOp
+from ptopy.dialects.pto.op_classes import pipe_behind
 from ptopy.sim.events import Signal
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import meaning
@@ -20,7 +24,7 @@ class _Lock:
         self.holder: Any = None  # the get that is still open
         self.releases: dict[Pipe, Signal] = {}
 
-    def report(self, core: Processor, kind: str, op: Op, message: str) -> None:
+    def report(self, core: Processor, kind: str, op: Operation, message: str) -> None:
         related = [] if self.holder in (None, op) else [(self.holder, "took it")]
         core.machine.report(Fault(kind, op, message, severity(core), related, details={"id": self.number}))
 
@@ -32,7 +36,7 @@ class _Lock:
 
 
 def _lock(core: Processor, op: Any) -> _Lock:
-    number = op.buf_id if isinstance(op.buf_id, int) else core[op.buf_id]
+    number = op.buf_id.value.data if isinstance(op, StaticLockOp) else core[op.buf_id]
     if ("lock", number) not in core.state:
         core.state["lock", number] = _Lock(number)
         core.at_exit.append(partial(core.state["lock", number].check_released, core))
@@ -42,20 +46,25 @@ def _lock(core: Processor, op: Any) -> _Lock:
     return lock
 
 
-@meaning("pto.get_buf", "pto.get_buf_dyn")
-def get_buf(core: Processor, op: Any) -> None:
+@meaning(pto.GetBufOp, pto.GetBufDynOp)
+def get_buf(core: Processor, op: pto.GetBufOp | pto.GetBufDynOp) -> None:
     lock = _lock(core, op)
     if lock.holder is not None:
         lock.report(core, "hang", op, f"hangs: it waits for lock {lock.number}, which is still held")
     lock.holder = op
-    if op.mode == 0:
-        core.wait(op.op_type, list(lock.releases.values()))
+    if op.mode.value.data == 0:
+        core.wait(pipe_behind(op.op_type), list(lock.releases.values()))
 
 
-@meaning("pto.rls_buf", "pto.rls_buf_dyn")
-def rls_buf(core: Processor, op: Any) -> None:
+@meaning(pto.RlsBufOp, pto.RlsBufDynOp)
+def rls_buf(core: Processor, op: pto.RlsBufOp | pto.RlsBufDynOp) -> None:
     lock = _lock(core, op)
-    if lock.holder is None or lock.holder.op_type is not op.op_type:
-        lock.report(core, "lock-misuse", op, f"releases lock {lock.number}, which {op.op_type} does not hold")
+    if lock.holder is None or pipe_behind(lock.holder.op_type) is not pipe_behind(op.op_type):
+        lock.report(
+            core,
+            "lock-misuse",
+            op,
+            f"releases lock {lock.number}, which {pipe_behind(op.op_type)} does not hold",
+        )
     lock.holder = None
-    lock.releases[op.op_type] = core.signal(op.op_type, ("lock", lock.number))
+    lock.releases[pipe_behind(op.op_type)] = core.signal(pipe_behind(op.op_type), ("lock", lock.number))

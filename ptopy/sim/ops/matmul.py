@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from xdsl.ir import SSAValue
 
+from ptopy.dialects import pto
 from ptopy.dialects.pto.matmul import Product
-from ptopy.dialects.pto.matmul_mx import TGetScaleAddr
 from ptopy.dialects.pto.mx import GROUP
 from ptopy.sim.dtypes import Array, is_opaque
 from ptopy.sim.findings import Fault
@@ -17,12 +17,7 @@ from ptopy.sim.processor import Processor
 from ptopy.sim.values import Memory
 from ptopy.target import Pipe
 
-_NAMES = [
-    f"pto.{kind}{scaled}{addend}"
-    for kind in ("tmatmul", "tgemv")
-    for scaled in ("", ".mx")
-    for addend in ("", ".acc", ".bias")
-]
+_ONE_ROW = (pto.TGemvOp, pto.TGemvAccOp, pto.TGemvBiasOp, pto.TGemvMxOp, pto.TGemvMxAccOp, pto.TGemvMxBiasOp)
 _SCALE_ADDRESS_SHIFT = 4
 
 
@@ -51,14 +46,14 @@ def _accumulated(core: Processor, op: Any, earlier: SSAValue, shape: tuple[int, 
     return core.read(earlier, shape)
 
 
-@meaning(*_NAMES, pipe=Pipe.M)
+@meaning(Product, pipe=Pipe.M)
 def product(core: Processor, op: Any) -> None:
     lhs, rhs = _operand(op, "lhs", "a"), _operand(op, "rhs", "b")
     (m, k), n = core.tile(lhs).shape, core.tile(rhs).shape[1]
-    if "gemv" in op.name:
+    if isinstance(op, _ONE_ROW):
         m, k = min(m, 1), core.tile(rhs).shape[0]
     left, right = _factor(core, op, lhs, (m, k)), _factor(core, op, rhs, (k, n))
-    if ".mx" in op.name:
+    if hasattr(op, "a_scale"):
         left = left.astype(np.float64) * _scales(core, op.a_scale, (m, k), 1)
         right = right.astype(np.float64) * _scales(core, op.b_scale, (k, n), 0)
     total: Any = 0
@@ -74,13 +69,13 @@ def product(core: Processor, op: Any) -> None:
     core.write(core.tile(op.dst).window(0, 0, m, n), total)
 
 
-@meaning("pto.tget_scale_addr")
-def tget_scale_addr(core: Processor, op: TGetScaleAddr) -> None:
+@meaning(pto.TGetScaleAddrOp)
+def tget_scale_addr(core: Processor, op: pto.TGetScaleAddrOp) -> None:
     """L0A and L0B each have a buffer of scales beside them, a sixteenth of their size."""
     matrix, scales = core.tile(op.src), core[op.dst]
     beside = matrix.memory
     assert beside is not None
-    if (key := (op.name, beside)) not in core.state:
+    if (key := ("scales", beside)) not in core.state:
         size = max((beside.size or 0) >> _SCALE_ADDRESS_SHIFT, scales.type.size)
         memory = Memory(f"the scales of {beside.name}", scales.space, size)
         core.state[key] = memory.allocate() if core.has_data else memory

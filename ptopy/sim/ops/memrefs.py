@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.memref import Cast, ReinterpretCast, Subview
+from xdsl.dialects import memref
+from xdsl.dialects.memref import CastOp, ReinterpretCastOp, SubviewOp
+
 from ptopy.dialects.memref_layout import layout_of, mixed, whole_buffer
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.views import pointer_to
@@ -13,19 +15,19 @@ def _numbers(core: Processor, extents: list[object]) -> tuple[int, ...]:
     return tuple(extent if isinstance(extent, int) else core[extent] for extent in extents)  # type: ignore[index]
 
 
-@meaning("memref.cast")
-def cast(core: Processor, op: Cast) -> None:
-    core[op.result] = core[op.source]
+@meaning(memref.CastOp)
+def cast(core: Processor, op: CastOp) -> None:
+    core[op.dest] = core[op.source]
 
 
-@meaning("memref.reinterpret_cast")
-def reinterpret_cast(core: Processor, op: ReinterpretCast) -> None:
+@meaning(memref.ReinterpretCastOp)
+def reinterpret_cast(core: Processor, op: ReinterpretCastOp) -> None:
     offsets, sizes, strides = (_numbers(core, [*mixed(op, name)]) for name in ("offsets", "sizes", "strides"))
     core[op.result] = pointer_to(core[whole_buffer(op.source)]).moved(offsets[0]).view(sizes, strides)
 
 
-@meaning("memref.subview")
-def subview(core: Processor, op: Subview) -> None:
+@meaning(memref.SubviewOp)
+def subview(core: Processor, op: SubviewOp) -> None:
     offsets, sizes, strides = (
         _numbers(core, [*part]) for part in (mixed(op, "offsets"), *layout_of(op.result, op))
     )

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from ptopy.dialects import pto
 from ptopy.dialects.pto.fixpipe import LocalCopy, WindowCopy
-from ptopy.dialects.pto.moves import TMov
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.fixpipe import converted
@@ -21,7 +22,7 @@ def _pipe(op: LocalCopy, arch: Arch) -> Pipe:
     source, target = op.src.type, op.dst.type
     if source.space is Space.VEC:
         return Pipe.V if target.space is Space.VEC else Pipe.MTE3
-    fills_fixpipe = op.name == "pto.tmov" and target.space is Space.SCALING and not target.holds_mx_scales
+    fills_fixpipe = type(op) is pto.TMovOp and target.space is Space.SCALING and not target.holds_mx_scales
     return Pipe.FIX if source.space is Space.ACC or fills_fixpipe else Pipe.MTE1
 
 
@@ -35,13 +36,13 @@ def _destination(core: Processor, op: LocalCopy, lane: int) -> Tile | None:
     address = machine.address_of(tile.memory) + tile.address
     peer = next((peer for peer in machine.peers(core.block, kind) if peer.lane == lane), None)
     if peer is None or machine.locate(core, tile.space, address)[0] is not tile.memory:
-        return tile if lane == (op.acc_to_vec_mode == "single_mode_vec1") else None
+        return tile if lane == (unwrap(op.acc_to_vec_mode) == "single_mode_vec1") else None
     return Tile(tile.type, *machine.locate(peer, tile.space, address), tile.shape, tile.frame)
 
 
 def _deliver(core: Processor, op: LocalCopy, content: Array, row: int = 0, col: int = 0) -> None:
     """A dual mode gives each Vector core one half."""
-    mode = op.acc_to_vec_mode
+    mode = unwrap(op.acc_to_vec_mode)
     if mode in _SPLIT_AXES:
         parts = dict(enumerate(np.array_split(content, 2, _SPLIT_AXES[mode])))
     else:
@@ -65,10 +66,10 @@ def packed_along_rows(exponents: Array) -> Array:
     return padded.reshape(-1, _BOX_ROWS, padded.shape[1] // 2, 2).transpose(0, 2, 1, 3).ravel()
 
 
-def _pack_exponents(core: Processor, op: TMov) -> None:
+def _pack_exponents(core: Processor, op: pto.TMovOp) -> None:
     source, target = core.tile(op.src), core.tile(op.dst)
     start = source.pointer("ui8")
-    if op.grp_axis == "axis0":
+    if unwrap(op.grp_axis) == "axis0":
         rows, cols = source.shape
         boxes = core.read(start.view(source.shape)).reshape(rows // 2, 2, cols // _BOX_ROWS, _BOX_ROWS)
         packed = boxes.transpose(2, 0, 3, 1).ravel()
@@ -80,8 +81,8 @@ def _pack_exponents(core: Processor, op: TMov) -> None:
     core.write(target.pointer("ui8").view(packed.shape), packed)
 
 
-@meaning("pto.tmov", pipe=_pipe)
-def tmov(core: Processor, op: TMov) -> None:
+@meaning(pto.TMovOp, pipe=_pipe)
+def tmov(core: Processor, op: pto.TMovOp) -> None:
     if op.packs_exponents:
         _pack_exponents(core, op)
         return
@@ -93,13 +94,13 @@ def tmov(core: Processor, op: TMov) -> None:
     _deliver(core, op, converted(core, op, core.read(source)))
 
 
-@meaning("pto.textract", pipe=_pipe)
+@meaning(pto.TExtractOp, pipe=_pipe)
 def textract(core: Processor, op: WindowCopy) -> None:
     row, col = core[op.index_row], core[op.index_col]
     window = _window(core, "src", core.tile(op.src), row, col, core.tile(op.dst).shape)
     _deliver(core, op, converted(core, op, core.read(window), col))
 
 
-@meaning("pto.tinsert", pipe=_pipe)
+@meaning(pto.TInsertOp, pipe=_pipe)
 def tinsert(core: Processor, op: WindowCopy) -> None:
     _deliver(core, op, converted(core, op, core.read(op.src)), core[op.index_row], core[op.index_col])

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from xdsl.ir import Operation
 
+from ptopy.dialects import pto
 from ptopy.dialects.pto.fifo import BOTH, C2V, POPPED_INTO, V2C, PipeInit, Transfer
-from ptopy.dialects.pto.reservations import ImportReservedBuffer, ReserveBuffer
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
 from ptopy.dialects.pto.types import ViewType
-from ptopy.ir import Op
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.counters import other_side
 from ptopy.sim.dtypes import Array
 from ptopy.sim.fifo import DIRECT_POP_PIPES, PUSH_PIPES, End
@@ -25,42 +26,38 @@ from ptopy.target import DTYPES, Arch, Pipe, Space
 _NZ = {"blayout": COL_MAJOR, "slayout": ROW_MAJOR}
 
 
-def _names(*steps: str) -> list[str]:
-    return [f"pto.{step}" for step in " ".join(steps).split()]
-
-
-@meaning("pto.reserve_buffer", "pto.import_reserved_buffer")
-def reserved_address(core: Processor, op: ReserveBuffer | ImportReservedBuffer) -> None:
-    buffer = op if isinstance(op, ReserveBuffer) else op.reservation()
-    address = buffer.base
+@meaning(pto.ReserveBufferOp, pto.ImportReservedBufferOp)
+def reserved_address(core: Processor, op: pto.ReserveBufferOp | pto.ImportReservedBufferOp) -> None:
+    buffer = op if isinstance(op, pto.ReserveBufferOp) else op.reservation()
+    address = unwrap(buffer.base)
     if address is None:
         address = core.machine.unplaced(
-            buffer, f"the buffer '{buffer.buffer_name}'", buffer.size, reserved=True
+            buffer, f"the buffer '{buffer.buffer_name.data}'", buffer.size.value.data, reserved=True
         )
     core[op.addr] = address
 
 
-@meaning(*_names("initialize_l2l_pipe initialize_l2g2l_pipe aic_initialize_pipe aiv_initialize_pipe"))
+@meaning(PipeInit)
 def initialize(core: Processor, op: PipeInit) -> None:
     for direction in (C2V, V2C):
-        if op.dir_mask & direction:
+        if op.dir_mask.value.data & direction:
             core.state[op, direction] = End(core, op, direction)
     core.bind(op.results, [None] * len(op.results))
 
 
-@meaning("pto.declare_global")
-def declare_global(core: Processor, op: Op) -> None:
+@meaning(pto.DeclareGlobalOp)
+def declare_global(core: Processor, op: Operation) -> None:
     core[op.results[0]] = None
 
 
 def _end(core: Processor, op: Transfer) -> End:
-    init, direction = op.init, op.init.dir_mask
+    init, direction = op.init, op.init.dir_mask.value.data
     if direction == BOTH:
-        direction = C2V if op.produces == (core.kind == "cube") else V2C
+        direction = C2V if (core.kind == "cube") == op.PRODUCES else V2C
     end: End | None = core.state.get((init, direction))
-    if end is None or end.produces != op.produces:
+    if end is None or end.produces != op.PRODUCES:
         raise op.error(f"runs on {core.name}, which has no such end of this FIFO")
-    end.last, end.split = op, op.split
+    end.last, end.split = op, op.split.value.data
     return end
 
 
@@ -69,12 +66,15 @@ def _lane(core: Processor, op: Transfer) -> int:
 
 
 def _split_axis(op: Transfer) -> int | None:
-    return (op.split - 1) % 2 if op.split else None
+    return (op.split.value.data - 1) % 2 if op.split.value.data else None
 
 
 def _check_fits(end: End, size: int) -> None:
-    if size > end.init.slot_size:
-        end.fault("fifo-overrun", f"needs {size} bytes of a slot of {end}, which has {end.init.slot_size}")
+    if size > end.init.slot_size.value.data:
+        end.fault(
+            "fifo-overrun",
+            f"needs {size} bytes of a slot of {end}, which has {end.init.slot_size.value.data}",
+        )
 
 
 # Rings in GM
@@ -84,13 +84,13 @@ def _ring_slot(core: Processor, end: End, slot: int, dtype: str) -> Pointer:
     if end.init.gm_ring is None:
         raise end.init.error(f"needs a gm_slot_buffer on {core.arch}, where entries pass through GM")
     start = pointer_to(core[end.init.gm_ring])
-    return Pointer(start.memory, start.offset + slot * end.init.slot_size, dtype)
+    return Pointer(start.memory, start.offset + slot * end.init.slot_size.value.data, dtype)
 
 
 def _staged_part(core: Processor, op: Transfer, end: End, slot: int, dtype: str, shape: Any) -> View:
     """This core's part of a staged tile. The entry is dense, and the odd half is the first core's."""
-    slot += end.init.depth * (end.init.dir_mask == BOTH and end.direction == V2C)
-    (rows, cols), lane, is_odd = shape, _lane(core, op), op.split > 2
+    slot += end.init.depth * (end.init.dir_mask.value.data == BOTH and end.direction == V2C)
+    (rows, cols), lane, is_odd = shape, _lane(core, op), op.split.value.data > 2
     axis = _split_axis(op) if core.kind == "vector" else None
     pitch, skipped = cols, 0
     if axis == 0:
@@ -121,7 +121,7 @@ def _bind_entry(core: Processor, op: Transfer, end: End, slot: int) -> None:
 def _local_slot(core: Processor, end: End, owner: Processor, slot: int) -> tuple[Any, int]:
     buffer = end.init.consumer_buffer(end.direction)
     assert buffer is not None
-    address = core[buffer] + slot * end.init.slot_size
+    address = core[buffer] + slot * end.init.slot_size.value.data
     return core.machine.locate(owner, POPPED_INTO[end.direction], address)
 
 
@@ -168,17 +168,17 @@ def _is_on_view(op: Transfer) -> bool:
     return op.payload is not None and isinstance(op.payload.type, ViewType)
 
 
-@meaning(*_names("talloc talloc_to_aic talloc_to_aiv"), pipe=_producer_pipe, crosses_cores=True)
+@meaning(pto.TAllocOp, pto.TAllocToAicOp, pto.TAllocToAivOp, pipe=_producer_pipe, crosses_cores=True)
 def talloc(core: Processor, op: Transfer) -> Steps[None]:
     end = _end(core, op)
     _bind_entry(core, op, end, (yield from end.acquire()))
 
 
-@meaning(*_names("tpush tpush_to_aic tpush_to_aiv"), pipe=_producer_pipe, crosses_cores=True)
+@meaning(pto.TPushOp, pto.TPushToAicOp, pto.TPushToAivOp, pipe=_producer_pipe, crosses_cores=True)
 def tpush(core: Processor, op: Transfer) -> Steps[None]:
     end = _end(core, op)
     if not _is_on_view(op):
-        tile = core.tile(op.inputs[0])
+        tile = core.tile(op.operands[0])
         slot = yield from end.acquire()
         type_, content = pushed_content(core, end.init, tile)
         if end.is_staged:
@@ -190,14 +190,14 @@ def tpush(core: Processor, op: Transfer) -> Steps[None]:
     end.announce()
 
 
-@meaning(*_names("tpop tpop_from_aic tpop_from_aiv"), pipe=_consumer_pipe, crosses_cores=True)
-def tpop(core: Processor, op: Any) -> Steps[None]:
+@meaning(pto.TPopOp, pto.TPopFromAicOp, pto.TPopFromAivOp, pipe=_consumer_pipe, crosses_cores=True)
+def tpop(core: Processor, op: pto.TPopOp | pto.TPopFromAicOp | pto.TPopFromAivOp) -> Steps[None]:
     end = _end(core, op)
     number = yield from end.receive()
     if _is_on_view(op):
         _bind_entry(core, op, end, number % end.init.depth)
         return
-    if op.results:
+    if not isinstance(op, pto.TPopOp):
         core[op.tile] = Tile(
             op.tile.type, None, 0, valid_shape(core, op.tile.type, op.valid_row, op.valid_col)
         )
@@ -214,12 +214,12 @@ def tpop(core: Processor, op: Any) -> Steps[None]:
 def _check_local_slot(end: End, number: int) -> None:
     """Nothing but `tfree` says that a staged tile is done with, and the hardware does not need it."""
     slots = end.init.local_depth
-    if number - end.freed >= slots and any(not step.hands_over for step in end.init.transfers()):
+    if number - end.freed >= slots and any(not step.HANDS_OVER for step in end.init.transfers()):
         message = f"loads entry {number} of {end} over entry {number - slots}, which is not freed"
         end.fault("fifo-overrun", message, "free it first, or raise local_slot_num", is_certain=False)
 
 
-@meaning(*_names("tfree tfree_from_aic tfree_from_aiv"), pipe=_consumer_pipe, crosses_cores=True)
+@meaning(pto.TFreeOp, pto.TFreeFromAicOp, pto.TFreeFromAivOp, pipe=_consumer_pipe, crosses_cores=True)
 def tfree(core: Processor, op: Transfer) -> None:
     end = _end(core, op)
     if end.freed == end.taken:

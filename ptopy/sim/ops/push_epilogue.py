@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
+from ptopy.dialects import pto
 from ptopy.dialects.pto.fifo import PipeInit, Transfer
 from ptopy.dialects.pto.push_epilogue import LAYOUTS, Epilogue
 from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import Array, is_opaque, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.fixpipe import SIGNED_BIT, column_words, scaled
@@ -17,10 +17,10 @@ from ptopy.sim.values import Tile
 from ptopy.target import Pipe, Space
 
 
-@meaning("pto.set_quant_scalar")
-@meaning("pto.set_quant_vector", pipe=Pipe.FIX)
-def set_scales(core: Processor, op: Any) -> None:
-    core.state["scales", op.id] = core.passed(op.inputs)[0]
+@meaning(pto.SetQuantScalarOp)
+@meaning(pto.SetQuantVectorOp, pipe=Pipe.FIX)
+def set_scales(core: Processor, op: pto.SetQuantVectorOp) -> None:
+    core.state["scales", op.id.value.data] = core.passed(op.operands)[0]
 
 
 def pushed_content(core: Processor, init: PipeInit, tile: Tile) -> tuple[TileType, Array]:
@@ -30,7 +30,7 @@ def pushed_content(core: Processor, init: PipeInit, tile: Tile) -> tuple[TileTyp
         return TileType.of(Space.VEC, tile.dtype, *tile.type.shape), content
     dtype = tile.dtype if epilogue.quant == "no_convert" else _popped_dtype(core, epilogue)
     if is_opaque(dtype) and core.has_data:
-        raise core.op.error(f"has no defined result for {dtype}")
+        raise op_error(core.op, f"has no defined result for {dtype}")
     if epilogue.setter is not None:
         content = scaled(content, _words(core, init, dtype, tile.shape[1]), numpy_dtype(dtype))
     blayout, slayout = LAYOUTS[epilogue.layout]
@@ -42,7 +42,7 @@ def _popped_dtype(core: Processor, epilogue: Epilogue) -> str:
     """Where the mode allows either sign, the consumer's tile tells which."""
     machine = core.machine
     ops = [op for function in machine.launch.functions for op in machine.program.ops_under(function)]
-    pops = [op for op in ops if isinstance(op, Transfer) and op.hands_over and not op.produces]
+    pops = [op for op in ops if isinstance(op, Transfer) and op.HANDS_OVER and not op.PRODUCES]
     popped = [op.payload.type.dtype for op in pops if op.payload and op.init.acc_push_epilogue is epilogue]
     return str(popped[0]) if popped else epilogue.targets[0]
 
@@ -53,6 +53,6 @@ def _words(core: Processor, init: PipeInit, dtype: str, columns: int) -> Array:
         return column_words(core, scales, 0, columns)
     if isinstance(scales, Tile):
         if core.has_data:
-            raise core.op.error(f"has a defined result only for scales of 64 bits, got {scales.dtype}")
+            raise op_error(core.op, f"has a defined result only for scales of 64 bits, got {scales.dtype}")
         scales = core.read(scales).sum()
     return np.asarray(np.float32(scales).view(np.uint32), np.int64) | (dtype != "ui8") << SIGNED_BIT

@@ -8,9 +8,8 @@ import ml_dtypes
 import numpy as np
 from xdsl.ir import SSAValue
 
+from ptopy.dialects import pto
 from ptopy.dialects.pto.mx import GROUP
-from ptopy.dialects.pto.quantization import TDequant, TQuant
-from ptopy.dialects.pto.quantization_mx import TQuantMx
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.moves import packed_along_rows
@@ -30,8 +29,8 @@ def _per_row(core: Processor, value: SSAValue, rows: int) -> Array:
     return core.read(value, (1 if core.tile(value).shape[0] == 1 else rows, 1))
 
 
-@meaning("pto.tquant", pipe=Pipe.V)
-def tquant(core: Processor, op: TQuant) -> None:
+@meaning(pto.TQuantOp, pipe=Pipe.V)
+def tquant(core: Processor, op: pto.TQuantOp) -> None:
     content = core.read(op.src)
     content = content * _per_row(core, op.fp, len(content))
     if op.offset is not None:
@@ -44,8 +43,8 @@ def tquant(core: Processor, op: TQuant) -> None:
     core.write(core.tile(op.dst).window(0, 0, *content.shape), rounded)
 
 
-@meaning("pto.tdequant", pipe=Pipe.V)
-def tdequant(core: Processor, op: TDequant) -> None:
+@meaning(pto.TDequantOp, pipe=Pipe.V)
+def tdequant(core: Processor, op: pto.TDequantOp) -> None:
     shape = core.tile(op.dst).shape
     offset, scale = _per_row(core, op.offset, shape[0]), _per_row(core, op.scale, shape[0])
     core.write(op.dst, (core.read(op.src, shape).astype(np.float32) - offset) * scale)
@@ -67,14 +66,14 @@ def _write_bytes(core: Processor, value: SSAValue, content: Array) -> None:
     core.write(tile, content.astype(np.uint8).reshape(tile.shape).view(numpy_dtype(tile.dtype)))
 
 
-@meaning("pto.tquant.mx", pipe=Pipe.V)
-def tquant_mx(core: Processor, op: TQuantMx) -> None:
-    source, (element, top) = core.tile(op.src), _ELEMENTS[op.quant_type]
+@meaning(pto.TQuantMxOp, pipe=Pipe.V)
+def tquant_mx(core: Processor, op: pto.TQuantMxOp) -> None:
+    source, (element, top) = core.tile(op.src), _ELEMENTS[op.quant_type.data]
     content = core.read(source).astype(np.float32)
     rows, cols = content.shape
     groups = content.reshape((rows, -1, GROUP) if op.axis else (-1, GROUP, cols))
     largest = np.abs(groups).max(op.axis + 1)
-    exponents = _shared_exponents(largest, top, op.quant_scale_alg)
+    exponents = _shared_exponents(largest, top, op.quant_scale_alg.data)
     scaling = np.where(exponents == _NAN_EXPONENT, np.nan, np.exp2(_BIAS - exponents.astype(np.float64)))
     scaled = np.clip(content * np.repeat(scaling, GROUP, op.axis), -top, top)
     if element is ml_dtypes.float4_e2m1fn:  # it has no NaN, and the first of a pair takes the low bits

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ptopy.dialects.pto.sorts import LISTS, RUN, TMrgSort, TSort32
+from ptopy.dialects import pto
+from ptopy.dialects.pto.sorts import LISTS, RUN
+from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
@@ -18,12 +20,14 @@ _RECORD_BYTES = 8
 
 def _write_rows(core: Processor, target: Tile, rows: Array) -> None:
     if rows.shape[1] > target.type.cols:
-        raise core.op.error(f"makes rows of {rows.shape[1]} elements, but dst has {target.type.cols} columns")
+        raise op_error(
+            core.op, f"makes rows of {rows.shape[1]} elements, but dst has {target.type.cols} columns"
+        )
     core.write(target.window(0, 0, *rows.shape), rows)
 
 
-@meaning("pto.tsort32", pipe=Pipe.V)
-def tsort32(core: Processor, op: TSort32) -> None:
+@meaning(pto.TSort32Op, pipe=Pipe.V)
+def tsort32(core: Processor, op: pto.TSort32Op) -> None:
     target = core.tile(op.dst)
     rows, cols = target.shape[0], core.tile(op.src).shape[1]
     values = core.read(op.src, (rows, cols))
@@ -57,11 +61,11 @@ def _merged(lists: Sequence[Array], stop_when_one_ends: bool = False) -> Array:
     return merged
 
 
-@meaning("pto.tmrgsort", pipe=Pipe.V)
-def tmrgsort(core: Processor, op: TMrgSort) -> None:
+@meaning(pto.TMrgSortOp, pipe=Pipe.V)
+def tmrgsort(core: Processor, op: pto.TMrgSortOp) -> None:
     target, sources = core.tile(op.dst), [core.read(source).ravel() for source in op.srcs]
     if op.block_len is None:
-        merged = _merged([_records(source) for source in sources], op.exhausted and core.has_data)
+        merged = _merged([_records(source) for source in sources], bool(op.exhausted) and core.has_data)
         core.scratch(op.tmp)
         _write_rows(core, target, merged.reshape(1, -1)[:, : target.shape[1]])
         return

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ptopy.dialects.pto.table_transfers import MGather, MScatter
+from ptopy.dialects import pto
 from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.indexing import inside, pick, place
@@ -18,7 +18,7 @@ from ptopy.target import Arch, Pipe, Space
 _COMBINE: dict[str, Any] = {"add": np.add.at, "max": np.maximum.at, "min": np.minimum.at}
 
 
-def _first_pipe(op: MGather | MScatter, arch: Arch) -> Pipe:
+def _first_pipe(op: pto.MGatherOp | pto.MScatterOp, arch: Arch) -> Pipe:
     """The scalar unit reads the indices, but where A5 has Vector threads for it."""
     tile = op.tile.type
     one_element = not op.by_rows and tile.valid_shape == (1, 1)
@@ -34,7 +34,7 @@ def _table(view: View, by_rows: bool, cols: int) -> View:
     return start.view((view.matrix_shape[0], cols), (row_stride, 1))
 
 
-def _indices(core: Processor, op: MGather | MScatter) -> Array:
+def _indices(core: Processor, op: pto.MGatherOp | pto.MScatterOp) -> Array:
     """As the hardware reads them: unsigned, so that a negative one is past the end."""
     given, (rows, cols) = core[op.idx], core.tile(op.tile).shape
     if isinstance(given, Tile):
@@ -52,15 +52,15 @@ def _bounded(core: Processor, indices: Array, count: int, policy: str) -> tuple[
     return indices, inside(core, indices, count) if policy == "undefined" else indices < count
 
 
-@meaning("pto.mgather", pipe=_first_pipe)
-def mgather(core: Processor, op: MGather) -> None:
+@meaning(pto.MGatherOp, pipe=_first_pipe)
+def mgather(core: Processor, op: pto.MGatherOp) -> None:
     target, indices = core.tile(op.dst), _indices(core, op)
     if core.pipe is Pipe.S and op.by_rows:
         core.then(Pipe.MTE2)
     found: Array | int = 0
     if core.has_data:
         table = _table(core.view(op.mem), op.by_rows, target.shape[1])
-        found = pick(core, table, *_bounded(core, indices, table.shape[0], op.gather_oob))
+        found = pick(core, table, *_bounded(core, indices, table.shape[0], op.gather_oob.data))
     else:
         core.read(op.mem)
     if op.gm_scratch is not None:
@@ -70,8 +70,8 @@ def mgather(core: Processor, op: MGather) -> None:
     core.write(target, found)
 
 
-@meaning("pto.mscatter", pipe=_first_pipe)
-def mscatter(core: Processor, op: MScatter) -> None:
+@meaning(pto.MScatterOp, pipe=_first_pipe)
+def mscatter(core: Processor, op: pto.MScatterOp) -> None:
     indices = _indices(core, op)
     if core.pipe is Pipe.S and op.by_rows:
         core.then(Pipe.MTE3)
@@ -80,5 +80,5 @@ def mscatter(core: Processor, op: MScatter) -> None:
         core.write(op.mem, 0)
         return
     table = _table(core.view(op.mem), op.by_rows, entries.shape[1])
-    indices, chosen = _bounded(core, indices, table.shape[0], op.scatter_oob)
-    place(core, table, indices[chosen], entries[chosen], _COMBINE.get(op.scatter_atomic_op))
+    indices, chosen = _bounded(core, indices, table.shape[0], op.scatter_oob.data)
+    place(core, table, indices[chosen], entries[chosen], _COMBINE.get(op.scatter_atomic_op.data))

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.pto.multi_tiles import AllocMultiTile, MultiTileGet
+from ptopy.dialects import pto
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tile_views import Subview
-from ptopy.dialects.pto.tiles import AllocTile, DeclareTile, GetValidShape, SetValidShape, TAssign
-from ptopy.ir import Op, name_of
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
@@ -44,23 +41,23 @@ def storage_address(core: Processor, op: Any, size: int) -> int:
     """The op's `addr`, or else storage that is its own on each core, as a planner would give it."""
     if op.addr is not None:
         return int(core[op.addr])
-    return core.machine.unplaced(op, f"%{name_of(op.results[0]) or 'tile'}", size)
+    return core.machine.unplaced(op, f"%{op.results[0].name_hint or 'tile'}", size)
 
 
-@meaning("pto.alloc_tile")
-def alloc_tile(core: Processor, op: AllocTile) -> None:
+@meaning(pto.AllocTileOp)
+def alloc_tile(core: Processor, op: pto.AllocTileOp) -> None:
     type_ = op.result.type
     memory, address = core.machine.locate(core, type_.space, storage_address(core, op, type_.size))
     core[op.result] = Tile(type_, memory, address, valid_shape(core, type_, op.valid_row, op.valid_col))
 
 
-@meaning("pto.declare_tile")
-def declare_tile(core: Processor, op: DeclareTile) -> None:
+@meaning(pto.DeclareTileOp)
+def declare_tile(core: Processor, op: pto.DeclareTileOp) -> None:
     core[op.result] = Tile(op.result.type, None, 0, valid_shape(core, op.result.type))
 
 
-@meaning("pto.tassign")
-def tassign(core: Processor, op: TAssign) -> None:
+@meaning(pto.TAssignOp)
+def tassign(core: Processor, op: pto.TAssignOp) -> None:
     handle = core[op.tile]
     memory, address = core.machine.locate(core, op.tile.type.space, core[op.addr])
     if isinstance(handle, Tile):
@@ -70,23 +67,23 @@ def tassign(core: Processor, op: TAssign) -> None:
     core[op.tile] = core[op.result] = handle
 
 
-@meaning("pto.set_validshape")
-def set_validshape(core: Processor, op: SetValidShape) -> None:
+@meaning(pto.SetValidShapeOp)
+def set_validshape(core: Processor, op: pto.SetValidShapeOp) -> None:
     core[op.source].shape = valid_shape(core, op.source.type, op.valid_row, op.valid_col)
 
 
-@meaning("pto.get_validshape")
-def get_validshape(core: Processor, op: GetValidShape) -> None:
+@meaning(pto.GetValidShapeOp)
+def get_validshape(core: Processor, op: pto.GetValidShapeOp) -> None:
     core.bind(op.results, core[op.source].shape)
 
 
-@meaning("pto.tile_valid_rows", "pto.tile_valid_cols")
-def valid_extent(core: Processor, op: Op) -> None:
-    core[op.results[0]] = core[op.inputs[0]].shape[op.name.endswith("cols")]
+@meaning(pto.TileValidRowsOp, pto.TileValidColsOp)
+def valid_extent(core: Processor, op: Operation) -> None:
+    core[op.results[0]] = core[op.operands[0]].shape[type(op) is pto.TileValidColsOp]
 
 
-@meaning("pto.subview")
-def subview(core: Processor, op: Subview) -> None:
+@meaning(pto.SubviewOp)
+def subview(core: Processor, op: pto.SubviewOp) -> None:
     source, type_ = core.tile(op.source), op.result.type
     row, col = (
         core.machine.extent(core, f"the offset on axis {axis}", core[offset], whole - 1)
@@ -97,8 +94,8 @@ def subview(core: Processor, op: Subview) -> None:
     core[op.result] = Tile(type_, start.memory, start.offset, shape, source.frame)
 
 
-@meaning("pto.treshape")
-def treshape(core: Processor, op: Any) -> None:
+@meaning(pto.TReshapeOp)
+def treshape(core: Processor, op: pto.TReshapeOp) -> None:
     """A window keeps the strides of its source if it keeps its rows, transposed or not."""
     source, type_ = core.tile(op.src), op.result.type
     frame = None
@@ -109,20 +106,20 @@ def treshape(core: Processor, op: Any) -> None:
     core[op.result] = Tile(type_, source.memory, source.address, valid_shape(core, type_), frame)
 
 
-@meaning("pto.tile_buf_addr")
-def tile_address(core: Processor, op: Any) -> None:
-    core[op.results[0]] = core.tile(op.inputs[0]).pointer(op.results[0].type.dtype)
+@meaning(pto.TileBufAddrOp)
+def tile_address(core: Processor, op: pto.TileBufAddrOp) -> None:
+    core[op.result] = core.tile(op.src).pointer(op.result.type.dtype)
 
 
-@meaning("pto.bitcast")
-def bitcast(core: Processor, op: Any) -> None:
+@meaning(pto.BitcastOp)
+def bitcast(core: Processor, op: pto.BitcastOp) -> None:
     source, type_ = core.tile(op.src), op.result.type
     frame = source.frame.replace(dtype=type_.dtype) if type_.size == source.type.size else None
     core[op.result] = Tile(type_, source.memory, source.address, source.shape, frame)
 
 
-@meaning("pto.alloc_multi_tile")
-def alloc_multi_tile(core: Processor, op: AllocMultiTile) -> None:
+@meaning(pto.AllocMultiTileOp)
+def alloc_multi_tile(core: Processor, op: pto.AllocMultiTileOp) -> None:
     """Its value is the list of its slots."""
     type_, alignment = op.tile, core.arch.memories[op.tile.space].alignment
     stride = -(-type_.size // alignment) * alignment
@@ -134,7 +131,7 @@ def alloc_multi_tile(core: Processor, op: AllocMultiTile) -> None:
     core[op.result] = [Tile(type_, *core.machine.locate(core, type_.space, at), shape) for at in addresses]
 
 
-@meaning("pto.multi_tile_get")
-def multi_tile_get(core: Processor, op: MultiTileGet) -> None:
+@meaning(pto.MultiTileGetOp)
+def multi_tile_get(core: Processor, op: pto.MultiTileGetOp) -> None:
     slots = core[op.source]
     core[op.result] = slots[core.machine.extent(core, "the slot", core[op.slot], len(slots) - 1)].copy()

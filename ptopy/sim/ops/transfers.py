@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ptopy.dialects import pto
 from ptopy.dialects.pto.tile_type import PADS, ROW_MAJOR
-from ptopy.dialects.pto.transfers import TLoad, TPrefetch, TStore
 from ptopy.dialects.pto.types import VIEW_RANK
 from ptopy.sim.dtypes import is_opaque, numpy_dtype
 from ptopy.sim.meanings import meaning
@@ -69,27 +69,27 @@ def _pad_last_block(core: Processor, tile: Tile) -> None:
         core.write(rest, value)
 
 
-@meaning("pto.tload", pipe=Pipe.MTE2)
-def tload(core: Processor, op: TLoad) -> None:
+@meaning(pto.TLoadOp, pipe=Pipe.MTE2)
+def tload(core: Processor, op: pto.TLoadOp) -> None:
     tile, view, matrix = _common(core.tile(op.dst), core.view(op.src))
     content = core.read(view._replace(dtype=tile.dtype))
     core.write(tile, content.reshape(matrix)[: tile.shape[0], : tile.shape[1]] if content.size else 0)
     _pad_last_block(core, tile)
 
 
-@meaning("pto.tprefetch", pipe=Pipe.MTE2)
-def tprefetch(core: Processor, op: TPrefetch) -> None:
+@meaning(pto.TPrefetchOp, pipe=Pipe.MTE2)
+def tprefetch(core: Processor, op: pto.TPrefetchOp) -> None:
     """Only the cache gains from it: the tile is a place to put the bytes, in no promised order."""
     core.read(op.src)
     core.scratch(op.dst)
 
 
-def _store_pipe(op: TStore, arch: Arch) -> Pipe:
+def _store_pipe(op: pto.TStoreOp, arch: Arch) -> Pipe:
     return Pipe.FIX if op.src.type.space is Space.ACC else Pipe.MTE3
 
 
-@meaning("pto.tstore", pipe=_store_pipe)
-def tstore(core: Processor, op: TStore) -> None:
+@meaning(pto.TStoreOp, pipe=_store_pipe)
+def tstore(core: Processor, op: pto.TStoreOp) -> None:
     tile, view, matrix = _common(core.tile(op.src), core.view(op.dst))
     content = converted(core, op, core.read(tile))
     if not content.size:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from xdsl.ir import Operation
 
-from ptopy.dialects.pto.pointers import AddPtr, LoadScalar, StoreScalar
+from ptopy.dialects import pto
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.pto.view_layouts import inferred_layout
-from ptopy.dialects.pto.views import MakeTensorView, PartitionView
-from ptopy.ir import Op
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, Tile, View
@@ -21,14 +20,14 @@ def pointer_to(content: Pointer | View | Tile) -> Pointer:
     return Pointer(content.memory, content.offset, content.dtype)
 
 
-@meaning("pto.addptr")
-def addptr(core: Processor, op: AddPtr) -> None:
+@meaning(pto.AddPtrOp)
+def addptr(core: Processor, op: pto.AddPtrOp) -> None:
     core[op.result] = core[op.ptr].moved(core[op.offset])
 
 
-@meaning("pto.castptr", "pto.inttoptr", "pto.ptrtoint")
-def cast_pointer(core: Processor, op: Op) -> None:
-    source, type_ = core[op.inputs[0]], op.results[0].type
+@meaning(pto.CastPtrOp, pto.IntToPtrOp, pto.PtrToIntOp)
+def cast_pointer(core: Processor, op: Operation) -> None:
+    source, type_ = core[op.operands[0]], op.results[0].type
     if not isinstance(type_, PtrType):
         start = pointer_to(source)
         core[op.results[0]] = core.machine.address_of(start.memory) + start.offset
@@ -38,27 +37,29 @@ def cast_pointer(core: Processor, op: Op) -> None:
         core[op.results[0]] = pointer_to(source)._replace(dtype=type_.dtype)
 
 
-@meaning("pto.load_scalar", "pto.load", pipe=Pipe.S)
-def load_scalar(core: Processor, op: LoadScalar) -> None:
+@meaning(pto.LoadScalarOp, pto.LoadOp, pipe=Pipe.S)
+def load_scalar(core: Processor, op: pto.LoadScalarOp) -> None:
     core[op.value] = core.load(pointer_to(core[op.ptr]).moved(core[op.offset]))
 
 
-@meaning("pto.store_scalar", "pto.store", pipe=Pipe.S)
-def store_scalar(core: Processor, op: StoreScalar) -> None:
+@meaning(pto.StoreScalarOp, pto.StoreOp, pipe=Pipe.S)
+def store_scalar(core: Processor, op: pto.StoreScalarOp) -> None:
     core.store(pointer_to(core[op.ptr]).moved(core[op.offset]), core[op.value])
 
 
-@meaning("pto.make_tensor_view")
-def make_tensor_view(core: Processor, op: MakeTensorView) -> None:
+@meaning(pto.MakeTensorViewOp)
+def make_tensor_view(core: Processor, op: pto.MakeTensorViewOp) -> None:
     start = core[op.ptr]
     shape = tuple([core.machine.extent(core, "each extent", core[extent]) for extent in op.shape])
     strides = tuple([core[stride] for stride in op.strides])
-    layout = inferred_layout(op) if len(shape) > 2 else op.layout or "nd"  # a matrix reads the same in all
+    layout = (
+        inferred_layout(op) if len(shape) > 2 else unwrap(op.layout) or "nd"
+    )  # a matrix reads the same in all
     core[op.result] = View(start.memory, start.offset, start.dtype, shape, strides, layout)
 
 
-@meaning("pto.partition_view")
-def partition_view(core: Processor, op: PartitionView) -> None:
+@meaning(pto.PartitionViewOp)
+def partition_view(core: Processor, op: pto.PartitionViewOp) -> None:
     values, shape = core.values, op.stated_shape
     if None in shape:
         shape = tuple([core.machine.extent(core, "each size", values[size]) for size in op.sizes])
@@ -66,8 +67,8 @@ def partition_view(core: Processor, op: PartitionView) -> None:
     values[op.result] = core.view(op.source).window(starts, shape)  # type: ignore[arg-type]
 
 
-@meaning("pto.get_tensor_view_dim", "pto.get_tensor_view_stride")
-def view_query(core: Processor, op: Any) -> None:
-    view = core.view(op.inputs[0])
-    axis = core.machine.extent(core, "the axis", core[op.inputs[1]], len(view.shape) - 1)
-    core[op.results[0]] = (view.shape if op.name.endswith("dim") else view.strides)[axis]
+@meaning(pto.GetTensorViewDimOp, pto.GetTensorViewStrideOp)
+def view_query(core: Processor, op: pto.GetTensorViewDimOp | pto.GetTensorViewStrideOp) -> None:
+    view = core.view(op.operands[0])
+    axis = core.machine.extent(core, "the axis", core[op.operands[1]], len(view.shape) - 1)
+    core[op.results[0]] = (view.shape if type(op) is pto.GetTensorViewDimOp else view.strides)[axis]

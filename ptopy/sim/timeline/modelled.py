@@ -8,7 +8,9 @@ from math import ceil
 from operator import itemgetter
 from typing import NamedTuple
 
-from ptopy.dialects.pto.trace import TraceMarker, declared_flows, source_line
+from ptopy.dialects import pto
+from ptopy.dialects.pto.fifo import Transfer
+from ptopy.dialects.pto.trace import declared_flows, source_line
 from ptopy.sim.events import Barrier, Event, Mark, Observer, Signal, Wait, Work
 from ptopy.sim.processor import Processor
 from ptopy.sim.timeline.markers import Stamp, add_markers
@@ -112,17 +114,17 @@ class Modeller(Observer):
 
     def mark(self, event: Mark) -> None:
         core, op = event.core, event.op
-        if isinstance(op, TraceMarker):
+        if isinstance(op, pto.TraceMarkerOp):
             payload = None if op.payload is None else int(core[op.payload])
-            place = (core.block, core.name, op.group, op.lane)
+            place = (core.block, core.name, op.group.data, op.lane.data)
             issued = len(self._clocks[core.name].work)
-            self._stamps.append(Stamp(*place, op.kind, op.label, self._source(op), payload, issued))
+            self._stamps.append(Stamp(*place, op.kind.data, op.label.data, self._source(op), payload, issued))
 
     def exit(self, core: Processor) -> None:
         if not self._timeline.cores:
             program = core.machine.program
             self._timeline.cores = [each.name for each in core.machine.launch.starts()]
-            markers = [op for op in program.ops_under(program.module) if isinstance(op, TraceMarker)]
+            markers = [op for op in program.ops_under(program.module) if isinstance(op, pto.TraceMarkerOp)]
             self._flows = declared_flows(markers)
 
     def _span(self, first: Stamp, last: Stamp) -> tuple[int, int]:
@@ -150,6 +152,6 @@ def _channel_name(signal: Signal) -> str:
             return f"lock {number}"
         case ("macro",):
             return "phase"
-        case ("cross", number, *_) if not signal.op.name.startswith(("pto.tpush", "pto.tpop", "pto.tfree")):
+        case ("cross", number, *_) if not isinstance(signal.op, Transfer):
             return f"cross-core {number}"
-    return "FIFO entry" if "push" in signal.op.name else FIFO_SLOT
+    return "FIFO entry" if isinstance(signal.op, Transfer) and signal.op.PRODUCES else FIFO_SLOT

@@ -40,7 +40,7 @@ def cost_of(work: Work) -> Cost:
         widest = max(each.pattern.size for each in (*work.reads, *work.writes, *work.scratch))
         return vector_cost(arch, _VECTOR_KINDS.get(work.op.name, "other"), widest)
     if work.pipe is Pipe.M:
-        operands = (work.core[value] for value in work.op.inputs)
+        operands = (work.core[value] for value in work.op.operands)
         tiles = {each.space: each for each in operands if isinstance(each, Tile)}
         (m, k), (depth, n) = tiles[Space.LEFT].shape, tiles[Space.RIGHT].shape
         return product_cost(arch, m, min(k, depth), n, tiles[Space.LEFT].type.element_size)

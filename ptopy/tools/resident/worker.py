@@ -16,7 +16,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
 
-from ptopy.dialects import all_op_classes
+from ptopy.dialects.context import all_op_classes
 from ptopy.tools import ptoas
 from ptopy.tools.process import guarded
 from ptopy.tools.resident.client import DECLINED, DONE, NEEDS_INPUT, PROTOCOL, receive

@@ -5,7 +5,7 @@ func.func @f(%x: i32) {
   %a = arith.addi %x, %x : i32 loc("model.py":3:4)
   // CHECK-NEXT: loc("model.py":5:6)
   %b = arith.addi %a, %x : i32 loc("model.py":5:6)
-  // CHECK-NEXT: loc(unknown)
+  // CHECK-NEXT: loc("{{.*}}locations_are_kept.mlir":9:8)
   %c = arith.addi %b, %x : i32
   // CHECK-NEXT: loc("late"("model.py":7:8))
   %d = arith.addi %c, %x : i32 loc(#late)

@@ -8,14 +8,7 @@ from hypothesis import strategies as st
 import ptopy
 from ptopy.analysis.dependence import PIPE_NUMBERS, Dependences
 from ptopy.analysis.footprint import ADDRESSED, Extent, may_overlap, may_overlap_after_loop
-from ptopy.analysis.integers.expressions import (
-    OUTSIDE_LOOPS,
-    Cycle,
-    Linear,
-    LoopScope,
-    Unknown,
-    can_sum_to,
-)
+from ptopy.analysis.integers.expressions import OUTSIDE_LOOPS, Cycle, Linear, LoopScope, Unknown, can_sum_to
 from ptopy.target import Core, Pipe, Space
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200)

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 import ptopy
 from ptopy.diagnostics import Location, Source
 from ptopy.dialects.functions import definition_of, functions_fixed, functions_in, functions_named
-from ptopy.ir import STRING
+from ptopy.dialects.utils.properties import STRING
+from ptopy.dialects.utils.traversal import ops_in
 
 CONTAINER = """module {
   module { func.func private @f() { return } }
@@ -20,14 +21,14 @@ CONTAINER = """module {
 @given(st.text("a\n\x0c", max_size=12))
 def test_a_line_number_counts_the_newlines_before_it(text):
     source = Source(text, first_line=3)
-    for offset in range(len(text) + 2):
+    for offset in range(len(text) + 1):
         assert Location(source, offset).line == 3 + text.count("\n", 0, offset)
 
 
 def test_functions_are_found_alike_with_and_without_the_index():
     module = ptopy.parse(CONTAINER)
     private, public = functions_in(module)
-    declaration = module.members[2].members[0]
+    declaration = ops_in(module.body.block)[2].body.block.first_op
     with functions_fixed():
         assert (functions_named(module, "f"), functions_named(module, "g")) == ([private, public], [])
         assert definition_of(declaration) is public

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from xdsl.dialects.scf import ForOp
 
 import ptopy
 from ptopy.analysis.integers import Integers
 from ptopy.analysis.integers.expressions import Cycle, flattened
 from ptopy.analysis.integers.meanings import MEANINGS
 from ptopy.dialects.arith_meaning import evaluate_integer
-from ptopy.dialects.scf import For
-from ptopy.ir import constant_of, ops_in, walk
+from ptopy.dialects.utils.traversal import constant_of, ops_in, walk
 
 ptopy.parse("module {}")  # the parser raises the recursion limit, which Hypothesis minds during a test
 
@@ -28,11 +28,11 @@ def loop_with(body, type_="index", lower=0, upper=8, step=1):
         *(line.replace("TYPE", type_) for line in body),
         "}\nreturn\n}",
     ]
-    return next(op for op in walk(ptopy.parse("\n".join(lines))) if isinstance(op, For))
+    return next(op for op in walk(ptopy.parse("\n".join(lines))) if isinstance(op, ForOp))
 
 
 def last_value(*body, **loop):
-    return Integers().of(ops_in(loop_with(body, **loop).body)[-2].results[0])
+    return Integers().of(ops_in(loop_with(body, **loop).body.block)[-2].results[0])
 
 
 def unsigned(function):
@@ -74,7 +74,7 @@ SPELLINGS = IN_NUMPY | {f"cmpi {name},": function for name, function in PREDICAT
 
 @pytest.mark.parametrize("name", SPELLINGS)
 def test_an_op_on_numbers_agrees_with_numpy(name):
-    op = ops_in(loop_with([f"%v = arith.{name} %i, %n : i8"], "i8").body)[0]
+    op = ops_in(loop_with([f"%v = arith.{name} %i, %n : i8"], "i8").body.block)[0]
     rights = (0, 1, 7) if name.startswith("sh") else (-128, -7, -2, 1, 3, 127)
     pairs = list(product((-128, -7, -1, 0, 3, 6, 127), rights))
     expected = SPELLINGS[name](*np.array(pairs, np.int8).T).astype(np.int8)
@@ -88,7 +88,10 @@ def test_every_binary_op_of_the_table_is_tested():
 
 @pytest.mark.parametrize("name", [name for name in IN_NUMPY if "div" in name or "rem" in name])
 def test_a_division_by_zero_has_no_value(name):
-    assert evaluate_integer(ops_in(loop_with([f"%v = arith.{name} %i, %n : index"]).body)[0], (5, 0)) is None
+    assert (
+        evaluate_integer(ops_in(loop_with([f"%v = arith.{name} %i, %n : index"]).body.block)[0], (5, 0))
+        is None
+    )
 
 
 @pytest.mark.parametrize(
@@ -153,10 +156,10 @@ def bodies(draw):
 def test_what_is_known_of_an_integer_holds_in_every_trip(body, lower, step, type_, n):
     loop, integers = loop_with(body, type_, lower, 30, step), Integers()
     for trip, induction in enumerate(range(lower, 30, step)):
-        values = {loop.induction: induction, loop.parent.args[0]: n}
-        for op in ops_in(loop.body)[:-1]:
+        values = {loop.body.block.args[0]: induction, loop.parent.args[0]: n}
+        for op in ops_in(loop.body.block)[:-1]:
             actual = values[op.result] = evaluate_integer(
-                op, [values.get(v, constant_of(v)) for v in op.inputs]
+                op, [values.get(v, constant_of(v)) for v in op.operands]
             )
             if actual is None:
                 break

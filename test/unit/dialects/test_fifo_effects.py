@@ -3,8 +3,9 @@
 import pytest
 
 import ptopy
-from ptopy.dialects.pto.pipes import InternalTransfer, TPop
-from ptopy.ir import constant_of, name_of, walk
+from ptopy.dialects.effects import pipe_effects
+from ptopy.dialects.pto.pipes import InternalTransfer, TPopOp
+from ptopy.dialects.utils.traversal import constant_of, walk
 from ptopy.target import ARCHS, Pipe, Space
 
 VEC = "!pto.tile_buf<vec, 16x16xf32>"
@@ -49,7 +50,10 @@ def steps(arch, core, init, sent, received):
 )
 def test_a_push_reads_and_a_pop_or_free_writes(fifo, push, pop, free):
     found = [
-        [(p.pipe, [*map(name_of, p.reads)], [*map(name_of, p.writes)]) for p in op.phases(ARCHS[fifo[0]])]
+        [
+            (p.pipe, [*(each.name_hint for each in p.reads)], [*(each.name_hint for each in p.writes)])
+            for p in pipe_effects(op, ARCHS[fifo[0]])
+        ]
         for op in steps(*fifo)
     ]
     writes = [[(pipe, [], ["received"])] if pipe else [] for pipe in (pop, free)]
@@ -64,5 +68,5 @@ def test_a_push_reads_and_a_pop_or_free_writes(fifo, push, pop, free):
     ],
 )
 def test_a_pop_goes_round_the_buffer_of_its_direction(fifo, ring):
-    (slots,) = [op.slots() for op in steps(*fifo) if isinstance(op, TPop)]
+    (slots,) = [op.slots() for op in steps(*fifo) if isinstance(op, TPopOp)]
     assert (slots.space, constant_of(slots.base), slots.size, slots.count) == ring

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from simulate import run_op, scalar, tile, view
 
+from ptopy.dialects.effects import pipe_effects
 from ptopy.sim import runner
 from ptopy.sim.events import Observer
 
@@ -37,7 +38,7 @@ class Touches(Observer):
         self.count = 0
 
     def work(self, event):
-        core, phases = event.core, event.op.phases(event.core.arch)
+        core, phases = event.core, pipe_effects(event.op, event.core.arch)
         own = [phase for phase in phases if phase.pipe is event.pipe]
         written = {core[value].memory for phase in own for value in phase.writes}
         read = {core[value].memory for phase in own for value in phase.reads}

@@ -5,6 +5,7 @@ import pytest
 from paths import LIT
 
 import ptopy
+from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.functions import functions_in
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.sim.dtypes import numpy_dtype
@@ -40,11 +41,11 @@ def argument_for(type_):
 def test_declared_effects_cover_the_executed_ones(name):
     program, recorder = Program(ptopy.parse(SOURCES[name]), None), Recorder()
     (function,) = functions_in(program.module)
-    arguments = [argument_for(type_) for type_ in function.input_types]
+    arguments = [argument_for(type_) for type_ in function.function_type.inputs.data]
     execute(program, choose_launch(program, None, 1), arguments, [recorder])
     assert recorder.events
     for event in recorder.events:
-        (phase,) = event.op.phases(event.core.arch)
+        (phase,) = pipe_effects(event.op, event.core.arch)
         reads, writes = ({*map(parameter_name, values)} for values in (phase.reads, phase.writes))
         assert event.pipe is phase.pipe, event.op.name
         assert {each.memory.name for each in event.reads} <= reads, event.op.name

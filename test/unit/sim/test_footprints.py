@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 from paths import LIT
 
 import ptopy
-from ptopy.dialects import all_op_classes
+from ptopy.dialects.context import all_op_classes
+from ptopy.dialects.effects import pipe_effects, pipe_of
 from ptopy.dialects.pto.fifo import Transfer
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.ir import walk
-from ptopy.ir.verifier import arch_of
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.traversal import walk
 from ptopy.sim.footprint import pattern_of, shared_span
-from ptopy.sim.meanings import all_meanings
+from ptopy.sim.meanings import meaning_of
 from ptopy.sim.values import Memory, Tile
 from ptopy.target import Space
 
@@ -71,20 +72,16 @@ def valid_modules():
 
 def test_the_simulator_and_the_ops_agree_on_pipes():
     """On the ops in the dialects' tests, and else by class. A frontend FIFO op has no pipe of its own."""
-    meanings, compared, differing = all_meanings(), set(), set()
-    for op in (op for module in valid_modules() for op in walk(module) if op.name in meanings):
+    compared, differing = set(), set()
+    for op in (op for module in valid_modules() for op in walk(module) if meaning_of(type(op))):
         arch = arch_of(op)
-        stated = meanings[op.name].pipe_of(op, arch)
-        phases = op.phases(arch)
-        claimed = phases[0].pipe if phases else op.pipe(arch)
+        stated = meaning_of(type(op)).pipe_of(op, arch)
+        phases = pipe_effects(op, arch)
+        claimed = phases[0].pipe if phases else pipe_of(op, arch)
         compared.add(op.name)
         if stated is not claimed and not (isinstance(op, Transfer) and claimed is None):
             differing.add((op.name, arch.name, stated, claimed))
     assert not differing
     for cls in all_op_classes():
-        if cls.name in meanings and cls.name not in compared and not issubclass(cls, Transfer):
-            assert meanings[cls.name].pipe is cls.runs_on, cls.name
-
-
-def test_each_meaning_is_of_an_op():
-    assert all_meanings().keys() <= {cls.name for cls in all_op_classes()}
+        if meaning_of(cls) and cls.name not in compared and not issubclass(cls, Transfer):
+            assert meaning_of(cls).pipe is getattr(cls, "RUNS_ON", None), cls.name

@@ -4,7 +4,8 @@ import pytest
 from paths import ROOT
 
 from ptopy.diagnostics import CompileError, Source
-from ptopy.ir import name_of, walk
+from ptopy.dialects.utils.locations import place_of
+from ptopy.dialects.utils.traversal import walk
 from ptopy.syntax import parse_source, print_ir
 
 FILES = sorted([*(ROOT / "test/lit").rglob("*.mlir"), *(ROOT / "examples").rglob("*.mlir")])
@@ -15,7 +16,7 @@ def outcome(text, cached, arch=None):
         module = parse_source(Source(text), arch, cached=cached)
     except CompileError as problem:
         return str(problem)
-    places = [(str(op.where), [name_of(result) for result in op.results]) for op in walk(module)]
+    places = [(str(place_of(op)), [result.name_hint for result in op.results]) for op in walk(module)]
     return print_ir(module, generic=True, locations=True), places
 
 

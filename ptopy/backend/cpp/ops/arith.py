@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
+from xdsl.dialects import arith
+from xdsl.dialects.arith import AddUIExtendedOp, MulSIExtendedOp, MulUIExtendedOp
+from xdsl.dialects.builtin import DenseIntElementsAttr
+from xdsl.dialects.math import AbsIOp
+from xdsl.ir import Operation
+from xdsl.utils.hints import isa
+
 from ptopy.backend.cpp.expr import UNARY, Expr, binary, call, cast, conditional, literal
 from ptopy.backend.cpp.writer import FORMS, Writer
-from ptopy.dialects import arith
-from ptopy.dialects.arith_extended import AbsI, AddUIExtended, MulSIExtended, MulUIExtended
 from ptopy.dialects.arith_meaning import UNSIGNED, IntegerBinaryOp, IntegerCastOp, number_of, predicate_of
-from ptopy.dialects.constraints import MERGE_COUNTS
-from ptopy.dialects.pto.negation import NegI
+from ptopy.dialects.pto.negation import NegIOp
 from ptopy.dialects.scalars import dtype
-from ptopy.ir import Op, dtype_of
+from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.target import DType
 
 RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-_OPERATORS: dict[type[Op], str] = {
-    arith.AddI: "+", arith.SubI: "-", arith.MulI: "*", arith.DivSI: "/", arith.DivUI: "/",
-    arith.RemSI: "%", arith.RemUI: "%", arith.AndI: "&", arith.OrI: "|", arith.XOrI: "^",
-    arith.ShLI: "<<", arith.ShRSI: ">>", arith.ShRUI: ">>",
+_OPERATORS: dict[type[Operation], str] = {
+    arith.AddiOp: "+", arith.SubiOp: "-", arith.MuliOp: "*", arith.DivSIOp: "/", arith.DivUIOp: "/",
+    arith.RemSIOp: "%", arith.RemUIOp: "%", arith.AndIOp: "&", arith.OrIOp: "|", arith.XOrIOp: "^",
+    arith.ShLIOp: "<<", arith.ShRSIOp: ">>", arith.ShRUIOp: ">>",
 }  # fmt: skip
-_LOGICAL: dict[type[Op], str] = {arith.AndI: "&&", arith.OrI: "||", arith.XOrI: "!="}
-_WRAPPING = (arith.AddI, arith.SubI, arith.MulI)  # overflow is defined in the IR, but not for signed C++
+_LOGICAL: dict[type[Operation], str] = {arith.AndIOp: "&&", arith.OrIOp: "||", arith.XOrIOp: "!="}
+_WRAPPING = (
+    arith.AddiOp,
+    arith.SubiOp,
+    arith.MuliOp,
+)  # overflow is defined in the IR, but not for signed C++
 _HIGH_PRODUCT = """static AICORE inline uint64_t ptopy_high_product(uint64_t a, uint64_t b, bool is_signed) {
   uint64_t a0 = (uint32_t)a, a1 = a >> 32, b0 = (uint32_t)b, b1 = b >> 32;
   uint64_t middle = a1 * b0 + (a0 * b0 >> 32);
@@ -45,9 +53,9 @@ def narrowed(expr: Expr, type_: DType) -> Expr:
     return cast("bool", binary(expr, "&", Expr("1"))) if type_.bits == 1 else cast(type_.cpp, expr)
 
 
-@FORMS.of(arith.Constant)
-def _constant(cpp: Writer, op: arith.Constant) -> None:
-    if MERGE_COUNTS.accepts(op.result.type):  # a variable, since the library writes it
+@FORMS.of(arith.ConstantOp)
+def _constant(cpp: Writer, op: arith.ConstantOp) -> None:
+    if isa(op.value, DenseIntElementsAttr):  # a variable, since the library writes it
         counts = ", ".join(str(count % 2**16) for count in op.value.get_values())
         cpp.declare(op.result, Expr(f"{{{counts}}}"))
     else:
@@ -55,8 +63,8 @@ def _constant(cpp: Writer, op: arith.Constant) -> None:
 
 
 @FORMS.of(IntegerBinaryOp)
-def _binary(cpp: Writer, op: Op) -> None:
-    kind, (lhs, rhs), (result,) = type(op), op.inputs, op.results
+def _binary(cpp: Writer, op: Operation) -> None:
+    kind, (lhs, rhs), (result,) = type(op), op.operands, op.results
     type_ = dtype(result)
     left, right = (cpp[lhs], cpp[rhs]) if kind in _OPERATORS else (cpp.atom(lhs), cpp.atom(rhs))
     # An index is an offset, which is taken not to overflow.
@@ -70,15 +78,15 @@ def _binary(cpp: Writer, op: Op) -> None:
         cpp.define(result, _expression(kind, left, right))
 
 
-def _expression(kind: type[Op], lhs: Expr, rhs: Expr) -> Expr:
+def _expression(kind: type[Operation], lhs: Expr, rhs: Expr) -> Expr:
     if kind in _OPERATORS:
         return binary(lhs, _OPERATORS[kind], rhs)
-    if kind in (arith.MaxSI, arith.MaxUI):
+    if kind in (arith.MaxSIOp, arith.MaxUIOp):
         return conditional(binary(lhs, "<", rhs), rhs, lhs)
-    if kind in (arith.MinSI, arith.MinUI):
+    if kind in (arith.MinSIOp, arith.MinUIOp):
         return conditional(binary(lhs, "<", rhs), lhs, rhs)
     # C++ rounds towards zero, so an inexact quotient on the wrong side is moved by one.
-    zero, rounds_up = Expr("0"), kind is not arith.FloorDivSI
+    zero, rounds_up = Expr("0"), kind is not arith.FloorDivSIOp
     moved = binary(binary(lhs, "%", rhs), "!=", zero)
     if kind not in UNSIGNED:
         signs = [Expr(f"({binary(side, '<', zero)})") for side in (lhs, rhs)]
@@ -86,51 +94,51 @@ def _expression(kind: type[Op], lhs: Expr, rhs: Expr) -> Expr:
     return binary(binary(lhs, "/", rhs), "+" if rounds_up else "-", moved)
 
 
-@FORMS.of(arith.CmpI)
-def _compare(cpp: Writer, op: arith.CmpI) -> None:
-    predicate, sides = predicate_of(op), [cpp[value] for value in op.inputs]
+@FORMS.of(arith.CmpiOp)
+def _compare(cpp: Writer, op: arith.CmpiOp) -> None:
+    predicate, sides = predicate_of(op), [cpp[value] for value in op.operands]
     if len(predicate) == 3:
         sides = [operand_as(side, dtype(op.lhs), predicate[0] == "u") for side in sides]
     cpp.define(op.result, binary(sides[0], RELATIONS[predicate[-2:]], sides[1]))
 
 
-@FORMS.of(arith.Select)
-def _select(cpp: Writer, op: arith.Select) -> None:
-    choices = (cpp.passed(value, cpp.type_of(op.result)) for value in op.inputs[1:])
-    chosen = conditional(cpp[op.condition], *choices)
+@FORMS.of(arith.SelectOp)
+def _select(cpp: Writer, op: arith.SelectOp) -> None:
+    choices = (cpp.passed(value, cpp.type_of(op.result)) for value in op.operands[1:])
+    chosen = conditional(cpp[op.cond], *choices)
     (cpp.define if dtype_of(op.result.type) else cpp.declare)(op.result, chosen)
 
 
 @FORMS.of(IntegerCastOp)
-def _cast(cpp: Writer, op: Op) -> None:
-    source, target, expr = dtype(op.inputs[0]), dtype(op.results[0]), cpp[op.inputs[0]]
+def _cast(cpp: Writer, op: Operation) -> None:
+    source, target, expr = dtype(op.operands[0]), dtype(op.results[0]), cpp[op.operands[0]]
     if source.bits < target.bits:
         expr = operand_as(expr, source, type(op) in UNSIGNED)
     cpp.define(op.results[0], expr if source.bits == target.bits else narrowed(expr, target))
 
 
-@FORMS.of(NegI, AbsI)
-def _negate(cpp: Writer, op: Op) -> None:
-    value, type_ = cpp.atom(op.inputs[0]), dtype(op.results[0])
+@FORMS.of(NegIOp, AbsIOp)
+def _negate(cpp: Writer, op: Operation) -> None:
+    value, type_ = cpp.atom(op.operands[0]), dtype(op.results[0])
     expr = narrowed(binary(Expr("0"), "-", operand_as(value, type_, True)), type_)
-    if isinstance(op, AbsI):
+    if isinstance(op, AbsIOp):
         expr = conditional(binary(value, "<", Expr("0")), expr, value)
     cpp.define(op.results[0], expr)
 
 
-@FORMS.of(AddUIExtended)
-def _add_extended(cpp: Writer, op: AddUIExtended) -> None:
+@FORMS.of(AddUIExtendedOp)
+def _add_extended(cpp: Writer, op: AddUIExtendedOp) -> None:
     type_ = dtype(op.sum)
-    lhs, rhs = (operand_as(cpp.atom(value), type_, True) for value in op.inputs)
+    lhs, rhs = (operand_as(cpp.atom(value), type_, True) for value in op.operands)
     cpp.declare(op.sum, narrowed(binary(lhs, "+", rhs), type_))
     if cpp.is_needed(op.overflow):
         cpp.declare(op.overflow, binary(operand_as(cpp[op.sum], type_, True), "<", lhs))
 
 
-@FORMS.of(MulSIExtended, MulUIExtended)
-def _multiply_extended(cpp: Writer, op: Op) -> None:
-    (low, high), type_, unsigned = op.results, dtype(op.inputs[0]), type(op) in UNSIGNED
-    lhs, rhs = (cast("uint64_t", operand_as(cpp.atom(value), type_, unsigned)) for value in op.inputs)
+@FORMS.of(MulSIExtendedOp, MulUIExtendedOp)
+def _multiply_extended(cpp: Writer, op: Operation) -> None:
+    (low, high), type_, unsigned = op.results, dtype(op.operands[0]), type(op) in UNSIGNED
+    lhs, rhs = (cast("uint64_t", operand_as(cpp.atom(value), type_, unsigned)) for value in op.operands)
     whole = binary(lhs, "*", rhs)
     if cpp.is_needed(low):
         cpp.declare(low, narrowed(whole, type_))

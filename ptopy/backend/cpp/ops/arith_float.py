@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from xdsl.ir import SSAValue
+from xdsl.dialects import arith
+from xdsl.dialects import math as math_ops
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.backend.cpp.expr import Expr, binary, call, cast, conditional, unary
 from ptopy.backend.cpp.ops.arith import RELATIONS, narrowed, operand_as
 from ptopy.backend.cpp.writer import FORMS, Writer
-from ptopy.dialects import arith_float as arith
+from ptopy.dialects.arith_extras import RemfOp
 from ptopy.dialects.arith_meaning import UNSIGNED, predicate_of
 from ptopy.dialects.scalars import dtype
-from ptopy.ir import Op
 
-_OPERATORS: dict[type[Op], str] = {arith.AddF: "+", arith.SubF: "-", arith.MulF: "*", arith.DivF: "/"}
-_BUILTINS: dict[type[Op], str] = {arith.AbsF: "fabs", arith.RemF: "fmod"}
-_EXTREMA = (arith.MaximumF, arith.MinimumF, arith.MaxNumF, arith.MinNumF)
+_OPERATORS: dict[type[Operation], str] = {
+    arith.AddfOp: "+",
+    arith.SubfOp: "-",
+    arith.MulfOp: "*",
+    arith.DivfOp: "/",
+}
+_BUILTINS: dict[type[Operation], str] = {math_ops.AbsFOp: "fabs", RemfOp: "fmod"}
+_EXTREMA = (arith.MaximumfOp, arith.MinimumfOp, arith.MaxnumfOp, arith.MinnumfOp)
 # Each unordered predicate is the negation of an ordered one.
 _OPPOSITES = dict(
     zip("ueq ugt uge ult ule une uno".split(), "one ole olt oge ogt oeq ord".split(), strict=True)
@@ -30,33 +36,33 @@ def _declare_rounded(cpp: Writer, result: SSAValue, expr: Expr) -> None:
     cpp.declare(result, cast(dtype(result).cpp, expr) if dtype(result).bits < 32 else expr)
 
 
-def _builtin(name: str, op: Op, *arguments: Expr) -> Expr:
+def _builtin(name: str, op: Operation, *arguments: Expr) -> Expr:
     return call(f"__builtin_{name}{'' if dtype(op.results[0]).bits == 64 else 'f'}", *arguments)
 
 
-@FORMS.of(arith.NegF, *_OPERATORS, *_BUILTINS, *_EXTREMA)
-def _arithmetic(cpp: Writer, op: Op) -> None:
-    kind, operands = type(op), [_widened(cpp, value) for value in op.inputs]
+@FORMS.of(arith.NegfOp, *_OPERATORS, *_BUILTINS, *_EXTREMA)
+def _arithmetic(cpp: Writer, op: Operation) -> None:
+    kind, operands = type(op), [_widened(cpp, value) for value in op.operands]
     if kind in _OPERATORS:
         expr = binary(operands[0], _OPERATORS[kind], operands[1])
     elif kind in _BUILTINS:
         expr = _builtin(_BUILTINS[kind], op, *operands)
     else:
-        expr = unary("-", *operands) if kind is arith.NegF else _extremum(op, *operands)
+        expr = unary("-", *operands) if kind is arith.NegfOp else _extremum(op, *operands)
     _declare_rounded(cpp, op.results[0], expr)
 
 
-def _extremum(op: Op, a: Expr, b: Expr) -> Expr:
-    beats = ">" if isinstance(op, arith.MaximumF | arith.MaxNumF) else "<"
-    nan = binary(a, "!=", a) if isinstance(op, arith.MaximumF | arith.MinimumF) else binary(b, "!=", b)
+def _extremum(op: Operation, a: Expr, b: Expr) -> Expr:
+    beats = ">" if isinstance(op, arith.MaximumfOp | arith.MaxnumfOp) else "<"
+    nan = binary(a, "!=", a) if isinstance(op, arith.MaximumfOp | arith.MinimumfOp) else binary(b, "!=", b)
     sign_wins = binary(_builtin("copysign", op, Expr("1"), a), beats, Expr("0"))
     tie = Expr(f"({binary(binary(a, '==', b), '&&', sign_wins)})")
     return conditional(binary(binary(nan, "||", binary(a, beats, b)), "||", tie), a, b)
 
 
-@FORMS.of(arith.CmpF)
-def _compare(cpp: Writer, op: arith.CmpF) -> None:
-    predicate, (a, b) = predicate_of(op), (_widened(cpp, value) for value in op.inputs)
+@FORMS.of(arith.CmpfOp)
+def _compare(cpp: Writer, op: arith.CmpfOp) -> None:
+    predicate, (a, b) = predicate_of(op), (_widened(cpp, value) for value in op.operands)
     if predicate in ("true", "false"):
         cpp.bind(op.result, Expr(predicate))
         return
@@ -70,26 +76,26 @@ def _compare(cpp: Writer, op: arith.CmpF) -> None:
     cpp.define(op.result, test if ordered == predicate else unary("!", test))
 
 
-@FORMS.of(arith.ExtF, arith.TruncF)
-def _resize(cpp: Writer, op: Op) -> None:
-    cpp.declare(op.results[0], cast(dtype(op.results[0]).cpp, cpp[op.inputs[0]]))
+@FORMS.of(arith.ExtFOp, arith.TruncFOp)
+def _resize(cpp: Writer, op: Operation) -> None:
+    cpp.declare(op.results[0], cast(dtype(op.results[0]).cpp, cpp[op.operands[0]]))
 
 
-@FORMS.of(arith.SIToFP, arith.UIToFP)
-def _to_float(cpp: Writer, op: Op) -> None:
-    (source,), (result,) = op.inputs, op.results
+@FORMS.of(arith.SIToFPOp, arith.UIToFPOp)
+def _to_float(cpp: Writer, op: Operation) -> None:
+    (source,), (result,) = op.operands, op.results
     number = operand_as(cpp[source], dtype(source), type(op) in UNSIGNED)
     _declare_rounded(cpp, result, cast("double" if dtype(result).bits == 64 else "float", number))
 
 
-@FORMS.of(arith.FPToSI, arith.FPToUI)
-def _to_integer(cpp: Writer, op: Op) -> None:
-    target, number, unsigned = dtype(op.results[0]), _widened(cpp, op.inputs[0]), type(op) in UNSIGNED
+@FORMS.of(arith.FPToSIOp, arith.FPToUIOp)
+def _to_integer(cpp: Writer, op: Operation) -> None:
+    target, number, unsigned = dtype(op.results[0]), _widened(cpp, op.operands[0]), type(op) in UNSIGNED
     if unsigned or target.bits == 1:
         number = cast(f"{'u' * unsigned}int{max(target.bits, 32)}_t", number)
     cpp.define(op.results[0], narrowed(number, target))
 
 
-@FORMS.of(arith.Bitcast)
-def _bitcast(cpp: Writer, op: arith.Bitcast) -> None:
+@FORMS.of(arith.BitcastOp)
+def _bitcast(cpp: Writer, op: arith.BitcastOp) -> None:
     cpp.declare(op.result, call("__builtin_bit_cast", dtype(op.result).cpp, cpp.typed(op.input)))

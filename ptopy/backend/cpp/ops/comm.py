@@ -8,21 +8,29 @@ from ptopy.backend.cpp.expr import Expr, call, cast
 from ptopy.backend.cpp.types import camel
 from ptopy.backend.cpp.writer import FORMS, TYPES, Writer
 from ptopy.dialects.pto.base import PtoOp
-from ptopy.dialects.pto.collectives import Collective, TReduce
-from ptopy.dialects.pto.comm import SignalTest, TGet, TNotify, TPut, TTest, TWait
+from ptopy.dialects.pto.collectives import Collective, CommTReduceOp
+from ptopy.dialects.pto.comm import (
+    CommTGetOp,
+    CommTNotifyOp,
+    CommTPutOp,
+    CommTTestOp,
+    CommTWaitOp,
+    SignalTest,
+)
 from ptopy.dialects.pto.comm_async import (
     AUTOMATIC_CHANNEL,
     AsyncCopy,
     AsyncEventType,
     AsyncSessionType,
-    BuildAsyncSession,
+    CommBuildAsyncSessionOp,
+    CommWaitAsyncEventOp,
     EventQuery,
-    GetPrefetchAsyncSession,
-    MakePrefetchAsyncContext,
+    GetPrefetchAsyncSessionOp,
+    MakePrefetchAsyncContextOp,
     PrefetchContextType,
-    TPrefetchAsync,
-    WaitAsyncEvent,
+    TPrefetchAsyncOp,
 )
+from ptopy.dialects.utils.properties import unwrap
 
 _NAMESPACE = "pto::comm::"
 _ENGINE = f"{_NAMESPACE}DmaEngine::SDMA"
@@ -41,16 +49,18 @@ def _function(op: PtoOp) -> str:
     return _NAMESPACE + op.name.rpartition(".")[2].upper()
 
 
-@FORMS.of(TPut, TGet)
-def _point_to_point(cpp: Writer, op: TPut | TGet) -> None:
-    adds = isinstance(op, TPut) and op.atomic_type == "atomic_add"
-    cpp.call(_function(op), *op.inputs, template=["pto::AtomicType::AtomicAdd"] * adds)
+@FORMS.of(CommTPutOp, CommTGetOp)
+def _point_to_point(cpp: Writer, op: CommTPutOp | CommTGetOp) -> None:
+    adds = isinstance(op, CommTPutOp) and op.atomic_type.data == "atomic_add"
+    cpp.call(_function(op), *op.operands, template=["pto::AtomicType::AtomicAdd"] * adds)
 
 
 @FORMS.of(Collective)
 def _collective(cpp: Writer, op: Collective) -> None:
-    reduction = f"{_NAMESPACE}ReduceOp::{op.reduce_op.title()}" if isinstance(op, TReduce) else None
-    cpp.call(_function(op), _declare_group(cpp, op), op.inputs[0], *op.staging, reduction)
+    reduction = (
+        f"{_NAMESPACE}ReduceOp::{op.reduce_op.data.title()}" if isinstance(op, CommTReduceOp) else None
+    )
+    cpp.call(_function(op), _declare_group(cpp, op), op.operands[0], *op.staging, reduction)
 
 
 def _declare_group(cpp: Writer, op: Collective) -> str:
@@ -63,27 +73,27 @@ def _declare_group(cpp: Writer, op: Collective) -> str:
         spelled = cpp.type(first.type.with_layout(layouts.pop()))
     array, group = cpp.names.fresh("members"), cpp.names.fresh("group")
     cpp.line(f"{spelled} {array}[] = {{{', '.join(cpp.passed(m, spelled).text for m in members)}}};")
-    cpp.line(f"{_NAMESPACE}ParallelGroup<{spelled}> {group}({array}, {len(members)}, {op.root});")
+    cpp.line(f"{_NAMESPACE}ParallelGroup<{spelled}> {group}({array}, {len(members)}, {op.root.value.data});")
     return group
 
 
-@FORMS.of(TNotify)
-def _tnotify(cpp: Writer, op: TNotify) -> None:
-    cpp.call(f"{_NAMESPACE}TNOTIFY", op.signal, op.value, f"{_NAMESPACE}NotifyOp::{camel(op.notify_op)}")
+@FORMS.of(CommTNotifyOp)
+def _tnotify(cpp: Writer, op: CommTNotifyOp) -> None:
+    cpp.call(f"{_NAMESPACE}TNOTIFY", op.signal, op.value, f"{_NAMESPACE}NotifyOp::{camel(op.notify_op.data)}")
 
 
 def _called(cpp: Writer, op: SignalTest) -> Expr:
-    comparison = f"{_NAMESPACE}WaitCmp::{op.cmp.upper()}"
+    comparison = f"{_NAMESPACE}WaitCmp::{op.cmp.data.upper()}"
     return call(_function(op), cpp[op.signal], cpp[op.cmp_value], comparison)
 
 
-@FORMS.of(TWait)
-def _twait(cpp: Writer, op: TWait) -> None:
+@FORMS.of(CommTWaitOp)
+def _twait(cpp: Writer, op: CommTWaitOp) -> None:
     cpp.line(f"{_called(cpp, op)};")
 
 
-@FORMS.of(TTest)
-def _ttest(cpp: Writer, op: TTest) -> None:
+@FORMS.of(CommTTestOp)
+def _ttest(cpp: Writer, op: CommTTestOp) -> None:
     cpp.declare(op.result, _called(cpp, op))
 
 
@@ -91,17 +101,21 @@ def _bytes_at(cpp: Writer, pointer: SSAValue) -> Expr:
     return cast("__gm__ uint8_t*", cpp[pointer])
 
 
-@FORMS.of(BuildAsyncSession)
-def _build_async_session(cpp: Writer, op: BuildAsyncSession) -> None:
-    session, channel = cpp.variable(op.session, "session"), op.channel_group_idx
-    config = (op.block_bytes or _DEFAULT_BLOCK_BYTES, op.comm_block_offset or 0, op.queue_num or 1)
+@FORMS.of(CommBuildAsyncSessionOp)
+def _build_async_session(cpp: Writer, op: CommBuildAsyncSessionOp) -> None:
+    session, channel = cpp.variable(op.session, "session"), unwrap(op.channel_group_idx)
+    config = (
+        unwrap(op.block_bytes) or _DEFAULT_BLOCK_BYTES,
+        unwrap(op.comm_block_offset) or 0,
+        unwrap(op.queue_num) or 1,
+    )
     cpp.line(f"{cpp.type_of(op.session)} {session};")
     cpp.call(
         f"{_NAMESPACE}BuildAsyncSession",
         op.scratch,
         _bytes_at(cpp, op.workspace),
         session,
-        f"{op.sync_id or 0}u",
+        f"{unwrap(op.sync_id) or 0}u",
         f"{_NAMESPACE}sdma::SdmaBaseConfig{{{', '.join(map(str, config))}}}",
         f"{AUTOMATIC_CHANNEL if channel in (None, -1) else channel}u",
         template=[_ENGINE],
@@ -111,26 +125,26 @@ def _build_async_session(cpp: Writer, op: BuildAsyncSession) -> None:
 @FORMS.of(AsyncCopy)
 def _async_copy(cpp: Writer, op: AsyncCopy) -> None:
     function = f"{_function(op)}<{_ENGINE}>"
-    cpp.declare(op.event, call(function, cpp.arguments(op.inputs)))
+    cpp.declare(op.event, call(function, cpp.arguments(op.operands)))
 
 
 @FORMS.of(EventQuery)
 def _event_query(cpp: Writer, op: EventQuery) -> None:
-    method = "Wait" if isinstance(op, WaitAsyncEvent) else "Test"
+    method = "Wait" if isinstance(op, CommWaitAsyncEventOp) else "Test"
     cpp.declare(op.completed, cpp.member(op.event, f"{method}({cpp[op.session]})"))
 
 
-@FORMS.of(MakePrefetchAsyncContext)
-def _make_prefetch_async_context(cpp: Writer, op: MakePrefetchAsyncContext) -> None:
+@FORMS.of(MakePrefetchAsyncContextOp)
+def _make_prefetch_async_context(cpp: Writer, op: MakePrefetchAsyncContextOp) -> None:
     cpp.line(f"{cpp.type_of(op.ctx)} {cpp.variable(op.ctx, 'context')}({_bytes_at(cpp, op.workspace)});")
 
 
-@FORMS.of(GetPrefetchAsyncSession)
-def _get_prefetch_async_session(cpp: Writer, op: GetPrefetchAsyncSession) -> None:
+@FORMS.of(GetPrefetchAsyncSessionOp)
+def _get_prefetch_async_session(cpp: Writer, op: GetPrefetchAsyncSessionOp) -> None:
     # Not a copy: the first prefetch builds the session, and it may come after this op.
     cpp.bind(op.session, cpp.member(op.ctx, "session"))
 
 
-@FORMS.of(TPrefetchAsync)
-def _tprefetch_async(cpp: Writer, op: TPrefetchAsync) -> None:
-    cpp.declare(op.event, call("TPREFETCH_ASYNC", cpp.arguments(op.inputs)))
+@FORMS.of(TPrefetchAsyncOp)
+def _tprefetch_async(cpp: Writer, op: TPrefetchAsyncOp) -> None:
+    cpp.declare(op.event, call("TPREFETCH_ASYNC", cpp.arguments(op.operands)))

@@ -2,105 +2,106 @@
 
 from __future__ import annotations
 
+from xdsl.dialects.builtin import UnrealizedConversionCastOp
+from xdsl.dialects.cf import BranchOp, ConditionalBranchOp
+from xdsl.dialects.func import CallOp, ReturnOp
+from xdsl.dialects.scf import ConditionOp, ExecuteRegionOp, ForOp, IfOp, WhileOp, YieldOp
 from xdsl.ir import Block
 
 from ptopy.analysis.region_flow import only_block, yield_targets
 from ptopy.backend.cpp.expr import binary, call, cast, unary
 from ptopy.backend.cpp.writer import FORMS, Writer
-from ptopy.dialects.builtin import ConversionCast
-from ptopy.dialects.cf import Branch, ConditionalBranch
-from ptopy.dialects.func import Call, Return
-from ptopy.dialects.pto.regions import FusionYield
-from ptopy.dialects.scf import For, If, Yield
-from ptopy.dialects.scf_while import Condition, ExecuteRegion, While
-from ptopy.ir import ops_in
+from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
+from ptopy.dialects.utils.traversal import ops_in
 
 
-@FORMS.of(ConversionCast)
-def _cast(cpp: Writer, op: ConversionCast) -> None:
-    cpp.define(op.result, cast(cpp.type(op.result.type), cpp[op.input]))
+@FORMS.of(UnrealizedConversionCastOp)
+def _cast(cpp: Writer, op: UnrealizedConversionCastOp) -> None:
+    cpp.define(op.outputs[0], cast(cpp.type(op.outputs[0].type), cpp[op.inputs[0]]))
 
 
-@FORMS.of(Return)
-def _return(cpp: Writer, op: Return) -> None:
+@FORMS.of(ReturnOp)
+def _return(cpp: Writer, op: ReturnOp) -> None:
     cpp.statements(cpp.before_return)
-    results = [cpp.passed(value, cpp.type(value.type)).text for value in op.values]
+    results = [cpp.passed(value, cpp.type(value.type)).text for value in op.arguments]
     if len(results) > 1:
         cpp.line(f"return {{{', '.join(results)}}};")
     else:
         cpp.line(f"return {results[0]};" if results else "return;")
 
 
-@FORMS.of(Call)
-def _call(cpp: Writer, op: Call) -> None:
-    name = cpp.symbols[op.callee]
+@FORMS.of(CallOp)
+def _call(cpp: Writer, op: CallOp) -> None:
+    name = cpp.symbols[op.callee.root_reference.data]
     scope = "::" * name[0].isupper()  # the library may have a type of this name
     made = call(scope + name, *(cpp.passed(value, cpp.type(value.type)) for value in op.arguments))
-    if not any(map(cpp.is_needed, op.outputs)):
+    if not any(map(cpp.is_needed, op.res)):
         cpp.line(f"{made};")
-    elif len(op.outputs) == 1:
-        cpp.declare(op.outputs[0], made)
+    elif len(op.res) == 1:
+        cpp.declare(op.res[0], made)
     else:
-        cpp.line(f"auto [{', '.join(cpp.variable(value) for value in op.outputs)}] = {made};")
+        cpp.line(f"auto [{', '.join(cpp.variable(value) for value in op.res)}] = {made};")
 
 
-@FORMS.of(Yield, FusionYield)
-def _yield(cpp: Writer, op: Yield | FusionYield) -> None:
-    cpp.assign(yield_targets(op), op.values)
+@FORMS.of(YieldOp, FusionYieldOp)
+def _yield(cpp: Writer, op: YieldOp | FusionYieldOp) -> None:
+    cpp.assign(yield_targets(op), op.operands)
 
 
-@FORMS.of(For)
-def _for(cpp: Writer, op: For) -> None:
-    for argument, start, result in zip(op.carried, op.initial, op.outputs, strict=True):
+@FORMS.of(ForOp)
+def _for(cpp: Writer, op: ForOp) -> None:
+    for argument, start, result in zip(op.body.block.args[1:], op.iter_args, op.res, strict=True):
         cpp.declare(argument, cpp.passed(start, cpp.type_of(argument)))
         cpp.bind(result, cpp[argument])
-    upper, step = cpp.atom(op.upper), cpp.atom(op.step)
-    index = cpp.variable(op.induction, "i")
-    test = binary(cpp[op.induction], "<", upper)
-    with cpp.braces(f"for ({cpp.type(op.lower.type)} {index} = {cpp[op.lower]}; {test}; {index} += {step})"):
-        cpp.block(op.body)
+    upper, step = cpp.atom(op.ub), cpp.atom(op.step)
+    index = cpp.variable(op.body.block.args[0], "i")
+    test = binary(cpp[op.body.block.args[0]], "<", upper)
+    with cpp.braces(f"for ({cpp.type(op.lb.type)} {index} = {cpp[op.lb]}; {test}; {index} += {step})"):
+        cpp.block(op.body.block)
 
 
-@FORMS.of(If)
-def _if(cpp: Writer, op: If) -> None:
+@FORMS.of(IfOp)
+def _if(cpp: Writer, op: IfOp) -> None:
     for result in op.results:
         cpp.declare_unset(result)
-    with cpp.braces(f"if ({cpp[op.condition]})"):
-        cpp.block(op.then_block)
-    if op.else_block is not None and (op.results or len(ops_in(op.else_block)) > 1):
+    with cpp.braces(f"if ({cpp[op.cond]})"):
+        cpp.block(op.true_region.block)
+    if op.false_region.first_block is not None and (
+        op.results or len(ops_in(op.false_region.first_block)) > 1
+    ):
         with cpp.braces("else"):
-            cpp.block(op.else_block)
+            cpp.block(op.false_region.first_block)
 
 
-@FORMS.of(Condition)
-def _condition(cpp: Writer, op: Condition) -> None:
-    loop = op.enclosing
+@FORMS.of(ConditionOp)
+def _condition(cpp: Writer, op: ConditionOp) -> None:
+    loop = op.parent_op()
     assert loop is not None
-    cpp.assign(loop.results, op.values)
+    cpp.assign(loop.results, op.args)
     cpp.line(f"if ({unary('!', cpp[op.condition])}) break;")
 
 
-@FORMS.of(While)
-def _while(cpp: Writer, op: While) -> None:
-    for argument, start in zip(op.before.args, op.initial, strict=True):
+@FORMS.of(WhileOp)
+def _while(cpp: Writer, op: WhileOp) -> None:
+    for argument, start in zip(op.before_region.block.args, op.arguments, strict=True):
         cpp.declare(argument, cpp.passed(start, cpp.type_of(argument)))
-    for result, argument in zip(op.outputs, op.after.args, strict=True):
+    for result, argument in zip(op.res, op.after_region.block.args, strict=True):
         cpp.declare_unset(result)
         cpp.bind(argument, cpp[result])
     with cpp.braces("while (true)"):
-        cpp.block(op.before)
-        cpp.block(op.after)
+        cpp.block(op.before_region.block)
+        cpp.block(op.after_region.block)
 
 
-@FORMS.of(ExecuteRegion)
-def _execute_region(cpp: Writer, op: ExecuteRegion) -> None:
-    for result in op.outputs:
+@FORMS.of(ExecuteRegionOp)
+def _execute_region(cpp: Writer, op: ExecuteRegionOp) -> None:
+    for result in op.outs:
         cpp.declare_unset(result)
     end = cpp.names.fresh("region_end")
 
     def emit_block(block: Block) -> None:
         cpp.block(block)
-        if not ops_in(block)[-1].successor_count and only_block(op) is None:
+        if not ops_in(block)[-1].successors and only_block(op) is None:
             cpp.line(f"goto {end};")
 
     with cpp.braces(""):
@@ -109,16 +110,16 @@ def _execute_region(cpp: Writer, op: ExecuteRegion) -> None:
         cpp.line(f"{end}:;")
 
 
-@FORMS.of(Branch)
-def _branch(cpp: Writer, op: Branch) -> None:
-    cpp.assign(op.successors[0].args, op.inputs)
+@FORMS.of(BranchOp)
+def _branch(cpp: Writer, op: BranchOp) -> None:
+    cpp.assign(op.successors[0].args, op.operands)
     cpp.line(f"goto {cpp.labels[op.successors[0]]};")
 
 
-@FORMS.of(ConditionalBranch)
-def _conditional_branch(cpp: Writer, op: ConditionalBranch) -> None:
-    heads = (f"if ({cpp[op.condition]})", "else")
-    for head, block, values in zip(heads, op.successors, (op.then_values, op.else_values), strict=True):
+@FORMS.of(ConditionalBranchOp)
+def _conditional_branch(cpp: Writer, op: ConditionalBranchOp) -> None:
+    heads = (f"if ({cpp[op.cond]})", "else")
+    for head, block, values in zip(heads, op.successors, (op.then_arguments, op.else_arguments), strict=True):
         with cpp.braces(head):
             cpp.assign(block.args, values)
             cpp.line(f"goto {cpp.labels[block]};")

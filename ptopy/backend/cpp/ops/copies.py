@@ -10,25 +10,26 @@ from ptopy.backend.cpp.ops.tiles import in_library_units
 from ptopy.backend.cpp.types import camel
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.fixpipe import NO_RELU, Copy, LocalCopy
-from ptopy.dialects.pto.insert import TInsert
-from ptopy.dialects.pto.moves import TExtract, TMov
-from ptopy.dialects.pto.transfers import TLoad, TStore
+from ptopy.dialects.pto.insert import TInsertOp
+from ptopy.dialects.pto.moves import TExtractOp, TMovOp
+from ptopy.dialects.pto.transfers import TLoadOp, TStoreOp
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import DTYPES
 
 
-@FORMS.of(TLoad)
-def _tload(cpp: Writer, op: TLoad) -> None:
+@FORMS.of(TLoadOp)
+def _tload(cpp: Writer, op: TLoadOp) -> None:
     offset = op.offset
     if (
-        len(op.inputs) > 2 + (offset is not None)
+        len(op.operands) > 2 + (offset is not None)
         or op.init_out_buffer
-        or op.pad_mode not in (None, "PadNull")
+        or unwrap(op.pad_mode) not in (None, "PadNull")
     ):
         raise op.error(
             "asks for padding or initialization, which the library's TLOAD does not take",
             "give the tile type a pad, or use pto.tfillpad",
         )
-    if op.cache_policy != "l2_bypass":
+    if unwrap(op.cache_policy) != "l2_bypass":
         cpp.call("TLOAD", op.dst, op.src)
     elif offset is None or cpp.arch.is_a5:
         cpp.call("TLOAD", op.dst, op.src, template=["pto::TLoadL2Hint::NotAllocKeep"])
@@ -41,19 +42,19 @@ def _tload(cpp: Writer, op: TLoad) -> None:
 
 
 def _relu(op: Copy) -> str:
-    return f"ReluPreMode::{camel(op.relu_pre_mode)}"
+    return f"ReluPreMode::{camel(op.relu_pre_mode.data)}"
 
 
 def _types(cpp: Writer, *values: SSAValue | None) -> list[str]:
     return [cpp.type_of(value) for value in values if value is not None]
 
 
-@FORMS.of(TStore)
-def _store(cpp: Writer, op: TStore) -> None:
-    template = [] if op.st_phase == "unspecified" else [f"STPhase::{camel(op.st_phase)}"]
-    converts = op.relu_pre_mode != NO_RELU or op.pre_quant_scalar is not None
+@FORMS.of(TStoreOp)
+def _store(cpp: Writer, op: TStoreOp) -> None:
+    template = [] if op.st_phase.data == "unspecified" else [f"STPhase::{camel(op.st_phase.data)}"]
+    converts = op.relu_pre_mode.data != NO_RELU or op.pre_quant_scalar is not None
     if converts or op.is_atomic:
-        template += [*_types(cpp, op.src, op.dst, op.fp), f"AtomicType::{camel(op.atomic_type)}"]
+        template += [*_types(cpp, op.src, op.dst, op.fp), f"AtomicType::{camel(op.atomic_type.data)}"]
         template += [_relu(op)] * (converts or op.fp is not None)
     cpp.call("TSTORE" if op.fp is None else "TSTORE_FP", op.dst, op.src, op.scale, template=template)
 
@@ -63,26 +64,26 @@ def _local_function(op: LocalCopy) -> str:
 
 
 def _fixpipe_template(cpp: Writer, op: LocalCopy) -> list[str]:
-    mode = op.acc_to_vec_mode
-    is_deduced = op.pre_quant_scalar is None or isinstance(op, TExtract)
-    if mode is None and op.relu_pre_mode == NO_RELU and is_deduced:
+    mode = unwrap(op.acc_to_vec_mode)
+    is_deduced = op.pre_quant_scalar is None or isinstance(op, TExtractOp)
+    if mode is None and op.relu_pre_mode.data == NO_RELU and is_deduced:
         return []
     modes = [f"pto::AccToVecMode::{camel(mode)}"] if mode else []
     return [*_types(cpp, op.dst, op.src, op.fp), *modes, _relu(op)]
 
 
-@FORMS.of(TMov)
-def _move(cpp: Writer, op: TMov) -> None:
-    given = op.dst, op.src, *op.inputs[2:]
+@FORMS.of(TMovOp)
+def _move(cpp: Writer, op: TMovOp) -> None:
+    given = op.dst, op.src, *op.operands[2:]
     if op.packs_exponents:
-        cpp.call("TMOV", *given, template=[0] * (op.grp_axis == "axis0"))
+        cpp.call("TMOV", *given, template=[0] * (unwrap(op.grp_axis) == "axis0"))
     else:
         cpp.call(_local_function(op), *given, template=_fixpipe_template(cpp, op))
 
 
-@FORMS.of(TExtract, TInsert)
-def _window(cpp: Writer, op: TExtract | TInsert) -> None:
-    larger, mode = (op.src, None) if isinstance(op, TExtract) else (op.dst, op.tinsert_mode)
+@FORMS.of(TExtractOp, TInsertOp)
+def _window(cpp: Writer, op: TExtractOp | TInsertOp) -> None:
+    larger, mode = (op.src, None) if isinstance(op, TExtractOp) else (op.dst, unwrap(op.tinsert_mode))
     corner = in_library_units(cpp, larger.type, op.index_row, op.index_col)
     template = _fixpipe_template(cpp, op) if mode is None else [f"pto::TInsertMode::{mode.upper()}"]
     cpp.call(_local_function(op), op.dst, op.src, op.scale, *corner, template=template)

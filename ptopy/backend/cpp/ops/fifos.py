@@ -12,10 +12,10 @@ from ptopy.backend.cpp.ops.tile_op import instruction
 from ptopy.backend.cpp.types import View, camel, padded, view_spelling
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, SPLITS, V2C
-from ptopy.dialects.pto.pipes import DeclareGlobal, InternalInit, InternalTransfer, TPush
-from ptopy.dialects.pto.push_epilogue import SetQuantScalar, SetQuantVector
+from ptopy.dialects.pto.pipes import DeclareGlobalOp, InternalInit, InternalTransfer, TPushOp
+from ptopy.dialects.pto.push_epilogue import SetQuantScalarOp, SetQuantVectorOp
 from ptopy.dialects.pto.types import VIEW_RANK, ViewType
-from ptopy.ir import defining_op, users
+from ptopy.dialects.utils.traversal import defining_op, users
 
 _UNUSED_LOCAL_SLOTS = 2  # the library's default for a template argument that a direct FIFO ignores
 _QUANT_MODES = {
@@ -42,10 +42,13 @@ def _internal_init(cpp: Writer, op: InternalInit) -> None:
     if op.flag_base is None:
         raise op.error("has no flag_base yet", "run pto-resolve-reserved-buffers first")
     ring, handle = op.gm_ring, op.results[0]
-    direction = DIRECTION_NAMES[op.dir_mask] + ("_GM" if ring is not None and cpp.arch.is_a5 else "")
+    direction = DIRECTION_NAMES[op.dir_mask.value.data] + (
+        "_GM" if ring is not None and cpp.arch.is_a5 else ""
+    )
     local_slots = _UNUSED_LOCAL_SLOTS if ring is None else op.local_depth
     cpp.types[handle] = spelled = (
-        f"TPipe<{op.flag_base}, Direction::DIR_{direction}, {op.slot_size}, {op.depth}, "
+        f"TPipe<{op.flag_base.value.data}, Direction::DIR_{direction}, "
+        f"{op.slot_size.value.data}, {op.depth}, "
         f"{local_slots}, {'true' if op.nosplit else 'false'}>"
     )
     buffers = [op.consumer_buffer(each) or "0" for each in (C2V, V2C)]
@@ -71,14 +74,14 @@ def _internal_transfer(cpp: Writer, op: InternalTransfer) -> None:
 def _setting(op: InternalTransfer) -> str:
     """The last template argument."""
     epilogue = op.init.acc_push_epilogue
-    if epilogue is None or not isinstance(op, TPush):
-        return f"TileSplitAxis::TILE_{SPLITS[op.split]}"
+    if epilogue is None or not isinstance(op, TPushOp):
+        return f"TileSplitAxis::TILE_{SPLITS[op.split.value.data]}"
     layout, mode, relu = epilogue.layout.upper(), _QUANT_MODES[epilogue.quant], camel(epilogue.relu)
     return f"FixpipeParams<LayoutMode_t::{layout}, QuantMode_t::{mode}, ReluPreMode::{relu}>"
 
 
-@FORMS.of(DeclareGlobal)
-def _declare_global(cpp: Writer, op: DeclareGlobal) -> None:
+@FORMS.of(DeclareGlobalOp)
+def _declare_global(cpp: Writer, op: DeclareGlobalOp) -> None:
     entry, ring = op.entry.type, _ring(op)
     slot = None
     if ring is not None and (ring in cpp.views or defining_op(ring) is None):
@@ -98,12 +101,12 @@ def _declare_global(cpp: Writer, op: DeclareGlobal) -> None:
     cpp.views[op.entry] = view
 
 
-def _ring(op: DeclareGlobal) -> SSAValue[Any] | None:
+def _ring(op: DeclareGlobalOp) -> SSAValue[Any] | None:
     steps = (op for op in users(op.entry) if isinstance(op, InternalTransfer))
     return next((op.init.gm_ring for op in steps), None)
 
 
-def _described(op: DeclareGlobal, slot: View | None) -> View:
+def _described(op: DeclareGlobalOp, slot: View | None) -> View:
     """Without a ring, the entry is dense."""
     declared: Any = op.entry.type.shape
     if slot is None:
@@ -115,13 +118,13 @@ def _described(op: DeclareGlobal, slot: View | None) -> View:
     return View(slot.base, index_literal(0), shape, strides, slot.layout)
 
 
-@FORMS.of(SetQuantScalar)
-def _set_quant_scalar(cpp: Writer, op: SetQuantScalar) -> None:
+@FORMS.of(SetQuantScalarOp)
+def _set_quant_scalar(cpp: Writer, op: SetQuantScalarOp) -> None:
     if op.out_type is None:
         raise op.error("has no element type yet", "run pto-rematerialize-fixpipe-vector-quant first")
     cpp.call("SET_QUANT_SCALAR", op.scale, template=[cpp.type(op.out_type)])
 
 
-@FORMS.of(SetQuantVector)
-def _set_quant_vector(cpp: Writer, op: SetQuantVector) -> None:
+@FORMS.of(SetQuantVectorOp)
+def _set_quant_vector(cpp: Writer, op: SetQuantVectorOp) -> None:
     cpp.call("SET_QUANT_VECTOR", op.scaling_tile)

@@ -11,5 +11,5 @@ from ptopy.dialects.pto.matmul import Product
 @FORMS.of(Product)
 def _product(cpp: Writer, op: Product) -> None:
     function, is_mx, _ = instruction(op).partition("_MX")  # the MX forms are overloads of one function
-    phase = [] if op.acc_phase == "unspecified" else [f"pto::AccPhase::{camel(op.acc_phase)}"]
+    phase = [] if op.acc_phase.data == "unspecified" else [f"pto::AccPhase::{camel(op.acc_phase.data)}"]
     cpp.call(function + is_mx, *arguments(op), template=phase)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from xdsl.dialects.memref import CastOp, ReinterpretCastOp, SubviewOp
 from xdsl.ir import SSAValue
 
 from ptopy.backend.cpp.expr import Expr, index_literal
 from ptopy.backend.cpp.writer import FORMS, PRINTED_OPERANDS, Writer
-from ptopy.dialects.memref import Cast, ReinterpretCast, Subview
 from ptopy.dialects.memref_layout import Extent, layout_of, mixed, whole_buffer
 
 
@@ -14,23 +14,23 @@ def _expr(cpp: Writer, extent: Extent) -> Expr:
     return index_literal(extent) if isinstance(extent, int) else cpp[extent]
 
 
-@FORMS.of(Cast)
-def _cast(cpp: Writer, op: Cast) -> None:
-    cpp.bind(op.result, cpp[op.source])
+@FORMS.of(CastOp)
+def _cast(cpp: Writer, op: CastOp) -> None:
+    cpp.bind(op.dest, cpp[op.source])
 
 
-@FORMS.of(ReinterpretCast)
-def _reinterpret_cast(cpp: Writer, op: ReinterpretCast) -> None:
+@FORMS.of(ReinterpretCastOp)
+def _reinterpret_cast(cpp: Writer, op: ReinterpretCastOp) -> None:
     cpp.define(op.result, cpp[whole_buffer(op.source)] + _expr(cpp, mixed(op, "offsets")[0]))
 
 
-@PRINTED_OPERANDS.of(Subview)
-def _subview_operands(op: Subview) -> list[SSAValue]:
+@PRINTED_OPERANDS.of(SubviewOp)
+def _subview_operands(op: SubviewOp) -> list[SSAValue]:
     return [op.source, *op.offsets, *(s for s in layout_of(op.result, op)[1] if not isinstance(s, int))]
 
 
-@FORMS.of(Subview)
-def _subview(cpp: Writer, op: Subview) -> None:
+@FORMS.of(SubviewOp)
+def _subview(cpp: Writer, op: SubviewOp) -> None:
     address = cpp[op.source]
     for offset, stride in zip(mixed(op, "offsets"), layout_of(op.result, op)[1], strict=True):
         address += _expr(cpp, offset) * _expr(cpp, stride)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from ptopy.backend.cpp.expr import POSTFIX, Expr, cast
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.pointer_casts import PointerCast, is_whole_address
-from ptopy.dialects.pto.pointers import AddPtr, ScalarAccess, ScalarLoad, ScalarStore
+from ptopy.dialects.pto.pointers import AddPtrOp, ScalarAccess, ScalarLoad, ScalarStore
 from ptopy.dialects.pto.types import PtrType
-from ptopy.ir import dtype_of
+from ptopy.dialects.utils.attributes import dtype_of
 
 
-@FORMS.of(AddPtr)
-def _add_ptr(cpp: Writer, op: AddPtr) -> None:
+@FORMS.of(AddPtrOp)
+def _add_ptr(cpp: Writer, op: AddPtrOp) -> None:
     cpp.define(op.result, cpp[op.ptr] + cpp[op.offset])
 
 
@@ -31,7 +31,7 @@ def _store_scalar(cpp: Writer, op: ScalarStore) -> None:
 
 @FORMS.of(PointerCast)
 def _pointer_cast(cpp: Writer, op: PointerCast) -> None:
-    source, result = op.inputs[0], op.results[0]
+    source, result = op.operands[0], op.results[0]
     expr = cpp.typed(source)
     # C++ casts only between a pointer and an integer of its own width.
     if not all(isinstance(v.type, PtrType) or is_whole_address(v) for v in (source, result)):

@@ -5,11 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
+from xdsl.ir import Operation
+
 from ptopy.backend.cpp.expr import call, cast
 from ptopy.backend.cpp.writer import FORMS, Writer
-from ptopy.dialects.pto.launch import GetBlockIdx, GetBlockNum, GetSubblockIdx, GetSubblockNum, LaunchQuery
+from ptopy.dialects.pto.launch import (
+    GetBlockIdxOp,
+    GetBlockNumOp,
+    GetSubblockIdxOp,
+    GetSubblockNumOp,
+    LaunchQuery,
+)
 from ptopy.dialects.pto.sections import Section, is_for_first_core
-from ptopy.ir import Op, walk
+from ptopy.dialects.utils.traversal import walk
 from ptopy.target import Core
 
 MACROS = {Core.CUBE: "__DAV_CUBE__", Core.VECTOR: "__DAV_VEC__"}
@@ -27,7 +35,7 @@ def guard(cpp: Writer, core: Core) -> Iterator[None]:
 
 
 @contextmanager
-def subblock_guard(cpp: Writer, core: Core, ops: Sequence[Op]) -> Iterator[None]:
+def subblock_guard(cpp: Writer, core: Core, ops: Sequence[Operation]) -> Iterator[None]:
     """Keeps the second Vector core out of code whose FIFO serves the first alone."""
     first_only = core is Core.VECTOR and is_for_first_core(cpp.arch, ops)
     with cpp.braces("if (get_subblockid() == 0)") if first_only else nullcontext():
@@ -36,15 +44,15 @@ def subblock_guard(cpp: Writer, core: Core, ops: Sequence[Op]) -> Iterator[None]
 
 @FORMS.of(Section)
 def _section(cpp: Writer, op: Section) -> None:
-    with guard(cpp, op.kind), subblock_guard(cpp, op.kind, walk(op)):
-        cpp.block(op.body)
+    with guard(cpp, op.KIND), subblock_guard(cpp, op.KIND, walk(op)):
+        cpp.block(op.body.block)
 
 
 _INTRINSICS: dict[type[LaunchQuery], str] = {
-    GetBlockIdx: "get_block_idx",
-    GetBlockNum: "get_block_num",
-    GetSubblockIdx: "get_subblockid",
-    GetSubblockNum: "get_subblockdim",
+    GetBlockIdxOp: "get_block_idx",
+    GetBlockNumOp: "get_block_num",
+    GetSubblockIdxOp: "get_subblockid",
+    GetSubblockNumOp: "get_subblockdim",
 }
 
 

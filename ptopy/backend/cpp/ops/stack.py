@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ptopy.backend.cpp.expr import POSTFIX, UNARY, Expr
 from ptopy.backend.cpp.writer import FORMS, TYPES, Writer
-from ptopy.dialects.pto.arrays import ArrayAccess, ArrayType, DeclareEventIdArray, DeclareLocalArray
-from ptopy.dialects.pto.structs import DeclareStruct, StructAccess, StructGet, StructSet, StructType
+from ptopy.dialects.pto.arrays import ArrayAccess, ArrayType, DeclareEventIdArrayOp, DeclareLocalArrayOp
+from ptopy.dialects.pto.structs import DeclareStructOp, StructAccess, StructGetOp, StructSetOp, StructType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.target import DTYPES
 
@@ -26,20 +26,20 @@ def _array_type(cpp: Writer, type_: ArrayType) -> str:
 
 @FORMS.of(ArrayAccess)
 def _array_access(cpp: Writer, op: ArrayAccess) -> None:
-    element = cpp[op.inputs[0]].within(POSTFIX) + "".join(f"[{cpp[i]}]" for i in op.subscripts)
+    element = cpp[op.operands[0]].within(POSTFIX) + "".join(f"[{cpp[i]}]" for i in op.subscripts)
     if op.results:
         cpp.declare(op.results[0], Expr(element, POSTFIX))
     else:
-        cpp.line(f"{element} = {cpp[op.inputs[-1]]};")
+        cpp.line(f"{element} = {cpp[op.operands[-1]]};")
 
 
-@FORMS.of(DeclareLocalArray)
-def _declare_local_array(cpp: Writer, op: DeclareLocalArray) -> None:
+@FORMS.of(DeclareLocalArrayOp)
+def _declare_local_array(cpp: Writer, op: DeclareLocalArrayOp) -> None:
     cpp.line(_declarator(op.array.type, f" {cpp.variable(op.array, 'array')}") + ";")
 
 
-@FORMS.of(DeclareEventIdArray)
-def _declare_event_id_array(cpp: Writer, op: DeclareEventIdArray) -> None:
+@FORMS.of(DeclareEventIdArrayOp)
+def _declare_event_id_array(cpp: Writer, op: DeclareEventIdArrayOp) -> None:
     cpp.line(_declarator(op.array.type, f" {cpp.variable(op.array, 'event_ids')}") + " = {};")
 
 
@@ -62,8 +62,8 @@ def _struct_type(cpp: Writer, type_: StructType) -> str:
     return f"{_define(cpp, type_)}*"
 
 
-@FORMS.of(DeclareStruct)
-def _declare_struct(cpp: Writer, op: DeclareStruct) -> None:
+@FORMS.of(DeclareStructOp)
+def _declare_struct(cpp: Writer, op: DeclareStructOp) -> None:
     name = cpp.variable(op.s, "record")
     cpp.line(f"{_define(cpp, op.s.type)} {name};")
     cpp.bind(op.s, Expr(f"&{name}", UNARY))
@@ -72,14 +72,14 @@ def _declare_struct(cpp: Writer, op: DeclareStruct) -> None:
 def _member(cpp: Writer, op: StructAccess) -> Expr:
     address = cpp[op.s].text
     start = f"{address[1:]}." if address.startswith("&") else f"{address}->"
-    return Expr(start + ".".join(f"f{index}" for index in op.path), POSTFIX)
+    return Expr(start + ".".join(f"f{index}" for index in op.path.get_values()), POSTFIX)
 
 
-@FORMS.of(StructGet)
-def _struct_get(cpp: Writer, op: StructGet) -> None:
+@FORMS.of(StructGetOp)
+def _struct_get(cpp: Writer, op: StructGetOp) -> None:
     cpp.declare(op.value, _member(cpp, op))
 
 
-@FORMS.of(StructSet)
-def _struct_set(cpp: Writer, op: StructSet) -> None:
+@FORMS.of(StructSetOp)
+def _struct_set(cpp: Writer, op: StructSetOp) -> None:
     cpp.line(f"{_member(cpp, op)} = {cpp[op.value]};")

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.base import TileOp
-from ptopy.ir import Op
 
 
-def instruction(op: Op | type[Op]) -> str:
+def instruction(op: Operation | type[Operation]) -> str:
     """The op's name in capitals."""
     return op.name.removeprefix("pto.").upper().replace(".", "_")
 
 
 def arguments(op: TileOp) -> list[SSAValue]:
     """The outputs, then the inputs, and the scratch tile last."""
-    groups = {field.name: field.values(op) for field in op.operand_fields}
+    groups = {field.name: field.values(op) for field in op.fields.operands}
     scratch = groups.pop("tmp", ())
-    first = [value for name in op.outs.split() for value in groups.pop(name, ())]
+    first = [value for name in op.OUTS.split() for value in groups.pop(name, ())]
     return [*first, *(value for group in groups.values() for value in group), *scratch]
 
 

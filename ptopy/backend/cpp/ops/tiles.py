@@ -9,14 +9,14 @@ from xdsl.ir import SSAValue
 from ptopy.backend.cpp.expr import Expr, binary, cast, index_literal
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tile_views import Bitcast, TReshape
+from ptopy.dialects.pto.tile_views import BitcastOp, TReshapeOp
 from ptopy.dialects.pto.tiles import (
-    AllocTile,
-    DeclareTile,
-    GetValidShape,
-    SetValidShape,
-    TAssign,
-    TileBufAddr,
+    AllocTileOp,
+    DeclareTileOp,
+    GetValidShapeOp,
+    SetValidShapeOp,
+    TAssignOp,
+    TileBufAddrOp,
     ValidExtent,
 )
 from ptopy.dialects.pto.types import PtrType, ViewType
@@ -54,20 +54,20 @@ def _valid_extent(cpp: Writer, value: SSAValue[TileType], axis: int) -> Expr:
     return asked if units == 1 else binary(asked, "/", index_literal(units))
 
 
-@FORMS.of(AllocTile)
-def _alloc_tile(cpp: Writer, op: AllocTile) -> None:
+@FORMS.of(AllocTileOp)
+def _alloc_tile(cpp: Writer, op: AllocTileOp) -> None:
     name, address = _declare(cpp, op.result, (op.valid_row, op.valid_col)), op.addr
     if address is not None:
         cpp.line(f"TASSIGN({name}, {cpp[address].text});")
 
 
-@FORMS.of(DeclareTile)
-def _declare_tile(cpp: Writer, op: DeclareTile) -> None:
+@FORMS.of(DeclareTileOp)
+def _declare_tile(cpp: Writer, op: DeclareTileOp) -> None:
     _declare(cpp, op.result)
 
 
-@FORMS.of(TAssign)
-def _tassign(cpp: Writer, op: TAssign) -> None:
+@FORMS.of(TAssignOp)
+def _tassign(cpp: Writer, op: TAssignOp) -> None:
     handle, address = op.tile, cpp[op.addr]
     cpp.bind(op.result, cpp[handle])
     if isinstance(handle.type, ViewType):
@@ -77,19 +77,19 @@ def _tassign(cpp: Writer, op: TAssign) -> None:
     cpp.call("TASSIGN", handle, address)
 
 
-@FORMS.of(TileBufAddr)
-def _tile_buf_addr(cpp: Writer, op: TileBufAddr) -> None:
+@FORMS.of(TileBufAddrOp)
+def _tile_buf_addr(cpp: Writer, op: TileBufAddrOp) -> None:
     cpp.declare(op.result, cpp.member(op.src, "data()"))
 
 
-@FORMS.of(SetValidShape)
-def _set_valid_shape(cpp: Writer, op: SetValidShape) -> None:
+@FORMS.of(SetValidShapeOp)
+def _set_valid_shape(cpp: Writer, op: SetValidShapeOp) -> None:
     valid = in_library_units(cpp, op.source.type, op.valid_row, op.valid_col)
     cpp.call(cpp.member(op.source, "SetValidShape").text, *valid)
 
 
-@FORMS.of(GetValidShape)
-def _get_valid_shape(cpp: Writer, op: GetValidShape) -> None:
+@FORMS.of(GetValidShapeOp)
+def _get_valid_shape(cpp: Writer, op: GetValidShapeOp) -> None:
     for axis, result in enumerate(op.results):
         if cpp.is_needed(result):
             cpp.declare(result, _valid_extent(cpp, op.source, axis))
@@ -97,15 +97,15 @@ def _get_valid_shape(cpp: Writer, op: GetValidShape) -> None:
 
 @FORMS.of(ValidExtent)
 def _get_extent(cpp: Writer, op: ValidExtent) -> None:
-    cpp.declare(op.result, _valid_extent(cpp, op.src, op.axis))
+    cpp.declare(op.result, _valid_extent(cpp, op.src, op.AXIS))
 
 
-@FORMS.of(TReshape)
-def _treshape(cpp: Writer, op: TReshape) -> None:
+@FORMS.of(TReshapeOp)
+def _treshape(cpp: Writer, op: TReshapeOp) -> None:
     cpp.call("TRESHAPE", _declare(cpp, op.result), op.src)
 
 
-@FORMS.of(Bitcast)
-def _bitcast(cpp: Writer, op: Bitcast) -> None:
+@FORMS.of(BitcastOp)
+def _bitcast(cpp: Writer, op: BitcastOp) -> None:
     name = _declare(cpp, op.result, [_valid_extent(cpp, op.src, axis) for axis in (0, 1)])
     cpp.call("TASSIGN", name, cast("uint64_t", cpp.member(op.src, "data()")))

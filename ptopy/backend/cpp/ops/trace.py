@@ -8,36 +8,37 @@ from ptopy.backend.cpp.expr import cast
 from ptopy.backend.cpp.ops.sections import MACROS
 from ptopy.backend.cpp.writer import FORMS, PRINTED_OPERANDS, Writer
 from ptopy.dialects.pto.sections import running_core
-from ptopy.dialects.pto.trace import TraceMarker, TraceRecord
+from ptopy.dialects.pto.trace import TraceMarkerOp, TraceRecordOp
 from ptopy.dialects.pto.trace_format import CORES, HEADER_WORDS, SIGNATURE, TABLE_COMMENT, NameTable, pack
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import Core
 
 _WRITER = "ptopy_trace"
-PRINTED_OPERANDS.add({TraceMarker: lambda op: ()})
+PRINTED_OPERANDS.add({TraceMarkerOp: lambda op: ()})
 
 
-@FORMS.of(TraceMarker)
-def _trace_marker(cpp: Writer, op: TraceMarker) -> None:
+@FORMS.of(TraceMarkerOp)
+def _trace_marker(cpp: Writer, op: TraceMarkerOp) -> None:
     """Only a record leaves code."""
 
 
-@FORMS.of(TraceRecord)
-def _trace_record(cpp: Writer, op: TraceRecord) -> None:
+@FORMS.of(TraceRecordOp)
+def _trace_record(cpp: Writer, op: TraceRecordOp) -> None:
     table = op.table()
     source = _writer_source(_WRITER, table)
     if cpp.preamble.setdefault(_WRITER, source) != source:
         raise op.error("has another name table than the functions before it")
     if op.only_on:
-        cpp.directive(f"#if defined({MACROS[op.only_on]})")
+        cpp.directive(f"#if defined({MACROS[op.only_on.data]})")
     if op.drain:
         cpp.line("pipe_barrier(PIPE_ALL);")
     core = {Core.CUBE: "0", Core.VECTOR: "1 + get_subblockid()", None: f"{_WRITER}_core()"}
-    word = pack(op.event, op.kind, op.lane)
+    word = pack(op.event.value.data, op.kind.data, op.lane.value.data)
     payload = "0" if op.payload is None else cast("uint32_t", cpp[op.payload])
-    row = core[op.only_on or running_core(op)]
-    cpp.call(_WRITER, op.buffer, row, str(op.group), f"{word:#010x}u", payload)
+    row = core[unwrap(op.only_on) or running_core(op)]
+    cpp.call(_WRITER, op.buffer, row, str(op.group.value.data), f"{word:#010x}u", payload)
     if op.only_on:
-        cpp.directive(f"#endif // {MACROS[op.only_on]}")
+        cpp.directive(f"#endif // {MACROS[op.only_on.data]}")
 
 
 @lru_cache(8)

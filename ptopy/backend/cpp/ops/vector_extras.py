@@ -8,13 +8,13 @@ from ptopy.backend.cpp.expr import POSTFIX, Expr, cast, string_literal
 from ptopy.backend.cpp.ops.tile_op import arguments, emit_call, instruction
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.vector.base import FLOATS
-from ptopy.dialects.pto.vector.compound import TAddRelu, ThenAdd
-from ptopy.dialects.pto.vector.debug import Print, TPrint, Trap
-from ptopy.dialects.pto.vector.elements import TGetVal, TSetVal
-from ptopy.dialects.pto.vector.masks import Comparison, TSelS
+from ptopy.dialects.pto.vector.compound import TAddReluOp, ThenAdd
+from ptopy.dialects.pto.vector.debug import PrintOp, TPrintOp, TrapOp
+from ptopy.dialects.pto.vector.elements import TGetValOp, TSetValOp
+from ptopy.dialects.pto.vector.masks import Comparison, TSelSOp
 from ptopy.dialects.pto.vector.partial import PartialWithIndex
-from ptopy.dialects.pto.vector.patterns import TRandom, TTri
-from ptopy.dialects.pto.vector.rearrange import TConcatIdx
+from ptopy.dialects.pto.vector.patterns import TRandomOp, TTriOp
+from ptopy.dialects.pto.vector.rearrange import TConcatIdxOp
 
 
 def _two_calls(
@@ -29,8 +29,8 @@ def _two_calls(
     cpp.call(*second)
 
 
-@FORMS.of(TAddRelu)
-def _tadd_relu(cpp: Writer, op: TAddRelu) -> None:
+@FORMS.of(TAddReluOp)
+def _tadd_relu(cpp: Writer, op: TAddReluOp) -> None:
     dst = op.dst
     relu = ("TRELU", dst, dst) if dst.type.dtype in FLOATS.split() else ("TMAXS", dst, dst, "(int16_t)0")
     _two_calls(cpp, ("TADD", dst, op.src0, op.src1), relu)
@@ -38,32 +38,32 @@ def _tadd_relu(cpp: Writer, op: TAddRelu) -> None:
 
 @FORMS.of(ThenAdd)
 def _then_add(cpp: Writer, op: ThenAdd) -> None:
-    first, second, addend, dst = op.inputs
+    first, second, addend, dst = op.operands
     _two_calls(cpp, (instruction(op).removesuffix("C"), dst, first, second), ("TADD", dst, dst, addend))
 
 
-@FORMS.of(TPrint)
-def _print_tile(cpp: Writer, op: TPrint) -> None:
-    emit_call(cpp, op, *([] if op.print_format is None else [f"PrintFormat::{op.print_format.title()}"]))
+@FORMS.of(TPrintOp)
+def _print_tile(cpp: Writer, op: TPrintOp) -> None:
+    emit_call(cpp, op, *([] if op.print_format is None else [f"PrintFormat::{op.print_format.data.title()}"]))
 
 
-@FORMS.of(Print)
-def _print(cpp: Writer, op: Print) -> None:
-    cpp.call("cce::printf", string_literal(op.format), cpp.typed(op.scalar))
+@FORMS.of(PrintOp)
+def _print(cpp: Writer, op: PrintOp) -> None:
+    cpp.call("cce::printf", string_literal(op.format.data), cpp.typed(op.scalar))
 
 
-@FORMS.of(Trap)
-def _trap(cpp: Writer, op: Trap) -> None:
+@FORMS.of(TrapOp)
+def _trap(cpp: Writer, op: TrapOp) -> None:
     cpp.call("trap")
 
 
-@FORMS.of(TGetVal)
-def _tget_val(cpp: Writer, op: TGetVal) -> None:
+@FORMS.of(TGetValOp)
+def _tget_val(cpp: Writer, op: TGetValOp) -> None:
     cpp.declare(op.dst, Expr(f"{cpp.member(op.src, 'GetValue')}({cpp[op.offset]})", POSTFIX))
 
 
-@FORMS.of(TSetVal)
-def _tset_val(cpp: Writer, op: TSetVal) -> None:
+@FORMS.of(TSetValOp)
+def _tset_val(cpp: Writer, op: TSetValOp) -> None:
     cpp.call(cpp.member(op.dst, "SetValue").text, op.offset, op.val)
 
 
@@ -72,8 +72,8 @@ def _compare(cpp: Writer, op: Comparison) -> None:
     cpp.call(instruction(op), *arguments(op), f"CmpMode::{op.mode().upper()}")
 
 
-@FORMS.of(TSelS)
-def _select(cpp: Writer, op: TSelS) -> None:
+@FORMS.of(TSelSOp)
+def _select(cpp: Writer, op: TSelSOp) -> None:
     cpp.call("TSELS", op.dst, op.mask, op.src, op.tmp, op.scalar)
 
 
@@ -82,21 +82,21 @@ def _partial(cpp: Writer, op: PartialWithIndex) -> None:
     cpp.call(instruction(op), op.dst, op.src0, op.src1, op.dst_idx, op.src0_idx, op.src1_idx)
 
 
-@FORMS.of(TConcatIdx)
-def _concat(cpp: Writer, op: TConcatIdx) -> None:
+@FORMS.of(TConcatIdxOp)
+def _concat(cpp: Writer, op: TConcatIdxOp) -> None:
     cpp.call("TCONCAT", *arguments(op))
 
 
-@FORMS.of(TTri)
-def _triangle(cpp: Writer, op: TTri) -> None:
-    emit_call(cpp, op, cpp.type_of(op.dst), op.upper_or_lower)
+@FORMS.of(TTriOp)
+def _triangle(cpp: Writer, op: TTriOp) -> None:
+    emit_call(cpp, op, cpp.type_of(op.dst), op.upper_or_lower.value.data)
 
 
-@FORMS.of(TRandom)
-def _trandom(cpp: Writer, op: TRandom) -> None:
+@FORMS.of(TRandomOp)
+def _trandom(cpp: Writer, op: TRandomOp) -> None:
     arrays = []
-    for kind, words in (("Key", op.inputs[:2]), ("Counter", op.inputs[2:6])):
+    for kind, words in (("Key", op.operands[:2]), ("Counter", op.operands[2:6])):
         arrays.append(cpp.names.fresh(f"random_{kind.lower()}"))
         values = ", ".join(cast("uint32_t", cpp[word]).text for word in words)
         cpp.line(f"TRandom{kind} {arrays[-1]} = {{{values}}};")
-    cpp.call(instruction(op), op.dst, *arrays, template=(op.rounds,))
+    cpp.call(instruction(op), op.dst, *arrays, template=(op.rounds.value.data,))

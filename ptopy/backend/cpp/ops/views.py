@@ -12,9 +12,10 @@ from ptopy.backend.cpp.writer import FORMS, PRINTED_OPERANDS, Writer
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.types import ViewType
-from ptopy.dialects.pto.view_queries import GetTensorViewDim, ViewQuery
-from ptopy.dialects.pto.views import MakeTensorView, PartitionView, ViewOp
-from ptopy.ir import users
+from ptopy.dialects.pto.view_queries import GetTensorViewDimOp, ViewQuery
+from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp, ViewOp
+from ptopy.dialects.utils.properties import unwrap
+from ptopy.dialects.utils.traversal import users
 
 
 def _needs_object(value: SSAValue) -> bool:
@@ -37,27 +38,27 @@ def _define(cpp: Writer, value: SSAValue[ViewType], view: View, leading: Expr | 
         view.base, view.offset = cpp.member(value, "data()"), index_literal(0)
 
 
-def _prints_extents(op: MakeTensorView) -> bool:
+def _prints_extents(op: MakeTensorViewOp) -> bool:
     return not all(
-        isinstance(user, ViewOp) and not isinstance(user, GetTensorViewDim) for user in users(op.result)
+        isinstance(user, ViewOp) and not isinstance(user, GetTensorViewDimOp) for user in users(op.result)
     )
 
 
-@PRINTED_OPERANDS.of(MakeTensorView)
-def _printed_operands(op: MakeTensorView) -> Sequence[SSAValue]:
-    return op.inputs if _prints_extents(op) else (op.ptr, *op.strides)
+@PRINTED_OPERANDS.of(MakeTensorViewOp)
+def _printed_operands(op: MakeTensorViewOp) -> Sequence[SSAValue]:
+    return op.operands if _prints_extents(op) else (op.ptr, *op.strides)
 
 
-@FORMS.of(MakeTensorView)
-def _make_tensor_view(cpp: Writer, op: MakeTensorView) -> None:
+@FORMS.of(MakeTensorViewOp)
+def _make_tensor_view(cpp: Writer, op: MakeTensorViewOp) -> None:
     shape = [cpp.atom(extent) for extent in op.shape] if _prints_extents(op) else []
     strides = [cpp.atom(stride) for stride in op.strides]
-    layout = op.layout or op.result.type.layout or "nd"
+    layout = unwrap(op.layout) or op.result.type.layout or "nd"
     _define(cpp, op.result, View(cpp.atom(op.ptr), index_literal(0), shape, strides, layout))
 
 
-@FORMS.of(PartitionView)
-def _partition_view(cpp: Writer, op: PartitionView) -> None:
+@FORMS.of(PartitionViewOp)
+def _partition_view(cpp: Writer, op: PartitionViewOp) -> None:
     source = cpp.view(op.source)
     if op.regroups_axes and source.layout != "nd":
         raise op.error(f"expects a result with the axes of its source, a {source.layout} view")
@@ -72,7 +73,7 @@ def _partition_view(cpp: Writer, op: PartitionView) -> None:
     _define(cpp, op.result, view, cpp.atom(op.sizes[0]) if shape else None)
 
 
-def _base(cpp: Writer, op: PartitionView, source: View) -> Expr:
+def _base(cpp: Writer, op: PartitionViewOp, source: View) -> Expr:
     """Views and copies of this view are worked out later, when the source's handle may have moved."""
     at_once = all(isinstance(user, PtoOp) and not isinstance(user, ViewOp) for user in users(op.result))
     if source.base.precedence == ATOM or at_once or not is_moved(op.source):
@@ -85,9 +86,9 @@ def _base(cpp: Writer, op: PartitionView, source: View) -> Expr:
 @FORMS.of(ViewQuery)
 def _view_query(cpp: Writer, op: ViewQuery) -> None:
     view, axis = cpp.view(op.tensor_view), cpp.atom(op.dim_index)
-    answers = view.shape if isinstance(op, GetTensorViewDim) else view.strides
+    answers = view.shape if isinstance(op, GetTensorViewDimOp) else view.strides
     if axis.integer is not None:
-        op.check_context(cpp.arch)  # folding may have made it constant
+        op.verify_context(cpp.arch)  # folding may have made it constant
         chosen = answers[axis.integer]
     else:
         *earlier, chosen = answers

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ptopy.backend.cpp.writer import FORMS, Writer
-from ptopy.dialects.pto.regions import SimtSection
+from ptopy.dialects.pto.regions import SectionSimtOp
 from ptopy.dialects.vpto.base import MicroOp
 
 
@@ -15,6 +15,6 @@ def _micro_op(cpp: Writer, op: MicroOp) -> None:
     )
 
 
-@FORMS.of(SimtSection)
-def _simt_section(cpp: Writer, op: SimtSection) -> None:
+@FORMS.of(SectionSimtOp)
+def _simt_section(cpp: Writer, op: SectionSimtOp) -> None:
     raise op.error("has no C++ form", "only the vpto backend compiles SIMT code")

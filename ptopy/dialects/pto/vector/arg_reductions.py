@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.dialects.pto.rules import dtypes, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES, INTEGERS, REPEAT_BYTES, ceil_div, round_up
@@ -53,25 +55,27 @@ def _column_workspace(op: Any, arch: Arch) -> None:
 
 
 class RowArgReduction(WithWorkspace):
-    typed, a5_types = "src", "ui16 ui32 bf16"
-    rules = [_INDEX_TYPE, *ROW_LAYOUTS, *ROW_EXTENTS, with_scratch(same_dtype("src tmp"), _row_workspace)]
+    TYPED, A5_TYPES = "src", "ui16 ui32 bf16"
+    RULES = [_INDEX_TYPE, *ROW_LAYOUTS, *ROW_EXTENTS, with_scratch(same_dtype("src tmp"), _row_workspace)]
 
 
-class TRowArgMax(RowArgReduction):
+@irdl_op_definition
+class TRowArgMaxOp(RowArgReduction):
     """dst[i, 0] = the column of the maximum of row i of src"""
 
     name = "pto.trowargmax"
 
 
-class TRowArgMin(RowArgReduction):
+@irdl_op_definition
+class TRowArgMinOp(RowArgReduction):
     """dst[i, 0] = the column of the minimum of row i of src"""
 
     name = "pto.trowargmin"
 
 
 class ColumnArgReduction(WithWorkspace):
-    typed, types, a5_types = "src", f"{INTEGERS} f16 f32", ""
-    rules = [
+    TYPED, TYPES, A5_TYPES = "src", f"{INTEGERS} f16 f32", ""
+    RULES = [
         _INDEX_TYPE,
         *plain_rows("src dst"),
         row_major("tmp"),
@@ -88,13 +92,15 @@ class ColumnArgReduction(WithWorkspace):
         return like_source.replace(rows=3) if short else like_source
 
 
-class TColArgMax(ColumnArgReduction):
+@irdl_op_definition
+class TColArgMaxOp(ColumnArgReduction):
     """dst[0, j] = the row of the maximum of column j of src"""
 
     name = "pto.tcolargmax"
 
 
-class TColArgMin(ColumnArgReduction):
+@irdl_op_definition
+class TColArgMinOp(ColumnArgReduction):
     """dst[0, j] = the row of the minimum of column j of src"""
 
     name = "pto.tcolargmin"

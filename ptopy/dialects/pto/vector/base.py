@@ -7,15 +7,17 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
+from ptopy.dialects.effects import view_source
 from ptopy.dialects.pto.base import TileOp
-from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.enums import Enum, EnumAttr
 from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import dtypes
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.tiles import AllocTile
+from ptopy.dialects.pto.tiles import AllocTileOp
 from ptopy.dialects.pto.types import shape_text
-from ptopy.ir import Prop, constant_of, defining_op
-from ptopy.ir.format import Parsed
+from ptopy.dialects.utils.fields import prop_def
+from ptopy.dialects.utils.format import Parsed
+from ptopy.dialects.utils.traversal import constant_of, defining_op
 from ptopy.target import DTYPES, Arch, Pipe, Space
 
 BLOCK_BYTES = 32
@@ -36,42 +38,42 @@ HIGH_PRECISION = "high_precision"
 class VectorOp(TileOp):
     """`types` are the element types of the operand named by `typed`; A5 has `a5_types` as well."""
 
-    typed: ClassVar[str] = "dst"
-    types: ClassVar[str] = NUMBERS
-    a5_types: ClassVar[str] = A5_NUMBERS
-    spaces: ClassVar[Sequence[Space]] = (Space.VEC,)
-    a3_events: ClassVar[Sequence[tuple[Pipe, Pipe, int]]] = ()  # the flags inside its library code
+    TYPED: ClassVar[str] = "dst"
+    TYPES: ClassVar[str] = NUMBERS
+    A5_TYPES: ClassVar[str] = A5_NUMBERS
+    SPACES: ClassVar[Sequence[Space]] = (Space.VEC,)
+    A3_EVENTS: ClassVar[Sequence[tuple[Pipe, Pipe, int]]] = ()  # the flags inside its library code
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
-        parsed.read(cls.syntax)
-        if cls.attributes_inside:
+        parsed.read(cls.syntax())
+        if cls.ATTRIBUTES_INSIDE:
             parsed.read("attr-dict")
 
-    def check(self, arch: Arch) -> None:
-        for field in self.operand_fields:
+    def verify_op(self, arch: Arch) -> None:
+        for field in self.fields.operands:
             for value in field.values(self):
                 if isinstance(value.type, TileType):
                     self._check_tile(field.name, value.type)
-        if self.types:
-            dtypes(self.typed, self.types, a5=self.a5_types)(self, arch)
-        super().check(arch)
+        if self.TYPES:
+            dtypes(self.TYPED, self.TYPES, a5=self.A5_TYPES)(self, arch)
+        super().verify_op(arch)
 
     def _check_tile(self, name: str, tile: TileType) -> None:
-        if tile.space not in self.spaces:
-            raise self.error(f"expects {name} to be in {' or '.join(self.spaces)}, got {tile.space}")
+        if tile.space not in self.SPACES:
+            raise self.error(f"expects {name} to be in {' or '.join(self.SPACES)}, got {tile.space}")
         if (tile.valid_rows or 0) > tile.rows or (tile.valid_cols or 0) > tile.cols:
             valid, whole = shape_text(tile.valid_shape), shape_text(tile.shape)
             raise self.error(f"expects the valid shape of {name} to fit in {whole}, got {valid}")
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
-        return () if arch.is_a5 else self.a3_events
+        return () if arch.is_a5 else self.A3_EVENTS
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         """Working in place also needs each element to lie where its result will."""
         pairs = super().kept_apart(arch)
-        if self.in_place:
-            dst = getattr(self, self.outs)
+        if self.IN_PLACE:
+            dst = getattr(self, self.OUTS)
             sources = [
                 tile for tile in self.buffers() if tile.type is not dst.type and tile is not self.scratch
             ]
@@ -83,9 +85,9 @@ def _geometry(tile: Any) -> tuple[object, ...]:
     return tile.element_size, tile.strides, tile.slayout
 
 
-def precision(function: str) -> Prop[str]:
+def precision(function: str) -> EnumAttr[str]:
     """The property `precision_type`, which picks the library's algorithm for this function."""
-    return Prop(Enum[str](f"{function}_precision"), "default", key="precisionType")
+    return prop_def(Enum[str](f"{function}_precision"), "default", prop_name="precisionType")
 
 
 def ceil_div(count: int, unit: int) -> int:
@@ -123,9 +125,9 @@ def same_start(one: SSAValue, other: SSAValue) -> bool:
 def _start_of(tile: SSAValue) -> tuple[object, list[SSAValue]]:
     """The address, or else the value that stands for it; and the handles that lead there."""
     handles, op = [tile], defining_op(tile)
-    while op is not None and len(op.inputs) == 1 and (source := op.aliased()) is not None:
+    while op is not None and len(op.operands) == 1 and (source := view_source(op)) is not None:
         handles.append(source)
         op = defining_op(source)
-    address = op.addr if isinstance(op, AllocTile) else None
+    address = op.addr if isinstance(op, AllocTileOp) else None
     known = constant_of(address)
     return (address or handles[-1]) if known is None else known, handles

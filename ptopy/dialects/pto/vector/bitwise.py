@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ptopy.dialects.constraints import INTEGER
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import same_valid_shape
 from ptopy.dialects.pto.tile_type import TileType
@@ -15,37 +16,37 @@ from ptopy.dialects.pto.vector.base import (
     scratch_row,
 )
 from ptopy.dialects.pto.vector.elementwise import Binary, Unary
-from ptopy.dialects.pto.vector.rules import (
-    alike,
-    check_apart_from_dst,
-    scratch_matches_dst,
-    with_scratch,
-)
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, constant_of
+from ptopy.dialects.pto.vector.rules import alike, check_apart_from_dst, scratch_matches_dst, with_scratch
+from ptopy.dialects.utils.constraints import INTEGER
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch
 
 
 class Logic(Binary):
-    types, a5_types = INTEGERS, ""
+    TYPES, A5_TYPES = INTEGERS, ""
 
 
-class TAnd(Logic):
+@irdl_op_definition
+class TAndOp(Logic):
     """dst = src0 & src1"""
 
     name = "pto.tand"
 
 
-class TOr(Logic):
+@irdl_op_definition
+class TOrOp(Logic):
     """dst = src0 | src1"""
 
     name = "pto.tor"
 
 
-class TNot(Unary):
+@irdl_op_definition
+class TNotOp(Unary):
     """dst = ~src"""
 
     name = "pto.tnot"
-    types = INTEGERS
+    TYPES = INTEGERS
 
 
 def _scratch_for_xor(dst: TileType, arch: Arch) -> TileType:
@@ -53,99 +54,107 @@ def _scratch_for_xor(dst: TileType, arch: Arch) -> TileType:
     return scratch_row(dst.dtype) if arch.is_a5 else scratch_like(dst)
 
 
-class TXor(Logic):
+@irdl_op_definition
+class TXorOp(Logic):
     """dst = src0 ^ src1"""
 
     name = "pto.txor"
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
 
-    in_place = False
-    rules = [*Logic.rules, with_scratch(*scratch_matches_dst, same_valid_shape("tmp dst"))]
+    IN_PLACE = False
+    RULES = [*Logic.RULES, with_scratch(*scratch_matches_dst, same_valid_shape("tmp dst"))]
 
     def scratch_need(self, arch: Arch) -> TileType:
         return _scratch_for_xor(self.dst.type, arch)
 
 
 class Shift(Logic):
-    a5_types = WIDE
-    a3_events = VECTOR_AND_SCALAR
+    A5_TYPES = WIDE
+    A3_EVENTS = VECTOR_AND_SCALAR
 
 
-class TShl(Shift):
+@irdl_op_definition
+class TShlOp(Shift):
     """dst = src0 << src1"""
 
     name = "pto.tshl"
 
 
-class TShr(Shift):
+@irdl_op_definition
+class TShrOp(Shift):
     """dst = src0 >> src1, which keeps the sign unless the type is unsigned"""
 
     name = "pto.tshr"
 
 
 class WithInteger(VectorOp):
-    src = Operand(TILE, READ)
-    scalar = Operand(INTEGER)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    scalar = operand_def(INTEGER)
+    dst = operand_def(TILE, WRITE)
 
-    types, a5_types = INTEGERS, ""
-    rules = alike("src dst")
+    TYPES, A5_TYPES = INTEGERS, ""
+    RULES = alike("src dst")
 
 
 class LogicWithScalar(WithInteger):
     """The library first fills `dst` with the scalar."""
 
-    in_place = False
+    IN_PLACE = False
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         check_apart_from_dst(self, "src")
 
 
-class TAndS(LogicWithScalar):
+@irdl_op_definition
+class TAndSOp(LogicWithScalar):
     """dst = src & scalar"""
 
     name = "pto.tands"
 
 
-class TOrS(LogicWithScalar):
+@irdl_op_definition
+class TOrSOp(LogicWithScalar):
     """dst = src | scalar"""
 
     name = "pto.tors"
 
 
-class TXorS(LogicWithScalar):
+@irdl_op_definition
+class TXorSOp(LogicWithScalar):
     """dst = src ^ scalar"""
 
     name = "pto.txors"
-    src = Operand(TILE, READ)
-    scalar = Operand(INTEGER)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    scalar = operand_def(INTEGER)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
 
-    rules = [*WithInteger.rules, with_scratch(*scratch_matches_dst)]
+    RULES = [*WithInteger.RULES, with_scratch(*scratch_matches_dst)]
 
     def scratch_need(self, arch: Arch) -> TileType:
         return _scratch_for_xor(self.dst.type, arch)
 
 
 class ShiftByScalar(WithInteger):
-    types, a5_types = "i16 ui16 i32 ui32", f"i8 ui8 {WIDE}"
+    TYPES, A5_TYPES = "i16 ui16 i32 ui32", f"i8 ui8 {WIDE}"
 
-    def check_context(self, arch: Arch) -> None:
+    def verify_context(self, arch: Arch) -> None:
         if (count := constant_of(self.scalar) or 0) < 0:
             raise self.error(f"expects a shift that is not negative, got {count}")
 
 
-class TShlS(ShiftByScalar):
+@irdl_op_definition
+class TShlSOp(ShiftByScalar):
     """dst = src << scalar"""
 
     name = "pto.tshls"
 
 
-class TShrS(ShiftByScalar):
+@irdl_op_definition
+class TShrSOp(ShiftByScalar):
     """dst = src >> scalar, which keeps the sign unless the type is unsigned"""
 
     name = "pto.tshrs"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import may_equal, row_major, same_dtype, same_valid_shape
@@ -36,7 +37,7 @@ from ptopy.dialects.pto.vector.rules import (
     unless_idle,
     with_scratch,
 )
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.target import Arch
 
 # A2/A3 widens each row's value to a block, eight rows a repeat and at most this many rows at once.
@@ -45,19 +46,20 @@ _REPEATS_WHEN_LOOPING = 30
 
 
 class Expand(VectorOp):
-    src = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    types, a5_types = MOVABLE, WIDE
-    in_place = False
+    TYPES, A5_TYPES = MOVABLE, WIDE
+    IN_PLACE = False
 
 
-class TRowExpand(Expand):
+@irdl_op_definition
+class TRowExpandOp(Expand):
     """dst[i, j] = src[i, 0]"""
 
     name = "pto.trowexpand"
-    a3_events = VECTOR_AND_SCALAR
-    rules = [
+    A3_EVENTS = VECTOR_AND_SCALAR
+    RULES = [
         same_dtype("src dst"),
         unboxed("src"),
         *plain_rows("dst"),
@@ -65,24 +67,25 @@ class TRowExpand(Expand):
     ]
 
 
-class TColExpand(Expand):
+@irdl_op_definition
+class TColExpandOp(Expand):
     """dst[i, j] = src[0, j]"""
 
     name = "pto.tcolexpand"
-    rules = [same_dtype("src dst"), *plain_rows("src dst"), unless_idle(same_valid(COLS, "src dst"))]
+    RULES = [same_dtype("src dst"), *plain_rows("src dst"), unless_idle(same_valid(COLS, "src dst"))]
 
 
 class Combine(VectorOp):
     """A whole tile combined with values that are spread over it."""
 
-    fills_destination = True
-    a5_types = "i8 ui8 ui16 ui32 bf16"
+    FILLS_DESTINATION = True
+    A5_TYPES = "i8 ui8 ui16 ui32 bf16"
 
     def spread_name(self) -> str:
         return "src1"
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
-        return [*super().kept_apart(arch), (self.inputs[-1], getattr(self, self.spread_name()))]
+        return [*super().kept_apart(arch), (self.operands[-1], getattr(self, self.spread_name()))]
 
 
 def _one_value_a_row(op: Any, arch: Arch) -> None:
@@ -112,13 +115,13 @@ _SCRATCH_TYPE = with_scratch(same_dtype("tmp dst"))
 class RowCombine(Combine):
     """Either source may be the one that is spread. If it is row-major, each row holds a 32-byte block."""
 
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
 
-    has_own_scratch = True
-    rules = [*_ROW_TYPES, _ROW_SHAPES, _ROW_SCRATCH]
+    HAS_OWN_SCRATCH = True
+    RULES = [*_ROW_TYPES, _ROW_SHAPES, _ROW_SCRATCH]
 
     def spread_name(self) -> str:
         src0, src1, dst = self.src0.type, self.src1.type, self.dst.type
@@ -141,7 +144,8 @@ class RowCombine(Combine):
         return scratch_row(self.dst.type.dtype, _ROWS_AT_ONCE * BLOCK_BYTES)
 
 
-class TRowExpandAdd(RowCombine):
+@irdl_op_definition
+class TRowExpandAddOp(RowCombine):
     """dst[i, j] = src0[i, j] + src1[i, 0]"""
 
     name = "pto.trowexpandadd"
@@ -150,109 +154,122 @@ class TRowExpandAdd(RowCombine):
 class LooseRowCombine(RowCombine):
     """PTOAS takes sources of any shape for these."""
 
-    rules = [*_ROW_TYPES, _ROW_SCRATCH]
-    doubts = [_ROW_SHAPES]
+    RULES = [*_ROW_TYPES, _ROW_SCRATCH]
+    DOUBTS = [_ROW_SHAPES]
 
 
-class TRowExpandSub(LooseRowCombine):
+@irdl_op_definition
+class TRowExpandSubOp(LooseRowCombine):
     """dst[i, j] = src0[i, j] - src1[i, 0]"""
 
     name = "pto.trowexpandsub"
 
 
-class TRowExpandMul(LooseRowCombine):
+@irdl_op_definition
+class TRowExpandMulOp(LooseRowCombine):
     """dst[i, j] = src0[i, j] * src1[i, 0]"""
 
     name = "pto.trowexpandmul"
 
 
-class TRowExpandDiv(LooseRowCombine):
+@irdl_op_definition
+class TRowExpandDivOp(LooseRowCombine):
     """dst[i, j] = src0[i, j] / src1[i, 0]"""
 
     name = "pto.trowexpanddiv"
     precision_type = precision("div")
-    prints_defaults = True
-    types, a5_types = FLOATS, f"{INTEGERS} bf16"
-    rules = [*LooseRowCombine.rules, scratch_for_high_precision]
+    PRINTS_DEFAULTS = True
+    TYPES, A5_TYPES = FLOATS, f"{INTEGERS} bf16"
+    RULES = [*LooseRowCombine.RULES, scratch_for_high_precision]
 
 
-class TRowExpandMax(RowCombine):
+@irdl_op_definition
+class TRowExpandMaxOp(RowCombine):
     """dst[i, j] = max(src0[i, j], src1[i, 0])"""
 
     name = "pto.trowexpandmax"
 
-    rules = [*RowCombine.rules, _SCRATCH_TYPE]
+    RULES = [*RowCombine.RULES, _SCRATCH_TYPE]
 
 
-class TRowExpandMin(RowCombine):
+@irdl_op_definition
+class TRowExpandMinOp(RowCombine):
     """dst[i, j] = min(src0[i, j], src1[i, 0])"""
 
     name = "pto.trowexpandmin"
 
-    rules = [*RowCombine.rules, _SCRATCH_TYPE]
+    RULES = [*RowCombine.RULES, _SCRATCH_TYPE]
 
 
-class TRowExpandExpDif(RowCombine):
+@irdl_op_definition
+class TRowExpandExpDifOp(RowCombine):
     """dst[i, j] = exp(src0[i, j] - src1[i, 0])"""
 
     name = "pto.trowexpandexpdif"
-    prefers_own_scratch = True
-    rules = [*RowCombine.rules, _SCRATCH_TYPE]
-    types, a5_types = FLOATS, ""
+    PREFERS_OWN_SCRATCH = True
+    RULES = [*RowCombine.RULES, _SCRATCH_TYPE]
+    TYPES, A5_TYPES = FLOATS, ""
 
 
 class ColumnCombine(Combine):
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    rules = [
+    RULES = [
         same_dtype("src0 src1 dst"),
         row_major("src0 src1 dst"),
         unless_idle(same_valid_shape("src0 dst"), same_valid(COLS, "src1 dst")),
     ]
 
 
-class TColExpandAdd(ColumnCombine):
+@irdl_op_definition
+class TColExpandAddOp(ColumnCombine):
     """dst[i, j] = src0[i, j] + src1[0, j]"""
 
     name = "pto.tcolexpandadd"
 
 
-class TColExpandSub(ColumnCombine):
+@irdl_op_definition
+class TColExpandSubOp(ColumnCombine):
     """dst[i, j] = src0[i, j] - src1[0, j]"""
 
     name = "pto.tcolexpandsub"
 
 
-class TColExpandMul(ColumnCombine):
+@irdl_op_definition
+class TColExpandMulOp(ColumnCombine):
     """dst[i, j] = src0[i, j] * src1[0, j]"""
 
     name = "pto.tcolexpandmul"
 
 
-class TColExpandDiv(ColumnCombine):
+@irdl_op_definition
+class TColExpandDivOp(ColumnCombine):
     """dst[i, j] = src0[i, j] / src1[0, j]"""
 
     name = "pto.tcolexpanddiv"
     precision_type = precision("div")
-    types, a5_types = FLOATS, f"{INTEGERS} bf16"
+    TYPES, A5_TYPES = FLOATS, f"{INTEGERS} bf16"
 
 
-class TColExpandMax(ColumnCombine):
+@irdl_op_definition
+class TColExpandMaxOp(ColumnCombine):
     """dst[i, j] = max(src0[i, j], src1[0, j])"""
 
     name = "pto.tcolexpandmax"
 
 
-class TColExpandMin(ColumnCombine):
+@irdl_op_definition
+class TColExpandMinOp(ColumnCombine):
     """dst[i, j] = min(src0[i, j], src1[0, j])"""
 
     name = "pto.tcolexpandmin"
 
 
-class TColExpandExpDif(ColumnCombine):
+@irdl_op_definition
+class TColExpandExpDifOp(ColumnCombine):
     """dst[i, j] = exp(src0[i, j] - src1[0, j])"""
 
     name = "pto.tcolexpandexpdif"
-    types, a5_types = FLOATS, ""
+    TYPES, A5_TYPES = FLOATS, ""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.constraints import FLOAT, SCALAR
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileType
@@ -30,27 +30,30 @@ from ptopy.dialects.pto.vector.rules import (
     same_shape,
     with_scratch,
 )
-from ptopy.ir import READ, READ_WRITE, WRITE, Operand, OptionalOperand
+from ptopy.dialects.utils.constraints import FLOAT, SCALAR
+from ptopy.dialects.utils.fields import READ, READ_WRITE, WRITE, operand_def, opt_operand_def
 from ptopy.target import Arch, Space
 
 
-class TRelu(Unary):
+@irdl_op_definition
+class TReluOp(Unary):
     """dst = max(src, 0)"""
 
     name = "pto.trelu"
-    types = f"i32 {FLOATS}"
+    TYPES = f"i32 {FLOATS}"
 
 
-class TLRelu(VectorOp):
+@irdl_op_definition
+class TLReluOp(VectorOp):
     """dst = src where it is positive, and else src * slope"""
 
     name = "pto.tlrelu"
-    src = Operand(TILE, READ)
-    slope = Operand(FLOAT)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    slope = operand_def(FLOAT)
+    dst = operand_def(TILE, WRITE)
 
-    types, a5_types = FLOATS, ""
-    rules = [same_dtype("src dst"), same_valid_shape("src dst")]
+    TYPES, A5_TYPES = FLOATS, ""
+    RULES = [same_dtype("src dst"), same_valid_shape("src dst")]
 
 
 def _holds_the_signs(op: Any, arch: Arch) -> None:
@@ -61,25 +64,26 @@ def _holds_the_signs(op: Any, arch: Arch) -> None:
     check_valid_at_least(op, "tmp", COLS, cols and ceil_div(cols, 8), "for one bit a column of dst")
 
 
-class TPRelu(Binary):
+@irdl_op_definition
+class TPReluOp(Binary):
     """dst = src0 where it is positive, and else src0 * src1"""
 
     name = "pto.tprelu"
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
 
-    types, a5_types = FLOATS, ""
-    in_place = False
-    a3_events = VECTOR_AND_SCALAR
-    rules = [
-        *Binary.rules,
+    TYPES, A5_TYPES = FLOATS, ""
+    IN_PLACE = False
+    A3_EVENTS = VECTOR_AND_SCALAR
+    RULES = [
+        *Binary.RULES,
         same_shape("src0 src1 dst"),
         row_major("tmp"),
         with_scratch(dtypes("tmp", "i8 ui8"), _holds_the_signs),
     ]
-    doubts = [read_after_dst("src0")]
+    DOUBTS = [read_after_dst("src0")]
 
     def scratch_need(self, arch: Arch) -> TileType:
         if arch.is_a5:
@@ -96,17 +100,18 @@ def _same_or_widened(op: Any, arch: Arch) -> None:
         raise op.error(f"expects src and dst to have one type, or f16 and f32, got {source} and {target}")
 
 
-class TAxpy(VectorOp):
+@irdl_op_definition
+class TAxpyOp(VectorOp):
     """dst += src * scalar"""
 
     name = "pto.taxpy"
-    src = Operand(TILE, READ)
-    scalar = Operand(SCALAR)
-    dst = Operand(TILE, READ_WRITE)
+    src = operand_def(TILE, READ)
+    scalar = operand_def(SCALAR)
+    dst = operand_def(TILE, READ_WRITE)
 
-    types, a5_types = FLOATS, "bf16"
-    keeps_destination = True
-    rules = [_same_or_widened, same_dtype("src scalar"), same_shape("src dst"), same_valid_shape("src dst")]
+    TYPES, A5_TYPES = FLOATS, "bf16"
+    KEEPS_DESTINATION = True
+    RULES = [_same_or_widened, same_dtype("src scalar"), same_shape("src dst"), same_valid_shape("src dst")]
 
 
 def _a3_only(op: Any, arch: Arch) -> None:
@@ -114,65 +119,70 @@ def _a3_only(op: Any, arch: Arch) -> None:
         raise op.error(f"needs A2/A3, but the target is {arch}", "use tadd and then trelu")
 
 
-class TAddRelu(Binary):
+@irdl_op_definition
+class TAddReluOp(Binary):
     """dst = max(src0 + src1, 0)"""
 
     name = "pto.taddrelu"
-    types = f"i16 {FLOATS}"
-    rules = [_a3_only, *Binary.rules]
+    TYPES = f"i16 {FLOATS}"
+    RULES = [_a3_only, *Binary.RULES]
 
 
 class ThenAdd(VectorOp):
     """An op on the first two operands, then an addition: the NPU library has no single call for these."""
 
-    addend: ClassVar[str]
+    ADDEND: ClassVar[str]
 
-    def check_context(self, arch: Arch) -> None:
-        check_apart_from_dst(self, self.addend, "it is read after dst is written; dst may be src0")
+    def verify_context(self, arch: Arch) -> None:
+        check_apart_from_dst(self, self.ADDEND, "it is read after dst is written; dst may be src0")
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
-        return [*super().kept_apart(arch), (self.inputs[-1], self.inputs[-2])]
+        return [*super().kept_apart(arch), (self.operands[-1], self.operands[-2])]
 
 
 class ThreeTiles(ThenAdd):
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    src2 = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    src2 = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    addend = "src2"
-    rules = alike("src0 src1 src2 dst")
+    ADDEND = "src2"
+    RULES = alike("src0 src1 src2 dst")
 
 
-class TAddC(ThreeTiles):
+@irdl_op_definition
+class TAddCOp(ThreeTiles):
     """dst = src0 + src1 + src2"""
 
     name = "pto.taddc"
 
 
-class TSubC(ThreeTiles):
+@irdl_op_definition
+class TSubCOp(ThreeTiles):
     """dst = src0 - src1 + src2"""
 
     name = "pto.tsubc"
 
 
 class TwoTilesAndScalar(ThenAdd):
-    src0 = Operand(TILE, READ)
-    scalar = Operand(SCALAR)
-    src1 = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    scalar = operand_def(SCALAR)
+    src1 = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    addend = "src1"
-    rules = Binary.rules
+    ADDEND = "src1"
+    RULES = Binary.RULES
 
 
-class TAddSC(TwoTilesAndScalar):
+@irdl_op_definition
+class TAddSCOp(TwoTilesAndScalar):
     """dst = src0 + scalar + src1"""
 
     name = "pto.taddsc"
 
 
-class TSubSC(TwoTilesAndScalar):
+@irdl_op_definition
+class TSubSCOp(TwoTilesAndScalar):
     """dst = src0 - scalar + src1"""
 
     name = "pto.tsubsc"

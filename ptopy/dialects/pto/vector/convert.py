@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from xdsl.irdl import irdl_op_definition
+from xdsl.printer import Printer
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TILE
@@ -19,12 +22,9 @@ from ptopy.dialects.pto.vector.base import (
     scratch_row,
 )
 from ptopy.dialects.pto.vector.rules import scratch_is_large_enough, when_static, with_scratch
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Prop
-from ptopy.ir import format as assembly
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, prop_def
+from ptopy.dialects.utils.format import Parsed, write
 from ptopy.target import DTYPES, Arch
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
 # What A5 converts each small float from, and what to.
 _SMALL_FLOATS = {
@@ -78,35 +78,36 @@ def _same_element_count(op: Any, arch: Arch) -> None:
             raise op.error(f"expects src and dst to have the same {what}{packed}, got {found}")
 
 
-class TCvt(VectorOp):
+@irdl_op_definition
+class TCvtOp(VectorOp):
     """dst = src, rounded by `rmode` and, if `satmode` is ON, clamped to the range of dst's type"""
 
     name = "pto.tcvt"
-    src = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
-    rmode = Prop(Enum[str]("round_mode"), "CAST_RINT")
-    sat_mode = Prop(Enum[str]("saturation_mode"), "OFF")
+    src = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
+    rmode = prop_def(Enum[str]("round_mode"), "CAST_RINT")
+    sat_mode = prop_def(Enum[str]("saturation_mode"), "OFF")
 
-    attributes_inside = True
-    fills_destination = True
-    in_place = False
-    types = ""
-    rules = [_small_float_pair, _same_element_count, with_scratch(when_static(scratch_is_large_enough))]
+    ATTRIBUTES_INSIDE = True
+    FILLS_DESTINATION = True
+    IN_PLACE = False
+    TYPES = ""
+    RULES = [_small_float_pair, _same_element_count, with_scratch(when_static(scratch_is_large_enough))]
 
     @classmethod
-    def parse_syntax(cls, parsed: assembly.Parsed) -> None:
+    def parse_syntax(cls, parsed: Parsed) -> None:
         super().parse_syntax(parsed)
         if "satmode" in parsed.attributes:
             parsed.add_attributes({"sat_mode": parsed.attributes.pop("satmode")})
 
     def print(self, printer: Printer) -> None:
-        assembly.write(printer, self, _PRINTED)
+        write(printer, self, _PRINTED)
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         if "satmode" in self.attributes:
             raise self.error("spells 'satmode' as 'sat_mode' in the generic form")
-        super().check(arch)
+        super().verify_op(arch)
 
     def caution(self, arch: Arch) -> str:
         source, target = pair = [tile.type.dtype.removeprefix("s") for tile in (self.src, self.dst)]
@@ -119,7 +120,7 @@ class TCvt(VectorOp):
 
     def uses_scratch(self, arch: Arch) -> bool:
         pair = (self.src.type.dtype, self.dst.type.dtype.removeprefix("s"))
-        return not arch.is_a5 and self.sat_mode == "OFF" and pair in _THROUGH_SCRATCH
+        return not arch.is_a5 and self.sat_mode.data == "OFF" and pair in _THROUGH_SCRATCH
 
     def scratch_need(self, arch: Arch) -> TileType | None:
         if not self.uses_scratch(arch):

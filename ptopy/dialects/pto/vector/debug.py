@@ -6,14 +6,17 @@ import re
 from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.constraints import SCALAR
 from ptopy.dialects.pto.base import TILE, VIEW, PtoOp, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, same_dtype
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.vector.base import INTEGERS
-from ptopy.ir import READ, STRING, WRITE, Operand, OptionalOperand, OptionalProp, Prop, text_of
+from ptopy.dialects.utils.attributes import text_of
+from ptopy.dialects.utils.constraints import SCALAR
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
+from ptopy.dialects.utils.properties import STRING
 from ptopy.target import Arch, Space
 
 _CONVERSION = r"%[-+ #0]*\d*(?:\.\d*)?(?:hh?|ll?|[jztL])?(.?)"
@@ -34,16 +37,17 @@ def _printable_space(op: Any, arch: Arch) -> None:
         same_dtype("src tmp")(op, arch)
 
 
-class TPrint(TileOp):
+@irdl_op_definition
+class TPrintOp(TileOp):
     """Print a tile or a view, once all earlier work of the core is complete"""
 
     name = "pto.tprint"
-    src = Operand(TILE | VIEW, READ)
-    tmp = OptionalOperand(VIEW, WRITE)
-    print_format = OptionalProp(Enum[str]("print_format"), key="printFormat")
+    src = operand_def(TILE | VIEW, READ)
+    tmp = opt_operand_def(VIEW, WRITE)
+    print_format = opt_prop_def(Enum[str]("print_format"), prop_name="printFormat")
 
-    outs = ""
-    rules = [dtypes("src", f"{INTEGERS} f16 f32"), _printable_space]
+    OUTS = ""
+    RULES = [dtypes("src", f"{INTEGERS} f16 f32"), _printable_space]
 
     @property
     def scratch(self) -> SSAValue[TileType] | None:
@@ -51,17 +55,18 @@ class TPrint(TileOp):
         return None
 
 
-class Print(PtoOp):
+@irdl_op_definition
+class PrintOp(PtoOp):
     """Print a scalar as `printf` does"""
 
     name = "pto.print"
-    scalar = Operand(SCALAR)
-    format = Prop(STRING)
+    scalar = operand_def(SCALAR)
+    format = prop_def(STRING)
 
-    syntax = " ins($format, $scalar : type(scalar))attr-dict"
+    SYNTAX = " ins($format, $scalar : type(scalar))attr-dict"
 
-    def check(self, arch: Arch) -> None:
-        conversions = [match for match in re.finditer(_CONVERSION, self.format) if match[0] != "%%"]
+    def verify_op(self, arch: Arch) -> None:
+        conversions = [match for match in re.finditer(_CONVERSION, self.format.data) if match[0] != "%%"]
         if len(conversions) > 1:
             raise self.error(f"expects at most one conversion in its format, got {len(conversions)}")
         for match in conversions:
@@ -69,7 +74,8 @@ class Print(PtoOp):
                 raise self.error(f"expects a conversion for a number, such as %d or %f, got '{match[0]}'")
 
 
-class Trap(PtoOp):
+@irdl_op_definition
+class TrapOp(PtoOp):
     """Stop the kernel with an error"""
 
     name = "pto.trap"

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.constraints import SCALAR
-from ptopy.dialects.pto.base import TILE, Rule
+from ptopy.dialects.pto.base import TILE, PipeEffects, Rule
 from ptopy.dialects.pto.rules import on_a3, on_a5, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.vector.base import (
@@ -30,7 +30,8 @@ from ptopy.dialects.pto.vector.rules import (
     scratch_is_large_enough,
     with_scratch,
 )
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase
+from ptopy.dialects.utils.constraints import SCALAR
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.target import Arch, Pipe
 
 
@@ -39,131 +40,144 @@ def _from_the_first_rows(source: str) -> list[Rule]:
 
 
 class Binary(VectorOp):
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    fills_destination = True
-    rules = alike("src0 src1 dst")
+    FILLS_DESTINATION = True
+    RULES = alike("src0 src1 dst")
 
 
 class Unary(VectorOp):
-    src = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    fills_destination = True
-    types, a5_types = FLOATS, ""
-    rules = alike("src dst")
+    FILLS_DESTINATION = True
+    TYPES, A5_TYPES = FLOATS, ""
+    RULES = alike("src dst")
 
 
 class WithScalar(VectorOp):
     """C++ converts the scalar to the element type."""
 
-    src = Operand(TILE, READ)
-    scalar = Operand(SCALAR)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    scalar = operand_def(SCALAR)
+    dst = operand_def(TILE, WRITE)
 
-    fills_destination = True
-    rules = [same_dtype("src dst"), same_valid_shape("src dst")]
+    FILLS_DESTINATION = True
+    RULES = [same_dtype("src dst"), same_valid_shape("src dst")]
 
 
-class TAdd(Binary):
+@irdl_op_definition
+class TAddOp(Binary):
     """dst = src0 + src1"""
 
     name = "pto.tadd"
 
 
-class TSub(Binary):
+@irdl_op_definition
+class TSubOp(Binary):
     """dst = src0 - src1"""
 
     name = "pto.tsub"
 
 
-class TMul(Binary):
+@irdl_op_definition
+class TMulOp(Binary):
     """dst = src0 * src1"""
 
     name = "pto.tmul"
-    a5_types = f"ui16 ui32 {WIDE} bf16"
+    A5_TYPES = f"ui16 ui32 {WIDE} bf16"
 
 
-class TDiv(Binary):
+@irdl_op_definition
+class TDivOp(Binary):
     """dst = src0 / src1; integers round toward zero"""
 
     name = "pto.tdiv"
     precision_type = precision("div")
-    types, a5_types = FLOATS, f"i16 ui16 i32 ui32 {WIDE}"
+    TYPES, A5_TYPES = FLOATS, f"i16 ui16 i32 ui32 {WIDE}"
 
 
-class TMax(Binary):
+@irdl_op_definition
+class TMaxOp(Binary):
     """dst = max(src0, src1)"""
 
     name = "pto.tmax"
 
 
-class TMin(Binary):
+@irdl_op_definition
+class TMinOp(Binary):
     """dst = min(src0, src1)"""
 
     name = "pto.tmin"
 
 
-class TAbs(Unary):
+@irdl_op_definition
+class TAbsOp(Unary):
     """dst = abs(src)"""
 
     name = "pto.tabs"
-    a5_types = "i8 i16 i32"
+    A5_TYPES = "i8 i16 i32"
 
 
-class TNeg(Unary):
+@irdl_op_definition
+class TNegOp(Unary):
     """dst = -src"""
 
     name = "pto.tneg"
-    types, a5_types = NUMBERS, "i8 ui16 ui32 bf16"
-    rules = [*_from_the_first_rows("src"), on_a3(same_valid(ROWS, "src dst"))]
+    TYPES, A5_TYPES = NUMBERS, "i8 ui16 ui32 bf16"
+    RULES = [*_from_the_first_rows("src"), on_a3(same_valid(ROWS, "src dst"))]
 
 
-class TExp(Unary):
+@irdl_op_definition
+class TExpOp(Unary):
     """dst = exp(src)"""
 
     name = "pto.texp"
     precision_type = precision("exp")
 
 
-class TLog(Unary):
+@irdl_op_definition
+class TLogOp(Unary):
     """dst = ln(src)"""
 
     name = "pto.tlog"
     precision_type = precision("log")
 
 
-class TSqrt(Unary):
+@irdl_op_definition
+class TSqrtOp(Unary):
     """dst = sqrt(src)"""
 
     name = "pto.tsqrt"
     precision_type = precision("sqrt")
 
 
-class TRecip(Unary):
+@irdl_op_definition
+class TRecipOp(Unary):
     """dst = 1 / src"""
 
     name = "pto.trecip"
     precision_type = precision("recip")
-    types = NUMBERS
-    in_place = False
-    doubts = [read_after_dst("src")]
+    TYPES = NUMBERS
+    IN_PLACE = False
+    DOUBTS = [read_after_dst("src")]
 
 
-class TRsqrt(Unary):
+@irdl_op_definition
+class TRsqrtOp(Unary):
     """dst = 1 / sqrt(src)"""
 
     name = "pto.trsqrt"
-    src = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    tmp = OptionalOperand(TILE)
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    tmp = opt_operand_def(TILE)
     precision_type = precision("rsqrt")
 
-    prints_defaults = True
-    in_place = False
-    rules = [*Unary.rules, scratch_for_high_precision, with_scratch(scratch_is_large_enough)]
+    PRINTS_DEFAULTS = True
+    IN_PLACE = False
+    RULES = [*Unary.RULES, scratch_for_high_precision, with_scratch(scratch_is_large_enough)]
 
     def uses_scratch(self, arch: Arch) -> bool:
         return True
@@ -172,66 +186,72 @@ class TRsqrt(Unary):
         return BLOCK_BYTES
 
 
-class TAddS(WithScalar):
+@irdl_op_definition
+class TAddSOp(WithScalar):
     """dst = src + scalar"""
 
     name = "pto.tadds"
 
 
-class TSubS(WithScalar):
+@irdl_op_definition
+class TSubSOp(WithScalar):
     """dst = src - scalar"""
 
     name = "pto.tsubs"
 
 
-class TMaxS(WithScalar):
+@irdl_op_definition
+class TMaxSOp(WithScalar):
     """dst = max(src, scalar)"""
 
     name = "pto.tmaxs"
 
-    rules = [*_from_the_first_rows("src"), on_a5(same_valid(ROWS, "src dst"))]
+    RULES = [*_from_the_first_rows("src"), on_a5(same_valid(ROWS, "src dst"))]
 
 
-class TMinS(WithScalar):
+@irdl_op_definition
+class TMinSOp(WithScalar):
     """dst = min(src, scalar)"""
 
     name = "pto.tmins"
 
 
-class TMulS(VectorOp):
+@irdl_op_definition
+class TMulSOp(VectorOp):
     """dst = src0 * scalar"""
 
     name = "pto.tmuls"
-    src0 = Operand(TILE, READ)
-    scalar = Operand(SCALAR)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    scalar = operand_def(SCALAR)
+    dst = operand_def(TILE, WRITE)
 
-    rules = [*_from_the_first_rows("src0"), on_a3(same_valid(ROWS, "src0 dst"))]
+    RULES = [*_from_the_first_rows("src0"), on_a3(same_valid(ROWS, "src0 dst"))]
 
 
-class TDivS(VectorOp):
+@irdl_op_definition
+class TDivSOp(VectorOp):
     """dst = src / scalar, where either operand may be the tile and the other is a scalar"""
 
     name = "pto.tdivs"
-    src = Operand(TILE | SCALAR, READ)
-    scalar = Operand(TILE | SCALAR, READ)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE | SCALAR, READ)
+    scalar = operand_def(TILE | SCALAR, READ)
+    dst = operand_def(TILE, WRITE)
     precision_type = precision("div")
 
-    prints_defaults = True
-    a5_types = f"i8 ui16 ui32 {WIDE}"
-    doubts = [read_after_dst("scalar")]
+    PRINTS_DEFAULTS = True
+    A5_TYPES = f"i8 ui16 ui32 {WIDE}"
+    DOUBTS = [read_after_dst("scalar")]
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         tiles = [name for name in ("src", "scalar") if isinstance(getattr(self, name).type, TileType)]
         if len(tiles) != 1:
             raise self.error(f"expects one tile and one scalar in ins, got {len(tiles)} tiles")
-        super().check(arch)
+        super().verify_op(arch)
         for rule in (same_dtype, same_valid_shape):
             rule(f"{tiles[0]} dst")(self, arch)
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
-        return (Phase(Pipe.V, self.buffers()[:1], [self.dst]),)
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
+        return (PipeEffects(Pipe.V, self.buffers()[:1], [self.dst]),)
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         """A2/A3 first fills `dst` with the scalar. In place it is wrong, or multiplies by a reciprocal."""

@@ -6,33 +6,29 @@ from collections.abc import Sequence
 from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.constraints import INTEGER, SCALAR
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, known_elements, on_a3, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import PADS, TileType
 from ptopy.dialects.pto.types import shape_text
-from ptopy.dialects.pto.vector.base import (
-    MOVABLE,
-    VECTOR_AND_SCALAR,
-    WIDE,
-    VectorOp,
-    same_start,
-    scratch_row,
-)
+from ptopy.dialects.pto.vector.base import MOVABLE, VECTOR_AND_SCALAR, WIDE, VectorOp, same_start, scratch_row
 from ptopy.dialects.pto.vector.rules import same_element_size, scratch_is_large_enough, with_scratch
-from ptopy.ir import BOOL, READ, WRITE, Operand, OptionalOperand, OptionalProp, Prop, text_of
+from ptopy.dialects.utils.attributes import text_of
+from ptopy.dialects.utils.constraints import INTEGER, SCALAR
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
+from ptopy.dialects.utils.properties import BOOL, unwrap
 from ptopy.target import Arch, Pipe, Space
 
 
 class VecOrMatFill(VectorOp):
     """In mat, the Cube core's load unit does the filling."""
 
-    spaces = (Space.VEC, Space.MAT)
+    SPACES = (Space.VEC, Space.MAT)
 
     def in_mat(self) -> bool:
-        return self.inputs[-1].type.space is Space.MAT
+        return self.operands[-1].type.space is Space.MAT
 
     def pipe(self, arch: Arch) -> Pipe:
         return Pipe.MTE2 if self.in_mat() else Pipe.V
@@ -43,16 +39,17 @@ def _row_major_in_vec(op: Any, arch: Arch) -> None:
         row_major("dst")(op, arch)
 
 
-class TExpandS(VecOrMatFill):
+@irdl_op_definition
+class TExpandSOp(VecOrMatFill):
     """dst = scalar"""
 
     name = "pto.texpands"
-    scalar = Operand(SCALAR)
-    dst = Operand(TILE, WRITE)
+    scalar = operand_def(SCALAR)
+    dst = operand_def(TILE, WRITE)
 
-    fills_destination = True
-    types, a5_types = MOVABLE, WIDE
-    rules = [on_a3(_row_major_in_vec)]
+    FILLS_DESTINATION = True
+    TYPES, A5_TYPES = MOVABLE, WIDE
+    RULES = [on_a3(_row_major_in_vec)]
 
     def covered(self) -> SSAValue | None:
         return self.dst if self.in_mat() else None
@@ -64,8 +61,8 @@ def _pad_is_named(op: Any, arch: Arch) -> None:
         raise op.error("expects dst to name the value to fill with, got pad=0", "1 is zero, 2 max and 3 min")
     if op.pad_value is not None and not op.in_mat():
         raise op.error("takes padValue only for tiles in mat, got vec")
-    if op.pad_value not in (None, pad):
-        raise op.error(f"expects padValue to be {pad}, the pad of dst, got {op.pad_value}")
+    if unwrap(op.pad_value) not in (None, pad):
+        raise op.error(f"expects padValue to be {pad}, the pad of dst, got {unwrap(op.pad_value)}")
 
 
 def _padded_tile_holds_source(op: Any, arch: Arch) -> None:
@@ -76,29 +73,30 @@ def _padded_tile_holds_source(op: Any, arch: Arch) -> None:
         raise op.error(f"expects dst to be at least {shape_text(src.shape)}, got {shape_text(dst.shape)}")
 
 
-class TFillPad(VecOrMatFill):
+@irdl_op_definition
+class TFillPadOp(VecOrMatFill):
     """dst = src where src is valid, and the pad value of dst's type everywhere else"""
 
     name = "pto.tfillpad"
-    src = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    pad_value = OptionalProp(Enum[str]("pad_value"), key="padValue")
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    pad_value = opt_prop_def(Enum[str]("pad_value"), prop_name="padValue")
 
-    types = ""
-    rules = [
+    TYPES = ""
+    RULES = [
         known_elements("src dst"),
         same_element_size("src dst"),
         _pad_is_named,
         _padded_tile_holds_source,
     ]
 
-    def check(self, arch: Arch) -> None:
+    def verify_op(self, arch: Arch) -> None:
         if "mode" in self.attributes:
             raise self.error("does not accept 'mode': it follows from the shapes and the addresses")
-        super().check(arch)
+        super().verify_op(arch)
 
     @property
-    def keeps_destination(self) -> bool:  # type: ignore[override]
+    def KEEPS_DESTINATION(self) -> bool:  # type: ignore[override]
         return self.in_mat()
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
@@ -120,18 +118,19 @@ def _more_than_one_column(op: Any, arch: Arch) -> None:
         raise op.error("expects dst to have more than 1 column: the sequence runs along a row")
 
 
-class TCi(VectorOp):
+@irdl_op_definition
+class TCiOp(VectorOp):
     """dst[0, j] = S + j, or S - j if `descending`"""
 
     name = "pto.tci"
-    s = Operand(INTEGER)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
-    descending = Prop(BOOL, False)
+    s = operand_def(INTEGER)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
+    descending = prop_def(BOOL, False)
 
-    prints_defaults = True
-    types, a5_types = "i16 ui16 i32 ui32", ""
-    rules = [
+    PRINTS_DEFAULTS = True
+    TYPES, A5_TYPES = "i16 ui16 i32 ui32", ""
+    RULES = [
         same_dtype("s dst"),
         _more_than_one_column,
         with_scratch(dtypes("tmp", "i32 ui32 f32"), row_major("tmp"), scratch_is_large_enough),

@@ -5,28 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.constraints import SCALAR
 from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileType
-from ptopy.dialects.pto.vector.base import (
-    INTEGERS,
-    VECTOR_AND_SCALAR,
-    WIDE,
-    VectorOp,
-    ceil_div,
-    scratch_row,
-)
-from ptopy.dialects.pto.vector.rules import (
-    ROWS,
-    alike,
-    same_valid,
-    scratch_is_large_enough,
-    with_scratch,
-)
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, OptionalProp, Prop
+from ptopy.dialects.pto.vector.base import INTEGERS, VECTOR_AND_SCALAR, WIDE, VectorOp, ceil_div, scratch_row
+from ptopy.dialects.pto.vector.rules import ROWS, alike, same_valid, scratch_is_large_enough, with_scratch
+from ptopy.dialects.utils.constraints import SCALAR
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import Arch, Pipe, Space
 
 _MODE = Enum[str]("cmp")
@@ -46,7 +35,7 @@ def _one_bit_an_element(mask: str, data: str) -> Rule:
 
 def _a3_cannot_order_i32(op: Any, arch: Arch) -> None:
     """The library would test for equality instead, and say nothing."""
-    if op.inputs[0].type.dtype.endswith("i32") and op.mode() not in ("eq", "ne"):
+    if op.operands[0].type.dtype.endswith("i32") and op.mode() not in ("eq", "ne"):
         raise op.error(
             f"expects cmpMode to be eq or ne for i32 on {arch}, got {op.mode()}",
             "convert to f32 with tcvt first",
@@ -54,24 +43,25 @@ def _a3_cannot_order_i32(op: Any, arch: Arch) -> None:
 
 
 class Comparison(VectorOp):
-    attributes_inside = True
-    in_place = False
+    ATTRIBUTES_INSIDE = True
+    IN_PLACE = False
 
     def mode(self) -> str:
-        return getattr(self, "cmp_mode", None) or "eq"
+        return unwrap(getattr(self, "cmp_mode", None)) or "eq"
 
 
-class TCmp(Comparison):
+@irdl_op_definition
+class TCmpOp(Comparison):
     """Bit j of row i of dst = src0[i, j] compared with src1[i, j] by `cmpMode`"""
 
     name = "pto.tcmp"
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    cmp_mode = OptionalProp(_MODE, key="cmpMode")
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    cmp_mode = opt_prop_def(_MODE, prop_name="cmpMode")
 
-    typed, types, a5_types = "src0", "i32 f16 f32", f"i8 ui8 i16 ui16 ui32 {WIDE} bf16"
-    rules = [
+    TYPED, TYPES, A5_TYPES = "src0", "i32 f16 f32", f"i8 ui8 i16 ui16 ui32 {WIDE} bf16"
+    RULES = [
         same_dtype("src0 src1"),
         dtypes("dst", "i8 ui8", a5="i16 ui16 i32 ui32"),
         same_valid_shape("src0 src1"),
@@ -81,18 +71,19 @@ class TCmp(Comparison):
     ]
 
 
-class TCmpS(Comparison):
+@irdl_op_definition
+class TCmpSOp(Comparison):
     """Bit j of row i of dst = src[i, j] compared with the scalar by `cmpMode`"""
 
     name = "pto.tcmps"
-    src = Operand(TILE, READ)
-    scalar = Operand(SCALAR)
-    dst = Operand(TILE, WRITE)
-    cmp_mode = Prop(_MODE, "eq", key="cmpMode")
+    src = operand_def(TILE, READ)
+    scalar = operand_def(SCALAR)
+    dst = operand_def(TILE, WRITE)
+    cmp_mode = prop_def(_MODE, "eq", prop_name="cmpMode")
 
-    typed, types, a5_types = "src", "i16 ui16 i32 f16 f32", f"i8 ui8 ui32 {WIDE} bf16"
-    a3_events = (*VECTOR_AND_SCALAR, (Pipe.MTE2, Pipe.S, 0))
-    rules = [
+    TYPED, TYPES, A5_TYPES = "src", "i16 ui16 i32 f16 f32", f"i8 ui8 ui32 {WIDE} bf16"
+    A3_EVENTS = (*VECTOR_AND_SCALAR, (Pipe.MTE2, Pipe.S, 0))
+    RULES = [
         dtypes("dst", INTEGERS),
         same_valid(ROWS, "src dst"),
         _one_bit_an_element("dst", "src"),
@@ -101,23 +92,24 @@ class TCmpS(Comparison):
 
 
 class Selection(VectorOp):
-    types, a5_types = "i16 ui16 i32 ui32 f16 bf16 f32", f"i8 ui8 {WIDE}"
+    TYPES, A5_TYPES = "i16 ui16 i32 ui32 f16 bf16 f32", f"i8 ui8 {WIDE}"
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
-        return [*super().kept_apart(arch), (self.inputs[-1], self.inputs[0])]
+        return [*super().kept_apart(arch), (self.operands[-1], self.operands[0])]
 
 
-class TSel(Selection):
+@irdl_op_definition
+class TSelOp(Selection):
     """dst = src0 where the bit of mask is set, and else src1"""
 
     name = "pto.tsel"
-    mask = Operand(TILE, READ)
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
+    mask = operand_def(TILE, READ)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
 
-    rules = [
+    RULES = [
         same_dtype("src0 src1 dst"),
         row_major("src0 src1 dst"),
         _one_bit_an_element("mask", "dst"),
@@ -132,18 +124,19 @@ class TSel(Selection):
         return scratch_row("ui32") if arch.is_a5 else TileType.of(Space.VEC, "ui32", 1, 16)
 
 
-class TSelS(Selection):
+@irdl_op_definition
+class TSelSOp(Selection):
     """dst = src where the bit of mask is set, and else the scalar"""
 
     name = "pto.tsels"
-    mask = Operand(TILE, READ)
-    src = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    scalar = Operand(SCALAR)
-    dst = Operand(TILE, WRITE)
+    mask = operand_def(TILE, READ)
+    src = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    scalar = operand_def(SCALAR)
+    dst = operand_def(TILE, WRITE)
 
-    a3_events = VECTOR_AND_SCALAR
-    rules = [
+    A3_EVENTS = VECTOR_AND_SCALAR
+    RULES = [
         *alike("src dst"),
         on_a5(row_major("mask")),
         _one_bit_an_element("mask", "dst"),

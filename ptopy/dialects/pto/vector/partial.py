@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from xdsl.ir import SSAValue
+from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, may_equal, on_a3, row_major, same_dtype, same_valid_shape
@@ -12,7 +13,7 @@ from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import VectorOp
 from ptopy.dialects.pto.vector.elementwise import Binary
 from ptopy.dialects.pto.vector.rules import COLS, ROWS, covers, same_shape, unless_idle
-from ptopy.ir import READ, WRITE, Operand
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def
 from ptopy.target import Arch
 
 
@@ -26,9 +27,9 @@ def _one_source_is_whole(op: Any, arch: Arch) -> None:
 
 
 class Partial(Binary):
-    fills_destination = False
-    in_place = False
-    rules = [
+    FILLS_DESTINATION = False
+    IN_PLACE = False
+    RULES = [
         same_dtype("src0 src1 dst"),
         on_a3(row_major("src0 src1 dst")),
         unless_idle(
@@ -38,25 +39,29 @@ class Partial(Binary):
     ]
 
 
-class TPartAdd(Partial):
+@irdl_op_definition
+class TPartAddOp(Partial):
     """dst = src0 + src1 where both are valid, and else the one that is"""
 
     name = "pto.tpartadd"
 
 
-class TPartMul(Partial):
+@irdl_op_definition
+class TPartMulOp(Partial):
     """dst = src0 * src1 where both are valid, and else the one that is"""
 
     name = "pto.tpartmul"
 
 
-class TPartMax(Partial):
+@irdl_op_definition
+class TPartMaxOp(Partial):
     """dst = max(src0, src1) where both are valid, and else the one that is"""
 
     name = "pto.tpartmax"
 
 
-class TPartMin(Partial):
+@irdl_op_definition
+class TPartMinOp(Partial):
     """dst = min(src0, src1) where both are valid, and else the one that is"""
 
     name = "pto.tpartmin"
@@ -71,33 +76,35 @@ _PAIRS = ("src0 src0_idx", "src1 src1_idx", "dst dst_idx")
 
 
 class PartialWithIndex(VectorOp):
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    src0_idx = Operand(TILE, READ)
-    src1_idx = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    dst_idx = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    src0_idx = operand_def(TILE, READ)
+    src1_idx = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    dst_idx = operand_def(TILE, WRITE)
 
-    outs = "dst dst_idx"
-    in_place = False
-    rules = [
-        *Partial.rules,
+    OUTS = "dst dst_idx"
+    IN_PLACE = False
+    RULES = [
+        *Partial.RULES,
         same_dtype("src0_idx src1_idx dst_idx"),
         _index_type,
         *(rule(pair) for pair in _PAIRS for rule in (same_shape, same_valid_shape)),
     ]
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
-        return [*super().kept_apart(arch), *((self.dst_idx, source) for source in self.inputs[:4])]
+        return [*super().kept_apart(arch), *((self.dst_idx, source) for source in self.operands[:4])]
 
 
-class TPartArgMax(PartialWithIndex):
+@irdl_op_definition
+class TPartArgMaxOp(PartialWithIndex):
     """As `tpartmax`, and dst_idx = the index that came with each chosen value"""
 
     name = "pto.tpartargmax"
 
 
-class TPartArgMin(PartialWithIndex):
+@irdl_op_definition
+class TPartArgMinOp(PartialWithIndex):
     """As `tpartmin`, and dst_idx = the index that came with each chosen value"""
 
     name = "pto.tpartargmin"

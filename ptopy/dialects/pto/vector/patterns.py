@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.diagnostics import either
-from ptopy.dialects.constraints import INTEGER
 from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.rules import a5_only, row_major
 from ptopy.dialects.pto.vector.base import WIDE, VectorOp
-from ptopy.ir import INT32, WRITE, Constraint, Operand, Prop
+from ptopy.dialects.utils.constraints import INTEGER, Constraint
+from ptopy.dialects.utils.fields import WRITE, operand_def, prop_def
+from ptopy.dialects.utils.properties import INT32
 from ptopy.target import Arch
 
 _WORD = Constraint.scalar("a 32-bit integer", lambda dtype: dtype.bits == 32 and not dtype.is_float)
@@ -17,38 +20,40 @@ _WORD = Constraint.scalar("a 32-bit integer", lambda dtype: dtype.bits == 32 and
 
 def _one_of(name: str, *choices: int) -> Rule:
     def rule(op: Any, arch: Arch) -> None:
-        if (found := getattr(op, name)) not in choices:
-            raise op.error(f"expects {op.prop_fields[name].key} to be {either(choices)}, got {found}")
+        if (found := getattr(op, name).value.data) not in choices:
+            raise op.error(f"expects {op.fields.properties[name].key} to be {either(choices)}, got {found}")
 
     return rule
 
 
-class TTri(VectorOp):
+@irdl_op_definition
+class TTriOp(VectorOp):
     """dst[i, j] = 1 where j <= i + diagonal, or j >= i + diagonal if `upperOrLower` is 1, and else 0"""
 
     name = "pto.ttri"
-    diagonal = Operand(INTEGER)
-    dst = Operand(TILE, WRITE)
-    upper_or_lower = Prop(INT32, 0, key="upperOrLower")
+    diagonal = operand_def(INTEGER)
+    dst = operand_def(TILE, WRITE)
+    upper_or_lower = prop_def(INT32, 0, prop_name="upperOrLower")
 
-    attributes_inside = True
-    types, a5_types = "i16 ui16 i32 ui32 f16 f32", f"i8 ui8 {WIDE} bf16"
-    rules = [row_major("dst"), _one_of("upper_or_lower", 0, 1)]
+    ATTRIBUTES_INSIDE = True
+    TYPES, A5_TYPES = "i16 ui16 i32 ui32 f16 f32", f"i8 ui8 {WIDE} bf16"
+    RULES = [row_major("dst"), _one_of("upper_or_lower", 0, 1)]
 
 
-class TRandom(VectorOp):
+@irdl_op_definition
+class TRandomOp(VectorOp):
     """dst = the bits of the Philox 4x32 generator for this key, from this counter on"""
 
     name = "pto.trandom"
-    key0 = Operand(_WORD)
-    key1 = Operand(_WORD)
-    counter0 = Operand(_WORD)
-    counter1 = Operand(_WORD)
-    counter2 = Operand(_WORD)
-    counter3 = Operand(_WORD)
-    dst = Operand(TILE, WRITE)
-    rounds = Prop(INT32, 10)
+    key0 = operand_def(_WORD)
+    key1 = operand_def(_WORD)
+    counter0 = operand_def(_WORD)
+    counter1 = operand_def(_WORD)
+    counter2 = operand_def(_WORD)
+    counter3 = operand_def(_WORD)
+    dst = operand_def(TILE, WRITE)
+    rounds = prop_def(INT32, 10)
 
-    attributes_inside = True
-    types, a5_types = "i32 ui32", ""
-    rules = [a5_only, row_major("dst"), _one_of("rounds", 7, 10)]
+    ATTRIBUTES_INSIDE = True
+    TYPES, A5_TYPES = "i32 ui32", ""
+    RULES = [a5_only, row_major("dst"), _one_of("rounds", 7, 10)]

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ptopy.dialects.constraints import SCALAR
-from ptopy.dialects.pto.base import TILE, Rule
+from xdsl.dialects.scf import ForOp, WhileOp
+from xdsl.irdl import irdl_op_definition
+
+from ptopy.dialects.effects import pipe_effects
+from ptopy.dialects.pto.base import TILE, PipeEffects, Rule
 from ptopy.dialects.pto.rules import row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileType
 from ptopy.dialects.pto.vector.base import (
@@ -30,14 +33,14 @@ from ptopy.dialects.pto.vector.rules import (
     scratch_matches_dst,
     with_scratch,
 )
-from ptopy.dialects.scf import For
-from ptopy.dialects.scf_while import While
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand, Phase, ops_in, walk
+from ptopy.dialects.utils.constraints import SCALAR
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
+from ptopy.dialects.utils.traversal import ops_in, walk
 from ptopy.target import DTYPES, Arch, Space
 
 
 def _precise_only_for_a5_floats(op: Any, arch: Arch) -> None:
-    if op.precision_type != HIGH_PRECISION:
+    if op.precision_type.data != HIGH_PRECISION:
         return
     if not arch.is_a5:
         raise op.error(f"needs A5 for precisionType high_precision, but the target is {arch}")
@@ -59,46 +62,48 @@ _POWER_RULES = [_precise_only_for_a5_floats, with_scratch(*scratch_matches_dst, 
 class Power(VectorOp):
     precision_type = precision("pow")
 
-    prints_defaults = True
-    types, a5_types = f"{INTEGERS} f32", "f16 bf16"
-    in_place = False
-    a3_events = VECTOR_AND_SCALAR
+    PRINTS_DEFAULTS = True
+    TYPES, A5_TYPES = f"{INTEGERS} f32", "f16 bf16"
+    IN_PLACE = False
+    A3_EVENTS = VECTOR_AND_SCALAR
 
     def on_floats(self) -> bool:
-        return DTYPES[self.inputs[0].type.dtype].is_float
+        return DTYPES[self.operands[0].type.dtype].is_float
 
     def scratch_need(self, arch: Arch) -> TileType | None:
-        return scratch_like(self.inputs[2].type) if self.on_floats() else None
+        return scratch_like(self.operands[2].type) if self.on_floats() else None
 
 
-class TPow(Power):
+@irdl_op_definition
+class TPowOp(Power):
     """dst = base ** exp"""
 
     name = "pto.tpow"
-    base = Operand(TILE, READ)
-    exp = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
-    tmp = OptionalOperand(TILE)
+    base = operand_def(TILE, READ)
+    exp = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+    tmp = opt_operand_def(TILE)
 
-    rules = [*alike("base exp dst"), *_POWER_RULES]
-    doubts = [_for_floats(read_after_dst("base exp"))]
+    RULES = [*alike("base exp dst"), *_POWER_RULES]
+    DOUBTS = [_for_floats(read_after_dst("base exp"))]
 
 
-class TPowS(Power):
+@irdl_op_definition
+class TPowSOp(Power):
     """dst = src ** scalar"""
 
     name = "pto.tpows"
-    src = Operand(TILE, READ)
-    scalar = Operand(SCALAR)
-    dst = Operand(TILE, WRITE)
-    tmp = OptionalOperand(TILE)
+    src = operand_def(TILE, READ)
+    scalar = operand_def(SCALAR)
+    dst = operand_def(TILE, WRITE)
+    tmp = opt_operand_def(TILE)
 
-    rules = [*alike("src dst"), same_dtype("scalar dst"), *_POWER_RULES]
-    doubts = [_for_floats(read_after_dst("src"))]
+    RULES = [*alike("src dst"), same_dtype("scalar dst"), *_POWER_RULES]
+    DOUBTS = [_for_floats(read_after_dst("src"))]
 
 
 def _enough_scratch_rows(op: Any, arch: Arch) -> None:
-    check_valid_at_least(op, "tmp", ROWS, op.scratch_rows, f"on {arch}")
+    check_valid_at_least(op, "tmp", ROWS, op.SCRATCH_ROWS, f"on {arch}")
 
 
 _REMAINDER_RULES = [
@@ -108,23 +113,23 @@ _REMAINDER_RULES = [
 
 
 class Remainder(VectorOp):
-    scratch_rows: ClassVar[int]
+    SCRATCH_ROWS: ClassVar[int]
 
-    types, a5_types = "i32 f32", f"i16 ui16 ui32 {WIDE} f16"
-    in_place = False
+    TYPES, A5_TYPES = "i32 f32", f"i16 ui16 ui32 {WIDE} f16"
+    IN_PLACE = False
 
     def scratch_need(self, arch: Arch) -> TileType:
-        dst = self.inputs[-1].type
+        dst = self.operands[-1].type
         if arch.is_a5:
             return scratch_row(dst.dtype)
-        return TileType.of(Space.VEC, dst.dtype, self.scratch_rows, dst.cols)
+        return TileType.of(Space.VEC, dst.dtype, self.SCRATCH_ROWS, dst.cols)
 
     def converts_sources(self, arch: Arch) -> bool:
         """A2/A3 turns integer sources into f32 where they lie. It turns back all but `trem`'s divisor."""
-        return not arch.is_a5 and not DTYPES[self.inputs[0].type.dtype].is_float
+        return not arch.is_a5 and not DTYPES[self.operands[0].type.dtype].is_float
 
-    def phases(self, arch: Arch) -> Sequence[Phase]:
-        phases = super().phases(arch)
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
+        phases = super().pipe_effects(arch)
         if self.converts_sources(arch):
             phases[0].writes = [*phases[0].writes, *phases[0].reads]
         return phases
@@ -134,11 +139,13 @@ def _divisor_is_used_up(op: Any, arch: Arch) -> None:
     """It sees the plain cases: a later read of the same tile, in the same block or on the next trip."""
     if not op.converts_sources(arch):
         return
-    loop = op.enclosing if isinstance(op.enclosing, For | While) else None
+    loop = op.parent_op() if isinstance(op.parent_op(), ForOp | WhileOp) else None
     block = ops_in(op.parent)
     place = block.index(op) + 1
     later = block[place:] + (block[:place] if loop else [])
-    touches = (phase for each in later for inner in (each, *walk(each)) for phase in inner.phases(arch))
+    touches = (
+        phase for each in later for inner in (each, *walk(each)) for phase in pipe_effects(inner, arch)
+    )
     first = next((phase for phase in touches if op.src1 in (*phase.reads, *phase.writes)), None)
     if op.src0 is op.src1 or (first is not None and op.src1 in first.reads):
         raise op.error(
@@ -146,52 +153,56 @@ def _divisor_is_used_up(op: Any, arch: Arch) -> None:
         )
 
 
-class TRem(Remainder):
+@irdl_op_definition
+class TRemOp(Remainder):
     """dst = src0 mod src1, with the sign of src1; on A2/A3 it overwrites an integer src1"""
 
     name = "pto.trem"
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
     precision_type = precision("rem")
 
-    prints_defaults = True
-    scratch_rows = 2
-    rules = [*Binary.rules, *_REMAINDER_RULES]
-    doubts = [read_after_dst("src0 src1"), _divisor_is_used_up]
+    PRINTS_DEFAULTS = True
+    SCRATCH_ROWS = 2
+    RULES = [*Binary.RULES, *_REMAINDER_RULES]
+    DOUBTS = [read_after_dst("src0 src1"), _divisor_is_used_up]
 
 
-class TRemS(Remainder):
+@irdl_op_definition
+class TRemSOp(Remainder):
     """dst = src mod scalar, with the sign of the scalar"""
 
     name = "pto.trems"
-    src = Operand(TILE, READ)
-    scalar = Operand(SCALAR)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    scalar = operand_def(SCALAR)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
 
-    scratch_rows = 1
-    rules = [*alike("src dst"), same_dtype("scalar dst"), *_REMAINDER_RULES]
-    doubts = [read_after_dst("src")]
+    SCRATCH_ROWS = 1
+    RULES = [*alike("src dst"), same_dtype("scalar dst"), *_REMAINDER_RULES]
+    DOUBTS = [read_after_dst("src")]
 
 
-class TFmod(Binary):
+@irdl_op_definition
+class TFmodOp(Binary):
     """dst = src0 mod src1, with the sign of src0"""
 
     name = "pto.tfmod"
     precision_type = precision("fmod")
 
-    a5_types = "ui16 ui32"
-    in_place = False
-    doubts = [read_after_dst("src0 src1")]
+    A5_TYPES = "ui16 ui32"
+    IN_PLACE = False
+    DOUBTS = [read_after_dst("src0 src1")]
 
 
-class TFmodS(WithScalar):
+@irdl_op_definition
+class TFmodSOp(WithScalar):
     """dst = src mod scalar, with the sign of src"""
 
     name = "pto.tfmods"
-    a5_types = TFmod.a5_types
-    in_place = False
-    rules = [*alike("src dst"), same_dtype("scalar dst")]
-    doubts = [read_after_dst("src")]
+    A5_TYPES = TFmodOp.A5_TYPES
+    IN_PLACE = False
+    RULES = [*alike("src dst"), same_dtype("scalar dst")]
+    DOUBTS = [read_after_dst("src")]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, overrun, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
@@ -28,15 +30,15 @@ from ptopy.dialects.pto.vector.rules import (
     when_static,
     with_scratch,
 )
-from ptopy.ir import READ, WRITE, Operand, OptionalOperand
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.target import Arch, Pipe
 
 _LONGEST_STRIDE = 255  # in blocks
 
 
 class Rearrange(VectorOp):
-    types, a5_types = MOVABLE, ""
-    in_place = False
+    TYPES, A5_TYPES = MOVABLE, ""
+    IN_PLACE = False
 
 
 def _both_parts_fit(op: Any, arch: Arch) -> None:
@@ -45,16 +47,17 @@ def _both_parts_fit(op: Any, arch: Arch) -> None:
         raise op.error(f"expects dst to have room for {total} columns, got {op.dst.type.cols}")
 
 
-class TConcat(Rearrange):
+@irdl_op_definition
+class TConcatOp(Rearrange):
     """Each row of dst = the valid part of that row of src0, then of src1"""
 
     name = "pto.tconcat"
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    a3_events = (*VECTOR_AND_SCALAR, (Pipe.MTE2, Pipe.S, 0))
-    rules = [
+    A3_EVENTS = (*VECTOR_AND_SCALAR, (Pipe.MTE2, Pipe.S, 0))
+    RULES = [
         same_dtype("src0 src1 dst"),
         row_major("src0 src1 dst"),
         same_valid(ROWS, "src0 src1 dst"),
@@ -62,19 +65,20 @@ class TConcat(Rearrange):
     ]
 
 
-class TConcatIdx(Rearrange):
+@irdl_op_definition
+class TConcatIdxOp(Rearrange):
     """As `tconcat`, but the length of each part is idx[i, 0] divided by the bytes of an index"""
 
     name = "pto.tconcatidx"
-    src0 = Operand(TILE, READ)
-    src1 = Operand(TILE, READ)
-    src0_idx = Operand(TILE, READ)
-    src1_idx = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src0 = operand_def(TILE, READ)
+    src1 = operand_def(TILE, READ)
+    src0_idx = operand_def(TILE, READ)
+    src1_idx = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    keeps_destination = True
-    a3_events = TConcat.a3_events
-    rules = [
+    KEEPS_DESTINATION = True
+    A3_EVENTS = TConcatOp.A3_EVENTS
+    RULES = [
         same_dtype("src0 src1 dst"),
         same_dtype("src0_idx src1_idx"),
         dtypes("src0_idx", INTEGERS),
@@ -91,21 +95,22 @@ def _whole_blocks(op: Any, arch: Arch) -> None:
             raise op.error(f"expects the lines of {name} to be 32-byte aligned, got {length} bytes")
 
 
-class TTrans(Rearrange):
+@irdl_op_definition
+class TTransOp(Rearrange):
     """dst[j, i] = src[i, j]"""
 
     name = "pto.ttrans"
-    src = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
 
-    a3_events = (
+    A3_EVENTS = (
         *VECTOR_AND_SCALAR,
         *((pipe, Pipe.MTE3, 0) for pipe in (Pipe.V, Pipe.S)),
         *((Pipe.MTE3, pipe, 0) for pipe in (Pipe.V, Pipe.S)),
     )
-    a5_types = "f8E4M3 f8E4M3FN f8E5M2 !pto.f8E8M0 !pto.hif8"
-    rules = [
+    A5_TYPES = "f8E4M3 f8E4M3FN f8E5M2 !pto.f8E8M0 !pto.hif8"
+    RULES = [
         same_element_size("src dst"),
         same_dtype("src dst"),
         on_a3(row_major("src")),

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from xdsl.irdl import irdl_op_definition
+
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import on_a5, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
@@ -31,7 +33,8 @@ from ptopy.dialects.pto.vector.rules import (
     unless_idle,
     with_scratch,
 )
-from ptopy.ir import BOOL, READ, WRITE, Operand, OptionalOperand, Prop
+from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, prop_def
+from ptopy.dialects.utils.properties import BOOL
 from ptopy.target import Arch, Space
 
 
@@ -48,12 +51,12 @@ ROW_EXTENTS = [not_empty("src"), same_valid(ROWS, "src dst"), one_valid(COLS, "d
 class WithWorkspace(VectorOp):
     """A reduction whose call always takes `tmp`."""
 
-    src = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
 
-    in_place = False
-    a3_events = VECTOR_AND_SCALAR
+    IN_PLACE = False
+    A3_EVENTS = VECTOR_AND_SCALAR
 
     def scratch_need(self, arch: Arch) -> TileType:
         return scratch_row(self.src.type.dtype) if arch.is_a5 else scratch_like(self.src.type)
@@ -71,8 +74,8 @@ _ROW_RULES = [
 
 
 class RowReduction(WithWorkspace):
-    a5_types = f"i8 ui8 {WIDE}"
-    rules = [*_ROW_RULES, with_scratch(same_dtype("src tmp"))]
+    A5_TYPES = f"i8 ui8 {WIDE}"
+    RULES = [*_ROW_RULES, with_scratch(same_dtype("src tmp"))]
 
     def scratch_reach(self, arch: Arch) -> int:
         """A2/A3 first folds a long row of floats into one repeat, in that row of `tmp`."""
@@ -83,39 +86,43 @@ class RowReduction(WithWorkspace):
         return (rows - 1) * tmp.type.cols * src.element_size + REPEAT_BYTES
 
 
-class TRowSum(RowReduction):
+@irdl_op_definition
+class TRowSumOp(RowReduction):
     """dst[i, 0] = the sum of row i of src"""
 
     name = "pto.trowsum"
-    a5_types = WIDE
-    rules = _ROW_RULES
+    A5_TYPES = WIDE
+    RULES = _ROW_RULES
 
 
-class TRowProd(RowReduction):
+@irdl_op_definition
+class TRowProdOp(RowReduction):
     """dst[i, 0] = the product of row i of src"""
 
     name = "pto.trowprod"
-    a5_types = ""
+    A5_TYPES = ""
 
 
-class TRowMax(RowReduction):
+@irdl_op_definition
+class TRowMaxOp(RowReduction):
     """dst[i, 0] = the maximum of row i of src"""
 
     name = "pto.trowmax"
 
 
-class TRowMin(RowReduction):
+@irdl_op_definition
+class TRowMinOp(RowReduction):
     """dst[i, 0] = the minimum of row i of src"""
 
     name = "pto.trowmin"
 
 
 class ColumnReduction(VectorOp):
-    src = Operand(TILE, READ)
-    dst = Operand(TILE, WRITE)
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
 
-    in_place = False
-    rules = [
+    IN_PLACE = False
+    RULES = [
         same_dtype("src dst"),
         *plain_rows("src dst"),
         unless_idle(same_valid(COLS, "src dst"), on_a5(not_empty("src"))),
@@ -128,23 +135,24 @@ def _wide_enough_for_pairs(op: Any, arch: Arch) -> None:
         raise op.error(f"expects tmp to have at least {least} columns, as src has, for isBinary, got {found}")
 
 
-class TColSum(ColumnReduction):
+@irdl_op_definition
+class TColSumOp(ColumnReduction):
     """dst[0, j] = the sum of column j of src, in pairs if `isBinary`"""
 
     name = "pto.tcolsum"
-    src = Operand(TILE, READ)
-    tmp = OptionalOperand(TILE)
-    dst = Operand(TILE, WRITE)
-    is_binary = Prop(BOOL, False, key="isBinary")
+    src = operand_def(TILE, READ)
+    tmp = opt_operand_def(TILE)
+    dst = operand_def(TILE, WRITE)
+    is_binary = prop_def(BOOL, False, prop_name="isBinary")
 
-    attributes_inside = True
-    rules = [
-        *ColumnReduction.rules,
+    ATTRIBUTES_INSIDE = True
+    RULES = [
+        *ColumnReduction.RULES,
         with_scratch(same_dtype("src tmp"), *plain_rows("tmp"), _wide_enough_for_pairs),
     ]
 
     @property
-    def prints_defaults(self) -> bool:  # type: ignore[override]
+    def PRINTS_DEFAULTS(self) -> bool:  # type: ignore[override]
         return self.tmp is not None
 
     def uses_scratch(self, arch: Arch) -> bool:
@@ -160,20 +168,23 @@ class TColSum(ColumnReduction):
         return 0 if self.tmp is None else pairs * self.tmp.type.cols * self.tmp.type.element_size
 
 
-class TColProd(ColumnReduction):
+@irdl_op_definition
+class TColProdOp(ColumnReduction):
     """dst[0, j] = the product of column j of src"""
 
     name = "pto.tcolprod"
-    a5_types = "ui16 ui32 bf16"
+    A5_TYPES = "ui16 ui32 bf16"
 
 
-class TColMax(ColumnReduction):
+@irdl_op_definition
+class TColMaxOp(ColumnReduction):
     """dst[0, j] = the maximum of column j of src"""
 
     name = "pto.tcolmax"
 
 
-class TColMin(ColumnReduction):
+@irdl_op_definition
+class TColMinOp(ColumnReduction):
     """dst[0, j] = the minimum of column j of src"""
 
     name = "pto.tcolmin"

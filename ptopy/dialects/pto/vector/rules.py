@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ptopy.dialects.pto.base import Rule
+from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.rules import may_equal, row_major, same_dtype, same_valid_shape, types_of
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import HIGH_PRECISION, same_start
-from ptopy.ir import Op
 from ptopy.target import Arch
 
 ROWS, COLS = 0, 1
@@ -21,7 +20,7 @@ def alike(names: str) -> list[Rule]:
 
 
 def unboxed(names: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         for name, tile in types_of(op, names):
             if tile.is_boxed:
                 raise op.error(f"expects {name} to have slayout=none_box, got {tile.slayout}")
@@ -34,7 +33,7 @@ def plain_rows(names: str) -> list[Rule]:
 
 
 def same_shape(names: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         (first, wanted), *others = ((name, tile.shape) for name, tile in types_of(op, names))
         for name, found in others:
             if found != wanted:
@@ -45,7 +44,7 @@ def same_shape(names: str) -> Rule:
 
 
 def same_valid(axis: int, names: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         known = [(name, n) for name, tile in types_of(op, names) if (n := tile.valid_shape[axis]) is not None]
         for name, found in known[1:]:
             first, wanted = known[0]
@@ -56,7 +55,7 @@ def same_valid(axis: int, names: str) -> Rule:
     return rule
 
 
-def check_valid_at_least(op: Op, name: str, axis: int, least: int | None, reason: str) -> None:
+def check_valid_at_least(op: PtoOp, name: str, axis: int, least: int | None, reason: str) -> None:
     for _, tile in types_of(op, name):
         found = tile.valid_shape[axis]
         if found is not None and least is not None and found < least:
@@ -66,14 +65,14 @@ def check_valid_at_least(op: Op, name: str, axis: int, least: int | None, reason
 
 
 def covers(axis: int, name: str, other: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         check_valid_at_least(op, name, axis, getattr(op, other).type.valid_shape[axis], f"to cover {other}")
 
     return rule
 
 
 def one_valid(axis: int, name: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         if not may_equal(found := getattr(op, name).type.valid_shape[axis], 1):
             raise op.error(f"expects {name} to have 1 valid {_AXES[axis][:-1]}, got {found}")
 
@@ -81,7 +80,7 @@ def one_valid(axis: int, name: str) -> Rule:
 
 
 def not_empty(names: str) -> Rule:
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         for name, tile in types_of(op, names):
             if 0 in tile.valid_shape:
                 raise op.error(
@@ -132,7 +131,7 @@ def scratch_is_large_enough(op: Any, arch: Arch) -> None:
 
 
 def scratch_for_high_precision(op: Any, arch: Arch) -> None:
-    if op.precision_type == HIGH_PRECISION and op.tmp is None:
+    if op.precision_type.data == HIGH_PRECISION and op.tmp is None:
         raise op.error("expects tmp when precisionType is high_precision")
 
 
@@ -158,7 +157,7 @@ def read_after_dst(names: str) -> Rule:
 def same_element_size(names: str) -> Rule:
     """For ops that only move bytes."""
 
-    def rule(op: Op, arch: Arch) -> None:
+    def rule(op: PtoOp, arch: Arch) -> None:
         sizes = [tile.element_size for _, tile in types_of(op, names)]
         if len(set(sizes)) > 1 or sizes[0] > 4:
             found, tiles = " and ".join(map(str, sizes)), " and ".join(names.split())

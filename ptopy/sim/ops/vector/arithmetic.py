@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.sim.dtypes import Array, held, numpy_dtype, widened
 from ptopy.sim.processor import Processor
@@ -31,15 +31,9 @@ def power(base: Array, exponent: Array) -> Any:
     return np.where(exponent < 0, fraction, whole)
 
 
-# By the part of an op's name that says what it computes.
-BINARY: dict[str, Function] = {
-    "add": np.add,
-    "sub": np.subtract,
-    "mul": np.multiply,
-    "div": divide,
-    "max": np.maximum,
-    "min": np.minimum,
-}
+def by_class(*rows: tuple[Any, ...]) -> dict[type[Operation], Function]:
+    """Each row is a function, and then the ops that compute it."""
+    return {cls: function for function, *classes in rows for cls in classes}
 
 
 def operand(core: Processor, value: SSAValue, shape: tuple[int, int], dtype: str) -> Array:

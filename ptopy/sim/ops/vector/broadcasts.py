@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from xdsl.ir import SSAValue
 
+from ptopy.dialects import pto
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.vector.broadcasts import ColumnCombine, RowCombine
 from ptopy.sim.dtypes import Array, widened
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vector.arithmetic import BINARY, Function, spoil_a3_scratch
+from ptopy.sim.ops.vector.arithmetic import by_class, divide, spoil_a3_scratch
 from ptopy.sim.processor import Processor
 from ptopy.target import Pipe
 
 _BLOCK_BYTES = 32
-_FUNCTIONS: dict[str, Function] = {**BINARY, "expdif": lambda x, y: np.exp(x - y)}
-_ALONG_ROWS = {f"pto.trowexpand{name}": function for name, function in _FUNCTIONS.items()}
-_ALONG_COLUMNS = {f"pto.tcolexpand{name}": function for name, function in _FUNCTIONS.items()}
+_FUNCTIONS = by_class(
+    (np.add, pto.TRowExpandAddOp, pto.TColExpandAddOp),
+    (np.subtract, pto.TRowExpandSubOp, pto.TColExpandSubOp),
+    (np.multiply, pto.TRowExpandMulOp, pto.TColExpandMulOp),
+    (divide, pto.TRowExpandDivOp, pto.TColExpandDivOp),
+    (np.maximum, pto.TRowExpandMaxOp, pto.TColExpandMaxOp),
+    (np.minimum, pto.TRowExpandMinOp, pto.TColExpandMinOp),
+    (lambda x, y: np.exp(x - y), pto.TRowExpandExpDifOp, pto.TColExpandExpDifOp),
+)
 
 
-@meaning("pto.trowexpand", "pto.tcolexpand", pipe=Pipe.V)
-def expand(core: Processor, op: Any) -> None:
+@meaning(pto.TRowExpandOp, pto.TColExpandOp, pipe=Pipe.V)
+def expand(core: Processor, op: pto.TRowExpandOp | pto.TColExpandOp) -> None:
     rows, cols = core.tile(op.dst).shape
     if rows and cols:
-        core.write(op.dst, core.read(op.src, (rows, 1) if op.name == "pto.trowexpand" else (1, cols)))
+        core.write(op.dst, core.read(op.src, (rows, 1) if type(op) is pto.TRowExpandOp else (1, cols)))
 
 
 def _spread(core: Processor, value: SSAValue[TileType], shape: tuple[int, int]) -> Array:
@@ -35,8 +41,8 @@ def _spread(core: Processor, value: SSAValue[TileType], shape: tuple[int, int]) 
     return core.read(value, (shape[0], width))[:, np.arange(shape[1]) % width]
 
 
-@meaning(*_ALONG_ROWS, pipe=Pipe.V)
-def combine_rows(core: Processor, op: Any) -> None:
+@meaning(RowCombine, pipe=Pipe.V)
+def combine_rows(core: Processor, op: RowCombine) -> None:
     shape = core.tile(op.dst).shape
     if 0 in shape:
         return
@@ -50,12 +56,12 @@ def combine_rows(core: Processor, op: Any) -> None:
     else:
         lhs, rhs = _spread(core, op.src0, shape), core.read(op.src1, shape)
     spoil_a3_scratch(core, op)
-    core.write(op.dst, _ALONG_ROWS[op.name](widened(lhs), widened(rhs)))
+    core.write(op.dst, _FUNCTIONS[type(op)](widened(lhs), widened(rhs)))
 
 
-@meaning(*_ALONG_COLUMNS, pipe=Pipe.V)
-def combine_columns(core: Processor, op: Any) -> None:
+@meaning(ColumnCombine, pipe=Pipe.V)
+def combine_columns(core: Processor, op: ColumnCombine) -> None:
     rows, cols = core.tile(op.dst).shape
     if rows and cols:
         lhs, rhs = core.read(op.src0, (rows, cols)), core.read(op.src1, (1, cols))
-        core.write(op.dst, _ALONG_COLUMNS[op.name](widened(lhs), widened(rhs)))
+        core.write(op.dst, _FUNCTIONS[type(op)](widened(lhs), widened(rhs)))

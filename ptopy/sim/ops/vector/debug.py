@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ptopy.dialects.pto.vector.debug import Print, TPrint, Trap
+from ptopy.dialects import pto
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.dtypes import widened
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
@@ -14,22 +15,22 @@ _FORMATS = {"width8_precision4": (8, 4), "width8_precision2": (8, 2), "width10_p
 _CONVERSION = re.compile(r"%%|(%[-+ #0]*\d*(?:\.\d*)?)(?:hh?|ll?|[jztL])?(.)")
 
 
-@meaning("pto.tprint", pipe=Pipe.V)
-def tprint(core: Processor, op: TPrint) -> None:
+@meaning(pto.TPrintOp, pipe=Pipe.V)
+def tprint(core: Processor, op: pto.TPrintOp) -> None:
     core.barrier(Pipe.ALL)
     content = widened(core.read(op.src))
     if op.tmp is not None:
         core.write(op.tmp, 0)
     if not core.has_data or not content.size:
         return
-    width, digits = _FORMATS[op.print_format or "width8_precision4"]
+    width, digits = _FORMATS[unwrap(op.print_format) or "width8_precision4"]
     style = f"{width}.{digits}f" if content.dtype.kind == "f" else f"{width}d"
     for row in content.reshape(-1, content.shape[-1] if content.ndim else 1).tolist():
         print(" ".join(format(number, style) for number in row))
 
 
-@meaning("pto.print")
-def print_scalar(core: Processor, op: Print) -> None:
+@meaning(pto.PrintOp)
+def print_scalar(core: Processor, op: pto.PrintOp) -> None:
     if not core.has_data:
         return
     number = core[op.scalar]
@@ -44,10 +45,10 @@ def print_scalar(core: Processor, op: Print) -> None:
             return str(f"{flags}{kind}" % (int(number) % (1 << max(DTYPES[str(op.scalar.type)].bits, 32))))
         return str(f"{flags}{kind}" % number)
 
-    print(_CONVERSION.sub(text, op.format), end="")
+    print(_CONVERSION.sub(text, op.format.data), end="")
 
 
-@meaning("pto.trap")
-def trap(core: Processor, op: Trap) -> None:
+@meaning(pto.TrapOp)
+def trap(core: Processor, op: pto.TrapOp) -> None:
     if core.has_data:
         raise op.error(f"stopped the kernel on {core.name}")

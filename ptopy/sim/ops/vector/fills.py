@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ptopy.dialects import pto
 from ptopy.dialects.pto.tile_type import PADS, TileType
-from ptopy.dialects.pto.vector.fills import TCi, TExpandS, TFillPad
-from ptopy.dialects.pto.vector.patterns import TRandom, TTri
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import operand, spoil_a3_scratch
@@ -27,8 +26,8 @@ def _fill_pipe(op: Any, arch: Arch) -> Pipe:
     return Pipe.MTE2 if op.dst.type.space is Space.MAT else Pipe.V
 
 
-@meaning("pto.texpands", pipe=_fill_pipe)
-def texpands(core: Processor, op: TExpandS) -> None:
+@meaning(pto.TExpandSOp, pipe=_fill_pipe)
+def texpands(core: Processor, op: pto.TExpandSOp) -> None:
     """In mat it fills the whole tile."""
     dst = core.tile(op.dst)
     core.write(dst.whole() if dst.space is Space.MAT else dst, operand(core, op.scalar, dst.shape, dst.dtype))
@@ -46,8 +45,8 @@ def _pad(tile: TileType) -> Any:
     return converted(infinite, "f64", tile.dtype, "RINT", saturates=finite_only)[:, :1]
 
 
-@meaning("pto.tfillpad", pipe=_fill_pipe)
-def tfillpad(core: Processor, op: TFillPad) -> None:
+@meaning(pto.TFillPadOp, pipe=_fill_pipe)
+def tfillpad(core: Processor, op: pto.TFillPadOp) -> None:
     dst = core.tile(op.dst)
     if 0 in dst.shape:
         return
@@ -59,8 +58,8 @@ def tfillpad(core: Processor, op: TFillPad) -> None:
     core.write(dst.whole(), result)
 
 
-@meaning("pto.tci", pipe=lambda op, arch: Pipe.S if op.tmp is None else Pipe.V)
-def tci(core: Processor, op: TCi) -> None:
+@meaning(pto.TCiOp, pipe=lambda op, arch: Pipe.S if op.tmp is None else Pipe.V)
+def tci(core: Processor, op: pto.TCiOp) -> None:
     """It fills the first row, however many are valid."""
     dst = core.tile(op.dst)
     steps = np.arange(dst.shape[1])
@@ -68,12 +67,15 @@ def tci(core: Processor, op: TCi) -> None:
     core.write(dst.window(0, 0, 1, len(steps)), core[op.s] + (-steps if op.descending else steps))
 
 
-@meaning("pto.ttri", pipe=Pipe.V)
-def ttri(core: Processor, op: TTri) -> None:
+@meaning(pto.TTriOp, pipe=Pipe.V)
+def ttri(core: Processor, op: pto.TTriOp) -> None:
     rows, cols = np.indices(core.tile(op.dst).shape)
     diagonal = core[op.diagonal]
     core.write(
-        op.dst, (cols - rows >= diagonal if op.upper_or_lower else cols - rows <= diagonal).astype(np.int8)
+        op.dst,
+        (cols - rows >= diagonal if op.upper_or_lower.value.data else cols - rows <= diagonal).astype(
+            np.int8
+        ),
     )
 
 
@@ -89,13 +91,13 @@ def philox(counters: list[int], key: list[int], rounds: int) -> Array:
     return np.stack([a, b, c, d], axis=-1).astype(np.uint32)
 
 
-@meaning("pto.trandom", pipe=Pipe.V)
-def trandom(core: Processor, op: TRandom) -> None:
+@meaning(pto.TRandomOp, pipe=Pipe.V)
+def trandom(core: Processor, op: pto.TRandomOp) -> None:
     """A row takes 64 counters at a time; its last step moves on by the width of its last vector."""
     rows, cols = core.tile(op.dst).shape
-    words = [core[value] % _WORD for value in op.inputs[:6]]
+    words = [core[value] % _WORD for value in op.operands[:6]]
     start = sum(word << 32 * place for place, word in enumerate(words[2:]))
     per_row = (cols - 1) // (4 * _LANES) * _LANES + (cols - 1) % _LANES + 1
     width = -(-cols // 4)
     counters = [start + row * per_row + index for row in range(rows) for index in range(width)]
-    core.write(op.dst, philox(counters, words[:2], op.rounds).reshape(rows, 4 * width)[:, :cols])
+    core.write(op.dst, philox(counters, words[:2], op.rounds.value.data).reshape(rows, 4 * width)[:, :cols])

@@ -7,15 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from ptopy.dialects import pto
 from ptopy.sim.dtypes import widened
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vector.arithmetic import BINARY
+from ptopy.sim.ops.vector.arithmetic import by_class
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Pipe
 
-_PARTIAL = {f"pto.tpart{name}": BINARY[name] for name in ("add", "mul", "max", "min")}
-_SECOND_WINS = {"pto.tpartargmax": np.greater, "pto.tpartargmin": np.less}
+_PARTIAL = by_class(
+    (np.add, pto.TPartAddOp),
+    (np.multiply, pto.TPartMulOp),
+    (np.maximum, pto.TPartMaxOp),
+    (np.minimum, pto.TPartMinOp),
+)
+_SECOND_WINS = by_class((np.greater, pto.TPartArgMaxOp), (np.less, pto.TPartArgMinOp))
 
 
 def _parts(core: Processor, dst: Tile, *sources: Any) -> Iterator[Any]:
@@ -36,7 +42,7 @@ def partial(core: Processor, op: Any) -> None:
     dst = core.tile(op.dst)
     first, second = _parts(core, dst, op.src0, op.src1)
     both = _shared(first, second)
-    _write_in_turn(core, dst, first, second, _PARTIAL[op.name](widened(first[both]), widened(second[both])))
+    _write_in_turn(core, dst, first, second, _PARTIAL[type(op)](widened(first[both]), widened(second[both])))
 
 
 @meaning(*_SECOND_WINS, pipe=Pipe.V)
@@ -46,6 +52,6 @@ def partial_with_index(core: Processor, op: Any) -> None:
     values = first, second = tuple(_parts(core, dst, op.src0, op.src1))
     indices = tuple(_parts(core, dst, op.src0_idx, op.src1_idx))
     both = _shared(first, second)
-    chosen = _SECOND_WINS[op.name](widened(second[both]), widened(first[both]))
+    chosen = _SECOND_WINS[type(op)](widened(second[both]), widened(first[both]))
     for target, (one, other) in ((dst, values), (core.tile(op.dst_idx), indices)):
         _write_in_turn(core, target, one, other, np.where(chosen, other[both], one[both]))

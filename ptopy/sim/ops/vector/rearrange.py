@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import numpy as np
 
-from ptopy.dialects.pto.vector.elements import TGetVal, TSetVal
-from ptopy.dialects.pto.vector.rearrange import TConcat, TConcatIdx, TTrans
+from ptopy.dialects import pto
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import spoil_a3_scratch
 from ptopy.sim.processor import Processor
 from ptopy.target import Pipe
 
 
-@meaning("pto.tconcat", pipe=Pipe.V)
-def tconcat(core: Processor, op: TConcat) -> None:
+@meaning(pto.TConcatOp, pipe=Pipe.V)
+def tconcat(core: Processor, op: pto.TConcatOp) -> None:
     dst = core.tile(op.dst)
     parts = [core.read(source, (dst.shape[0], core.tile(source).shape[1])) for source in (op.src0, op.src1)]
     joined = np.concatenate(parts, axis=1)
     core.write(dst.window(0, 0, *joined.shape), joined)
 
 
-@meaning("pto.tconcatidx", pipe=Pipe.V)
-def tconcatidx(core: Processor, op: TConcatIdx) -> None:
+@meaning(pto.TConcatIdxOp, pipe=Pipe.V)
+def tconcatidx(core: Processor, op: pto.TConcatIdxOp) -> None:
     dst = core.tile(op.dst)
     rows, cols = dst.shape
     first, second = (core.read(source, (rows, core.tile(source).shape[1])) for source in (op.src0, op.src1))
@@ -36,8 +35,8 @@ def tconcatidx(core: Processor, op: TConcatIdx) -> None:
         core.write(dst.window(row, 0, 1, len(joined)), joined)
 
 
-@meaning("pto.ttrans", pipe=Pipe.V)
-def ttrans(core: Processor, op: TTrans) -> None:
+@meaning(pto.TTransOp, pipe=Pipe.V)
+def ttrans(core: Processor, op: pto.TTransOp) -> None:
     """It moves what is valid in `src`. Only strides of whole groups of blocks go through the scratch tile."""
     content = core.read(op.src).T
     row_bytes = op.src.type.cols * content.itemsize
@@ -46,11 +45,11 @@ def ttrans(core: Processor, op: TTrans) -> None:
     core.write(core.tile(op.dst).window(0, 0, *content.shape), content)
 
 
-@meaning("pto.tgetval", pipe=Pipe.S)
-def tgetval(core: Processor, op: TGetVal) -> None:
+@meaning(pto.TGetValOp, pipe=Pipe.S)
+def tgetval(core: Processor, op: pto.TGetValOp) -> None:
     core[op.dst] = core.load(core.tile(op.src).pointer().moved(core[op.offset]))
 
 
-@meaning("pto.tsetval", pipe=Pipe.S)
-def tsetval(core: Processor, op: TSetVal) -> None:
+@meaning(pto.TSetValOp, pipe=Pipe.S)
+def tsetval(core: Processor, op: pto.TSetValOp) -> None:
     core.store(core.tile(op.dst).pointer().moved(core[op.offset]), core[op.val])

@@ -6,25 +6,23 @@ from typing import Any
 
 import numpy as np
 
+from ptopy.dialects import pto
+from ptopy.dialects.pto.vector.arg_reductions import RowArgReduction
+from ptopy.dialects.pto.vector.reductions import RowReduction
 from ptopy.sim.dtypes import Array, widened
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vector.arithmetic import Function, spoil_a3_scratch
+from ptopy.sim.ops.vector.arithmetic import by_class, spoil_a3_scratch
 from ptopy.sim.processor import Processor
 from ptopy.target import Pipe
 
-_FUNCTIONS: dict[str, Function] = {
-    "sum": np.sum,
-    "prod": np.prod,
-    "max": np.max,
-    "min": np.min,
-    "argmax": np.argmax,
-    "argmin": np.argmin,
-}
-_REDUCTIONS = {
-    f"pto.t{line}{name}": (function, axis)
-    for name, function in _FUNCTIONS.items()
-    for line, axis in (("row", 1), ("col", 0))
-}
+_REDUCTIONS = by_class(
+    (np.sum, pto.TRowSumOp, pto.TColSumOp),
+    (np.prod, pto.TRowProdOp, pto.TColProdOp),
+    (np.max, pto.TRowMaxOp, pto.TColMaxOp),
+    (np.min, pto.TRowMinOp, pto.TColMinOp),
+    (np.argmax, pto.TRowArgMaxOp, pto.TColArgMaxOp),
+    (np.argmin, pto.TRowArgMinOp, pto.TColArgMinOp),
+)
 
 
 @meaning(*_REDUCTIONS, pipe=Pipe.V)
@@ -33,9 +31,9 @@ def reduction(core: Processor, op: Any) -> None:
     dst = core.tile(op.dst)
     if 0 in core.tile(op.src).shape or 0 in dst.shape:
         return
-    function, axis = _REDUCTIONS[op.name]
+    function, axis = _REDUCTIONS[type(op)], int(isinstance(op, RowReduction | RowArgReduction))
     result: Array = function(widened(core.read(op.src)), axis=axis, keepdims=True)
-    if op.name == "pto.tcolsum":
+    if type(op) is pto.TColSumOp:
         core.scratch(op.tmp)
     else:
         spoil_a3_scratch(core, op)

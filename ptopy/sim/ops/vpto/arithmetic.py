@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from xdsl.ir import Operation
 
-from ptopy.ir import Op
+from ptopy.dialects import pto
 from ptopy.sim.dtypes import Array, widened
-from ptopy.sim.ops.vector.arithmetic import BINARY
+from ptopy.sim.ops.vector.arithmetic import by_class, divide
 from ptopy.sim.ops.vpto.registers import Function, computes, zeroed
 
 
@@ -26,38 +27,42 @@ def _shifted(shift: Function) -> Function:
     return lambda lanes, counts: shift(lanes, counts.astype(lanes.dtype))
 
 
-_NUMERIC: dict[str, Function] = {
-    "vabs": np.abs,
-    "vneg": np.negative,
-    "vexp": np.exp,
-    "vln": np.log,
-    "vsqrt": np.sqrt,
-    "vrelu": lambda lanes: zeroed(lanes, lanes > 0),
-    **{f"v{name}": function for name, function in BINARY.items()},
-    **{f"v{name}s": BINARY[name] for name in ("add", "mul", "max", "min")},
-    **dict.fromkeys(("vprelu", "vlrelu"), _leaky),
-    **dict.fromkeys(("vshl", "vshls"), _shifted(np.left_shift)),
-    **dict.fromkeys(("vshr", "vshrs"), _shifted(np.right_shift)),
-    "vmula": lambda acc, lhs, rhs: _fused(lhs, rhs, acc),
-    "vmadd": _fused,
-    "vaxpy": lambda lhs, rhs, scalar: _fused(lhs, scalar, rhs),
-}
-_BITWISE: dict[str, Function] = {
-    "vnot": np.invert,
-    "vand": np.bitwise_and,
-    "vor": np.bitwise_or,
-    "vxor": np.bitwise_xor,
-}
+_NUMERIC = by_class(
+    (np.abs, pto.VAbsOp),
+    (np.negative, pto.VNegOp),
+    (np.exp, pto.VExpOp),
+    (np.log, pto.VLnOp),
+    (np.sqrt, pto.VSqrtOp),
+    (lambda lanes: zeroed(lanes, lanes > 0), pto.VReluOp),
+    (np.add, pto.VAddOp, pto.VAddsOp),
+    (np.subtract, pto.VSubOp),
+    (np.multiply, pto.VMulOp, pto.VMulsOp),
+    (divide, pto.VDivOp),
+    (np.maximum, pto.VMaxOp, pto.VMaxsOp),
+    (np.minimum, pto.VMinOp, pto.VMinsOp),
+    (_leaky, pto.VPreluOp, pto.VLreluOp),
+    (_shifted(np.left_shift), pto.VShlOp, pto.VShlsOp),
+    (_shifted(np.right_shift), pto.VShrOp, pto.VShrsOp),
+    (lambda acc, lhs, rhs: _fused(lhs, rhs, acc), pto.VMulaOp),
+    (_fused, pto.VMaddOp),
+    (lambda lhs, rhs, scalar: _fused(lhs, scalar, rhs), pto.VAxpyOp),
+)
+_BITWISE = by_class(
+    (np.invert, pto.VNotOp),
+    (np.bitwise_and, pto.VAndOp),
+    (np.bitwise_or, pto.VOrOp),
+    (np.bitwise_xor, pto.VXorOp),
+)
 
 
-@computes(*(f"pto.{name}" for name in _NUMERIC))
-def numeric(op: Op, *operands: Array) -> Array:
+@computes(*_NUMERIC)
+def numeric(op: Operation, *operands: Array) -> Array:
     *numbers, active = operands
-    return zeroed(_NUMERIC[op.name.removeprefix("pto.")](*map(widened, numbers)), active)
+    return zeroed(_NUMERIC[type(op)](*map(widened, numbers)), active)
 
 
-@computes(*(f"pto.{name}" for name in _BITWISE))
-def bitwise(op: Op, *operands: Array) -> Array:
+@computes(*_BITWISE)
+def bitwise(op: Operation, *operands: Array) -> Array:
     *registers, active = operands
-    bits = _BITWISE[op.name.removeprefix("pto.")](*(each.view(f"u{each.itemsize}") for each in registers))
+    bits = _BITWISE[type(op)](*(each.view(f"u{each.itemsize}") for each in registers))
     return zeroed(bits, active).view(registers[0].dtype)

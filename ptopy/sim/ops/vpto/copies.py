@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.vpto.copies import MteGmUb, MteUbGm, MteUbUb
+from ptopy.dialects import pto
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.vpto.types import BLOCK_BYTES
-from ptopy.ir import dtype_of
 from ptopy.sim.dtypes import held, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
@@ -22,18 +23,18 @@ def _rows(core: Processor, start: Pointer, length: int, counts: Sequence[int], s
     shape = tuple(core.machine.extent(core, "each count and length", each) for each in (*counts, length))
     moves = [step for count, step in zip(counts, steps, strict=True) if count > 1]
     if start.memory.space is not Space.GM and any(each % BLOCK_BYTES for each in (start.offset, *moves)):
-        raise core.op.error(f"expects each burst in vec to start at a multiple of {BLOCK_BYTES} bytes")
+        raise op_error(core.op, f"expects each burst in vec to start at a multiple of {BLOCK_BYTES} bytes")
     return start._replace(dtype="ui8").view(shape, (*steps, 1))
 
 
-def _axes(core: Processor, op: MteGmUb | MteUbGm) -> list[list[int]]:
+def _axes(core: Processor, op: pto.MteGmUbOp | pto.MteUbGmOp) -> list[list[int]]:
     """The counts, the source's strides and the destination's."""
     values: list[SSAValue] = [op.count, op.src_stride, op.dst_stride, *op.loop]
     return [[core[value] for value in reversed(values[field::3])] for field in range(3)]
 
 
-@meaning("pto.mte_gm_ub", pipe=Pipe.MTE2)
-def mte_gm_ub(core: Processor, op: MteGmUb) -> None:
+@meaning(pto.MteGmUbOp, pipe=Pipe.MTE2)
+def mte_gm_ub(core: Processor, op: pto.MteGmUbOp) -> None:
     counts, source_steps, target_steps = _axes(core, op)
     data = core.read(_rows(core, core[op.src], core[op.length], counts, source_steps))
     length, size = data.shape[-1], op.dst.type.element_size
@@ -51,15 +52,15 @@ def mte_gm_ub(core: Processor, op: MteGmUb) -> None:
     core.write(target, rows)
 
 
-@meaning("pto.mte_ub_gm", pipe=Pipe.MTE3)
-def mte_ub_gm(core: Processor, op: MteUbGm) -> None:
+@meaning(pto.MteUbGmOp, pipe=Pipe.MTE3)
+def mte_ub_gm(core: Processor, op: pto.MteUbGmOp) -> None:
     counts, source_steps, target_steps = _axes(core, op)
     data = core.read(_rows(core, core[op.src], core[op.length], counts, source_steps))
     core.write(_rows(core, core[op.dst], core[op.length], counts, target_steps), data)
 
 
-@meaning("pto.mte_ub_ub", pipe=Pipe.V)
-def mte_ub_ub(core: Processor, op: MteUbUb) -> None:
+@meaning(pto.MteUbUbOp, pipe=Pipe.V)
+def mte_ub_ub(core: Processor, op: pto.MteUbUbOp) -> None:
     length = core[op.length] * BLOCK_BYTES
     source, target = (
         _rows(core, core[pointer], length, [core[op.count]], [length + core[gap] * BLOCK_BYTES])

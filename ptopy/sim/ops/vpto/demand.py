@@ -9,14 +9,15 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
+from ptopy.dialects import pto
+from ptopy.dialects.utils.traversal import defining_op, users
+from ptopy.dialects.vpto.base import RegisterOp
 from ptopy.dialects.vpto.conversions import Conversion
-from ptopy.dialects.vpto.memory import VSts
 from ptopy.dialects.vpto.reductions import Reduction
-from ptopy.dialects.vpto.selection import Comparison, VSel
+from ptopy.dialects.vpto.selection import Comparison
 from ptopy.dialects.vpto.types import REGISTER_BYTES
-from ptopy.ir import Op, defining_op, users
 from ptopy.sim.processor import Processor
 
 
@@ -33,11 +34,11 @@ def needed_bytes(core: Processor, load: Any) -> int:
     return needed
 
 
-def _is_lanewise(op: Op) -> bool:
-    return getattr(op, "is_lanewise", False)
+def _is_lanewise(op: Operation) -> bool:
+    return isinstance(op, RegisterOp) and op.IS_LANEWISE
 
 
-def _sinks(register: SSAValue) -> list[Op]:
+def _sinks(register: SSAValue) -> list[Operation]:
     """The ops in which lane-by-lane work on a register ends."""
     reached = list(dict.fromkeys(users(register)))
     seen = set(reached)
@@ -52,19 +53,19 @@ def _masks(load: Any, readers: Iterable[Any]) -> list[SSAValue] | None:
     """Their masks; None unless each reads only its active lanes, and has its mask by the time of the load."""
     masks = []
     for op in readers:
-        is_store = isinstance(op, VSts) and op.distribution(w := op.value.type.width) == ("NORM", w)
+        is_store = isinstance(op, pto.VStsOp) and op.distribution(w := op.value.type.width) == ("NORM", w)
         if not (is_store or _is_lanewise(op) or isinstance(op, Reduction | Conversion | Comparison)):
             return None
-        if isinstance(op, VSel) or not _is_made_before(op.mask, load):
+        if isinstance(op, pto.VSelOp) or not _is_made_before(op.mask, load):
             return None
         masks.append(op.mask)
     return masks
 
 
-def _is_made_before(value: SSAValue, op: Op) -> bool:
+def _is_made_before(value: SSAValue, op: Operation) -> bool:
     maker = defining_op(value)
     home = value.owner if maker is None else maker.parent
-    holder: Op | None = op
+    holder: Operation | None = op
     while holder is not None and holder.parent is not home:
-        holder = holder.enclosing
+        holder = holder.parent_op()
     return holder is not None and (maker is None or maker.is_before_in_block(holder))

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from xdsl.ir import Operation
 
-from ptopy.dialects.vpto.logical import CreateMask
-from ptopy.dialects.vpto.masks import PatternMask, PBitcast, TailMask
-from ptopy.dialects.vpto.types import MASK_WIDTHS, REGISTER_BYTES
+from ptopy.dialects import pto
+from ptopy.dialects.vpto.masks import PatternMask, TailMask
+from ptopy.dialects.vpto.types import REGISTER_BYTES
 from ptopy.sim.dtypes import Array, held
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vpto.registers import Function, Mask
@@ -21,37 +22,39 @@ _PATTERNS: dict[str, Function] = {
     "PAT_M3": lambda lane: lane % 3 == 0,
     "PAT_M4": lambda lane: lane % 4 == 0,
 }
-_LOGIC: dict[str, Function] = {
-    "pto.pand": lambda lhs, rhs, mask: lhs & rhs & mask,
-    "pto.por": lambda lhs, rhs, mask: (lhs | rhs) & mask,
-    "pto.pxor": lambda lhs, rhs, mask: (lhs ^ rhs) & mask,
-    "pto.pnot": lambda bits, mask: ~bits & mask,
-    "pto.psel": lambda lhs, rhs, mask: np.where(mask, lhs, rhs),
+_LOGIC: dict[type[Operation], Function] = {
+    pto.PAndOp: lambda lhs, rhs, mask: lhs & rhs & mask,
+    pto.POrOp: lambda lhs, rhs, mask: (lhs | rhs) & mask,
+    pto.PXorOp: lambda lhs, rhs, mask: (lhs ^ rhs) & mask,
+    pto.PNotOp: lambda bits, mask: ~bits & mask,
+    pto.PSelOp: lambda lhs, rhs, mask: np.where(mask, lhs, rhs),
 }
 # The bits that may be set, from those of the operands that may be.
-_BOUNDS: dict[str, Function] = {
+_BOUNDS: dict[type[Operation], Function] = {
     **_LOGIC,
-    "pto.pxor": _LOGIC["pto.por"],
-    "pto.pnot": lambda bits, mask: mask,
-    "pto.psel": lambda lhs, rhs, mask: lhs & mask | rhs,
+    pto.PXorOp: _LOGIC[pto.POrOp],
+    pto.PNotOp: lambda bits, mask: mask,
+    pto.PSelOp: lambda lhs, rhs, mask: lhs & mask | rhs,
 }
 
 
 def _lanes(op: PatternMask | TailMask) -> Array:
-    return np.arange(REGISTER_BYTES // op.made.width)
+    return np.arange(REGISTER_BYTES // op.MADE.width)
 
 
-@meaning(*(f"pto.{stem}_{width}" for stem in ("pset", "pge") for width in MASK_WIDTHS))
+@meaning(PatternMask)
 def pattern_mask(core: Processor, op: PatternMask) -> None:
-    if op.pattern in _PATTERNS:
-        core[op.result] = Mask.of(_PATTERNS[op.pattern](_lanes(op)))
+    if op.pattern.data in _PATTERNS:
+        core[op.result] = Mask.of(_PATTERNS[op.pattern.data](_lanes(op)))
     elif (count := op.leading) is not None:
         core[op.result] = Mask.of(_lanes(op) < count)
     else:
-        raise op.error(f"has no meaning in the simulator for {op.pattern}", "name the lanes with PAT_VLN")
+        raise op.error(
+            f"has no meaning in the simulator for {op.pattern.data}", "name the lanes with PAT_VLN"
+        )
 
 
-@meaning(*(f"pto.plt_{width}" for width in MASK_WIDTHS))
+@meaning(TailMask)
 def tail_mask(core: Processor, op: TailMask) -> None:
     count, lanes = held(core[op.count], DTYPES["ui32"]), _lanes(op)
     core[op.result] = Mask.of(lanes < count)
@@ -60,16 +63,16 @@ def tail_mask(core: Processor, op: TailMask) -> None:
 
 @meaning(*_LOGIC)
 def logic(core: Processor, op: Any) -> None:
-    masks: list[Mask] = [core[value] for value in op.inputs]
+    masks: list[Mask] = [core[value] for value in op.operands]
     is_exact = all(mask.is_exact for mask in masks)
-    core[op.result] = Mask((_LOGIC if is_exact else _BOUNDS)[op.name](*(m.bits for m in masks)), is_exact)
+    core[op.result] = Mask((_LOGIC if is_exact else _BOUNDS)[type(op)](*(m.bits for m in masks)), is_exact)
 
 
-@meaning("pto.pbitcast")
-def pbitcast(core: Processor, op: PBitcast) -> None:
+@meaning(pto.PBitcastOp)
+def pbitcast(core: Processor, op: pto.PBitcastOp) -> None:
     core[op.result] = core[op.input]
 
 
-@meaning("pto.vmi.create_mask")
-def create_mask(core: Processor, op: CreateMask) -> None:
+@meaning(pto.VmiCreateMaskOp)
+def create_mask(core: Processor, op: pto.VmiCreateMaskOp) -> None:
     core[op.result] = np.arange(op.result.type.data) < core[op.count]

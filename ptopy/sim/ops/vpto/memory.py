@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ptopy.dialects.vpto.memory import Access, VLdas, VLds, VLdsX2, VLdus, VSts, VStsX2
+from ptopy.dialects import pto
+from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.vpto.memory import Access
 from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES, VRegType
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.meanings import meaning
@@ -45,7 +47,7 @@ def _address(core: Processor, op: Any, width: int, alignment: int) -> Pointer:
     if (updated := getattr(op, "updated", None)) is not None:
         core[updated], moved = moved, base
     if moved.offset % alignment:
-        raise op.error(f"expects an address that is a multiple of {alignment}, got {moved.offset}")
+        raise op_error(op, f"expects an address that is a multiple of {alignment}, got {moved.offset}")
     return moved._replace(dtype=f"ui{width * 8}")
 
 
@@ -82,36 +84,36 @@ def _family(op: Access, type_: VRegType, known: dict[str, Any]) -> tuple[str, in
     return family, 1 if family == "UNPK4" else width
 
 
-@meaning("pto.vlds", "pto.vldus", pipe=Pipe.V)
-def load(core: Processor, op: VLds | VLdus) -> None:
+@meaning(pto.VLdsOp, pto.VLdusOp, pipe=Pipe.V)
+def load(core: Processor, op: pto.VLdsOp | pto.VLdusOp) -> None:
     family, width = _family(op, op.result.type, _LOADS)
     counted, spread = _LOADS[family]
     count = needed = counted(REGISTER_BYTES // width)
     if family in ("NORM", "US", "DS", "UNPK", "UNPK4"):  # the lanes follow the elements in order
         needed = -(-needed_bytes(core, op) * count // REGISTER_BYTES)
-    alignment = width if isinstance(op, VLdus) else min(count * width, BLOCK_BYTES)
+    alignment = width if isinstance(op, pto.VLdusOp) else min(count * width, BLOCK_BYTES)
     elements = _load(core, _address(core, op, width, alignment), count, needed)
     core[op.result] = _typed(spread(elements), op.result.type)
-    if isinstance(op, VLdus):
+    if isinstance(op, pto.VLdusOp):
         core[op.next_align] = None
 
 
-@meaning("pto.vldas", pipe=Pipe.V)
-def vldas(core: Processor, op: VLdas) -> None:
+@meaning(pto.VLdasOp, pipe=Pipe.V)
+def vldas(core: Processor, op: pto.VLdasOp) -> None:
     """The loads that follow read memory themselves."""
     core[op.result] = None
 
 
-@meaning("pto.vldsx2", pipe=Pipe.V)
-def vldsx2(core: Processor, op: VLdsX2) -> None:
+@meaning(pto.VLdsX2Op, pipe=Pipe.V)
+def vldsx2(core: Processor, op: pto.VLdsX2Op) -> None:
     _, width = op.distribution(BLOCK_BYTES)
     both = _load(core, _address(core, op, 1, BLOCK_BYTES), 2 * REGISTER_BYTES, 2 * REGISTER_BYTES)
     for result, half in zip((op.low, op.high), both.reshape(-1, 2, width).swapaxes(0, 1), strict=True):
         core[result] = _typed(half.ravel(), result.type)
 
 
-@meaning("pto.vsts", pipe=Pipe.V)
-def vsts(core: Processor, op: VSts) -> None:
+@meaning(pto.VStsOp, pipe=Pipe.V)
+def vsts(core: Processor, op: pto.VStsOp) -> None:
     family, width = _family(op, op.value.type, _NARROWING)
     lanes, narrow = _bits(core[op.value], width), width // _NARROWING[family]
     active = np.ones(1, np.bool_) if family == "1PT" else core[op.mask].lanes(len(lanes))
@@ -119,8 +121,8 @@ def vsts(core: Processor, op: VSts) -> None:
     _store(core, start, lanes.astype(f"u{narrow}"), active)
 
 
-@meaning("pto.vstsx2", pipe=Pipe.V)
-def vstsx2(core: Processor, op: VStsX2) -> None:
+@meaning(pto.VStsX2Op, pipe=Pipe.V)
+def vstsx2(core: Processor, op: pto.VStsX2Op) -> None:
     _, width = op.distribution(op.low.type.width)
     both = np.stack([_bits(core[op.low], width), _bits(core[op.high], width)], axis=1).ravel()
     _store(core, _address(core, op, width, BLOCK_BYTES), both, np.ones(len(both), np.bool_))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ptopy.dialects import pto
 from ptopy.dialects.vpto.reductions import Reduction, sum_type
 from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES
 from ptopy.sim.dtypes import Array, numpy_dtype, widened
@@ -13,18 +14,20 @@ from ptopy.sim.ops.vpto.registers import computes, zeroed
 
 
 def _grouped(op: Reduction, lanes: Array) -> Array:
-    return lanes.reshape(REGISTER_BYTES // BLOCK_BYTES if op.name.startswith("pto.vcg") else 1, -1)
+    return lanes.reshape(
+        REGISTER_BYTES // BLOCK_BYTES if isinstance(op, pto.VCgaddOp | pto.VCgmaxOp | pto.VCgminOp) else 1, -1
+    )
 
 
-@computes("pto.vcadd", "pto.vcgadd")
+@computes(pto.VCaddOp, pto.VCgaddOp)
 def total(op: Reduction, lanes: Array, active: Array) -> Any:
     sums = _grouped(op, widened(zeroed(lanes, active))).sum(axis=1)
     return sums.astype(numpy_dtype(sum_type(op.input.type.dtype))).view(numpy_dtype(op.result.type.dtype))
 
 
-@computes("pto.vcmax", "pto.vcmin", "pto.vcgmax", "pto.vcgmin")
+@computes(pto.VCmaxOp, pto.VCminOp, pto.VCgmaxOp, pto.VCgminOp)
 def extreme(op: Reduction, lanes: Array, active: Array) -> Any:
-    is_float, is_max = lanes.dtype.kind == "f", op.name.endswith("max")
+    is_float, is_max = lanes.dtype.kind == "f", isinstance(op, pto.VCmaxOp | pto.VCgmaxOp)
     limits = (-np.inf, np.inf) if is_float else (np.iinfo(lanes.dtype).min, np.iinfo(lanes.dtype).max)
     groups = _grouped(op, np.where(active, lanes, np.array(limits[not is_max], lanes.dtype)))
     positions = groups.argmax(axis=1) if is_max else groups.argmin(axis=1)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.vpto.types import REGISTER_BYTES, MaskType, VRegType
 from ptopy.sim.dtypes import Array, held, numpy_dtype
@@ -48,7 +48,7 @@ def register(content: Any, type_: VRegType) -> Array:
 
 def operands(core: Processor, op: Any) -> list[Any]:
     """Registers as arrays. Scalars and masks take after the op's first register."""
-    first = next(value.type for value in (*op.inputs, *op.results) if isinstance(value.type, VRegType))
+    first = next(value.type for value in (*op.operands, *op.results) if isinstance(value.type, VRegType))
 
     def ready(value: SSAValue) -> Any:
         content = core[value]
@@ -58,14 +58,14 @@ def operands(core: Processor, op: Any) -> list[Any]:
             return content.lanes(first.lanes)
         return np.array(held(content, DTYPES[first.dtype]), numpy_dtype(first.dtype))
 
-    return [ready(value) for value in op.inputs]
+    return [ready(value) for value in op.operands]
 
 
-def computes(*names: str) -> Callable[[Function], Function]:
+def computes(*classes: type[Operation]) -> Callable[[Function], Function]:
     """Register a function of the op and its `operands`. It gives a result, or a tuple of them."""
 
     def define(function: Function) -> Function:
-        @meaning(*names)
+        @meaning(*classes)
         def execute(core: Processor, op: Any) -> None:
             if not core.has_data:
                 core.bind(op.results, [blank(result.type) for result in op.results])

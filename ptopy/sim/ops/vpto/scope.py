@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ptopy.dialects.vpto.scope import MemBar, VecScope
+from ptopy.dialects import pto
 from ptopy.dialects.vpto.types import REGISTER_BYTES
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import Steps, meaning
@@ -16,16 +16,16 @@ from ptopy.target import Pipe
 _STORES = "stores in flight"
 
 
-@meaning("pto.vecscope", pipe=Pipe.V)
-def vecscope(core: Processor, op: VecScope) -> Steps[None]:
+@meaning(pto.VecScopeOp, pipe=Pipe.V)
+def vecscope(core: Processor, op: pto.VecScopeOp) -> Steps[None]:
     core.state[_STORES] = defaultdict(dict)
-    yield from core.run_block(op.body)
+    yield from core.run_block(op.body.block)
     core.state[_STORES] = None
 
 
-@meaning("pto.mem_bar")
-def mem_bar(core: Processor, op: MemBar) -> None:
-    if op.kind in ("VV_ALL", "VST_VLD") and (stores := core.state.get(_STORES)):
+@meaning(pto.MemBarOp)
+def mem_bar(core: Processor, op: pto.MemBarOp) -> None:
+    if op.kind.data in ("VV_ALL", "VST_VLD") and (stores := core.state.get(_STORES)):
         stores.clear()
 
 

@@ -62,7 +62,7 @@ module attributes {pto.target_arch = "a5"} {
 
 func.func @relu_modes(%a: !acc, %out: !gm) {
   pto.tstore ins(%a : !acc) outs(%out : !gm) {reluPreMode = #pto<relu_pre_mode normal_relu>}
-  // expected-warning @+1 {{asks for ReluPreMode::Pwl, which the library lacks}}
+  // expected-warning @+1 {{asks for pwl, which the library lacks}}
   pto.tstore ins(%a : !acc) outs(%out : !gm) {reluPreMode = #pto<relu_pre_mode pwl>}
   return
 }

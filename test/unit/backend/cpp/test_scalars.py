@@ -20,6 +20,7 @@ from ptopy.dialects.arith_meaning import (
     predicate_of,
 )
 from ptopy.dialects.scalars import FLOAT_PREDICATES
+from ptopy.dialects.utils.traversal import ops_in
 from ptopy.target import DTYPES
 
 pytestmark = pytest.mark.skipif(shutil.which("g++") is None, reason="needs g++")
@@ -103,8 +104,8 @@ def test_float_ops_and_comparisons_agree_with_their_folders(tmp_path):
     as_floats = "__builtin_bit_cast(float, (int)p[0]), __builtin_bit_cast(float, (int)p[1])"
     calls = [for_each_pair(f"f{n}({as_floats})", float_bits, pairs) for n in range(len(bodies))]
     expected = []
-    for function in module.members:
-        op = function.entry_block.first_op
+    for function in ops_in(module.body.block):
+        op = function.body.block.first_op
         evaluate = FLOAT_OPS.get(type(op)) or partial(compare_floats, predicate_of(op))
         for result in (evaluate(*pair) for pair in pairs):
             expected.append(

@@ -7,9 +7,9 @@ import re
 import numpy as np
 import pytest
 from memory_programs import COLS, ROWS, KernelWriter
+from xdsl.dialects.builtin import ModuleOp
 
 import ptopy
-from ptopy.dialects.builtin import Module
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import run_steps, steps_named
 from ptopy.passes.options import Options
@@ -20,7 +20,7 @@ CAPACITY = A3.memories[Space.VEC].capacity
 GRAIN = 256
 
 
-def planned(text: str, *further: str) -> Module:
+def planned(text: str, *further: str) -> ModuleOp:
     module = ptopy.parse(text)
     run_steps(steps_named(["pto-plan-memory", *further]), module, PassContext(Options(sync="insert")))
     return module
@@ -46,7 +46,7 @@ def least_room(kernel: KernelWriter) -> int:
     raise AssertionError("no plan")
 
 
-def output_of(module: Module, trips: int) -> np.ndarray:
+def output_of(module: ModuleOp, trips: int) -> np.ndarray:
     given = np.random.default_rng(0).integers(-1000, 1000, (ROWS, COLS), np.int32)
     output = np.zeros_like(given)
     run(module, given, output, trips, functions="kernel")

@@ -4,14 +4,14 @@ from itertools import count
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import CallOp
 
 import ptopy
-from ptopy.dialects.builtin import Module
-from ptopy.dialects.func import Call
 from ptopy.dialects.functions import callee_of, find_function
 from ptopy.dialects.pto.sections import Section, own_kind
-from ptopy.ir import ops_in, walk
-from ptopy.ir.verifier import verify
+from ptopy.dialects.utils.traversal import ops_in, walk
+from ptopy.dialects.verifier import verify
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import run_steps, steps_named
 from ptopy.passes.options import Options
@@ -104,9 +104,9 @@ class Program:
 
 def effects_of(op, core):
     """What this core does in `op`, going by kinds and sections alone."""
-    if (op.kind if isinstance(op, Section) else own_kind(op)) not in (None, core):
+    if (op.KIND if isinstance(op, Section) else own_kind(op)) not in (None, core):
         return []
-    if isinstance(op, Call):
+    if isinstance(op, CallOp):
         return effects_of(callee_of(op), core)
     own = [op.attributes["effect"].value.data] if "effect" in op.attributes else []
     inner = (each for region in op.regions for block in region.blocks for each in ops_in(block))
@@ -116,7 +116,7 @@ def effects_of(op, core):
 def check_effects(module, program):
     """A core with no work is not launched, so it owes no neutral effect."""
     for core in program.used:
-        modules = [op for op in module.members if isinstance(op, Module)] or [module]
+        modules = [op for op in ops_in(module.body.block) if isinstance(op, ModuleOp)] or [module]
         (running,) = (each for each in modules if own_kind(each) in (None, core))
         assert effects_of(find_function(running, "kernel"), core) == program.effects[core]
 

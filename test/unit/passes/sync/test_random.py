@@ -5,7 +5,8 @@ from sync_kernels import Kernel
 from sync_variants import kernel_for
 
 import ptopy
-from ptopy.ir import erase, walk
+from ptopy.dialects.utils.editing import erase
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import run_steps, steps_named
 from ptopy.syntax.parser import DEEPEST_NESTING

@@ -7,9 +7,9 @@ from simulate import Argument, pointer, run_op, scalar
 
 import ptopy
 from ptopy import sim
-from ptopy.dialects import all_op_classes
+from ptopy.dialects.context import all_op_classes
 from ptopy.dialects.vpto.base import VectorOp
-from ptopy.sim.meanings import all_meanings
+from ptopy.sim.meanings import meaning_of
 
 NAMES = {"float32": "f32", "float16": "f16", "int32": "i32", "int16": "i16", "int8": "i8"}
 NAMES |= {"uint32": "ui32", "uint16": "ui16", "uint8": "ui8"}
@@ -298,7 +298,7 @@ def test_what_cannot_run_is_refused(body, message):
 
 
 def test_every_vector_op_has_a_meaning():
-    assert {cls.name for cls in all_op_classes() if issubclass(cls, VectorOp)} <= all_meanings().keys()
+    assert all(meaning_of(cls) for cls in all_op_classes() if issubclass(cls, VectorOp))
 
 
 @pytest.mark.filterwarnings("error")

@@ -4,16 +4,25 @@ from __future__ import annotations
 
 from abc import ABCMeta
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from xdsl.dialects import builtin
-from xdsl.dialects.builtin import IndexType, IntegerAttr, IntegerType, Signedness
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+    Signedness,
+    f32,
+    i1,
+    i8,
+    i32,
+    i64,
+)
 from xdsl.ir import Attribute, Data, TypeAttribute
+from xdsl.printer import Printer
 
 from ptopy.target import DTYPES, DType
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
 
 class PlainChecks(ABCMeta):
@@ -32,6 +41,7 @@ class Interned(Data[Any], metaclass=PlainChecks):
     _pool: ClassVar[dict[Any, Any]]
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         cls._pool = {}
 
     def __new__(cls, data: Any = ()) -> Self:
@@ -74,16 +84,22 @@ class Interned(Data[Any], metaclass=PlainChecks):
     __eq__ = object.__eq__
 
 
-INDEX = IndexType()
-I1, I8, I32, I64, F32 = builtin.i1, builtin.i8, builtin.i32, builtin.i64, builtin.f32
+INDEX_TYPE = IndexType()
 
 _SIGNEDNESS = {"i": Signedness.SIGNLESS, "s": Signedness.SIGNED, "u": Signedness.UNSIGNED}
 _PREFIXES = {Signedness.SIGNLESS: "i", Signedness.SIGNED: "si", Signedness.UNSIGNED: "ui"}
-_scalar_types: dict[str, Any] = {"index": INDEX, "i1": I1, "i8": I8, "i32": I32, "i64": I64, "f32": F32}
+_scalar_types: dict[str, TypeAttribute] = {
+    "index": INDEX_TYPE,
+    "i1": i1,
+    "i8": i8,
+    "i32": i32,
+    "i64": i64,
+    "f32": f32,
+}
 _dtypes_by_id = {id(type_): DTYPES[name] for name, type_ in _scalar_types.items()}
 
 
-def register_scalar_type(type_: Attribute) -> None:
+def register_scalar_type(type_: TypeAttribute) -> None:
     """Make a dialect's element type known to `scalar_type` and `dtype_of`."""
     _scalar_types[str(type_)] = type_
     _dtypes_by_id[id(type_)] = DTYPES[str(type_)]
@@ -104,7 +120,7 @@ def dtype_of(type_: Attribute) -> DType | None:
     found = _dtypes_by_id.get(id(type_))
     if found is not None or isinstance(type_, Interned):
         return found
-    if type(type_) is IntegerType:  # `str` would import xDSL's printer
+    if type(type_) is IntegerType:
         return DTYPES.get(f"{_PREFIXES[type_.signedness.data]}{type_.width.data}")
     return DTYPES.get(type_.name)
 
@@ -122,3 +138,7 @@ def same_type(a: Attribute, b: Attribute) -> bool:
 @lru_cache(4096)
 def int_attr(value: int, dtype: str) -> IntegerAttr[Any]:
     return IntegerAttr(value, scalar_type(dtype), truncate_bits=True)
+
+
+def integers_in(array: ArrayAttr[IntegerAttr]) -> tuple[int, ...]:
+    return tuple(each.value.data for each in array.data)

@@ -15,31 +15,33 @@ White space is printed as it stands and ignored when parsing. Anything else is a
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any, cast
 
-from xdsl.ir import Attribute, Block, Region, SSAValue
-from xdsl.utils.mlir_lexer import MLIRTokenKind
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.parser import Parser, UnresolvedOperand
+from xdsl.printer import Printer
 
 from ptopy.diagnostics import either
-from ptopy.ir.fields import SEGMENT_SIZES, Field
-
-if TYPE_CHECKING:
-    from xdsl.parser import Parser, UnresolvedOperand
-    from xdsl.printer import Printer
-
-    from ptopy.ir.op import Op
+from ptopy.dialects.utils.attributes import Interned
+from ptopy.dialects.utils.fields import FIELDS, SEGMENT_SIZES, Field, Fields, Property
 
 _PIECE = re.compile(
     r"(\$|type|bare_type|full|props)\(([\w, ]+)\)|\$(\w+)|( ?attr-dict|\[\?|\?\]|->|\w+|\S|\s)"
 )
 
 
+_GAP = r"\s*+(?://[^\n]*+\s*+)*+"
+_NEXT_TOKEN = re.compile(r"[%#!@^]?[\w$.]+|.?").match
+_ANOTHER_OPERAND = re.compile(f",{_GAP}%").match
+FROM_CONTEXT = "from_context"  # set on an op whose text was completed from other ops
+
+
 class Parsed:
     """The parts of one op that have been read so far, by field name."""
 
-    def __init__(self, cls: type[Op], parser: Parser) -> None:
+    def __init__(self, cls: type[Operation], parser: Parser) -> None:
         self.cls = cls
         self.parser = parser
         self.start = parser.pos
@@ -57,7 +59,12 @@ class Parsed:
 
     def peek(self) -> str:
         """The text of the next token."""
-        return self.parser._current_token.text
+        return self.ahead(_NEXT_TOKEN)
+
+    def ahead(self, match: Callable[[str, int], re.Match[str] | None]) -> str:
+        """The text that a pattern matches here, which stays unread."""
+        found = match(self.parser.lexer.input.content, self.parser.pos)
+        return found[0] if found else ""
 
     def value(self, operand: UnresolvedOperand) -> SSAValue[Any]:
         """The value behind an operand whose type the syntax does not give."""
@@ -70,7 +77,7 @@ class Parsed:
 
     def add_attributes(self, entries: dict[str, Attribute]) -> None:
         """Sort the entries of a dictionary into properties and attributes."""
-        keys = {prop.key for prop in self.cls.prop_fields.values()}
+        keys = FIELDS[self.cls].keys
         for key, attribute in entries.items():
             into = self.properties if key in keys else self.attributes
             if key in into:
@@ -78,27 +85,31 @@ class Parsed:
             if key != SEGMENT_SIZES:
                 into[key] = attribute
 
-    def _type_of(self, field: Field[Any]) -> Attribute | None:
-        shared = self.types.get(field.same_as)
+    def _type_of(self, field: Field) -> Attribute | None:
+        shared = self.types.get(field.constraint.same_as)
         return shared[0] if shared else field.constraint.only
 
-    def build(self) -> Op:
+    def build(self) -> Operation:
         # Operands are resolved in their own order: the parser's statement cache relies on it.
-        groups = []
-        for field in self.cls.operand_fields:
+        fields, groups = FIELDS[self.cls], []
+        for field in fields.operands:
             names = self.operands.get(field.name, ())
             types = self.types.get(field.name) or [self._type_of(field) or self.value(n).type for n in names]
             groups.append(self.parser.resolve_operands(names, types, self.start))
         result_types: list[Any] = []
-        for field in self.cls.result_fields:
+        for field in fields.results:
             result_types += self.types.get(field.name, [self._type_of(field)] * field.least)
-        op = self.cls.from_groups(groups, result_types, self.properties, self.attributes)
-        for region in self.regions:
-            op.add_region(region)
-        if self.successors:
-            op.successors = self.successors
+        operands = fields.flatten(groups, self.properties)
+        op = self.cls.create(
+            operands=operands,
+            result_types=result_types,
+            properties=self.properties,
+            attributes=self.attributes,
+            successors=self.successors,
+            regions=self.regions,
+        )
         if self.uses_context:
-            op.syntax_uses_context = True
+            vars(op)[FROM_CONTEXT] = True
         return op
 
 
@@ -109,7 +120,7 @@ def skip_promises(parsed: Parsed) -> None:
         parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parser.parse_identifier)
 
 
-def write(printer: Printer, op: Op, syntax: str, elided: Sequence[str] = ()) -> None:
+def write(printer: Printer, op: Operation, syntax: str, elided: Sequence[str] = ()) -> None:
     """Print `op` by a format. `attr-dict` leaves out the `elided` keys, which are printed elsewhere."""
     elements = _compile(type(op), syntax)
     hidden = {SEGMENT_SIZES, *elided, *(key for element in elements for key in element.keys)}
@@ -124,10 +135,10 @@ class _Element:
     def parse(self, parsed: Parsed) -> None:
         raise NotImplementedError
 
-    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+    def print(self, printer: Printer, op: Operation, hidden: set[str]) -> None:
         raise NotImplementedError
 
-    def present(self, op: Op) -> bool:
+    def present(self, op: Operation) -> bool:
         return any(key in op.properties for key in self.keys)
 
 
@@ -142,18 +153,18 @@ class _Literal(_Element):
         if self.token and parsed.parser.parse_optional_characters(self.token) is None:
             parsed.parser.raise_error(f"expected '{self.token}' in '{parsed.cls.name}'")
 
-    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+    def print(self, printer: Printer, op: Operation, hidden: set[str]) -> None:
         printer.print_string(self.text)
 
 
 class _Fields(_Element):
-    def __init__(self, fields: list[Field[Any]]) -> None:
+    def __init__(self, fields: list[Field]) -> None:
         self.fields = fields
 
-    def values(self, op: Op) -> list[SSAValue]:
+    def values(self, op: Operation) -> list[SSAValue]:
         return [value for field in self.fields for value in field.values(op)]
 
-    def present(self, op: Op) -> bool:
+    def present(self, op: Operation) -> bool:
         return bool(self.values(op))
 
 
@@ -161,7 +172,7 @@ class _OperandList(_Fields):
     def parse(self, parsed: Parsed) -> None:
         parser, fields = parsed.parser, self.fields
         start = parser.pos
-        names = _parse_operand_list(parser, 1 if len(fields) == 1 and fields[0].most == 1 else None)
+        names = _parse_operand_list(parsed, 1 if len(fields) == 1 and fields[0].most == 1 else None)
         spare = len(names) - sum(field.least for field in fields)
         if spare < 0 or (all(field.most for field in fields) and len(names) > len(fields)):
             wanted = ", ".join(field.name + ("" if field.least else "?") for field in fields)
@@ -173,21 +184,18 @@ class _OperandList(_Fields):
             parsed.operands[field.name], names = names[: field.least + extra], names[field.least + extra :]
             spare -= extra
 
-    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+    def print(self, printer: Printer, op: Operation, hidden: set[str]) -> None:
         printer.print_list(self.values(op), printer.print_ssa_value)
 
 
-def _parse_operand_list(parser: Parser, most: int | None) -> list[UnresolvedOperand]:
+def _parse_operand_list(parsed: Parsed, most: int | None) -> list[UnresolvedOperand]:
     """Stops before a comma that no operand follows."""
-    names = []
-    comma = None
-    while (name := parser.parse_optional_unresolved_operand()) is not None:
-        names.append(name)
-        comma = parser.pos
-        if len(names) == most or parser.parse_optional_characters(",") is None:
-            return names
-    if comma is not None:
-        parser._resume_from(comma)
+    parser = parsed.parser
+    first = parser.parse_optional_unresolved_operand()
+    names = [] if first is None else [first]
+    while names and len(names) != most and parsed.ahead(_ANOTHER_OPERAND):
+        parser.parse_characters(",")
+        names.append(parser.parse_unresolved_operand())
     return names
 
 
@@ -206,29 +214,24 @@ class _TypeList(_Fields):
                 types.append(parser.parse_type())
             parsed.types[field.name] = types
 
-    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+    def print(self, printer: Printer, op: Operation, hidden: set[str]) -> None:
         printer.print_list([value.type for value in self.values(op)], printer.print_attribute)
 
 
 class _BareType(_Fields):
-    """Only pointers are printed this way."""
+    """For a field that takes one class of type."""
 
     def parse(self, parsed: Parsed) -> None:
-        pointer: Any = parsed.parser.ctx.get_type("pto.ptr")
-        bare = parsed.peek() == "<"
-        type_ = pointer(pointer.parse_parameter(parsed.parser)) if bare else parsed.parser.parse_type()
+        kind, parser = cast(type[Interned], self.fields[0].constraint.kind), parsed.parser
+        type_ = kind.new(kind.parse_parameter(parser)) if parsed.peek() == "<" else parser.parse_type()
         parsed.types[self.fields[0].name] = [type_]
 
-    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
-        type_: Any = self.values(op)[0].type
-        if type_.name == "pto.ptr":
-            type_.print_parameter(printer)
-        else:
-            printer.print_attribute(type_)
+    def print(self, printer: Printer, op: Operation, hidden: set[str]) -> None:
+        cast(Interned, self.values(op)[0].type).print_parameter(printer)
 
 
 class _Property(_Element):
-    def __init__(self, prop: Any, full: bool = False) -> None:
+    def __init__(self, prop: Property, full: bool = False) -> None:
         self.prop = prop
         self.full = full
         self.keys = (prop.key,)
@@ -236,9 +239,9 @@ class _Property(_Element):
     def parse(self, parsed: Parsed) -> None:
         parsed.add_attributes({self.prop.key: self.prop.kind.parse(parsed.parser)})
 
-    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
-        stored = op.properties.get(self.prop.key)
-        attribute = self.prop.kind.wrap(self.prop.default) if stored is None else stored
+    def print(self, printer: Printer, op: Operation, hidden: set[str]) -> None:
+        attribute = op.properties.get(self.prop.key, self.prop.default)
+        assert attribute is not None
         if self.full:
             printer.print_attribute(attribute)
         else:
@@ -246,7 +249,7 @@ class _Property(_Element):
 
 
 class _PropertyList(_Element):
-    def __init__(self, props: list[Any]) -> None:
+    def __init__(self, props: list[Property]) -> None:
         self.entries = {prop.key: _Property(prop) for prop in props}
         self.keys = list(self.entries)
 
@@ -264,7 +267,7 @@ class _PropertyList(_Element):
 
         parser.parse_comma_separated_list(parser.Delimiter.BRACES, entry)
 
-    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+    def print(self, printer: Printer, op: Operation, hidden: set[str]) -> None:
         shown = [e for e in self.entries.values() if e.present(op) or e.prop.default is not None]
         printer.print_string("{")
         for index, entry in enumerate(shown):
@@ -280,16 +283,13 @@ class _Dictionary(_Element):
         if parsed.peek() == "{":
             parsed.add_attributes(parsed.parser.parse_optional_attr_dict())
 
-    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+    def print(self, printer: Printer, op: Operation, hidden: set[str]) -> None:
         shown = op.properties | op.attributes
-        for prop in op.prop_fields.values():
-            if prop.default is None:
-                continue
-            default = prop.kind.wrap(prop.default)
-            if op.prints_defaults:
-                shown.setdefault(prop.key, default)
-            elif shown.get(prop.key) == default:
-                del shown[prop.key]
+        for key, _, default, _ in FIELDS[type(op)].properties.values():
+            if default is not None and getattr(op, "PRINTS_DEFAULTS", False):
+                shown.setdefault(key, default)
+            elif default is not None and shown.get(key) == default:
+                del shown[key]
         printer.print_op_attributes({key: shown[key] for key in sorted(shown) if key not in hidden})
 
 
@@ -298,37 +298,34 @@ class _Group(_Element):
         self.elements = elements
         self.keys = [key for element in elements for key in element.keys]
         self.anchor = next(element for element in elements if element.is_field)
-        self.body = elements[elements.index(self.anchor) :]
-        self.opening = [e.token for e in elements[: -len(self.body)] if isinstance(e, _Literal) and e.token]
+        self.tokens = [each for each in elements if not isinstance(each, _Literal) or each.token]
+        opening = [
+            each.token for each in self.tokens[: self.tokens.index(self.anchor)] if isinstance(each, _Literal)
+        ]
+        patterns = [rf"{token}(?![\w$.])" if token.isidentifier() else re.escape(token) for token in opening]
+        self.starts = re.compile(_GAP.join(patterns + ["%"] * isinstance(self.anchor, _OperandList))).match
 
     def parse(self, parsed: Parsed) -> None:
-        parser, start = parsed.parser, parsed.parser.pos
-        if all(parser.parse_optional_characters(token) for token in self.opening) and (
-            not isinstance(self.anchor, _OperandList)
-            or parser._current_token.kind is MLIRTokenKind.PERCENT_IDENT
-        ):
-            for element in self.body:
-                element.parse(parsed)
-        elif parser.pos != start:
-            parser._resume_from(start)
+        for element in self.tokens if parsed.ahead(self.starts) else ():
+            element.parse(parsed)
 
-    def print(self, printer: Printer, op: Op, hidden: set[str]) -> None:
+    def print(self, printer: Printer, op: Operation, hidden: set[str]) -> None:
         if self.anchor.present(op):
             for element in self.elements:
                 element.print(printer, op, hidden)
 
 
 @cache
-def _compile(cls: type[Op], syntax: str) -> list[_Element]:
+def _compile(cls: type[Operation], syntax: str) -> list[_Element]:
     return _elements(cls, _PIECE.finditer(syntax))
 
 
 @cache
-def _to_parse(cls: type[Op], syntax: str) -> list[_Element]:
+def _to_parse(cls: type[Operation], syntax: str) -> list[_Element]:
     return [each for each in _compile(cls, syntax) if not isinstance(each, _Literal) or each.token]
 
 
-def _elements(cls: type[Op], pieces: Iterator[re.Match[str]]) -> list[_Element]:
+def _elements(cls: type[Operation], pieces: Iterator[re.Match[str]]) -> list[_Element]:
     elements: list[_Element] = []
     for piece in pieces:
         directive, arguments, single, text = piece.groups()
@@ -339,14 +336,16 @@ def _elements(cls: type[Op], pieces: Iterator[re.Match[str]]) -> list[_Element]:
         elif text:
             elements.append(_Dictionary() if text.endswith("attr-dict") else _Literal(text))
         else:
-            fields = [getattr(cls, name.strip()) for name in (single or arguments).split(",")]
-            elements.append(_directive(directive or "$", fields))
+            names = (single or arguments).replace(",", " ").split()
+            elements.append(_directive(directive or "$", FIELDS[cls], names))
     return elements
 
 
-def _directive(name: str, fields: list[Any]) -> _Element:
+def _directive(name: str, fields: Fields, names: list[str]) -> _Element:
     if name == "props":
-        return _PropertyList(fields)
-    if not isinstance(fields[0], Field):
-        return _Property(fields[0], full=name == "full")
-    return {"$": _OperandList, "type": _TypeList, "bare_type": _BareType}[name](fields)
+        return _PropertyList([fields.properties[each] for each in names])
+    if names[0] in fields.properties:
+        return _Property(fields.properties[names[0]], full=name == "full")
+    return {"$": _OperandList, "type": _TypeList, "bare_type": _BareType}[name](
+        [fields.by_name[each] for each in names]
+    )

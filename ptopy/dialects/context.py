@@ -1,0 +1,93 @@
+"""An xDSL context that loads each family of ops when one of its names is first seen."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from xdsl.context import Context
+from xdsl.dialects import arith, builtin, cf, func, memref, scf
+from xdsl.dialects import math as math_ops
+from xdsl.ir import Attribute, Dialect, Operation, TypeAttribute
+
+from ptopy.dialects import standard
+from ptopy.dialects.arith_extras import IndexCastUIOp, RemfOp
+from ptopy.dialects.pto.enums import ENUM_NAMES, enum_class
+from ptopy.dialects.registry import ATTRIBUTE_MODULES, OP_MODULES, TYPE_MODULES
+from ptopy.target import Arch
+
+
+@cache
+def _classes_in(module: str) -> dict[str, type]:
+    loaded = import_module(f"ptopy.dialects.{module}")
+    own = (
+        each
+        for each in vars(loaded).values()
+        if isinstance(each, type) and each.__module__ == loaded.__name__
+    )
+    return {vars(cls)["name"]: cls for cls in own if "name" in vars(cls)}
+
+
+def _member(name: str, modules: dict[str, str]) -> Any:
+    return _classes_in(modules[name])[name] if name in modules else None
+
+
+def op_class(name: str) -> type[Operation] | None:
+    """One of the ops that ptopy can compile."""
+    return standard.OPS.get(name) or _member(name, OP_MODULES)
+
+
+def all_op_classes() -> list[type[Operation]]:
+    return [cls for name in sorted([*standard.OPS, *OP_MODULES]) if (cls := op_class(name))]
+
+
+@cache
+def pto_dialect() -> Dialect:
+    """Every op, type and attribute whose name starts with `pto.`, the micro-ops among them."""
+    attributes = [_member(name, modules) for modules in (TYPE_MODULES, ATTRIBUTE_MODULES) for name in modules]
+    ops = [_member(name, OP_MODULES) for name in OP_MODULES]
+    return Dialect("pto", ops, [*attributes, *filter(None, map(enum_class, ENUM_NAMES))])
+
+
+class DialectContext(Context):
+    """`arch` is the target being parsed for, which fixes the layout of `left` tiles."""
+
+    def __init__(self, arch: Arch | None = None) -> None:
+        super().__init__()
+        self.arch = arch
+
+    def get_optional_op(self, name: str, *, dialect_stack: Sequence[str] = ()) -> type[Operation] | None:
+        if "." in name:
+            return op_class(name) or super().get_optional_op(name)
+        return op_class(f"builtin.{name}") or op_class(f"func.{name}")
+
+    def get_optional_type(self, name: str) -> type[TypeAttribute] | None:
+        return _member(name, TYPE_MODULES) or super().get_optional_type(name)
+
+    def get_optional_attr(self, name: str) -> type[Attribute] | None:
+        own = _member(name, ATTRIBUTE_MODULES) or enum_class(name) or _PROMISES.get(name)
+        return own or super().get_optional_attr(name)
+
+
+_PROMISES = {cls.name: cls for cls in arith.Arith.attributes}
+
+
+def context() -> Context:
+    """A plain xDSL context with `pto` and the standard dialects, for xDSL's own parser and passes."""
+    made = Context()
+    for dialect in (
+        builtin.Builtin,
+        func.Func,
+        arith.Arith,
+        math_ops.Math,
+        scf.Scf,
+        cf.Cf,
+        memref.MemRef,
+        pto_dialect(),
+    ):
+        made.load_dialect(dialect)
+    for cls in (IndexCastUIOp, RemfOp):
+        made.load_op(cls)
+    return made

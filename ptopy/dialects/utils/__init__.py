@@ -1,0 +1,1 @@
+"""What the dialects are made with, and ways to read and change any op. All of it is over public xDSL."""

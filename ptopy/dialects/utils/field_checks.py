@@ -1,0 +1,61 @@
+"""Checks an op against its IRDL definition, as xDSL does, with errors that name the field and the place."""
+
+from xdsl.dialects.builtin import DenseArrayBase, i32
+from xdsl.ir import Operation
+
+from ptopy.dialects.utils.attributes import same_type, text_of
+from ptopy.dialects.utils.fields import FIELDS, SEGMENT_SIZES, Field, Fields
+from ptopy.dialects.utils.locations import op_error
+
+
+def check_fields(op: Operation) -> None:
+    fields = FIELDS[type(op)]
+    if fields.counts is not None and (len(op.regions), len(op.successors)) != fields.counts:
+        raise op_error(op, "expects {} regions and {} successors".format(*fields.counts))
+    (_check_segments if fields.has_segments else _check_count)(op, fields.operands, len(op.operands))
+    _check_count(op, fields.results, len(op.results), "results")
+    for field in fields.by_name.values():
+        constraint = field.constraint
+        for value in field.values(op):
+            if not constraint.accepts(value.type):
+                raise op_error(
+                    op, f"expects {field.name} to be {constraint.description}, got {text_of(value.type)}"
+                )
+            if constraint.same_as and not same_type(value.type, like := getattr(op, constraint.same_as).type):
+                types = f"{text_of(like)}, got {text_of(value.type)}"
+                raise op_error(op, f"expects {field.name} to have the type of {constraint.same_as}, {types}")
+    _check_properties(op, fields)
+
+
+def _check_count(op: Operation, fields: list[Field], count: int, what: str = "operands") -> None:
+    if count < sum(field.least for field in fields) or (count > len(fields) and all(f.most for f in fields)):
+        raise op_error(op, f"expects the {what} ({', '.join(field.name for field in fields)}), got {count}")
+
+
+def _check_segments(op: Operation, fields: list[Field], count: int) -> None:
+    stored = op.properties.get(SEGMENT_SIZES)
+    if not isinstance(stored, DenseArrayBase) or not same_type(stored.elt_type, i32):
+        raise op_error(op, f"requires attribute '{SEGMENT_SIZES}', an array of i32")
+    sizes = stored.get_values()
+    fits = len(sizes) == len(fields) and all(
+        field.least <= size <= (field.most or size) for field, size in zip(fields, sizes, strict=True)
+    )
+    if not fits or sum(sizes) != count:
+        names = ", ".join(field.name for field in fields)
+        raise op_error(op, f"has '{SEGMENT_SIZES}' that do not fit its {count} operands ({names})")
+
+
+def _check_properties(op: Operation, fields: Fields) -> None:
+    for key, kind, _, is_required in fields.properties.values():
+        stored = op.properties.get(key)
+        if stored is None and is_required:
+            raise op_error(op, f"requires attribute '{key}'")
+        if stored is not None and not kind.accepts(stored):
+            raise op_error(op, f"expects '{key}' to be {kind.description}, got {stored}")
+    if unknown := op.properties.keys() - fields.keys - {SEGMENT_SIZES}:
+        raise op_error(op, f"has no property '{min(unknown)}'")
+
+
+def check_plain_body(op: Operation) -> None:
+    if len(op.regions[0].blocks) != 1 or op.regions[0].block.args:
+        raise op_error(op, "expects one block with no arguments")

@@ -1,0 +1,78 @@
+"""Where an op stood in the input, and diagnostics that point there."""
+
+from functools import lru_cache
+from typing import TypeVar
+
+from xdsl.dialects.builtin import (
+    CallSiteLoc,
+    FileLineColLoc,
+    FusedLoc,
+    IntAttr,
+    LocationAttr,
+    NameLoc,
+    StringAttr,
+    UnknownLoc,
+)
+from xdsl.ir import Attribute, Operation
+
+from ptopy.diagnostics import CompileError, Diagnostic, Location, Severity, Source
+
+OpT = TypeVar("OpT", bound=Operation)
+
+# A location remembers the text that it was read from, beside its parameters. So the line can be shown
+# however the op was cloned or moved, and an op that has its own `loc(...)` has both places.
+_ORIGIN = "origin"
+_number, _string = lru_cache(1 << 16)(IntAttr), lru_cache(256)(StringAttr)
+
+
+def file_location(name: str, line: int, column: int, origin: tuple[Source, int] | None) -> FileLineColLoc:
+    """Every op gets one, and the constructor would take longer than the rest of parsing the op."""
+    made = object.__new__(FileLineColLoc)
+    vars(made).update(filename=_string(name), line=_number(line), column=_number(column), origin=origin)
+    return made
+
+
+def with_origin(location: LocationAttr, source: Source, offset: int) -> LocationAttr:
+    made = object.__new__(type(location))
+    vars(made).update(vars(location), origin=(source, offset))
+    return made
+
+
+def has_location(op: Operation) -> bool:
+    return type(op.location) is not UnknownLoc or hasattr(op.location, _ORIGIN)
+
+
+def located_at(op: OpT, other: Operation) -> OpT:
+    op.location = other.location
+    return op
+
+
+def file_position(location: Attribute) -> str | None:
+    """The first `file:line:column` inside a `loc(...)`."""
+    if isinstance(location, FileLineColLoc):
+        return f"{location.filename.data}:{location.line.data}:{location.column.data}"
+    if isinstance(location, NameLoc):
+        return file_position(location.location)
+    if isinstance(location, CallSiteLoc):
+        return file_position(location.callee)
+    if isinstance(location, FusedLoc):
+        return next(filter(None, map(file_position, location.locations.data)), None)  # type: ignore[attr-defined]
+    return None
+
+
+def place_of(op: Operation) -> Location | str | None:
+    """The op's place in the input, or else the place that its `loc(...)` names."""
+    origin = getattr(op.location, _ORIGIN, None)
+    return file_position(op.location) if origin is None else Location(*origin)
+
+
+def op_diagnostic(op: Operation, severity: Severity, message: str) -> Diagnostic:
+    place, named = place_of(op), file_position(op.location)
+    suffix = "" if named in (None, str(place)) else f" (from {named})"
+    return Diagnostic(severity, f"'{op.name}' op {message}{suffix}", place)
+
+
+def op_error(op: Operation, message: str, note: str = "") -> CompileError:
+    """An error to raise. `note` says how to mend it."""
+    made = CompileError(op_diagnostic(op, "error", message))
+    return made.note(note) if note else made

@@ -1,0 +1,99 @@
+"""Other names for ops, from newer and older PTOAS. Each is read as the op that it stands for."""
+
+from xdsl.dialects import arith
+from xdsl.ir import Attribute, Operation
+from xdsl.parser import Parser, UnresolvedOperand
+
+from ptopy.dialects.arith_meaning import RELATIONS
+from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES
+from ptopy.dialects.standard import OPS
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.fields import FIELDS
+from ptopy.dialects.utils.format import Parsed, skip_promises
+from ptopy.dialects.utils.properties import INT64
+from ptopy.syntax.standard import PARSERS
+
+# One op, or the ops for `signed` and for `unsigned`. They are in `arith` unless they name a dialect.
+_SCALAR = {
+    **{name: name for name in "addi subi muli addf subf mulf divf remf negf trunci select cmpf".split()},
+    **{name: f"{name}i" for name in ("and", "or", "xor", "shl")},
+    **{f"{name}i": f"{name}si {name}ui" for name in ("div", "rem", "max", "min", "ext")},
+    "addui_extended": "addui_extended",
+    "absf": "math.absf",
+    "absi": "math.absi builtin.unrealized_conversion_cast",
+    "ceildiv": "ceildivsi ceildivui",
+    "cmpi": "cmpi cmpi",
+    "constant": "constant",
+    "floordiv": "floordivsi divui",
+    "ftof": "extf",
+    "ftoi": "fptosi fptoui",
+    "index_cast": "index_cast index_castui",
+    "itof": "sitofp uitofp",
+    "maxf": "maxnumf",
+    "maximum": "maximumf",
+    "minf": "minnumf",
+    "minimum": "minimumf",
+    "mul_extended": "mulsi_extended mului_extended",
+    "shr": "shrsi shrui",
+}
+SCALAR_SPELLINGS = {f"pto.{name}": meanings.split() for name, meanings in _SCALAR.items()}
+# PTOAS 0.60 folded these into others, and PyPTO still prints them.
+OLDER_SPELLINGS = {
+    "pto.tfillpad_expand": ("pto.tfillpad", "ins($src : type(src)) outs($dst : type(dst)) attr-dict"),
+    "pto.tmov.fp": ("pto.tmov", "ins($src, $fp : type(src, fp)) outs($dst : type(dst)) attr-dict"),
+}
+SPELLINGS = SCALAR_SPELLINGS.keys() | OLDER_SPELLINGS.keys()
+
+
+def parse_spelled(name: str, parser: Parser) -> Operation:
+    """The rest of an op such as `pto.divi %a, %b signed : i32`."""
+    if name in OLDER_SPELLINGS:
+        successor, syntax = OLDER_SPELLINGS[name]
+        parsed = Parsed(parser.ctx.get_op(successor), parser)
+        parsed.read(syntax)
+        return parsed.build()
+    classes = [OPS.get(each) or OPS[f"arith.{each}"] for each in SCALAR_SPELLINGS[name]]
+    parsed = Parsed(classes[0], parser)
+    if parsed.cls is arith.ConstantOp:
+        PARSERS[parsed.cls](parsed)
+    else:
+        _parse_scalar(parsed, name, classes)
+    return parsed.build()
+
+
+def _parse_scalar(parsed: Parsed, name: str, classes: list[type[Operation]]) -> None:
+    parser, is_float = parsed.parser, parsed.cls is arith.CmpfOp
+    predicate = parser.parse_identifier() if is_float or parsed.cls is arith.CmpiOp else ""
+    names = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_unresolved_operand)
+    unsigned = len(classes) == 2 and parser.parse_keyword_in(("signed", "unsigned")) == "unsigned"
+    parsed.cls = classes[unsigned]
+    if parsed.peek() in ("round", "sat", "nosat"):
+        parser.raise_error(f"'{name}' op with a rounding or saturation mode has no C++ form")
+    skip_promises(parsed)
+    parsed.read("attr-dict :")
+    if "precisionType" in parsed.attributes and "default" not in str(parsed.attributes.pop("precisionType")):
+        parser.raise_error(f"'{name}' op with high precision has no C++ form", parsed.start)
+    types: list[Attribute] = [parser.parse_type()]
+    if parser.parse_optional_characters("->") or parser.parse_optional_characters(","):
+        types.append(parser.parse_type())
+    source, target = dtype_of(types[0]), dtype_of(types[-1])
+    if parsed.cls is arith.ExtFOp and source and target and source.bits > target.bits:
+        parsed.cls = arith.TruncFOp
+    _fill(parsed, name, names, types)
+    if predicate:
+        known, prefix = (FLOAT_PREDICATES, "o") if is_float else (INTEGER_PREDICATES, "su"[unsigned])
+        full = prefix + predicate if predicate in RELATIONS and predicate not in known else predicate
+        if full not in known or not (is_float or predicate in RELATIONS):
+            parser.raise_error(f"expected one of the predicates {', '.join(RELATIONS)}", parsed.start)
+        parsed.properties["predicate"] = INT64.wrap(known.index(full))
+
+
+def _fill(parsed: Parsed, name: str, names: list[UnresolvedOperand], types: list[Attribute]) -> None:
+    operands, results = FIELDS[parsed.cls].operands, FIELDS[parsed.cls].results
+    if len(names) != len(operands):
+        message = f"'{name}' op expects {len(operands)} operands, got {len(names)}"
+        parsed.parser.raise_error(message, names[0].span)
+    for field, operand in zip(operands, names, strict=True):
+        parsed.operands[field.name], parsed.types[field.name] = [operand], [field.constraint.only or types[0]]
+    for field in results:
+        parsed.types[field.name] = [field.constraint.only or types[-1 if len(results) == 1 else 0]]
