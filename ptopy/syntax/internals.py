@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, SSAValue, SSAValues, Use
 
 from ptopy.dialects.utils.attributes import PlainChecks
+from ptopy.dialects.utils.fields import FIELDS, Field, segment
 from ptopy.dialects.utils.locations import OpT
+from ptopy.dialects.utils.op import DialectOp
 
 
 class FastResult(OpResult[Any], metaclass=PlainChecks):
@@ -28,7 +31,7 @@ class FastArgument(BlockArgument[Any], metaclass=PlainChecks):
 
 
 _NONE: SSAValues[Any] = SSAValues()
-_new = object.__new__
+_new, _item = object.__new__, cast(Any, tuple.__getitem__)
 
 
 def new_op(
@@ -75,6 +78,27 @@ def quicken(op: Operation) -> None:
     """Give an op that xDSL has made the fast values of `new_op`."""
     for result in op.results:
         result.__class__ = FastResult
+
+
+@cache
+def quicken_fields(cls: type[DialectOp]) -> None:
+    """Give the class faster accessors than IRDL's, which unpack the segment sizes on every read."""
+    for field in FIELDS[cls].by_name.values():
+        setattr(cls, field.name, property(_reader(field)))
+
+
+def _reader(field: Field) -> Callable[[Any], object]:
+    place, is_one = field.place, field.most == 1
+    stored = attrgetter("results" if field.is_result else "_operands")
+    if isinstance(place, slice) and field.least:
+        index = place.start
+        return lambda op: _item(stored(op), index)
+
+    def read(op: Operation) -> object:
+        values = _item(stored(op), segment(op, place) if type(place) is int else place)
+        return (values[0] if values else None) if is_one else SSAValues(values)
+
+    return read
 
 
 def new_block(argument_types: Iterable[Attribute] = ()) -> Block:

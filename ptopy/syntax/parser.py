@@ -32,12 +32,13 @@ from ptopy.dialects.utils.attributes import same_type, text_of
 from ptopy.dialects.utils.editing import replace_uses
 from ptopy.dialects.utils.format import Parsed
 from ptopy.dialects.utils.locations import file_location, located_at, with_origin
+from ptopy.dialects.utils.op import DialectOp
 from ptopy.dialects.utils.traits import is_isolated
 from ptopy.dialects.utils.traversal import ops_in
 from ptopy.dialects.verifier import check_alone, verify
 from ptopy.syntax import statements
 from ptopy.syntax.attribute_parser import DEEPEST_NESTING, AttributeParser
-from ptopy.syntax.internals import link, new_block, new_op, quicken
+from ptopy.syntax.internals import link, new_block, new_op, quicken, quicken_fields
 from ptopy.syntax.memref_upgrade import upgrade_memrefs
 from ptopy.syntax.spellings import SPELLINGS, parse_spelled
 from ptopy.syntax.standard import PARSERS, PROMISES
@@ -226,6 +227,8 @@ class ModuleParser(AttributeParser):
         if name in SPELLINGS and not generic:
             return parse_spelled(name, self)
         cls = self._op_class(name, start)
+        if issubclass(cls, DialectOp):
+            quicken_fields(cls)
         if generic:
             return self._parse_generic_operation(cls)
         if cls in PARSERS:

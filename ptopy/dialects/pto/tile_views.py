@@ -7,13 +7,12 @@ from xdsl.dialects.builtin import ArrayAttr, IntegerAttr
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.printer import Printer
-from xdsl.utils.hints import isa
 
 from ptopy.dialects.pto.base import TILE, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.pto.tile_type import COL_MAJOR
 from ptopy.dialects.pto.types import shape_text
-from ptopy.dialects.utils.attributes import dtype_of, int_attr, integers_in
+from ptopy.dialects.utils.attributes import dtype_of, int_attr, integers_in, is_array_of
 from ptopy.dialects.utils.constraints import INDEX
 from ptopy.dialects.utils.fields import (
     SEGMENTED,
@@ -51,7 +50,7 @@ class SubviewOp(PtoOp):
     valid_col = opt_operand_def(INDEX)
     result = result_def(TILE)
     irdl_options = SEGMENTED
-    sizes = prop_def(_Sizes("a list of integers", lambda it: isa(it, ArrayAttr[IntegerAttr])))
+    sizes = prop_def(_Sizes("a list of integers", lambda it: is_array_of(IntegerAttr, it)))
 
     SYNTAX = (
         " $source[$offsets] sizes $sizes[? valid [$valid_row, $valid_col]?] attr-dict"

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from xdsl.dialects.builtin import ArrayAttr, StringAttr
 from xdsl.ir import Operation
 from xdsl.irdl import irdl_op_definition
-from xdsl.utils.hints import isa
 
 from ptopy.diagnostics import either
 from ptopy.dialects.functions import owner
@@ -18,6 +17,7 @@ from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.enums import KERNEL_KIND
 from ptopy.dialects.pto.marks import text_attribute
 from ptopy.dialects.pto.trace_format import KINDS, LANES, MOST_EVENTS, TABLE_ATTRIBUTE, NameTable
+from ptopy.dialects.utils.attributes import is_array_of
 from ptopy.dialects.utils.constraints import INTEGER
 from ptopy.dialects.utils.fields import operand_def, opt_operand_def, opt_prop_def, prop_def
 from ptopy.dialects.utils.locations import file_position, place_of
@@ -59,7 +59,7 @@ class TraceMarkerOp(TraceOp):
     label = prop_def(STRING, prop_name="name")
     group = prop_def(STRING, "default")
     lane = prop_def(STRING, "main")
-    follows = prop_def(_Names("an array of strings", lambda it: isa(it, ArrayAttr[StringAttr])), ())
+    follows = prop_def(_Names("an array of strings", lambda it: is_array_of(StringAttr, it)), ())
 
     SYNTAX = " $kind $label[? payload($payload : type(payload))?] attr-dict"
 

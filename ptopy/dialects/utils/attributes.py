@@ -142,3 +142,7 @@ def int_attr(value: int, dtype: str) -> IntegerAttr[Any]:
 
 def integers_in(array: ArrayAttr[IntegerAttr]) -> tuple[int, ...]:
     return tuple(each.value.data for each in array.data)
+
+
+def is_array_of(kind: type[Attribute], attribute: Attribute) -> bool:
+    return isinstance(attribute, ArrayAttr) and all(isinstance(each, kind) for each in attribute)

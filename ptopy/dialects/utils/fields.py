@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeVar, cast
 
 from xdsl import irdl
@@ -64,8 +64,13 @@ def segment_sizes(sizes: tuple[int, ...]) -> Attribute:
 
 
 @cache
-def _segment_bounds(packed: bytes) -> tuple[int, ...]:
-    return (0, *accumulate(i32.unpack(packed, len(packed) // 4)))
+def _segments(packed: bytes) -> list[slice]:
+    return [slice(*bounds) for bounds in pairwise((0, *accumulate(i32.unpack(packed, len(packed) // 4))))]
+
+
+def segment(op: Operation, index: int) -> slice:
+    """Where the values of a field lie among the operands."""
+    return _segments(op.properties[SEGMENT_SIZES].data.data)[index]  # type: ignore[attr-defined]
 
 
 @dataclass(slots=True)
@@ -80,10 +85,7 @@ class Field:
     place: slice | int = 0  # among all the values, or else among the segments
 
     def values(self, op: Operation) -> tuple[SSAValue[Any], ...]:
-        place = self.place
-        if isinstance(place, int):
-            bounds = _segment_bounds(op.properties[SEGMENT_SIZES].data.data)  # type: ignore[attr-defined]
-            place = slice(bounds[place], bounds[place + 1])
+        place = segment(op, self.place) if isinstance(self.place, int) else self.place
         return (op.results if self.is_result else op.operands)[place]  # type: ignore[return-value]
 
 

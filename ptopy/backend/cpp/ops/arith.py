@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from xdsl.dialects import arith
 from xdsl.dialects.arith import AddUIExtendedOp, MulSIExtendedOp, MulUIExtendedOp
-from xdsl.dialects.builtin import DenseIntElementsAttr
+from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
 from xdsl.dialects.math import AbsIOp
 from xdsl.ir import Operation
-from xdsl.utils.hints import isa
 
 from ptopy.backend.cpp.expr import UNARY, Expr, binary, call, cast, conditional, literal
 from ptopy.backend.cpp.writer import FORMS, Writer
@@ -55,7 +54,7 @@ def narrowed(expr: Expr, type_: DType) -> Expr:
 
 @FORMS.of(arith.ConstantOp)
 def _constant(cpp: Writer, op: arith.ConstantOp) -> None:
-    if isa(op.value, DenseIntElementsAttr):  # a variable, since the library writes it
+    if isinstance(op.value, DenseIntOrFPElementsAttr):  # a variable, since the library writes it
         counts = ", ".join(str(count % 2**16) for count in op.value.get_values())
         cpp.declare(op.result, Expr(f"{{{counts}}}"))
     else:
