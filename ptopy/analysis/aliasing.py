@@ -21,7 +21,7 @@ from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.handles import may_be_resized
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.pointers import AddPtrOp, ScalarAccess
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tile_views import SubviewOp
 from ptopy.dialects.pto.tiles import AllocTileOp, TAssignOp
 from ptopy.dialects.pto.types import BufferType, PipeType, PtrType, ViewType
@@ -75,7 +75,7 @@ class Aliasing:
         elif isinstance(op, TileOp) and (op.IGNORES_ROWS or value is op.scratch):
             # Nothing keeps an index inside a window of GM.
             place = self._derived(
-                place, _gapless if isinstance(value.type, TileType) else _unknown_view, (), None
+                place, _gapless if isinstance(value.type, TileBufType) else _unknown_view, (), None
             )
         elif isinstance(view := defining_op(value), SubviewOp) and (rows := self._rows_touched(view, op)):
             window = view.result.type.replace(rows=rows)
@@ -142,13 +142,13 @@ class Aliasing:
             return any_of(self._slot(op, slot).bytes for slot in range(op.count))
         if not self._is_parameter(value) or type_.space in self.entangled:
             return (Extent.whole(type_.space),)
-        if isinstance(type_, TileType):
+        if isinstance(type_, TileBufType):
             return _tile(ZERO, type_, value)
         if type_.space is not Space.GM:  # a pointer into local memory
             return (Extent.whole(type_.space),)
         return _Handle(Extent.whole(type_.space, value), ZERO if isinstance(type_, PtrType) else None)
 
-    def _tile_at(self, address: SSAValue | None, tile: TileType, owner: SSAValue) -> _Place:
+    def _tile_at(self, address: SSAValue | None, tile: TileBufType, owner: SSAValue) -> _Place:
         if address is None:
             return _tile(ZERO, tile, owner)
         return trip_by_trip(_tile, self.integers.of(address), tile, ADDRESSED)
@@ -175,7 +175,7 @@ class Aliasing:
             return op.operands[1:]
         if self._sources is None:
             self._sources = {}
-            for source, target in FlowGraph(self.function).handovers:
+            for source, target in FlowGraph(self.function).forwarded:
                 self._sources.setdefault(target, []).append(source)
         return self._sources.get(value, ())
 
@@ -214,13 +214,13 @@ class Aliasing:
         return places if sources else [*places, self._origin(merge)], sources
 
     def _bound(self, binder: Operation, handle: SSAValue[Any]) -> _Place:
-        if isinstance(binder, TAssignOp) and isinstance(handle.type, TileType):
+        if isinstance(binder, TAssignOp) and isinstance(handle.type, TileBufType):
             return self._tile_at(binder.addr, handle.type, handle)
         if not any(isinstance(operand.type, PipeType) for operand in binder.operands):
             return (Extent.whole(handle.type.space),)
         if self._fifos is None:
             self._fifos = FifoSlots(self.integers, self.arch)
-        if not isinstance(handle.type, TileType):
+        if not isinstance(handle.type, TileBufType):
             ring = self._fifos.ring_of(binder)
             return _widened(self._place(ring)) if ring else (Extent.whole(Space.GM),)
         slots = self._fifos.footprint(binder, handle.type)
@@ -252,7 +252,7 @@ class Aliasing:
         return None
 
     def _fixed(self, value: SSAValue) -> _Handle | None:
-        if not isinstance(value.type, TileType) or self._merges(self._chain(value, ())[0]):
+        if not isinstance(value.type, TileBufType) or self._merges(self._chain(value, ())[0]):
             return None
         place = self._place(value)
         return _Handle(place.bytes) if isinstance(place, _Handle) else None
@@ -293,7 +293,7 @@ def _is_declaration(op: Operation) -> bool:
 def _stays_inside(view: Operation) -> bool:
     """A tile made from a tile lies within its source. A pointer or a view of GM need not."""
     source: Any = view_source(view)
-    return isinstance(view.results[0].type, TileType) and isinstance(source.type, BufferType)
+    return isinstance(view.results[0].type, TileBufType) and isinstance(source.type, BufferType)
 
 
 def _bytes_of(place: _Place) -> Footprint:
@@ -317,11 +317,11 @@ def _few(extents: tuple[Extent, ...]) -> tuple[Extent, ...]:
     return any_of(Extent.whole(each.space, each.root if len(roots) == 1 else ANYWHERE) for each in extents)
 
 
-def _tile(start: Linear, tile: TileType, root: object) -> _Handle:
+def _tile(start: Linear, tile: TileBufType, root: object) -> _Handle:
     return _Handle(Extent(tile.space, root, start, tile.size), start, tile.strides)
 
 
-def _reinterpreted(source: _Handle, tile: TileType) -> _Handle:
+def _reinterpreted(source: _Handle, tile: TileBufType) -> _Handle:
     """A window with gaps keeps the strides of its source under any type."""
     if source.start is None or source.bytes.count > 1:
         return _Handle(source.bytes.spanned())
@@ -336,7 +336,7 @@ def _unknown_view(source: _Handle, type_: object) -> _Handle:
     return source.whole()
 
 
-def _subview(source: _Handle, tile: TileType, row: Linear, col: Linear) -> _Handle:
+def _subview(source: _Handle, tile: TileBufType, row: Linear, col: Linear) -> _Handle:
     around, size = source.bytes, tile.element_size
     if source.start is None:
         return source

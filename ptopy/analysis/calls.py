@@ -22,7 +22,7 @@ from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.functions import callee_of, definition_of, is_entry, is_private, reachable
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.sections import running_core
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.traversal import walk
@@ -130,10 +130,10 @@ class Calls:
 
 
 def _own_effects(op: Operation, aliasing: Aliasing) -> Iterator[Effect]:
-    for phase in pipe_effects(op, aliasing.arch):
-        for values, writes in ((phase.reads, False), (phase.writes, True)):
+    for effect in pipe_effects(op, aliasing.arch):
+        for values, writes in ((effect.reads, False), (effect.writes, True)):
             for value in values:
-                yield aliasing.footprint(value, op), phase.pipe, writes, running_core(op)
+                yield aliasing.footprint(value, op), effect.pipe, writes, running_core(op)
     if isinstance(op, TileOp) and op.uses_library_scratch(aliasing.arch):
         yield LIBRARY_BYTES, Pipe.V, True, running_core(op)
 
@@ -145,6 +145,6 @@ def _root(extent: Any) -> object:
 def _reachable(aliasing: Aliasing, operand: Any) -> Footprint:
     """A callee stays within a tile, but may move a pointer or a view anywhere in its root."""
     touched = any_of([aliasing.footprint(operand)])
-    if isinstance(operand.type, TileType):
+    if isinstance(operand.type, TileBufType):
         return any_of(extent.spanned() for extent in touched)
     return any_of(Extent.whole(extent.space, extent.root) for extent in touched)

@@ -11,7 +11,7 @@ from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import Footprint, extents_of, key_of
 from ptopy.dialects.pto.base import PipeEffects, TileOp
 from ptopy.dialects.pto.multi_tiles import MultiTileGetOp
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tiles import Allocation
 from ptopy.dialects.utils.traversal import constant_of, defining_op
 from ptopy.target import Pipe, Space
@@ -20,14 +20,14 @@ _FEWEST_BOXES = 10  # of 16 x 16, from which products may accumulate with no bar
 _FEWEST_BYTES = 15 * 256 + 1  # 16 repeats of the Vector unit on A2/A3
 
 
-def chain_of(op: Operation, phase: PipeEffects, value: SSAValue, aliasing: Aliasing) -> tuple[object, bool]:
+def chain_of(op: Operation, effect: PipeEffects, value: SSAValue, aliasing: Aliasing) -> tuple[object, bool]:
     """A name for the tile that `op` streams through, if any, and whether it may follow a write of it."""
-    name = _name(op, phase.pipe, value, aliasing)
+    name = _name(op, effect.pipe, value, aliasing)
     if name is None or not isinstance(op, TileOp):
         return None, False
-    if phase.pipe is Pipe.M:
+    if effect.pipe is Pipe.M:
         return name, op.ACCUMULATES
-    return name, any(read is value or _is_alias(op, read, value, name, aliasing) for read in phase.reads)
+    return name, any(read is value or _is_alias(op, read, value, name, aliasing) for read in effect.reads)
 
 
 def _is_alias(op: Operation, read: SSAValue, value: SSAValue, name: object, aliasing: Aliasing) -> bool:
@@ -40,7 +40,7 @@ def _is_alias(op: Operation, read: SSAValue, value: SSAValue, name: object, alia
 
 def _name(op: Operation, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -> object:
     tile = value.type
-    if not isinstance(tile, TileType) or tile.size < _FEWEST_BYTES or not isinstance(op, TileOp):
+    if not isinstance(tile, TileBufType) or tile.size < _FEWEST_BYTES or not isinstance(op, TileOp):
         return None
     if pipe is Pipe.M and tile.space is not Space.ACC:
         return None
@@ -78,7 +78,7 @@ def _boxes(product: TileOp, space: Space, axis: int, most: int, aliasing: Aliasi
     return -(-min(_valid_shape(factor, aliasing)[axis] or 1, most) // 16)
 
 
-def _valid_shape(value: SSAValue[TileType], aliasing: Aliasing) -> tuple[int | None, int | None]:
+def _valid_shape(value: SSAValue[TileBufType], aliasing: Aliasing) -> tuple[int | None, int | None]:
     maker = defining_op(value)
     rows, cols = value.type.valid_shape
     if isinstance(maker, MultiTileGetOp):

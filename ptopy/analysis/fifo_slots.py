@@ -11,7 +11,7 @@ from ptopy.analysis.footprint import ADDRESSED, Extent, Footprint, any_of
 from ptopy.analysis.integers import Integers
 from ptopy.analysis.integers.expressions import LONGEST_CYCLE, Cycle, Linear
 from ptopy.dialects.pto.pipes import InternalTransfer, TPopOp
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.traversal import ops_in, parent_of, walk
 from ptopy.target import Arch
 
@@ -27,7 +27,7 @@ class FifoSlots:
         """The GM that the entries of this step's FIFO lie in."""
         return step.init.gm_ring if isinstance(step, InternalTransfer) else None
 
-    def footprint(self, pop: Operation, tile: TileType) -> Footprint:
+    def footprint(self, pop: Operation, tile: TileBufType) -> Footprint:
         slots = pop.slots() if isinstance(pop, TPopOp) else None
         if slots is None or not isinstance(pop, TPopOp):
             return (Extent.whole(tile.space),)

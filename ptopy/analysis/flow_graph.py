@@ -28,12 +28,12 @@ class Node:
 class FlowGraph:
     """`nodes` are in text order; the first is the entry and the last, which is empty, is the exit.
 
-    `handovers` are the (source, target) pairs of yields, branches and loop arguments.
+    `forwarded` are the (source, target) pairs of yields, branches and loop arguments.
     """
 
     def __init__(self, function: FuncOp) -> None:
         self.nodes: list[Node] = []
-        self.handovers: list[tuple[SSAValue, SSAValue]] = []
+        self.forwarded: list[tuple[SSAValue, SSAValue]] = []
         self._after(*self._region(function.regions[0])[1])
 
     def _after(self, *predecessors: Node) -> Node:
@@ -58,7 +58,7 @@ class FlowGraph:
         first = node = self._after()
         for op in ops_in(block):
             if op.regions or is_terminator(op):
-                self.handovers += successor_operands(op)
+                self.forwarded += successor_operands(op)
             if op.regions:
                 node = self._nested(op, node)
             else:

@@ -20,7 +20,7 @@ from ptopy.analysis.live_ranges import FORGETS, OVERWRITES, READS, WRITES, Event
 from ptopy.dialects.effects import pipe_effects, pipe_of, view_source
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.handles import may_be_resized, moved_handles
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, AllocTileOp, HandleOp
 from ptopy.dialects.pto.types import ViewType
 from ptopy.dialects.utils.attributes import dtype_of
@@ -55,8 +55,8 @@ class Liveness:
         self._arch, self._implied = arch, implied
         self._moved = moved_handles(self.ops)
         self._resized = {tile for tile in owned if may_be_resized(tile)}
-        self._units = _units_behind(self.ops, graph.handovers, owned, implied)
-        self._carried = self._behind(t for _, t in graph.handovers if isinstance(t, BlockArgument))
+        self._units = _units_behind(self.ops, graph.forwarded, owned, implied)
+        self._carried = self._behind(t for _, t in graph.forwarded if isinstance(t, BlockArgument))
         self._escaped: set[int] = set()
         self._shared: set[int] = set()
 
@@ -130,17 +130,17 @@ class Liveness:
         """What the op reads and writes. An operand of which it says nothing counts as read."""
         reads: list[SSAValue] = []
         writes: list[SSAValue] = []
-        phases = pipe_effects(op, self._arch)
-        for phase in phases:
-            reads += [value for value in phase.reads if value in self._units]
-            writes += [value for value in phase.writes if value in self._units]
-            for unit in self._behind((*phase.reads, *phase.writes)):
-                self.pipes[unit].add(phase.pipe)
+        effects = pipe_effects(op, self._arch)
+        for effect in effects:
+            reads += [value for value in effect.reads if value in self._units]
+            writes += [value for value in effect.writes if value in self._units]
+            for unit in self._behind((*effect.reads, *effect.writes)):
+                self.pipes[unit].add(effect.pipe)
         idle = op.scratch if isinstance(op, TileOp) and not op.uses_scratch(self._arch) else None
         unstated = [v for v in operands if v not in reads and v not in writes and v is not idle]
         for unit in self._behind(unstated):
             self.pipes[unit].add(None)
-        if not phases and not isinstance(op, CallOp):  # it may keep the address, as ptrtoint does
+        if not effects and not isinstance(op, CallOp):  # it may keep the address, as ptrtoint does
             self._escaped |= self._behind(unstated)
         self._note_shared(op, writes)
         return reads + unstated, writes
@@ -183,7 +183,7 @@ class Liveness:
         alike = [v for v in reads if self._is_unplaced(v) and _layout_of(v) == layout]
         if not alike or not self._is_unplaced(result) or len(pipe_effects(op, self._arch)) > 1:
             return []
-        if any(isinstance(v.type, TileType) and v not in self._units for v in op.operands):
+        if any(isinstance(v.type, TileBufType) and v not in self._units for v in op.operands):
             return []  # A2/A3 gives wrong values in place when another input is half of a popped tile
         apart = {value for pair in op.kept_apart(self._arch) if result in pair for value in pair}
         return [value for value in alike if value not in apart]
@@ -191,11 +191,11 @@ class Liveness:
 
 def _layout_of(value: SSAValue[Any]) -> object:
     tile = value.type
-    return (tile.shape, tile.config, tile.element_size) if isinstance(tile, TileType) else None
+    return (tile.shape, tile.config, tile.element_size) if isinstance(tile, TileBufType) else None
 
 
 def _core_of(value: SSAValue[Any]) -> object:
-    return value.type.space.core if isinstance(value.type, TileType) else None
+    return value.type.space.core if isinstance(value.type, TileBufType) else None
 
 
 def _only_hands_on(op: Operation) -> bool:
@@ -216,14 +216,14 @@ def _may_refer(type_: Any) -> bool:
 
 def _units_behind(
     ops: Sequence[Operation],
-    handovers: Sequence[tuple[SSAValue, SSAValue]],
+    forwarded: Sequence[tuple[SSAValue, SSAValue]],
     owned: Mapping[SSAValue, Units],
     implied: Mapping[Operation, Sequence[tuple[int, int]]],
 ) -> dict[SSAValue, Units]:
     """The units that each value may refer to, at any time."""
     units = dict(owned)
     onward: dict[SSAValue, list[SSAValue]] = {}
-    for source, target in handovers:
+    for source, target in forwarded:
         onward.setdefault(source, []).append(target)
     for op in ops:
         handles: list[SSAValue] = [result for result in op.results if _may_refer(result.type)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation
 
+from ptopy.dialects.pto.marks import LOGICAL_NAME, text_attribute
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.utils.traversal import ops_in, ops_of, parent_of
@@ -36,6 +37,10 @@ def callee_of(call: CallOp) -> FuncOp:
             "declare it in this module",
         )
     return found
+
+
+def children_of(module: ModuleOp) -> list[ModuleOp]:
+    return [op for op in module.ops if isinstance(op, ModuleOp)]
 
 
 def functions_in(module: ModuleOp) -> list[FuncOp]:
@@ -87,7 +92,7 @@ def find_function(module: ModuleOp, symbol: str) -> FuncOp | None:
     return found
 
 
-_indexes: ContextVar[dict[Hashable, dict[str, list[FuncOp]]] | None] = ContextVar("indexes", default=None)
+_indexes: ContextVar[dict[ModuleOp, dict[str, list[FuncOp]]] | None] = ContextVar("indexes", default=None)
 
 
 @contextmanager
@@ -100,23 +105,20 @@ def functions_fixed() -> Iterator[None]:
         _indexes.reset(token)
 
 
-def _symbol_of(function: FuncOp) -> Iterable[str]:
-    return (function.sym_name.data,)
-
-
-def functions_named(
-    root: ModuleOp, name: str, names_of: Callable[[FuncOp], Iterable[str]] = _symbol_of
-) -> list[FuncOp]:
-    """The definitions under `root` that go by this name, in text order."""
+def functions_named(root: ModuleOp, name: str) -> list[FuncOp]:
+    """The definitions under `root` with this symbol or logical name, in text order."""
     indexes = _indexes.get()
-    if indexes is None:
-        return [function for function in functions_in(root) if name in names_of(function)]
-    if (root, names_of) not in indexes:
-        index = indexes[root, names_of] = {}
+    indexes = {} if indexes is None else indexes
+    if root not in indexes:
+        index = indexes[root] = {}
         for function in functions_in(root):
-            for each in names_of(function):
+            # A front end gives the logical name. Nothing is read into the spelling of a symbol.
+            for each in {
+                function.sym_name.data,
+                text_attribute(function, LOGICAL_NAME) or function.sym_name.data,
+            }:
                 index.setdefault(each, []).append(function)
-    return indexes[root, names_of].get(name, [])
+    return indexes[root].get(name, [])
 
 
 def definition_of(function: FuncOp) -> FuncOp:
@@ -124,4 +126,5 @@ def definition_of(function: FuncOp) -> FuncOp:
     root = function.get_toplevel_object() if function.is_declaration else None
     if not isinstance(root, ModuleOp):
         return function
-    return next((f for f in functions_named(root, function.sym_name.data) if not is_private(f)), function)
+    namesakes = functions_named(root, function.sym_name.data)
+    return next((f for f in namesakes if f.sym_name == function.sym_name and not is_private(f)), function)

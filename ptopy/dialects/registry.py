@@ -136,6 +136,6 @@ TYPE_MODULES |= _by_name({"types": "vreg mask align", "logical": "vmi.mask"}, "v
 # Enums are not listed: see `pto.enums`.
 ATTRIBUTE_MODULES = _by_name(
     {
-        "push_epilogue": "acc_push_epilogue",
+        "epilogue": "acc_push_epilogue",
     }
 )

@@ -20,14 +20,25 @@ from ptopy.dialects.utils.traits import is_isolated, is_terminator, needs_termin
 from ptopy.dialects.utils.traversal import defining_op, ops_in
 from ptopy.target import Arch
 
+Link = Callable[[Operation], None]
 
-def verify(root: Operation, checked: Mapping[Arch, Container[Operation]] = {}) -> None:
-    """Raise on the first fault. `checked` are ops known to pass `check_alone` on an architecture."""
-    arch = arch_of(root)
+
+def verify(
+    root: Operation, checked: Mapping[Arch, Container[Operation]] = {}, link: Link | None = None
+) -> None:
+    """Raise on the first fault. `checked` are ops known to pass `check_alone` on an architecture.
+
+    The checks that read other ops come once all are known to be well formed. `link` runs just before them.
+    """
+    arch, walker = arch_of(root), _Walker(checked)
     check_alone(root, arch)
-    _Walker(checked).regions_of(root, set(), arch)
-    if check := _context_check(type(root)):
-        check(root, arch)
+    walker.regions_of(root, set(), arch)
+    if link:
+        link(root)
+    for check, op, its_arch in walker.waiting:
+        check(op, its_arch)
+    if own := _context_check(type(root)):
+        own(root, arch)
 
 
 def check_alone(op: Operation, arch: Arch) -> None:
@@ -55,27 +66,19 @@ def _context_check(cls: type[Operation]) -> Callable[[Any, Arch], None] | None:
 
 
 class _Walker:
-    """Context checks come after all of a region's ops are known to be well formed, as they read them."""
-
     def __init__(self, checked: Mapping[Arch, Container[Operation]]) -> None:
         self.checked = checked
         self.waiting: list[tuple[Callable[[Operation, Arch], None], Operation, Arch]] = []
-        self.depth = 0
 
     def regions_of(self, parent: Operation, visible: set[SSAValue], arch: Arch) -> None:
         if is_isolated(parent):
             visible, arch = set(), arch_of(parent)
-        self.depth += 1
         for region in parent.regions:
             if region.first_block is region.last_block:
                 if region.first_block is not None:
                     visible.difference_update(self.block(region.first_block, parent, visible, arch))
             else:
                 self.branching_region(region, parent, visible, arch)
-        self.depth -= 1
-        if self.depth == 0:
-            for check, op, its_arch in self.waiting:
-                check(op, its_arch)
 
     def branching_region(self, region: Region, parent: Operation, visible: set[SSAValue], arch: Arch) -> None:
         tree = dominator_tree(region)

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ptopy.diagnostics import CompileError, error
-from ptopy.dialects.verifier import verify
+from ptopy.dialects.context import context
 from ptopy.driver.compiler import compile_source
 from ptopy.driver.observers import Verifier
 from ptopy.passes.base import PassContext, issue_warnings
@@ -17,9 +17,10 @@ from ptopy.passes.manager import PipelineStep, run_steps
 from ptopy.passes.options import Options, SyncMode
 from ptopy.passes.spec import parse_steps, steps_of
 from ptopy.syntax import parse_source, print_ir
+from ptopy.syntax.adoption import adopt
 from ptopy.syntax.sources import as_source
 
-__all__ = ["CompileError", "compile", "parse", "run_passes", "to_mlir"]
+__all__ = ["CompileError", "compile", "context", "parse", "run_passes", "to_mlir"]
 
 
 def parse(source: str | os.PathLike[str], *, arch: str | None = None) -> ModuleOp:
@@ -62,6 +63,6 @@ def run_passes(
         if not isinstance(each, str | ModulePass):
             raise error(f"expected the name of a pass or an instance of ModulePass, got {each!r:.80}")
         steps += parse_steps(each, ctx.options) if isinstance(each, str) else steps_of(each, ctx.options)
-    verify(module)
+    adopt(module)
     run_steps(steps, module, ctx, [Verifier()])
     issue_warnings(ctx.diagnostics)

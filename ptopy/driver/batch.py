@@ -6,10 +6,12 @@ import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 
 from ptopy.diagnostics import CompileError, Source, error, internal_error
 from ptopy.driver.compiler import Files, compile_source, compile_to_ir, compile_units
 from ptopy.driver.files import write_output
+from ptopy.driver.folders import write_folder
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer
 from ptopy.passes.options import Options
@@ -71,8 +73,6 @@ class Job:
         if isinstance(made, str):
             write_output(self.output, made)
         else:
-            from ptopy.driver.folders import write_folder
-
             write_folder(self.output.rpartition(".")[0], made, self.path)
 
 
@@ -87,10 +87,7 @@ def run_jobs(
     serial = workers < 2 or observers or any(job.path == "-" or job.options.policies for job in jobs)
     outcomes = (_run_next(job, observers) for job in jobs) if serial else _in_parallel(jobs, workers)
     if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import track
-
-        return track(outcomes, "compiling", len(jobs), console=Console(stderr=True), transient=True)
+        return import_module("ptopy.driver.progress").shown(outcomes, len(jobs))  # type: ignore[no-any-return]
     return outcomes
 
 
@@ -101,9 +98,7 @@ def _run_next(job: Job, observers: Sequence[Observer] = ()) -> Outcome:
 
 
 def _in_parallel(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
-    from concurrent.futures import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(workers)
+    pool = import_module("concurrent.futures").ProcessPoolExecutor(workers)
     try:
         yield from pool.map(_run_next, jobs, chunksize=max(1, len(jobs) // (workers * _CHUNKS_FOR_A_WORKER)))
     finally:

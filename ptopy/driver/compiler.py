@@ -4,24 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
 
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.backend.cpp.unit import emit_cpp
 from ptopy.diagnostics import Source, error
+from ptopy.dialects.functions import children_of
 from ptopy.dialects.pto.marks import BACKEND, VPTO, own_backend
 from ptopy.dialects.utils.properties import STRING
 from ptopy.dialects.utils.traversal import ops_in
 from ptopy.driver.ir_outputs import IR_OUTPUTS
+from ptopy.driver.units import folder_of, translation_unit
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer, run_steps, steps_named
-from ptopy.passes.policy import policies_in_force
+from ptopy.passes.peer_lookup import PeerPolicy, resolve_peers
+from ptopy.passes.split_containers.backends import common_backend
 from ptopy.syntax import parse_source, print_ir
 
 Files = dict[str, str]  # the text of each file of a folder, by its name
-
-_SPLIT = "pto-split-backend-container"
 
 
 @contextmanager
@@ -36,7 +39,10 @@ def stage(name: str, observers: Sequence[Observer]) -> Iterator[None]:
 
 def read_module(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> ModuleOp:
     with stage("parse and verify", observers):
-        return parse_source(source, ctx.options.arch)
+        policies = ctx.options.policies_of(PeerPolicy)  # they may accept a peer that the verifier would not
+        return parse_source(
+            source, ctx.options.arch, link=partial(resolve_peers, policies=policies) if policies else None
+        )
 
 
 def compile_source(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> str:
@@ -47,32 +53,24 @@ def compile_source(source: Source, ctx: PassContext, observers: Sequence[Observe
 def compile_units(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> str | Files:
     """The files of a folder, or one translation unit for a module that is plain C++."""
     module = _lowered(source, ctx, observers)
-    if not _has_children(module) and (ctx.options.backend or own_backend(module)) != VPTO:
+    if not children_of(module) and (ctx.options.backend or own_backend(module)) != VPTO:
         return print_cpp(module, ctx, observers)
-    from ptopy.driver.units import folder_of
-
-    run_steps(steps_named([_SPLIT]), module, ctx, observers)
+    run_steps(steps_named(pipeline.splitting(module, ctx.options)), module, ctx, observers)
     with stage("emit C++", observers):
         return folder_of(module)
 
 
 def print_cpp(module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()) -> str:
     """A lowered module as one translation unit."""
-    emit = emit_cpp
-    if _has_children(module) or VPTO in (own_backend(module), ctx.options.backend):
-        from ptopy.driver.units import translation_unit
-
-        run_steps(steps_named([_SPLIT]), module, ctx, observers)
-        emit = translation_unit
+    split = pipeline.splitting(module, ctx.options)
+    run_steps(steps_named(split), module, ctx, observers)
     with stage("emit C++", observers):
-        return emit(module)
+        return translation_unit(module) if split else emit_cpp(module)
 
 
 def _lowered(source: Source, ctx: PassContext, observers: Sequence[Observer]) -> ModuleOp:
-    """A container stays whole, so that peers, pipes and callees are seen across its children."""
-    with policies_in_force(ctx.options):
-        module = read_module(source, ctx, observers)
-        lower(module, ctx, observers)
+    module = read_module(source, ctx, observers)
+    lower(module, ctx, observers)
     return module
 
 
@@ -85,16 +83,13 @@ def compile_to_ir(
     source: Source, ctx: PassContext, flag: str, observers: Sequence[Observer] = (), *, generic: bool = False
 ) -> str:
     """What one of `IR_OUTPUTS` prints. A container stays whole."""
-    with policies_in_force(ctx.options):
-        module = read_module(source, ctx, observers)
-        run_passes([*pipeline.lowering(ctx.options), *_passes_for(flag, module, ctx)], module, ctx, observers)
+    module = read_module(source, ctx, observers)
+    run_passes([*pipeline.lowering(ctx.options), *_passes_for(flag, module, ctx)], module, ctx, observers)
     return print_ir(module, generic=generic)
 
 
 def _passes_for(flag: str, module: ModuleOp, ctx: PassContext) -> Sequence[str]:
     """Check that the backend can give this output, and write the backend on the module."""
-    from ptopy.passes.split_containers.backends import common_backend
-
     output, backend = IR_OUTPUTS[flag], common_backend(module, ctx.options)
     if output.is_for_vpto and backend != VPTO:
         found = f"the backend is {backend}" if backend else "the children's backends differ"
@@ -110,15 +105,9 @@ def _passes_for(flag: str, module: ModuleOp, ctx: PassContext) -> Sequence[str]:
     return output.passes
 
 
-def _has_children(module: ModuleOp) -> bool:
-    return any(isinstance(op, ModuleOp) for op in ops_in(module.body.block))
-
-
 def run_passes(passes: list[str], module: ModuleOp, ctx: PassContext, observers: Sequence[Observer]) -> None:
     passes = pipeline.arranged(passes, ctx.options)
     run_steps(steps_named(passes, ctx.options), module, ctx, observers)
     if ctx.options.verify_sync:
-        from ptopy.driver.verify_sync import verify_sync  # it brings NumPy
-
         with stage("verify sync", observers):
-            verify_sync(module, ctx)
+            import_module("ptopy.driver.verify_sync").verify_sync(module, ctx)  # it brings NumPy

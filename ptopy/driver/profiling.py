@@ -44,9 +44,10 @@ def profile(
     sync: SyncMode = "insert",
 ) -> Profile:
     """Compile a kernel, run it as `ptopy.sim.run` does, and time it with the cost model."""
-    ctx, modeller = context_for(arch, sync), Modeller()
+    ctx = context_for(arch, sync)
     program = compiled(as_source(source), ctx)
-    found = execute(program, choose_launch(program, functions, blocks), arguments, [modeller])
+    launch = choose_launch(program, functions, blocks)
+    found = execute(program, launch, arguments, [modeller := Modeller(program, launch)])
     timeline = modeller.finish()
     issue_warnings([*ctx.diagnostics, *found, *timeline.warnings()])
     return Profile(timeline)
@@ -59,7 +60,7 @@ def profile_named(
     modellers: list[Modeller] = []
 
     def observers() -> list[Modeller]:
-        modellers[:] = [Modeller()]
+        modellers[:] = [Modeller(program, launch)]
         return modellers
 
     result = run_named(program, launch, given, seed, observers)

@@ -11,7 +11,7 @@ from xdsl.dialects.func import FuncOp
 from ptopy.backend.cpp.names import identifier
 from ptopy.backend.cpp.symbols import spelling_of
 from ptopy.backend.cpp.unit import emit_cpp
-from ptopy.dialects.functions import is_entry, is_private
+from ptopy.dialects.functions import children_of, is_entry, is_private
 from ptopy.dialects.pto.marks import EMITC, VPTO, own_backend
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traversal import walk
@@ -19,7 +19,6 @@ from ptopy.dialects.vpto.base import MicroOp
 from ptopy.driver.host_stub import host_stub
 from ptopy.driver.manifest import HOST_STUB, MANIFEST, manifest_of
 from ptopy.passes.split_containers import RETARGETED
-from ptopy.passes.split_containers.backends import children_of
 from ptopy.passes.split_containers.merge import merge_units
 from ptopy.passes.split_containers.symbols import imports_of, is_exported, members_of
 from ptopy.syntax import print_ir

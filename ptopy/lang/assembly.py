@@ -12,9 +12,9 @@ from xdsl.dialects.func import CallOp, FuncOp
 from ptopy.backend.cpp.names import identifier
 from ptopy.dialects.pto.launch import GetSubblockIdxOp
 from ptopy.dialects.pto.marks import BACKEND, EMITC, SUBKERNEL, SUBKERNEL_CORES, VISIBILITY
-from ptopy.dialects.pto.multi_tiles import MultiTileType
+from ptopy.dialects.pto.multi_tiles import MultiTileBufType
 from ptopy.dialects.pto.reservations import ImportReservedBufferOp
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.arch import ARCH_ATTRIBUTE
 from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.dialects.utils.locations import located_at, op_error
@@ -136,7 +136,7 @@ def trace_call(callee: Definition, arguments: Sequence[Any], keywords: Mapping[s
     body.complete(callee.place)
     symbols.open.pop()
     if callee.role == "module" and any(
-        isinstance(value.type, TileType | MultiTileType) for value in body.captured
+        isinstance(value.type, TileBufType | MultiTileBufType) for value in body.captured
     ):
         raise mistake(
             f"{signature.name} is a kernel module, so it cannot use its caller's tiles",

@@ -11,7 +11,7 @@ from ptopy.diagnostics import either
 from ptopy.dialects.pto.fifo import C2V, V2C
 from ptopy.dialects.pto.frontend_pipes import FrontendInit
 from ptopy.dialects.pto.reservations import ImportReservedBufferOp, ReserveBufferOp
-from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileBufType
 from ptopy.dialects.utils.editing import insert_before
 from ptopy.dialects.utils.traversal import ops_of
 from ptopy.lang import scalars
@@ -165,7 +165,7 @@ class fifo(_Channel):
             whole[...] = tile
             tile = whole
         if core is Core.VECTOR and tracer().arch.is_a5:  # its bytes go straight to mat, so they must be boxed
-            boxed = TileType.of(Space.VEC, self._dtype, *shape, blayout=COL_MAJOR, slayout=ROW_MAJOR)
+            boxed = TileBufType(Space.VEC, self._dtype, *shape, blayout=COL_MAJOR, slayout=ROW_MAJOR)
             emit("pto.tmov", src=tile, dst=(tile := emit("pto.alloc_tile", result=boxed).result))
         self._open(core)
         self._step("tpush_to", core, tile=tile)

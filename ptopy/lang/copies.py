@@ -15,7 +15,7 @@ from ptopy.lang.indexing import most, same_shape, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tensors import Tensor
 from ptopy.lang.tiles import Tile, new_tile, space_named
-from ptopy.lang.tracer import emit, tracer
+from ptopy.lang.tracer import METHODS, emit, tracer
 from ptopy.target import DTYPES, Space
 
 _PADS = {0: "zero", math.inf: "max", -math.inf: "min"}
@@ -217,3 +217,6 @@ def _move(source: Tile, target: Tile, **options: Any) -> None:
         emit("pto.textract", src=source, index_row=source.corner[0], index_col=source.corner[1], dst=target)
     else:
         emit("pto.tmov", src=source, dst=target, **options)
+
+
+METHODS.update(copy=copy)

@@ -15,7 +15,7 @@ from ptopy.lang.dtypes import spelling
 from ptopy.lang.indexing import same_shape, shape_text, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tiles import Shape, Tile, checked_shape, expect_tile, new_tile, tile_type
-from ptopy.lang.tracer import class_named, emit, emit_in_order, tracer
+from ptopy.lang.tracer import METHODS, class_named, emit, emit_in_order, tracer
 from ptopy.target import DTYPES, Space
 
 _COMMUTATIVE = ("add", "mul", "max", "min")
@@ -287,3 +287,14 @@ exp = _unary("exp", "e to the power of each element.")
 log = _unary("log", "The natural logarithm of each element.")
 sqrt = _unary("sqrt", "The square root of each element.")
 rsqrt = _unary("rsqrt", "1 / sqrt of each element.")
+
+
+METHODS.update(
+    add=add,
+    subtract=subtract,
+    multiply=multiply,
+    divide=divide,
+    unary=unary,
+    astype=astype,
+    transpose=transpose,
+)

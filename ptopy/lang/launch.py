@@ -80,7 +80,7 @@ class Requests:
     def pointer(self, name: str, role: str, dtype: str, shape: Sequence[int]) -> Value:
         """A further parameter of the entry."""
         self.parameters.append(Parameter(name, role, numpy_dtype(dtype), tuple(shape)))
-        return Value(tracer().entry.parameter(PtrType((dtype, Space.GM)), name), tracer().root)
+        return Value(tracer().entry.parameter(PtrType(dtype, Space.GM), name), tracer().root)
 
 
 def _query(name: str, count: int) -> Any:

@@ -10,7 +10,7 @@ from ptopy.lang.elementwise import compute, maximum, minimum, operands_of, sprea
 from ptopy.lang.indexing import most, same_shape
 from ptopy.lang.places import mistake
 from ptopy.lang.tiles import Tile, new_tile, tile_type
-from ptopy.lang.tracer import DeviceValue, emit, tracer
+from ptopy.lang.tracer import METHODS, DeviceValue, emit, tracer
 from ptopy.target import DTYPES, Space
 
 # A2/A3 tests i32 only for equality, and a < b where a is not the larger of the two.
@@ -101,3 +101,6 @@ def where(condition: Any, x: Any, y: Any, *, out: Any = None) -> Any:
             spread(target, otherwise)
 
     return compute(choices, out, branch, dtype)
+
+
+METHODS.update(compare=compare)

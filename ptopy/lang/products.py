@@ -12,7 +12,7 @@ from ptopy.lang.dtypes import BYTE_FLOATS
 from ptopy.lang.indexing import shape_text
 from ptopy.lang.places import mistake
 from ptopy.lang.tiles import Tile, expect_tile, new_tile
-from ptopy.lang.tracer import emit, tracer
+from ptopy.lang.tracer import METHODS, emit, tracer
 from ptopy.target import DTYPES, Space
 
 
@@ -49,3 +49,6 @@ def matmul(a: Any, b: Any, *, out: Any = None, accumulate: Any = False) -> Tile:
     with branch.otherwise():
         emit("pto.tmatmul", **factors, dst=result)
     return result
+
+
+METHODS.update(matmul=matmul)

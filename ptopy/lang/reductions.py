@@ -14,7 +14,7 @@ from ptopy.lang.elementwise import arange, as_rows, assign
 from ptopy.lang.indexing import most, same_shape, shape_text, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tiles import Tile, expect_tile, new_tile
-from ptopy.lang.tracer import emit
+from ptopy.lang.tracer import METHODS, emit
 from ptopy.target import Space
 
 
@@ -71,3 +71,6 @@ def topk(row: Any, count: int) -> tuple[Tile, Tile]:
     for result, pattern in zip(found, ("P0101", "P1010"), strict=True):
         emit("pto.tgather", src=best, dst=result, mask_pattern=pattern, axis="row")
     return found[0][:, :count], found[1][:, :count]
+
+
+METHODS.update(reduce=reduce)

@@ -14,7 +14,7 @@ from ptopy.dialects.vpto.scope import MemBarOp
 _BARRIERS = {(True, False): "VST_VLD", (False, True): "VLD_VST", (True, True): "VV_ALL"}  # by which write
 
 
-class Access(NamedTuple):
+class TileAccess(NamedTuple):
     """`columns` are the first that it may touch and the end of the last."""
 
     op: Operation
@@ -24,7 +24,7 @@ class Access(NamedTuple):
     writes: bool
 
 
-class Accesses(list[Access]):
+class Accesses(list[TileAccess]):
     """Those of one scope, in text order."""
 
     def __init__(self, scope: Operation) -> None:
@@ -45,7 +45,7 @@ class Accesses(list[Access]):
             if kinds:
                 insert_before(second.op, MemBarOp(kind=kinds.pop() if len(kinds) == 1 else "VV_ALL"))
 
-    def _meet_across_trips(self, first: Access, second: Access) -> bool:
+    def _meet_across_trips(self, first: TileAccess, second: TileAccess) -> bool:
         """They do not if each trip has a row of its own."""
         row = first.row if first.pointer is second.pointer and first.row is second.row else None
         return any(
@@ -61,7 +61,7 @@ class Accesses(list[Access]):
         return found
 
 
-def _may_overlap(first: Access, second: Access) -> bool:
+def _may_overlap(first: TileAccess, second: TileAccess) -> bool:
     if first.pointer is not second.pointer:
         return first.pointer.storage is second.pointer.storage
     return first.columns[0] < second.columns[1] and second.columns[0] < first.columns[1]

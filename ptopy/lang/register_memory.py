@@ -11,7 +11,7 @@ from ptopy.dialects.vpto.types import BLOCK_BYTES
 from ptopy.lang import scalars
 from ptopy.lang.indexing import cuts_of, most, static
 from ptopy.lang.places import described, mistake
-from ptopy.lang.register_hazards import Access
+from ptopy.lang.register_hazards import TileAccess
 from ptopy.lang.registers import Register, common_count, current_accesses, filled, mask_for, register_type
 from ptopy.lang.tiles import expect_tile
 from ptopy.lang.tracer import Value, emit
@@ -36,7 +36,7 @@ class pointer(Value):
         self._type = register_type(tile.type.dtype)
         self.shape, self.storage = tile.shape, tile.storage
         super().__init__(
-            emit("pto.tile_buf_addr", src=tile, result=PtrType((tile.type.dtype, Space.VEC))).result
+            emit("pto.tile_buf_addr", src=tile, result=PtrType(tile.type.dtype, Space.VEC)).result
         )
 
     def check_in_scope(self) -> None:
@@ -63,7 +63,7 @@ class pointer(Value):
         op: Operation = emit(name, base=self, offset=scalars.as_type(row * pitch + start, "index"), **fields)
         low, high = scalars.bounds_of(start)
         columns = (low, high + (1 if count is None else most(count)))
-        accesses.append(Access(op, self, scalars.as_type(row, "index"), columns, not op.results))
+        accesses.append(TileAccess(op, self, scalars.as_type(row, "index"), columns, not op.results))
         return op
 
     def __getitem__(self, subscript: Any) -> Register:

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.pto.types import PartitionViewType, TensorViewType
+from ptopy.dialects.pto.types import PartitionTensorViewType, TensorViewType
 from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.lang import scalars
 from ptopy.lang.indexing import cuts_of, shape_text, static
 from ptopy.lang.places import mistake
-from ptopy.lang.tracer import DeviceValue, Value, emit, tracer
+from ptopy.lang.tracer import METHODS, DeviceValue, Value, emit, tracer
 from ptopy.sim.dtypes import numpy_dtype
 
 
@@ -61,11 +61,9 @@ class Tensor(DeviceValue):
         return scalars.wrap(read.value)
 
     def __setitem__(self, subscript: Any, value: Any) -> None:
-        from ptopy.lang.copies import copy
-
         part = self.part(subscript)
         if part.shape:
-            copy(value, part)
+            METHODS["copy"](value, part)
             return
         part.check_writable()
         emit(
@@ -105,7 +103,7 @@ class Tensor(DeviceValue):
 
     def view(self, *, as_column: bool = False) -> SSAValue[Any]:
         """The partition view that a load or a store takes."""
-        described = (tuple(map(static, self.shape)), self.element)
+        described = self.element, tuple(map(static, self.shape))
         rows, cols = self.shape
         # An axis of one element may have any stride. This one leaves no doubt about the layout.
         pitch = self.strides[0] if static(rows) != 1 else cols
@@ -115,14 +113,14 @@ class Tensor(DeviceValue):
             shape=self.shape,
             strides=(1, rows) if as_column else (pitch, 1),
             layout="dn" if as_column else None,
-            result=TensorViewType(described),
+            result=TensorViewType(*described),
         )
         window = emit(
             "pto.partition_view",
             source=whole.result,
             offsets=(0, 0),
             sizes=self.shape,
-            result=PartitionViewType(described),
+            result=PartitionTensorViewType(*described),
         )
         return window.result  # type: ignore[no-any-return]
 

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import either
-from ptopy.dialects.pto.multi_tiles import MultiTileType
-from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileType
+from ptopy.dialects.pto.multi_tiles import MultiTileBufType
+from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES, round_up
 from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.lang import scalars
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.indexing import cuts_of, most, same_shape, shape_text, static
 from ptopy.lang.places import described, mistake
-from ptopy.lang.tracer import Value, emit, tracer
+from ptopy.lang.tracer import METHODS, Value, emit, tracer
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.target import DTYPES, Space
 
@@ -35,7 +34,7 @@ _OTHER_WAYS = {
 _FLIPPED = {ROW_MAJOR: COL_MAJOR, COL_MAJOR: ROW_MAJOR, NONE_BOX: NONE_BOX}
 
 
-def tile_type(shape: Shape, dtype: str, space: Space, *, as_row: bool = False) -> TileType:
+def tile_type(shape: Shape, dtype: str, space: Space, *, as_row: bool = False) -> TileBufType:
     """In vec the shape is the valid shape. The Cube core works on whole boxes, whose rest holds zeros."""
     rows, cols = (max(most(extent), 1) for extent in shape)
     # Whole blocks of 32 bytes; at least 16 elements, so that 16-bit and 32-bit tiles convert directly.
@@ -44,10 +43,10 @@ def tile_type(shape: Shape, dtype: str, space: Space, *, as_row: bool = False) -
     if space is Space.VEC:
         valid = {"valid_rows": static(shape[0]), "valid_cols": static(shape[1])}
         if static(shape[1]) == 1 and not as_row:
-            return TileType.of(space, dtype, round_up(rows, unit), 1, blayout=COL_MAJOR, **valid)
-        return TileType.of(space, dtype, rows, round_up(cols, unit), **valid)
+            return TileBufType(space, dtype, round_up(rows, unit), 1, blayout=COL_MAJOR, **valid)
+        return TileBufType(space, dtype, rows, round_up(cols, unit), **valid)
     by_rows = space is Space.RIGHT or (space is Space.LEFT and not tracer().arch.is_a5)
-    return TileType.of(
+    return TileBufType(
         space,
         dtype,
         round_up(rows, unit),
@@ -58,11 +57,11 @@ def tile_type(shape: Shape, dtype: str, space: Space, *, as_row: bool = False) -
     )
 
 
-def _late(module: str, function: str, *leading: Any, swap: bool = False, in_place: bool = False) -> Any:
-    """A method whose function is in a module that imports this one."""
+def _method(function: str, *leading: Any, swap: bool = False, in_place: bool = False) -> Any:
+    """A method that calls one of `METHODS`."""
 
     def method(self: Tile, *rest: Any, **options: Any) -> Any:
-        found = getattr(import_module(f"ptopy.lang.{module}"), function)
+        found = METHODS[function]
         operands = (*rest, self) if swap else (self, *rest)
         if unknown := options and options.keys() - inspect.signature(found).parameters.keys():
             raise mistake(f"this method of a tile takes no {min(unknown)}=")
@@ -72,7 +71,7 @@ def _late(module: str, function: str, *leading: Any, swap: bool = False, in_plac
 
 
 def _operators(name: str) -> list[Any]:
-    return [_late("elementwise", name, swap=swap, in_place=own) for swap, own in ((0, 0), (1, 0), (0, 1))]  # type: ignore[arg-type]
+    return [_method(name, swap=swap, in_place=own) for swap, own in ((0, 0), (1, 0), (0, 1))]  # type: ignore[arg-type]
 
 
 class Storage:
@@ -88,7 +87,7 @@ class Tile(Value):
 
     def __init__(self, ssa: SSAValue[Any], shape: Shape, storage: Storage | None = None) -> None:
         super().__init__(ssa)
-        self.type: TileType = ssa.type
+        self.type: TileBufType = ssa.type
         self.shape = shape
         self.storage = storage or Storage()
         self.corner: Shape = (0, 0)
@@ -143,7 +142,7 @@ class Tile(Value):
         valid = self.shape if self.type.space is Space.VEC else self.type.valid_shape
         return self if same_shape(valid, shape) else self.window((0, 0), shape, self.type.shape)
 
-    def retyped(self, result: TileType, shape: Shape) -> Tile:
+    def retyped(self, result: TileBufType, shape: Shape) -> Tile:
         """A handle of another type, all of which is valid."""
         whole = result.replace(valid_rows=result.rows, valid_cols=result.cols)
         return self.alias(emit("pto.treshape", src=self, result=whole).result, shape)
@@ -212,11 +211,9 @@ class Tile(Value):
         return self.alias(self.ir(), shape)  # the copy out of it takes the corner
 
     def __setitem__(self, subscript: Any, value: Any) -> None:
-        from ptopy.lang.copies import copy
-
         cuts = cuts_of(subscript, self.shape, self.shape)
         if any(cut.extent is not None for cut in cuts):
-            copy(value, self[subscript])
+            METHODS["copy"](value, self[subscript])
             return
         self.check_writable()
         where = self._element((cuts[0].start, cuts[1].start), "dst")
@@ -237,20 +234,20 @@ class Tile(Value):
     __sub__, __rsub__, __isub__ = _operators("subtract")
     __mul__, __rmul__, __imul__ = _operators("multiply")
     __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
-    __neg__ = _late("elementwise", "unary", "neg")
-    __abs__ = _late("elementwise", "unary", "abs")
-    __matmul__ = _late("products", "matmul")
-    __lt__, __le__, __gt__, __ge__ = (_late("masks", "compare", mode) for mode in ("lt", "le", "gt", "ge"))
-    __eq__, __ne__ = (_late("masks", "compare", mode) for mode in ("eq", "ne"))
-    sum, max, min = (_late("reductions", "reduce", name) for name in ("sum", "max", "min"))
-    astype = _late("elementwise", "astype")
-    T = property(_late("elementwise", "transpose"))
+    __neg__ = _method("unary", "neg")
+    __abs__ = _method("unary", "abs")
+    __matmul__ = _method("matmul")
+    __lt__, __le__, __gt__, __ge__ = (_method("compare", mode) for mode in ("lt", "le", "gt", "ge"))
+    __eq__, __ne__ = (_method("compare", mode) for mode in ("eq", "ne"))
+    sum, max, min = (_method("reduce", name) for name in ("sum", "max", "min"))
+    astype = _method("astype")
+    T = property(_method("transpose"))
 
     def __repr__(self) -> str:
         return f"a {shape_text(self.shape)} {self.type.dtype} tile in {self.type.space}"
 
 
-def _allocate(name: str, result: Any, type_: TileType, shape: Shape) -> SSAValue[Any]:
+def _allocate(name: str, result: Any, type_: TileBufType, shape: Shape) -> SSAValue[Any]:
     row, col = (
         extent if fixed is None else None for extent, fixed in zip(shape, type_.valid_shape, strict=True)
     )
@@ -316,7 +313,7 @@ class ring(Value):
             super().__init__(_allocate("pto.alloc_tile", slot, slot, self._shape))
         else:
             super().__init__(
-                _allocate("pto.alloc_multi_tile", MultiTileType((slot, self._count)), slot, self._shape)
+                _allocate("pto.alloc_multi_tile", MultiTileBufType(slot, self._count), slot, self._shape)
             )
 
     def __getitem__(self, turn: Any) -> Tile:

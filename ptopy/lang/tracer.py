@@ -13,7 +13,7 @@ gets it, which keeps it from being used outside its loop, branch or section.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NoReturn
@@ -35,6 +35,9 @@ from ptopy.syntax.internals import set_name
 from ptopy.target import Arch
 
 _ACTIVE: ContextVar[Tracer | None] = ContextVar("tracer", default=None)
+
+# What the methods of tiles and tensors call. The modules that build on those classes fill it.
+METHODS: dict[str, Callable[..., Any]] = {}
 
 
 class Body:

@@ -24,12 +24,12 @@ def _copies(op: Operation, pipe: Pipe, route: Route) -> bool:
 
 def route_of(op: Operation, arch: Arch) -> Route | None:
     """Where a copy goes from and to, if its operands say so."""
-    for phase in pipe_effects(op, arch):
+    for effect in pipe_effects(op, arch):
         sources, targets = (
             [value.type.space for value in values if isinstance(value.type, BufferType)]
-            for values in (phase.reads, phase.writes)
+            for values in (effect.reads, effect.writes)
         )
-        if sources and targets and _copies(op, phase.pipe, route := (sources[0], targets[0])):
+        if sources and targets and _copies(op, effect.pipe, route := (sources[0], targets[0])):
             return route
     return None
 

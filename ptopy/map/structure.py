@@ -72,8 +72,8 @@ class _Outline:
                 self.table.rows.pop()  # scalar arithmetic alone
 
     def _pipes(self, op: Operation) -> str:
-        phases = () if op.regions else pipe_effects(op, self.survey.arch)
-        return " ".join(dict.fromkeys(pipe_name(phase.pipe) for phase in phases))
+        effects = () if op.regions else pipe_effects(op, self.survey.arch)
+        return " ".join(dict.fromkeys(pipe_name(effect.pipe) for effect in effects))
 
     def _work(self, ops: Sequence[Operation], pipes: str, depth: int) -> None:
         counts = Counter(map(self._work_name, ops))

@@ -30,12 +30,14 @@ class PassContext(DialectContext):
         super().__init__()
         self.options = options or Options()
         self.diagnostics: list[Diagnostic] = []
+        self._scoped: dict[Options, PassContext] = {}
 
     def with_options(self, options: Options) -> PassContext:
-        """A context that adds to the same diagnostics."""
-        other = copy(self)
-        other.options = options
-        return other
+        """A context that adds to the same diagnostics. What one pass settles in it, the next one sees."""
+        if options not in self._scoped:
+            self._scoped[options] = copy(self)
+            self._scoped[options].options = options
+        return self._scoped[options]
 
     def warn(self, op: Operation, message: str) -> None:
         self.diagnostics.append(op_diagnostic(op, "warning", message))

@@ -45,6 +45,9 @@ class Options:
     def replace(self, **settings: Any) -> Options:
         return replace(self, **settings)
 
+    def policies_of(self, kind: type[_T]) -> list[_T]:
+        return [each for each in self.policies if isinstance(each, kind)]
+
     def policy(self, default: type[_T]) -> _T:
         """The last chosen policy of this class, or else the class's own behaviour."""
-        return next((each for each in self.policies[::-1] if isinstance(each, default)), None) or default()
+        return (self.policies_of(default) or [default()])[-1]

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from xdsl.dialects.builtin import ModuleOp
+
+from ptopy.dialects.functions import children_of
+from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.passes.options import Options
 
 LOWER = "pto-lower"
@@ -31,7 +35,8 @@ def lowering(options: Options) -> list[str]:
         # Helpers
         "pto-inline-backend-helpers",
         #
-        # Pipes
+        # FIFOs
+        "pto-resolve-peers",
         "pto-assign-default-frontend-pipe-id",
         "pto-lower-frontend-pipe-ops",
         "pto-infer-validate-pipe-init",
@@ -45,6 +50,7 @@ def lowering(options: Options) -> list[str]:
         # Memory
         "pto-materialize-implicit-tmp",
         "pto-plan-memory",
+        "pto-lint",
         "pto-check-operand-overlap",
         "pto-resolve-reserved-buffers",
         #
@@ -63,6 +69,12 @@ def lowering(options: Options) -> list[str]:
 def finishing(options: Options) -> list[str]:
     """The passes that then prepare for C++."""
     return ["canonicalize", "cse"]
+
+
+def splitting(module: ModuleOp, options: Options) -> list[str]:
+    """The last stage, on the way to C++. Until here a container is whole, so its children see each other."""
+    is_plain = not children_of(module) and VPTO not in (options.backend, own_backend(module))
+    return [] if is_plain else ["pto-split-backend-container"]
 
 
 def arranged(passes: list[str], options: Options) -> list[str]:

@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from xdsl.passes import ModulePass
-
-if TYPE_CHECKING:
-    from ptopy.passes.options import Options
 
 
 class Policy:
@@ -20,15 +15,3 @@ class Policy:
     def rearrange(self, passes: list[str]) -> list[str]:
         """The pipeline to run in place of `passes`."""
         return passes
-
-    def in_force(self, options: Options) -> AbstractContextManager[None]:
-        """Entered around a whole compile, for a decision that is needed before any pass runs."""
-        return nullcontext()
-
-
-@contextmanager
-def policies_in_force(options: Options) -> Iterator[None]:
-    with ExitStack() as stack:
-        for policy in options.policies:
-            stack.enter_context(policy.in_force(options))
-        yield

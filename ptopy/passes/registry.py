@@ -27,6 +27,8 @@ PASS_MODULES = {
     #
     # Containers and helpers
     "pto-inline-backend-helpers": "subkernel_sync.inline_helpers",
+    "pto-subkernel-sync": "subkernel_sync",
+    "pto-resolve-peers": "peer_lookup",
     "pto-split-backend-container": "split_containers",
     "pto-verify-subkernel-pipe-contract": "subkernel_sync.verify_pipe_contract",
     "pto-warn-no-entry": "split_containers.warn_no_entry",
@@ -64,6 +66,7 @@ PASS_MODULES = {
     # Simplifying and checking
     "canonicalize": "canonicalize.canonicalize",
     "cse": "canonicalize.cse",
+    "pto-lint": "lint",
     "pto-infer-layout": "layouts.infer_layout",
     "pto-lower-index-switch": "lower_index_switch",
     "pto-a5-normalize-tmov": "moves.normalize_tmov",

@@ -3,10 +3,10 @@
 from ptopy.passes.base import FunctionPass, Pass
 from ptopy.passes.normalize_sections.kinds import CorePolicy
 from ptopy.passes.normalize_sections.segments import SegmentPolicy
+from ptopy.passes.peer_lookup import PeerPolicy
 from ptopy.passes.policy import Policy
 from ptopy.passes.split_containers.backends import ContainerPolicy
 from ptopy.passes.split_containers.warn_no_entry import EntryPolicy
-from ptopy.review.peers import PeerPolicy
 
 __all__ = [
     "ContainerPolicy",

@@ -3,36 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
 from ptopy.dialects.functions import is_private
-from ptopy.dialects.pto.peers import PeerChoice, choosing_peers
 from ptopy.dialects.utils.locations import op_error
-from ptopy.passes.options import Options
-from ptopy.passes.policy import Policy
-
-
-class PeerPolicy(Policy):
-    """Steps in before the usual lookup among siblings. Several can be in force, as each may abstain."""
-
-    def choose(self, site: Operation, name: str, candidates: Sequence[FuncOp]) -> FuncOp | None:
-        """One of the functions with this symbol or logical name, private ones included; None abstains."""
-        return None
-
-    def in_force(self, options: Options) -> AbstractContextManager[None]:
-        return choosing_peers(_Chain([each for each in options.policies if isinstance(each, PeerPolicy)]))
-
-
-class _Chain(PeerChoice):
-    def __init__(self, policies: Sequence[PeerPolicy]) -> None:
-        self.policies = policies
-
-    def choose(self, site: Operation, name: str, candidates: Sequence[FuncOp]) -> FuncOp:
-        answers = (policy.choose(site, name, candidates) for policy in self.policies)
-        return next(filter(None, answers), None) or super().choose(site, name, candidates)
+from ptopy.passes.peer_lookup import PeerPolicy
 
 
 def _public(candidates: Sequence[FuncOp]) -> list[FuncOp]:

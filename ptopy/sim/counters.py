@@ -8,8 +8,7 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Hashable, Sequence
 
-from ptopy.sim.events import Signal
-from ptopy.sim.meanings import Steps
+from ptopy.sim.events import Signal, Steps
 from ptopy.sim.processor import Processor
 from ptopy.target import Core, Pipe
 

@@ -6,22 +6,53 @@ event has `core`, `pipe` and `op`.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections import defaultdict, deque
+from collections.abc import Callable, Generator, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.sim.values import Footprint
-from ptopy.target import Pipe
+from ptopy.target import Arch, Core, Pipe
 
-if TYPE_CHECKING:
-    from ptopy.sim.processor import Processor
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class CoreState:
+    """Which core this is, and where it stands. `lane` is the sub-block index, and `op` is executing."""
+
+    arch: Arch
+    kind: Core
+    block: int
+    lane: int
+    name: str
+    op: Operation
+    values: dict[SSAValue, Any] = field(default_factory=dict)
+    # The signals that are not yet waited for.
+    tokens: dict[Hashable, deque[Signal]] = field(default_factory=lambda: defaultdict(deque))
+
+    def __getitem__(self, value: SSAValue) -> Any:
+        return self.values[value]
+
+    def __setitem__(self, value: SSAValue, content: object) -> None:
+        self.values[value] = content
+
+
+class Stall(NamedTuple):
+    core: CoreState
+    op: Operation
+    is_ready: Callable[[], object]
+    wanted: str
+
+
+Steps = Generator[Stall, None, T]  # work that may have to wait for another core
 
 
 @dataclass(slots=True, eq=False)
 class Event:
-    core: Processor
+    core: CoreState
     pipe: Pipe
     op: Operation
 
@@ -75,5 +106,5 @@ class Observer:
 
     def mark(self, event: Mark) -> None: ...
 
-    def exit(self, core: Processor) -> None:
+    def exit(self, core: CoreState) -> None:
         """The core has returned from its kernel."""

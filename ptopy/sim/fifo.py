@@ -13,6 +13,7 @@ from xdsl.ir import Operation
 
 from ptopy.dialects.pto.fifo import BOTH, C2V, DIRECTION_NAMES, V2C, PipeInit
 from ptopy.dialects.pto.pipes import InternalInit
+from ptopy.dialects.pto.reservations import ImportReservedBufferOp, ReserveBufferOp
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.utils.traversal import defining_op
@@ -24,9 +25,9 @@ from ptopy.sim.counters import (
     signal_other_side,
     wait_other_side,
 )
+from ptopy.sim.events import Steps
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import LANES
-from ptopy.sim.meanings import Steps
 from ptopy.sim.processor import Processor
 from ptopy.target import Core, Pipe
 
@@ -162,7 +163,7 @@ def _channels(core: Processor, init: PipeInit, direction: int) -> tuple[Channel,
     buffer = init.consumer_buffer(direction)
     source = None if buffer is None else defining_op(buffer)
     name: Hashable = init.pipe_id
-    if buffer is not None and source is not None and "reserve" in source.name:
+    if buffer is not None and isinstance(source, ReserveBufferOp | ImportReservedBufferOp):
         name = ("buffer", core[buffer])
     elif name is None:
         name = core.state["unnamed FIFOs", direction] = core.state.get(("unnamed FIFOs", direction), -1) + 1

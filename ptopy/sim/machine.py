@@ -1,27 +1,21 @@
-"""The cores of a launch, their memories, and the scheduler that takes turns between them."""
+"""The cores of a launch, and their memories."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, Generic, TypeVar
 
-import numpy as np
 from xdsl.dialects.func import CallOp
+from xdsl.dialects.scf import ForOp
 from xdsl.ir import Block, Operation
 
 from ptopy.dialects.utils.locations import op_error
-from ptopy.sim.events import Observer
+from ptopy.sim.events import CoreState, Observer, Stall, Steps
 from ptopy.sim.findings import Fault
-from ptopy.sim.meanings import Steps
-from ptopy.sim.processor import Processor
+from ptopy.sim.launch import Launch
 from ptopy.sim.program import Program, Step
 from ptopy.sim.values import Memory, Pointer
 from ptopy.target import Core, Space
-
-if TYPE_CHECKING:
-    from ptopy.sim.launch import Launch, Start
-
-Arguments = Callable[[Processor, Any], Sequence[Any]]
 
 # Storage with no address yet gets a region of its own, far above any real address. An address into
 # it is then a plain integer. Reservations take the regions that an i32 can reach.
@@ -30,14 +24,10 @@ _FIRST_TILE_REGION = 128
 _GM_REGION_BITS = 44
 
 
-class Stall(NamedTuple):
-    core: Processor
-    op: Operation
-    is_ready: Callable[[], object]
-    wanted: str
+CoreT = TypeVar("CoreT", bound=CoreState)
 
 
-class Machine:
+class Machine(Generic[CoreT]):
     """Executes with data. The checker's subclass chooses inputs instead."""
 
     has_data = True
@@ -47,7 +37,7 @@ class Machine:
         self.program = program
         self.launch = launch
         self.observers = observers
-        self.cores: list[Processor] = []  # those that are resident
+        self.cores: list[CoreT] = []  # those that are resident
         self.faults: dict[object, Fault] = {}
         self.state: dict[Hashable, Any] = {}  # what the cores of one execution share
         self.at_end: dict[Hashable, Callable[[], None]] = {}  # checks for when all cores have returned
@@ -65,7 +55,7 @@ class Machine:
     def report(self, fault: Fault) -> None:
         self.faults.setdefault(fault.key, fault)
 
-    def peers(self, block: int, kind: Core) -> list[Processor]:
+    def peers(self, block: int, kind: Core) -> list[CoreT]:
         return [core for core in self.cores if core.block == block and core.kind is kind]
 
     # Addresses
@@ -78,7 +68,7 @@ class Machine:
             self._regions[owner], self._region_sizes[region] = region, (name, size)
         return self._regions[owner] << _REGION_BITS
 
-    def locate(self, core: Processor, space: Space, address: int) -> tuple[Memory, int]:
+    def locate(self, core: CoreT, space: Space, address: int) -> tuple[Memory, int]:
         """The memory that an integer address falls in, and the offset there."""
         if space is Space.GM or address >> _GM_REGION_BITS > 0:  # it may lie in an argument
             for given, start in self._addressed.items():
@@ -101,41 +91,41 @@ class Machine:
 
     # What the checker does otherwise
 
-    def stray_memory(self, core: Processor) -> Memory:
+    def stray_memory(self, core: CoreT) -> Memory:
         """Where a GM address points that came from no argument."""
         raise op_error(core.op, "makes a pointer to no argument", "derive the address from pto.ptrtoint")
 
-    def call_outside(self, core: Processor, call: CallOp) -> list[Any]:
+    def call_outside(self, core: CoreT, call: CallOp) -> list[Any]:
         """The results of a function that is only declared."""
         raise op_error(call, f"calls @{call.callee.root_reference.data}, which has no body in this input")
 
-    def enter(self, core: Processor, block: Block) -> tuple[list[Step], Operation | None]:
+    def enter(self, core: CoreT, block: Block) -> tuple[list[Step], Operation | None]:
         return self.program.plan(block, core.kind)
 
-    def resume(self, core: Processor) -> None:
+    def resume(self, core: CoreT) -> None:
         """Told whose turn it is."""
 
-    def trips(self, core: Processor, loop: Any, indices: range) -> Iterable[int]:
+    def trips(self, core: CoreT, loop: ForOp, indices: range) -> Iterable[int]:
         """The values of the induction variable to execute."""
         return indices
 
-    def branch(self, core: Processor, op: Operation, taken: bool) -> None:
+    def branch(self, core: CoreT, op: Operation, taken: bool) -> None:
         """Told of each decision on the op's first operand."""
 
-    def repeat(self, core: Processor, condition: Operation, trips: int, goes_on: bool) -> None:
+    def repeat(self, core: CoreT, condition: Operation, trips: int, goes_on: bool) -> None:
         """Told of each decision of a while loop, which has made `trips` so far."""
 
-    def launch_value(self, core: Processor, name: str, value: int) -> int:
+    def launch_value(self, core: CoreT, name: str, value: int) -> int:
         """The answer to a query such as the block index."""
         return value
 
-    def loaded(self, core: Processor, pointer: Pointer) -> int | float:
+    def loaded(self, core: CoreT, pointer: Pointer) -> int | float:
         raise NotImplementedError("only a machine with no data is asked")
 
     def stored(self, pointer: Pointer, number: float) -> None:
         """Told of each scalar store."""
 
-    def extent(self, core: Processor, what: str, value: int, most: int | None = None) -> int:
+    def extent(self, core: CoreT, what: str, value: int, most: int | None = None) -> int:
         """A run-time extent or position from 0 to `most`. What comes of a guess is brought into range."""
         within = max(0, value if most is None else min(value, most))
         if within != value and not self.has_guessed:
@@ -145,71 +135,14 @@ class Machine:
 
     # Scheduling
 
-    def stall(self, core: Processor, is_ready: Callable[[], object], wanted: str) -> Steps[None]:
+    def stall(self, core: CoreT, is_ready: Callable[[], object], wanted: str) -> Steps[None]:
         if not is_ready():
             yield Stall(core, core.op, is_ready, wanted)
 
-    def execute(self, arguments: Arguments) -> None:
-        """Run the launch to its end, or to a deadlock. `arguments` gives those of a core and its function."""
-        for blocks in self.launch.waves():
-            if not self._execute_wave(self.launch.starts(blocks), arguments):
-                return
-            if self.has_data:
-                self._release_local_memories()
-
-    def _release_local_memories(self) -> None:
+    def release_local_memories(self) -> None:
         for memory in self._memories.values():
             memory.data = memory.unwritten = None
         self._memories.clear()
-
-    def _execute_wave(self, starts: Sequence[Start], arguments: Arguments) -> bool:
-        """Run each core until it waits, in turn. The result is whether all returned."""
-        self.state, self.at_end = {}, {}
-        self.cores = [Processor(self, start.kind, start.block, start.lane, start.name) for start in starts]
-        running = {
-            core: self._life(core, start.function, arguments(core, start.function))
-            for core, start in zip(self.cores, starts, strict=True)
-        }
-        stalls: dict[Processor, Stall] = {}
-        with np.errstate(all="ignore"):
-            while running:
-                moved = False
-                for core in list(running):
-                    if core in stalls and not stalls[core].is_ready():
-                        continue
-                    moved = True
-                    stalls.pop(core, None)
-                    self.resume(core)
-                    if (stall := next(running[core], None)) is None:
-                        del running[core]
-                    else:
-                        stalls[core] = stall
-                if not moved:
-                    self._report_deadlock([stalls[core] for core in running])
-                    return False
-        for final_check in self.at_end.values():
-            final_check()
-        return True
-
-    def _life(self, core: Processor, function: Any, arguments: Sequence[Any]) -> Steps[None]:
-        from ptopy.sim.ops.control import run_function
-
-        yield from run_function(core, function, arguments)
-        for finish in core.at_exit:
-            yield from finish() or ()
-        for observer in self.observers:
-            observer.exit(core)
-
-    def _report_deadlock(self, stalls: list[Stall]) -> None:
-        first, *others = stalls
-        waiting = {stall.core for stall in stalls}
-        returned = [core.name for core in self.cores if core not in waiting]
-        message = f"hangs: {first.core.name} waits for {first.wanted}"
-        if returned:
-            message += f", and {', '.join(returned)} {'has' if len(returned) == 1 else 'have'} returned"
-        related = [(stall.op, f"holds {stall.core.name}, which waits for {stall.wanted}") for stall in others]
-        cycle = [{"core": stall.core.name, "waits_for": stall.wanted} for stall in stalls]
-        self.report(Fault("hang", first.op, message, related=related, details={"cycle": cycle}))
 
 
 def _lies_in_argument(address: int, start: int) -> bool:

@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from xdsl.ir import Operation
 
+from ptopy.sim.events import Steps
 from ptopy.target import Arch, Pipe
 
-if TYPE_CHECKING:
-    from ptopy.sim.machine import Stall
-    from ptopy.sim.processor import Processor
-
-T = TypeVar("T")
-Steps = Generator["Stall", None, T]  # work that may have to wait for another core
-Function = Callable[["Processor", Any], "Steps[None] | None"]
+Function = Callable[..., Steps[None] | None]  # of the core and the op
 F = TypeVar("F", bound=Function)
 PipeRule = Pipe | Callable[[Any, Arch], Pipe | None] | None
 

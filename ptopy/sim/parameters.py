@@ -11,8 +11,8 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.base import pointer_type
-from ptopy.dialects.pto.multi_tiles import MultiTileType
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.multi_tiles import MultiTileBufType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import BufferType, PtrType, TensorViewType, ViewType
 from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import held
@@ -40,24 +40,24 @@ def buffer_type(user: Operation, parameter: SSAValue[Any]) -> BufferType:
     type_ = parameter.type
     if (pointer := pointer_type(type_)) is not None:
         shape = tuple(None if extent == DYNAMIC_INDEX else extent for extent in type_.get_shape())
-        return TensorViewType((shape, pointer.dtype))
-    if not isinstance(type_, PtrType | ViewType | TileType | MultiTileType):
+        return TensorViewType(pointer.dtype, shape)
+    if not isinstance(type_, PtrType | ViewType | TileBufType | MultiTileBufType):
         raise op_error(
             user, f"needs a value of the type {type_}, which cannot come from outside the simulator"
         )
     return type_
 
 
-def _whole_tile(type_: TileType, memory: Memory, address: int) -> Tile:
+def _whole_tile(type_: TileBufType, memory: Memory, address: int) -> Tile:
     rows, cols = (whole if n is None else n for n, whole in zip(type_.valid_shape, type_.shape, strict=True))
     return Tile(type_, memory, address, (rows, cols))
 
 
 def buffer_value(type_: BufferType, memory: Memory, extents: Sequence[int]) -> Any:
     """It starts at the first byte of `memory`. `extents` stand for those that a view's type leaves open."""
-    if isinstance(type_, TileType):
+    if isinstance(type_, TileBufType):
         return _whole_tile(type_, memory, 0)
-    if isinstance(type_, MultiTileType):
+    if isinstance(type_, MultiTileBufType):
         return [_whole_tile(type_.tile, memory, slot * type_.tile.size) for slot in range(type_.count)]
     pointer = Pointer(memory, 0, type_.dtype)
     if not isinstance(type_, ViewType):

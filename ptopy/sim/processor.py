@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from xdsl.ir import Block, Operation, SSAValue
@@ -12,15 +11,13 @@ from xdsl.ir import Block, Operation, SSAValue
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.utils.locations import op_diagnostic, op_error
 from ptopy.sim.dtypes import Array, held, numpy_dtype
-from ptopy.sim.events import Barrier, Signal, Wait, Work
+from ptopy.sim.events import Barrier, CoreState, Signal, Steps, Wait, Work
 from ptopy.sim.findings import Fault
-from ptopy.sim.meanings import Steps
+from ptopy.sim.launch import Start
+from ptopy.sim.machine import Machine
 from ptopy.sim.program import Step
 from ptopy.sim.values import Buffer, Footprint, Pointer, Tile, View, zeros_for
-from ptopy.target import DTYPES, Core, Pipe
-
-if TYPE_CHECKING:
-    from ptopy.sim.machine import Machine
+from ptopy.target import DTYPES, Pipe
 
 _SPOILED = 0xFF  # as floats of any width, these bytes are not numbers
 
@@ -29,23 +26,17 @@ class OutOfBounds(CompileError):
     footprint: Footprint
 
 
-class Processor:
-    """`lane` is the sub-block index. `op` and `pipe` belong to the op that is executing."""
+class Processor(CoreState):
+    """`pipe` belongs to the op that is executing."""
 
-    def __init__(self, machine: Machine, kind: Core, block: int, lane: int, name: str) -> None:
+    def __init__(self, machine: Machine[Processor], start: Start | CoreState) -> None:
+        program = machine.program
+        super().__init__(program.arch, start.kind, start.block, start.lane, start.name, program.module)
         self.machine = machine
-        self.arch = machine.program.arch
         self.has_data = machine.has_data
-        self.kind = kind
-        self.block = block
-        self.lane = lane
-        self.name = name
-        self.values: dict[SSAValue, Any] = {}
         self.state: dict[Hashable, Any] = {}  # for ops that leave something to later ones
-        self.tokens: defaultdict[Hashable, deque[Signal]] = defaultdict(deque)  # not yet waited for
         self.at_exit: list[Callable[[], Steps[None] | None]] = []
         self.calls: list[Operation] = []
-        self.op: Operation = machine.program.module
         self.pipe: Pipe | None = None
         self._reads: list[Footprint] = []
         self._writes: list[Footprint] = []
@@ -53,12 +44,6 @@ class Processor:
         self._phases = 0
 
     # Values
-
-    def __getitem__(self, value: SSAValue) -> Any:
-        return self.values[value]
-
-    def __setitem__(self, value: SSAValue, content: Any) -> None:
-        self.values[value] = content
 
     def tile(self, value: SSAValue) -> Tile:
         tile: Tile = self.values[value]

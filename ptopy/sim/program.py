@@ -12,16 +12,15 @@ from xdsl.ir import Block, Operation
 
 from ptopy.diagnostics import either, error
 from ptopy.dialects.effects import core_of
-from ptopy.dialects.functions import callee_of, functions_in, is_private
-from ptopy.dialects.pto.peers import logical_name
+from ptopy.dialects.functions import callee_of, functions_in, functions_named, is_private
 from ptopy.dialects.pto.sections import running_core
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.switches import SWITCHES, lower_switches
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.traits import is_terminator
-from ptopy.dialects.utils.traversal import ops_in, walk
+from ptopy.dialects.utils.traversal import ops_in, parent_of, walk
 from ptopy.sim.meanings import Function, meaning_of
 from ptopy.syntax import parse_source
 from ptopy.syntax.sources import as_source
@@ -65,16 +64,10 @@ class Program:
 
     def functions_named(self, name: str, near: Operation | None = None) -> list[FuncOp]:
         """The definitions that a name may mean, the likeliest first."""
-        home = near
-        while home is not None and not isinstance(home, ModuleOp):
-            home = home.parent_op()
-        found = [
-            function
-            for function in self.functions
-            if name in (function.sym_name.data, logical_name(function))
-        ]
+        home = near and parent_of(near, ModuleOp)
         return sorted(
-            found, key=lambda f: (f.parent_op() is not home, f.sym_name.data != name, is_private(f))
+            functions_named(self.module, name),
+            key=lambda f: (f.parent_op() is not home, f.sym_name.data != name, is_private(f)),
         )
 
     def callee(self, call: CallOp) -> FuncOp | None:
@@ -119,6 +112,6 @@ class Program:
         if found is None:
             return Step(_refuse, op, None, False)
         pipe = found.pipe_of(op, self.arch)
-        on_tiles = all(isinstance(value.type, TileType) or dtype_of(value.type) for value in op.operands)
+        on_tiles = all(isinstance(value.type, TileBufType) or dtype_of(value.type) for value in op.operands)
         repeatable = pipe not in (None, Pipe.S) and on_tiles and not op.results and not found.crosses_cores
         return Step(found.execute, op, pipe, repeatable and not op.regions)

@@ -22,6 +22,7 @@ from ptopy.sim.machine import Machine
 from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name, scalar_value
 from ptopy.sim.processor import Processor
 from ptopy.sim.program import Input, Program
+from ptopy.sim.scheduler import run_launch
 from ptopy.sim.values import Memory
 
 
@@ -75,8 +76,8 @@ def execute(
         pairs = zip(function.body.blocks[0].args, [*arguments, core.lane], strict=False)
         return [_argument(function, parameter, given, memories) for parameter, given in pairs]
 
-    machine = Machine(program, launch, observers)
-    machine.execute(values_for)
+    machine = Machine[Processor](program, launch, observers)
+    run_launch(machine, values_for)
     faults = list(machine.faults.values())
     if errors := [fault.diagnostic() for fault in faults if fault.severity == "error"]:
         raise CompileError(*errors)

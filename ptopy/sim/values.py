@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.footprint import EMPTY, Pattern, pattern_of
 from ptopy.target import DTYPES, Space
@@ -128,11 +128,11 @@ class Tile:
 
     def __init__(
         self,
-        type_: TileType,
+        type_: TileBufType,
         memory: Memory | None,
         address: int,
         shape: tuple[int, int],
-        frame: TileType | None = None,
+        frame: TileBufType | None = None,
         corner: tuple[int, int] = (0, 0),
     ) -> None:
         self.type = type_
@@ -199,7 +199,7 @@ class Tile:
         return flat, _offsets(self.frame, self.corner, self.shape)
 
 
-def _box_steps(frame: TileType) -> tuple[tuple[int, int], tuple[int, int]]:
+def _box_steps(frame: TileBufType) -> tuple[tuple[int, int], tuple[int, int]]:
     """The shape of a box, and the elements from one box to the next down and across."""
     (rows, cols), (down, across) = frame.box, frame.strides
     if frame.rows < rows and frame.blayout == ROW_MAJOR:  # a single row has boxes of one row
@@ -208,7 +208,7 @@ def _box_steps(frame: TileType) -> tuple[tuple[int, int], tuple[int, int]]:
 
 
 @lru_cache(256)
-def _offsets(frame: TileType, corner: tuple[int, int], shape: tuple[int, int]) -> Array:
+def _offsets(frame: TileBufType, corner: tuple[int, int], shape: tuple[int, int]) -> Array:
     box, steps = _box_steps(frame)
     inner = (box[1], 1) if frame.slayout == ROW_MAJOR else (1, box[0])
     along = []
@@ -219,7 +219,7 @@ def _offsets(frame: TileType, corner: tuple[int, int], shape: tuple[int, int]) -
 
 
 @lru_cache(1 << 12)
-def _box_pattern(frame: TileType, corner: tuple[int, int], shape: tuple[int, int]) -> Pattern:
+def _box_pattern(frame: TileBufType, corner: tuple[int, int], shape: tuple[int, int]) -> Pattern:
     """The Cube core moves whole boxes, so a box counts when any element of it does."""
     if min(shape) <= 0:
         return EMPTY
@@ -231,7 +231,7 @@ def _box_pattern(frame: TileType, corner: tuple[int, int], shape: tuple[int, int
 
 
 @lru_cache(1 << 12)
-def _line_pattern(frame: TileType, corner: tuple[int, int], shape: tuple[int, int]) -> Pattern:
+def _line_pattern(frame: TileBufType, corner: tuple[int, int], shape: tuple[int, int]) -> Pattern:
     """In NZ and ZN order, the lines of one box run on into those of the next. Only the valid ones count."""
     if not frame.is_boxed or frame.blayout == frame.slayout or min(shape) <= 0:
         return _box_pattern(frame, corner, shape)

@@ -14,9 +14,9 @@ from ptopy.dialects.pto.base import TileOp, pointer_type
 from ptopy.dialects.pto.layout_rules import layout_name
 from ptopy.dialects.pto.memref_bridge import BindTileOp, PointerCastOp
 from ptopy.dialects.pto.pointers import LoadScalarOp, StoreScalarOp
-from ptopy.dialects.pto.tile_type import COL_MAJOR, COMPACT_MODES, NONE_BOX, PADS, ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import COL_MAJOR, COMPACT_MODES, NONE_BOX, PADS, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tiles import AllocTileOp, TileBufAddrOp
-from ptopy.dialects.pto.types import VIEW_RANK, PartitionViewType, TensorViewType
+from ptopy.dialects.pto.types import VIEW_RANK, PartitionTensorViewType, TensorViewType
 from ptopy.dialects.pto.vector.elements import TGetValOp, TSetValOp
 from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
 from ptopy.dialects.scalars import make_constant
@@ -87,7 +87,7 @@ def _upgraded(op: memref.AllocOp | PointerCastOp | BindTileOp) -> Operation:
 
 
 def _address_of(
-    op: Operation, type_: TileType, addr: SSAValue | None, valid: tuple[SSAValue, ...]
+    op: Operation, type_: TileBufType, addr: SSAValue | None, valid: tuple[SSAValue, ...]
 ) -> Operation:
     rows, cols = valid or (None, None)
     tile = insert_before(op, AllocTileOp(addr=addr, valid_row=rows, valid_col=cols, result=type_)).result
@@ -106,7 +106,7 @@ def _cast(value: SSAValue, type_: Attribute) -> Operation:
     return UnrealizedConversionCastOp.create(operands=[value], result_types=[type_])
 
 
-def _default_tile(op: Operation) -> TileType:
+def _default_tile(op: Operation) -> TileBufType:
     """A memref names no layout, so it gets the one that matrix products need in its space."""
     type_: Any = op.results[0].type
     pointer, shape = pointer_type(type_), type_.get_shape()
@@ -118,7 +118,7 @@ def _default_tile(op: Operation) -> TileType:
         Space.RIGHT: {"slayout": COL_MAJOR},
         Space.ACC: {"blayout": COL_MAJOR, "slayout": ROW_MAJOR, "fractal": 1024},
     }
-    return TileType.of(pointer.space, pointer.dtype, *shape, **layouts.get(pointer.space, {}))
+    return TileBufType(pointer.space, pointer.dtype, *shape, **layouts.get(pointer.space, {}))
 
 
 def _tile_behind(value: SSAValue) -> SSAValue | None:
@@ -171,9 +171,9 @@ def _view(value: SSAValue[Any], user: Operation) -> SSAValue:
         raise op_error(user, f"expects a memref of at most {VIEW_RANK} axes of known size, got {value.type}")
     address = insert_before(user, _cast(value, pointer)).results[0]
     whole = MakeTensorViewOp(
-        ptr=address, shape=shape, strides=steps, result=TensorViewType((known, pointer.dtype))
+        ptr=address, shape=shape, strides=steps, result=TensorViewType(pointer.dtype, known)
     )
-    window = PartitionViewType((known, pointer.dtype))
+    window = PartitionTensorViewType(pointer.dtype, known)
     zeros = [_index(0, user)] * len(shape)
     part = PartitionViewOp(
         source=insert_before(user, whole).result, offsets=zeros, sizes=shape, result=window

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -35,7 +35,7 @@ from ptopy.dialects.utils.locations import file_location, located_at, with_origi
 from ptopy.dialects.utils.op import DialectOp
 from ptopy.dialects.utils.traits import is_isolated
 from ptopy.dialects.utils.traversal import ops_in
-from ptopy.dialects.verifier import check_alone, verify
+from ptopy.dialects.verifier import Link, check_alone, verify
 from ptopy.syntax import statements
 from ptopy.syntax.attribute_parser import DEEPEST_NESTING, AttributeParser
 from ptopy.syntax.internals import link, new_block, new_op, quicken, quicken_fields
@@ -51,8 +51,10 @@ _FRAMES_FOR_A_LEVEL = 24
 _NAMED_ARCH = re.compile(r'pto\.target_arch"?\s*=\s*"(\w+)"')
 
 
-def parse_source(source: Source, arch: str | None = None, *, cached: bool = True) -> ModuleOp:
-    """Read and verify a module. `arch` overrides the target that the text names."""
+def parse_source(
+    source: Source, arch: str | None = None, *, cached: bool = True, link: Link | None = None
+) -> ModuleOp:
+    """Read and verify a module. `arch` overrides the target that the text names. `link` is for `verify`."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST_NESTING * _FRAMES_FOR_A_LEVEL))
     named = arch or _first_named_arch(source.text)
     parser = ModuleParser(source, ARCHS.get(named or "", A3), cached)
@@ -60,22 +62,13 @@ def parse_source(source: Source, arch: str | None = None, *, cached: bool = True
     if named and (arch or ARCH_ATTRIBUTE not in module.attributes):
         module.attributes[ARCH_ATTRIBUTE] = StringAttr(named)
     if arch_of(module) is not parser.arch:  # in generic form, the top module's attributes come last
-        return parse_source(source, arch_of(module).name, cached=cached)
-    # The templates then hold ops that were never verified as written.
-    if "memref<" in source.text and upgrade_memrefs(module):
-        _verify(module)
-        return module
-    if not _has_one_arch(module, parser.arch):  # a line may be right in one child and wrong in another
-        _verify(module)
-        return module
-    _verify(module, {parser.arch: parser.copies})
-    parser.shared.update(parser.templates)
-    return module
-
-
-def _verify(module: ModuleOp, checked: Mapping[Arch, set[Operation]] = {}) -> None:
+        return parse_source(source, arch_of(module).name, cached=cached, link=link)
+    # An upgrade leaves templates that were never verified, and a line may be right in one child alone.
+    shares = not ("memref<" in source.text and upgrade_memrefs(module)) and _has_one_arch(module, parser.arch)
     with functions_fixed():
-        verify(module, checked)
+        verify(module, {parser.arch: parser.copies} if shares else {}, link)
+    parser.shared.update(parser.templates if shares else {})
+    return module
 
 
 def _has_one_arch(module: ModuleOp, arch: Arch) -> bool:
@@ -229,6 +222,7 @@ class ModuleParser(AttributeParser):
         cls = self._op_class(name, start)
         if issubclass(cls, DialectOp):
             quicken_fields(cls)
+            return self._parse_generic_operation(cls) if generic else cls.parse(self)
         if generic:
             return self._parse_generic_operation(cls)
         if cls in PARSERS:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any, NoReturn
 
 from ptopy import __version__
 from ptopy.diagnostics import either, error
+from ptopy.driver.observers import Dumper, Timer
 from ptopy.passes.manager import Observer
 from ptopy.passes.options import Options, SyncMode
 from ptopy.passes.policy import Policy
@@ -146,9 +148,9 @@ def options_from(flags: argparse.Namespace, *, level: int | None, sync: SyncMode
 def _policies(flags: argparse.Namespace) -> tuple[Policy, ...]:
     if not (flags.review or flags.load_plugin):
         return ()
-    from ptopy.review.bench import Bench
-
-    flags.bench = Bench(flags.load_plugin)  # kept, so that a plugin is run only once
+    flags.bench = import_module("ptopy.review.bench").Bench(
+        flags.load_plugin
+    )  # kept, so that a plugin is run only once
     return flags.bench.policies(flags.bench.read_choices(flags.review))  # type: ignore[no-any-return]
 
 
@@ -158,8 +160,6 @@ def observers_from(flags: argparse.Namespace, options: Options) -> list[Observer
     after = _dumped(flags.mlir_print_ir_after, flags.mlir_print_ir_after_all, options)
     if not (before or after or flags.timing):
         return []
-    from ptopy.driver.observers import Dumper, Timer
-
     return [
         Dumper(before, after, flags.mlir_print_op_generic, flags.mlir_print_ir_tree_dir),
         *([Timer()] if flags.timing else []),

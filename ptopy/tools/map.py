@@ -7,8 +7,10 @@ import sys
 from ptopy.diagnostics import error
 from ptopy.driver.files import write_output
 from ptopy.driver.profiling import context_for
+from ptopy.map.page import page_of
 from ptopy.map.report import Report
 from ptopy.map.survey import Survey
+from ptopy.map.text import text_of
 from ptopy.syntax.sources import read_source
 from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.kernel_flags import add_kernel_flags, output_path
@@ -35,12 +37,8 @@ def main(arguments: list[str]) -> int:
     report = Report(survey, depths)
     sys.stderr.write("".join(f"{each}\n" for each in ctx.diagnostics if each.severity == "warning"))
     if flags.html:
-        from ptopy.map.page import page_of
-
         write_output(flags.html, page_of(survey, report))
     else:
-        from ptopy.map.text import text_of
-
         write_output("-", text_of(report))
     return 0
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from ptopy.tools.process import run_and_exit
 
 
 def main(arguments: list[str]) -> int:
-    from ptopy.tools import opt_command
-
-    return opt_command.main(arguments)
+    return int(import_module("ptopy.tools.opt_command").main(arguments))
 
 
 def run() -> None:

@@ -16,7 +16,6 @@ from ptopy.passes.base import PassContext, option_names
 from ptopy.passes.manager import Observer, PipelineStep, run_steps
 from ptopy.passes.options import Options
 from ptopy.passes.pipeline import LOWER
-from ptopy.passes.policy import policies_in_force
 from ptopy.passes.registry import PASS_MODULES, known_passes, pass_class, stock_passes
 from ptopy.passes.spec import parse_steps
 from ptopy.syntax import print_ir
@@ -71,8 +70,7 @@ def main(arguments: list[str]) -> int:
     for part in (list(_parts(source)) if flags.split_input_file else []) or [source]:
         ctx = PassContext(options)
         try:
-            with policies_in_force(options):
-                outputs.append(_transform(part, steps, ctx, [Verifier(), *observers], flags))
+            outputs.append(_transform(part, steps, ctx, [Verifier(), *observers], flags))
         except CompileError as problem:
             outputs.append("")
             ctx.diagnostics += problem.diagnostics

@@ -5,19 +5,16 @@ from __future__ import annotations
 import gc
 import os
 import sys
+from collections.abc import Callable
+from typing import NoReturn
 
-TYPE_CHECKING = False  # importing `typing` would slow every command's start
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import NoReturn
+from ptopy.diagnostics import CompileError, internal_error
 
-    Command = Callable[[list[str]], int]
+Command = Callable[[list[str]], int]
 
 
 def guarded(command: Command, arguments: list[str]) -> int:
     """Run a command, turning whatever stops it into a message and a status."""
-    from ptopy.diagnostics import CompileError, internal_error
-
     try:
         status = command(arguments)
         sys.stdout.flush()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from ptopy import __version__
 from ptopy.tools.process import run_and_exit
 
@@ -10,9 +12,7 @@ def main(version: str, arguments: list[str]) -> int:
     if "--version" in arguments or "-version" in arguments:
         print(f"ptoas {version} (ptopy {__version__})")
         return 0
-    from ptopy.tools import compile
-
-    return compile.main(arguments)
+    return int(import_module("ptopy.tools.compile").main(arguments))
 
 
 def run(version: str) -> None:

@@ -14,6 +14,7 @@ import numpy as np
 
 from ptopy.diagnostics import error
 from ptopy.driver.files import write_output
+from ptopy.driver.profiling import compiled, context_for, profile_named
 from ptopy.sim.dtypes import widened
 from ptopy.sim.made_inputs import Result, run_named
 from ptopy.sim.program import Program
@@ -72,8 +73,6 @@ def _run(flags: argparse.Namespace, given: Mapping[str, Any]) -> Result:
 
 
 def _timed_run(flags: argparse.Namespace, given: Mapping[str, Any]) -> tuple[Result, Timeline]:
-    from ptopy.driver.profiling import compiled, context_for, profile_named
-
     ctx = context_for(flags.pto_arch, flags.sync or "insert")
     program = compiled(read_source(flags.input), ctx)
     launch = choose_launch(program, flags.functions, flags.blocks)

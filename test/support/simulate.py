@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.sim import run
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.values import Memory, Tile
@@ -36,7 +36,7 @@ def tile(
     if valid is not None:
         options |= {"valid_rows": valid[0], "valid_cols": valid[1]}
     return Argument(
-        TileType.of(Space(space), dtype or _NAMES[content.dtype], *content.shape, **options), content
+        TileBufType(Space(space), dtype or _NAMES[content.dtype], *content.shape, **options), content
     )
 
 
@@ -54,14 +54,14 @@ def scalar(number: float, dtype: str) -> Argument:
     return Argument(dtype, number)
 
 
-def _elements(type_: TileType, data: Array) -> tuple[Array, Any]:
+def _elements(type_: TileBufType, data: Array) -> tuple[Array, Any]:
     whole = Tile(type_, Memory("", type_.space, None), 0, type_.shape)
     return whole.elements(data.view(np.uint8), data.dtype)
 
 
 def _laid_out(argument: Argument) -> Any:
     type_, content = argument
-    if not isinstance(type_, TileType):
+    if not isinstance(type_, TileBufType):
         return content.copy() if isinstance(content, np.ndarray) else content
     data = np.zeros(type_.size // content.itemsize, content.dtype)
     array, index = _elements(type_, data)
@@ -80,7 +80,7 @@ def run_op(body: str, arch: str = "a3", **arguments: Argument) -> dict[str, Any]
     text = f"func.func @kernel({parameters}) {{\n{Template(body).substitute(types)}\nreturn\n}}"
     run(text, *contents.values(), arch=arch)
     for name, (type_, _) in arguments.items():
-        if isinstance(type_, TileType):
+        if isinstance(type_, TileBufType):
             array, index = _elements(type_, contents[name])
             contents[name] = array[index].copy()
     return contents

@@ -24,7 +24,7 @@ _FAMILIES = {
     "stack": "pto.arrays pto.structs",
     "flags": "pto.flags",
     "sync": "pto.locks pto.events pto.fences pto.cross_core pto.syncall",
-    "fifos": "pto.pipes pto.push_epilogue",
+    "fifos": "pto.pipes pto.push_epilogue pto.epilogue",
     "trace": "pto.trace pto.trace_format",
     "comm": "pto.comm pto.collectives pto.comm_async",
     "copies": "pto.transfers pto.moves pto.insert pto.fixpipe",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ptopy.backend.cpp.expr import Expr, index_literal
-from ptopy.dialects.pto.tile_type import COMPACT_MODES, PADS, ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import COMPACT_MODES, PADS, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import VIEW_RANK, PtrType, ViewType, shape_text
 from ptopy.target import DTYPES, Space
 
@@ -33,12 +33,12 @@ def pointer_spelling(pointer: PtrType) -> str:
 
 
 @cache
-def tile_alias(tile: TileType) -> tuple[str, str]:
+def tile_alias(tile: TileBufType) -> tuple[str, str]:
     """The name of its alias, and the definition."""
     return _alias(tile), f"using {_alias(tile)} = {_spelled(tile)};"
 
 
-def _alias(tile: TileType) -> str:
+def _alias(tile: TileBufType) -> str:
     """A name that depends on the type alone, so that files can share a translation unit."""
     dtype = tile.dtype.removeprefix("!pto.")
     parts = [f"{camel(tile.space)}{dtype[0].upper()}{dtype[1:]}", f"{tile.rows}x{tile.cols}"]
@@ -57,7 +57,7 @@ def _alias(tile: TileType) -> str:
     return "_".join(filter(None, parts))
 
 
-def _spelled(tile: TileType) -> str:
+def _spelled(tile: TileBufType) -> str:
     down, across = tile.library_units
     valid = ", ".join(
         str(-1 if extent is None else extent * units)

@@ -15,7 +15,7 @@ from ptopy.backend.cpp.names import Names, Symbols
 from ptopy.backend.cpp.table import Table
 from ptopy.backend.cpp.types import View, padded, passed_view_spelling, pointer_spelling, tile_alias
 from ptopy.dialects.pto.base import pointer_type
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import VIEW_RANK, PtrType, ViewType
 from ptopy.dialects.utils.attributes import dtype_of, text_of
 from ptopy.dialects.utils.constraints import MERGE_COUNTS
@@ -235,8 +235,8 @@ class Writer:
             self.line(f"{self._values[target].text} = {expr.text};")
 
 
-@TYPES.of(TileType)
-def _tile_type(cpp: Writer, tile: TileType) -> str:
+@TYPES.of(TileBufType)
+def _tile_type(cpp: Writer, tile: TileBufType) -> str:
     alias, cpp.preamble[alias] = tile_alias(tile)
     return alias
 

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Self
 
-from xdsl.ir import SSAValue, TypeAttribute
+from xdsl.ir import Attribute, SSAValue, TypeAttribute
 from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.parser import AttrParser
 
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.pto.types import parse_shaped, shape_text
-from ptopy.dialects.utils.attributes import Interned
+from ptopy.dialects.utils.attributes import Interned, dtype_name
 from ptopy.dialects.utils.constraints import INDEX, SCALAR, Constraint
 from ptopy.dialects.utils.fields import operand_def, result_def, var_operand_def
 from ptopy.dialects.utils.traits import Removable, is_terminator
@@ -26,15 +26,16 @@ class ArrayType(Interned, TypeAttribute):
 
 
 class LocalArrayType(ArrayType):
-    """`LocalArrayType((shape, dtype))`"""
-
     name = "pto.local_array"
 
-    def derive(self) -> dict[str, Any]:
+    def __new__(cls, element: Attribute | str, shape: Iterable[int]) -> Self:
+        return cls.new((tuple(shape), dtype_name(element)))
+
+    def derive(self) -> dict[str, object]:
         return {"shape": self.data[0], "dtype": self.data[1]}
 
     @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> Any:
+    def parse_parameter(cls, parser: AttrParser) -> object:
         parser.parse_characters("<")
         start, (shape, dtype) = parser.pos, parse_shaped(parser)
         if not shape or not all(shape):
@@ -54,7 +55,7 @@ class EventIdArrayType(ArrayType):
     name = "pto.eventid_array"
     dtype = "index"
 
-    def derive(self) -> dict[str, Any]:
+    def derive(self) -> dict[str, object]:
         return {"shape": (self.data,)}
 
     @classmethod

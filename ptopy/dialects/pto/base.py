@@ -12,12 +12,11 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import EffectInstance, MemoryEffect, MemoryEffectKind
 
-from ptopy.diagnostics import CompileError, Diagnostic
 from ptopy.dialects.pto.enums import SPACE
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import (
     BufferType,
-    PartitionViewType,
+    PartitionTensorViewType,
     PipeType,
     PtrType,
     TensorViewType,
@@ -31,11 +30,11 @@ from ptopy.dialects.utils.op import DialectOp
 from ptopy.dialects.utils.traits import WRITES_STATE, is_removable
 from ptopy.target import Arch, Core, Pipe, Space
 
-TILE = Constraint.of(TileType, "a tile_buf")
+TILE = Constraint.of(TileBufType, "a tile_buf")
 PTR = Constraint.of(PtrType, "a pointer")
 VIEW = Constraint.of(ViewType, "a tensor_view or partition_tensor_view")
 TENSOR_VIEW = Constraint.of(TensorViewType, "a tensor_view")
-PARTITION_VIEW = Constraint.of(PartitionViewType, "a partition_tensor_view")
+PARTITION_VIEW = Constraint.of(PartitionTensorViewType, "a partition_tensor_view")
 PIPE_HANDLE = Constraint.exactly(PipeType())
 
 
@@ -44,7 +43,7 @@ def pointer_type(type_: Attribute) -> PtrType | None:
     if not isinstance(type_, MemRefType) or (dtype := dtype_of(type_.element_type)) is None:
         return None
     space = SPACE.keyword_in(type_.memory_space) or Space.GM
-    return PtrType((dtype.name, space))
+    return PtrType(dtype.name, space)
 
 
 MEMREF: Constraint[MemRefType] = Constraint(
@@ -52,11 +51,6 @@ MEMREF: Constraint[MemRefType] = Constraint(
 )
 
 Rule = Callable[[Any, Arch], None]
-
-
-def may_be_setting(key: str) -> bool:
-    """A name with a dialect is an annotation, as is the `layout` that a transfer copies from its view."""
-    return "." not in key and key != "layout"
 
 
 @dataclass(slots=True)
@@ -89,11 +83,11 @@ class HardwareEffects(MemoryEffect):
 class PtoOp(DialectOp):
     """`RULES` are checks that ops share (see `rules.py`); they run in order.
 
-    `DOUBTS` are rules that PTOAS does not have, so breaking one is only a warning.
+    `LINTS` are rules that PTOAS does not have, so breaking one is only a warning, from `pto-lint`.
     """
 
     RULES: ClassVar[Sequence[Rule]] = ()
-    DOUBTS: ClassVar[Sequence[Rule]] = ()
+    LINTS: ClassVar[Sequence[Rule]] = ()
     ASKS_SUBBLOCK: ClassVar[bool] = False  # the kernel then divides its work among the Vector cores itself
     IS_SIMT: ClassVar[bool] = False  # it belongs to the threads of a Vector core
     SETTLES_CORE: ClassVar[bool] = True  # its `core` counts when a whole function's kind is inferred
@@ -106,19 +100,6 @@ class PtoOp(DialectOp):
     def verify_op(self, arch: Arch) -> None:
         for rule in self.RULES:
             rule(self, arch)
-
-    def warnings(self, arch: Arch) -> list[Diagnostic]:
-        doubts, found = self.DOUBTS, []
-        if self.attributes and any(map(may_be_setting, self.attributes)):
-            from ptopy.dialects.pto.stray_attributes import no_stray_setting  # rare
-
-            doubts = [*doubts, no_stray_setting]
-        for rule in doubts:
-            try:
-                rule(self, arch)
-            except CompileError as broken:
-                found += [Diagnostic("warning", d.message, d.location, d.notes) for d in broken.diagnostics]
-        return found
 
     def pipe(self, arch: Arch) -> Pipe | None:
         """The pipe that really executes the op; None if it touches no memory."""
@@ -222,18 +203,14 @@ class TileOp(PtoOp):
         """Whether it surely touches no row of a tile beyond the valid ones."""
         return False
 
-    def caution(self, arch: Arch) -> str:
-        """How the library would misread operands that PTOAS accepts, if it would. It is a warning."""
-        return ""
-
     # Scratch tiles and overlap
 
     @property
-    def scratch(self) -> SSAValue[TileType] | None:
+    def scratch(self) -> SSAValue[TileBufType] | None:
         return getattr(self, "tmp", None)
 
     @property
-    def accumulated(self) -> SSAValue[TileType] | None:
+    def accumulated(self) -> SSAValue[TileBufType] | None:
         """The input that must be the same bytes as `dst`, because the NPU adds to `dst` itself."""
         return getattr(self, "acc_in", None) or getattr(self, "c_in", None)
 
@@ -245,7 +222,7 @@ class TileOp(PtoOp):
         """Whether an overlap that `kept_apart` forbids is an error in the input, and not only a warning."""
         return False
 
-    def scratch_need(self, arch: Arch) -> TileType | None:
+    def scratch_need(self, arch: Arch) -> TileBufType | None:
         """The tile to supply when `tmp` is left out; None if the op does without."""
         return None
 
@@ -263,15 +240,15 @@ class TileOp(PtoOp):
 
     def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         """Declare `tmp` with no effect: it is added here where it is used."""
-        phases = super().pipe_effects(arch)
+        effects = super().pipe_effects(arch)
         scratch = self.scratch
-        if scratch is not None and phases and self.uses_scratch(arch):
-            phases[0].writes = [*phases[0].writes, scratch]
-        return phases
+        if scratch is not None and effects and self.uses_scratch(arch):
+            effects[0].writes = [*effects[0].writes, scratch]
+        return effects
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         """The pairs of tile operands that must share no byte."""
-        tiles = [value for value in self.operands if isinstance(value.type, TileType)]
+        tiles = [value for value in self.operands if isinstance(value.type, TileBufType)]
         scratch = self.scratch if self.uses_scratch(arch) else None
         exclusive = [scratch, None if self.IN_PLACE else getattr(self, "dst", None)]
         return [(one, other) for one in exclusive if one is not None for other in tiles if other is not one]

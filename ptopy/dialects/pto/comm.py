@@ -12,7 +12,7 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE, VIEW, PipeEffects, PtoOp, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, same_dtype, types_of
-from ptopy.dialects.pto.types import PartitionViewType, shape_text
+from ptopy.dialects.pto.types import PartitionTensorViewType, shape_text
 from ptopy.dialects.pto.vector.rules import same_shape
 from ptopy.dialects.utils.constraints import I1, SIGNLESS
 from ptopy.dialects.utils.fields import READ, READ_WRITE, operand_def, opt_operand_def, prop_def, result_def
@@ -25,7 +25,9 @@ def known_extents(names: str, *, except_in_partitions: bool = False) -> Rule:
             found = shape_text(type_.shape)
             if not type_.shape or 0 in type_.shape:
                 raise op.error(f"expects {name} to have extents above 0, got {found or 'no axes'}")
-            if None in type_.shape and not (except_in_partitions and isinstance(type_, PartitionViewType)):
+            if None in type_.shape and not (
+                except_in_partitions and isinstance(type_, PartitionTensorViewType)
+            ):
                 unless = " unless it is a partition_tensor_view" if except_in_partitions else ""
                 raise op.error(f"expects {name} to have a static shape{unless}, got {found}")
 

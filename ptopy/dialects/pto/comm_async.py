@@ -8,7 +8,6 @@ from typing import ClassVar
 
 from xdsl.ir import TypeAttribute
 from xdsl.irdl import irdl_op_definition, traits_def
-from xdsl.parser import AttrParser
 
 from ptopy.dialects.pto.base import PTR, TILE, VIEW, PipeEffects, PtoOp, Rule
 from ptopy.dialects.pto.comm import known_extents
@@ -26,27 +25,21 @@ from ptopy.target import Arch, Core, Pipe, Space
 AUTOMATIC_CHANNEL = 2**32 - 1
 
 
-class _HandleType(Interned, TypeAttribute):
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> tuple[()]:
-        return ()
-
-
-class AsyncSessionType(_HandleType):
+class AsyncSessionType(Interned, TypeAttribute):
     name = "pto.async_session"
 
 
-class AsyncEventType(_HandleType):
+class AsyncEventType(Interned, TypeAttribute):
     name = "pto.async_event"
 
 
-class PrefetchContextType(_HandleType):
+class PrefetchAsyncContextType(Interned, TypeAttribute):
     name = "pto.prefetch_async_context"
 
 
 SESSION = Constraint.exactly(AsyncSessionType())
 EVENT = Constraint.exactly(AsyncEventType())
-CONTEXT = Constraint.exactly(PrefetchContextType())
+CONTEXT = Constraint.exactly(PrefetchAsyncContextType())
 
 
 def flat(names: str) -> Rule:
@@ -116,10 +109,10 @@ class EngineOp(PtoOp):
         return maker if isinstance(maker, CommBuildAsyncSessionOp) else None
 
     def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
-        (phase,) = super().pipe_effects(arch)
+        (effect,) = super().pipe_effects(arch)
         if builder := self._builder():
-            phase.writes = [*phase.writes, builder.scratch]
-        return (phase,)
+            effect.writes = [*effect.writes, builder.scratch]
+        return (effect,)
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         return _session_events(unwrap(builder.sync_id) if (builder := self._builder()) else 0)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from xdsl.ir import TypeAttribute
-from xdsl.parser import AttrParser
 
 from ptopy.dialects.utils.attributes import Interned, register_scalar_type
 
@@ -12,10 +11,6 @@ class _ElementType(Interned, TypeAttribute):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         register_scalar_type(cls())
-
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> tuple[()]:
-        return ()
 
 
 class F8E8M0Type(_ElementType):

@@ -90,7 +90,7 @@ class EnumAttr(Interned, Generic[V]):
         parser.parse_characters(">")
         return keyword
 
-    def derive(self) -> dict[str, Any]:
+    def derive(self) -> dict[str, object]:
         if self.data not in self.members:
             raise VerifyException(
                 f"expected {either(list(self.members))} for #{self.name}, got {self.data!r}"

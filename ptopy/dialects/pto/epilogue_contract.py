@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from ptopy.diagnostics import either
+from ptopy.dialects.pto.epilogue import LAYOUTS, AccPushEpilogueAttr
 from ptopy.dialects.pto.fifo import C2V, PipeInit
 from ptopy.dialects.pto.pipe_pairs import group_ends
-from ptopy.dialects.pto.push_epilogue import LAYOUTS, Epilogue
 from ptopy.dialects.pto.reservations import reservation_behind
 from ptopy.dialects.pto.sections import running_core
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.traversal import walk
@@ -49,14 +49,14 @@ def handed_over(ends: Sequence[PipeInit], *, pushed: bool) -> list[Any]:
     return list(dict.fromkeys(op.payload.type for op in steps if op.payload is not None))
 
 
-def _check_consumer(init: PipeInit, epilogue: Epilogue, ends: Sequence[PipeInit]) -> None:
+def _check_consumer(init: PipeInit, epilogue: AccPushEpilogueAttr, ends: Sequence[PipeInit]) -> None:
     popped = handed_over([init], pushed=False)
     if not popped:
         raise init.error("expects at least one pop, whose type says what 'acc_push_epilogue' produces")
     tile, *others = popped
     if others:
         raise init.error(f"expects all its pops to have the same tile type, got {tile} and {others[0]}")
-    if not isinstance(tile, TileType):
+    if not isinstance(tile, TileBufType):
         raise init.error(f"expects its pops to give a tile, got {tile}")
     targets = epilogue.targets
     if epilogue.quant == "no_convert":

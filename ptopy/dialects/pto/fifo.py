@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import prod
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.base import TENSOR_VIEW, TILE, PtoOp, pointer_type
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.epilogue import AccPushEpilogueAttr
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import BufferType, ViewType, shape_text
 from ptopy.dialects.utils.constraints import Constraint
 from ptopy.dialects.utils.fields import opt_prop_def, prop_def
@@ -18,9 +19,6 @@ from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.properties import BOOL, INT8, INT32, Kind
 from ptopy.dialects.utils.traversal import ops_of
 from ptopy.target import Arch, Core, Space
-
-if TYPE_CHECKING:
-    from ptopy.dialects.pto.push_epilogue import Epilogue
 
 C2V, V2C, BOTH = 1, 2, 3  # the values of `dir_mask`; the first two are the directions
 DIRECTION_NAMES = {C2V: "C2V", V2C: "V2C", BOTH: "BOTH"}
@@ -47,9 +45,7 @@ def _is_in_gm(type_: Attribute) -> bool:
 GM_BUFFER: Constraint[Any] = Constraint("a pointer, view or memref in GM", _is_in_gm)
 
 
-_EPILOGUE: Kind[Epilogue] = Kind(
-    "a #pto.acc_push_epilogue attribute", lambda it: it.name == "pto.acc_push_epilogue"
-)
+_EPILOGUE = Kind.of(AccPushEpilogueAttr, "a #pto.acc_push_epilogue attribute")
 
 
 def no_unsupported_settings(op: PtoOp, arch: Arch) -> None:
@@ -121,10 +117,6 @@ class PipeInit(PtoOp):
                 f"expects 'local_slot_num' to be at most slot_num, {self.depth}, got {self.local_depth}"
             )
 
-    def verify_context(self, arch: Arch) -> None:
-        if (epilogue := self.acc_push_epilogue) is not None:
-            epilogue.check_init(self, arch)
-
 
 def init_with_id(site: Operation, pipe_id: int) -> PipeInit:
     """The first init in the function around `site` that has this id."""
@@ -191,13 +183,11 @@ class Transfer(PtoOp):
             raise problem.note("the init is here", place_of(init))
         if self.subblock is not None and self.core(arch) is Core.CUBE:
             raise self.error("expects 'aiv_subblockid' only on the Vector side")
-        if (epilogue := init.acc_push_epilogue) is not None:
-            epilogue.check_transfer(self)
         if self.split.value.data >= FIRST_ODD_SPLIT:
             self._check_odd_split(init, arch)
         if payload is None:
             return
-        if isinstance(payload.type, TileType):
+        if isinstance(payload.type, TileBufType):
             self._check_tile(init, payload.type)
         else:
             self._check_view(init, payload.type)
@@ -218,7 +208,7 @@ class Transfer(PtoOp):
                     f"expects an odd number of valid {what} for split = {self.split.value.data}, got {extent}"
                 )
 
-    def _check_tile(self, init: PipeInit, tile: TileType) -> None:
+    def _check_tile(self, init: PipeInit, tile: TileBufType) -> None:
         wanted = (PUSHED_FROM if self.PRODUCES else POPPED_INTO)[self.direction]
         if tile.space is not wanted:
             raise self.error(

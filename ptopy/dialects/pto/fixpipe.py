@@ -48,7 +48,7 @@ def fixpipe_options(op: Copy, arch: Arch) -> None:
     _SCALES_IN_PLACE(op, arch)
 
 
-def _relu_of_the_library(op: Copy, arch: Arch) -> None:
+def relu_of_the_library(op: Copy, arch: Arch) -> None:
     if op.relu_pre_mode.data not in (NO_RELU, "normal_relu"):
         raise op.error(
             f"asks for {op.relu_pre_mode.data}, which the library lacks, so the C++ will not build",
@@ -102,7 +102,7 @@ class Copy(TileOp):
         pre_quant_scalar: SSAValue | None
     relu_pre_mode = prop_def(Enum[str]("relu_pre_mode"), NO_RELU, prop_name="reluPreMode")
 
-    DOUBTS = [_relu_of_the_library]
+    LINTS: ClassVar[Sequence[Rule]] = [relu_of_the_library]
 
     @property
     def scale(self) -> SSAValue | None:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
+from xdsl.printer import Printer
 
 from ptopy.diagnostics import either
 from ptopy.dialects.functions import owner
-from ptopy.dialects.pto.base import TENSOR_VIEW, PtoOp
+from ptopy.dialects.pto.base import TENSOR_VIEW
+from ptopy.dialects.pto.epilogue_contract import check_frontend_end
 from ptopy.dialects.pto.fifo import (
     BOTH,
     C2V,
@@ -22,8 +23,9 @@ from ptopy.dialects.pto.fifo import (
     Transfer,
     init_with_id,
 )
-from ptopy.dialects.pto.sections import Section, own_kind
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.push_epilogue import check_converted, check_epilogue
+from ptopy.dialects.pto.sections import check_placed_on
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.constraints import I32, INDEX, INTEGER
 from ptopy.dialects.utils.fields import (
     FIELDS,
@@ -37,24 +39,11 @@ from ptopy.dialects.utils.fields import (
 from ptopy.dialects.utils.format import Parsed, write
 from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.properties import INT32
-from ptopy.dialects.utils.traversal import ops_of, parent_of
+from ptopy.dialects.utils.traversal import ops_of
 from ptopy.target import Arch, Core
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
 
 _DEFAULT_SLOTS = 8  # shared between the directions
 _BUFFER_NAMES = {C2V: "c2v_consumer_buf", V2C: "v2c_consumer_buf"}
-
-
-def check_placed_on(op: PtoOp, core: Core) -> None:
-    """A kind on the module does not count: it makes no guard, so the other core would run the op too."""
-    around = parent_of(op, (Section, FuncOp))
-    if around is None or (around.KIND if isinstance(around, Section) else own_kind(around)) is not core:
-        raise op.error(
-            f"must be inside a {core} kernel function or section",
-            f"wrap it in pto.section.{core}, or give the function pto.kernel_kind = #pto.kernel_kind<{core}>",
-        )
 
 
 class FrontendInit(PipeInit):
@@ -146,11 +135,9 @@ class FrontendInit(PipeInit):
 
     def verify_context(self, arch: Arch) -> None:
         check_placed_on(self, self.SIDE)
-        super().verify_context(arch)
+        check_epilogue(self, arch)
         self.check_unique()
         if self.acc_push_epilogue is not None:
-            from ptopy.dialects.pto.epilogue_contract import check_frontend_end
-
             check_frontend_end(self)
 
     def check_unique(self) -> None:
@@ -210,6 +197,7 @@ class FrontendTransfer(Transfer):
 
     def verify_context(self, arch: Arch) -> None:
         check_placed_on(self, self.core(arch))
+        check_converted(self)
         super().verify_context(arch)
 
 
@@ -238,7 +226,7 @@ class FrontendPop(FrontendTransfer):
         if (self.valid_row is None) != (self.valid_col is None):
             raise self.error("expects both valid_row and valid_col, or neither")
         if self.valid_row is not None and not (
-            isinstance(tile, TileType) and tile.valid_shape == (None, None)
+            isinstance(tile, TileBufType) and tile.valid_shape == (None, None)
         ):
             raise self.error(
                 f"expects a tile with valid=?x? when valid_row and valid_col are given, got {tile}"

@@ -12,7 +12,7 @@ from xdsl.printer import Printer
 from ptopy.dialects.pto.base import TILE, PipeEffects, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, on_a3, row_major, same_dtype, same_valid_shape
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.rules import same_element_size
 from ptopy.dialects.utils.constraints import SCALAR
@@ -88,6 +88,13 @@ def _comparison(op: TGatherOp, arch: Arch) -> None:
     dtypes("src", f"f16 f32 {integers}", a5="i16 ui16 i32 ui32")(op, arch)
 
 
+def _picked_fit(op: TGatherOp, arch: Arch) -> None:
+    rows, cols = (extent or 0 for extent in op.src.type.valid_shape)
+    picked, dst = rows * cols // MASK_PATTERNS[op.mask_pattern.data][1] if op.mask_pattern else 0, op.dst.type
+    if picked > dst.rows * dst.cols:
+        raise op.error(f"writes {picked} elements, but dst is {shape_text(dst.shape)}")
+
+
 @irdl_op_definition
 class TGatherOp(MaskableOp):
     """`dst[i, j] = src.flat[indices[i, j]]`; the elements under a mask; or the places that compare true."""
@@ -126,6 +133,7 @@ class TGatherOp(MaskableOp):
         ],
     }
     RULES = [in_space("src dst cdst indices tmp", Space.VEC)]
+    LINTS = [_picked_fit]
 
     @classmethod
     def parse_other_operands(cls, parsed: Parsed) -> None:
@@ -133,7 +141,7 @@ class TGatherOp(MaskableOp):
             "$(indices, tmp) : type(src, indices, tmp)) outs($(dst, cdst) : type(dst, cdst)) attr-dict"
         )
         second = parsed.types["indices"]
-        if second and not isinstance(second[0], TileType):
+        if second and not isinstance(second[0], TileBufType):
             parsed.operands["k_value"] = parsed.operands.pop("indices")
             parsed.types["k_value"] = parsed.types.pop("indices")
 
@@ -157,14 +165,6 @@ class TGatherOp(MaskableOp):
         self.check_axis()
         for rule in (*self.RULES, *self.FORMS[given[0]]):
             rule(self, arch)
-
-    def caution(self, arch: Arch) -> str:
-        if self.mask_pattern is None:
-            return ""
-        rows, cols = (extent or 0 for extent in self.src.type.valid_shape)
-        picked, dst = rows * cols // MASK_PATTERNS[self.mask_pattern.data][1], self.dst.type
-        fits = picked <= dst.rows * dst.cols
-        return "" if fits else f"writes {picked} elements, but dst is {shape_text(dst.shape)}"
 
     def pipe(self, arch: Arch) -> Pipe:
         return Pipe.V if self.cdst is None or arch.is_a5 else Pipe.S

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.rules import types_of
-from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileBufType
 from ptopy.target import Arch
 
 # (blayout, slayout)
@@ -20,7 +20,7 @@ _LAYOUTS = {
 _NAMES = {orders: name for name, orders in _LAYOUTS.items()}
 
 
-def layout_name(tile: TileType) -> str:
+def layout_name(tile: TileBufType) -> str:
     return _NAMES[tile.blayout, tile.slayout]
 
 

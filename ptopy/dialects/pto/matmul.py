@@ -13,7 +13,7 @@ from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.fixpipe import FP8, no_result
 from ptopy.dialects.pto.layout_rules import layouts
 from ptopy.dialects.pto.rules import dtypes, in_space, on_a5, same_dtype
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.constraints import ANY
 from ptopy.dialects.utils.fields import READ, READ_WRITE, WRITE, operand_def, opt_result_def, prop_def
@@ -22,7 +22,7 @@ from ptopy.target import Arch, Pipe, Space
 _LARGEST_EXTENT = 4095
 
 
-def used_shape(tile: TileType) -> tuple[int, int]:
+def used_shape(tile: TileBufType) -> tuple[int, int]:
     """The valid shape, with the whole extent where it is not known."""
     rows, cols = tile.valid_shape
     return tile.rows if rows is None else rows, tile.cols if cols is None else cols

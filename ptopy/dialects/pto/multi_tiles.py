@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from xdsl.dialects.builtin import DenseArrayBase, i64
 from xdsl.ir import SSAValue
@@ -11,7 +11,7 @@ from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.parser import AttrParser
 
 from ptopy.dialects.pto.base import TILE, PtoOp
-from ptopy.dialects.pto.tile_type import COMPACT_MODES, TileType
+from ptopy.dialects.pto.tile_type import COMPACT_MODES, TileBufType
 from ptopy.dialects.pto.tiles import Allocation
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.attributes import same_type
@@ -25,31 +25,32 @@ PLANNED_ADDRESSES = "pto.multi_buffer_addrs"
 _FEWEST_SLOTS, _MOST_SLOTS = 2, 16
 
 
-class MultiTileType(BufferType):
-    """`MultiTileType((tile, count))`"""
-
+class MultiTileBufType(BufferType):
     name = "pto.multi_tile_buf"
 
-    tile: TileType
+    tile: TileBufType
     count: int
 
-    def derive(self) -> dict[str, Any]:
+    def __new__(cls, tile: TileBufType, count: int) -> Self:
+        return cls.new((tile, count))
+
+    def derive(self) -> dict[str, object]:
         tile, count = self.data
         return {"tile": tile, "count": count, "space": tile.space, "dtype": tile.dtype}
 
     @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> tuple[TileType, int]:
+    def parse_parameter(cls, parser: AttrParser) -> tuple[TileBufType, int]:
         """The slot is a whole tile_buf type, or only its fields."""
         parser.parse_characters("<")
         start, extra = parser.pos, {"count": 0}
         tile = parser.parse_optional_type()
         if tile is None:
-            tile = TileType(TileType.parse_fields(parser, extra))
+            tile = TileBufType.new(TileBufType.parse_fields(parser, extra))
         else:
             for token in (",", "count", "="):
                 parser.parse_characters(token)
             extra["count"] = parser.parse_integer(allow_boolean=False)
-        if not isinstance(tile, TileType):
+        if not isinstance(tile, TileBufType):
             parser.raise_error(f"expected the slots of a multi_tile_buf to be tile_buf, got {tile}", start)
         if not _FEWEST_SLOTS <= extra["count"] <= _MOST_SLOTS:
             parser.raise_error(f"expected a count of {_FEWEST_SLOTS} to {_MOST_SLOTS} slots", start)
@@ -60,7 +61,7 @@ class MultiTileType(BufferType):
         return f"<{self.tile}, count={self.count}>"
 
 
-MULTI_TILE = Constraint.of(MultiTileType, "a multi_tile_buf")
+MULTI_TILE = Constraint.of(MultiTileBufType, "a multi_tile_buf")
 
 
 @irdl_op_definition
@@ -75,7 +76,7 @@ class AllocMultiTileOp(Allocation):
     irdl_options = SEGMENTED
 
     @property
-    def tile(self) -> TileType:
+    def tile(self) -> TileBufType:
         return self.result.type.tile
 
     @property

@@ -10,8 +10,9 @@ from xdsl.irdl import irdl_op_definition, traits_def
 
 from ptopy.dialects.pto.base import PIPE_HANDLE, TENSOR_VIEW, PipeEffects, PtoOp
 from ptopy.dialects.pto.fifo import BOTH, C2V, ENTRY, GM_BUFFER, POPPED_INTO, V2C, PipeInit, Transfer
+from ptopy.dialects.pto.push_epilogue import check_converted, check_epilogue, scales_read_by
 from ptopy.dialects.pto.sections import running_core
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.constraints import I32, INTEGER
 from ptopy.dialects.utils.fields import (
     SEGMENTED,
@@ -78,6 +79,9 @@ class InternalInit(PipeInit):
 
     def transfers(self) -> list[InternalTransfer]:
         return [op for op in users(self.results[0]) if isinstance(op, InternalTransfer)]
+
+    def verify_context(self, arch: Arch) -> None:
+        check_epilogue(self, arch)
 
     def uses_one_subblock(self, arch: Arch) -> bool:
         return arch.is_a5 and bool(self.nosplit)
@@ -177,7 +181,7 @@ class InternalTransfer(Transfer):
 
     @property
     def is_on_tile(self) -> bool:
-        return self.payload is not None and isinstance(self.payload.type, TileType)
+        return self.payload is not None and isinstance(self.payload.type, TileBufType)
 
     def copies(self) -> bool:
         """Whether it moves a tile's bytes."""
@@ -199,6 +203,7 @@ class InternalTransfer(Transfer):
         core, around = self.core(arch), running_core(self)
         if around is not core:
             raise self.error(f"must be inside a {core} kernel function or section")
+        check_converted(self)
         super().verify_context(arch)
 
 
@@ -236,10 +241,12 @@ class TPushOp(InternalTransfer):
     PRODUCES = HANDS_OVER = True
 
     def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
-        epilogue = self.init.acc_push_epilogue
-        scales = () if epilogue is None else epilogue.tiles_read_by(self)
         return (
-            PipeEffects(_PUSH_PIPES[self.direction], reads=[self.tile, *scales], signal=not self.copies()),
+            PipeEffects(
+                _PUSH_PIPES[self.direction],
+                reads=[self.tile, *scales_read_by(self)],
+                signal=not self.copies(),
+            ),
         )
 
 

@@ -20,7 +20,7 @@ from ptopy.dialects.pto.rules import (
     same_valid_shape,
     types_of,
 )
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.fields import READ, SEGMENTED, WRITE, operand_def, opt_operand_def, prop_def
 from ptopy.target import Arch, Pipe, Space
@@ -89,14 +89,14 @@ class TQuantOp(TileOp):
         on_a3(same_valid_shape("src tmp")),
     ]
 
-    def scratch_need(self, arch: Arch) -> TileType | None:
+    def scratch_need(self, arch: Arch) -> TileBufType | None:
         return None if arch.is_a5 else self.src.type
 
     def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
-        phases = super().pipe_effects(arch)
+        effects = super().pipe_effects(arch)
         if not arch.is_a5:
-            phases[0].writes = [*phases[0].writes, self.src]
-        return phases
+            effects[0].writes = [*effects[0].writes, self.src]
+        return effects
 
 
 @irdl_op_definition

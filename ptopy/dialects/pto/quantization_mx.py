@@ -172,10 +172,10 @@ class TQuantMxOp(TileOp):
         return source.element_size == 2 and source.valid_cols != source.cols
 
     def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
-        phases = super().pipe_effects(arch)
+        effects = super().pipe_effects(arch)
         if self.zeroes_padding:
-            phases[0].writes = self.operands
-        return phases
+            effects[0].writes = self.operands
+        return effects
 
     def refuses_overlap(self) -> bool:
         return True

@@ -29,15 +29,15 @@ _MOST_THREADS = 2048
 def as_one_instruction(region: Operation, arch: Arch) -> PipeEffects:
     """From outside the op is one Vector instruction, which touches all that the ops in it do."""
     ops = walk(region)
-    inside, phases = set(ops), [phase for op in ops for phase in pipe_effects(op, arch)]
+    inside, effects = set(ops), [effect for op in ops for effect in pipe_effects(op, arch)]
 
     def outer(value: SSAValue) -> SSAValue:
         while (op := defining_op(value)) in inside and op and (source := view_source(op)) is not None:
             value = source
         return value
 
-    reads = [outer(value) for phase in phases for value in phase.reads]
-    return PipeEffects(Pipe.V, reads, [outer(value) for phase in phases for value in phase.writes])
+    reads = [outer(value) for effect in effects for value in effect.reads]
+    return PipeEffects(Pipe.V, reads, [outer(value) for effect in effects for value in effect.writes])
 
 
 @irdl_op_definition

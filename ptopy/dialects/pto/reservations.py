@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import SPACE
-from ptopy.dialects.pto.peers import find_peer
+from ptopy.dialects.pto.peers import Choice, find_peer, only_public
 from ptopy.dialects.utils.constraints import I32
 from ptopy.dialects.utils.fields import opt_prop_def, prop_def, result_def
 from ptopy.dialects.utils.locations import place_of
@@ -18,6 +20,7 @@ from ptopy.dialects.utils.traversal import defining_op, ops_of
 from ptopy.target import Arch, Space
 
 RESERVATION_ALIGNMENT = 256
+LINK = "pto.reservation"  # a number that an import shares with its reservation, once peers are resolved
 
 
 @irdl_op_definition
@@ -80,8 +83,15 @@ class ImportReservedBufferOp(PtoOp):
 
     SYNTAX = "props(buffer_name, peer_func)attr-dict -> type(addr)"
 
-    def reservation(self) -> ReserveBufferOp:
-        peer = find_peer(self, self.peer_func.root_reference.data)
+    def _linked(self, site: Operation, name: str, candidates: Sequence[FuncOp]) -> FuncOp:
+        link = self.attributes.get(LINK)
+        for function in candidates if link is not None else ():
+            if any(op.attributes.get(LINK) == link for op in ops_of(function, ReserveBufferOp)):
+                return function
+        return only_public(site, name, candidates)
+
+    def reservation(self, choose: Choice | None = None) -> ReserveBufferOp:
+        peer = find_peer(self, self.peer_func.root_reference.data, choose or self._linked)
         found = _reservation_in(peer, self.buffer_name.data)
         if found is None:
             problem = self.error(

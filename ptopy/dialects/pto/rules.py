@@ -7,7 +7,7 @@ from typing import Any
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import PtoOp, Rule
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.attributes import text_of
 from ptopy.target import Arch, Space
@@ -77,11 +77,10 @@ def same_valid_shape(names: str) -> Rule:
     return rule
 
 
-def overrun(name: str, tile: TileType, rows: int | None, cols: int | None) -> str:
-    """A caution for an op that takes its extents from a source, and writes that many to `tile`."""
-    if (rows or 0) <= tile.rows and (cols or 0) <= tile.cols:
-        return ""
-    return f"writes {shape_text((rows, cols))} elements, but {name} is {shape_text(tile.shape)}"
+def check_room(op: PtoOp, dst: TileBufType, rows: int | None, cols: int | None) -> None:
+    """For an op that takes its extents from a source, and writes that many to `dst`."""
+    if (rows or 0) > dst.rows or (cols or 0) > dst.cols:
+        raise op.error(f"writes {shape_text((rows, cols))} elements, but dst is {shape_text(dst.shape)}")
 
 
 def row_major(names: str) -> Rule:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, Region
 from xdsl.irdl import irdl_op_definition, region_def, traits_def
 from xdsl.printer import Printer
@@ -16,7 +17,7 @@ from ptopy.dialects.utils.editing import detach, erase, move_before
 from ptopy.dialects.utils.field_checks import check_plain_body
 from ptopy.dialects.utils.format import Parsed, write
 from ptopy.dialects.utils.locations import op_error
-from ptopy.dialects.utils.traversal import ops_in
+from ptopy.dialects.utils.traversal import ops_in, parent_of
 from ptopy.target import Arch, Core
 
 KIND_ATTRIBUTE = "pto.kernel_kind"
@@ -112,6 +113,16 @@ class SectionVectorOp(Section):
 
 
 SECTIONS: dict[Core, type[Section]] = {Core.CUBE: SectionCubeOp, Core.VECTOR: SectionVectorOp}
+
+
+def check_placed_on(op: PtoOp, core: Core) -> None:
+    """A kind on the module does not count: it makes no guard, so the other core would run the op too."""
+    around = parent_of(op, (Section, FuncOp))
+    if around is None or (around.KIND if isinstance(around, Section) else own_kind(around)) is not core:
+        raise op.error(
+            f"must be inside a {core} kernel function or section",
+            f"wrap it in pto.section.{core}, or give the function pto.kernel_kind = #pto.kernel_kind<{core}>",
+        )
 
 
 def dissolve(section: Section) -> None:

@@ -10,8 +10,8 @@ from xdsl.irdl import irdl_op_definition
 from xdsl.printer import Printer
 
 from ptopy.dialects.pto.base import TILE, TileOp
-from ptopy.dialects.pto.rules import dtypes, in_space, overrun, row_major, same_dtype, types_of
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.rules import check_room, dtypes, in_space, row_major, same_dtype, types_of
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.constraints import INTEGER, MERGE_COUNTS
 from ptopy.dialects.utils.fields import (
     READ,
@@ -34,6 +34,11 @@ _BLOCK_MULTIPLE = 64
 _MOST_REPEATS = 255
 
 
+def _records_fit(op: TSort32Op, arch: Arch) -> None:
+    dst, count = op.dst.type, op.src.type.valid_cols
+    check_room(op, dst, dst.valid_rows, count and count * _RECORD_BYTES // dst.element_size)
+
+
 @irdl_op_definition
 class TSort32Op(TileOp):
     """Pair each value with its index, and sort each run of 32 along a row."""
@@ -52,6 +57,7 @@ class TSort32Op(TileOp):
         dtypes("idx", "ui32 i32"),
         row_major("src idx dst"),
     ]
+    LINTS = [_records_fit]
 
     def _padded_cols(self) -> int:
         """The scratch that the library fills: a row that may end inside a run, padded to whole runs."""
@@ -71,16 +77,18 @@ class TSort32Op(TileOp):
                 f"got {self.tmp.type.size}"
             )
 
-    def caution(self, arch: Arch) -> str:
-        dst, count = self.dst.type, self.src.type.valid_cols
-        return overrun("dst", dst, dst.valid_rows, count and count * _RECORD_BYTES // dst.element_size)
-
     def uses_scratch(self, arch: Arch) -> bool:
         return True
 
-    def scratch_need(self, arch: Arch) -> TileType | None:
+    def scratch_need(self, arch: Arch) -> TileBufType | None:
         cols = self._padded_cols()
-        return TileType.of(Space.VEC, self.src.type.dtype, 1, cols) if cols else None
+        return TileBufType(Space.VEC, self.src.type.dtype, 1, cols) if cols else None
+
+
+def _blocks_fit(op: TMrgSortOp, arch: Arch) -> None:
+    """A merge of whole tiles may keep only the front of its result."""
+    if op.block_len is not None:
+        check_room(op, op.dst.type, 1, op.srcs[0].type.valid_cols)
 
 
 @irdl_op_definition
@@ -103,9 +111,10 @@ class TMrgSortOp(TileOp):
         same_dtype("srcs dsts tmp"),
         row_major("srcs dsts tmp"),
     ]
+    LINTS = [_blocks_fit]
 
     @property
-    def dst(self) -> SSAValue[TileType]:
+    def dst(self) -> SSAValue[TileBufType]:
         return self.dsts[0]
 
     @classmethod
@@ -167,22 +176,16 @@ class TMrgSortOp(TileOp):
                 f"expects at most {_MOST_REPEATS * LISTS} blocks of {length}, got {cols} columns"
             )
 
-    def caution(self, arch: Arch) -> str:
-        """A merge of whole tiles may keep only the front of its result."""
-        return (
-            "" if self.block_len is None else overrun("dst", self.dst.type, 1, self.srcs[0].type.valid_cols)
-        )
-
     def _merged_cols(self) -> int:
         return max(self.dst.type.cols, sum(src.type.cols for src in self.srcs))
 
     def uses_scratch(self, arch: Arch) -> bool:
         return True
 
-    def scratch_need(self, arch: Arch) -> TileType | None:
+    def scratch_need(self, arch: Arch) -> TileBufType | None:
         if self.block_len is not None:
             return None
-        return TileType.of(Space.VEC, self.dst.type.dtype, 1, self._merged_cols())
+        return TileBufType(Space.VEC, self.dst.type.dtype, 1, self._merged_cols())
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         return [(Pipe.V, Pipe.S, 0)] if self.exhausted else []

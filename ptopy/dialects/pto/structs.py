@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from xdsl.ir import TypeAttribute
 from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.parser import AttrParser
@@ -32,7 +30,7 @@ class StructType(Interned, TypeAttribute):
         return self.data  # type: ignore[no-any-return]
 
     @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> Any:
+    def parse_parameter(cls, parser: AttrParser) -> object:
         def field() -> str | StructType:
             start, type_ = parser.pos, parser.parse_type()
             if isinstance(type_, StructType):

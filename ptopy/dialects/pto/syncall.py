@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from math import prod
-from typing import Any
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, PtoOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space
+from ptopy.dialects.pto.types import element_count
 from ptopy.dialects.utils.constraints import I32
 from ptopy.dialects.utils.fields import READ_WRITE, SEGMENTED, opt_operand_def, prop_def
 from ptopy.target import Arch, Core, Pipe, Space
@@ -42,11 +40,9 @@ class SyncAllOp(PtoOp):
         if self.gm_workspace is None:
             raise self.error("expects a gm_workspace in soft mode")
         super().verify_op(arch)
-        shape: Any = getattr(self.gm_workspace.type, "shape", (None,))
-        if None not in shape and prod(shape) < WORKSPACE_WORDS:
-            raise self.error(
-                f"expects gm_workspace to hold at least {WORKSPACE_WORDS} i32, got {prod(shape)}"
-            )
+        count = element_count(getattr(self.gm_workspace.type, "shape", (None,)))
+        if count is not None and count < WORKSPACE_WORDS:
+            raise self.error(f"expects gm_workspace to hold at least {WORKSPACE_WORDS} i32, got {count}")
 
     def pipe(self, arch: Arch) -> Pipe | None:
         return None if self.gm_workspace is None else Pipe.S

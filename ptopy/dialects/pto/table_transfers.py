@@ -14,8 +14,8 @@ from ptopy.dialects.pto.base import TILE, VIEW, PipeEffects, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.gather import BYTE_FLOATS, SCALAR_ROUND_TRIP, WORDS
 from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, row_major, same_dtype
-from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
-from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileBufType
+from ptopy.dialects.pto.types import element_count, shape_text
 from ptopy.dialects.pto.vector.rules import unboxed
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
 from ptopy.dialects.utils.format import write
@@ -35,7 +35,7 @@ class TableTransfer(TileOp):
     RULES = [dtypes("mem", f"i8 ui8 {WORDS} bf16", a5=BYTE_FLOATS), dtypes("idx", "i32 ui32")]
 
     @property
-    def tile(self) -> SSAValue[TileType]:
+    def tile(self) -> SSAValue[TileBufType]:
         raise NotImplementedError
 
     @property
@@ -50,12 +50,12 @@ class TableTransfer(TileOp):
     def pipe(self, arch: Arch) -> Pipe:
         return self.pipe_effects(arch)[0].pipe
 
-    def indexes_rows(self, idx: TileType) -> bool:
+    def indexes_rows(self, idx: TileBufType) -> bool:
         rows = self.tile.type.valid_rows
         return all(map(may_equal, idx.valid_shape, (1, rows) if idx.blayout == ROW_MAJOR else (rows, 1)))
 
     def check_vector_form(self, name: str, idx: Any, arch: Arch) -> None:
-        if not isinstance(idx, TileType):
+        if not isinstance(idx, TileBufType):
             raise self.error(f"expects idx to be a tile when {name} is in vec, got {idx}")
         in_space(f"{name} idx", Space.VEC)(self, arch)
         row_major(name)(self, arch)
@@ -86,7 +86,7 @@ class MGatherOp(TableTransfer):
     RULES = [*TableTransfer.RULES, in_space("dst", Space.VEC, Space.MAT), same_dtype("mem dst gm_scratch")]
 
     @property
-    def tile(self) -> SSAValue[TileType]:
+    def tile(self) -> SSAValue[TileBufType]:
         return self.dst
 
     @property
@@ -105,7 +105,7 @@ class MGatherOp(TableTransfer):
 
     def _check_cube_form(self) -> None:
         dst = self.dst.type
-        if isinstance(self.idx.type, TileType):
+        if isinstance(self.idx.type, TileBufType):
             raise self.error("expects idx to be a view when dst is in mat: the Cube core cannot read vec")
         if (dst.blayout, dst.slayout, dst.fractal) != (COL_MAJOR, ROW_MAJOR, 512):
             raise self.error(
@@ -115,11 +115,9 @@ class MGatherOp(TableTransfer):
             raise self.error(
                 f"expects dst to be whole {shape_text(dst.box)} boxes, got {shape_text(dst.shape)}"
             )
-        room: Any = (None,) if self.gm_scratch is None else self.gm_scratch.type.shape
-        if None not in room and prod(room) < prod(dst.shape):
-            raise self.error(
-                f"expects scratch to hold the {prod(dst.shape)} elements of dst, got {prod(room)}"
-            )
+        room = element_count(self.gm_scratch.type.shape) if self.gm_scratch else None
+        if room is not None and room < prod(dst.shape):
+            raise self.error(f"expects scratch to hold the {prod(dst.shape)} elements of dst, got {room}")
 
     def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         mem, idx, dst = self.mem, self.idx, self.dst
@@ -159,7 +157,7 @@ class MScatterOp(TableTransfer):
     RULES = [*TableTransfer.RULES, same_dtype("src mem")]
 
     @property
-    def tile(self) -> SSAValue[TileType]:
+    def tile(self) -> SSAValue[TileBufType]:
         return self.src
 
     @property

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
+from xdsl.ir import Attribute
 from xdsl.parser import AttrParser
+from xdsl.utils.exceptions import VerifyException
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.types import (
@@ -16,7 +19,8 @@ from ptopy.dialects.pto.types import (
     parse_space,
     shape_text,
 )
-from ptopy.target import Space
+from ptopy.dialects.utils.attributes import dtype_name
+from ptopy.target import Arch, Space
 
 ROW_MAJOR, COL_MAJOR, NONE_BOX = "row_major", "col_major", "none_box"
 PADS = ("null", "zero", "max", "min")
@@ -24,7 +28,7 @@ COMPACT_MODES = ("null", "normal", "row_plus_one")
 
 _TILE_OPTIONS = {"blayout": ROW_MAJOR, "slayout": NONE_BOX, "fractal": 512, "pad": 0, "compact": 0}
 _TILE_FIELDS = ("space", "dtype", "rows", "cols", "valid_rows", "valid_cols", *_TILE_OPTIONS)
-_TILE_CHOICES: dict[str, Any] = {
+_TILE_CHOICES: dict[str, Sequence[object]] = {
     "blayout": (ROW_MAJOR, COL_MAJOR),
     "slayout": (NONE_BOX, ROW_MAJOR, COL_MAJOR),
     "fractal": (32, 512, 1024),
@@ -35,7 +39,7 @@ _NAMED_NUMBERS: dict[str, tuple[str, ...]] = {"pad": PADS, "compact": COMPACT_MO
 _LONG_KEYS = {"loc": "space", "v_row": "valid_rows", "v_col": "valid_cols"}
 
 
-class TileType(BufferType):
+class TileBufType(BufferType):
     """A 2-D buffer in a local memory. A valid extent of None is set at run time."""
 
     name = "pto.tile_buf"
@@ -53,17 +57,29 @@ class TileType(BufferType):
     valid_shape: tuple[int | None, int | None]
     size: int  # in bytes
 
-    @classmethod
-    def of(cls, space: Space, dtype: str, rows: int, cols: int, **options: Any) -> Self:
-        fields = {"space": space, "dtype": dtype, "rows": rows, "cols": cols}
-        fields |= {"valid_rows": rows, "valid_cols": cols} | _TILE_OPTIONS | options
-        return cls(tuple(fields.values()))
+    def __new__(
+        cls, space: str, dtype: Attribute | str, rows: int, cols: int, **options: int | str | None
+    ) -> Self:
+        """`options` are the valid extents, the layouts, `fractal`, `pad` and `compact`."""
+        fields = {"space": space, "dtype": dtype_name(dtype), "rows": rows, "cols": cols}
+        return cls.new(
+            tuple((fields | {"valid_rows": rows, "valid_cols": cols} | _TILE_OPTIONS | options).values())
+        )
 
-    def replace(self, **changes: Any) -> Self:
-        return type(self)(tuple((dict(zip(_TILE_FIELDS, self.data, strict=True)) | changes).values()))
+    def replace(self, **changes: int | str | None) -> Self:
+        return self.new(tuple((dict(zip(_TILE_FIELDS, self.data, strict=True)) | changes).values()))
 
-    def derive(self) -> dict[str, Any]:
+    def on(self, arch: Arch) -> Self:
+        """L0A has one layout on each architecture, whatever the text says."""
+        return (
+            self.replace(blayout=COL_MAJOR if arch.is_a5 else ROW_MAJOR) if self.space is Space.LEFT else self
+        )
+
+    def derive(self) -> dict[str, object]:
         vars(self).update(zip(_TILE_FIELDS, self.data, strict=True), space=Space(self.data[0]))
+        for name, choices in _TILE_CHOICES.items():
+            if vars(self)[name] not in choices:
+                raise VerifyException(f"expected {name} to be {either(choices)}, got {vars(self)[name]!r}")
         major, minor = (self.rows, self.cols) if self.blayout == ROW_MAJOR else (self.cols, self.rows)
         spare = major - 1 if COMPACT_MODES[self.compact] == "row_plus_one" else 0
         return {
@@ -104,7 +120,7 @@ class TileType(BufferType):
         return (self.cols + spare, box_rows) if self.blayout == ROW_MAJOR else (box_cols, self.rows + spare)
 
     @property
-    def config(self) -> tuple[Any, ...]:
+    def config(self) -> tuple[object, ...]:
         """The layouts, the fractal size, the padding and the compact mode."""
         return self.blayout, self.slayout, self.fractal, self.pad, self.compact
 
@@ -122,14 +138,14 @@ class TileType(BufferType):
     # Syntax
 
     @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> Any:
+    def parse_parameter(cls, parser: AttrParser) -> object:
         parser.parse_characters("<")
         data = cls.parse_fields(parser)
         parser.parse_characters(">")
         return data
 
     @classmethod
-    def parse_fields(cls, parser: AttrParser, extra: dict[str, int] | None = None) -> Any:
+    def parse_fields(cls, parser: AttrParser, extra: dict[str, int] | None = None) -> object:
         """Either spelling, without the brackets. Integers named in `extra` are read into it."""
         start = parser.pos
         fields: dict[str, Any] = {}
@@ -150,10 +166,8 @@ class TileType(BufferType):
             else:
                 _parse_tile_entry(parser, key, fields)
         _check_tile_fields(parser, fields, start)
-        arch = getattr(parser.ctx, "arch", None)
-        if arch is not None and fields["space"] is Space.LEFT:  # L0A has one layout on each architecture
-            fields["blayout"] = COL_MAJOR if arch.is_a5 else ROW_MAJOR
-        return cls.of(**fields).data
+        made, arch = cls(**fields), getattr(parser.ctx, "arch", None)
+        return (made if arch is None else made.on(arch)).data
 
     def parameter_text(self) -> str:
         parts = [str(self.space), f"{self.rows}x{self.cols}x{self.dtype}"]

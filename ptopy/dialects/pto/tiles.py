@@ -10,7 +10,7 @@ from xdsl.irdl import irdl_op_definition, traits_def
 
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TILE, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.constraints import I64, INDEX
 from ptopy.dialects.utils.fields import SEGMENTED, operand_def, opt_operand_def, result_def
@@ -25,7 +25,7 @@ _AXES = ("valid_row", "valid_col")
 _BLOCK_BYTES = 32
 
 
-def check_layout(op: PtoOp, tile: TileType) -> None:
+def check_layout(op: PtoOp, tile: TileBufType) -> None:
     """The shapes that the library's `Tile` accepts."""
     if tile.space is Space.GM:
         raise op.error("expects a tile in a local memory, got gm")
@@ -48,7 +48,7 @@ def check_layout(op: PtoOp, tile: TileType) -> None:
         raise op.error(f"expects the columns of a boxed tile to be a multiple of {box_cols}, got {tile.cols}")
 
 
-def check_valid_operands(op: PtoOp, tile: TileType, given: Sequence[SSAValue | None]) -> None:
+def check_valid_operands(op: PtoOp, tile: TileBufType, given: Sequence[SSAValue | None]) -> None:
     for name, static, value in zip(_AXES, tile.valid_shape, given, strict=True):
         if static is None and value is None:
             raise op.error(f"expects the operand {name}, because that valid extent of the type is ?")
@@ -56,7 +56,7 @@ def check_valid_operands(op: PtoOp, tile: TileType, given: Sequence[SSAValue | N
             raise op.error(f"expects no operand {name}, because the type fixes that valid extent at {static}")
 
 
-def check_address(op: PtoOp, tile: TileType, address: SSAValue | None, arch: Arch) -> None:
+def check_address(op: PtoOp, tile: TileBufType, address: SSAValue | None, arch: Arch) -> None:
     known, alignment = constant_of(address), arch.memories[tile.space].alignment
     if known is not None and (known < 0 or known % alignment):
         raise op.error(
@@ -76,7 +76,7 @@ class Allocation(PtoOp):
     traits = traits_def(Removable())
 
     @property
-    def tile(self) -> TileType:
+    def tile(self) -> TileBufType:
         """The type of what one slot holds."""
         raise NotImplementedError
 
@@ -105,7 +105,7 @@ class AllocTileOp(Allocation):
     irdl_options = SEGMENTED
 
     @property
-    def tile(self) -> TileType:
+    def tile(self) -> TileBufType:
         return self.result.type
 
 
@@ -136,7 +136,7 @@ class TAssignOp(HandleOp):
     SYNTAX = " $tile, $addr attr-dict : type(tile) -> type(result)"
 
     def verify_context(self, arch: Arch) -> None:
-        if isinstance(self.tile.type, TileType) and self.tile.type.space is not Space.GM:
+        if isinstance(self.tile.type, TileBufType) and self.tile.type.space is not Space.GM:
             check_address(self, self.tile.type, self.addr, arch)
 
     def rebound(self) -> SSAValue:

@@ -15,13 +15,14 @@ from ptopy.dialects.pto.fixpipe import (
     by_route,
     fixpipe_options,
     no_result,
+    relu_of_the_library,
     same_element_size,
     scaled_dtypes,
 )
 from ptopy.dialects.pto.layout_rules import layouts
 from ptopy.dialects.pto.rules import dtypes, legal_copy, on_a5
 from ptopy.dialects.pto.tile_type import PADS
-from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.types import element_count, shape_text
 from ptopy.dialects.utils.constraints import ANY, I64, INDEX
 from ptopy.dialects.utils.fields import (
     FIELDS,
@@ -55,6 +56,15 @@ def _pads_wide_elements(op: Any, arch: Arch) -> None:
     tile = op.dst.type
     if tile.element_size == 8 and PADS[tile.pad] not in ("null", "zero"):
         raise op.error(f"expects a 64-bit dst to have the pad null or zero on {arch}, got {PADS[tile.pad]}")
+
+
+def _view_fits(op: TLoadOp, arch: Arch) -> None:
+    """The library takes the number of rows from the view."""
+    shape, tile = op.src.type.shape, op.dst.type
+    if (count := element_count(shape)) and count > tile.rows * tile.cols * prod(tile.library_units):
+        raise op.error(
+            f"reads a {shape_text(shape)} view, which does not fit in dst, {shape_text(tile.shape)}"
+        )
 
 
 @irdl_op_definition
@@ -95,6 +105,7 @@ class TLoadOp(TileOp):
         _nonempty_view,
         on_a5(_pads_wide_elements),
     ]
+    LINTS = [_view_fits]
 
     def keeps_to_valid_rows(self) -> bool:
         return len(self.operands) == 2 and not (
@@ -112,14 +123,6 @@ class TLoadOp(TileOp):
         if len(sizes) == len(FIELDS[cls].operands) - 1 and all(type(size) is int for size in sizes):
             op.properties[SEGMENT_SIZES] = segment_sizes((*sizes, 0))
         return op
-
-    def caution(self, arch: Arch) -> str:
-        """The library takes the number of rows from the view."""
-        shape: Any = self.src.type.shape
-        tile = self.dst.type
-        if None in shape or prod(shape) <= tile.rows * tile.cols * prod(tile.library_units):
-            return ""
-        return f"reads a {shape_text(shape)} view, which does not fit in dst, {shape_text(tile.shape)}"
 
     def pipe_effects(self, arch: Arch) -> tuple[PipeEffects]:
         return (PipeEffects(Pipe.MTE2, [self.src], [self.dst]),)
@@ -149,11 +152,9 @@ def _accumulator_store(op: TStoreOp, arch: Arch) -> None:
 
 def _fills_view(op: TStoreOp, arch: Arch) -> None:
     """A view of another size would be written with the wrong pitch, or past its end."""
-    valid: Any = op.src.type.valid_shape
-    shape: Any = op.dst.type.shape
-    if op.fp is not None or not all(valid) or None in shape:
-        return
-    if prod(shape) not in (prod(valid), prod(valid) * prod(op.src.type.library_units)):
+    valid, shape = op.src.type.valid_shape, op.dst.type.shape
+    count, room = element_count(valid), element_count(shape)
+    if op.fp is None and count and room not in (None, count, count * prod(op.src.type.library_units)):
         raise op.error(
             f"expects dst to have as many elements as the valid shape of src, {shape_text(valid)}, "
             f"got {shape_text(shape)}"
@@ -165,6 +166,14 @@ def _store_options(op: TStoreOp, arch: Arch) -> None:
         raise op.error(f"expects no stPhase with fp, got {op.st_phase.data}")
     if op.is_atomic:
         _ADDABLE(op, arch)
+
+
+def _converts_unscaled(op: TStoreOp, arch: Arch) -> None:
+    source, target = (each.type.dtype.lstrip("su") for each in (op.src, op.dst))
+    if op.src.type.space is Space.ACC and op.scale is None and (source == "i32") != (target == "i32"):
+        raise op.error(
+            f"stores {source} from acc as {target} with no scale, which the library does not convert"
+        )
 
 
 @irdl_op_definition
@@ -199,14 +208,8 @@ class TStoreOp(Copy):
         _fills_view,
         _store_options,
     ]
+    LINTS = [relu_of_the_library, _converts_unscaled]
 
     @property
     def is_atomic(self) -> bool:
         return self.atomic_type.data != "atomic_none"
-
-    def caution(self, arch: Arch) -> str:
-        source, target = (each.type.dtype.lstrip("su") for each in (self.src, self.dst))
-        is_unscaled = self.src.type.space is Space.ACC and self.scale is None
-        if is_unscaled and (source == "i32") != (target == "i32"):
-            return f"stores {source} from acc as {target} with no scale, which the library does not convert"
-        return ""

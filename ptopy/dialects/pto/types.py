@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, Self
+from collections.abc import Collection, Iterable, Sequence
+from math import prod
+from typing import Self
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
-from xdsl.ir import TypeAttribute
+from xdsl.ir import Attribute, TypeAttribute
 from xdsl.parser import AttrParser
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.enums import LAYOUT
-from ptopy.dialects.utils.attributes import Interned, dtype_of, scalar_type
+from ptopy.dialects.utils.attributes import Interned, dtype_name, dtype_of, scalar_type
 from ptopy.target import DTYPES, Space
 
 VIEW_RANK = 5  # the library's views always have five axes
@@ -33,7 +34,12 @@ def shape_text(shape: Sequence[int | None]) -> str:
     return "x".join("?" if extent is None else str(extent) for extent in shape)
 
 
-def parse_choice(parser: AttrParser, choices: Any, what: str) -> str:
+def element_count(shape: Sequence[int | None]) -> int | None:
+    """None if an extent is dynamic."""
+    return None if None in shape else prod(extent or 0 for extent in shape)
+
+
+def parse_choice(parser: AttrParser, choices: Collection[object], what: str) -> str:
     start, keyword = parser.pos, parser.parse_optional_identifier()
     if keyword is None or keyword not in choices:
         parser.raise_error(f"expected {what} to be {either(list(choices))}", start)
@@ -87,11 +93,12 @@ class BufferType(Interned, TypeAttribute):
 
 
 class PtrType(BufferType):
-    """`PtrType((dtype, space))`"""
-
     name = "pto.ptr"
 
-    def derive(self) -> dict[str, Any]:
+    def __new__(cls, element: Attribute | str, space: str = Space.GM) -> Self:
+        return cls.new((dtype_name(element), space))
+
+    def derive(self) -> dict[str, object]:
         return {"dtype": self.data[0], "space": Space(self.data[1])}
 
     @classmethod
@@ -108,26 +115,28 @@ class PtrType(BufferType):
 
 
 class ViewType(BufferType):
-    """A strided window on GM: `TensorViewType((shape, dtype))`. None is a dynamic extent.
-
-    A layout other than ND may follow as a third item. Only views that are handed on need it.
-    """
+    """A strided window on GM. None is a dynamic extent. Only views that are handed on need a layout."""
 
     space = Space.GM
     shape: tuple[int | None, ...]
     layout: str | None
 
-    def derive(self) -> dict[str, Any]:
+    def __new__(
+        cls, element: Attribute | str, shape: Iterable[int | None], layout: str | None = None
+    ) -> Self:
+        return cls.new((tuple(shape), dtype_name(element), *([] if layout in (None, "nd") else [layout])))
+
+    def derive(self) -> dict[str, object]:
         shape, dtype, *layout = self.data
         if any(extent is not None and extent < 0 for extent in shape):
             raise ValueError(f"the extents of a view are None or at least 0, got {shape}")
         return {"shape": shape, "dtype": dtype, "layout": layout[0] if layout else None}
 
     def with_layout(self, layout: str | None) -> Self:
-        return type(self)(self.data[:2] if layout in (None, "nd") else (*self.data[:2], layout))
+        return type(self)(self.dtype, self.shape, layout)
 
     @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> tuple[Any, ...]:
+    def parse_parameter(cls, parser: AttrParser) -> tuple[object, ...]:
         parser.parse_characters("<")
         start, parsed = parser.pos, parse_shaped(parser)
         if len(parsed[0]) > VIEW_RANK:
@@ -150,7 +159,7 @@ class TensorViewType(ViewType):
     name = "pto.tensor_view"
 
 
-class PartitionViewType(ViewType):
+class PartitionTensorViewType(ViewType):
     name = "pto.partition_tensor_view"
 
 
@@ -158,7 +167,3 @@ class PipeType(Interned, TypeAttribute):
     """The handle of a FIFO between cores."""
 
     name = "pto.pipe"
-
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> tuple[()]:
-        return ()

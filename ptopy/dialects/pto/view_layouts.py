@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.transfers import TLoadOp, TStoreOp
 from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
 from ptopy.dialects.utils.properties import unwrap
@@ -30,7 +30,7 @@ def windows_on(view: SSAValue) -> Iterator[PartitionViewOp]:
                 yield user
 
 
-def transfers_through(view: SSAValue) -> Iterator[tuple[Operation, TileType]]:
+def transfers_through(view: SSAValue) -> Iterator[tuple[Operation, TileBufType]]:
     """Each load and store through the view, with the type of its tile."""
     for window in windows_on(view):
         for user in users(window.result):
@@ -48,7 +48,7 @@ class Geometry:
         self.rows, self.cols = [1, 1, *self.shape][-2:]
         self.row_stride, self.col_stride = [None, None, *self.strides][-2:]
 
-    def layout(self, tiles: list[TileType]) -> str:
+    def layout(self, tiles: list[TileBufType]) -> str:
         if self._is_dense_nz():
             return "nz"
         wanted = {_scale_layout(tile) for tile in tiles}
@@ -94,7 +94,7 @@ class Geometry:
                 )
 
 
-def _scale_layout(tile: TileType) -> str | None:
+def _scale_layout(tile: TileBufType) -> str | None:
     """MX scales have layouts of their own in GM, except for the single row of a GEMV."""
     if tile.dtype != "!pto.f8E8M0" or tile.fractal != 32 or tile.blayout != tile.slayout:
         return None

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import prod
-from typing import Any
 
 from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import irdl_op_definition, traits_def
@@ -16,7 +14,7 @@ from ptopy.dialects.pto.enums import LAYOUT
 from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import in_space, may_equal, same_dtype
 from ptopy.dialects.pto.transfers import TLoadOp, TPrefetchOp, TStoreOp
-from ptopy.dialects.pto.types import PartitionViewType, ViewType, shape_text
+from ptopy.dialects.pto.types import PartitionTensorViewType, ViewType, element_count, shape_text
 from ptopy.dialects.utils.constraints import INDEX
 from ptopy.dialects.utils.fields import SEGMENTED, operand_def, opt_prop_def, result_def, var_operand_def
 from ptopy.dialects.utils.format import Parsed, write
@@ -140,10 +138,9 @@ class PartitionViewOp(ViewOp):
                 )
 
     def _check_regrouped(self) -> None:
-        sizes: Any = [constant_of(size) for size in self.sizes]
-        stated: Any = self.result.type.shape
-        if None not in (*sizes, *stated) and prod(sizes) != prod(stated):
-            raise self.error(f"expects a result of {prod(sizes)} elements, got {shape_text(stated)}")
+        sizes, stated = [constant_of(size) for size in self.sizes], self.result.type.shape
+        if not may_equal(count := element_count(sizes), element_count(stated)):
+            raise self.error(f"expects a result of {count} elements, got {shape_text(stated)}")
         if not (sizes and stated and may_equal(sizes[-1], stated[-1])):
             raise self.error(f"expects a result that keeps the last axis as it is, got {self.result.type}")
         for user in users(self.result):
@@ -158,6 +155,6 @@ class PartitionViewOp(ViewOp):
         return self.source
 
 
-def _implied_type(source: ViewType, sizes: Sequence[SSAValue]) -> PartitionViewType:
+def _implied_type(source: ViewType, sizes: Sequence[SSAValue]) -> PartitionTensorViewType:
     extents = tuple(None if (known := constant_of(size)) is None or known < 0 else known for size in sizes)
-    return PartitionViewType((extents, source.dtype)).with_layout(source.layout)
+    return PartitionTensorViewType(source.dtype, extents, source.layout)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABCMeta
 from functools import lru_cache
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import (
@@ -20,7 +20,9 @@ from xdsl.dialects.builtin import (
     i64,
 )
 from xdsl.ir import Attribute, Data, TypeAttribute
+from xdsl.parser import AttrParser
 from xdsl.printer import Printer
+from xdsl.utils.exceptions import VerifyException
 
 from ptopy.target import DTYPES, DType
 
@@ -32,35 +34,45 @@ class PlainChecks(ABCMeta):
     __subclasscheck__ = type.__subclasscheck__
 
 
-class Interned(Data[Any], metaclass=PlainChecks):
+class _Interning(PlainChecks):
+    if not TYPE_CHECKING:
+
+        def __call__(cls, *given, **named):
+            """xDSL's parser hands the constructor what `parse_parameter` gave."""
+            is_parsed = len(given) == 1 and type(given[0]) is tuple
+            return cls.new(given[0]) if is_parsed else cls.__new__(cls, *given, **named)
+
+
+class Interned(Data[Any], metaclass=_Interning):
     """An attribute or type with one object per value, so `is` compares and hashing is free.
 
     A subclass parses with `parse_parameter`, prints `parameter_text`, and may unpack `data` in `derive`.
     """
 
-    _pool: ClassVar[dict[Any, Any]]
+    _pool: ClassVar[dict[object, Any]]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls._pool = {}
 
-    def __new__(cls, data: Any = ()) -> Self:
-        found: Self | None = cls._pool.get(data)
-        if found is None:
-            found = object.__new__(cls)
-            vars(found).update(data=data)
-            vars(found).update(found.derive())
-            cls._pool[data] = found
-        return found
-
-    def __init__(self, data: Any = ()) -> None:
-        """`__new__` has done the work."""
+    def __new__(cls, data: object = ()) -> Self:
+        return cls.new(data)
 
     @classmethod
-    def new(cls, params: Any) -> Self:
-        return cls(params)
+    def new(cls, params: object) -> Self:
+        found: Self | None = cls._pool.get(params)
+        if found is None:
+            found = object.__new__(cls)
+            vars(found).update(data=params)
+            vars(found).update(found.derive())
+            cls._pool[params] = found
+        return found
 
-    def derive(self) -> dict[str, Any]:
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> object:
+        return ()
+
+    def derive(self) -> dict[str, object]:
         """Further instance attributes, computed once from `data`."""
         return {}
 
@@ -77,8 +89,8 @@ class Interned(Data[Any], metaclass=PlainChecks):
     def __repr__(self) -> str:
         return str(self)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.data,)
+    def __reduce__(self) -> tuple[object, ...]:
+        return self.new, (self.data,)
 
     __hash__ = object.__hash__
     __eq__ = object.__eq__
@@ -123,6 +135,14 @@ def dtype_of(type_: Attribute) -> DType | None:
     if type(type_) is IntegerType:
         return DTYPES.get(f"{_PREFIXES[type_.signedness.data]}{type_.width.data}")
     return DTYPES.get(type_.name)
+
+
+def dtype_name(element: Attribute | str) -> str:
+    """The key of `DTYPES` for an element type, which may be given as that key."""
+    found = DTYPES.get(element) if isinstance(element, str) else dtype_of(element)
+    if found is None:
+        raise VerifyException(f"{element} cannot be an element type")
+    return found.name
 
 
 def text_of(attribute: Attribute) -> str:

@@ -11,8 +11,8 @@ from ptopy.dialects.vpto.base import RegisterOp
 from ptopy.dialects.vpto.types import RegisterType
 
 
-class LogicalMaskType(RegisterType):
-    """`LogicalMaskType(lanes)`"""
+class VmiMaskType(RegisterType):
+    """`VmiMaskType(lanes)`"""
 
     name = "pto.vmi.mask"
 
@@ -37,4 +37,4 @@ class VmiCreateMaskOp(RegisterOp):
 
     name = "pto.vmi.create_mask"
     count = operand_def(INDEX)
-    result = result_def(Constraint.of(LogicalMaskType, "a vmi.mask"))
+    result = result_def(Constraint.of(VmiMaskType, "a vmi.mask"))

@@ -40,7 +40,7 @@ _STORES = [
 ]
 
 
-class Access(VectorOp):
+class RegisterAccess(VectorOp):
     RUNS_ON = Pipe.V
 
     def distribution(self, width: int) -> tuple[str, int]:
@@ -51,7 +51,7 @@ class Access(VectorOp):
 
 
 @irdl_op_definition
-class VLdsOp(Access):
+class VLdsOp(RegisterAccess):
     """A register from memory. `dist` says how the elements are spread over the lanes."""
 
     name = "pto.vlds"
@@ -66,7 +66,7 @@ class VLdsOp(Access):
 
 
 @irdl_op_definition
-class VLdsX2Op(Access):
+class VLdsX2Op(RegisterAccess):
     """Two registers from memory: the even elements, or blocks of 32 bytes, and the odd ones."""
 
     name = "pto.vldsx2"
@@ -82,7 +82,7 @@ class VLdsX2Op(Access):
 
 
 @irdl_op_definition
-class VLdasOp(Access):
+class VLdasOp(RegisterAccess):
     """Start a stream of unaligned loads."""
 
     name = "pto.vldas"
@@ -94,7 +94,7 @@ class VLdasOp(Access):
 
 
 @irdl_op_definition
-class VLdusOp(Access):
+class VLdusOp(RegisterAccess):
     """A register from an address that need not be aligned."""
 
     name = "pto.vldus"
@@ -124,7 +124,7 @@ def _plain_store_fits(op: Any, arch: Arch) -> None:
 
 
 @irdl_op_definition
-class VStsOp(Access):
+class VStsOp(RegisterAccess):
     """The active lanes of a register, to memory. `dist` can narrow them, or keep only the first."""
 
     name = "pto.vsts"
@@ -140,7 +140,7 @@ class VStsOp(Access):
 
 
 @irdl_op_definition
-class VStsX2Op(Access):
+class VStsX2Op(RegisterAccess):
     """The lanes of two registers in turn, to memory. The mask is ignored."""
 
     name = "pto.vstsx2"

@@ -44,8 +44,8 @@ class VecScopeOp(VectorOp, PlainRegion):
     def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         whole, ops = as_one_instruction(self, arch), walk(self)
         passed = [v for op in ops if isinstance(op, CallOp) for v in op.operands if hasattr(v.type, "space")]
-        phases = [PipeEffects(Pipe.V, [*whole.reads, *passed], [*whole.writes, *passed])]
-        return phases + [phase for op in ops if runs_on(op) is Pipe.S for phase in pipe_effects(op, arch)]
+        effects = [PipeEffects(Pipe.V, [*whole.reads, *passed], [*whole.writes, *passed])]
+        return effects + [effect for op in ops if runs_on(op) is Pipe.S for effect in pipe_effects(op, arch)]
 
 
 def fits_in_scope(op: Operation, arch: Arch) -> bool:

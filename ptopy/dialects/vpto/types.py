@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Self
 
-from xdsl.ir import TypeAttribute
+from xdsl.ir import Attribute, TypeAttribute
 from xdsl.parser import AttrParser
 
 from ptopy.dialects.pto.types import parse_choice, parse_shaped
-from ptopy.dialects.utils.attributes import Interned
+from ptopy.dialects.utils.attributes import Interned, dtype_name
 from ptopy.target import DTYPES
 
 REGISTER_BYTES = 256
@@ -23,14 +23,17 @@ class RegisterType(Interned, TypeAttribute):
 
 
 class VRegType(RegisterType):
-    """`VRegType(dtype)`: a register full of elements."""
+    """A register full of elements."""
 
     name = "pto.vreg"
     dtype: str
     width: int  # of an element, in bytes
     lanes: int
 
-    def derive(self) -> dict[str, Any]:
+    def __new__(cls, element: Attribute | str) -> Self:
+        return cls.new(dtype_name(element))
+
+    def derive(self) -> dict[str, object]:
         width = DTYPES[self.data].size
         return {"dtype": self.data, "width": width, "lanes": REGISTER_BYTES // width}
 
@@ -78,7 +81,3 @@ class AlignType(RegisterType):
     """The bytes that one unaligned access leaves for the next."""
 
     name = "pto.align"
-
-    @classmethod
-    def parse_parameter(cls, parser: AttrParser) -> tuple[()]:
-        return ()

@@ -25,7 +25,7 @@ from ptopy.dialects.pto.pipes import (
     TPopOp,
     TPushOp,
 )
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import DeclareTileOp, SetValidShapeOp
 from ptopy.dialects.pto.views import MakeTensorViewOp
 from ptopy.dialects.utils.arch import arch_of
@@ -120,7 +120,7 @@ def _declare(op: FrontendTransfer, init: PipeInit) -> SSAValue:
     """An unbound tile or view, which takes the place of the op's result."""
     (old,) = op.results
     declaration: Operation
-    if isinstance(old.type, TileType):
+    if isinstance(old.type, TileBufType):
         declaration = DeclareTileOp(result=old.type)
     else:
         declaration = DeclareGlobalOp(entry=old.type, strides=_static_strides(init.gm_ring))

@@ -20,7 +20,6 @@ from ptopy.dialects.pto.syncall import SyncAllOp
 from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.properties import INT32, unwrap
 from ptopy.passes.base import PassContext
-from ptopy.passes.fifos.cautions import cautions
 from ptopy.target import CROSS_CORE_IDS, SYNC_ALL_IDS
 
 Ends = Sequence[InternalInit]
@@ -41,9 +40,6 @@ def settle_fifos(ops: Sequence[Operation], signals: Sequence[Operation], ctx: Pa
     for ends, base in zip(fifos, stated, strict=True):
         if base is None:
             flags.claim(ends, flags.lowest_free(ends, ctx))
-    for ends in fifos:
-        for op, message in cautions(ends):
-            ctx.warn(op, message)
 
 
 def _rank(ends: Ends) -> tuple[int, ...]:

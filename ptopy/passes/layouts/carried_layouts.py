@@ -53,7 +53,7 @@ def carry_layouts(module: ModuleOp) -> None:
 
 
 def _links(function: FuncOp) -> Iterator[Link]:
-    for source, target in FlowGraph(function).handovers:
+    for source, target in FlowGraph(function).forwarded:
         yield source, target, defining_op(target) or target.owner.parent_op()  # type: ignore[misc]
     for op in walk(function):
         if isinstance(op, PartitionViewOp):

@@ -7,7 +7,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import LAYOUT
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import ViewType
 from ptopy.dialects.pto.view_layouts import Geometry, transfers_through, windows_on
 from ptopy.dialects.pto.views import MakeTensorViewOp
@@ -56,7 +56,7 @@ def _label(view: MakeTensorViewOp, ctx: PassContext) -> None:
             ctx.warn(transfer, doubt)
 
 
-def _misreading(transfer: Operation, tile: TileType, layout: str, geometry: Geometry) -> str:
+def _misreading(transfer: Operation, tile: TileBufType, layout: str, geometry: Geometry) -> str:
     """How the library would take the view otherwise than its numbers say, if it would."""
     shape = next(value.type.shape for value in transfer.operands if isinstance(value.type, ViewType))
     if layout not in ("nd", "dn") or min(len(shape), len(geometry.strides)) < 1 + (layout == "dn"):

@@ -29,12 +29,12 @@ class _NeedsSeveralTiles(Exception):
 
 def joinable_tiles(function: FuncOp, sums: Iterable[Any], arch: Arch) -> Iterator[list[Operation]]:
     """The allocations behind each of `sums`, if one tile can stand for them all."""
-    handovers = FlowGraph(function).handovers
+    forwarded = FlowGraph(function).forwarded
     linked: dict[SSAValue, list[SSAValue]] = {}
-    for one, other in (*handovers, *((op.accumulated, op.dst) for op in sums)):
+    for one, other in (*forwarded, *((op.accumulated, op.dst) for op in sums)):
         linked.setdefault(one, []).append(other)
         linked.setdefault(other, []).append(one)
-    handed = {target for _, target in handovers}
+    handed = {target for _, target in forwarded}
     seen: set[SSAValue] = set()
     for op in sums:
         if op.dst in seen:
@@ -94,12 +94,12 @@ class _OneTile:
         return current if isinstance(op, HandleOp) else self._after_instruction(op, current)
 
     def _after_instruction(self, op: Operation, current: Values) -> Values:
-        phases = () if op.regions else pipe_effects(op, self.arch)
+        effects = () if op.regions else pipe_effects(op, self.arch)
         needed = self.family.intersection(op.operands)
-        written = self.family.intersection(value for phase in phases for value in phase.writes)
+        written = self.family.intersection(value for effect in effects for value in effect.writes)
         if isinstance(op, TileOp) and op.RUNS_ON is Pipe.M:  # a product replaces its result
             needed -= written - {op.accumulated}
-        if not phases or not needed <= current:
+        if not effects or not needed <= current:
             raise _NeedsSeveralTiles
         return written or current
 

@@ -13,7 +13,7 @@ from ptopy.analysis.region_flow import LOOPS, STRUCTURED_OPS, successor_operands
 from ptopy.dialects.effects import pipe_effects, view_source
 from ptopy.dialects.functions import callee_of, definition_of
 from ptopy.dialects.pto.base import TileOp
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import AllocTileOp
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import ops_of, parent_of, users, walk
@@ -40,7 +40,7 @@ def warn_of_overwritten_results(function: FuncOp, ctx: PassContext) -> None:
     ops = walk(function)
     earlier: dict[FuncOp, set[SSAValue]] = {}
     for position, call in enumerate(ops):
-        if not isinstance(call, CallOp) or not any(isinstance(r.type, TileType) for r in call.results):
+        if not isinstance(call, CallOp) or not any(isinstance(r.type, TileBufType) for r in call.results):
             continue
         callee = definition_of(callee_of(call))
         held = earlier.setdefault(callee, set())
@@ -91,8 +91,8 @@ def _read_after_write(
             pairs = op.kept_apart(arch)
             if any(not current.isdisjoint(pair) and not previous.isdisjoint(pair) for pair in pairs):
                 return op
-        for phase in pipe_effects(op, arch):
-            if is_written and not previous.isdisjoint(phase.reads):
+        for effect in pipe_effects(op, arch):
+            if is_written and not previous.isdisjoint(effect.reads):
                 return op
-            is_written |= not current.isdisjoint(phase.writes)
+            is_written |= not current.isdisjoint(effect.writes)
     return None

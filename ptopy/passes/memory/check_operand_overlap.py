@@ -1,4 +1,4 @@
-"""Finds operands that share bytes or are overrun, and accumulators that are not their result."""
+"""Finds operands that share bytes, and accumulators that are not their result."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import ADDRESSED, any_of
 from ptopy.dialects.effects import view_source
-from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tile_views import SubviewOp
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTileOp
 from ptopy.dialects.utils.traversal import constant_of, defining_op, walk
@@ -27,7 +27,7 @@ Place = tuple[object, int]  # a memory, or a value whose address is not known; a
 
 
 class CheckOperandOverlap(FunctionPass):
-    """Report operands whose addresses or sizes do not suit their instruction."""
+    """Report operands whose addresses do not suit their instruction."""
 
     name = "pto-check-operand-overlap"
 
@@ -35,12 +35,8 @@ class CheckOperandOverlap(FunctionPass):
         ops = walk(function)
         places = _Places(function, ops, arch)
         for op in ops:
-            if isinstance(op, PtoOp):
-                ctx.diagnostics += op.warnings(arch)
             if not isinstance(op, TileOp):
                 continue
-            if caution := op.caution(arch):
-                ctx.warn(op, caution)
             _check_apart(op, places, ctx)
             start: Any = op.accumulated
             if start is not None and places.may_differ(start, result := op.operands[-1]):
@@ -122,7 +118,7 @@ class _Places:
         return tile, offset
 
 
-def _laid_out_as(tile: SSAValue[Any]) -> TileType:
+def _laid_out_as(tile: SSAValue[Any]) -> TileBufType:
     """The type that gives the tile its strides: that of the outermost source, for a subview."""
     while isinstance(op := defining_op(tile), SubviewOp):
         tile = op.operands[0]

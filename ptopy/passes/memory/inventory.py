@@ -16,7 +16,7 @@ from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp
 from ptopy.dialects.pto.pipes import TPopOp
 from ptopy.dialects.pto.reservations import ReserveBufferOp
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import Allocation, AllocTileOp, TAssignOp
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.scalars import make_constant
@@ -154,7 +154,7 @@ def claims_of(op: Operation, arch: Arch, integers: Integers) -> list[Claim]:
         return [Claim(op, Space.VEC, LIBRARY_SCRATCH)] if op.uses_library_scratch(arch) else []
     if isinstance(op, AllocTileOp):
         return [] if op.addr is None else starting_at(op.addr, op.tile.space, op.tile.size)
-    if isinstance(op, TAssignOp) and isinstance(op.tile.type, TileType):
+    if isinstance(op, TAssignOp) and isinstance(op.tile.type, TileBufType):
         return starting_at(op.addr, op.tile.type.space, op.tile.type.size)
     if isinstance(op, AllocMultiTileOp):
         if op.addr is not None:

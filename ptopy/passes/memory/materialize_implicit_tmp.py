@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp
 from ptopy.dialects.pto.reservations import ReserveBufferOp
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH, Allocation, AllocTileOp, DeclareTileOp, GetValidShapeOp
 from ptopy.dialects.scalars import make_constant
 from ptopy.dialects.utils.editing import insert_before
@@ -30,7 +30,7 @@ class MaterializeImplicitTmp(FunctionPass):
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         ops = walk(function)
-        needs: list[tuple[TileOp, TileType]] = []
+        needs: list[tuple[TileOp, TileBufType]] = []
         for op in ops:
             if not isinstance(op, TileOp):
                 continue
@@ -57,7 +57,7 @@ class MaterializeImplicitTmp(FunctionPass):
             op.set_operands(tmp=scratch.result)
 
 
-def _warn_if_overrun(op: TileOp, given: TileType, arch: Arch, ctx: PassContext) -> None:
+def _warn_if_overrun(op: TileOp, given: TileBufType, arch: Arch, ctx: PassContext) -> None:
     if (reach := op.scratch_reach(arch)) > given.size:
         ctx.warn(
             op, f"may write {reach} bytes of tmp, which has {given.size}; leave tmp out to get one that fits"
@@ -79,14 +79,14 @@ def _library_scratch_is_free(ops: list[Operation], arch: Arch) -> bool:
     return True
 
 
-def _dynamic_extents(op: TileOp, tile: TileType) -> list[SSAValue | None]:
+def _dynamic_extents(op: TileOp, tile: TileBufType) -> list[SSAValue | None]:
     """A scratch tile that copies an operand's type also takes its valid shape."""
     if None not in tile.valid_shape:
         return [None, None]
     twins = [
         value
         for value in op.operands
-        if isinstance(value.type, TileType) and value.type.valid_shape == tile.valid_shape
+        if isinstance(value.type, TileBufType) and value.type.valid_shape == tile.valid_shape
         if value.type.rows <= tile.rows and value.type.cols <= tile.cols
     ]
     if twins:

@@ -115,7 +115,7 @@ def _start_of(view: SubviewOp, moved: set[SSAValue], build: _Arithmetic) -> Addr
         if owner.addr is None:
             raise view.error("looks at a tile that has no address yet", "run pto-plan-memory first")
         return owner.addr if (known := constant_of(owner.addr)) is None else known
-    pointer = PtrType((view.source.type.dtype, view.source.type.space))
+    pointer = PtrType(view.source.type.dtype, view.source.type.space)
     return build.insert(PtrToIntOp(ptr=build.insert(TileBufAddrOp(src=view.source, result=pointer))))
 
 

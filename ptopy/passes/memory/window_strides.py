@@ -15,7 +15,7 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.analysis.region_flow import yield_targets
 from ptopy.dialects.effects import runs_on
 from ptopy.dialects.pto.base import PtoOp, TileOp
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tile_views import Reinterpretation, SubviewOp, TReshapeOp
 from ptopy.dialects.pto.tiles import SetValidShapeOp, TAssignOp
 from ptopy.dialects.scalars import make_constant
@@ -27,7 +27,7 @@ from ptopy.syntax.internals import set_type
 from ptopy.target import Pipe
 
 
-def physical_type(view: SubviewOp) -> TileType:
+def physical_type(view: SubviewOp) -> TileBufType:
     source, window = view.source.type, view.result.type
     if window.strides == source.strides:
         return window
@@ -48,9 +48,9 @@ class WidenedTiles:
 
     def __init__(self, ctx: PassContext) -> None:
         self.ctx = ctx
-        self.declared: dict[SSAValue, TileType] = {}
+        self.declared: dict[SSAValue, TileBufType] = {}
 
-    def note(self, value: SSAValue, declared: TileType) -> None:
+    def note(self, value: SSAValue, declared: TileBufType) -> None:
         if value.type is not declared:
             self.declared[value] = declared
 
@@ -88,7 +88,7 @@ class WidenedTiles:
         return window is not None and value.type.span_of(*window.shape) != window.size
 
     def _widen(self, value: SSAValue[Any], physical: Any) -> None:
-        if isinstance(physical, TileType):
+        if isinstance(physical, TileBufType):
             declared = value.type
             set_type(value, physical)
             self.note(value, declared)
@@ -98,7 +98,7 @@ class WidenedTiles:
         for value, target in zip(op.arguments, yield_targets(op), strict=True):
             if isinstance(branch, IfOp) and op.parent is branch.true_region.block:
                 self._widen(target, value.type)
-            elif isinstance(value.type, TileType) and value.type is not target.type:
+            elif isinstance(value.type, TileBufType) and value.type is not target.type:
                 raise _lost_strides(op)
 
     def _reinterpret(self, op: Reinterpretation) -> None:
@@ -112,7 +112,7 @@ class WidenedTiles:
             physical = physical.replace(valid_rows=valid[0], valid_cols=valid[1])
         self._widen(op.result, physical)
 
-    def _reinterpreted(self, op: Reinterpretation) -> TileType:
+    def _reinterpreted(self, op: Reinterpretation) -> TileBufType:
         """Only a change of element type or a transposition keeps each row of the window in its place."""
         window, physical, result = self.declared[op.src], op.src.type, op.result.type
         if result.element_size == window.element_size:

@@ -6,7 +6,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.moves import TMovOp
-from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tile_views import TReshapeOp
 from ptopy.dialects.pto.tiles import GetValidShapeOp, SetValidShapeOp
 from ptopy.dialects.utils.editing import insert_before
@@ -28,11 +28,11 @@ class NormalizeTMov(FunctionPass):
                 op.set_operands(src=_transposed(op.operands[0], op), dst=_transposed(op.operands[1], op))
 
 
-def _is_plain_column_major(tile: TileType) -> bool:
+def _is_plain_column_major(tile: TileBufType) -> bool:
     return tile.space is Space.VEC and tile.blayout == COL_MAJOR and not tile.is_boxed
 
 
-def _transposed(tile: SSAValue[TileType], move: Operation) -> SSAValue:
+def _transposed(tile: SSAValue[TileBufType], move: Operation) -> SSAValue:
     old = tile.type
     # A valid shape can be set only as a whole.
     rows, cols = (None, None) if None in old.valid_shape else old.valid_shape

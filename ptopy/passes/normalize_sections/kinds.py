@@ -1,4 +1,4 @@
-"""Infers the kind of whole functions and modules from the votes of their ops."""
+"""Infers the kind of whole functions and modules from the cores that their ops require."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def uncovered(ops: Iterable[Operation]) -> list[Operation]:
     return found
 
 
-def votes(op: Operation) -> bool:
+def settles_core(op: Operation) -> bool:
     return not isinstance(op, PtoOp) or op.SETTLES_CORE
 
 
@@ -53,8 +53,8 @@ def flag_pipes(op: Operation) -> tuple[Pipe | None, Pipe | None] | None:
 
 
 def is_bound(op: Operation, arch: Arch) -> bool:
-    """Whether it casts no vote, yet goes wrong on the other core: a scalar access or a cross-core flag."""
-    return not votes(op) and (None in (flag_pipes(op) or ()) or bool(pipe_effects(op, arch)))
+    """Whether it settles no core, yet goes wrong on the other core: a scalar access or a cross-core flag."""
+    return not settles_core(op) and (None in (flag_pipes(op) or ()) or bool(pipe_effects(op, arch)))
 
 
 def guarded_core(function: FuncOp) -> Core | None:
@@ -74,8 +74,8 @@ def _hinted_cores(declaration: FuncOp) -> set[Core]:
     return {core for core in (role_core(declaration), *hints) if core}
 
 
-class Ballot:
-    """What the ops outside a function's sections say."""
+class CoreRequirements:
+    """The cores that the ops outside a function's sections require."""
 
     def __init__(self, function: FuncOp, policy: CorePolicy) -> None:
         arch = arch_of(function)
@@ -88,7 +88,7 @@ class Ballot:
         for op in self.ops:
             if (core := policy.core_of(op, arch)) is None:
                 self.has_ambiguous |= policy.is_ambiguous(op, arch)
-            elif votes(op) and not isinstance(op, Section):
+            elif settles_core(op) and not isinstance(op, Section):
                 self.cores.add(core)
             elif is_bound(op, arch):
                 self.bound.add(core)
@@ -105,14 +105,14 @@ class Ballot:
 class Kinds:
     def __init__(self, policy: CorePolicy) -> None:
         self.policy = policy
-        self._ballots: dict[FuncOp, Ballot] = {}
+        self._requirements: dict[FuncOp, CoreRequirements] = {}
         self._needs: dict[FuncOp, set[Core]] = {}
         self.result_cores: dict[FuncOp, Core | None] = {}  # see `OneSided`
 
-    def ballot(self, function: FuncOp) -> Ballot:
-        if function not in self._ballots:
-            self._ballots[function] = Ballot(function, self.policy)
-        return self._ballots[function]
+    def requirements(self, function: FuncOp) -> CoreRequirements:
+        if function not in self._requirements:
+            self._requirements[function] = CoreRequirements(function, self.policy)
+        return self._requirements[function]
 
     def needed_by(self, function: FuncOp) -> set[Core]:
         """The cores that must reach a call of the function for all its work to be done."""
@@ -128,29 +128,38 @@ class Kinds:
                 elif reached.is_declaration:
                     needs |= _hinted_cores(reached)
                 else:
-                    ballot = self.ballot(reached)
-                    needs |= ballot.cores | ballot.bound | ballot.sections
-                    waiting += set(ballot.callees) - seen
-                    seen.update(ballot.callees)
+                    requirements = self.requirements(reached)
+                    needs |= requirements.cores | requirements.bound | requirements.sections
+                    waiting += set(requirements.callees) - seen
+                    seen.update(requirements.callees)
             self._needs[function] = needs
         return self._needs[function]
 
     def is_mixed(self, function: FuncOp) -> bool:
         """For a function that is left without a kind: whether it is meant for both cores."""
-        ballot = self.ballot(function)
-        return bool(ballot.cores or ballot.sections) or len(self.needed_by(function)) > 1
+        requirements = self.requirements(function)
+        return bool(requirements.cores or requirements.sections) or len(self.needed_by(function)) > 1
 
     def inferred(self, function: FuncOp) -> Core | None:
         """Its callees cannot give a function a kind, as they guard themselves, but they can rule one out."""
-        ballot, source, seen = self.ballot(function), function, set()
-        while ballot.only_forwards and source not in seen and not ballot.callees[0].is_declaration:
+        requirements, source, seen = self.requirements(function), function, set()
+        while (
+            requirements.only_forwards and source not in seen and not requirements.callees[0].is_declaration
+        ):
             seen.add(source)
-            source = ballot.callees[0]
-            ballot = self.ballot(source)
-        if len(ballot.cores) != 1 or ballot.sections or ballot.has_ambiguous or ballot.bound - ballot.cores:
+            source = requirements.callees[0]
+            requirements = self.requirements(source)
+        if (
+            len(requirements.cores) != 1
+            or requirements.sections
+            or requirements.has_ambiguous
+            or requirements.bound - requirements.cores
+        ):
             return None
-        (kind,) = ballot.cores
-        needs = [self.needed_by(callee) for callee in (*self.ballot(function).callees, *ballot.callees)]
+        (kind,) = requirements.cores
+        needs = [
+            self.needed_by(callee) for callee in (*self.requirements(function).callees, *requirements.callees)
+        ]
         return kind if own_kind(function) in (None, kind) and all(n <= {kind} for n in needs) else None
 
     def mark(self, root: ModuleOp) -> list[FuncOp]:
@@ -173,11 +182,11 @@ class Kinds:
         """Both cores reach what a mixed function calls, so bound ops alone give such a callee its kind."""
         seen = set(callers)
         for caller in callers:
-            for callee in self.ballot(caller).callees:
+            for callee in self.requirements(caller).callees:
                 if callee in seen or callee.is_declaration or running_core(callee):
                     continue
                 seen.add(callee)
-                if bound := self.ballot(callee).bound:
+                if bound := self.requirements(callee).bound:
                     set_kind(callee, *bound)
                 else:
                     callers.append(callee)

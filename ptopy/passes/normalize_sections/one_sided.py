@@ -29,7 +29,7 @@ class OneSided:
 
     def __init__(self, function: FuncOp, kinds: Kinds, tops: Mapping[Operation, Core]) -> None:
         self.arch = arch_of(function)
-        self.ops = kinds.ballot(function).ops
+        self.ops = kinds.requirements(function).ops
         self.kinds = kinds
         self.placed = {op: core for top, core in tops.items() for op in (top, *walk(top))}
 

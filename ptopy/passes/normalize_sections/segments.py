@@ -18,7 +18,7 @@ from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traits import is_removable, is_terminator
 from ptopy.dialects.utils.traversal import ops_in, users, walk
 from ptopy.passes.base import PassContext
-from ptopy.passes.normalize_sections.kinds import Kinds, votes
+from ptopy.passes.normalize_sections.kinds import Kinds, settles_core
 from ptopy.passes.normalize_sections.one_sided import OneSided
 from ptopy.passes.normalize_sections.probes import probes_in, take_in
 from ptopy.passes.normalize_sections.shared_updates import warn_of_shared_updates
@@ -49,7 +49,7 @@ class SegmentPolicy(Policy):
 
 
 def cover(function: FuncOp, kinds: Kinds, policy: SegmentPolicy, ctx: PassContext) -> None:
-    statements, ops = statements_of(function, kinds), kinds.ballot(function).ops
+    statements, ops = statements_of(function, kinds), kinds.requirements(function).ops
     order, probes = [statement.op for statement in statements], set[Operation]()
     if any(only_observes(op) for op in ops):
         probes = probes_in(function)
@@ -60,7 +60,7 @@ def cover(function: FuncOp, kinds: Kinds, policy: SegmentPolicy, ctx: PassContex
         )
         raise problem.note("wrap this in pto.section.cube or pto.section.vector", place_of(work[0]))
     segments = _cut(function, statements, kinds, policy)
-    if segments or any(op.results and (isinstance(op, CallOp) or not votes(op)) for op in ops):
+    if segments or any(op.results and (isinstance(op, CallOp) or not settles_core(op)) for op in ops):
         OneSided(function, kinds, {op: each.core for each in segments for op in each.ops}).warn(ctx)
     for segment in segments:
         section = insert_before(segment.ops[0], SECTIONS[segment.core].around())

@@ -15,7 +15,14 @@ from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traits import is_removable
 from ptopy.dialects.utils.traversal import ops_in, walk
-from ptopy.passes.normalize_sections.kinds import Kinds, flag_pipes, is_bound, role_core, uncovered, votes
+from ptopy.passes.normalize_sections.kinds import (
+    Kinds,
+    flag_pipes,
+    is_bound,
+    role_core,
+    settles_core,
+    uncovered,
+)
 from ptopy.target import Arch, Core, Pipe
 
 WRAP = "wrap the ambiguous region in pto.section.cube or pto.section.vector"
@@ -32,7 +39,7 @@ class Statement:
     def __init__(self, op: Operation) -> None:
         self.op = op
         self.work: dict[Core, Operation] = {}  # the first op that needs each core
-        self.followers: dict[Core, Operation] = {}  # the same, among ops that cast no vote
+        self.followers: dict[Core, Operation] = {}  # the same, among ops that settle no core
         self.called: dict[Core, Operation] = {}  # and among calls
         self.bound: dict[Operation, Core | None] = {}  # the ops outside `work` that only one core may run
         self.is_optional = False  # it has no work of its own, and may stay outside sections
@@ -91,13 +98,15 @@ def check_placeable(statements: Sequence[Statement]) -> None:
 
 
 def statements_of(function: FuncOp, kinds: Kinds) -> list[Statement]:
-    arch, ballot = arch_of(function), kinds.ballot(function)
+    arch, requirements = arch_of(function), kinds.requirements(function)
     flags = _SharedFlags(function, arch)
     tops = (op for block in function.regions[0].blocks for op in ops_in(block))
     statements = [_summed_up(top, arch, kinds, flags) for top in tops]
-    # In a mixed function, ops that cast no vote get sections: all or none, so no pair of flags is parted.
+    # In a mixed function, ops that settle no core get sections: all or none, so no pair of flags is parted.
     following = [statement for statement in statements if statement.is_neutral and statement.followers]
-    all_follow = (ballot.cores or ballot.sections) and all(statement.can_follow for statement in following)
+    all_follow = (requirements.cores or requirements.sections) and all(
+        statement.can_follow for statement in following
+    )
     if kinds.is_mixed(function) and len(function.regions[0].blocks) == 1:
         for statement in following:
             if all_follow or (
@@ -121,10 +130,10 @@ def _summed_up(top: Operation, arch: Arch, kinds: Kinds, flags: _SharedFlags) ->
         elif view_source(op) is not None and is_removable(op):  # a view, which both cores may make
             continue
         elif core := policy.core_of(op, arch) or flags.core_of(op):
-            (statement.work if votes(op) else statement.followers).setdefault(core, op)
+            (statement.work if settles_core(op) else statement.followers).setdefault(core, op)
             if is_bound(op, arch):
                 statement.bound[op] = core
-        elif policy.is_ambiguous(op, arch) or (flag_pipes(op) and votes(op)):
+        elif policy.is_ambiguous(op, arch) or (flag_pipes(op) and settles_core(op)):
             statement.ambiguous.append(op)
         elif flag_pipes(op) and is_bound(op, arch):
             statement.bound[op] = None
@@ -186,9 +195,9 @@ class _SharedFlags:
 
     def _own_uses(self, ops: Sequence[Operation]) -> set[Use]:
         return {
-            (phase.pipe, core)
+            (effect.pipe, core)
             for op in ops
-            for phase in pipe_effects(op, self.arch)
+            for effect in pipe_effects(op, self.arch)
             for core in Core
             if (running_core(op) or core_of(op, self.arch)) in (None, core)
         }

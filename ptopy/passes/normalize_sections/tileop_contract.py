@@ -10,7 +10,7 @@ from ptopy.dialects.effects import core_of, pipe_effects, view_source
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.marks import text_attribute
 from ptopy.dialects.pto.sections import Section, running_core
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of, text_of
 from ptopy.dialects.utils.locations import op_error, place_of
@@ -65,41 +65,41 @@ def _check_signature(helper: FuncOp) -> None:
     if len(helper.regions[0].blocks) != 1 or helper.function_type.outputs.data:
         raise op_error(helper, "is a tileop helper, which must have one block and return nothing")
     for type_ in helper.function_type.inputs.data:
-        if not isinstance(type_, TileType) and dtype_of(type_) is None:
+        if not isinstance(type_, TileBufType) and dtype_of(type_) is None:
             raise op_error(
                 helper, f"is a tileop helper, which takes only tiles and scalars, got {text_of(type_)}"
             )
 
 
 def _forbidden(op: Operation, arch: Arch) -> str | None:
-    phases = pipe_effects(op, arch)
+    effects = pipe_effects(op, arch)
     if isinstance(op, Section):
         return "pre-existing sections"
     if isinstance(op, CallOp):
         return "calls"
     if isinstance(op, PtoOp) and op.IS_SIMT:
         return "SIMT operations directly; launch a pto.simt_entry function instead"
-    makes_tile = any(isinstance(type_, TileType) for type_ in op.result_types)
+    makes_tile = any(isinstance(type_, TileBufType) for type_ in op.result_types)
     if isinstance(op, TileOp) or (makes_tile and not op.regions and view_source(op) is None):
         return "Tile allocation or high-level TileOps"
     if isinstance(op, PtoOp) and (
-        op.signalled_pipes() or not (op.SETTLES_CORE or is_removable(op) or phases)
+        op.signalled_pipes() or not (op.SETTLES_CORE or is_removable(op) or effects)
     ):
         return "pipe synchronization"
-    return "MTE data movement" if any(phase.pipe not in _COMPUTE_PIPES for phase in phases) else None
+    return "MTE data movement" if any(effect.pipe not in _COMPUTE_PIPES for effect in effects) else None
 
 
 def _effects(helper: FuncOp, ops: list[Operation], arch: Arch) -> list[str]:
     arguments = helper.body.blocks[0].args
-    tiles: set[SSAValue] = {argument for argument in arguments if isinstance(argument.type, TileType)}
+    tiles: set[SSAValue] = {argument for argument in arguments if isinstance(argument.type, TileBufType)}
 
     def touched(values: list[SSAValue]) -> set[SSAValue]:
         roots = {_root(value) for value in values}
         return roots if roots <= tiles else tiles  # an address of unknown origin may be in any tile
 
-    phases = [phase for op in ops for phase in pipe_effects(op, arch)]
-    read = touched([value for phase in phases for value in phase.reads])
-    written = touched([value for phase in phases for value in phase.writes])
+    effects = [effect for op in ops for effect in pipe_effects(op, arch)]
+    read = touched([value for effect in effects for value in effect.reads])
+    written = touched([value for effect in effects for value in effect.writes])
     return ["read" * (each in read) + "write" * (each in written) or "none" for each in arguments]
 
 

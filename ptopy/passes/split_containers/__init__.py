@@ -1,11 +1,34 @@
-"""Makes each child of a container a unit that its backend can compile alone."""
+"""Container splitting: make each child a unit that its backend can compile alone.
+
+    module attributes {pto.target_arch = "a5"} {
+      module attributes {pto.backend = "emitc"} {
+        func.func private @scale(%p: !pto.ptr<f32>)
+        func.func @kernel(%p: !pto.ptr<f32>) attributes {pto.entry} { call @scale(%p) } }
+      module attributes {pto.backend = "vpto"} {
+        func.func @scale(%p: !pto.ptr<f32>) attributes {pto.visibility = "external"} { ... } } }
+
+becomes the same two children, each with all that it needs:
+
+    module attributes {pto.backend = "emitc", pto.target_arch = "a5"} { ... }
+    module attributes {pto.backend = "vpto", pto.target_arch = "a5"} { ... }
+
+1. Refuse ops that stand beside the children, which no unit would hold (`backends.py`).
+2. Flatten nested modules into units. Each inherits the attributes around it, and gets its backend: the
+   flag's, or the top module's, or its own.
+3. Check what a linker could not: each export is unique, and each import has one definition of its type
+   (`symbols.py`).
+4. Give a function that goes by a logical name a wrapper, and guard the functions of a unit that has a kind.
+
+It is the last stage of `pipeline.py`, after all that looks across children. `merge.py` joins `emitc` units
+into one file, and `split_cores.py` makes the module for each core that the `vpto` backend takes.
+"""
 
 from __future__ import annotations
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute
 
-from ptopy.dialects.functions import functions_in
+from ptopy.dialects.functions import children_of, functions_in
 from ptopy.dialects.pto.marks import BACKEND, EMITC, VPTO, own_backend
 from ptopy.dialects.pto.sections import own_kind, set_kind
 from ptopy.dialects.utils.arch import arch_of
@@ -14,7 +37,7 @@ from ptopy.dialects.utils.locations import located_at, op_error
 from ptopy.dialects.utils.properties import STRING
 from ptopy.dialects.utils.traversal import ops_in
 from ptopy.passes.base import Pass, PassContext
-from ptopy.passes.split_containers.backends import check_strays, children_of, common_backend, is_whole_program
+from ptopy.passes.split_containers.backends import check_strays, common_backend, is_whole_program
 from ptopy.passes.split_containers.symbols import add_logical_wrappers, check_exports, check_imports
 
 RETARGETED = "pto.retargeted_from"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from ptopy.dialects.functions import children_of
 from ptopy.dialects.pto.marks import EMITC, own_backend
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traversal import ops_in, walk
@@ -27,10 +28,6 @@ class ContainerPolicy(Policy):
         for other in strays[1:]:
             problem.note("so does this", place_of(other))
         raise problem.note("move it into a child, or choose one backend for everything with --pto-backend")
-
-
-def children_of(module: ModuleOp) -> list[ModuleOp]:
-    return [op for op in ops_in(module.body.block) if isinstance(op, ModuleOp)]
 
 
 def is_whole_program(root: ModuleOp) -> bool:

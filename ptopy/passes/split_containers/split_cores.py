@@ -7,7 +7,15 @@ from collections.abc import Mapping
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
 
-from ptopy.dialects.functions import callee_of, definition_of, functions_fixed, functions_in, is_entry, owner
+from ptopy.dialects.functions import (
+    callee_of,
+    children_of,
+    definition_of,
+    functions_fixed,
+    functions_in,
+    is_entry,
+    owner,
+)
 from ptopy.dialects.pto.marks import EMITC, own_backend
 from ptopy.dialects.pto.sections import Section, dissolve, own_kind, running_core, set_kind
 from ptopy.dialects.utils.editing import append, detach, erase, insert_before
@@ -35,7 +43,7 @@ class SplitCoreModules(Pass):
 
 
 def _split(module: ModuleOp, kinds: Kinds, needs: Needs) -> None:
-    children = [op for op in ops_in(module.body.block) if isinstance(op, ModuleOp)]
+    children = children_of(module)
     for child in children:
         if own_backend(child) != EMITC:
             _split_child(child, module, kinds, needs)
@@ -54,7 +62,7 @@ def _split_child(child: ModuleOp, parent: ModuleOp, kinds: Kinds, needs: Needs) 
     """The copies take the child's place, so that a container stays one level deep."""
     had_children = any(isinstance(op, ModuleOp) for op in ops_in(child.body.block))
     _split(child, kinds, needs)
-    copies = [op for op in ops_in(child.body.block) if isinstance(op, ModuleOp)]
+    copies = children_of(child)
     if had_children or not copies:
         return
     if len(ops_in(parent.body.block)) == 1:
@@ -79,12 +87,14 @@ def _copies(module: ModuleOp, kinds: Kinds, needs: Needs) -> list[ModuleOp]:
             dissolve(section)
         return []
     used = {section.KIND for section in sections} | set(map(own_kind, functions))
-    shared = (op for function in functions if not own_kind(function) for op in kinds.ballot(function).ops)
+    shared = (
+        op for function in functions if not own_kind(function) for op in kinds.requirements(function).ops
+    )
     used.update(*(needs[callee_of(op)] for op in shared if isinstance(op, CallOp)))
     if used <= {None}:
         return []
     for function in functions:
-        if own_kind(function) is None and kinds.ballot(function).cores:
+        if own_kind(function) is None and kinds.requirements(function).cores:
             raise op_error(
                 function, "has work outside its sections", "run pto-normalize-uncovered-tile-sections first"
             )

@@ -93,9 +93,9 @@ class Reader:
             if op.regions and runs_on(op) is None:  # a region on one pipe is a single instruction
                 node = self._compound(op, core, scope)
                 node = node if any(inner.nodes for inner in node.blocks) else None
-            elif phases := pipe_effects(op, arch):
+            elif effects := pipe_effects(op, arch):
                 node = Instruction(op)
-                self._steps.append((node, phases, core, scope))
+                self._steps.append((node, effects, core, scope))
             elif is_removable(op):
                 continue
             else:
@@ -208,19 +208,19 @@ class Reader:
     # Memory
 
     def _find_dependences(self) -> None:
-        for _, phases, _, _ in self._steps:
-            for phase in phases:
-                if phase.pipe is Pipe.FIX and not phase.writes:  # a push
-                    self.storing_pipes.add(PIPE_NUMBERS[phase.pipe])
-                for value in phase.writes:
+        for _, effects, _, _ in self._steps:
+            for effect in effects:
+                if effect.pipe is Pipe.FIX and not effect.writes:  # a push
+                    self.storing_pipes.add(PIPE_NUMBERS[effect.pipe])
+                for value in effect.writes:
                     if getattr(value.type, "space", Space.GM) is Space.GM:
                         self._written.add(self.aliasing.parameter_behind(value))
-                        self.storing_pipes.add(PIPE_NUMBERS[phase.pipe])
-        for step, phases, core, scope in self._steps:
+                        self.storing_pipes.add(PIPE_NUMBERS[effect.pipe])
+        for step, effects, core, scope in self._steps:
             accesses = step.accesses = []
-            for phase in phases:
-                step.issues |= 1 << PIPE_NUMBERS[phase.pipe]
-                self._add_phase(accesses, step.origin, phase, core, scope)
+            for effect in effects:
+                step.issues |= 1 << PIPE_NUMBERS[effect.pipe]
+                self._add_effect(accesses, step.origin, effect, core, scope)
             if isinstance(step.origin, TileOp) and step.origin.uses_library_scratch(self.arch):
                 # One chain, so that such ops need no barrier between them, as in PTOAS.
                 accesses.append(self.dependences.add(LIBRARY_BYTES, V, True, core, False, "library", True))
@@ -234,25 +234,25 @@ class Reader:
         for loop, scope in self._loops:
             loop.clock = self.dependences.clocks.get(scope, loop.clock)
 
-    def _add_phase(
+    def _add_effect(
         self,
         accesses: list[MemoryAccess],
         op: Operation,
-        phase: PipeEffects,
+        effect: PipeEffects,
         core: Core | None,
         scope: LoopScope,
     ) -> None:
-        pipe, aliasing, add = PIPE_NUMBERS[phase.pipe], self.aliasing, self.dependences.add
+        pipe, aliasing, add = PIPE_NUMBERS[effect.pipe], self.aliasing, self.dependences.add
         may_chain = pipe == M or (pipe == V and not self.arch.is_a5)
-        for values, writes in ((phase.reads, False), (phase.writes, True)):
+        for values, writes in ((effect.reads, False), (effect.writes, True)):
             for value in values:
                 if not writes and self._is_only_read(value):
                     continue
                 footprint = aliasing.footprint(value, op)
-                chain, follows = chain_of(op, phase, value, aliasing) if may_chain else (None, False)
-                access = add(footprint, pipe, writes, core, phase.signal, chain, follows)
+                chain, follows = chain_of(op, effect, value, aliasing) if may_chain else (None, False)
+                access = add(footprint, pipe, writes, core, effect.signal, chain, follows)
                 if access.ages and not access.scope.contains(scope):  # named by an op outside its loop
-                    access = add(any_of([footprint]), pipe, writes, core, phase.signal)
+                    access = add(any_of([footprint]), pipe, writes, core, effect.signal)
                 accesses.append(access)
 
     def _is_only_read(self, value: SSAValue) -> bool:

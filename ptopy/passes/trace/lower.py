@@ -120,7 +120,7 @@ def _link_name(function: FuncOp) -> object:
 
 
 def _widen_signature(function: FuncOp) -> PtrType:
-    type_ = PtrType(("i64", Space.GM))
+    type_ = PtrType("i64", Space.GM)
     function.function_type = FunctionType.from_lists(
         [*function.function_type.inputs.data, type_], function.function_type.outputs.data
     )

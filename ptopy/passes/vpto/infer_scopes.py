@@ -6,7 +6,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.functions import functions_in
 from ptopy.dialects.utils.traversal import ops_of
-from ptopy.dialects.vpto.memory import Access
+from ptopy.dialects.vpto.memory import RegisterAccess
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.vpto.scopes import wrap_registers
 
@@ -17,6 +17,6 @@ class InferVecScope(Pass):
     name = "pto-infer-vpto-vecscope"
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
-        if ops_of(module, Access):  # without loads and stores, there is nothing to order
+        if ops_of(module, RegisterAccess):  # without loads and stores, there is nothing to order
             for function in functions_in(module):
                 wrap_registers(function)

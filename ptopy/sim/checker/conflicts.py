@@ -13,6 +13,7 @@ from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.events import Work
 from ptopy.sim.findings import Fault
 from ptopy.sim.machine import Machine
+from ptopy.sim.processor import Processor
 from ptopy.sim.values import Footprint
 from ptopy.target import EVENT_IDS, Arch, Pipe, Space
 
@@ -82,7 +83,9 @@ def _severity(earlier: Access, later: Access) -> Severity | None:
     return "warning" if type(first.op) is type(second.op) is pto.TLoadOp else "error"
 
 
-def judge_conflict(machine: Machine, earlier: Access, later: Access, span: tuple[int, int]) -> None:
+def judge_conflict(
+    machine: Machine[Processor], earlier: Access, later: Access, span: tuple[int, int]
+) -> None:
     first, second, memory = earlier.work, later.work, later.footprint.memory
     severity = _severity(earlier, later)
     if severity is None or ("race", severity, second.op, first.op) in machine.faults:
@@ -110,7 +113,7 @@ def judge_conflict(machine: Machine, earlier: Access, later: Access, span: tuple
     )
 
 
-def _fix(machine: Machine, first: Work, second: Work) -> str:
+def _fix(machine: Machine[Processor], first: Work, second: Work) -> str:
     if first.core is not second.core:
         return "give each core bytes of its own, or order the two with a FIFO or a cross-core flag"
     if first.pipe is second.pipe:

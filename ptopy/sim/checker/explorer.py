@@ -32,6 +32,7 @@ from ptopy.sim.machine import Machine
 from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name
 from ptopy.sim.processor import Processor
 from ptopy.sim.program import Program, Step
+from ptopy.sim.scheduler import run_launch
 from ptopy.sim.values import Memory, Pointer
 from ptopy.target import DTYPES, Core, Space
 
@@ -72,7 +73,7 @@ def _guess(seed: int, name: str, element: int) -> int:
     return mixed % (2, 4, 3, 7)[seed % 4]
 
 
-class Explorer(Machine):
+class Explorer(Machine[Processor]):
     """`fixed` are inputs that the user chose. `proposals` are trials that should reach new goals."""
 
     has_data = False
@@ -81,7 +82,7 @@ class Explorer(Machine):
         self, program: Program, launch: Launch, fixed: Mapping[str, float], observers: Sequence[Observer] = ()
     ) -> None:
         super().__init__(program, launch)
-        self._watchers = [LibraryFlags(), OperandOverlaps(), *observers]
+        self._watchers = [LibraryFlags(self.report), OperandOverlaps(self.report), *observers]
         self._fixed = fixed
         self.steps = 0
         self.proposals: list[tuple[tuple[Operation, int], Trial]] = []
@@ -103,7 +104,7 @@ class Explorer(Machine):
         self.observers, self.faults = [self._races, *self._watchers], {}
         failure, was_cut = None, False
         try:
-            self.execute(self._values_for)
+            run_launch(self, self._values_for)
         except _OutOfSteps:
             was_cut = True
         except CompileError as problem:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ptopy.sim.checker.conflicts import Access, is_ordered_pipe, judge_conflict, store_in_flight
-from ptopy.sim.events import Barrier, Observer, Signal, Wait, Work
+from ptopy.sim.events import Barrier, CoreState, Observer, Signal, Wait, Work
 from ptopy.sim.footprint import shared_span
 from ptopy.sim.machine import Machine
 from ptopy.sim.processor import Processor
@@ -46,7 +46,7 @@ class _History:
 class RaceFinder(Observer):
     """Watches one execution, and reports to the machine. `compared` measures its effort."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine[Processor]) -> None:
         self.machine = machine
         self.compared = 0
         names = [start.name for start in machine.launch.starts()]
@@ -57,7 +57,7 @@ class RaceFinder(Observer):
         self._reads: dict[Memory, dict[int, _History]] = {}
         self._writes: dict[Memory, dict[int, _History]] = {}
 
-    def _slots(self, core: Processor) -> range:
+    def _slots(self, core: CoreState) -> range:
         first = self._first_slot[core.name]
         return range(first, first + _SLOTS_PER_CORE)
 
@@ -65,7 +65,7 @@ class RaceFinder(Observer):
         known = self._known[slot]
         return (*known[:slot], self._issued[slot], *known[slot + 1 :])
 
-    def _hold(self, core: Processor, pipe: Pipe, clocks: Sequence[Clock]) -> None:
+    def _hold(self, core: CoreState, pipe: Pipe, clocks: Sequence[Clock]) -> None:
         """What the scalar unit waits for is complete before anything that it issues later."""
         for slot in self._slots(core) if pipe is Pipe.S else (self._first_slot[core.name] + _SLOTS[pipe],):
             self._known[slot] = tuple(map(max, self._known[slot], *clocks))
@@ -129,7 +129,7 @@ class RaceFinder(Observer):
         history.entries[at] = _Entry(self._issued[slot], low, high, work)
         history.low, history.high = min(history.low, low), max(history.high, high)
 
-    def exit(self, core: Processor) -> None:
+    def exit(self, core: CoreState) -> None:
         scalar, *queued = self._slots(core)
         for memory, histories in self._writes.items():
             for slot in queued if memory.space is Space.GM else ():

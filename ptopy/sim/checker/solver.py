@@ -77,7 +77,7 @@ class Slice:
     def evaluate(self, changes: Changes) -> list[Any] | None:
         """The targets under other inputs; None where they have no value."""
         core = self._core
-        spare = Processor(core.machine, core.kind, core.block, core.lane, core.name)
+        spare = Processor(core.machine, core)
         spare.values = dict(self._now)
         for name, number in changes.items():
             for value in self.inputs.get(name, ()):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from xdsl.ir import Operation
 
@@ -13,11 +13,14 @@ from ptopy.sim.footprint import shared_span
 from ptopy.sim.ops.flags import Flag, flag_text
 from ptopy.sim.values import Footprint
 
+Report = Callable[[Fault], None]
+
 
 class LibraryFlags(Observer):
     """A flag in flight across an op whose library code uses it too, if on some paths only."""
 
-    def __init__(self) -> None:
+    def __init__(self, report: Report) -> None:
+        self._report = report
         self._taken: dict[Operation, Sequence[Flag]] = {}
 
     def work(self, event: Work) -> None:
@@ -29,7 +32,7 @@ class LibraryFlags(Observer):
                 message = f"may use {flag_text(flag)} inside the library, while that flag is set"
                 related = [(raised[-1].op, "set it")]
                 fix = "give that set and its wait another id"
-                core.machine.report(Fault("library-flag", op, message, "warning", related, fix))
+                self._report(Fault("library-flag", op, message, "warning", related, fix))
 
 
 class OperandOverlaps(Observer):
@@ -38,20 +41,23 @@ class OperandOverlaps(Observer):
     A run cannot show this, since a meaning reads all before it writes.
     """
 
+    def __init__(self, report: Report) -> None:
+        self._report = report
+
     def work(self, event: Work) -> None:
         for written in event.writes:
             for read in event.reads:
                 if read.memory is written.memory and read.origin != written.origin:
-                    _check_apart(event, written, read, "an input that starts elsewhere")
+                    _check_apart(self._report, event, written, read, "an input that starts elsewhere")
         for scratch in event.scratch:
             for other in (*event.reads, *event.writes):
                 if other.memory is scratch.memory and other.origin != scratch.origin:
-                    _check_apart(event, scratch, other, "an operand, as scratch")
+                    _check_apart(self._report, event, scratch, other, "an operand, as scratch")
 
 
-def _check_apart(event: Work, written: Footprint, other: Footprint, what: str) -> None:
+def _check_apart(report: Report, event: Work, written: Footprint, other: Footprint, what: str) -> None:
     if span := shared_span(written.pattern, other.pattern, other.origin - written.origin):
         low, high = (written.origin + byte for byte in span)
         message = f"writes bytes {low} to {high} of {written.memory.name}, which belong to {what}"
         details = {"memory": written.memory.name, "bytes": [low, high]}
-        event.core.machine.report(Fault("operand-overlap", event.op, message, "warning", details=details))
+        report(Fault("operand-overlap", event.op, message, "warning", details=details))

@@ -11,7 +11,8 @@ from ptopy.dialects import pto
 from ptopy.dialects.pto.comm import PointToPoint, SignalTest, StagedOp
 from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import Array, numpy_dtype
-from ptopy.sim.meanings import Steps, meaning
+from ptopy.sim.events import Steps
+from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, View
 from ptopy.target import Pipe

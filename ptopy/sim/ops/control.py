@@ -17,7 +17,8 @@ from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error, place_of
-from ptopy.sim.meanings import Steps, meaning
+from ptopy.sim.events import Steps
+from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 
 

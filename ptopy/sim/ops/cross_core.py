@@ -17,9 +17,10 @@ from ptopy.sim.counters import (
     signal_other_side,
     wait_other_side,
 )
+from ptopy.sim.events import Steps
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import LANES
-from ptopy.sim.meanings import Steps, meaning
+from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.flags import severity
 from ptopy.sim.processor import Processor
 from ptopy.target import CROSS_CORE_IDS, Core, Pipe

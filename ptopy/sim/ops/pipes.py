@@ -9,13 +9,14 @@ from xdsl.ir import Operation
 
 from ptopy.dialects import pto
 from ptopy.dialects.pto.fifo import BOTH, C2V, POPPED_INTO, V2C, PipeInit, Transfer
-from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import ViewType
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.counters import other_side
 from ptopy.sim.dtypes import Array
+from ptopy.sim.events import Steps
 from ptopy.sim.fifo import DIRECT_POP_PIPES, PUSH_PIPES, End
-from ptopy.sim.meanings import Steps, meaning
+from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.push_epilogue import pushed_content
 from ptopy.sim.ops.tiles import valid_shape
 from ptopy.sim.ops.views import pointer_to
@@ -131,7 +132,7 @@ def _fill_slot(core: Processor, end: End, part: Tile, content: Array) -> None:
 
 
 def _push_to_vectors(
-    core: Processor, op: Transfer, end: End, slot: int, type_: TileType, content: Array
+    core: Processor, op: Transfer, end: End, slot: int, type_: TileBufType, content: Array
 ) -> None:
     axis = _split_axis(op)
     if axis is not None:
@@ -147,7 +148,7 @@ def _push_to_cube(core: Processor, op: Transfer, end: End, slot: int, tile: Tile
     if axis is not None:
         shape[axis], corner[axis] = 2 * shape[axis], _lane(core, op) * tile.shape[axis]
     layout = {"blayout": tile.type.blayout, "slayout": tile.type.slayout} if tile.type.is_boxed else _NZ
-    type_ = TileType.of(Space.MAT, tile.dtype, shape[0], shape[1], **layout)
+    type_ = TileBufType(Space.MAT, tile.dtype, shape[0], shape[1], **layout)
     for consumer in other_side(core):
         whole = Tile(type_, *_local_slot(core, end, consumer, slot), type_.shape)
         _fill_slot(core, end, whole.window(corner[0], corner[1], *tile.shape), content)

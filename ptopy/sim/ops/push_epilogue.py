@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from ptopy.dialects import pto
+from ptopy.dialects.pto.epilogue import LAYOUTS, AccPushEpilogueAttr
 from ptopy.dialects.pto.fifo import PipeInit, Transfer
-from ptopy.dialects.pto.push_epilogue import LAYOUTS, Epilogue
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import Array, is_opaque, numpy_dtype
 from ptopy.sim.meanings import meaning
@@ -23,22 +23,22 @@ def set_scales(core: Processor, op: pto.SetQuantVectorOp) -> None:
     core.state["scales", op.id.value.data] = core.passed(op.operands)[0]
 
 
-def pushed_content(core: Processor, init: PipeInit, tile: Tile) -> tuple[TileType, Array]:
+def pushed_content(core: Processor, init: PipeInit, tile: Tile) -> tuple[TileBufType, Array]:
     """The elements that a push delivers, and the Vector tile that would hold them."""
     epilogue, content = init.acc_push_epilogue, core.read(tile)
     if epilogue is None:
-        return TileType.of(Space.VEC, tile.dtype, *tile.type.shape), content
+        return TileBufType(Space.VEC, tile.dtype, *tile.type.shape), content
     dtype = tile.dtype if epilogue.quant == "no_convert" else _popped_dtype(core, epilogue)
     if is_opaque(dtype) and core.has_data:
         raise op_error(core.op, f"has no defined result for {dtype}")
-    if epilogue.setter is not None:
+    if epilogue.is_scaled:
         content = scaled(content, _words(core, init, dtype, tile.shape[1]), numpy_dtype(dtype))
     blayout, slayout = LAYOUTS[epilogue.layout]
-    type_ = TileType.of(Space.VEC, dtype, *tile.type.shape, blayout=blayout, slayout=slayout)
+    type_ = TileBufType(Space.VEC, dtype, *tile.type.shape, blayout=blayout, slayout=slayout)
     return type_, content if epilogue.relu == "no_relu" else np.maximum(content, 0)
 
 
-def _popped_dtype(core: Processor, epilogue: Epilogue) -> str:
+def _popped_dtype(core: Processor, epilogue: AccPushEpilogueAttr) -> str:
     """Where the mode allows either sign, the consumer's tile tells which."""
     machine = core.machine
     ops = [op for function in machine.launch.functions for op in machine.program.ops_under(function)]

@@ -7,7 +7,7 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects import pto
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
@@ -15,7 +15,7 @@ from ptopy.sim.values import Tile
 
 
 def valid_shape(
-    core: Processor, type_: TileType, row: SSAValue | None = None, col: SSAValue | None = None
+    core: Processor, type_: TileBufType, row: SSAValue | None = None, col: SSAValue | None = None
 ) -> tuple[int, int]:
     """A dynamic extent that is not given is the whole extent."""
     rows, cols = type_.valid_shape

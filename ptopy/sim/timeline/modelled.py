@@ -11,8 +11,10 @@ from typing import NamedTuple
 from ptopy.dialects import pto
 from ptopy.dialects.pto.fifo import Transfer
 from ptopy.dialects.pto.trace import declared_flows, source_line
+from ptopy.dialects.utils.traversal import ops_of
 from ptopy.sim.events import Barrier, Event, Mark, Observer, Signal, Wait, Work
-from ptopy.sim.processor import Processor
+from ptopy.sim.launch import Launch
+from ptopy.sim.program import Program
 from ptopy.sim.timeline.markers import Stamp, add_markers
 from ptopy.sim.timeline.model import Arrow, Slice, SliceKind, Timeline
 from ptopy.sim.timeline.pricing import cost_of
@@ -58,12 +60,13 @@ class _Clock:
 
 
 class Modeller(Observer):
-    def __init__(self) -> None:
+    def __init__(self, program: Program, launch: Launch) -> None:
         self._timeline = Timeline("modelled", "cycles")
+        self._timeline.cores = [each.name for each in launch.starts()]
+        self._flows = declared_flows(ops_of(program.module, pto.TraceMarkerOp))
         self._clocks: defaultdict[str, _Clock] = defaultdict(_Clock)
         self._raised: dict[Signal, Slice] = {}
         self._stamps: list[Stamp] = []
-        self._flows: list[tuple[str, str]] = []
         self._source = cache(source_line)
 
     def _add(self, kind: SliceKind, event: Event, pipe: Pipe, name: str, start: _Moment, end: int) -> Slice:
@@ -119,13 +122,6 @@ class Modeller(Observer):
             place = (core.block, core.name, op.group.data, op.lane.data)
             issued = len(self._clocks[core.name].work)
             self._stamps.append(Stamp(*place, op.kind.data, op.label.data, self._source(op), payload, issued))
-
-    def exit(self, core: Processor) -> None:
-        if not self._timeline.cores:
-            program = core.machine.program
-            self._timeline.cores = [each.name for each in core.machine.launch.starts()]
-            markers = [op for op in program.ops_under(program.module) if isinstance(op, pto.TraceMarkerOp)]
-            self._flows = declared_flows(markers)
 
     def _span(self, first: Stamp, last: Stamp) -> tuple[int, int]:
         """Issue runs far ahead of the pipes, so a range is drawn around the work issued inside it."""

@@ -7,7 +7,7 @@ from paths import LIT
 import ptopy
 from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.functions import functions_in
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.sim.events import Observer
 from ptopy.sim.parameters import parameter_name
@@ -32,7 +32,7 @@ class Recorder(Observer):
 
 
 def argument_for(type_):
-    if isinstance(type_, TileType):
+    if isinstance(type_, TileBufType):
         return np.full(type_.size // type_.element_size, 4, numpy_dtype(type_.dtype))
     return 1
 

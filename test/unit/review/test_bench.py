@@ -158,9 +158,9 @@ def test_an_input_that_no_variant_can_read_is_an_error(capsys):
 
 def test_a_pointer_cannot_be_built_without_a_space():
     with pytest.raises(ValueError, match="Space"):
-        PtrType(("f32", None))
+        PtrType("f32", None)
 
 
 def test_a_view_cannot_be_built_with_a_negative_extent():
     with pytest.raises(ValueError, match="at least 0"):
-        TensorViewType(((-1, -1), "f32"))
+        TensorViewType("f32", (-1, -1))

@@ -11,7 +11,7 @@ import ptopy
 from ptopy.dialects.context import all_op_classes
 from ptopy.dialects.effects import pipe_effects, pipe_of
 from ptopy.dialects.pto.fifo import Transfer
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.traversal import walk
 from ptopy.sim.footprint import pattern_of, shared_span
@@ -47,7 +47,7 @@ def test_overlap_is_exact(first, second, distance):
     st.tuples(*[st.integers(0, 15)] * 2, *[st.integers(1, 17)] * 2),
 )
 def test_a_window_touches_its_elements_and_stays_in_its_tile(space, blayout, slayout, window):
-    type_ = TileType.of(space, "f32", 32, 32, blayout=blayout, slayout=slayout)
+    type_ = TileBufType(space, "f32", 32, 32, blayout=blayout, slayout=slayout)
     tile = Tile(type_, Memory("", space, None), 0, type_.shape).window(*window)
     data = np.zeros(type_.size, np.uint8)
     array, index = tile.elements(data, np.dtype(np.int32))

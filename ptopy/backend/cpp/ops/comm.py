@@ -27,7 +27,7 @@ from ptopy.dialects.pto.comm_async import (
     EventQuery,
     GetPrefetchAsyncSessionOp,
     MakePrefetchAsyncContextOp,
-    PrefetchContextType,
+    PrefetchAsyncContextType,
     TPrefetchAsyncOp,
 )
 from ptopy.dialects.utils.properties import unwrap
@@ -40,7 +40,7 @@ TYPES.add(
     {
         AsyncSessionType: lambda cpp, type_: f"{_NAMESPACE}AsyncSession",
         AsyncEventType: lambda cpp, type_: f"{_NAMESPACE}AsyncEvent",
-        PrefetchContextType: lambda cpp, type_: "pto::PrefetchAsyncContext",
+        PrefetchAsyncContextType: lambda cpp, type_: "pto::PrefetchAsyncContext",
     }
 )
 

@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 
 from ptopy.backend.cpp.expr import Expr, binary, cast, index_literal
 from ptopy.backend.cpp.writer import FORMS, Writer
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tile_views import BitcastOp, TReshapeOp
 from ptopy.dialects.pto.tiles import (
     AllocTileOp,
@@ -26,7 +26,7 @@ _VALID_GETTERS = ("GetValidRow()", "GetValidCol()")
 
 
 def _declare(
-    cpp: Writer, value: SSAValue[TileType], valid: Sequence[SSAValue | Expr | None] = (None, None)
+    cpp: Writer, value: SSAValue[TileBufType], valid: Sequence[SSAValue | Expr | None] = (None, None)
 ) -> str:
     """Declare an unbound tile. A dynamic extent that is not given starts as the whole extent."""
     tile = value.type
@@ -44,12 +44,12 @@ def _declare(
     return name
 
 
-def in_library_units(cpp: Writer, tile: TileType, row: SSAValue, col: SSAValue) -> tuple[Expr, Expr]:
+def in_library_units(cpp: Writer, tile: TileBufType, row: SSAValue, col: SSAValue) -> tuple[Expr, Expr]:
     down, across = tile.library_units
     return cpp[row] * index_literal(down), cpp[col] * index_literal(across)
 
 
-def _valid_extent(cpp: Writer, value: SSAValue[TileType], axis: int) -> Expr:
+def _valid_extent(cpp: Writer, value: SSAValue[TileBufType], axis: int) -> Expr:
     asked, units = cpp.member(value, _VALID_GETTERS[axis]), value.type.library_units[axis]
     return asked if units == 1 else binary(asked, "/", index_literal(units))
 
@@ -71,7 +71,7 @@ def _tassign(cpp: Writer, op: TAssignOp) -> None:
     handle, address = op.tile, cpp[op.addr]
     cpp.bind(op.result, cpp[handle])
     if isinstance(handle.type, ViewType):
-        address = cast(cpp.type(PtrType((handle.type.dtype, Space.GM))), cpp.typed(op.addr))
+        address = cast(cpp.type(PtrType(handle.type.dtype, Space.GM)), cpp.typed(op.addr))
         cpp.views[op.result] = cpp.view(handle)
         cpp.types[op.result] = cpp.type_of(handle)
     cpp.call("TASSIGN", handle, address)

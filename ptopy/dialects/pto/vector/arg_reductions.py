@@ -7,7 +7,7 @@ from typing import Any
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.rules import dtypes, row_major, same_dtype
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES, INTEGERS, REPEAT_BYTES, ceil_div, round_up
 from ptopy.dialects.pto.vector.reductions import ROW_EXTENTS, ROW_LAYOUTS, WithWorkspace
 from ptopy.dialects.pto.vector.rules import (
@@ -25,7 +25,7 @@ from ptopy.target import Arch
 _INDEX_TYPE = dtypes("dst", "i32 ui32")
 
 
-def _stride(src: TileType) -> int | None:
+def _stride(src: TileBufType) -> int | None:
     """The elements that hold a value and an index for each repeat of a row."""
     if src.valid_cols is None:
         return None
@@ -85,7 +85,7 @@ class ColumnArgReduction(WithWorkspace):
         with_scratch(same_dtype("src tmp"), _column_workspace),
     ]
 
-    def scratch_need(self, arch: Arch) -> TileType:
+    def scratch_need(self, arch: Arch) -> TileBufType:
         """With 2-byte elements A2/A3 keeps three stretches of a row there."""
         like_source = super().scratch_need(arch)
         short = not arch.is_a5 and like_source.element_size == 2 and like_source.rows < 3

@@ -12,7 +12,7 @@ from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.enums import Enum, EnumAttr
 from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import dtypes
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import AllocTileOp
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.fields import prop_def
@@ -53,13 +53,13 @@ class VectorOp(TileOp):
     def verify_op(self, arch: Arch) -> None:
         for field in self.fields.operands:
             for value in field.values(self):
-                if isinstance(value.type, TileType):
+                if isinstance(value.type, TileBufType):
                     self._check_tile(field.name, value.type)
         if self.TYPES:
             dtypes(self.TYPED, self.TYPES, a5=self.A5_TYPES)(self, arch)
         super().verify_op(arch)
 
-    def _check_tile(self, name: str, tile: TileType) -> None:
+    def _check_tile(self, name: str, tile: TileBufType) -> None:
         if tile.space not in self.SPACES:
             raise self.error(f"expects {name} to be in {' or '.join(self.SPACES)}, got {tile.space}")
         if (tile.valid_rows or 0) > tile.rows or (tile.valid_cols or 0) > tile.cols:
@@ -98,18 +98,18 @@ def round_up(count: int, unit: int) -> int:
     return ceil_div(count, unit) * unit
 
 
-def largest_valid_shape(tile: TileType) -> tuple[int, int]:
+def largest_valid_shape(tile: TileBufType) -> tuple[int, int]:
     rows, cols = tile.valid_shape
     return tile.rows if rows is None else rows, tile.cols if cols is None else cols
 
 
-def scratch_row(dtype: str, size: int = BLOCK_BYTES) -> TileType:
+def scratch_row(dtype: str, size: int = BLOCK_BYTES) -> TileBufType:
     """One row of `size` bytes. The default serves where the library takes a tile that it never touches."""
-    return TileType.of(Space.VEC, dtype, 1, round_up(size, BLOCK_BYTES) // DTYPES[dtype].size)
+    return TileBufType(Space.VEC, dtype, 1, round_up(size, BLOCK_BYTES) // DTYPES[dtype].size)
 
 
-def scratch_like(tile: TileType) -> TileType:
-    return TileType.of(
+def scratch_like(tile: TileBufType) -> TileBufType:
+    return TileBufType(
         Space.VEC, tile.dtype, *tile.shape, valid_rows=tile.valid_rows, valid_cols=tile.valid_cols
     )
 

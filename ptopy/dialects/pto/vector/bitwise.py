@@ -6,7 +6,7 @@ from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import same_valid_shape
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (
     INTEGERS,
     VECTOR_AND_SCALAR,
@@ -49,7 +49,7 @@ class TNotOp(Unary):
     TYPES = INTEGERS
 
 
-def _scratch_for_xor(dst: TileType, arch: Arch) -> TileType:
+def _scratch_for_xor(dst: TileBufType, arch: Arch) -> TileBufType:
     """A2/A3 builds it from and, or and not."""
     return scratch_row(dst.dtype) if arch.is_a5 else scratch_like(dst)
 
@@ -67,7 +67,7 @@ class TXorOp(Logic):
     IN_PLACE = False
     RULES = [*Logic.RULES, with_scratch(*scratch_matches_dst, same_valid_shape("tmp dst"))]
 
-    def scratch_need(self, arch: Arch) -> TileType:
+    def scratch_need(self, arch: Arch) -> TileBufType:
         return _scratch_for_xor(self.dst.type, arch)
 
 
@@ -134,7 +134,7 @@ class TXorSOp(LogicWithScalar):
 
     RULES = [*WithInteger.RULES, with_scratch(*scratch_matches_dst)]
 
-    def scratch_need(self, arch: Arch) -> TileType:
+    def scratch_need(self, arch: Arch) -> TileBufType:
         return _scratch_for_xor(self.dst.type, arch)
 
 

@@ -9,7 +9,7 @@ from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import may_equal, row_major, same_dtype, same_valid_shape
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
@@ -138,7 +138,7 @@ class RowCombine(Combine):
         rows = largest_valid_shape(self.dst.type)[ROWS]
         return REPEAT_BYTES * min(ceil_div(rows, 8), _REPEATS_WHEN_LOOPING)
 
-    def scratch_need(self, arch: Arch) -> TileType | None:
+    def scratch_need(self, arch: Arch) -> TileBufType | None:
         if arch.is_a5 or not self.spreads_column():
             return None
         return scratch_row(self.dst.type.dtype, _ROWS_AT_ONCE * BLOCK_BYTES)
@@ -155,7 +155,7 @@ class LooseRowCombine(RowCombine):
     """PTOAS takes sources of any shape for these."""
 
     RULES = [*_ROW_TYPES, _ROW_SCRATCH]
-    DOUBTS = [_ROW_SHAPES]
+    LINTS = [_ROW_SHAPES]
 
 
 @irdl_op_definition

@@ -9,7 +9,7 @@ from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, row_major, same_dtype, same_valid_shape
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
     FLOATS,
@@ -83,15 +83,15 @@ class TPReluOp(Binary):
         row_major("tmp"),
         with_scratch(dtypes("tmp", "i8 ui8"), _holds_the_signs),
     ]
-    DOUBTS = [read_after_dst("src0")]
+    LINTS = [read_after_dst("src0")]
 
-    def scratch_need(self, arch: Arch) -> TileType:
+    def scratch_need(self, arch: Arch) -> TileBufType:
         if arch.is_a5:
             return scratch_row("ui8")
         rows, cols = largest_valid_shape(self.dst.type)
         size = ceil_div(cols, 8)
         whole = (self.dst.type.rows + 1, round_up(ceil_div(self.dst.type.cols, 8), BLOCK_BYTES))
-        return TileType.of(Space.VEC, "ui8", *whole, valid_rows=rows, valid_cols=size)
+        return TileBufType(Space.VEC, "ui8", *whole, valid_rows=rows, valid_cols=size)
 
 
 def _same_or_widened(op: Any, arch: Arch) -> None:

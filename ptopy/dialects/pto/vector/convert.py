@@ -11,7 +11,7 @@ from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import may_equal
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
@@ -78,6 +78,17 @@ def _same_element_count(op: Any, arch: Arch) -> None:
             raise op.error(f"expects src and dst to have the same {what}{packed}, got {found}")
 
 
+def _library_converts(op: TCvtOp, arch: Arch) -> None:
+    source, target = pair = [tile.type.dtype.removeprefix("s") for tile in (op.src, op.dst)]
+    if target not in arch.conversions_of(source) and not any(map(_is_small_float, pair)):
+        outcome = "the C++ does not compile" if arch.is_a5 else "dst is left as it was"
+        raise op.error(f"converts {source} to {target}, which the {arch} library cannot: {outcome}")
+    if not op.src.type.blayout == op.dst.type.blayout == ROW_MAJOR:
+        raise op.error(
+            "converts a col_major tile, but the library walks rows; use treshape to see it transposed"
+        )
+
+
 @irdl_op_definition
 class TCvtOp(VectorOp):
     """dst = src, rounded by `rmode` and, if `satmode` is ON, clamped to the range of dst's type"""
@@ -94,6 +105,7 @@ class TCvtOp(VectorOp):
     IN_PLACE = False
     TYPES = ""
     RULES = [_small_float_pair, _same_element_count, with_scratch(when_static(scratch_is_large_enough))]
+    LINTS = [_library_converts]
 
     @classmethod
     def parse_syntax(cls, parsed: Parsed) -> None:
@@ -109,20 +121,11 @@ class TCvtOp(VectorOp):
             raise self.error("spells 'satmode' as 'sat_mode' in the generic form")
         super().verify_op(arch)
 
-    def caution(self, arch: Arch) -> str:
-        source, target = pair = [tile.type.dtype.removeprefix("s") for tile in (self.src, self.dst)]
-        if target not in arch.conversions_of(source) and not any(map(_is_small_float, pair)):
-            outcome = "the C++ does not compile" if arch.is_a5 else "dst is left as it was"
-            return f"converts {source} to {target}, which the {arch} library cannot: {outcome}"
-        if self.src.type.blayout == self.dst.type.blayout == ROW_MAJOR:
-            return ""
-        return "converts a col_major tile, but the library walks rows; use treshape to see it transposed"
-
     def uses_scratch(self, arch: Arch) -> bool:
         pair = (self.src.type.dtype, self.dst.type.dtype.removeprefix("s"))
         return not arch.is_a5 and self.sat_mode.data == "OFF" and pair in _THROUGH_SCRATCH
 
-    def scratch_need(self, arch: Arch) -> TileType | None:
+    def scratch_need(self, arch: Arch) -> TileBufType | None:
         if not self.uses_scratch(arch):
             return None
         return scratch_row("i8", max(self.scratch_bytes(), BLOCK_BYTES))

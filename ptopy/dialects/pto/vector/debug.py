@@ -11,7 +11,7 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE, VIEW, PtoOp, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, same_dtype
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import INTEGERS
 from ptopy.dialects.utils.attributes import text_of
 from ptopy.dialects.utils.constraints import SCALAR
@@ -24,7 +24,7 @@ _CONVERSION = r"%[-+ #0]*\d*(?:\.\d*)?(?:hh?|ll?|[jztL])?(.?)"
 
 def _printable_space(op: Any, arch: Arch) -> None:
     """The Cube core's tiles go through `tmp` in GM."""
-    if not isinstance(op.src.type, TileType):
+    if not isinstance(op.src.type, TileBufType):
         if op.tmp is not None:
             raise op.error(f"takes tmp only when src is a tile_buf, got {text_of(op.src.type)}")
     elif op.tmp is None:
@@ -50,7 +50,7 @@ class TPrintOp(TileOp):
     RULES = [dtypes("src", f"{INTEGERS} f16 f32"), _printable_space]
 
     @property
-    def scratch(self) -> SSAValue[TileType] | None:
+    def scratch(self) -> SSAValue[TileBufType] | None:
         """`tmp` is in GM."""
         return None
 

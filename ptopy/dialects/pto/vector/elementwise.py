@@ -9,7 +9,7 @@ from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE, PipeEffects, Rule
 from ptopy.dialects.pto.rules import on_a3, on_a5, same_dtype, same_valid_shape
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
     FLOATS,
@@ -162,7 +162,7 @@ class TRecipOp(Unary):
     precision_type = precision("recip")
     TYPES = NUMBERS
     IN_PLACE = False
-    DOUBTS = [read_after_dst("src")]
+    LINTS = [read_after_dst("src")]
 
 
 @irdl_op_definition
@@ -240,10 +240,10 @@ class TDivSOp(VectorOp):
 
     PRINTS_DEFAULTS = True
     A5_TYPES = f"i8 ui16 ui32 {WIDE}"
-    DOUBTS = [read_after_dst("scalar")]
+    LINTS = [read_after_dst("scalar")]
 
     def verify_op(self, arch: Arch) -> None:
-        tiles = [name for name in ("src", "scalar") if isinstance(getattr(self, name).type, TileType)]
+        tiles = [name for name in ("src", "scalar") if isinstance(getattr(self, name).type, TileBufType)]
         if len(tiles) != 1:
             raise self.error(f"expects one tile and one scalar in ins, got {len(tiles)} tiles")
         super().verify_op(arch)

@@ -11,7 +11,7 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, known_elements, on_a3, row_major, same_dtype
-from ptopy.dialects.pto.tile_type import PADS, TileType
+from ptopy.dialects.pto.tile_type import PADS, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import MOVABLE, VECTOR_AND_SCALAR, WIDE, VectorOp, same_start, scratch_row
 from ptopy.dialects.pto.vector.rules import same_element_size, scratch_is_large_enough, with_scratch
@@ -143,5 +143,5 @@ class TCiOp(VectorOp):
     def scratch_bytes(self) -> int:
         return 768 if self.dst.type.element_size == 4 else 1792
 
-    def scratch_need(self, arch: Arch) -> TileType | None:
+    def scratch_need(self, arch: Arch) -> TileBufType | None:
         return None if arch.is_a5 else scratch_row("f32", self.scratch_bytes())

@@ -10,7 +10,7 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, row_major, same_dtype, same_valid_shape
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import INTEGERS, VECTOR_AND_SCALAR, WIDE, VectorOp, ceil_div, scratch_row
 from ptopy.dialects.pto.vector.rules import ROWS, alike, same_valid, scratch_is_large_enough, with_scratch
 from ptopy.dialects.utils.constraints import SCALAR
@@ -120,8 +120,8 @@ class TSelOp(Selection):
         """One bit for each element of a repeat."""
         return 32 // self.dst.type.element_size
 
-    def scratch_need(self, arch: Arch) -> TileType:
-        return scratch_row("ui32") if arch.is_a5 else TileType.of(Space.VEC, "ui32", 1, 16)
+    def scratch_need(self, arch: Arch) -> TileBufType:
+        return scratch_row("ui32") if arch.is_a5 else TileBufType(Space.VEC, "ui32", 1, 16)
 
 
 @irdl_op_definition
@@ -143,6 +143,6 @@ class TSelSOp(Selection):
         with_scratch(same_dtype("tmp dst")),
     ]
 
-    def scratch_need(self, arch: Arch) -> TileType:
+    def scratch_need(self, arch: Arch) -> TileBufType:
         dtype = self.dst.type.dtype
-        return scratch_row(dtype) if arch.is_a5 else TileType.of(Space.VEC, dtype, 1, 16)
+        return scratch_row(dtype) if arch.is_a5 else TileBufType(Space.VEC, dtype, 1, 16)

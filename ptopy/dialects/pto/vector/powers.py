@@ -11,7 +11,7 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.pto.base import TILE, PipeEffects, Rule
 from ptopy.dialects.pto.rules import row_major, same_dtype, same_valid_shape
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (
     HIGH_PRECISION,
     INTEGERS,
@@ -70,7 +70,7 @@ class Power(VectorOp):
     def on_floats(self) -> bool:
         return DTYPES[self.operands[0].type.dtype].is_float
 
-    def scratch_need(self, arch: Arch) -> TileType | None:
+    def scratch_need(self, arch: Arch) -> TileBufType | None:
         return scratch_like(self.operands[2].type) if self.on_floats() else None
 
 
@@ -85,7 +85,7 @@ class TPowOp(Power):
     tmp = opt_operand_def(TILE)
 
     RULES = [*alike("base exp dst"), *_POWER_RULES]
-    DOUBTS = [_for_floats(read_after_dst("base exp"))]
+    LINTS = [_for_floats(read_after_dst("base exp"))]
 
 
 @irdl_op_definition
@@ -99,7 +99,7 @@ class TPowSOp(Power):
     tmp = opt_operand_def(TILE)
 
     RULES = [*alike("src dst"), same_dtype("scalar dst"), *_POWER_RULES]
-    DOUBTS = [_for_floats(read_after_dst("src"))]
+    LINTS = [_for_floats(read_after_dst("src"))]
 
 
 def _enough_scratch_rows(op: Any, arch: Arch) -> None:
@@ -118,21 +118,21 @@ class Remainder(VectorOp):
     TYPES, A5_TYPES = "i32 f32", f"i16 ui16 ui32 {WIDE} f16"
     IN_PLACE = False
 
-    def scratch_need(self, arch: Arch) -> TileType:
+    def scratch_need(self, arch: Arch) -> TileBufType:
         dst = self.operands[-1].type
         if arch.is_a5:
             return scratch_row(dst.dtype)
-        return TileType.of(Space.VEC, dst.dtype, self.SCRATCH_ROWS, dst.cols)
+        return TileBufType(Space.VEC, dst.dtype, self.SCRATCH_ROWS, dst.cols)
 
     def converts_sources(self, arch: Arch) -> bool:
         """A2/A3 turns integer sources into f32 where they lie. It turns back all but `trem`'s divisor."""
         return not arch.is_a5 and not DTYPES[self.operands[0].type.dtype].is_float
 
     def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
-        phases = super().pipe_effects(arch)
+        effects = super().pipe_effects(arch)
         if self.converts_sources(arch):
-            phases[0].writes = [*phases[0].writes, *phases[0].reads]
-        return phases
+            effects[0].writes = [*effects[0].writes, *effects[0].reads]
+        return effects
 
 
 def _divisor_is_used_up(op: Any, arch: Arch) -> None:
@@ -144,9 +144,9 @@ def _divisor_is_used_up(op: Any, arch: Arch) -> None:
     place = block.index(op) + 1
     later = block[place:] + (block[:place] if loop else [])
     touches = (
-        phase for each in later for inner in (each, *walk(each)) for phase in pipe_effects(inner, arch)
+        effect for each in later for inner in (each, *walk(each)) for effect in pipe_effects(inner, arch)
     )
-    first = next((phase for phase in touches if op.src1 in (*phase.reads, *phase.writes)), None)
+    first = next((effect for effect in touches if op.src1 in (*effect.reads, *effect.writes)), None)
     if op.src0 is op.src1 or (first is not None and op.src1 in first.reads):
         raise op.error(
             f"overwrites an integer src1 on {arch}, but it is read again", "divide by a copy of it"
@@ -167,7 +167,7 @@ class TRemOp(Remainder):
     PRINTS_DEFAULTS = True
     SCRATCH_ROWS = 2
     RULES = [*Binary.RULES, *_REMAINDER_RULES]
-    DOUBTS = [read_after_dst("src0 src1"), _divisor_is_used_up]
+    LINTS = [read_after_dst("src0 src1"), _divisor_is_used_up]
 
 
 @irdl_op_definition
@@ -182,7 +182,7 @@ class TRemSOp(Remainder):
 
     SCRATCH_ROWS = 1
     RULES = [*alike("src dst"), same_dtype("scalar dst"), *_REMAINDER_RULES]
-    DOUBTS = [read_after_dst("src")]
+    LINTS = [read_after_dst("src")]
 
 
 @irdl_op_definition
@@ -194,7 +194,7 @@ class TFmodOp(Binary):
 
     A5_TYPES = "ui16 ui32"
     IN_PLACE = False
-    DOUBTS = [read_after_dst("src0 src1")]
+    LINTS = [read_after_dst("src0 src1")]
 
 
 @irdl_op_definition
@@ -205,4 +205,4 @@ class TFmodSOp(WithScalar):
     A5_TYPES = TFmodOp.A5_TYPES
     IN_PLACE = False
     RULES = [*alike("src dst"), same_dtype("scalar dst")]
-    DOUBTS = [read_after_dst("src")]
+    LINTS = [read_after_dst("src")]

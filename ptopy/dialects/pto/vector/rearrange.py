@@ -7,8 +7,8 @@ from typing import Any
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
-from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, overrun, row_major, same_dtype
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.rules import check_room, dtypes, on_a3, on_a5, row_major, same_dtype
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
     INTEGERS,
@@ -95,6 +95,11 @@ def _whole_blocks(op: Any, arch: Arch) -> None:
             raise op.error(f"expects the lines of {name} to be 32-byte aligned, got {length} bytes")
 
 
+def _transpose_fits(op: TTransOp, arch: Arch) -> None:
+    rows, cols = op.src.type.valid_shape
+    check_room(op, op.dst.type, cols, rows)
+
+
 @irdl_op_definition
 class TTransOp(Rearrange):
     """dst[j, i] = src[i, j]"""
@@ -118,10 +123,7 @@ class TTransOp(Rearrange):
         on_a5(_whole_blocks),
         with_scratch(when_static(scratch_is_large_enough)),
     ]
-
-    def caution(self, arch: Arch) -> str:
-        rows, cols = self.src.type.valid_shape
-        return overrun("dst", self.dst.type, cols, rows)
+    LINTS = [_transpose_fits]
 
     def _rows_at_once(self) -> int:
         return 32 if self.src.type.element_size == 1 else 16
@@ -137,7 +139,7 @@ class TTransOp(Rearrange):
         rows, cols = largest_valid_shape(src)
         return round_up(rows, self._rows_at_once()) * round_up(cols * src.element_size, BLOCK_BYTES)
 
-    def scratch_need(self, arch: Arch) -> TileType:
+    def scratch_need(self, arch: Arch) -> TileBufType:
         src = self.src.type
         if not self.uses_scratch(arch):
             return scratch_row(src.dtype)

@@ -8,7 +8,7 @@ from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import on_a5, same_dtype
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
     FLOATS,
@@ -58,7 +58,7 @@ class WithWorkspace(VectorOp):
     IN_PLACE = False
     A3_EVENTS = VECTOR_AND_SCALAR
 
-    def scratch_need(self, arch: Arch) -> TileType:
+    def scratch_need(self, arch: Arch) -> TileBufType:
         return scratch_row(self.src.type.dtype) if arch.is_a5 else scratch_like(self.src.type)
 
     def scratch_bytes(self) -> int:
@@ -158,10 +158,10 @@ class TColSumOp(ColumnReduction):
     def uses_scratch(self, arch: Arch) -> bool:
         return True
 
-    def scratch_need(self, arch: Arch) -> TileType | None:
+    def scratch_need(self, arch: Arch) -> TileBufType | None:
         src = self.src.type
         pairs = max(ceil_div(largest_valid_shape(src)[ROWS], 2), 1)
-        return TileType.of(Space.VEC, src.dtype, pairs, src.cols) if self.is_binary else None
+        return TileBufType(Space.VEC, src.dtype, pairs, src.cols) if self.is_binary else None
 
     def scratch_reach(self, arch: Arch) -> int:
         pairs = (self.src.type.valid_rows or 0) // 2 if self.is_binary else 0

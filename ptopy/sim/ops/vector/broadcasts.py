@@ -6,7 +6,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ptopy.dialects import pto
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.broadcasts import ColumnCombine, RowCombine
 from ptopy.sim.dtypes import Array, widened
 from ptopy.sim.meanings import meaning
@@ -33,7 +33,7 @@ def expand(core: Processor, op: pto.TRowExpandOp | pto.TColExpandOp) -> None:
         core.write(op.dst, core.read(op.src, (rows, 1) if type(op) is pto.TRowExpandOp else (1, cols)))
 
 
-def _spread(core: Processor, value: SSAValue[TileType], shape: tuple[int, int]) -> Array:
+def _spread(core: Processor, value: SSAValue[TileBufType], shape: tuple[int, int]) -> Array:
     """A column, or a block that repeats along each row."""
     if value.type.blayout != ROW_MAJOR:
         return core.read(value, (shape[0], 1))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ptopy.dialects import pto
-from ptopy.dialects.pto.tile_type import PADS, TileType
+from ptopy.dialects.pto.tile_type import PADS, TileBufType
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import operand, spoil_a3_scratch
@@ -33,7 +33,7 @@ def texpands(core: Processor, op: pto.TExpandSOp) -> None:
     core.write(dst.whole() if dst.space is Space.MAT else dst, operand(core, op.scalar, dst.shape, dst.dtype))
 
 
-def _pad(tile: TileType) -> Any:
+def _pad(tile: TileBufType) -> Any:
     """`max` and `min` are infinite if the type can be, and else its limits."""
     pad, dtype = PADS[tile.pad], numpy_dtype(tile.dtype)
     if pad == "zero":

@@ -8,7 +8,7 @@ import numpy as np
 
 from ptopy.dialects import pto
 from ptopy.dialects.utils.locations import op_error
-from ptopy.dialects.vpto.memory import Access
+from ptopy.dialects.vpto.memory import RegisterAccess
 from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES, VRegType
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.meanings import meaning
@@ -77,7 +77,7 @@ def _bits(lanes: Array, width: int) -> Array:
     return np.ascontiguousarray(lanes).view(f"u{width}")
 
 
-def _family(op: Access, type_: VRegType, known: dict[str, Any]) -> tuple[str, int]:
+def _family(op: RegisterAccess, type_: VRegType, known: dict[str, Any]) -> tuple[str, int]:
     family, width = op.distribution(type_.width)
     if family not in known:
         raise op.error(f"has no meaning in the simulator for the distribution {family}")

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from ptopy.dialects import pto
 from ptopy.dialects.vpto.types import REGISTER_BYTES
+from ptopy.sim.events import Steps
 from ptopy.sim.findings import Fault
-from ptopy.sim.meanings import Steps, meaning
+from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Footprint, Memory
 from ptopy.target import Pipe

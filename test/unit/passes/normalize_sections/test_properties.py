@@ -4,11 +4,10 @@ from itertools import count
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp
 
 import ptopy
-from ptopy.dialects.functions import callee_of, find_function
+from ptopy.dialects.functions import callee_of, children_of, find_function
 from ptopy.dialects.pto.sections import Section, own_kind
 from ptopy.dialects.utils.traversal import ops_in, walk
 from ptopy.dialects.verifier import verify
@@ -116,7 +115,7 @@ def effects_of(op, core):
 def check_effects(module, program):
     """A core with no work is not launched, so it owes no neutral effect."""
     for core in program.used:
-        modules = [op for op in ops_in(module.body.block) if isinstance(op, ModuleOp)] or [module]
+        modules = children_of(module) or [module]
         (running,) = (each for each in modules if own_kind(each) in (None, core))
         assert effects_of(find_function(running, "kernel"), core) == program.effects[core]
 

@@ -1,4 +1,4 @@
-// RUN: ptopy-opt %s -p pto-check-operand-overlap --verify-diagnostics
+// RUN: ptopy-opt %s -p pto-lint --verify-diagnostics
 
 !wide = !pto.tile_buf<vec, 16x64xf32>
 !tall = !pto.tile_buf<vec, 64x16xf32>

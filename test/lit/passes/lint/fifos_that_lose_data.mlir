@@ -1,4 +1,4 @@
-// RUN: DIAGNOSTICS -p pto-resolve-reserved-buffers
+// RUN: DIAGNOSTICS -p pto-lint
 
 module attributes {pto.target_arch = "a5"} {
   func.func @producer() attributes {pto.kernel_kind = #pto.kernel_kind<cube>} {

@@ -13,16 +13,15 @@ from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, POPPED_INTO, V2C
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.pto.reservations import reservation_behind
 from ptopy.dialects.pto.sections import SectionVectorOp, is_for_first_core, own_kind, running_core
-from ptopy.dialects.pto.tile_type import TileType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.traversal import ops_of, parent_of, walk
 from ptopy.target import Core
 
-Caution = tuple[Operation, str]
+Warned = tuple[Operation, str]
 
 
-def cautions(ends: Sequence[InternalInit]) -> Iterator[Caution]:
-    """The ends are known to agree on their shape."""
+def about_fifo(ends: Sequence[InternalInit]) -> Iterator[Warned]:
     first = ends[0]
     if first.gm_ring is None and not (arch := arch_of(first)).is_a5:
         yield first, f"has no ring in GM, but on {arch} the cores can reach each other only through one"
@@ -38,7 +37,7 @@ def cautions(ends: Sequence[InternalInit]) -> Iterator[Caution]:
         yield from _about_second_core(init)
 
 
-def _about_reservation(init: InternalInit, direction: int) -> Iterator[Caution]:
+def _about_reservation(init: InternalInit, direction: int) -> Iterator[Warned]:
     slots = init.slots(direction)
     if slots is None or (reserved := reservation_behind(slots.base)) is None:
         return
@@ -57,7 +56,7 @@ def _about_reservation(init: InternalInit, direction: int) -> Iterator[Caution]:
         )
 
 
-def _about_ownership(ends: Sequence[InternalInit], direction: int) -> Iterator[Caution]:
+def _about_ownership(ends: Sequence[InternalInit], direction: int) -> Iterator[Warned]:
     """Only its own function and that function's callers keep their tiles off a reservation."""
     core = POPPED_INTO[direction].core
     consumer = next((init for init in ends if running_core(init) is core), None)
@@ -81,7 +80,7 @@ def _is_same_address(one: SSAValue | None, other: SSAValue) -> bool:
     return first is None or second is None or first is second
 
 
-def _about_guard(init: InternalInit) -> Iterator[Caution]:
+def _about_guard(init: InternalInit) -> Iterator[Warned]:
     if running_core(init) is not Core.VECTOR or not (arch := arch_of(init)).is_a5:
         return
     scopes = (parent_of(init, SectionVectorOp), owner(init) if own_kind(owner(init)) else None)
@@ -93,19 +92,19 @@ def _about_guard(init: InternalInit) -> Iterator[Caution]:
         )
 
 
-def _about_second_core(init: InternalInit) -> Iterator[Caution]:
+def _about_second_core(init: InternalInit) -> Iterator[Warned]:
     """The guard that keeps the second Vector core out ends with the section."""
     section, arch = parent_of(init, SectionVectorOp), arch_of(init)
     if section is None or own_kind(owner(init)) or not is_for_first_core(arch, inside := walk(section)):
         return
-    writes = (value for op in inside for phase in pipe_effects(op, arch) for value in phase.writes)
-    written = {value for value in writes if isinstance(value.type, TileType)}
+    writes = (value for op in inside for effect in pipe_effects(op, arch) for value in effect.writes)
+    written = {value for value in writes if isinstance(value.type, TileBufType)}
     sections = ops_of(owner(init), SectionVectorOp)
     for later in map(walk, sections[sections.index(section) + 1 :]):
         if any(isinstance(op, PtoOp) and (op.ASKS_SUBBLOCK or op.uses_one_subblock(arch)) for op in later):
             continue
         for op in later:
-            if any(value in written for phase in pipe_effects(op, arch) for value in phase.reads):
+            if any(value in written for effect in pipe_effects(op, arch) for value in effect.reads):
                 yield (
                     op,
                     "runs on both Vector cores, but reads a tile that only the first has written, "
@@ -114,13 +113,13 @@ def _about_second_core(init: InternalInit) -> Iterator[Caution]:
                 return
 
 
-def _about_pops(init: InternalInit) -> Iterator[Caution]:
-    """One caution for each tile type."""
+def _about_pops(init: InternalInit) -> Iterator[Warned]:
+    """One warning for each tile type."""
     pops = {
         op.payload.type: op for op in init.transfers() if op.HANDS_OVER and not op.PRODUCES and op.payload
     }
     for tile, op in pops.items():
-        if isinstance(tile, TileType) and tile.size > init.slot_size.value.data:
+        if isinstance(tile, TileBufType) and tile.size > init.slot_size.value.data:
             yield (
                 op,
                 f"gives a tile of {tile.size} bytes, which runs into the "

@@ -1,4 +1,4 @@
-// RUN: ptopy-opt %s --split-input-file -p pto-check-operand-overlap --verify-diagnostics
+// RUN: ptopy-opt %s --split-input-file -p pto-lint --verify-diagnostics
 
 !f32 = !pto.tile_buf<vec, 8x16xf32>
 !i32 = !pto.tile_buf<vec, 8x16xi32>
