@@ -16,8 +16,8 @@ from ptopy.analysis.flow_graph import FlowGraph
 from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of
 from ptopy.analysis.integers import Integers
 from ptopy.analysis.integers.expressions import LONGEST_CYCLE, ZERO, Cycle, Linear, flattened, trip_by_trip
-from ptopy.dialects.effects import view_source
 from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.handles import may_be_resized
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.pointers import AddPtrOp, ScalarAccess

@@ -18,9 +18,9 @@ from ptopy.analysis.footprint import (
     any_of,
     ever_overlap,
 )
-from ptopy.dialects.effects import pipe_effects
-from ptopy.dialects.functions import callee_of, definition_of, is_entry, is_private, reachable
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.effects import pipe_effects
+from ptopy.dialects.pto.functions import callee_of, definition_of, is_entry, is_private, reachable
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import BufferType

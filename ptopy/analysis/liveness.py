@@ -17,8 +17,8 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ptopy.analysis.flow_graph import FlowGraph
 from ptopy.analysis.live_ranges import FORGETS, OVERWRITES, READS, WRITES, Event, Run, live_ranges
-from ptopy.dialects.effects import pipe_effects, pipe_of, view_source
 from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.effects import pipe_effects, pipe_of, view_source
 from ptopy.dialects.pto.handles import may_be_resized, moved_handles
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, AllocTileOp, HandleOp

@@ -70,23 +70,21 @@ class DialectContext(Context):
         own = _member(name, ATTRIBUTE_MODULES) or enum_class(name) or _PROMISES.get(name)
         return own or super().get_optional_attr(name)
 
+    def get_optional_dialect(self, name: str) -> Dialect | None:
+        return pto_dialect() if name == "pto" else _STANDARD.get(name) or super().get_optional_dialect(name)
+
 
 _PROMISES = {cls.name: cls for cls in arith.Arith.attributes}
+_STANDARD = {
+    dialect.name: dialect
+    for dialect in (builtin.Builtin, func.Func, arith.Arith, math_ops.Math, scf.Scf, cf.Cf, memref.MemRef)
+}
 
 
 def context() -> Context:
     """A plain xDSL context with `pto` and the standard dialects, for xDSL's own parser and passes."""
     made = Context()
-    for dialect in (
-        builtin.Builtin,
-        func.Func,
-        arith.Arith,
-        math_ops.Math,
-        scf.Scf,
-        cf.Cf,
-        memref.MemRef,
-        pto_dialect(),
-    ):
+    for dialect in (*_STANDARD.values(), pto_dialect()):
         made.load_dialect(dialect)
     for cls in (IndexCastUIOp, RemfOp):
         made.load_op(cls)

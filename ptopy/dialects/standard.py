@@ -16,9 +16,9 @@ from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation, Region
 
 from ptopy.dialects.arith_meaning import FloatBinaryOp, IndexCastLike, IntegerBinaryOp
-from ptopy.dialects.functions import callee_of, is_entry
 from ptopy.dialects.memref_layout import layout_of, mixed
 from ptopy.dialects.pto.base import MEMREF, pointer_type
+from ptopy.dialects.pto.functions import callee_of, is_entry
 from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES, dtype
 from ptopy.dialects.switches import branch_edges, switch_cases
 from ptopy.dialects.utils.attributes import dtype_of, same_type

@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.backend.cpp.unit import emit_cpp
 from ptopy.diagnostics import Source, error
-from ptopy.dialects.functions import children_of
+from ptopy.dialects.pto.functions import children_of
 from ptopy.dialects.pto.marks import BACKEND, VPTO, own_backend
 from ptopy.dialects.utils.properties import STRING
 from ptopy.dialects.utils.traversal import ops_in

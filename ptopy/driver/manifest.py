@@ -10,7 +10,7 @@ from typing import Any
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 
-from ptopy.dialects.functions import is_entry
+from ptopy.dialects.pto.functions import is_entry
 from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.dialects.pto.sections import own_kind, running_core
 from ptopy.dialects.utils.arch import arch_of

@@ -11,7 +11,7 @@ from xdsl.dialects.func import FuncOp
 from ptopy.backend.cpp.names import identifier
 from ptopy.backend.cpp.symbols import spelling_of
 from ptopy.backend.cpp.unit import emit_cpp
-from ptopy.dialects.functions import children_of, is_entry, is_private
+from ptopy.dialects.pto.functions import children_of, is_entry, is_private
 from ptopy.dialects.pto.marks import EMITC, VPTO, own_backend
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traversal import walk

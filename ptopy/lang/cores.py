@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.effects import core_of
+from ptopy.dialects.pto.effects import core_of
 from ptopy.dialects.pto.launch import GetSubblockIdxOp
 from ptopy.dialects.pto.pointers import StoreScalarOp
 from ptopy.dialects.pto.sections import Section, dissolve, set_kind

@@ -6,7 +6,7 @@ from collections import Counter
 
 from xdsl.ir import Operation
 
-from ptopy.dialects.effects import pipe_effects
+from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.fixpipe import LocalCopy
 from ptopy.dialects.pto.types import BufferType
 from ptopy.map.survey import Survey

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.cross_core import CrossCoreOp
 from ptopy.dialects.pto.flags import StaticFlagOp
+from ptopy.dialects.pto.functions import owner
 from ptopy.dialects.pto.locks import StaticLockOp
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.map.resources import fifo_ids

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.fifo import BOTH, C2V, V2C
+from ptopy.dialects.pto.functions import owner
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.map.survey import Survey

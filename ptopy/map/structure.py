@@ -10,8 +10,8 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.dialects.scf import ForOp, IfOp
 from xdsl.ir import Operation, Region
 
-from ptopy.dialects.effects import pipe_effects
-from ptopy.dialects.functions import callee_of
+from ptopy.dialects.pto.effects import pipe_effects
+from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.utils.traversal import constant_of, ops_in
 from ptopy.map.copies import route_of

@@ -16,9 +16,9 @@ from xdsl.ir import Operation
 
 from ptopy.analysis.integers import Integers
 from ptopy.diagnostics import CompileError, Source
-from ptopy.dialects.effects import pipe_effects
-from ptopy.dialects.functions import functions_in, owner
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.effects import pipe_effects
+from ptopy.dialects.pto.functions import functions_in, owner
 from ptopy.dialects.pto.trace import source_line
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of

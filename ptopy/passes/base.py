@@ -16,7 +16,7 @@ from xdsl.passes import ModulePass
 
 from ptopy.diagnostics import Diagnostic
 from ptopy.dialects.context import DialectContext
-from ptopy.dialects.functions import functions_in
+from ptopy.dialects.pto.functions import functions_in
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.locations import op_diagnostic
 from ptopy.passes.options import Options

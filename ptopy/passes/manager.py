@@ -13,7 +13,7 @@ from xdsl.passes import ModulePass
 from xdsl.utils.exceptions import DiagnosticException
 
 from ptopy.diagnostics import error
-from ptopy.dialects.functions import functions_fixed
+from ptopy.dialects.pto.functions import functions_fixed
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.traversal import ops_in

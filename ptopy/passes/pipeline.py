@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ptopy.dialects.functions import children_of
+from ptopy.dialects.pto.functions import children_of
 from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.passes.options import Options
 

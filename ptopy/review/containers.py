@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from ptopy.diagnostics import error
-from ptopy.dialects.functions import children_of, functions_in, is_entry
+from ptopy.dialects.pto.functions import children_of, functions_in, is_entry
 from ptopy.dialects.utils.editing import detach
 from ptopy.passes.split_containers.backends import ContainerPolicy
 from ptopy.passes.split_containers.symbols import imports_of

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from xdsl.ir import Operation
 
-from ptopy.dialects.effects import core_of
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.effects import core_of
 from ptopy.dialects.pto.transfers import TLoadOp, TStoreOp
 from ptopy.passes.normalize_sections.kinds import CorePolicy
 from ptopy.target import Arch, Core, Pipe, Space

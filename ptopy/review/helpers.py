@@ -8,9 +8,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.functions import callee_of, functions_in, is_private
 from ptopy.dialects.pto.base import PipeEffects, PtoOp
 from ptopy.dialects.pto.flags import EXIT_BARRIER, FlagOp
+from ptopy.dialects.pto.functions import callee_of, functions_in, is_private
 from ptopy.dialects.pto.marks import SUBKERNEL, is_helper, text_attribute
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.constraints import ANY

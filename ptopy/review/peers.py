@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.functions import is_private
+from ptopy.dialects.pto.functions import is_private
 from ptopy.dialects.utils.locations import op_error
 from ptopy.passes.peer_lookup import PeerPolicy
 

@@ -12,10 +12,10 @@ from xdsl.ir import Operation
 
 from ptopy.diagnostics import either, error
 from ptopy.dialects import pto
-from ptopy.dialects.effects import core_of
-from ptopy.dialects.functions import is_entry
 from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CrossCoreOp
+from ptopy.dialects.pto.effects import core_of
 from ptopy.dialects.pto.fifo import PipeInit, Transfer
+from ptopy.dialects.pto.functions import is_entry
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error, place_of

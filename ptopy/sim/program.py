@@ -11,8 +11,8 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Block, Operation
 
 from ptopy.diagnostics import either, error
-from ptopy.dialects.effects import core_of
-from ptopy.dialects.functions import callee_of, functions_in, functions_named, is_private
+from ptopy.dialects.pto.effects import core_of
+from ptopy.dialects.pto.functions import callee_of, functions_in, functions_named, is_private
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.switches import SWITCHES, lower_switches

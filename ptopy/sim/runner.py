@@ -11,7 +11,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import CompileError, Diagnostic, either, error
-from ptopy.dialects.functions import is_entry, is_private
+from ptopy.dialects.pto.functions import is_entry, is_private
 from ptopy.dialects.pto.types import BufferType, ViewType
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error, place_of

@@ -25,13 +25,13 @@ from xdsl.utils.lexer import Span
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from ptopy.diagnostics import Location, Source, error
-from ptopy.dialects.functions import functions_fixed
+from ptopy.dialects.pto.functions import functions_fixed
 from ptopy.dialects.registry import OP_MODULES
 from ptopy.dialects.utils.arch import ARCH_ATTRIBUTE, arch_of
 from ptopy.dialects.utils.attributes import same_type, text_of
 from ptopy.dialects.utils.editing import replace_uses
 from ptopy.dialects.utils.format import Parsed
-from ptopy.dialects.utils.locations import file_location, located_at, with_origin
+from ptopy.dialects.utils.locations import file_location, has_location, located_at, with_origin
 from ptopy.dialects.utils.op import DialectOp
 from ptopy.dialects.utils.traits import is_isolated
 from ptopy.dialects.utils.traversal import ops_in
@@ -193,6 +193,9 @@ class ModuleParser(AttributeParser):
             op.properties[key] = PROMISES[key]
         self._last_token_start = self.pos
         op.location = self._located(start, self.parse_optional_location())
+        for region in op.regions:
+            if (last := region.last_block and region.last_block.last_op) and not has_location(last):
+                located_at(last, op)  # a terminator that the text leaves out
         if bound:
             self._name_results(op, bound, start)
         if is_isolated(op) and not isinstance(op, ModuleOp):

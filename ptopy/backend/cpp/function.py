@@ -11,9 +11,9 @@ from xdsl.ir import BlockArgument
 from ptopy.backend.cpp.names import Symbols
 from ptopy.backend.cpp.ops.sections import guard, subblock_guard
 from ptopy.backend.cpp.writer import Writer
-from ptopy.dialects.functions import is_entry, is_private
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import EXIT_BARRIER
+from ptopy.dialects.pto.functions import is_entry, is_private
 from ptopy.dialects.pto.sections import own_kind
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of

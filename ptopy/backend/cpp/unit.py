@@ -7,7 +7,7 @@ from xdsl.dialects.func import CallOp, FuncOp
 
 from ptopy.backend.cpp.function import FunctionPrinter
 from ptopy.backend.cpp.symbols import symbol_names
-from ptopy.dialects.functions import callee_of
+from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.traversal import ops_in
 

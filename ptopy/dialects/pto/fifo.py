@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.base import TENSOR_VIEW, TILE, PtoOp, pointer_type
 from ptopy.dialects.pto.epilogue import AccPushEpilogueAttr
+from ptopy.dialects.pto.functions import owner
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import BufferType, ViewType, shape_text
 from ptopy.dialects.utils.constraints import Constraint

@@ -9,7 +9,6 @@ from xdsl.irdl import irdl_op_definition
 from xdsl.printer import Printer
 
 from ptopy.diagnostics import either
-from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.base import TENSOR_VIEW
 from ptopy.dialects.pto.epilogue_contract import check_frontend_end
 from ptopy.dialects.pto.fifo import (
@@ -23,6 +22,7 @@ from ptopy.dialects.pto.fifo import (
     Transfer,
     init_with_id,
 )
+from ptopy.dialects.pto.functions import owner
 from ptopy.dialects.pto.push_epilogue import check_converted, check_epilogue
 from ptopy.dialects.pto.sections import check_placed_on
 from ptopy.dialects.pto.tile_type import TileBufType

@@ -6,7 +6,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.functions import find_function, functions_named, is_private
+from ptopy.dialects.pto.functions import find_function, functions_named, is_private
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traversal import parent_of
 

@@ -10,8 +10,8 @@ from xdsl.irdl import irdl_op_definition, region_def, traits_def
 from xdsl.printer import Printer
 from xdsl.traits import IsTerminator, NoTerminator, Pure, RecursiveMemoryEffect
 
-from ptopy.dialects.effects import pipe_effects, view_source
 from ptopy.dialects.pto.base import PipeEffects, PtoOp
+from ptopy.dialects.pto.effects import pipe_effects, view_source
 from ptopy.dialects.pto.sections import parse_body, print_body, running_core
 from ptopy.dialects.utils.attributes import text_of
 from ptopy.dialects.utils.constraints import ANY, check_types, types_text

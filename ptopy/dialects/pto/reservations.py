@@ -8,9 +8,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import SPACE
+from ptopy.dialects.pto.functions import owner
 from ptopy.dialects.pto.peers import Choice, find_peer, only_public
 from ptopy.dialects.utils.constraints import I32
 from ptopy.dialects.utils.fields import opt_prop_def, prop_def, result_def

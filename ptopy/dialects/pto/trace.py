@@ -11,10 +11,10 @@ from xdsl.ir import Operation
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.diagnostics import either
-from ptopy.dialects.functions import owner
 from ptopy.dialects.pto import trace_format
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.enums import KERNEL_KIND
+from ptopy.dialects.pto.functions import owner
 from ptopy.dialects.pto.marks import text_attribute
 from ptopy.dialects.pto.trace_format import KINDS, LANES, MOST_EVENTS, TABLE_ATTRIBUTE, NameTable
 from ptopy.dialects.utils.attributes import is_array_of

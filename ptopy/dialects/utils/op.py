@@ -68,7 +68,7 @@ class DialectOp(IRDLOperation, metaclass=PlainChecks):
         )
 
     def __post_init__(self) -> None:
-        """Defaults are not stored."""
+        Operation.__post_init__(self)  # `ImplicitBuilder` hooks it; IRDL's would store the defaults
 
     @property
     def fields(self) -> Fields:

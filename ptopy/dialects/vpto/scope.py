@@ -8,9 +8,9 @@ from xdsl.dialects.func import CallOp
 from xdsl.ir import Operation
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.effects import pipe_effects, runs_on
-from ptopy.dialects.functions import callee_of
 from ptopy.dialects.pto.base import PipeEffects, PtoOp, TileOp
+from ptopy.dialects.pto.effects import pipe_effects, runs_on
+from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.regions import as_one_instruction
 from ptopy.dialects.pto.sections import PlainRegion

@@ -9,8 +9,8 @@ from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.printer import Printer
 from xdsl.traits import Pure
 
-from ptopy.dialects.functions import find_function
 from ptopy.dialects.pto.base import PipeEffects
+from ptopy.dialects.pto.functions import find_function
 from ptopy.dialects.pto.rules import a5_only
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.constraints import ANY, I32, check_types, types_text

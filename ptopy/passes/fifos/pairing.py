@@ -10,9 +10,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, Region
 
 from ptopy.analysis.integers import Integers
-from ptopy.dialects.functions import callees_of, functions_in, owner, reachable
 from ptopy.dialects.pto.cross_core import CrossCoreOp
 from ptopy.dialects.pto.fifo import DIRECTION_NAMES
+from ptopy.dialects.pto.functions import callees_of, functions_in, owner, reachable
 from ptopy.dialects.pto.pipe_pairs import group_ends, is_global_only, is_linkable
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.pto.sections import Section, running_core

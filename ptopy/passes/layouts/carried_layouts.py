@@ -12,7 +12,7 @@ from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation
 
 from ptopy.analysis.flow_graph import FlowGraph
-from ptopy.dialects.functions import callee_of, functions_in
+from ptopy.dialects.pto.functions import callee_of, functions_in
 from ptopy.dialects.pto.types import ViewType
 from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
 from ptopy.dialects.utils.locations import op_error

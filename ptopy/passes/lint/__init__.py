@@ -8,9 +8,9 @@ from difflib import get_close_matches
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.diagnostics import CompileError, Diagnostic
-from ptopy.dialects.functions import functions_in
 from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.enums import EnumAttr
+from ptopy.dialects.pto.functions import functions_in
 from ptopy.dialects.pto.pipe_pairs import group_ends
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.utils.arch import arch_of

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.effects import pipe_effects
-from ptopy.dialects.functions import owner
 from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, POPPED_INTO, V2C
+from ptopy.dialects.pto.functions import owner
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.pto.reservations import reservation_behind
 from ptopy.dialects.pto.sections import SectionVectorOp, is_for_first_core, own_kind, running_core

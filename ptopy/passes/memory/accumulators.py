@@ -11,8 +11,8 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.analysis.flow_graph import FlowGraph
 from ptopy.analysis.region_flow import yield_targets
-from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.sections import Section
 from ptopy.dialects.pto.tiles import AllocTileOp, HandleOp
 from ptopy.dialects.utils.traversal import defining_op, ops_in, users

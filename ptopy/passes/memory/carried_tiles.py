@@ -10,9 +10,9 @@ from xdsl.dialects.scf import YieldOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.region_flow import LOOPS, STRUCTURED_OPS, successor_operands
-from ptopy.dialects.effects import pipe_effects, view_source
-from ptopy.dialects.functions import callee_of, definition_of
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.effects import pipe_effects, view_source
+from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import AllocTileOp
 from ptopy.dialects.utils.traits import is_terminator

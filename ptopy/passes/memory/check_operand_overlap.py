@@ -12,8 +12,8 @@ from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import ADDRESSED, any_of
-from ptopy.dialects.effects import view_source
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType

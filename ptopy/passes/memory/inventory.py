@@ -11,8 +11,8 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.integers import Integers
-from ptopy.dialects.functions import callee_of, definition_of
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp
 from ptopy.dialects.pto.pipes import TPopOp
 from ptopy.dialects.pto.reservations import ReserveBufferOp

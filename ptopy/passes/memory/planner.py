@@ -14,8 +14,8 @@ from xdsl.ir import Operation
 from ptopy.analysis.integers import Integers
 from ptopy.analysis.live_ranges import READS, WRITES
 from ptopy.analysis.liveness import Liveness
-from ptopy.dialects.functions import callee_of, callees_of, definition_of, functions_in, reachable
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.functions import callee_of, callees_of, definition_of, functions_in, reachable
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.traversal import walk

@@ -13,8 +13,8 @@ from xdsl.dialects.scf import ForOp, IfOp, YieldOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.region_flow import yield_targets
-from ptopy.dialects.effects import runs_on
 from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.effects import runs_on
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tile_views import Reinterpretation, SubviewOp, TReshapeOp
 from ptopy.dialects.pto.tiles import SetValidShapeOp, TAssignOp

@@ -5,7 +5,7 @@ from __future__ import annotations
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.effects import view_source
+from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.moves import TMovOp
 from ptopy.dialects.pto.tiles import AllocTileOp

@@ -32,7 +32,7 @@ from __future__ import annotations
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ptopy.dialects.functions import functions_in
+from ptopy.dialects.pto.functions import functions_in
 from ptopy.dialects.pto.sections import running_core
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.normalize_sections.kinds import CorePolicy, Kinds

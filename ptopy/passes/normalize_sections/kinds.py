@@ -8,9 +8,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.effects import core_of, only_observes, pipe_effects
-from ptopy.dialects.functions import callee_of, definition_of, functions_in
 from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.effects import core_of, only_observes, pipe_effects
+from ptopy.dialects.pto.functions import callee_of, definition_of, functions_in
 from ptopy.dialects.pto.marks import SUBKERNEL, SUBKERNEL_CORES, text_attribute
 from ptopy.dialects.pto.sections import Section, own_kind, running_core, set_kind
 from ptopy.dialects.pto.types import BufferType

@@ -10,8 +10,8 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ptopy.analysis.region_flow import successor_operands
 from ptopy.diagnostics import Diagnostic
-from ptopy.dialects.effects import core_of, only_observes, pipe_effects
-from ptopy.dialects.functions import callee_of, definition_of
+from ptopy.dialects.pto.effects import core_of, only_observes, pipe_effects
+from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.handles import changed_handles
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.utils.arch import arch_of

@@ -8,7 +8,7 @@ from itertools import takewhile
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.effects import only_observes
+from ptopy.dialects.pto.effects import only_observes
 from ptopy.dialects.pto.enums import KERNEL_KIND
 from ptopy.dialects.pto.sections import Section
 from ptopy.dialects.pto.trace import TraceMarkerOp

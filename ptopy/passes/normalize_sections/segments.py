@@ -8,8 +8,8 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.effects import only_observes, pipe_effects
 from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.effects import only_observes, pipe_effects
 from ptopy.dialects.pto.sections import SECTIONS, Section, running_core
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of

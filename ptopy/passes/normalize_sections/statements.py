@@ -8,8 +8,8 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.effects import core_of, pipe_effects, view_source
-from ptopy.dialects.functions import callee_of, callees_of, definition_of, reachable
+from ptopy.dialects.pto.effects import core_of, pipe_effects, view_source
+from ptopy.dialects.pto.functions import callee_of, callees_of, definition_of, reachable
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.locations import op_error, place_of

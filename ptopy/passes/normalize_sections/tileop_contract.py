@@ -6,8 +6,8 @@ from xdsl.dialects.builtin import ArrayAttr, StringAttr
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.effects import core_of, pipe_effects, view_source
 from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.effects import core_of, pipe_effects, view_source
 from ptopy.dialects.pto.marks import text_attribute
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.pto.tile_type import TileBufType

@@ -7,7 +7,7 @@ from functools import cache
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.functions import callee_of, definition_of
+from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.sections import Section, own_kind, running_core
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traversal import parent_of, walk

@@ -28,7 +28,7 @@ from __future__ import annotations
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute
 
-from ptopy.dialects.functions import children_of, functions_in
+from ptopy.dialects.pto.functions import children_of, functions_in
 from ptopy.dialects.pto.marks import BACKEND, EMITC, VPTO, own_backend
 from ptopy.dialects.pto.sections import own_kind, set_kind
 from ptopy.dialects.utils.arch import arch_of

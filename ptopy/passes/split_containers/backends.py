@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.functions import children_of
+from ptopy.dialects.pto.functions import children_of
 from ptopy.dialects.pto.marks import EMITC, own_backend
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traversal import ops_in, walk

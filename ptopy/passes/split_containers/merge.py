@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 
-from ptopy.dialects.functions import is_private
+from ptopy.dialects.pto.functions import is_private
 from ptopy.dialects.pto.sections import KIND_ATTRIBUTE, own_kind
 from ptopy.dialects.utils.editing import append, detach, erase
 from ptopy.dialects.utils.locations import op_error, place_of

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
 
-from ptopy.dialects.functions import (
+from ptopy.dialects.pto.functions import (
     callee_of,
     children_of,
     definition_of,

@@ -9,7 +9,7 @@ from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Block, Region
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.functions import ENTRY_MARKERS, callee_of, is_entry, is_private
+from ptopy.dialects.pto.functions import ENTRY_MARKERS, callee_of, is_entry, is_private
 from ptopy.dialects.pto.marks import LOGICAL_NAME, VISIBILITY, text_attribute
 from ptopy.dialects.pto.sections import own_kind, running_core
 from ptopy.dialects.utils.attributes import text_of

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ptopy.dialects.functions import functions_in
+from ptopy.dialects.pto.functions import functions_in
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.policy import Policy
 from ptopy.passes.split_containers.symbols import is_exported

@@ -8,8 +8,8 @@ from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.functions import callee_of, is_entry, is_private
 from ptopy.dialects.pto.fifo import PipeInit, Transfer
+from ptopy.dialects.pto.functions import callee_of, is_entry, is_private
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.reservations import ImportReservedBufferOp, ReserveBufferOp
 from ptopy.dialects.pto.sections import SECTIONS, Section, dissolve, own_kind, running_core

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from xdsl.dialects.func import CallOp, FuncOp
 
-from ptopy.dialects.effects import pipe_effects
-from ptopy.dialects.functions import callee_of
+from ptopy.dialects.pto.effects import pipe_effects
+from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.pto.marks import SUBKERNEL, text_attribute
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traversal import walk

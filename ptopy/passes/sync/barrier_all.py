@@ -6,7 +6,7 @@ from xdsl.dialects.builtin import UnitAttr
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.effects import pipe_effects, runs_on
+from ptopy.dialects.pto.effects import pipe_effects, runs_on
 from ptopy.dialects.pto.flags import EXIT_BARRIER, BarrierOp
 from ptopy.dialects.utils.editing import insert_before
 from ptopy.dialects.utils.traversal import walk

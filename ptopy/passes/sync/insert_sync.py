@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.diagnostics import error
-from ptopy.dialects.functions import functions_in
+from ptopy.dialects.pto.functions import functions_in
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.locations import op_error
 from ptopy.passes.base import Pass, PassContext

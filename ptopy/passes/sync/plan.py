@@ -10,9 +10,9 @@ from xdsl.ir import Operation
 
 from ptopy.analysis.calls import Calls
 from ptopy.analysis.dependence import PIPE_NUMBERS, S
-from ptopy.dialects.functions import functions_in
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import BarrierOp, SetFlagOp, WaitFlagOp
+from ptopy.dialects.pto.functions import functions_in
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.editing import insert_after, insert_before
 from ptopy.passes.base import PassContext

@@ -17,10 +17,10 @@ from ptopy.analysis.dependence import PIPE_NUMBERS, PIPES, Dependences, M, Memor
 from ptopy.analysis.footprint import LIBRARY_BYTES, any_of
 from ptopy.analysis.integers import may_repeat
 from ptopy.analysis.integers.expressions import OUTSIDE_LOOPS, LoopScope
-from ptopy.dialects.effects import pipe_effects, reserved_events, runs_on
-from ptopy.dialects.functions import callee_of, definition_of
 from ptopy.dialects.pto.base import PipeEffects, PtoOp, TileOp
+from ptopy.dialects.pto.effects import pipe_effects, reserved_events, runs_on
 from ptopy.dialects.pto.flags import FlagOp, StaticFlagOp
+from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.locks import LockOp, StaticLockOp
 from ptopy.dialects.pto.op_classes import pipe_behind
 from ptopy.dialects.pto.sections import Section, running_core

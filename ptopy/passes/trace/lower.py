@@ -11,7 +11,7 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.diagnostics import Diagnostic, error
-from ptopy.dialects.functions import callee_of, is_private, owner
+from ptopy.dialects.pto.functions import callee_of, is_private, owner
 from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.dialects.pto.trace import TraceMarkerOp, TraceRecordOp, declared_flows, source_line
 from ptopy.dialects.pto.trace_format import LANES, MOST_RECORDS, TABLE_ATTRIBUTE, NameTable

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ptopy.dialects.functions import functions_in
+from ptopy.dialects.pto.functions import functions_in
 from ptopy.dialects.utils.traversal import ops_of
 from ptopy.dialects.vpto.memory import RegisterAccess
 from ptopy.passes.base import Pass, PassContext

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.effects import runs_on
+from ptopy.dialects.pto.effects import runs_on
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.editing import append, detach, insert_before, move_before
 from ptopy.dialects.utils.traits import is_removable, is_terminator

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from xdsl.ir import Operation
 
-from ptopy.dialects.effects import reserved_events
+from ptopy.dialects.pto.effects import reserved_events
 from ptopy.sim.events import Observer, Work
 from ptopy.sim.findings import Fault
 from ptopy.sim.footprint import shared_span

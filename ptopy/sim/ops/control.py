@@ -12,7 +12,7 @@ from xdsl.dialects.scf import ForOp, IfOp
 from xdsl.ir import Operation, Region
 
 from ptopy.dialects import pto
-from ptopy.dialects.functions import callee_of
+from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.utils.attributes import dtype_of

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import ptopy
 from ptopy.diagnostics import Location, Source
-from ptopy.dialects.functions import definition_of, functions_fixed, functions_in, functions_named
+from ptopy.dialects.pto.functions import definition_of, functions_fixed, functions_in, functions_named
 from ptopy.dialects.utils.properties import STRING
 from ptopy.dialects.utils.traversal import ops_in
 

@@ -3,7 +3,7 @@
 import pytest
 
 import ptopy
-from ptopy.dialects.effects import pipe_effects
+from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.pipes import InternalTransfer, TPopOp
 from ptopy.dialects.utils.traversal import constant_of, walk
 from ptopy.target import ARCHS, Pipe, Space

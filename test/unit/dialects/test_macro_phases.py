@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from simulate import run_op, scalar, tile, view
 
-from ptopy.dialects.effects import pipe_effects
+from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.sim import runner
 from ptopy.sim.events import Observer
 

@@ -5,8 +5,8 @@ import pytest
 from paths import LIT
 
 import ptopy
-from ptopy.dialects.effects import pipe_effects
-from ptopy.dialects.functions import functions_in
+from ptopy.dialects.pto.effects import pipe_effects
+from ptopy.dialects.pto.functions import functions_in
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.sim.events import Observer

@@ -9,7 +9,7 @@ from paths import LIT
 
 import ptopy
 from ptopy.dialects.context import all_op_classes
-from ptopy.dialects.effects import pipe_effects, pipe_of
+from ptopy.dialects.pto.effects import pipe_effects, pipe_of
 from ptopy.dialects.pto.fifo import Transfer
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.arch import arch_of

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.effects import view_source
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.enums import Enum, EnumAttr
 from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import dtypes

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 from xdsl.dialects.scf import ForOp, WhileOp
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.effects import pipe_effects
 from ptopy.dialects.pto.base import TILE, PipeEffects, Rule
+from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.rules import row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (

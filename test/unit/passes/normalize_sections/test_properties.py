@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from xdsl.dialects.func import CallOp
 
 import ptopy
-from ptopy.dialects.functions import callee_of, children_of, find_function
+from ptopy.dialects.pto.functions import callee_of, children_of, find_function
 from ptopy.dialects.pto.sections import Section, own_kind
 from ptopy.dialects.utils.traversal import ops_in, walk
 from ptopy.dialects.verifier import verify
