@@ -132,7 +132,7 @@ class Aliasing:
 
     # Where bytes come from
 
-    def _origin(self, value: SSAValue[Any]) -> _Place:
+    def _origin(self, value: SSAValue) -> _Place:
         type_, op = value.type, defining_op(value)
         if not isinstance(type_, BufferType):
             return tuple(Extent.whole(space) for space in Space)

@@ -1,12 +1,10 @@
 """What a call does to memory, and in which order functions must be looked at to know their operands."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from xdsl.dialects.func import CallOp, FuncOp
-from xdsl.ir import BlockArgument, Operation
+from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import (
@@ -142,7 +140,7 @@ def _root(extent: Any) -> object:
     return extent.root
 
 
-def _reachable(aliasing: Aliasing, operand: Any) -> Footprint:
+def _reachable(aliasing: Aliasing, operand: SSAValue) -> Footprint:
     """A callee stays within a tile, but may move a pointer or a view anywhere in its root."""
     touched = any_of([aliasing.footprint(operand)])
     if isinstance(operand.type, TileBufType):

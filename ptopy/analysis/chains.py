@@ -1,7 +1,5 @@
 """Instructions on one pipe that the hardware keeps in order, because they stream through one large tile."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from typing import Any
 

@@ -5,8 +5,6 @@ An access whose address changes from trip to trip has a bit for each age, so tha
 how many trips ago it was issued.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """Which of a FIFO's local slots a popped tile may occupy."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from xdsl.dialects.scf import ForOp

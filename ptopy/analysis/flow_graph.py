@@ -1,7 +1,5 @@
 """A function's control flow as one graph, and the ways in which its values are handed on."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects import scf

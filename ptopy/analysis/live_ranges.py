@@ -4,8 +4,6 @@ A unit is live where it has been touched before and may be read again, and at ea
 Sets of units are bits of an integer, which keeps the two fixed points fast.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 READS, WRITES, OVERWRITES, FORGETS = range(4)  # FORGETS: the contents become undefined, and take no room

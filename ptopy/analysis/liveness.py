@@ -4,8 +4,6 @@ Op number n reads at time 2n and writes at 2n + 1. Only an op that may work in p
 half of its time free, so that its result can take over from an input that dies there.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
@@ -13,7 +11,7 @@ from typing import Any
 
 from xdsl.dialects.arith import SelectOp
 from xdsl.dialects.func import CallOp, FuncOp
-from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 
 from ptopy.analysis.flow_graph import FlowGraph
 from ptopy.analysis.live_ranges import FORGETS, OVERWRITES, READS, WRITES, Event, Run, live_ranges
@@ -189,12 +187,12 @@ class Liveness:
         return [value for value in alike if value not in apart]
 
 
-def _layout_of(value: SSAValue[Any]) -> object:
+def _layout_of(value: SSAValue) -> object:
     tile = value.type
     return (tile.shape, tile.config, tile.element_size) if isinstance(tile, TileBufType) else None
 
 
-def _core_of(value: SSAValue[Any]) -> object:
+def _core_of(value: SSAValue) -> object:
     return value.type.space.core if isinstance(value.type, TileBufType) else None
 
 
@@ -209,7 +207,7 @@ def _only_hands_on(op: Operation) -> bool:
     )
 
 
-def _may_refer(type_: Any) -> bool:
+def _may_refer(type_: Attribute) -> bool:
     """A scalar or a vector register holds a copy, not an address."""
     return not (dtype_of(type_) or getattr(type_, "is_register", False))
 

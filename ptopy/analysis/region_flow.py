@@ -1,7 +1,5 @@
 """How control and values pass into, round and out of regions, and from block to block."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 

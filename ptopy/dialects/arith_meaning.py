@@ -1,12 +1,10 @@
 """What the scalar ops compute, for folding, analysis and the Python front end. The simulator has its own."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 from xdsl.dialects import arith
 from xdsl.dialects import math as math_ops
@@ -111,7 +109,7 @@ FLOAT_OPS: dict[type[Operation], Callable[..., float]] = {
 
 def number_of(op: arith.ConstantOp) -> float:
     known = integer_of(op)
-    return cast(FloatAttr[Any], op.value).value.data if known is None else known
+    return cast(FloatAttr, op.value).value.data if known is None else known
 
 
 def float_of(value: SSAValue) -> float | None:

@@ -1,7 +1,5 @@
 """An xDSL context that loads each family of ops when one of its names is first seen."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module

@@ -1,7 +1,5 @@
 """The offsets, sizes and strides of memrefs."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType, StridedLayoutAttr
 from xdsl.dialects.memref import CastOp, ReinterpretCastOp, SubviewOp
 from xdsl.ir import Operation, SSAValue

@@ -1,7 +1,5 @@
 """How scalars are held: integers signed, i1 as 0 or 1, and a predicate as its position in a list."""
 
-from __future__ import annotations
-
 from xdsl.dialects.arith import ConstantOp
 from xdsl.dialects.builtin import FloatAttr
 from xdsl.ir import Attribute, SSAValue

@@ -1,7 +1,5 @@
 """The two switches as branches with two arms, which the passes and the simulator work on."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 

@@ -1,7 +1,5 @@
 """Checks a whole module: each op's fields and own rules, terminators, and dominance."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Mapping
 from functools import cache
 from typing import Any

@@ -1,7 +1,5 @@
 """The public calls of the `ptopy` package."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Compiles many inputs. One that fails does not stop the others."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

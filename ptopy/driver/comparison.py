@@ -1,7 +1,5 @@
 """Compiles one input under every variant of every finding, and reports where the outcomes differ."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from difflib import unified_diff
 

@@ -1,7 +1,5 @@
 """One compile, from a source to C++, to a folder of units, or to lowered IR."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial

@@ -1,7 +1,5 @@
 """Writes a folder of outputs whole or not at all, and keeps what else the user has put in it."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Mapping

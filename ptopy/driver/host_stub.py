@@ -1,7 +1,5 @@
 """The empty kernels that host code is compiled against, so that it can launch the real ones."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import MemRefType

@@ -1,7 +1,5 @@
 """The flags that ask for IR instead of C++. Every part of the driver reads this one table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 

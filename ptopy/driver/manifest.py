@@ -1,11 +1,8 @@
 """`manifest.json`: the units in a folder, and the symbols that they export and import."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
@@ -24,7 +21,7 @@ _FORMAT = "ptopy-units"
 _VERSION = 1
 
 
-def manifest_of(units: Mapping[str, ModuleOp]) -> dict[str, Any]:
+def manifest_of(units: Mapping[str, ModuleOp]) -> dict[str, object]:
     """`units` are by file name."""
     exporters: dict[str, list[str]] = {}
     for name, unit in units.items():
@@ -39,7 +36,7 @@ def manifest_of(units: Mapping[str, ModuleOp]) -> dict[str, Any]:
     }
 
 
-def _unit(name: str, unit: ModuleOp, exporters: Mapping[str, list[str]]) -> dict[str, Any]:
+def _unit(name: str, unit: ModuleOp, exporters: Mapping[str, list[str]]) -> dict[str, object]:
     # The unit already has its addresses and its flags, so PTOAS must add neither.
     flags = [f"--pto-arch={arch_of(unit).name}", f"--pto-backend={VPTO}", "--pto-level=level3"]
     return {
@@ -58,7 +55,7 @@ def _unit(name: str, unit: ModuleOp, exporters: Mapping[str, list[str]]) -> dict
     }
 
 
-def _signature(function: FuncOp) -> dict[str, Any]:
+def _signature(function: FuncOp) -> dict[str, object]:
     return {"symbol": function.sym_name.data, "type": text_of(function.function_type)}
 
 

@@ -1,7 +1,5 @@
 """What can be done between passes: print the IR, verify it, and time the stages."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

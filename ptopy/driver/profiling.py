@@ -1,10 +1,7 @@
 """Timing a kernel as it would be compiled: with its addresses and its flags."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from xdsl.dialects.builtin import ModuleOp
 
@@ -37,7 +34,7 @@ def compiled(source: Source, ctx: PassContext, observers: Sequence[Observer] = (
 
 def profile(
     source: str | os.PathLike[str] | ModuleOp,
-    *arguments: Any,
+    *arguments: object,
     functions: str | Sequence[str] | None = None,
     arch: str | None = None,
     blocks: int = 1,
@@ -54,7 +51,7 @@ def profile(
 
 
 def profile_named(
-    program: Program, launch: Launch, given: Mapping[str, Any], seed: int
+    program: Program, launch: Launch, given: Mapping[str, object], seed: int
 ) -> tuple[Result, Timeline]:
     """Run on named arguments. Those that are not given are made up."""
     modellers: list[Modeller] = []

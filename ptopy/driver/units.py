@@ -1,7 +1,5 @@
 """The outputs of a split container: one translation unit, or a folder with a file for each unit."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """`--verify-sync`: the race checker, run on what the pipeline made."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.diagnostics import CompileError

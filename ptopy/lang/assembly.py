@@ -1,7 +1,5 @@
 """Traces an entry and its callees, and puts their functions together as a module or a container."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -33,7 +31,7 @@ from ptopy.lang.python_state import rebinding_of
 from ptopy.lang.signature import Binding, In, Out, Signature
 from ptopy.lang.tensors import Tensor, Written
 from ptopy.lang.tiles import Tile
-from ptopy.lang.tracer import Body, Tracer, Value, add, scope, tracer
+from ptopy.lang.tracer import Body, DeviceValue, Tracer, Value, add, scope, tracer
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.target import ARCHS, Core
 
@@ -56,7 +54,7 @@ class Definition:
         self.signature = Signature(function, self.place, needs_types=role == "entry")
         self.symbol = identifier(function.__name__)
 
-    def run(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> None:
+    def run(self, arguments: Sequence[object], keywords: Mapping[str, object]) -> None:
         if self.function(*arguments, **keywords) is not None:
             mend = (
                 "write results into a pto.Out tensor"
@@ -105,7 +103,7 @@ class Symbols:
         remove_unused(body.function)
 
 
-def trace_call(callee: Definition, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> None:
+def trace_call(callee: Definition, arguments: Sequence[object], keywords: Mapping[str, object]) -> None:
     """A call from one kernel to a module or a subkernel, which is traced anew for these arguments."""
     trace, symbols, signature = tracer(), tracer().part(Symbols), callee.signature
     caller = trace.scope.body
@@ -146,14 +144,14 @@ def trace_call(callee: Definition, arguments: Sequence[Any], keywords: Mapping[s
     add(CallOp(body.function.sym_name.data, list(body.captured), ()))
 
 
-def _largest(argument: Any) -> Any:
+def _largest(argument: object) -> Any:
     """An annotation is held against the most that a clipped slice can be."""
     if not isinstance(argument, Tensor | Tile):
         return argument
     return SimpleNamespace(dtype=argument.dtype, shape=[max(most(extent), 1) for extent in argument.shape])
 
 
-def _parameter(name: str, declared: Any, binding: Binding) -> Any:
+def _parameter(name: str, declared: Any, binding: Binding) -> DeviceValue:
     requests = tracer().part(Requests)
     if isinstance(declared, In):
         pointer = requests.pointer(name, declared.role, declared.dtype, binding.shapes[name])

@@ -1,7 +1,5 @@
 """The library converts only between some pairs of types, so other casts pass through a third."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

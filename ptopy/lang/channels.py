@@ -1,7 +1,5 @@
 """How the Cube core and its two Vector cores work together: FIFOs of tiles, and bare flags."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 
@@ -113,7 +111,7 @@ class fifo(_Channel):
 
     noun = "FIFO"
 
-    def __init__(self, sender: str, shape: Any, dtype: Any, *, slots: int = 2) -> None:
+    def __init__(self, sender: str, shape: object, dtype: object, *, slots: int = 2) -> None:
         super().__init__(sender)
         self._dtype, self._slots = spelling(dtype), scalars.static_size(slots, "the number of slots")
         rows, cols = checked_shape(shape, Space.MAT)

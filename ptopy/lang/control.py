@@ -1,10 +1,8 @@
 """Loops, branches and sections that the device runs. Python's own `for` and `if` run while tracing."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from xdsl.dialects.scf import ForOp, IfOp, YieldOp
@@ -29,7 +27,7 @@ _SECTION = "section"
 class range:
     """A loop on the device, as in `for i in pto.range(0, n, 64)`. The step is a positive Python integer."""
 
-    def __init__(self, start: Any, stop: Any = None, step: int = 1) -> None:
+    def __init__(self, start: object, stop: object = None, step: int = 1) -> None:
         start, stop = (0, start) if stop is None else (start, stop)
         self._start, self._stop = (scalars.integer(each, "an integer bound") for each in (start, stop))
         self._step = scalars.static_size(step, "the step")
@@ -94,11 +92,11 @@ class Branch:
         self.known = scalars.truth_of(test)
         self.op: IfOp | None = add(IfOp(test.ir(), (), Region(Block()))) if self.known is None else None
 
-    def then(self) -> Any:
+    def then(self) -> AbstractContextManager[None]:
         block = self.op.true_region.block if self.op else None if self.known else Block()
         return _side(block, self.test, True)
 
-    def otherwise(self) -> Any:
+    def otherwise(self) -> AbstractContextManager[None]:
         block = Block() if self.op or self.known else None
         if self.op and block:
             self.op.regions[1].add_block(block)
@@ -106,7 +104,7 @@ class Branch:
 
 
 @contextmanager
-def unless_empty(shape: Sequence[Any]) -> Iterator[None]:
+def unless_empty(shape: Sequence[object]) -> Iterator[None]:
     """The library takes no empty copy or tile, and a tail may be empty."""
     test: Any = True
     for extent in shape:
@@ -135,7 +133,7 @@ class _UserScope:
         self._context = self.context()
         return self._context.__enter__()
 
-    def __exit__(self, *problem: Any) -> None:
+    def __exit__(self, *problem: object) -> None:
         self._context.__exit__(*problem)
 
     def __bool__(self) -> bool:
@@ -154,14 +152,14 @@ class Unentered(list[_UserScope]):
             raise self[0].misuse()
 
 
-def with_statement(name: str, body: Iterator[Any]) -> Any:
+def with_statement(name: str, body: Iterator[object]) -> AbstractContextManager[Any]:
     """A context manager from a generator that yields once, which must be used in a `with`."""
     made = _UserScope(name)
     made.context = contextmanager(lambda: body)  # type: ignore[method-assign]
     return made
 
 
-def _checked(side: Any) -> Iterator[None]:
+def _checked(side: AbstractContextManager[None]) -> Iterator[None]:
     check_no_jump()
     state = PythonState("branch", here())
     with side:
@@ -169,7 +167,7 @@ def _checked(side: Any) -> Iterator[None]:
     state.check()
 
 
-def when(condition: Any) -> Any:
+def when(condition: object) -> AbstractContextManager[None]:
     """`with pto.when(i < n):` runs its body on the device only if the condition holds."""
     test = scalars.condition(condition)
 
@@ -181,7 +179,7 @@ def when(condition: Any) -> Any:
     return with_statement("pto.when", body())
 
 
-def otherwise() -> Any:
+def otherwise() -> AbstractContextManager[None]:
     """`with pto.otherwise():` is the other side of the `pto.when` just before it."""
 
     def body() -> Iterator[None]:
@@ -194,7 +192,7 @@ def otherwise() -> Any:
     return with_statement("pto.otherwise", body())
 
 
-def core_named(name: Any) -> Core:
+def core_named(name: object) -> Core:
     if not isinstance(name, str) or name not in tuple(Core):
         raise mistake(
             f"expected the core {either([repr(str(core)) for core in Core])}, got {described(name)}"
@@ -202,11 +200,11 @@ def core_named(name: Any) -> Core:
     return Core(name)
 
 
-def on_core(core: Core) -> Any:
+def on_core(core: Core) -> AbstractContextManager[Scope]:
     return scope(f"{core} section", add(SECTIONS[core].around()).body.block)
 
 
-def section(core: str) -> Any:
+def section(core: str) -> AbstractContextManager[None]:
     """`with pto.section("cube"):` runs its body on that kind of core alone. Tile ops need none."""
     kind = core_named(core)
 
@@ -220,7 +218,7 @@ def section(core: str) -> Any:
     return with_statement("pto.section", body())
 
 
-def trace(name: str, payload: Any = None) -> Any:
+def trace(name: str, payload: object = None) -> AbstractContextManager[None]:
     """`with pto.trace("softmax", step):` names a range of the timeline, on each core that works in it."""
     if not isinstance(name, str):
         raise mistake(f"expected a name for the range, got {described(name)}")

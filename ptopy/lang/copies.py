@@ -1,7 +1,5 @@
 """One `copy` for every pair of memories, which picks the op and clips tails."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -15,13 +13,13 @@ from ptopy.lang.indexing import most, same_shape, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tensors import Tensor
 from ptopy.lang.tiles import Tile, new_tile, space_named
-from ptopy.lang.tracer import METHODS, emit, tracer
+from ptopy.lang.tracer import METHODS, DeviceValue, emit, tracer
 from ptopy.target import DTYPES, Space
 
 _PADS = {0: "zero", math.inf: "max", -math.inf: "min"}
 
 
-def _space_of(given: Any, role: str) -> Space:
+def _space_of(given: object, role: str) -> Space:
     if not isinstance(given, Tensor | Tile):
         mend = "a number fills only a tile in vec; pto.full makes one to copy" * scalars.is_number(given)
         raise mistake(f"expected a tile or a tensor as the {role}, got {described(given)}", mend)
@@ -90,7 +88,7 @@ def copy(
         _move(source, target, **options)
 
 
-def load(source: Any, space: str = "vec", *, pad: float | None = None) -> Tile:
+def load(source: object, space: str = "vec", *, pad: float | None = None) -> Tile:
     """A new tile that holds a slice of a tensor.
 
     In vec it has the clipped shape, unless `pad` fills it out. In mat a tail is always filled with zeros.
@@ -105,7 +103,7 @@ def load(source: Any, space: str = "vec", *, pad: float | None = None) -> Tile:
     return made
 
 
-def _mismatch(source: Any, target: Any, mend: str = "") -> Exception:
+def _mismatch(source: DeviceValue, target: DeviceValue, mend: str = "") -> Exception:
     return mistake(f"cannot copy {source!r} to {target!r}", mend)
 
 

@@ -1,7 +1,5 @@
 """Gives each op of a traced function its core, and makes a function for each core of a mixed one."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from xdsl.dialects.builtin import StringAttr

@@ -1,7 +1,5 @@
 """Element types. Users name them as NumPy does, and the IR has its own spelling."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import ml_dtypes

@@ -1,7 +1,5 @@
 """Arithmetic on vec tiles, with NumPy's broadcasting of rows, columns and numbers."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any, cast
@@ -14,6 +12,7 @@ from ptopy.lang.control import unless_empty
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.indexing import same_shape, shape_text, static
 from ptopy.lang.places import described, mistake
+from ptopy.lang.scalars import Number
 from ptopy.lang.tiles import Shape, Tile, checked_shape, expect_tile, new_tile, tile_type
 from ptopy.lang.tracer import METHODS, class_named, emit, emit_in_order, tracer
 from ptopy.target import DTYPES, Space
@@ -31,7 +30,7 @@ def operands_of(*given: Any) -> list[Any]:
     return found
 
 
-def common_shape(operands: Sequence[Any]) -> Shape:
+def common_shape(operands: Sequence[object]) -> Shape:
     shapes = [each.shape for each in operands if isinstance(each, Tile)]
     if not shapes:
         raise mistake(f"expected a tile, got {described(operands[0])}")
@@ -93,7 +92,7 @@ def compute(
     is_narrow = tiles and not any(each.is_column for each in tiles)
     result: Tile = new_tile(shape, dtype, as_row=bool(is_narrow)) if out is None else out
 
-    def laid_out(operand: Any) -> Any:
+    def laid_out(operand: Tile | Number) -> Tile | Number:
         if not isinstance(operand, Tile) or not same_shape(operand.shape, shape):
             return operand
         return as_column(operand).flipped() if result.is_column else row_major(operand)
@@ -141,7 +140,7 @@ def _move(target: Tile, source: Tile) -> None:
         )
 
 
-def widened(source: Any, shape: Shape, dtype: str) -> Tile:
+def widened(source: Tile | Number, shape: Shape, dtype: str) -> Tile:
     """A row-major tile of this shape, which is `source` itself if it is one."""
     if isinstance(source, Tile) and same_shape(source.shape, shape):
         return row_major(source)
@@ -150,7 +149,7 @@ def widened(source: Any, shape: Shape, dtype: str) -> Tile:
     return made
 
 
-def assign(source: Any, out: Tile) -> Tile:
+def assign(source: Tile | Number, out: Tile) -> Tile:
     """`out[...] = source`, which broadcasts and converts."""
     (source,) = operands_of(source)
     if isinstance(source, Tile) and source.type.dtype != out.type.dtype:
@@ -191,7 +190,7 @@ def _cast(target: Tile, source: Tile) -> None:
         _move(target, after)
 
 
-def astype(tile: Tile, dtype: Any, *, out: Any = None) -> Tile:
+def astype(tile: Tile, dtype: object, *, out: Any = None) -> Tile:
     """A new tile, or `out`. Floats round to the nearest float, and towards zero to an integer."""
     name = spelling(dtype)
     if expect_tile(tile, Space.VEC).type.dtype == name:
@@ -213,19 +212,19 @@ def transpose(tile: Tile) -> Tile:
     return result
 
 
-def full(shape: Any, value: Any, dtype: Any) -> Tile:
+def full(shape: object, value: Number, dtype: object) -> Tile:
     """A new tile in vec that holds `value`: a number, or a tile that broadcasts to the shape."""
     return assign(value, new_tile(checked_shape(shape, Space.VEC), spelling(dtype)))
 
 
-def arange(start: Any, count: int) -> Tile:
+def arange(start: object, count: int) -> Tile:
     """The i32 row `start, start + 1, ...`, of `count` elements."""
     result = new_tile((1, scalars.static_size(count, "the count")), "i32")
     emit("pto.tci", s=scalars.as_type(start, "i32"), dst=as_rows(result))
     return result
 
 
-def unary(name: str, x: Any, *, out: Any = None) -> Tile:
+def unary(name: str, x: Tile, *, out: Tile | None = None) -> Tile:
     op = f"pto.t{name}"
     return compute(
         [expect_tile(x, Space.VEC)],
@@ -235,8 +234,8 @@ def unary(name: str, x: Any, *, out: Any = None) -> Tile:
     )
 
 
-def _combine(name: str, target: Tile, lhs: Any, rhs: Any) -> None:
-    def is_whole(operand: Any) -> bool:
+def _combine(name: str, target: Tile, lhs: Tile | Number, rhs: Any) -> None:
+    def is_whole(operand: Tile | Number) -> bool:
         return isinstance(operand, Tile) and same_shape(operand.shape, target.shape)
 
     shape, dtype = target.shape, target.type.dtype
@@ -257,7 +256,7 @@ def _combine(name: str, target: Tile, lhs: Any, rhs: Any) -> None:
 
 
 def _binary(name: str, doc: str) -> Callable[..., Any]:
-    def function(x: Any, y: Any, *, out: Any = None) -> Any:
+    def function(x: object, y: object, *, out: Any = None) -> Any:
         operands = operands_of(x, y)
         if name in ("max", "min") and out is None and all(map(scalars.is_number, operands)):
             return scalars.extreme(name, *operands)

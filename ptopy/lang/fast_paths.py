@@ -3,8 +3,6 @@
 A handle whose width is known only at run time gets the general path. As read in pto-isa 3186c381.
 """
 
-from __future__ import annotations
-
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES
 from ptopy.lang.tiles import Tile
 from ptopy.lang.tracer import emit, tracer

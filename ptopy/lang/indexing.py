@@ -1,13 +1,11 @@
 """NumPy's subscripts, on extents that may be known only at run time."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ptopy.lang.places import described, mistake
-from ptopy.lang.scalars import Scalar, bounds_of, extreme, integer, reaches_bounds, same
+from ptopy.lang.scalars import Integer, Scalar, bounds_of, extreme, integer, reaches_bounds, same
 from ptopy.lang.tracer import tracer
 
 
@@ -15,12 +13,12 @@ class Cut(NamedTuple):
     """What one subscript takes of an axis. `extent` is `asked` clipped to the axis, or None for an index."""
 
     axis: int | None  # None for a new axis
-    start: Any
+    start: Integer
     extent: Any
     asked: Any
 
 
-def cuts_of(subscript: Any, shape: Sequence[Any], asked: Sequence[Any]) -> list[Cut]:
+def cuts_of(subscript: object, shape: Sequence[Integer], asked: Sequence[Integer]) -> list[Cut]:
     items = list(subscript) if isinstance(subscript, tuple) else [subscript]
     dots = [index for index, item in enumerate(items) if item is ...]
     missing = len(shape) - sum(item is not None and item is not ... for item in items)
@@ -35,7 +33,7 @@ def cuts_of(subscript: Any, shape: Sequence[Any], asked: Sequence[Any]) -> list[
     ]
 
 
-def _position(given: Any, whole: Any) -> Any:
+def _position(given: object, whole: Integer) -> Any:
     """Only an integer that is known while tracing counts from the end."""
     position = integer(given, "an integer or a slice as a subscript")
     if isinstance(position, int):
@@ -51,7 +49,7 @@ def _position(given: Any, whole: Any) -> Any:
     return position
 
 
-def _cut(item: Any, axis: int, whole: Any, asked: Any) -> Cut:
+def _cut(item: object, axis: int, whole: Integer, asked: Integer) -> Cut:
     if not isinstance(item, slice):
         low, high = bounds_of(index := _position(item, whole))
         reached = high if reaches_bounds(index) else low
@@ -70,7 +68,7 @@ def _cut(item: Any, axis: int, whole: Any, asked: Any) -> Cut:
     return Cut(axis, start, wanted if tracer().scope.never_runs else extent, wanted)
 
 
-def most(extent: Any) -> int:
+def most(extent: object) -> int:
     """The largest that an extent can be, which is what a tile must have room for."""
     high = bounds_of(extent)[1]
     if math.isinf(high):
@@ -78,20 +76,20 @@ def most(extent: Any) -> int:
     return int(high)
 
 
-def static(extent: Any) -> int | None:
+def static(extent: Integer) -> int | None:
     return extent if isinstance(extent, int) else None
 
 
-def same_shape(one: Sequence[Any], other: Sequence[Any]) -> bool:
+def same_shape(one: Sequence[object], other: Sequence[object]) -> bool:
     return len(one) == len(other) and all(map(same, one, other))
 
 
-def extent_text(extent: Any) -> str:
+def extent_text(extent: Integer) -> str:
     if not isinstance(extent, Scalar):
         return str(extent)
     high = bounds_of(extent)[1] if extent.scope.is_open else math.inf
     return "?" if math.isinf(high) else f"up to {high}"
 
 
-def shape_text(shape: Sequence[Any]) -> str:
+def shape_text(shape: Sequence[Integer]) -> str:
     return f"({', '.join(map(extent_text, shape))})"

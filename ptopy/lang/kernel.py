@@ -1,7 +1,5 @@
 """The decorators, and what a decorated kernel offers."""
 
-from __future__ import annotations
-
 import functools
 import warnings
 from collections.abc import Callable
@@ -42,7 +40,7 @@ class Kernel:
         self._definition = definition
         functools.update_wrapper(self, definition.function)
 
-    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, /, *arguments: object, **keywords: object) -> Any:
         """Compile the kernel and run it in the simulator. The result is its output, or a tuple of them."""
         if is_tracing():
             return trace_call(self._definition, arguments, keywords)
@@ -52,16 +50,16 @@ class Kernel:
         )
         return outputs_of(launch, values)
 
-    def mlir(self, /, *arguments: Any, **keywords: Any) -> str:
+    def mlir(self, /, *arguments: object, **keywords: object) -> str:
         """The PTO IR as traced, with each op's Python line, and with no addresses or sync yet."""
         return print_ir(self._traced(arguments, keywords)[0], locations=True, names=True)
 
-    def cpp(self, /, *arguments: Any, **keywords: Any) -> str:
+    def cpp(self, /, *arguments: object, **keywords: object) -> str:
         """The C++ for the PTO-ISA library."""
         module, ctx = self._traced(arguments, keywords)[0], _context()
         return print_cpp(_lowered(module, ctx), ctx)
 
-    def check(self, /, *arguments: Any, **keywords: Any) -> sim.Report:
+    def check(self, /, *arguments: object, **keywords: object) -> sim.Report:
         """Look for races and hangs in the compiled kernel, for any contents of its tensors."""
         module, launch, _ = self._traced(arguments, keywords)
         program = Program(_lowered(module, _context()))
@@ -69,17 +67,17 @@ class Kernel:
         sample = sampled_blocks(launch, MOST_CHECKED_BLOCKS)
         return check_launches(program, [Execution(program, functions, launch.blocks, sample)], {})
 
-    def profile(self, /, *arguments: Any, **keywords: Any) -> Profile:
+    def profile(self, /, *arguments: object, **keywords: object) -> Profile:
         """Run the kernel as a call does, and time it with the cost model."""
         module, launch, values = self._runnable(arguments, keywords)
         return profile(module, *values, functions=self._definition.symbol, blocks=launch.blocks)
 
-    def launch(self, /, *arguments: Any, **keywords: Any) -> Launch:
+    def launch(self, /, *arguments: object, **keywords: object) -> Launch:
         """The number of blocks and the parameters that a host must give the C++."""
         return self._traced(arguments, keywords)[1]
 
     def _traced(
-        self, arguments: tuple[Any, ...], keywords: dict[str, Any]
+        self, arguments: tuple[object, ...], keywords: dict[str, object]
     ) -> tuple[ModuleOp, Launch, Binding]:
         definition = self._definition
         if definition.role in SUBKERNEL_CORES:
@@ -90,7 +88,7 @@ class Kernel:
         return *trace_entry(definition, binding), binding
 
     def _runnable(
-        self, arguments: tuple[Any, ...], keywords: dict[str, Any]
+        self, arguments: tuple[object, ...], keywords: dict[str, object]
     ) -> tuple[ModuleOp, Launch, list[Any]]:
         module, launch, binding = self._traced(arguments, keywords)
         values = [_argument(each, binding) for each in launch.parameters]
@@ -104,7 +102,7 @@ class Kernel:
         return module, launch, values
 
 
-def outputs_of(launch: Launch, values: list[Any]) -> Any:
+def outputs_of(launch: Launch, values: list[object]) -> Any:
     outputs = [value for each, value in zip(launch.parameters, values, strict=True) if each.role == "out"]
     return outputs[0] if len(outputs) == 1 else tuple(outputs) or None
 
@@ -154,13 +152,13 @@ def _check_choice(what: str, given: Any, choices: Any) -> None:
 
 
 def jit(
-    function: Callable[..., Any] | None = None,
+    function: Callable[..., object] | None = None,
     /,
     *,
     target: str | None = None,
     backend: str = EMITC,
     entry: bool = True,
-    threads: Any = None,
+    threads: object = None,
 ) -> Any:
     """Make a kernel of a function. With `entry=False` it is a kernel module, which other kernels call.
 
@@ -172,7 +170,7 @@ def jit(
         _check_choice("target", target, ARCHS)
     _check_choice("backend", backend, (EMITC, VPTO))
 
-    def decorate(function: Callable[..., Any]) -> Kernel:
+    def decorate(function: Callable[..., object]) -> Kernel:
         return Kernel(Definition(function, "entry" if entry else "module", target, backend))
 
     return decorate if function is None else decorate(function)

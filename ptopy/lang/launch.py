@@ -1,7 +1,5 @@
 """What a kernel asks of its launch: blocks, and memory in GM beside its arguments."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,7 +14,7 @@ from ptopy.dialects.pto.types import PtrType
 from ptopy.lang import scalars
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.places import here, mistake
-from ptopy.lang.scalars import Scalar, Term
+from ptopy.lang.scalars import Integer, Scalar, Term
 from ptopy.lang.tensors import Tensor
 from ptopy.lang.tracer import Value, emit, emit_scalar, require_top_level, tracer
 from ptopy.sim.dtypes import numpy_dtype
@@ -37,7 +35,7 @@ class Parameter:
 
     name: str
     role: str
-    dtype: np.dtype[Any]
+    dtype: np.dtype
     shape: tuple[int, ...]
 
 
@@ -83,7 +81,7 @@ class Requests:
         return Value(tracer().entry.parameter(PtrType(dtype, Space.GM), name), tracer().root)
 
 
-def _query(name: str, count: int) -> Any:
+def _query(name: str, count: int) -> Integer:
     """An index that the hardware gives, which each function asks for itself."""
     scope, place = tracer().scope, here()
 
@@ -95,7 +93,7 @@ def _query(name: str, count: int) -> Any:
     return Scalar({term: 1})
 
 
-def block_index() -> Any:
+def block_index() -> Integer:
     blocks = tracer().part(Requests).blocks
     return _query("pto.get_block_idx", blocks) if blocks > 1 else 0
 
@@ -108,7 +106,7 @@ class GridIndex(Scalar):
         self.extent = extent
 
 
-def grid(*extents: int, threads: Any = None) -> Any:
+def grid(*extents: int, threads: object = None) -> Any:
     """Run the kernel once for each point of a grid, and give this point: x, (x, y) or (x, y, z).
 
     Block number `x + gx * (y + gy * z)` takes it.
@@ -136,12 +134,12 @@ def grid(*extents: int, threads: Any = None) -> Any:
     return indices[0] if len(indices) == 1 else tuple(indices)
 
 
-def lane() -> Any:
+def lane() -> Integer:
     """0 or 1: which of the block's two Vector cores this is, in a kernel that also uses the Cube core."""
     return _query("pto.get_subblock_idx", LANES)
 
 
-def workspace(shape: Any, dtype: Any) -> Tensor:
+def workspace(shape: object, dtype: object) -> Tensor:
     """Scratch memory in GM that each block has to itself. It becomes a further parameter of the C++."""
     require_top_level("pto.workspace")
     extents = [

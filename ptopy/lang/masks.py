@@ -1,14 +1,13 @@
 """Comparisons of tiles, and choices by them."""
 
-from __future__ import annotations
-
-from typing import Any
+from typing import Any, NoReturn
 
 from ptopy.lang import scalars
 from ptopy.lang.control import Branch
 from ptopy.lang.elementwise import compute, maximum, minimum, operands_of, spread, widened
 from ptopy.lang.indexing import most, same_shape
 from ptopy.lang.places import mistake
+from ptopy.lang.scalars import Number
 from ptopy.lang.tiles import Tile, new_tile, tile_type
 from ptopy.lang.tracer import METHODS, DeviceValue, emit, tracer
 from ptopy.target import DTYPES, Space
@@ -28,7 +27,7 @@ class Mask(DeviceValue):
         # Copies, since the operands may change before the mask is used.
         self.operands = [compute([x], None, spread) if isinstance(x, Tile) else x for x in (lhs, rhs)]
 
-    def bits(self, target: Tile, lhs: Tile, rhs: Any) -> Tile:
+    def bits(self, target: Tile, lhs: Tile, rhs: Tile | Number) -> Tile:
         """One bit for each element of `target`."""
         (rows, cols), dtype = target.shape, lhs.type.dtype
         packed = new_tile((rows, (most(cols) + 7) // 8), "ui8", as_row=True)
@@ -43,7 +42,7 @@ class Mask(DeviceValue):
             emit("pto.tcmps", src=lhs, scalar=scalars.as_type(rhs, dtype), dst=packed, cmp_mode=self.mode)
         return packed
 
-    def _cannot_combine(self, *_: object) -> Any:
+    def _cannot_combine(self, *_: object) -> NoReturn:
         raise mistake("a mask only serves pto.where", "to combine two, nest the calls")
 
     __and__ = __or__ = __invert__ = __mul__ = __rmul__ = __eq__ = __ne__ = _cannot_combine
@@ -52,7 +51,7 @@ class Mask(DeviceValue):
         return "a mask"
 
 
-def compare(mode: str, x: Tile, y: Any) -> Mask:
+def compare(mode: str, x: Tile, y: Tile | Number) -> Mask:
     return Mask(mode, *operands_of(x, y))
 
 
@@ -61,7 +60,7 @@ def _select(target: Tile, bits: Tile, *sides: Any) -> None:
     shape, dtype = target.shape, target.type.dtype
     plain = tile_type(shape, dtype, Space.VEC, as_row=True)
 
-    def is_plain(side: Any) -> bool:
+    def is_plain(side: Tile | Number) -> bool:
         return isinstance(side, Tile) and side.type == side.frame == plain and same_shape(side.shape, shape)
 
     result, then, otherwise = tiles = [
@@ -75,7 +74,7 @@ def _select(target: Tile, bits: Tile, *sides: Any) -> None:
         spread(target, result)
 
 
-def where(condition: Any, x: Any, y: Any, *, out: Any = None) -> Any:
+def where(condition: Any, x: object, y: object, *, out: Any = None) -> Any:
     """`x` where the condition holds and else `y`. It is a comparison of tiles or of numbers."""
     choices = operands_of(x, y)
     dtype = next((each.type.dtype for each in (*choices, out) if isinstance(each, Tile)), "")
@@ -85,7 +84,7 @@ def where(condition: Any, x: Any, y: Any, *, out: Any = None) -> Any:
         if not DTYPES[dtype].is_float and "f32" in map(scalars.kind_of, filter(scalars.is_number, choices)):
             dtype = dtype if any(isinstance(each, Tile) for each in (*choices, out)) else "f32"
 
-        def pick(target: Tile, lhs: Tile, rhs: Any, *sides: Any) -> None:
+        def pick(target: Tile, lhs: Tile, rhs: Tile | Number, *sides: object) -> None:
             _select(target, condition.bits(target, lhs, rhs), *sides)
 
         return compute([*condition.operands, *choices], out, pick, dtype, in_place=False)

@@ -1,7 +1,5 @@
 """Matrix products on the Cube core."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ptopy.diagnostics import either

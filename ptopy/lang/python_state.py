@@ -4,8 +4,6 @@ Such a body is traced once, whether the device runs it never or a thousand times
 or `seen.append(x)` in it would give a kernel that does not mean what its Python says.
 """
 
-from __future__ import annotations
-
 import ast
 import dis
 import gc
@@ -111,7 +109,7 @@ def _cell_content(cell: Any) -> list[Any]:
         return []
 
 
-def _is_dead(held: Any) -> bool:
+def _is_dead(held: object) -> bool:
     """A device value from a scope that has ended is refused wherever it is used."""
     return isinstance(held, DeviceValue) and not held.scope.is_open
 
@@ -176,7 +174,7 @@ class PythonState:
         )
 
 
-def _globals_of(code: CodeType, namespace: dict[str, Any]) -> dict[str, Any]:
+def _globals_of(code: CodeType, namespace: dict[str, object]) -> dict[str, Any]:
     return {name: namespace[name] for name in code.co_names if name in namespace}
 
 

@@ -1,7 +1,5 @@
 """Sums and extremes along an axis, and the largest elements of a row."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Within a vector scope one access can overtake another, so those that may share bytes get a barrier."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from xdsl.dialects.scf import ForOp

@@ -1,7 +1,5 @@
 """Pointers into tiles, through which registers are loaded and stored."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from xdsl.ir import Operation
@@ -13,12 +11,13 @@ from ptopy.lang.indexing import cuts_of, most, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.register_hazards import TileAccess
 from ptopy.lang.registers import Register, common_count, current_accesses, filled, mask_for, register_type
+from ptopy.lang.scalars import Integer
 from ptopy.lang.tiles import expect_tile
 from ptopy.lang.tracer import Value, emit
 from ptopy.target import Space
 
 
-def _is_vector(count: Any) -> bool:
+def _is_vector(count: Integer | None) -> bool:
     """One element has instructions of its own, which need no alignment."""
     return count is not None and static(count) != 1
 
@@ -43,7 +42,7 @@ class pointer(Value):
         super().check_in_scope()
         self._tile.check_in_scope()
 
-    def _part(self, subscript: Any) -> tuple[Any, Any, Any]:
+    def _part(self, subscript: object) -> tuple[Any, Any, Any]:
         """The row, the first column, and the number of columns, which is None for an index."""
         cuts = cuts_of(subscript, self.shape, self.shape)
         if len(cuts) != 2 or cuts[0].extent is not None:
@@ -58,7 +57,7 @@ class pointer(Value):
             raise mistake(f"a register must start at a multiple of {block}, got {described(columns.start)}")
         return row.start, columns.start, columns.extent
 
-    def _access(self, name: str, row: Any, start: Any, count: Any, **fields: Any) -> Operation:
+    def _access(self, name: str, row: Any, start: Any, count: Integer | None, **fields: Any) -> Operation:
         accesses, pitch = current_accesses(), 1 if self._tile.is_column else self._tile.frame.cols
         op: Operation = emit(name, base=self, offset=scalars.as_type(row * pitch + start, "index"), **fields)
         low, high = scalars.bounds_of(start)
@@ -66,7 +65,7 @@ class pointer(Value):
         accesses.append(TileAccess(op, self, scalars.as_type(row, "index"), columns, not op.results))
         return op
 
-    def __getitem__(self, subscript: Any) -> Register:
+    def __getitem__(self, subscript: object) -> Register:
         row, start, count = self._part(subscript)
         mask_for(self._type, count)  # made first, it tells the checker which lanes of the load count
         dist = None if _is_vector(count) else f"BRC_B{self._type.width * 8}"
@@ -74,7 +73,7 @@ class pointer(Value):
             self._access("pto.vlds", row, start, count, dist=dist, result=self._type).results[0], count
         )
 
-    def __setitem__(self, subscript: Any, value: Any) -> None:
+    def __setitem__(self, subscript: object, value: Any) -> None:
         self._tile.check_writable()
         row, start, count = self._part(subscript)
         lanes = filled(value, self._type) if scalars.is_number(value) else value

@@ -21,6 +21,7 @@ from ptopy.lang.dtypes import spelling
 from ptopy.lang.indexing import most, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.register_hazards import Accesses
+from ptopy.lang.scalars import Integer, Number
 from ptopy.lang.tracer import Value, add, emit, emit_in_order, tracer
 from ptopy.lang.tracer import scope as traced_scope
 
@@ -143,7 +144,7 @@ class Register(Lanes):
     def min(self) -> Register:
         return self._reduced("pto.vcmin")
 
-    def astype(self, dtype: Any) -> Register:
+    def astype(self, dtype: object) -> Register:
         """To or from f32, as NumPy converts, except that integers saturate. The lanes keep their places."""
         source, target = self.type, register_type(spelling(dtype))
         if source is target:
@@ -191,12 +192,12 @@ def _scalar(number: Any, type_: VRegType) -> SSAValue:
     return scalars.as_type(scalars.number(number), type_.dtype)
 
 
-def filled(number: Any, type_: VRegType) -> Register:
+def filled(number: Number, type_: VRegType) -> Register:
     current_accesses()
     return Register(emit("pto.vbr", input=_scalar(number, type_), result=type_).result, None)
 
 
-def arange(start: Any, count: int, dtype: Any) -> Register:
+def arange(start: Any, count: int, dtype: object) -> Register:
     """`count` lanes that count up from `start`."""
     current_accesses()
     type_ = register_type(spelling(dtype))
@@ -205,7 +206,7 @@ def arange(start: Any, count: int, dtype: Any) -> Register:
     return Register(emit("pto.vci", input=_scalar(start, type_), order="ASC", result=type_).result, count)
 
 
-def common_count(*counts: Any) -> Any:
+def common_count(*counts: object) -> Any:
     known = [count for count in counts if count is not None]
     for other in known[1:]:
         if not scalars.same(known[0], other):
@@ -215,7 +216,7 @@ def common_count(*counts: Any) -> Any:
     return known[0] if known else None
 
 
-def _frame(*given: Any) -> tuple[VRegType, Any]:
+def _frame(*given: object) -> tuple[VRegType, Any]:
     """The type and the count that these registers and numbers share."""
     registers = [each for each in given if isinstance(each, Register)]
     for each in given:
@@ -230,16 +231,18 @@ def _registers(type_: VRegType, *given: Any) -> list[Register]:
     return [each if isinstance(each, Register) else filled(each, type_) for each in given]
 
 
-def _applied(name: str, type_: VRegType, count: Any, *operands: Any, **fields: Any) -> Register:
+def _applied(
+    name: str, type_: VRegType, count: Integer | None, *operands: object, **fields: object
+) -> Register:
     made = emit_in_order(f"pto.{name}", (*operands, mask_for(type_, count)), result=type_, **fields)
     return Register(made.result, count)
 
 
-def unary(name: str, x: Any) -> Register:
+def unary(name: str, x: Value) -> Register:
     return _applied(name, *_frame(x), x)
 
 
-def binary(name: str, lhs: Any, rhs: Any, **fields: Any) -> Register:
+def binary(name: str, lhs: Register | Number, rhs: Register | Number, **fields: object) -> Register:
     type_, count = _frame(lhs, rhs)
     if name in _WITH_SCALAR and (scalars.is_number(lhs) or scalars.is_number(rhs)):
         lanes, number = (rhs, lhs) if scalars.is_number(lhs) else (lhs, rhs)
@@ -249,14 +252,14 @@ def binary(name: str, lhs: Any, rhs: Any, **fields: Any) -> Register:
     return _applied(name, type_, count, *_registers(type_, lhs, rhs), **fields)
 
 
-def _compare(relation: str, lhs: Register, rhs: Any) -> Condition:
+def _compare(relation: str, lhs: Register, rhs: Register | Number) -> Condition:
     type_, count = _frame(lhs, rhs)
     name, other = ("pto.vcmp", rhs) if isinstance(rhs, Register) else ("pto.vcmps", _scalar(rhs, type_))
     made = emit_in_order(name, (lhs, other, mask_for(type_, count)), relation=relation, result=type_.mask)
     return Condition(made.result, count)
 
 
-def where(condition: Any, then: Any, otherwise: Any) -> Register:
+def where(condition: object, then: object, otherwise: object) -> Register:
     """`then` in the lanes where a comparison of registers holds. One of the two may be a number."""
     if not isinstance(condition, Condition):
         raise mistake(f"expected a comparison of registers, got {described(condition)}")

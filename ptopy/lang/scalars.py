@@ -63,13 +63,13 @@ def _built_once(key: object, build: Callable[[], SSAValue]) -> SSAValue:
     return found
 
 
-def _binary(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
+def _binary(function: Callable[[Number, Number], Any]) -> tuple[Any, Any]:
     """A method and its reflection. Both leave a tile on the other side to the tile."""
 
-    def forward(self: Scalar, other: Any) -> Any:
+    def forward(self: Scalar, other: object) -> Number:
         return function(self, number(other)) if is_number(other) else NotImplemented
 
-    def reflected(self: Scalar, other: Any) -> Any:
+    def reflected(self: Scalar, other: object) -> Number:
         return function(number(other), self) if is_number(other) else NotImplemented
 
     return forward, reflected
@@ -85,7 +85,7 @@ class Scalar(DeviceValue):
         self.kind = kind
         self.noun = _NOUNS[kind]
 
-    def ir(self) -> SSAValue[Any]:
+    def ir(self) -> SSAValue:
         self.check_in_scope()
         return _built_once(key_of(self), self._sum)
 
@@ -137,11 +137,15 @@ class Scalar(DeviceValue):
         return f"a run-time {self.noun}"
 
 
+Integer = int | Scalar
+Number = int | float | Scalar
+
+
 def is_number(given: object) -> bool:
     return isinstance(given, Scalar | int | float | np.integer | np.floating | np.bool_)
 
 
-def number(given: Any) -> Any:
+def number(given: object) -> Any:
     """A Python number or a scalar that is in scope."""
     if not is_number(given):
         raise mistake(f"expected a number, got {described(given)}")
@@ -150,25 +154,25 @@ def number(given: Any) -> Any:
     return given.item() if isinstance(given, np.generic) else given
 
 
-def kind_of(given: Any) -> str:
+def kind_of(given: object) -> str:
     if isinstance(given, Scalar):
         return given.kind
     return CONDITION if isinstance(given, bool) else INTEGER if isinstance(given, int) else FLOAT
 
 
-def integer(given: Any, what: str = "an integer") -> Any:
+def integer(given: object, what: str = "an integer") -> Any:
     if not is_number(given) or kind_of(found := number(given)) != INTEGER:
         raise mistake(f"expected {what}, got {described(given)}")
     return found.offset if isinstance(found, Scalar) and not found.terms else found
 
 
-def condition(given: Any) -> Any:
+def condition(given: object) -> Any:
     if not is_number(given) or kind_of(found := number(given)) != CONDITION:
         raise mistake(f"expected a condition such as i < n, got {described(given)}")
     return found
 
 
-def static_size(given: Any, what: str) -> int:
+def static_size(given: object, what: str) -> int:
     if isinstance(given, bool) or not isinstance(given, int | np.integer) or given < 1:
         raise mistake(f"expected {what} to be a positive Python integer, got {described(given)}")
     return int(given)
@@ -178,7 +182,7 @@ def _parts(given: Any) -> tuple[Mapping[Term, int], int]:
     return (given.terms, given.offset) if isinstance(given, Scalar) else ({}, given)
 
 
-def key_of(given: Any) -> object:
+def key_of(given: object) -> object:
     """Equal for numbers that are certainly equal."""
     terms, offset = _parts(given)
     return frozenset(terms.items()), repr(offset)
@@ -188,7 +192,7 @@ def same(one: Any, other: Any) -> bool:
     return key_of(one) == key_of(other) or bounds_of(one - other) == (0, 0)
 
 
-def bounds_of(given: Any) -> tuple[Any, Any]:
+def bounds_of(given: object) -> Bounds:
     terms, low = _parts(given)
     high = low
     for term, factor in terms.items():
@@ -197,17 +201,17 @@ def bounds_of(given: Any) -> tuple[Any, Any]:
     return low, high
 
 
-def mark_sweep(index: Any, scope: Scope) -> None:
+def mark_sweep(index: Scalar, scope: Scope) -> None:
     for term in _parts(index)[0]:
         term.sweeps = scope
 
 
-def reaches_bounds(given: Any) -> bool:
+def reaches_bounds(given: object) -> bool:
     """Whether it is certain to take both its bounds here, as a sum of loop and grid indices does."""
     return all(term.sweeps and tracer().scope.always_runs_in(term.sweeps) for term in _parts(given)[0])
 
 
-def step_of(given: Any) -> int:
+def step_of(given: Number) -> int:
     """The largest number that is known to divide it; 0 for 0."""
     terms, offset = _parts(given)
     return math.gcd(offset, *(term.step * factor for term, factor in terms.items()))
@@ -238,7 +242,7 @@ def _converted(ssa: SSAValue, source: str, target: str) -> SSAValue:
     return cast(arith.IndexCastOp, ssa, target)
 
 
-def as_type(given: Any, dtype: str) -> SSAValue:
+def as_type(given: object, dtype: str) -> SSAValue:
     """The SSA value of a number as an element of this type. A float does not become an integer."""
     given, wanted = number(given), DTYPES[dtype]
     if kind_of(given) == FLOAT and not wanted.is_float:
@@ -288,25 +292,25 @@ def _countable(given: Any) -> Any:
     return select(given, 1, 0) if kind_of(given) == CONDITION else given
 
 
-def _linear(terms: Mapping[Term, int], offset: int) -> Any:
+def _linear(terms: Mapping[Term, int], offset: int) -> Integer:
     return Scalar(terms, offset) if any(terms.values()) else offset
 
 
-def _of_floats(cls: type[Operation], lhs: Any, rhs: Any) -> Scalar:
+def _of_floats(cls: type[Operation], lhs: object, rhs: object) -> Scalar:
     return derived(cls, FLOAT, [(lhs, FLOAT), (rhs, FLOAT)])
 
 
 def _of_integers(
-    cls: type[Operation], lhs: Any, rhs: Any, bounds: Bounds = UNBOUNDED, step: int = 1
+    cls: type[Operation], lhs: Integer, rhs: Integer, bounds: Bounds = UNBOUNDED, step: int = 1
 ) -> Scalar:
     return derived(cls, INTEGER, [(lhs, INTEGER), (rhs, INTEGER)], bounds, step)
 
 
-def _has_float(*numbers: Any) -> bool:
+def _has_float(*numbers: object) -> bool:
     return FLOAT in map(kind_of, numbers)
 
 
-def _plus(lhs: Any, rhs: Any, sign: int) -> Any:
+def _plus(lhs: object, rhs: object, sign: int) -> Number:
     if _has_float(lhs, rhs):
         return _of_floats(arith.AddfOp if sign > 0 else arith.SubfOp, lhs, rhs)
     (terms, offset), (others, more) = _parts(_countable(lhs)), _parts(_countable(rhs))
@@ -314,7 +318,7 @@ def _plus(lhs: Any, rhs: Any, sign: int) -> Any:
     return _linear({**terms, **changed}, offset + sign * more)
 
 
-def _times(lhs: Any, rhs: Any) -> Any:
+def _times(lhs: object, rhs: object) -> Number:
     if _has_float(lhs, rhs):
         return _of_floats(arith.MulfOp, lhs, rhs)
     lhs, rhs = sorted((integer(_countable(each)) for each in (lhs, rhs)), key=lambda n: isinstance(n, int))
@@ -325,14 +329,14 @@ def _times(lhs: Any, rhs: Any) -> Any:
     return _of_integers(arith.MuliOp, lhs, rhs, (min(corners), max(corners)), step_of(lhs) * step_of(rhs))
 
 
-def _division_operands(lhs: Any, rhs: Any) -> tuple[Any, Any]:
+def _division_operands(lhs: Number, rhs: Number) -> tuple[Integer, Integer]:
     lhs, rhs = (integer(each, "integers for // and %") for each in (lhs, rhs))
     if bounds_of(rhs) == (0, 0):
         raise mistake("this divides by zero")
     return lhs, rhs
 
 
-def _quotient(lhs: Any, rhs: Any) -> Any:
+def _quotient(lhs: Number, rhs: Number) -> Any:
     lhs, rhs = _division_operands(lhs, rhs)
     (terms, offset), (low, high) = _parts(lhs), bounds_of(lhs)
     if not isinstance(rhs, int) or rhs < 0:
@@ -357,7 +361,7 @@ def _remainder(lhs: Any, rhs: Any) -> Any:
     return _of_integers(arith.SubiOp, lhs, whole * rhs, bounds, step)
 
 
-def _bitwise(cls: type[Operation], lhs: Any, rhs: Any) -> Any:
+def _bitwise(cls: type[Operation], lhs: Any, rhs: Any) -> Integer:
     if kind_of(lhs) == kind_of(rhs) == CONDITION:
         for known, other in ((truth_of(lhs), rhs), (truth_of(rhs), lhs)):
             if known is not None and cls is not arith.XOrIOp:
@@ -368,7 +372,7 @@ def _bitwise(cls: type[Operation], lhs: Any, rhs: Any) -> Any:
     return _of_integers(cls, integer(lhs, wanted), integer(rhs, wanted))
 
 
-def compare(predicate: str, lhs: Any, rhs: Any) -> Scalar:
+def compare(predicate: str, lhs: object, rhs: object) -> Scalar:
     if _has_float(lhs, rhs):
         code = FLOAT_PREDICATES.index("une" if predicate == "ne" else f"o{predicate}")
         return derived(
@@ -387,13 +391,13 @@ def compare(predicate: str, lhs: Any, rhs: Any) -> Scalar:
     return made
 
 
-def truth_of(given: Any) -> bool | None:
+def truth_of(given: Number) -> bool | None:
     """The value of a condition, if the bounds settle it."""
     terms, offset = _parts(given)
     return None if terms else bool(offset)
 
 
-def assume(given: Any, holds: bool) -> None:
+def assume(given: Number, holds: bool) -> None:
     """Narrow the bounds for the rest of this scope, where a comparison has only one unknown."""
     compared = next((term.compares for term in _parts(given)[0]), None)
     if compared is None or len(compared[1].terms) != 1:
@@ -411,7 +415,7 @@ def assume(given: Any, holds: bool) -> None:
     tracer().scope.known[term] = low, high
 
 
-def select(test: Any, then: Any, otherwise: Any) -> Any:
+def select(test: Integer, then: Number, otherwise: Number) -> Number:
     if (known := truth_of(test)) is not None:
         return then if known else otherwise
     kinds = {kind_of(then), kind_of(otherwise)}
@@ -424,7 +428,7 @@ def select(test: Any, then: Any, otherwise: Any) -> Any:
     return derived(arith.SelectOp, kind, operands, (min(lows), max(highs)), step)
 
 
-def extreme(which: str, lhs: Any, rhs: Any) -> Any:
+def extreme(which: str, lhs: Number, rhs: Number) -> Any:
     """The "min" or the "max" of two numbers."""
     pick = min if which == "min" else max
     if not isinstance(lhs, Scalar) and not isinstance(rhs, Scalar):
@@ -442,6 +446,6 @@ def extreme(which: str, lhs: Any, rhs: Any) -> Any:
     )
 
 
-def ceildiv(count: Any, size: Any) -> Any:
+def ceildiv(count: object, size: object) -> Any:
     """How many pieces of a positive `size` cover `count` things. It also works outside a kernel."""
     return (integer(count) + integer(size) - 1) // size

@@ -41,7 +41,7 @@ class Out(In):
     role = "out"
 
 
-def _evaluated_signature(function: Callable[..., Any], place: Place) -> inspect.Signature:
+def _evaluated_signature(function: Callable[..., object], place: Place) -> inspect.Signature:
     """A postponed annotation is text, which may name the variables beside the definition."""
     try:
         return inspect.signature(function, eval_str=True, locals=dict(next(user_frames()).f_locals))
@@ -92,7 +92,7 @@ class Signature:
                 place,
             )
 
-    def bind(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Binding:
+    def bind(self, arguments: Sequence[object], keywords: Mapping[str, object]) -> Binding:
         if len(arguments) > len(self.declared):
             raise mistake(f"{self.name} takes at most {len(self.declared)} arguments, got {len(arguments)}")
         given = dict(zip(self.declared, arguments, strict=False))
@@ -133,7 +133,9 @@ class Binding:
         }
 
 
-def _learn_sizes(name: str, declared: In, array: Any, sizes: dict[str, Any], sources: dict[str, str]) -> None:
+def _learn_sizes(
+    name: str, declared: In, array: object, sizes: dict[str, object], sources: dict[str, str]
+) -> None:
     wanted = numpy_dtype(declared.dtype)
     if not hasattr(array, "shape") or not hasattr(array, "dtype"):
         raise mistake(f"expected an array for '{name}', got {described(array)}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -42,7 +42,7 @@ class Tensor(DeviceValue):
     def dtype(self) -> np.dtype[Any]:
         return numpy_dtype(self.element)
 
-    def part(self, subscript: Any) -> Tensor:
+    def part(self, subscript: object) -> Tensor:
         self.check_in_scope()
         cuts = cuts_of(subscript, self.shape, self.asked)
         kept = [cut for cut in cuts if cut.extent is not None]
@@ -52,7 +52,7 @@ class Tensor(DeviceValue):
         made.offset = sum((c.start * self.strides[c.axis] for c in cuts if c.axis is not None), self.offset)
         return made
 
-    def __getitem__(self, subscript: Any) -> Any:
+    def __getitem__(self, subscript: object) -> Any:
         """A slice, or with an index on every axis the element itself."""
         part = self.part(subscript)
         if part.shape:
@@ -60,7 +60,7 @@ class Tensor(DeviceValue):
         read = emit("pto.load_scalar", ptr=self.pointer, offset=part.offset, value=scalar_type(self.element))
         return scalars.wrap(read.value)
 
-    def __setitem__(self, subscript: Any, value: Any) -> None:
+    def __setitem__(self, subscript: object, value: object) -> None:
         part = self.part(subscript)
         if part.shape:
             METHODS["copy"](value, part)
@@ -124,7 +124,7 @@ class Tensor(DeviceValue):
         )
         return window.result  # type: ignore[no-any-return]
 
-    def _no_arithmetic(self, *_: object) -> Any:
+    def _no_arithmetic(self, *_: object) -> NoReturn:
         raise mistake(
             f"'{self.name}' is in GM, where nothing computes",
             "bring it into a tile with pto.load; pto.copy with atomic=True adds to it",

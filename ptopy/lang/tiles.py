@@ -12,6 +12,7 @@ from xdsl.ir import SSAValue
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.multi_tiles import MultiTileBufType
 from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileBufType
+from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES, round_up
 from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.lang import scalars
@@ -57,10 +58,10 @@ def tile_type(shape: Shape, dtype: str, space: Space, *, as_row: bool = False) -
     )
 
 
-def _method(function: str, *leading: Any, swap: bool = False, in_place: bool = False) -> Any:
+def _method(function: str, *leading: object, swap: bool = False, in_place: bool = False) -> Any:
     """A method that calls one of `METHODS`."""
 
-    def method(self: Tile, *rest: Any, **options: Any) -> Any:
+    def method(self: Tile, *rest: object, **options: object) -> Any:
         found = METHODS[function]
         operands = (*rest, self) if swap else (self, *rest)
         if unknown := options and options.keys() - inspect.signature(found).parameters.keys():
@@ -96,7 +97,7 @@ class Tile(Value):
         self.frozen = ""  # why it cannot be written
 
     @property
-    def dtype(self) -> np.dtype[Any]:
+    def dtype(self) -> np.dtype:
         return numpy_dtype(self.type.dtype)
 
     @property
@@ -159,7 +160,7 @@ class Tile(Value):
         made.corner = self.corner[::-1]
         return made
 
-    def __getitem__(self, subscript: Any) -> Any:
+    def __getitem__(self, subscript: object) -> Any:
         """A slice on the same bytes, in which an index keeps its axis; or one element, from two indices."""
         self.check_in_scope()
         cuts = cuts_of(subscript, self.shape, self.shape)
@@ -210,7 +211,7 @@ class Tile(Value):
                 )
         return self.alias(self.ir(), shape)  # the copy out of it takes the corner
 
-    def __setitem__(self, subscript: Any, value: Any) -> None:
+    def __setitem__(self, subscript: object, value: object) -> None:
         cuts = cuts_of(subscript, self.shape, self.shape)
         if any(cut.extent is not None for cut in cuts):
             METHODS["copy"](value, self[subscript])
@@ -247,7 +248,7 @@ class Tile(Value):
         return f"a {shape_text(self.shape)} {self.type.dtype} tile in {self.type.space}"
 
 
-def _allocate(name: str, result: Any, type_: TileBufType, shape: Shape) -> SSAValue[Any]:
+def _allocate(name: str, result: BufferType, type_: TileBufType, shape: Shape) -> SSAValue[Any]:
     row, col = (
         extent if fixed is None else None for extent, fixed in zip(shape, type_.valid_shape, strict=True)
     )
@@ -259,7 +260,7 @@ def new_tile(shape: Shape, dtype: str, space: Space = Space.VEC, *, as_row: bool
     return Tile(_allocate("pto.alloc_tile", type_, type_, shape), shape)
 
 
-def space_named(name: Any) -> Space:
+def space_named(name: object) -> Space:
     if not isinstance(name, str) or name not in _SPACES:
         raise mistake(
             f"expected the memory {either([repr(str(each)) for each in _SPACES])}, got {described(name)}"
@@ -267,7 +268,7 @@ def space_named(name: Any) -> Space:
     return Space(name)
 
 
-def checked_shape(shape: Any, space: Space) -> Shape:
+def checked_shape(shape: object, space: Space) -> Shape:
     """Two extents. One alone makes a row, and only vec takes those that are known at run time."""
     extents = list(shape) if isinstance(shape, Sequence) else [shape]
     if not 1 <= len(extents) <= 2:
@@ -281,7 +282,7 @@ def checked_shape(shape: Any, space: Space) -> Shape:
     return scalars.extreme("max", rows, 0), scalars.extreme("max", cols, 0)
 
 
-def expect_tile(given: Any, *spaces: Space) -> Tile:
+def expect_tile(given: object, *spaces: Space) -> Tile:
     if not isinstance(given, Tile) or given.type.space not in spaces:
         mend = "bring it into a tile with pto.load" if getattr(given, "noun", "") == "tensor" else ""
         if isinstance(given, Tile) and given.type.space.core is not spaces[0].core:
@@ -292,7 +293,7 @@ def expect_tile(given: Any, *spaces: Space) -> Tile:
     return given
 
 
-def tile(shape: Any, dtype: Any, space: str = "vec") -> Tile:
+def tile(shape: object, dtype: object, space: str = "vec") -> Tile:
     """A new tile with no defined contents."""
     memory = space_named(space)
     return new_tile(checked_shape(shape, memory), spelling(dtype), memory)
@@ -303,7 +304,7 @@ class ring(Value):
 
     noun = "ring"
 
-    def __init__(self, count: int, shape: Any, dtype: Any, space: str = "vec") -> None:
+    def __init__(self, count: int, shape: object, dtype: object, space: str = "vec") -> None:
         self._count, memory = scalars.static_size(count, "the count of a ring"), space_named(space)
         if self._count > _MOST_SLOTS:
             raise mistake(f"a ring has at most {_MOST_SLOTS} tiles, got {count}")
@@ -316,13 +317,13 @@ class ring(Value):
                 _allocate("pto.alloc_multi_tile", MultiTileBufType(slot, self._count), slot, self._shape)
             )
 
-    def __getitem__(self, turn: Any) -> Tile:
+    def __getitem__(self, turn: object) -> Tile:
         slot, found = scalars.integer(turn, "an integer to pick a tile of the ring") % self._count, self.ir()
         if self._count > 1:
             found = emit("pto.multi_tile_get", source=found, slot=slot, result=self._slot).result
         return Tile(found, self._shape, self._storage)
 
-    def __setitem__(self, turn: Any, value: Any) -> None:
+    def __setitem__(self, turn: object, value: object) -> None:
         self[turn][...] = value
 
     def __repr__(self) -> str:

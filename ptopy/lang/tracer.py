@@ -124,7 +124,7 @@ class Tracer:
             self.root.is_open = False
             _ACTIVE.reset(token)
 
-    def part(self, kind: type[Any]) -> Any:
+    def part(self, kind: type[object]) -> Any:
         """The state that one feature keeps for the whole trace."""
         if kind not in self._parts:
             self._parts[kind] = kind()
@@ -196,7 +196,7 @@ class DeviceValue:
                 f"to keep a result, make a tile before the {self.scope.kind} and write into it"
             )
 
-    def ir(self) -> SSAValue[Any]:
+    def ir(self) -> SSAValue:
         """Its SSA value in the function that is being traced."""
         raise NotImplementedError
 
@@ -231,7 +231,7 @@ class Value(DeviceValue):
 
     __deepcopy__ = __copy__
 
-    def ir(self) -> SSAValue[Any]:
+    def ir(self) -> SSAValue:
         self.check_in_scope()
         if self.ssa.name_hint is None:
             set_name(self.ssa, _variable_holding(self))
@@ -256,7 +256,7 @@ def constant(number: float, dtype: str = "index") -> SSAValue:
     return body.constants[key]
 
 
-def _operand(given: Any) -> Any:
+def _operand(given: object) -> Any:
     if isinstance(given, DeviceValue):
         return given.ir()
     if isinstance(given, list | tuple):
@@ -279,7 +279,7 @@ def class_named(name: str) -> type[DialectOp]:
     return found
 
 
-def emit(name: str, /, place: Place | None = None, **fields: Any) -> Any:
+def emit(name: str, /, place: Place | None = None, **fields: object) -> Any:
     """Append the op `name`, from its operands, result types and properties."""
     cls = class_named(name)
     operands = {

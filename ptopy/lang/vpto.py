@@ -3,12 +3,9 @@
 docs/vpto.md is the manual.
 """
 
-from __future__ import annotations
-
-from typing import Any
-
 from ptopy.lang.register_memory import pointer
 from ptopy.lang.registers import Register, arange, binary, scope, unary, where
+from ptopy.lang.scalars import Number
 
 __all__ = ["arange", "exp", "exp_diff", "log", "maximum", "minimum", "pointer", "scope", "sqrt", "where"]
 
@@ -25,14 +22,14 @@ def sqrt(x: Register) -> Register:
     return unary("vsqrt", x)
 
 
-def maximum(a: Any, b: Any) -> Register:
+def maximum(a: Register | Number, b: Register | Number) -> Register:
     return binary("vmax", a, b)
 
 
-def minimum(a: Any, b: Any) -> Register:
+def minimum(a: Register | Number, b: Register | Number) -> Register:
     return binary("vmin", a, b)
 
 
-def exp_diff(a: Any, b: Any) -> Register:
+def exp_diff(a: Register, b: Register) -> Register:
     """exp(a - b) in one instruction, on f32."""
     return binary("vexpdif", a, b, part="ODD")

@@ -1,7 +1,5 @@
 """What bounds a run, and the one change that is likeliest to shorten it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The geometry of the page's pictures. Across is time, in percent of the run; down is pixels."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The copies that a kernel makes, on its architecture's matrix of legal copies."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from xdsl.ir import Operation

@@ -1,7 +1,5 @@
 """The flag budget: the ids in use, auto-sync's rings with their bases and spills, and deeper rings."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """A map as one HTML page that loads nothing."""
 
-from __future__ import annotations
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ptopy.map.charts import memory_charts, ticks, timeline_chart

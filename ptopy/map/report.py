@@ -1,7 +1,5 @@
 """All that a map says, in the order in which it says it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ptopy.map.advice import bound_of, next_step

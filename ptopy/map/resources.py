@@ -1,7 +1,5 @@
 """How full the pipes and the memories are, and the FIFOs between the cores."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from ptopy.dialects.pto.fifo import BOTH, C2V, V2C

@@ -1,7 +1,5 @@
 """The kernel's scopes, loops and branches, with the work in each."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby

@@ -1,7 +1,5 @@
 """Compiles and runs a kernel, and keeps what each stage knows before a later one erases it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout

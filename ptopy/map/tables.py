@@ -1,7 +1,5 @@
 """The form in which every part of a map reaches both the terminal and the page."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby

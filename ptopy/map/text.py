@@ -1,7 +1,5 @@
 """A map for the terminal. The conclusions come last, where the eye is when it has printed."""
 
-from __future__ import annotations
-
 from rich import box
 from rich.console import Console
 from rich.table import Table as Grid

@@ -1,7 +1,5 @@
 """The later passes know one kind of branch."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.switches import lower_switches

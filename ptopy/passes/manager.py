@@ -1,7 +1,5 @@
 """Runs passes, and lets observers print, verify or time between them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass

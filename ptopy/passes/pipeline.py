@@ -1,7 +1,5 @@
 """The whole pipeline, in order."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.pto.functions import children_of

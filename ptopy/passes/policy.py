@@ -1,7 +1,5 @@
 """The base of the decisions that `--review` and plugins can replace."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.passes import ModulePass

@@ -1,7 +1,5 @@
 """Every pass by name: a plugin's, or else ptopy's, or else xDSL's. Each is imported on first use."""
 
-from __future__ import annotations
-
 from functools import cache
 from importlib import import_module
 

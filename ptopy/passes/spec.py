@@ -1,7 +1,5 @@
 """Reads `-p`: xDSL's flat pipelines, MLIR's nested ones, and `pto-lower`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Turns `--review` and `--load-plugin` into policies."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 from ptopy.diagnostics import either, error

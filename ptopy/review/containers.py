@@ -1,7 +1,5 @@
 """`container-check-vacuous` and `no-entry-silent`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp

@@ -1,7 +1,5 @@
 """`ambiguous-op-absorbed`: an op that the rules cannot classify follows its neighbours."""
 
-from __future__ import annotations
-
 from xdsl.ir import Operation
 
 from ptopy.dialects.pto.base import TileOp

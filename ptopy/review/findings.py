@@ -1,7 +1,5 @@
 """Each finding that an input can reach, and the policy of each of its variants."""
 
-from __future__ import annotations
-
 from ptopy.passes.normalize_sections.kinds import CorePolicy
 from ptopy.passes.policy import Policy
 from ptopy.passes.split_containers.backends import ContainerPolicy

@@ -1,7 +1,5 @@
 """`helper-single-pipe`: auto-sync runs before inlining, and takes a helper's call for one op on one pipe."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp

@@ -1,7 +1,5 @@
 """The methods that a plugin may override, and what each must answer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -17,7 +15,7 @@ _POLICY_HOOKS = ("joins", "core_of", "handle_strays", "choose", "unreachable", "
 
 
 def _list_of(kind: type, what: str) -> Callable[..., list[Any]]:
-    def checked(answer: Any, *_: Any) -> list[Any]:
+    def checked(answer: object, *_: object) -> list[Any]:
         if not isinstance(answer, list | tuple) or not all(isinstance(each, kind) for each in answer):
             raise TypeError(f"expected it to return a list of {what}, got {answer!r:.40}")
         return list(answer)
@@ -25,13 +23,13 @@ def _list_of(kind: type, what: str) -> Callable[..., list[Any]]:
     return checked
 
 
-def _core(answer: Any, *_: Any) -> Core | None:
+def _core(answer: Any, *_: object) -> Core | None:
     if answer not in (None, *Core):
         raise TypeError(f"expected it to return 'cube', 'vector' or None, got {answer!r:.40}")
     return answer and Core(answer)
 
 
-def _candidate(answer: Any, policy: Any, site: Any, name: str, candidates: Sequence[Any]) -> Any:
+def _candidate(answer: object, policy: object, site: object, name: str, candidates: Sequence[object]) -> Any:
     if answer is not None and answer not in candidates:
         raise TypeError(f"expected it to return one of the candidates or None, got {answer!r:.40}")
     return answer

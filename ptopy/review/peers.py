@@ -1,7 +1,5 @@
 """`peer-lookup-unique` and `private-peer-fallback`: which sibling function a `peer_func` names."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.func import FuncOp

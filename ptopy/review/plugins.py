@@ -1,7 +1,5 @@
 """Loads a user's Python file, and finds the passes and the variants that it defines."""
 
-from __future__ import annotations
-
 import sys
 import traceback
 from collections.abc import Callable, Collection, Iterator
@@ -97,11 +95,13 @@ def _blaming(path: str, fallback_line: int | None = None) -> Iterator[None]:
         raise error(f"the plugin raised {type(problem).__name__}: {problem}", where) from None
 
 
-def _blamed(function: Callable[..., Any], path: str, check: Callable[..., Any] | None) -> Callable[..., Any]:
+def _blamed(
+    function: Callable[..., object], path: str, check: Callable[..., object] | None
+) -> Callable[..., Any]:
     line = function.__code__.co_firstlineno
 
     @wraps(function)
-    def guarded(*arguments: Any, **named: Any) -> Any:
+    def guarded(*arguments: object, **named: object) -> Any:
         with _blaming(path, line):
             answer = function(*arguments, **named)
         try:

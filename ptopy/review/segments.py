@@ -1,7 +1,5 @@
 """`cohesive-segments`: one core's work is cut into many sections."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import groupby
 

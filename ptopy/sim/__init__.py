@@ -6,7 +6,7 @@ How to add a meaning
 Write a function in the module of `sim/ops/` that mirrors the op's family. Every module there is loaded.
 
     @meaning(pto.TMaxOp, pipe=Pipe.V)
-    def tmax(core: Processor, op: TMax) -> None:
+    def tmax(core: Processor, op: pto.TMaxOp) -> None:
         shape = core.tile(op.dst).shape  # the valid shape, which may be empty
         core.write(op.dst, np.maximum(core.read(op.src0, shape), core.read(op.src1, shape)))
 

@@ -3,8 +3,6 @@
 A counter holds tokens, and each token is the signals that together raised it by one.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict, deque
 from collections.abc import Hashable, Sequence
 

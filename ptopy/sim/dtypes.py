@@ -1,7 +1,5 @@
 """The NumPy type of each element type, and scalars as a register holds them."""
 
-from __future__ import annotations
-
 from functools import cache
 from typing import Any
 
@@ -31,7 +29,7 @@ def is_opaque(name: str) -> bool:
 
 
 @cache
-def numpy_dtype(name: str) -> np.dtype[Any]:
+def numpy_dtype(name: str) -> np.dtype:
     dtype = DTYPES[name]
     if name in _FLOATS:
         return np.dtype(_FLOATS[name])

@@ -4,8 +4,6 @@ Each entry is announced. Slots come back in batches of `period`, so a producer m
 is free, and with some depths it may not wait although none is.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable
 

@@ -1,7 +1,5 @@
 """Exact sets of bytes, as nested strides."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import lru_cache
 from math import prod

@@ -1,7 +1,5 @@
 """Which functions run together, and on which cores."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from numbers import Integral

@@ -1,7 +1,5 @@
 """The cores of a launch, and their memories."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -95,7 +93,7 @@ class Machine(Generic[CoreT]):
         """Where a GM address points that came from no argument."""
         raise op_error(core.op, "makes a pointer to no argument", "derive the address from pto.ptrtoint")
 
-    def call_outside(self, core: CoreT, call: CallOp) -> list[Any]:
+    def call_outside(self, core: CoreT, call: CallOp) -> list[object]:
         """The results of a function that is only declared."""
         raise op_error(call, f"calls @{call.callee.root_reference.data}, which has no body in this input")
 

@@ -1,12 +1,11 @@
 """Runs a kernel on named arguments, and makes up those that are not given."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
+from xdsl.ir import SSAValue
 
 from ptopy.diagnostics import Diagnostic, either, error
 from ptopy.dialects.pto.types import ViewType
@@ -59,7 +58,7 @@ def random_array(dtype: str, size: int, seed: Sequence[int]) -> Array:
 def run_named(
     program: Program,
     launch: Launch,
-    given: Mapping[str, Any],
+    given: Mapping[str, object],
     seed: int,
     observers: Callable[[], Sequence[Observer]] = tuple,
 ) -> Result:
@@ -94,7 +93,7 @@ def run_named(
     return Result(arguments, usage.written, warnings)
 
 
-def _argument(function: FuncOp, parameter: Any, given: Any, size: int, seed: list[int]) -> Any:
+def _argument(function: FuncOp, parameter: SSAValue, given: object, size: int, seed: list[int]) -> Any:
     if scalar := dtype_of(parameter.type):
         return (1.0 if scalar.is_float else 0) if given is None else given
     type_ = buffer_type(function, parameter)

@@ -1,7 +1,5 @@
 """The table from op classes to what the ops do."""
 
-from __future__ import annotations
-
 import pkgutil
 from collections.abc import Callable
 from functools import cache

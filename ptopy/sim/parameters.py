@@ -1,7 +1,5 @@
 """The values that a kernel's parameters start with."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
@@ -24,7 +22,7 @@ def parameter_name(parameter: Any) -> str:
     return f"%{parameter.name_hint or f'arg{parameter.index}'}"
 
 
-def scalar_value(user: Operation, name: str, dtype: DType, given: Any) -> int | float:
+def scalar_value(user: Operation, name: str, dtype: DType, given: object) -> int | float:
     """A signless integer takes either sign."""
     number: Any = given.item() if isinstance(given, np.ndarray | np.generic) and given.size == 1 else given
     if not issubclass(type(number), Real if dtype.is_float else Integral):

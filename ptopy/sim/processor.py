@@ -68,7 +68,7 @@ class Processor(CoreState):
         found = [self.values[value] for value in values]
         return [each.copy() if type(each) is Tile else each for each in found]
 
-    def bind(self, values: Sequence[SSAValue], contents: Sequence[Any]) -> None:
+    def bind(self, values: Sequence[SSAValue], contents: Sequence[object]) -> None:
         self.values.update(zip(values, contents, strict=True))
 
     # Memory
@@ -91,7 +91,7 @@ class Processor(CoreState):
         array, index = buffer.elements(memory.data, dtype)
         return np.array(array[index], order="C")
 
-    def write(self, target: SSAValue | Buffer, content: Any) -> None:
+    def write(self, target: SSAValue | Buffer, content: object) -> None:
         """Fill the valid elements. `content` is broadcast to them."""
         buffer = self._buffer(target)
         memory = self._touch(buffer, self._writes, "writes").memory

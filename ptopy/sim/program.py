@@ -1,10 +1,8 @@
 """A module made ready to execute: its functions, their links, and each block as a list of steps."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
@@ -38,7 +36,7 @@ class Step(NamedTuple):
     repeatable: bool
 
 
-def _refuse(core: Any, op: Operation) -> None:
+def _refuse(core: object, op: Operation) -> None:
     raise op_error(op, "has no meaning in the simulator yet")
 
 

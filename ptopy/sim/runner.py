@@ -1,7 +1,5 @@
 """`run`: execute a kernel on NumPy arrays."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -28,7 +26,7 @@ from ptopy.sim.values import Memory
 
 def run(
     source: Input,
-    *arguments: Any,
+    *arguments: object,
     functions: str | Sequence[str] | None = None,
     arch: str | None = None,
     blocks: int = 1,
@@ -60,7 +58,7 @@ def choose_launch(program: Program, names: str | Sequence[str] | None, blocks: i
 
 
 def execute(
-    program: Program, launch: Launch, arguments: Sequence[Any], observers: Sequence[Observer] = ()
+    program: Program, launch: Launch, arguments: Sequence[object], observers: Sequence[Observer] = ()
 ) -> list[Diagnostic]:
     """Run a launch, telling the observers of each event. The result is the warnings."""
     for function in launch.functions:
@@ -97,7 +95,7 @@ def _argument(function: FuncOp, parameter: SSAValue, given: Any, memories: dict[
     return buffer_value(buffer, memory, given.shape)
 
 
-def _check_array(function: FuncOp, name: str, type_: BufferType, given: Any) -> None:
+def _check_array(function: FuncOp, name: str, type_: BufferType, given: object) -> None:
     wanted = numpy_dtype(type_.dtype)
     if not isinstance(given, np.ndarray):
         raise op_error(function, f"expects a NumPy array of {wanted} for {name}, got {type(given).__name__}")

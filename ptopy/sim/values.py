@@ -88,7 +88,7 @@ class View(NamedTuple):
             rows = -(-rows // max(extent, 1))
         return View(self.memory, self.offset, self.dtype, tuple(shape), self.strides, self.layout)
 
-    def elements(self, data: Array, dtype: np.dtype[Any]) -> tuple[Array, Any]:
+    def elements(self, data: Array, dtype: np.dtype) -> tuple[Array, Any]:
         """An array over `data`, and the index that selects these elements from it."""
         steps = [stride * dtype.itemsize for stride in self.strides]
         return np.ndarray(self.shape, dtype, data, self.offset, steps), ...
@@ -151,7 +151,7 @@ class Tile:
         return self.type.space
 
     @property
-    def state(self) -> tuple[Any, ...]:
+    def state(self) -> tuple[object, ...]:
         return self.memory, self.address, self.shape, self.frame, self.corner
 
     def copy(self) -> Tile:
@@ -191,7 +191,7 @@ class Tile:
         pattern = _line_pattern(self.frame, self.corner, self.shape)
         return Footprint(self.memory, self.address, pattern, self.shape)
 
-    def elements(self, data: Array, dtype: np.dtype[Any]) -> tuple[Array, Any]:
+    def elements(self, data: Array, dtype: np.dtype) -> tuple[Array, Any]:
         """An array over `data`, and the index that selects these elements from it."""
         if not self.frame.is_boxed:
             return self.pointer().view(self.shape, self.frame.strides).elements(data, dtype)

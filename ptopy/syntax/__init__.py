@@ -1,7 +1,5 @@
 """Reading and printing IR exactly as MLIR 19 does."""
 
-from __future__ import annotations
-
 from xdsl.ir import Operation
 
 from ptopy.syntax.parser import parse_source

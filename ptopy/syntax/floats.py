@@ -1,7 +1,5 @@
 """Floats as MLIR prints them: six digits if they are exact, else all that the type needs, else its bits."""
 
-from __future__ import annotations
-
 import math
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
@@ -23,7 +21,7 @@ def float_text(value: float, type_: Any) -> str:
     return f"0x{type_.pack((value,))[::-1].hex().upper()}"
 
 
-def _largest(type_: Any) -> float:
+def _largest(type_: object) -> float:
     return {"f32": 3.4028235e38, "f16": 65519.0}.get(str(type_), math.inf)
 
 

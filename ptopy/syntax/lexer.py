@@ -1,7 +1,5 @@
 """MLIR's tokens, read by one regular expression."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reads IR in which tile ops take memrefs, as at PTOAS PR 816, by giving them tiles and views instead."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from xdsl.dialects import memref
@@ -162,7 +160,7 @@ def _scalar_access(op: memref.LoadOp | memref.StoreOp) -> Operation:
     return TSetValOp(dst=tile, offset=offset, val=value)
 
 
-def _view(value: SSAValue[Any], user: Operation) -> SSAValue:
+def _view(value: SSAValue, user: Operation) -> SSAValue:
     pointer, (sizes, strides) = pointer_type(value.type), layout_of(value, user)
     assert pointer is not None
     shape, steps = [_index(size, user) for size in sizes], [_index(stride, user) for stride in strides]

@@ -1,7 +1,5 @@
 """The names that MLIR's printer gives values and blocks."""
 
-from __future__ import annotations
-
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ptopy.dialects.utils.traversal import ops_in

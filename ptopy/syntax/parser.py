@@ -1,7 +1,5 @@
 """Ops, blocks and regions, and the way from a source to a verified module."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Sequence
@@ -328,7 +326,7 @@ class ModuleParser(AttributeParser):
 
     # Regions and blocks
 
-    def parse_optional_region(self, arguments: Sequence[Any] | None = None) -> Region | None:
+    def parse_optional_region(self, arguments: Sequence[object] | None = None) -> Region | None:
         if self.parse_optional_characters("{") is None:
             return None
         return self.nested(lambda: self._parse_region_body(arguments))

@@ -1,10 +1,7 @@
 """xDSL's printer, changed where MLIR 19 differs."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from io import StringIO
-from typing import Any
 
 from xdsl import printer
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FloatAttr, IntegerAttr, ModuleOp, f64, i64
@@ -59,7 +56,7 @@ class Printer(printer.Printer):
     def print_attr_dict(self, attr_dict: Mapping[str, Attribute]) -> None:
         super().print_attr_dict({key: attr_dict[key] for key in sorted(attr_dict)})
 
-    def print_float(self, value: float, type: Any) -> None:
+    def print_float(self, value: float, type: object) -> None:
         self._out.write(float_text(value, type))
 
     # Ops

@@ -1,7 +1,5 @@
 """Turns paths, bytes and text into sources."""
 
-from __future__ import annotations
-
 import os
 import sys
 

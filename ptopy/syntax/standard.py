@@ -1,7 +1,5 @@
 """The standard ops that MLIR 19 reads or prints otherwise than xDSL does."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any
 

@@ -4,8 +4,6 @@ A line with its names removed is the key to a template of the op. Templates are 
 after the op that they came from has been verified, so their copies need no check of their own.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """`ptopy check`: find races, hangs and misused flags, with no input data."""
 
-from __future__ import annotations
-
 import gc
 import sys
 

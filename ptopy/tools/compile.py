@@ -1,7 +1,5 @@
 """`ptopy compile`: the whole pipeline to C++, called as `ptoas` is."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

@@ -1,7 +1,5 @@
 """`--verify-diagnostics`: compares diagnostics with `// expected-error {{text}}` comments, as MLIR does."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """The flags that `ptopy compile` and `ptopy-opt` share, spelled as PTOAS and MLIR spell them."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Flags of PTOAS that choose nothing in ptopy. Those for a job that it does not do are refused by name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from ptopy.diagnostics import error

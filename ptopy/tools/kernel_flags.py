@@ -1,7 +1,5 @@
 """The flags that choose a kernel and its inputs, for the commands that execute one."""
 
-from __future__ import annotations
-
 import argparse
 import math
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The flags and files that give a kernel its arguments, for the commands that run it on data."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Iterable
 from typing import Any, get_args
@@ -11,6 +9,7 @@ import numpy as np
 from ptopy.diagnostics import error
 from ptopy.driver.files import refuse_overwrites
 from ptopy.passes.options import SyncMode
+from ptopy.sim.dtypes import Array
 from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.kernel_flags import assignments, number_in
 
@@ -35,7 +34,7 @@ def read_inputs(flags: argparse.Namespace, outputs: Iterable[str | None]) -> dic
     return {f"%{name.removeprefix('%')}": value for name, value in given.items()}
 
 
-def _native(array: Any) -> Any:
+def _native(array: Array) -> Array:
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 

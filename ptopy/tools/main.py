@@ -1,7 +1,5 @@
 """`ptopy COMMAND`: finds the command, and imports nothing else."""
 
-from __future__ import annotations
-
 import sys
 from importlib import import_module
 

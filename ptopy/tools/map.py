@@ -1,7 +1,5 @@
 """`ptopy map`: a kernel's structure, memory, flags and modelled time."""
 
-from __future__ import annotations
-
 import sys
 
 from ptopy.diagnostics import error

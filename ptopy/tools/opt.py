@@ -1,7 +1,5 @@
 """`ptopy-opt`: the entry point, apart from the command so that nothing is imported before it starts."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 from ptopy.tools.process import run_and_exit

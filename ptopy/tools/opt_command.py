@@ -1,7 +1,5 @@
 """`ptopy-opt`: read IR, run the named passes, and print IR or C++."""
 
-from __future__ import annotations
-
 import argparse
 import re
 import sys

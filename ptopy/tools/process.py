@@ -1,7 +1,5 @@
 """How every command starts and ends."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

@@ -1,7 +1,5 @@
 """What the `ptoas` shim runs: `ptopy compile`, with the version line that PyPTO parses."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 from ptopy import __version__

@@ -1,7 +1,5 @@
 """Writes docs/ops.md and docs/passes.md from the definitions: python -m ptopy.tools.reference DIR"""
 
-from __future__ import annotations
-
 import inspect
 import os
 import re

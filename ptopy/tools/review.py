@@ -1,7 +1,5 @@
 """`ptopy review`: what each finding in the review of PTOAS PR 816 changes for one input."""
 
-from __future__ import annotations
-
 from ptopy.diagnostics import CompileError
 from ptopy.driver.comparison import compare_variants, report
 from ptopy.driver.files import refuse_overwrites, write_output

@@ -1,14 +1,11 @@
 """`ptopy run`: execute a kernel on the CPU, on arrays from files or on random ones."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import sys
 import zipfile
 from collections.abc import Mapping
 from contextlib import redirect_stdout
-from typing import Any
 
 import numpy as np
 
@@ -67,12 +64,12 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _run(flags: argparse.Namespace, given: Mapping[str, Any]) -> Result:
+def _run(flags: argparse.Namespace, given: Mapping[str, object]) -> Result:
     program = Program(read_kernel(flags))
     return run_named(program, choose_launch(program, flags.functions, flags.blocks), given, flags.seed)
 
 
-def _timed_run(flags: argparse.Namespace, given: Mapping[str, Any]) -> tuple[Result, Timeline]:
+def _timed_run(flags: argparse.Namespace, given: Mapping[str, object]) -> tuple[Result, Timeline]:
     ctx = context_for(flags.pto_arch, flags.sync or "insert")
     program = compiled(read_source(flags.input), ctx)
     launch = choose_launch(program, flags.functions, flags.blocks)
@@ -81,7 +78,7 @@ def _timed_run(flags: argparse.Namespace, given: Mapping[str, Any]) -> tuple[Res
     return result, timeline
 
 
-def _save(path: str, arguments: Mapping[str, Any]) -> None:
+def _save(path: str, arguments: Mapping[str, object]) -> None:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, argument in arguments.items():

@@ -1,7 +1,5 @@
 """`ptopy serve`: run or stop the server behind a resident shim."""
 
-from __future__ import annotations
-
 from ptopy.diagnostics import error
 from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.resident import server

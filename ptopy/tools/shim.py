@@ -1,7 +1,5 @@
 """`ptopy shim`: write an executable that stands in for `ptoas`."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

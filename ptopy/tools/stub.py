@@ -1,7 +1,5 @@
 """Writes the stub of `ptopy.dialects.pto`, which types each op's constructor from its IRDL definition."""
 
-from __future__ import annotations
-
 from ptopy.dialects.context import pto_dialect
 from ptopy.dialects.pto.enums import EnumAttr
 from ptopy.dialects.utils.fields import FIELDS, Field, Fields

@@ -1,7 +1,5 @@
 """`ptopy trace decode`: turn the buffer of a traced kernel into a timeline."""
 
-from __future__ import annotations
-
 import sys
 
 from numpy.lib.format import MAGIC_PREFIX

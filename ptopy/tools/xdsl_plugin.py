@@ -1,7 +1,5 @@
 """Lets `xdsl-opt` read the `pto` dialect, run ptopy's passes and print C++."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager

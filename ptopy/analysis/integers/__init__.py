@@ -9,8 +9,6 @@
 `expressions.py` is the representation, and `meanings.py` says what each op does to it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.arith import SelectOp

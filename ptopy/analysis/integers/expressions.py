@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from math import gcd, lcm
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -111,7 +111,7 @@ def flattened(number: Integer) -> Linear:
     return Linear.between(min(e.low for e in number.table), max(e.high for e in number.table), scope)
 
 
-def trip_by_trip(function: Callable[..., T], *arguments: Any) -> T | Cycle[T]:
+def trip_by_trip(function: Callable[..., T], *arguments: object) -> T | Cycle[T]:
     """Apply `function` to what its arguments are in each trip.
 
     The first cycle sets the pace. Later ones are cycles of integers, and are flattened if out of step.

@@ -1,7 +1,5 @@
 """What each arith op does to integer expressions. They are held signed, and i1 as 0 or 1."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple

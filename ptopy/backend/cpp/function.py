@@ -1,7 +1,5 @@
 """One function: its linkage, its parameters, its core guard and its exit."""
 
-from __future__ import annotations
-
 from contextlib import nullcontext
 
 from xdsl.dialects.builtin import StringAttr

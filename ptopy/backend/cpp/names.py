@@ -1,7 +1,5 @@
 """Turns names from the input into C++ identifiers that clash with nothing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container
 from functools import cached_property

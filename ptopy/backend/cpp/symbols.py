@@ -1,7 +1,5 @@
 """The C++ names of functions. Other code links to them, so one changes only if it cannot compile."""
 
-from __future__ import annotations
-
 import re
 
 from xdsl.dialects.func import FuncOp

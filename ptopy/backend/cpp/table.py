@@ -1,7 +1,5 @@
 """Tables keyed by the class of an op or a type, which the modules of `ops` fill on first need."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any, TypeVar, cast, get_args

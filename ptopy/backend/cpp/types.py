@@ -1,7 +1,5 @@
 """The library's spelling of pointers, tiles and views."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache

@@ -1,7 +1,5 @@
 """A translation unit: its includes, its aliases, and its functions with callees first."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
 

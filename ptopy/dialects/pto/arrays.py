@@ -1,7 +1,5 @@
 """Small arrays of scalars on the stack. A value refers to the array, so a callee's writes are seen."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Self
 

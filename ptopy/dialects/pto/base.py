@@ -1,7 +1,5 @@
 """What the op families share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -227,7 +225,7 @@ class TileOp(PtoOp):
         return None
 
     def scratch_reach(self, arch: Arch) -> int:
-        """The bytes of a given `tmp` that the library may write, where `check` accepts fewer."""
+        """The bytes of a given `tmp` that the library may write, where the verifier accepts fewer."""
         return 0
 
     def uses_scratch(self, arch: Arch) -> bool:

@@ -1,7 +1,5 @@
 """Copies between one device, the root, and a group of views, one on each device."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

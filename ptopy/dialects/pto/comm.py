@@ -1,10 +1,8 @@
 """Copies and signals between devices. A remote buffer is a view like any other."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
@@ -41,7 +39,7 @@ class StagedOp(TileOp):
     FLAG_PAIRS: ClassVar[Sequence[tuple[Pipe, Pipe]]] = ((Pipe.MTE2, Pipe.MTE3), (Pipe.MTE3, Pipe.MTE2))
 
     @property
-    def staging(self) -> list[SSAValue[Any]]:
+    def staging(self) -> list[SSAValue]:
         """The tiles, whose contents mean nothing before or after the op."""
         return [value for value in self.operands if TILE.accepts(value.type)]
 

@@ -1,7 +1,5 @@
 """Copies and prefetches that a DMA engine outside the core carries out while the kernel goes on."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import permutations
 from typing import ClassVar

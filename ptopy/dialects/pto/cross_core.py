@@ -1,7 +1,5 @@
 """Counters that order one core after another."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from xdsl.irdl import irdl_op_definition

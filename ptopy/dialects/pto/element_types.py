@@ -1,7 +1,5 @@
 """The low-precision element types that MLIR lacks."""
 
-from __future__ import annotations
-
 from xdsl.ir import TypeAttribute
 
 from ptopy.dialects.utils.attributes import Interned, register_scalar_type

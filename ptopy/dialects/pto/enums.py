@@ -1,7 +1,5 @@
 """The enum attributes. Each class is made when it is first needed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, ClassVar, Generic, TypeVar, cast

@@ -1,7 +1,5 @@
 """What the two ends of a FIFO with an `acc_push_epilogue` must agree on."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

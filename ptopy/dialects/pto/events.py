@@ -1,7 +1,5 @@
 """Flags and barriers that name classes of op. `pto-lowering-sync-to-pipe` turns them into pipes."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from xdsl.irdl import irdl_op_definition

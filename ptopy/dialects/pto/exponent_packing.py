@@ -1,7 +1,5 @@
 """The checks on a `tmov` that packs MX exponents into the ZZ boxes that the Cube core reads."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ptopy.dialects.pto.fixpipe import NO_RELU

@@ -1,7 +1,5 @@
 """Making GM writes visible to other cores and devices."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition
 from xdsl.printer import Printer
 

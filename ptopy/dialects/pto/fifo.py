@@ -83,7 +83,7 @@ class PipeInit(PtoOp):
         return self.depth
 
     @property
-    def gm_ring(self) -> SSAValue[Any] | None:
+    def gm_ring(self) -> SSAValue | None:
         """The GM that is given for entries to pass through."""
         return None
 

@@ -1,7 +1,5 @@
 """Flags and barriers between the pipes of one core."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from xdsl.irdl import irdl_op_definition

@@ -94,7 +94,7 @@ class FrontendInit(PipeInit):
         return self.depth if self.local_slot_num is None else self.local_slot_num.value.data
 
     @property
-    def gm_ring(self) -> SSAValue[Any] | None:
+    def gm_ring(self) -> SSAValue | None:
         return self.gm_slot_tensor or self.gm_slot_buffer
 
     def stages_in_gm(self, arch: Arch) -> bool:

@@ -1,7 +1,5 @@
 """What is asked of functions and calls: their linkage, and how one finds another."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

@@ -4,8 +4,6 @@ A yield, a branch, a select or a call hands on a copy of a handle. So two values
 may stand for one another only if neither is changed. A `tassign`'s result is its operand, and no copy.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from xdsl.ir import Operation, SSAValue

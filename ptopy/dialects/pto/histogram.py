@@ -1,7 +1,5 @@
 """The counting step of a radix select."""
 
-from __future__ import annotations
-
 from xdsl.ir import Attribute
 from xdsl.irdl import irdl_op_definition
 

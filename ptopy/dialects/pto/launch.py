@@ -1,7 +1,5 @@
 """Where in the launch grid the code is running."""
 
-from __future__ import annotations
-
 from xdsl.ir import Operation
 from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.traits import Pure

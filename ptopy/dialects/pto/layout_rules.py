@@ -1,7 +1,5 @@
 """Checks on how a tile's elements are ordered, under the library's names for the orders."""
 
-from __future__ import annotations
-
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.rules import types_of

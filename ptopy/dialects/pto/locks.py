@@ -1,7 +1,5 @@
 """A5's buffer locks, which order the pipes of one core by a shared id."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from xdsl.irdl import irdl_op_definition

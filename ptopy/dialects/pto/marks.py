@@ -1,7 +1,5 @@
 """The attributes that say how a module is compiled, and how a function is called from elsewhere."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 

@@ -1,9 +1,7 @@
 """Matrix products on the Cube core."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from xdsl.irdl import irdl_op_definition
 
@@ -31,7 +29,7 @@ def used_shape(tile: TileBufType) -> tuple[int, int]:
 def product_of(lhs: str, rhs: str) -> list[Rule]:
     """Where the three matrices live, and how they fit together."""
 
-    def shapes(op: Any, arch: Arch) -> None:
+    def shapes(op: Product, arch: Arch) -> None:
         tiles = [getattr(op, name).type for name in (lhs, rhs, "dst")]
         whole, used = [tile.shape for tile in tiles], [used_shape(tile) for tile in tiles]
         for (one, axis), (other, other_axis) in (((0, 0), (2, 0)), ((0, 1), (1, 0)), ((1, 1), (2, 1))):
@@ -55,7 +53,7 @@ def product_of(lhs: str, rhs: str) -> list[Rule]:
 def factors(lhs: str, rhs: str, *families: str, a5: Sequence[str] = ()) -> Rule:
     """Both factors have element types of one family, and the product accumulates in 32 bits."""
 
-    def rule(op: Any, arch: Arch) -> None:
+    def rule(op: Product, arch: Arch) -> None:
         found = [getattr(op, name).type.dtype.replace("si", "i") for name in (lhs, rhs)]
         allowed = [family.split() for family in (*families, *(a5 if arch.is_a5 else ()))]
         if not any(set(found) <= set(family) for family in allowed):

@@ -1,7 +1,5 @@
 """Products of MX matrices, in which each run of 32 elements along K has a scale."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from xdsl.ir import SSAValue
@@ -21,7 +19,7 @@ from ptopy.target import Arch, Space
 
 
 def _scales_of(matrix_name: str, name: str) -> Rule:
-    def rule(op: Any, arch: Arch) -> None:
+    def rule(op: TileOp, arch: Arch) -> None:
         in_space(name, Space.SCALING)(op, arch)
         matrix, scales = getattr(op, matrix_name).type, getattr(op, name).type
         is_left = matrix.space is Space.LEFT

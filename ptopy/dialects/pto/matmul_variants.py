@@ -1,7 +1,5 @@
 """Matrix products with a bias, and with a single row on the left."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from xdsl.irdl import irdl_op_definition
@@ -30,7 +28,7 @@ BIAS = [in_space("bias", Space.BIAS), same_dtype("bias dst"), _bias_row, on_a5(r
 
 
 def one_valid_row(name: str) -> Rule:
-    def rule(op: Any, arch: Arch) -> None:
+    def rule(op: Product, arch: Arch) -> None:
         if (rows := getattr(op, name).type.valid_rows) not in (None, 1):
             raise op.error(f"expects {name} to have one valid row, got {rows}")
 

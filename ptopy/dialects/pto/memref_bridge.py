@@ -1,7 +1,5 @@
 """Two ops with which IR from before PTOAS 0.60 made tiles out of memrefs. The parser rewrites both."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import DictionaryAttr, StringAttr
 from xdsl.irdl import irdl_op_definition
 

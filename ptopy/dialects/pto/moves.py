@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
@@ -59,7 +58,7 @@ def accumulator_dtypes(op: Copy, arch: Arch) -> None:
         raise op.error(f"cannot convert {source} to {target} on {arch} without fp or preQuantScalar")
 
 
-def _same_shape(op: Any, arch: Arch) -> None:
+def _same_shape(op: TMovOp, arch: Arch) -> None:
     """A subview has its parent's shape, and its own as the valid shape."""
     source, target = op.src.type, op.dst.type
     if source.shape != target.shape and (

@@ -1,7 +1,5 @@
 """Multi-buffers: several slots of one tile type, picked by an index."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Self
 

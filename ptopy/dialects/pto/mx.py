@@ -1,7 +1,5 @@
 """What the ops of the microscaling (MX) formats share: each group of 32 elements has one exponent."""
 
-from __future__ import annotations
-
 from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.rules import types_of
 from ptopy.dialects.pto.types import shape_text

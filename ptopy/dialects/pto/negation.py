@@ -1,7 +1,5 @@
 """The one scalar op that `arith` lacks."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.traits import Pure
 

@@ -1,7 +1,5 @@
 """Pipes named by the class of op that runs on them, as events and locks do."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from xdsl.ir import Attribute

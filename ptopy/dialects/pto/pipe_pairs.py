@@ -1,7 +1,5 @@
 """Which inits are the ends of one FIFO."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 

@@ -137,7 +137,7 @@ class InitializeL2G2LPipeOp(InternalInit):
     )
 
     @property
-    def gm_ring(self) -> SSAValue[Any]:
+    def gm_ring(self) -> SSAValue:
         return self.gm_addr
 
     @property

@@ -1,7 +1,5 @@
 """Casts between pointers and byte addresses."""
 
-from __future__ import annotations
-
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.traits import Pure

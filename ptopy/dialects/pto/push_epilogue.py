@@ -1,7 +1,5 @@
 """The scales of a FIFO that converts what is pushed, and the rules for its ops."""
 
-from __future__ import annotations
-
 from xdsl.ir import Operation, SSAValue, TypeAttribute
 from xdsl.irdl import irdl_op_definition
 

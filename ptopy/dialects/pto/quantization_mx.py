@@ -50,13 +50,13 @@ def _options(op: TQuantMxOp, arch: Arch) -> None:
         )
 
 
-def _valid_shape(op: Any, name: str, *allowed: tuple[int, int]) -> None:
+def _valid_shape(op: TQuantMxOp, name: str, *allowed: tuple[int, int]) -> None:
     if (found := getattr(op, name).type.valid_shape) not in allowed:
         choices = " or ".join(dict.fromkeys(map(shape_text, allowed)))
         raise op.error(f"expects {name} to have the valid shape {choices}, got {shape_text(found)}")
 
 
-def _pitch(op: Any, name: str, cols: int) -> None:
+def _pitch(op: TQuantMxOp, name: str, cols: int) -> None:
     if (found := getattr(op, name).type.cols) != cols:
         raise op.error(
             f"expects {name} to have {cols} columns, as its rows are spaced like src's, got {found}"
@@ -87,7 +87,7 @@ def _shapes(op: Any, arch: Arch) -> None:
     (_down_columns, _along_rows)[op.axis](op, rows, cols)
 
 
-def _down_columns(op: Any, rows: int, cols: int) -> None:
+def _down_columns(op: TQuantMxOp, rows: int, cols: int) -> None:
     source = op.src.type
     for name in ("max", "scaling") if op.interleave else ("max", "scaling", "exp"):
         _valid_shape(op, name, (rows // GROUP, cols))
@@ -108,7 +108,7 @@ def _down_columns(op: Any, rows: int, cols: int) -> None:
         )
 
 
-def _along_rows(op: Any, rows: int, cols: int) -> None:
+def _along_rows(op: TQuantMxOp, rows: int, cols: int) -> None:
     """An `exp` of one row makes the library treat all groups as one flat run."""
     source, groups = op.src.type, rows * cols // GROUP
     grouped, flat = (rows, cols // GROUP), (1, groups)

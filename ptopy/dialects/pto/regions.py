@@ -1,7 +1,5 @@
 """Regions that group ops without choosing a core: SIMT threads, and fused ops."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import prod
 

@@ -1,7 +1,5 @@
 """Local memory that a FIFO's consumer sets aside, and its address as the producer sees it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.func import FuncOp

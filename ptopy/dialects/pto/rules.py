@@ -1,7 +1,5 @@
 """Checks that op families share. Each takes operand names, skips absent ones, and says what it found."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

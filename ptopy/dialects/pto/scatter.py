@@ -1,7 +1,5 @@
 """Spreading a tile's elements over another, and gathering whole blocks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.ir import SSAValue

@@ -1,7 +1,5 @@
 """Which core runs what: sections and kernel kinds."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import ClassVar, Self
 

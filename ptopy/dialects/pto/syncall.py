@@ -1,7 +1,5 @@
 """The barrier across all launched cores."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import PARTITION_VIEW, PTR, TENSOR_VIEW, PtoOp

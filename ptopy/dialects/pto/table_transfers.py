@@ -1,10 +1,7 @@
 """Loads and stores of the rows or elements of a table in GM that a list of indices names."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import prod
-from typing import Any
 
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
@@ -54,7 +51,7 @@ class TableTransfer(TileOp):
         rows = self.tile.type.valid_rows
         return all(map(may_equal, idx.valid_shape, (1, rows) if idx.blayout == ROW_MAJOR else (rows, 1)))
 
-    def check_vector_form(self, name: str, idx: Any, arch: Arch) -> None:
+    def check_vector_form(self, name: str, idx: TileBufType, arch: Arch) -> None:
         if not isinstance(idx, TileBufType):
             raise self.error(f"expects idx to be a tile when {name} is in vec, got {idx}")
         in_space(f"{name} idx", Space.VEC)(self, arch)

@@ -1,7 +1,5 @@
 """The type of a tile: its two spellings and its geometry."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -179,7 +177,7 @@ class TileBufType(BufferType):
         return f"<{', '.join(parts)}>"
 
 
-def _parse_tile_entry(parser: AttrParser, key: str, fields: dict[str, Any]) -> None:
+def _parse_tile_entry(parser: AttrParser, key: str, fields: dict[str, object]) -> None:
     start, field = parser.pos, _LONG_KEYS.get(key, key)
     if field in fields or (field not in _TILE_FIELDS and key != "valid"):
         parser.raise_error(f"tile_buf has {'a second' if field in fields else 'no'} field '{key}'", start)

@@ -1,7 +1,5 @@
 """Tiles that look at another tile's bytes."""
 
-from __future__ import annotations
-
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import ArrayAttr, IntegerAttr
 from xdsl.ir import SSAValue

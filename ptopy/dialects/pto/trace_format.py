@@ -5,8 +5,6 @@ kept, the records dropped, `SIGNATURE`, and the table's fingerprint. Each record
 and the event (bits 0-23), kind (24-27), lane (28-31) and payload (32-63).
 """
 
-from __future__ import annotations
-
 import json
 import zlib
 from collections.abc import Sequence

@@ -52,7 +52,7 @@ def _nonempty_view(op: Any, arch: Arch) -> None:
         raise op.error(f"expects each extent of the view to be positive, got {shape_text(view.shape)}")
 
 
-def _pads_wide_elements(op: Any, arch: Arch) -> None:
+def _pads_wide_elements(op: TLoadOp, arch: Arch) -> None:
     tile = op.dst.type
     if tile.element_size == 8 and PADS[tile.pad] not in ("null", "zero"):
         raise op.error(f"expects a 64-bit dst to have the pad null or zero on {arch}, got {PADS[tile.pad]}")

@@ -1,7 +1,5 @@
 """Pointers, views and pipes: their syntax and sizes."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from math import prod
 from typing import Self

@@ -1,7 +1,5 @@
 """Which of the library's layouts a view of GM has, from its strides and the tiles that it fills."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from xdsl.ir import Operation, SSAValue

@@ -1,7 +1,5 @@
 """Asking a view for an extent or a stride."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition, traits_def
 
 from ptopy.dialects.pto.base import VIEW

@@ -1,7 +1,5 @@
 """Strided views of GM."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.ir import Operation, SSAValue

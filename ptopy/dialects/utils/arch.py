@@ -1,7 +1,5 @@
 """The architecture that an op is compiled for."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 

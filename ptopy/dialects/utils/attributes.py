@@ -156,7 +156,7 @@ def same_type(a: Attribute, b: Attribute) -> bool:
 
 
 @lru_cache(4096)
-def int_attr(value: int, dtype: str) -> IntegerAttr[Any]:
+def int_attr(value: int, dtype: str) -> IntegerAttr:
     return IntegerAttr(value, scalar_type(dtype), truncate_bits=True)
 
 

@@ -1,7 +1,5 @@
 """Which blocks of a region every path must pass, by the algorithm of Cooper, Harvey and Kennedy."""
 
-from __future__ import annotations
-
 from xdsl.ir import Block, Region
 
 

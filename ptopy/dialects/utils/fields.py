@@ -1,12 +1,10 @@
 """IRDL's field definitions, typed by their constraints, and an op class's fields as one table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from xdsl import irdl
 from xdsl.dialects.builtin import DenseArrayBase, i32
@@ -84,7 +82,7 @@ class Field:
     most: int | None
     place: slice | int = 0  # among all the values, or else among the segments
 
-    def values(self, op: Operation) -> tuple[SSAValue[Any], ...]:
+    def values(self, op: Operation) -> tuple[SSAValue, ...]:
         place = segment(op, self.place) if isinstance(self.place, int) else self.place
         return (op.results if self.is_result else op.operands)[place]  # type: ignore[return-value]
 

@@ -12,8 +12,6 @@ White space is printed as it stands and ignored when parsing. Anything else is a
     [? ... ?]        printed if its first field is present; read if the text starts like it
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache

@@ -68,7 +68,8 @@ class DialectOp(IRDLOperation, metaclass=PlainChecks):
         )
 
     def __post_init__(self) -> None:
-        Operation.__post_init__(self)  # `ImplicitBuilder` hooks it; IRDL's would store the defaults
+        """`ImplicitBuilder` hooks xDSL's. IRDL's is skipped, as defaults are not stored."""
+        Operation.__post_init__(self)  # type: ignore[no-untyped-call]
 
     @property
     def fields(self) -> Fields:
@@ -134,7 +135,7 @@ class DialectOp(IRDLOperation, metaclass=PlainChecks):
     __eq__ = object.__eq__
 
 
-def _listed(given: Any) -> Sequence[Any]:
+def _listed(given: object) -> Sequence[Any]:
     return () if given is None else given if isinstance(given, Sequence) else (given,)
 
 

@@ -1,7 +1,5 @@
 """Lane-by-lane arithmetic. A lane that the mask leaves out becomes zero."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.utils.constraints import INTEGER, SCALAR

@@ -1,7 +1,5 @@
 """The control register, which holds a core's modes of rounding and saturation."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition, traits_def
 
 from ptopy.dialects.utils.constraints import I64

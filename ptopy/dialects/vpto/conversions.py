@@ -1,7 +1,5 @@
 """Conversions. Where widths differ, `part` picks one narrow lane out of each wide one."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.diagnostics import either

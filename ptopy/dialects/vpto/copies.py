@@ -1,7 +1,5 @@
 """Copies between memories, in bursts."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, cast
 
 from xdsl.dialects.builtin import StringAttr
@@ -137,7 +135,7 @@ class MteUbGmOp(GlobalCopy):
     TYPES_SYNTAX = "type(src, dst, length, count, src_stride, dst_stride, cache)"
 
 
-def _local_fields(source: Constraint[PtrType], target: Constraint[PtrType]) -> tuple[SSAValue[Any], ...]:
+def _local_fields(source: Constraint[PtrType], target: Constraint[PtrType]) -> tuple[SSAValue, ...]:
     return operand_def(source, READ), operand_def(target, WRITE), *(operand_def(I64) for _ in range(4))
 
 

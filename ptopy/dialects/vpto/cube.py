@@ -1,7 +1,5 @@
 """Matrix products on raw pointers."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.rules import dtypes

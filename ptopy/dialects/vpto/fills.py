@@ -1,7 +1,5 @@
 """Registers made from one number."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.utils.constraints import SCALAR

@@ -1,7 +1,5 @@
 """Logical vectors (VMI), whose length is not tied to that of a register."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition
 from xdsl.parser import AttrParser
 

@@ -1,7 +1,5 @@
 """Masks: patterns, tails, and logic on them."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from xdsl.irdl import irdl_op_definition

@@ -5,8 +5,6 @@ With a pointer as a further result, the access is at the pointer itself, and the
 
 from __future__ import annotations
 
-from typing import Any
-
 from xdsl.irdl import irdl_op_definition, traits_def
 
 from ptopy.dialects.utils.constraints import INDEX
@@ -117,7 +115,7 @@ class VLdusOp(RegisterAccess):
             raise self.error("expects both an increment and an updated pointer, or neither")
 
 
-def _plain_store_fits(op: Any, arch: Arch) -> None:
+def _plain_store_fits(op: VStsOp, arch: Arch) -> None:
     """With a `dist`, the mask is read at the width that it names."""
     if op.dist is None:
         mask_fits("value")(op, arch)

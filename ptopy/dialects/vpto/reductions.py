@@ -1,7 +1,5 @@
 """Reductions of the active lanes. The results go to the first lanes, and the others become zero."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.utils.fields import operand_def, result_def

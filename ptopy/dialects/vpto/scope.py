@@ -1,7 +1,5 @@
 """Vector scopes: the code that a Vector core runs as one instruction."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.func import CallOp

@@ -1,7 +1,5 @@
 """Comparisons, which make masks, and the choice between two registers."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.utils.constraints import SCALAR

@@ -1,7 +1,5 @@
 """Launching threads on a Vector core, and what they run."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp

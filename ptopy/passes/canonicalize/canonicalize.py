@@ -1,7 +1,5 @@
 """Constant folding, and the removal of code that cannot run or does nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """For each op that folds: an existing value or a constant that equals its one result, if one is known."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, get_args
 

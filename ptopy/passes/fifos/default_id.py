@@ -1,7 +1,5 @@
 """Spells out the id that frontend FIFO ops have by default."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.pto.frontend_pipes import FrontendInit, FrontendTransfer

@@ -1,7 +1,5 @@
 """Settles whether each FIFO serves one Vector core or both."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp

@@ -1,7 +1,5 @@
 """The pass that lowers frontend FIFO ops. `lowering` does the work."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.pto.frontend_pipes import FrontendInit, FrontendTransfer

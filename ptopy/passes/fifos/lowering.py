@@ -1,7 +1,5 @@
 """From FIFOs named by `id` to FIFOs named by a handle."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

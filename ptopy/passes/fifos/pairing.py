@@ -1,7 +1,5 @@
 """Checks that the ends of each FIFO fit together, and gives each FIFO flags of its own."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """The IR binds scales to a FIFO, but the core has one register for them, which every FIFO shares."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.pto.epilogue_contract import popped_element

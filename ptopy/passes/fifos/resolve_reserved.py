@@ -1,7 +1,5 @@
 """Gives FIFOs their flags, and turns reservations into addresses."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp, i32
 
 from ptopy.dialects.pto.cross_core import CrossCoreOp

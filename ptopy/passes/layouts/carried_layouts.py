@@ -1,7 +1,5 @@
 """A view that is yielded, selected, passed or returned keeps its layout in its type."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any

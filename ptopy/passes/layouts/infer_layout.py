@@ -1,7 +1,5 @@
 """Writes each view's layout into the IR, and reports views that the library would misread."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute, Operation, SSAValue
 

@@ -1,7 +1,5 @@
 """FIFOs that lose data if they are used in full. PTOAS compiles these, and short kernels may be safe."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from xdsl.ir import Operation, SSAValue

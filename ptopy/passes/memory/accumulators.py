@@ -1,7 +1,5 @@
 """Sums that pass through loops and branches. The NPU adds to `dst`, so their tiles need one address."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

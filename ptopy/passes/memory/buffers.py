@@ -1,7 +1,5 @@
 """The input of placement, as plain data, and what follows from it directly."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 

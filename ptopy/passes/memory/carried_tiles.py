@@ -1,7 +1,5 @@
 """An allocation has the same bytes on every trip and in every call. Some code expects fresh ones."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.arith import SelectOp

@@ -1,7 +1,5 @@
 """Who gives the addresses: the input at level3, and the planner below it."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.pto.multi_tiles import PLANNED_ADDRESSES

@@ -87,7 +87,7 @@ class _Places:
         (base, start), (other_base, other_start) = self.start(one), self.start(other)
         return base is other_base and start != other_start
 
-    def overlap(self, one: SSAValue[Any], other: SSAValue[Any]) -> bool:
+    def overlap(self, one: SSAValue, other: SSAValue) -> bool:
         (base, start), (other_base, other_start) = self.start(one), self.start(other)
         if base is not other_base:
             return False

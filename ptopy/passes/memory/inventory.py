@@ -1,7 +1,5 @@
 """What one function keeps in its local memories: storage to place, and bytes that are taken already."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Supplies the scratch tiles that the input leaves out."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue

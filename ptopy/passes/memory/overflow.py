@@ -1,7 +1,5 @@
 """Explains why a memory is too small: its capacity, the peak, and what is live there."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

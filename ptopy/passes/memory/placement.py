@@ -6,8 +6,6 @@ The attempts go from the one that costs the fewest flags to the one that packs b
     place(buffers, 128)  # [0, 64, 0]
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from heapq import heappop, heappush
 

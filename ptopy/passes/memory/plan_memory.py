@@ -1,7 +1,5 @@
 """Gives an address to everything that has none."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 

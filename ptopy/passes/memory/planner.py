@@ -1,7 +1,5 @@
 """Plans each function, callees first, and tries ever tighter plans for each of its memories."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise

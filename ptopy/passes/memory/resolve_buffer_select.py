@@ -1,7 +1,5 @@
 """Subviews and multi-buffer picks become tiles with addresses of their own."""
 
-from __future__ import annotations
-
 from xdsl.dialects.func import FuncOp
 
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp

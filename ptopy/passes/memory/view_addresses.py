@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from xdsl.dialects.arith import AddiOp, CmpiOp, IndexCastOp, MuliOp, SelectOp
 from xdsl.dialects.builtin import StringAttr, i64
 from xdsl.ir import Operation, SSAValue
@@ -108,7 +106,7 @@ def _window_tile(view: SubviewOp, moved: set[SSAValue]) -> AllocTileOp:
 
 def _start_of(view: SubviewOp, moved: set[SSAValue], build: _Arithmetic) -> Address:
     """The source's address: that of its allocation, or else the one that its handle has at run time."""
-    tile: SSAValue[Any] = view.source
+    tile: SSAValue = view.source
     while isinstance(owner := defining_op(tile), Reinterpretation) and tile not in moved:
         tile = owner.src
     if isinstance(owner, AllocTileOp) and tile not in moved:

@@ -4,8 +4,6 @@ The library reads a tile's strides from its shape. So an 8x8 window on a 16x16 t
 a 16x16 tile whose valid shape is 8x8. Whatever hands that tile on has to take the wider type too.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from xdsl.dialects.arith import SelectOp
@@ -87,7 +85,7 @@ class WidenedTiles:
         window = self.declared.get(value)
         return window is not None and value.type.span_of(*window.shape) != window.size
 
-    def _widen(self, value: SSAValue[Any], physical: Any) -> None:
+    def _widen(self, value: SSAValue[Any], physical: object) -> None:
         if isinstance(physical, TileBufType):
             declared = value.type
             set_type(value, physical)

@@ -1,7 +1,5 @@
 """A5 moves a vec tile row by row, so a column-major one has to be seen transposed."""
 
-from __future__ import annotations
-
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 

@@ -1,7 +1,5 @@
 """Moves of a tile onto its own bytes."""
 
-from __future__ import annotations
-
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 

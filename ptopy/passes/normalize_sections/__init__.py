@@ -28,8 +28,6 @@ becomes
 `CorePolicy` and `SegmentPolicy` can replace the decisions of steps 1 and 3.
 """
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.pto.functions import functions_in

@@ -1,7 +1,5 @@
 """Infers the kind of whole functions and modules from the cores that their ops require."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from xdsl.dialects.builtin import ModuleOp

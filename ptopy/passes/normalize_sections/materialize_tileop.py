@@ -1,7 +1,5 @@
 """Gives each `pto.tileop.helper` its kind, its section and a summary of its effects."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 

@@ -1,7 +1,5 @@
 """Follows what only one core has, to where the other core would use its own zero or stale copy."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Keeps trace markers out of section inference, and then puts them back among the ops that they stood by."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import takewhile
 

@@ -1,7 +1,5 @@
 """Cuts a mixed function into runs of one core's work, and puts each in a section."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.func import CallOp, FuncOp

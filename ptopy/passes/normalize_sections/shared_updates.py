@@ -1,7 +1,5 @@
 """Code outside sections runs on every core, so an update of a scalar in GM happens several times at once."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 from xdsl.ir import Operation, SSAValue

@@ -1,7 +1,5 @@
 """What a `pto.tileop.helper` may hold: low-level compute for one core, on the tiles that it is given."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ArrayAttr, StringAttr
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation, SSAValue

@@ -1,7 +1,5 @@
 """Checks what crosses the edge of a section, and warns of code that no core can reach."""
 
-from __future__ import annotations
-
 from functools import cache
 
 from xdsl.dialects.func import CallOp, FuncOp

@@ -1,7 +1,5 @@
 """Turns a function's kind into a section."""
 
-from __future__ import annotations
-
 from xdsl.dialects.func import FuncOp
 
 from ptopy.dialects.pto.sections import SECTIONS, Section, own_kind

@@ -23,8 +23,6 @@ It is the last stage of `pipeline.py`, after all that looks across children. `me
 into one file, and `split_cores.py` makes the module for each core that the `vpto` backend takes.
 """
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Attribute
 

@@ -1,7 +1,5 @@
 """Which backend compiles each part of a module, and what may stand beside its children."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp

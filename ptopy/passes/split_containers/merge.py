@@ -1,7 +1,5 @@
 """Joins the units of a container into one translation unit."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The outer form that the VPTO backend takes: a container of modules, each for one kind of core."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.pto.sections import KIND_ATTRIBUTE, own_kind, set_kind

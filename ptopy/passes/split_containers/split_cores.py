@@ -1,7 +1,5 @@
 """One module for each kind of core, which is the form that the VPTO backend takes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from xdsl.dialects.builtin import ModuleOp

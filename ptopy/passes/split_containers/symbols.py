@@ -1,7 +1,5 @@
 """What each unit offers to the others and asks of them, and the checks that a linker could not make."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr

@@ -1,7 +1,5 @@
 """Warns of an input that compiles to code which nothing can launch or call."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.pto.functions import functions_in

@@ -1,7 +1,5 @@
 """Copies the body of a helper to where it is called, and keeps its work on its own core."""
 
-from __future__ import annotations
-
 from graphlib import CycleError, TopologicalSorter
 
 from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr

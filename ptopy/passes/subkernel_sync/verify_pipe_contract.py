@@ -1,7 +1,5 @@
 """The one-pipe rule for subkernels. ptopy inlines them and does not need it, so it runs on request."""
 
-from __future__ import annotations
-
 from xdsl.dialects.func import CallOp, FuncOp
 
 from ptopy.dialects.pto.effects import pipe_effects

@@ -1,7 +1,5 @@
 """The simplest sound sync: drain the core between any two instructions."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import UnitAttr
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation

@@ -5,8 +5,6 @@ row is a token of a ring: what its waiter will still not know once it has taken 
 replaced, never changed.
 """
 
-from __future__ import annotations
-
 from operator import and_, or_
 
 from ptopy.analysis.dependence import PIPES, Clock, Dependences, S

@@ -1,7 +1,5 @@
 """Auto-sync. docs/sync.md explains how it works and why it is sound."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ModuleOp

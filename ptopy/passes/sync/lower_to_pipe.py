@@ -1,7 +1,5 @@
 """Sync ops that name classes of op become those that name pipes."""
 
-from __future__ import annotations
-
 from xdsl.dialects.func import FuncOp
 
 from ptopy.dialects.pto.events import OpClassSync

@@ -5,8 +5,6 @@ the program and adds sync only where a step would start unordered, so nothing is
 imply. Added sync only ever orders more, so what an earlier round has proved stays true.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from functools import reduce
 from operator import or_

@@ -1,7 +1,5 @@
 """The sync that each function of a module needs, before any of it is in the IR."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr

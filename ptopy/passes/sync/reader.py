@@ -1,7 +1,5 @@
 """Turns a function into the placer's program."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

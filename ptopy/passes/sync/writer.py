@@ -1,7 +1,5 @@
 """Puts the placer's flags, rings and barriers into the IR, with the ids that they were given."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Runs after planning and sync, so that the trace buffer is no concern of theirs."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Runs first, so that no later pass can tell that the input had markers."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 

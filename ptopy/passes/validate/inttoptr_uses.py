@@ -1,7 +1,5 @@
 """A pointer made from an integer may point anywhere, so few ops may use it."""
 
-from __future__ import annotations
-
 from xdsl.dialects.func import FuncOp
 
 from ptopy.dialects.pto.pointer_casts import IntToPtrOp

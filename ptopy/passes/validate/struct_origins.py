@@ -1,7 +1,5 @@
 """A struct value is an address on the stack, so it must be plain whose stack that is."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 

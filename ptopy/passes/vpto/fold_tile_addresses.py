@@ -1,7 +1,5 @@
 """Turns the pointers into placed tiles into plain addresses, so that the tiles can go."""
 
-from __future__ import annotations
-
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 

@@ -1,7 +1,5 @@
 """Puts loose ops on registers into vector scopes, so that auto-sync places nothing among them."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.pto.functions import functions_in

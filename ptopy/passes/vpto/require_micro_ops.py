@@ -1,7 +1,5 @@
 """ptopy does not expand tile ops into micro-ops, so it refuses to pass them off as VPTO code."""
 
-from __future__ import annotations
-
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 

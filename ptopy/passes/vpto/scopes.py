@@ -3,8 +3,6 @@
 Runs stay short, and are never joined: accesses are in order from one scope to the next, but not within one.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.ir import Operation, SSAValue

@@ -1,7 +1,5 @@
 """`check`: find races, hangs and misused flags, with no input data."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from xdsl.dialects.func import FuncOp

@@ -1,7 +1,5 @@
 """Which unordered accesses to the same bytes are faults, and how to describe and mend them."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from xdsl.ir import Operation

@@ -1,7 +1,5 @@
 """A machine with no data. It makes up each input as the kernel asks for it, and notes what it covered."""
 
-from __future__ import annotations
-
 import math
 import zlib
 from collections import Counter
@@ -127,9 +125,9 @@ class Explorer(Machine[Processor]):
             )
         return self._used[name]
 
-    def _values_for(self, core: Processor, function: FuncOp) -> list[Any]:
+    def _values_for(self, core: Processor, function: FuncOp) -> list[object]:
         """Functions that run together share the arguments on which their signatures agree."""
-        values: list[Any] = []
+        values: list[object] = []
         self._active, core.op = core, function
         lead = min(self.launch.functions, key=lambda each: len(each.function_type.inputs.data))
         is_shared = list(function.function_type.inputs.data[: len(lead.function_type.inputs.data)]) == list(
@@ -187,13 +185,13 @@ class Explorer(Machine[Processor]):
     def stored(self, pointer: Pointer, number: float) -> None:
         self._cells[pointer.memory, pointer.offset] = number
 
-    def call_outside(self, core: Processor, call: CallOp) -> list[Any]:
+    def call_outside(self, core: Processor, call: CallOp) -> list[object]:
         message = (
             f"calls @{call.callee.root_reference.data}, which has no body "
             "in this input, so what it does is not checked"
         )
         self.report(Fault("unknown-callee", call, message, "warning"))
-        results: list[Any] = []
+        results: list[object] = []
         for position, result in enumerate(call.results):
             name, dtype = f"@{call.callee.root_reference.data}#{position}", dtype_of(result.type)
             results.append(

@@ -5,8 +5,6 @@ clock that holds before its next work starts. A signal carries its pipe's clock,
 work counted in, and a wait joins it into the pipe that waits.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Which trials a check makes of one launch, and what it concludes from them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 from xdsl.ir import Block, Operation

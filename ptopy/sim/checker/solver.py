@@ -4,8 +4,6 @@ The scalar ops that lead from the inputs to the decision are executed again on l
 inputs. Whatever else they use keeps the value that it has now.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, combinations, islice

@@ -1,7 +1,5 @@
 """Hazards inside one op, which no flag or barrier around it can mend."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from xdsl.ir import Operation

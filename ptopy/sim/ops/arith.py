@@ -1,7 +1,5 @@
 """Scalar arithmetic. It is written apart from the ops' folders, so that a run can catch a wrong fold."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable
@@ -107,7 +105,7 @@ def _integer_binary(
         values[op.results[0]] = result if 0 <= result < 1 << type_.bits - 1 else held(result, type_)
 
 
-def _float_op(cls: type[Operation], compute: Callable[..., Any]) -> None:
+def _float_op(cls: type[Operation], compute: Callable[..., object]) -> None:
     @meaning(cls)
     def execute(core: Processor, op: Operation) -> None:
         core[op.results[0]] = held(compute(*(core[value] for value in op.operands)), dtype(op.results[0]))

@@ -1,7 +1,5 @@
 """Communication on one device: a remote view is simply another view, and each copy ends at once."""
 
-from __future__ import annotations
-
 import operator
 from functools import reduce
 

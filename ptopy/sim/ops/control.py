@@ -1,7 +1,5 @@
 """Functions, loops, branches and sections."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import count
 from typing import Any
@@ -22,7 +20,7 @@ from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 
 
-def run_region(core: Processor, region: Region, arguments: Sequence[Any] = ()) -> Steps[list[Any]]:
+def run_region(core: Processor, region: Region, arguments: Sequence[object] = ()) -> Steps[list[Any]]:
     """Follow the branches between its blocks. The result is what its last terminator hands on."""
     block = region.first_block
     while block is not None:
@@ -43,7 +41,7 @@ def run_region(core: Processor, region: Region, arguments: Sequence[Any] = ()) -
     return []
 
 
-def run_function(core: Processor, function: FuncOp, arguments: Sequence[Any]) -> Steps[list[Any]]:
+def run_function(core: Processor, function: FuncOp, arguments: Sequence[object]) -> Steps[list[Any]]:
     if function in core.calls:
         raise op_error(core.op, f"calls @{function.sym_name.data} recursively, which the NPU cannot do")
     core.calls.append(function)

@@ -1,7 +1,5 @@
 """Cross-core flags, and the barrier across all cores."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from xdsl.ir import Operation

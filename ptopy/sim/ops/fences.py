@@ -1,7 +1,5 @@
 """Cache upkeep and fences. The simulator has no caches, so only the draining of pipes shows."""
 
-from __future__ import annotations
-
 from xdsl.ir import Operation
 
 from ptopy.dialects import pto

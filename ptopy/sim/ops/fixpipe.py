@@ -1,7 +1,5 @@
 """What happens to values on their way out of the accumulator."""
 
-from __future__ import annotations
-
 import ml_dtypes
 import numpy as np
 

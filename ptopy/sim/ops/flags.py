@@ -1,9 +1,9 @@
 """Flags and barriers between the pipes of one core. Sets and waits must alternate in program order."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
+
+from xdsl.ir import Operation
 
 from ptopy.diagnostics import Severity
 from ptopy.dialects import pto
@@ -27,7 +27,7 @@ def severity(core: Processor) -> Severity:
     return "warning" if core.has_data else "error"
 
 
-def _report(core: Processor, kind: str, op: Any, flag: Flag, message: str, **more: Any) -> None:
+def _report(core: Processor, kind: str, op: Operation, flag: Flag, message: str, **more: Any) -> None:
     details = {"core": core.name, "pipes": [str(flag[1]), str(flag[2])], "id": flag[3]}
     core.machine.report(Fault(kind, op, message, severity(core), details=details, **more))
 

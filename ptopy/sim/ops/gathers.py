@@ -1,7 +1,5 @@
 """Gathers and scatters between tiles, and the histogram."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

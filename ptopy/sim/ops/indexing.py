@@ -1,7 +1,5 @@
 """Reads and writes whose places come from data. A table is a view whose first axis is indexed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Where in the launch grid a core is."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from xdsl.ir import Operation

@@ -1,7 +1,5 @@
 """A5's buffer locks. A get follows every release of its id that comes earlier in the program."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Matrix products. M and K are the valid shape of the left factor, and N the valid columns of the right."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

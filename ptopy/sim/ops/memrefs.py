@@ -1,7 +1,5 @@
 """Memrefs, which run as views."""
 
-from __future__ import annotations
-
 from xdsl.dialects import memref
 from xdsl.dialects.memref import CastOp, ReinterpretCastOp, SubviewOp
 

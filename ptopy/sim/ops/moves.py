@@ -1,7 +1,5 @@
 """Copies between the local memories."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ptopy.dialects import pto

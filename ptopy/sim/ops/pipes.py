@@ -1,7 +1,5 @@
 """The FIFO ops, frontend and internal, and the buffers that their consumers reserve."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What the fixpipe does to a tile as it is pushed."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ptopy.dialects import pto

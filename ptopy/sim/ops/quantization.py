@@ -1,7 +1,5 @@
 """Quantization to 8-bit integers and to the MX formats, and back."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import ml_dtypes

@@ -1,7 +1,5 @@
 """Sorts of 8-byte records: the value in the first four bytes, and its index in the others."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Arrays and structs. Each is a dictionary from the subscripts or the path to what was stored there."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from xdsl.ir import Operation

@@ -1,7 +1,5 @@
 """Rows or elements of a table in GM, by index."""
 
-from __future__ import annotations
-
 from math import prod
 from typing import Any
 

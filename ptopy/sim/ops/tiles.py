@@ -1,7 +1,5 @@
 """Making, binding and viewing tiles. None of these ops touches a tile's bytes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue

@@ -1,7 +1,5 @@
 """Trace markers order nothing, even with `drain`: the C++ has them only in a traced build."""
 
-from __future__ import annotations
-
 from ptopy.dialects import pto
 from ptopy.dialects.pto.trace import TraceOp
 from ptopy.dialects.utils.properties import unwrap

@@ -1,7 +1,5 @@
 """Copies between GM and the local memories. They move what both the view and the valid shape cover."""
 
-from __future__ import annotations
-
 from math import prod
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Pointers, views of GM, and scalar loads and stores."""
 
-from __future__ import annotations
-
 from xdsl.ir import Operation
 
 from ptopy.dialects import pto

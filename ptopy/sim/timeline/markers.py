@@ -1,7 +1,5 @@
 """Joins the markers that cores passed into ranges, and the ranges into declared flows."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Times the events of a run. Cores share one clock, queues have no limit, and nothing contends for GM."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cache
 from math import ceil

@@ -1,16 +1,13 @@
 """A timeline in the Chrome trace format, which ui.perfetto.dev opens."""
 
-from __future__ import annotations
-
 import json
-from typing import Any
 
 from ptopy.sim.timeline.model import Slice, Timeline
 
 
 def perfetto_json(timeline: Timeline) -> str:
     """A process for each core and a thread for each row. One unit of time shows as a nanosecond."""
-    events: list[dict[str, Any]] = []
+    events: list[dict[str, object]] = []
     places: dict[Slice, dict[str, int]] = {}
     processes = {core: number for number, core in enumerate(timeline.cores, 1)}
     label = timeline.origin if timeline.unit == "ns" else f"{timeline.origin}; 1 ns = 1 cycle"
@@ -34,14 +31,14 @@ def perfetto_json(timeline: Timeline) -> str:
     return f'{head}, "traceEvents": [\n{lines}\n]}}\n'
 
 
-def _metadata(kind: str, place: dict[str, int], name: str, order: int) -> list[dict[str, Any]]:
+def _metadata(kind: str, place: dict[str, int], name: str, order: int) -> list[dict[str, object]]:
     return [
         {"ph": "M", "name": f"{kind}_name", **place, "args": {"name": name}},
         {"ph": "M", "name": f"{kind}_sort_index", **place, "args": {"sort_index": order}},
     ]
 
 
-def _event(each: Slice) -> dict[str, Any]:
+def _event(each: Slice) -> dict[str, object]:
     latency = {"latency": each.latency} if each.latency else {}
     length = {"ph": "X", "dur": _micro(each.end - each.start)}
     return {

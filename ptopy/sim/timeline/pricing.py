@@ -1,7 +1,5 @@
 """The cost of a piece of work, from the bytes that it really touched."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ptopy.sim.events import Work

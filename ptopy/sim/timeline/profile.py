@@ -1,7 +1,5 @@
 """The modelled time of one run, as the library shows it."""
 
-from __future__ import annotations
-
 from ptopy.sim.timeline.model import Timeline
 from ptopy.sim.timeline.perfetto import perfetto_json
 

@@ -1,7 +1,5 @@
 """Reads the buffer that a kernel compiled with `--emit-trace` has filled."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

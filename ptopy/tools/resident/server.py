@@ -1,7 +1,5 @@
 """The resident server: a supervisor that holds the socket, and warm workers that take turns on it."""
 
-from __future__ import annotations
-
 import fcntl
 import gc
 import os

@@ -1,7 +1,5 @@
 """A process of the resident server. It compiles one request at a time, and keeps only pure caches."""
 
-from __future__ import annotations
-
 import gc
 import io
 import marshal

@@ -1,7 +1,5 @@
 """Scalar arithmetic on integers, and constants."""
 
-from __future__ import annotations
-
 from xdsl.dialects import arith
 from xdsl.dialects.arith import AddUIExtendedOp, MulSIExtendedOp, MulUIExtendedOp
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr

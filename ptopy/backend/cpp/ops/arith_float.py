@@ -1,7 +1,5 @@
 """Scalar floats. Each result gets a variable of its own, so that C++ cannot fuse a multiply with an add."""
 
-from __future__ import annotations
-
 from xdsl.dialects import arith
 from xdsl.dialects import math as math_ops
 from xdsl.ir import Operation, SSAValue

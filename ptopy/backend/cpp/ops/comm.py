@@ -1,7 +1,5 @@
 """Copies and signals between devices."""
 
-from __future__ import annotations
-
 from xdsl.ir import SSAValue
 
 from ptopy.backend.cpp.expr import Expr, call, cast

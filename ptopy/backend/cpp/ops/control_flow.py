@@ -1,7 +1,5 @@
 """Calls, loops and branches, and the cast between types."""
 
-from __future__ import annotations
-
 from xdsl.dialects.builtin import UnrealizedConversionCastOp
 from xdsl.dialects.cf import BranchOp, ConditionalBranchOp
 from xdsl.dialects.func import CallOp, ReturnOp

@@ -1,7 +1,5 @@
 """Copies between the memories."""
 
-from __future__ import annotations
-
 from xdsl.ir import SSAValue
 
 from ptopy.backend.cpp.expr import cast

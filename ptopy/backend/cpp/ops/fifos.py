@@ -1,7 +1,5 @@
 """FIFOs between the cores."""
 
-from __future__ import annotations
-
 from math import prod
 from typing import Any
 

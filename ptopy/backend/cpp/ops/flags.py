@@ -1,7 +1,5 @@
 """Flags and barriers between the pipes of one core."""
 
-from __future__ import annotations
-
 from ptopy.backend.cpp.expr import cast
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.flags import BarrierOp, DynamicFlagOp, StaticFlagOp

@@ -1,7 +1,5 @@
 """Gathers, scatters, sorts and histograms."""
 
-from __future__ import annotations
-
 from ptopy.backend.cpp.ops.tile_op import emit_call
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.gather import TGatherOp

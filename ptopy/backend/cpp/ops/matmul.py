@@ -1,7 +1,5 @@
 """Matrix products."""
 
-from __future__ import annotations
-
 from ptopy.backend.cpp.ops.tile_op import arguments, instruction
 from ptopy.backend.cpp.types import camel
 from ptopy.backend.cpp.writer import FORMS, Writer

@@ -1,7 +1,5 @@
 """A memref is the address of its first element."""
 
-from __future__ import annotations
-
 from xdsl.dialects.memref import CastOp, ReinterpretCastOp, SubviewOp
 from xdsl.ir import SSAValue
 

@@ -1,7 +1,5 @@
 """Pointer arithmetic and casts, and scalar loads and stores."""
 
-from __future__ import annotations
-
 from ptopy.backend.cpp.expr import POSTFIX, Expr, cast
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.pointer_casts import PointerCast, is_whole_address

@@ -1,7 +1,5 @@
 """Quantization, and the scales of the MX formats."""
 
-from __future__ import annotations
-
 from ptopy.backend.cpp.expr import call, unary
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.matmul_mx import TGetScaleAddrOp

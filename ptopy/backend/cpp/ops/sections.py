@@ -1,7 +1,5 @@
 """The guards that keep code to one kind of core, and where in the grid it runs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 

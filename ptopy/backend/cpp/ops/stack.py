@@ -1,7 +1,5 @@
 """Arrays and structs on the stack."""
 
-from __future__ import annotations
-
 from ptopy.backend.cpp.expr import POSTFIX, UNARY, Expr
 from ptopy.backend.cpp.writer import FORMS, TYPES, Writer
 from ptopy.dialects.pto.arrays import ArrayAccess, ArrayType, DeclareEventIdArrayOp, DeclareLocalArrayOp

@@ -1,7 +1,5 @@
 """Locks, fences, and the counters between cores."""
 
-from __future__ import annotations
-
 from ptopy.backend.cpp.expr import Expr, call, cast, index_literal
 from ptopy.backend.cpp.types import View, padded, view_spelling
 from ptopy.backend.cpp.writer import FORMS, Writer

@@ -1,7 +1,5 @@
 """The form of a plain tile op: `TADD(dst, src0, src1)`."""
 
-from __future__ import annotations
-
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.backend.cpp.writer import FORMS, Writer

@@ -1,7 +1,5 @@
 """Declaring tiles, binding them to addresses, and their valid shapes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.ir import SSAValue

@@ -1,7 +1,5 @@
 """The code that appends to the trace buffer."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from ptopy.backend.cpp.expr import cast

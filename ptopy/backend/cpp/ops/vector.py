@@ -1,7 +1,5 @@
 """The everyday Vector ops that take more than their operands."""
 
-from __future__ import annotations
-
 from ptopy.backend.cpp.ops.tile_op import arguments, emit_call, instruction
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.enums import EnumAttr

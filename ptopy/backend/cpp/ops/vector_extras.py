@@ -1,7 +1,5 @@
 """The rarer Vector ops that take more than their operands."""
 
-from __future__ import annotations
-
 from xdsl.ir import SSAValue
 
 from ptopy.backend.cpp.expr import POSTFIX, Expr, cast, string_literal

@@ -1,7 +1,5 @@
 """Views of GM. One gets a C++ object only if an instruction takes it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.ir import SSAValue

@@ -1,7 +1,5 @@
 """What only the VPTO backend compiles."""
 
-from __future__ import annotations
-
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.regions import SectionSimtOp
 from ptopy.dialects.vpto.base import MicroOp

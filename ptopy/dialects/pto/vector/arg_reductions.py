@@ -1,7 +1,5 @@
 """Where each row or column has its largest or smallest value. The first wins a tie."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from xdsl.irdl import irdl_op_definition

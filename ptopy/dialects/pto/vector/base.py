@@ -1,7 +1,5 @@
 """What the Vector families share: the base class, sets of element types and scratch tiles."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, ClassVar
 

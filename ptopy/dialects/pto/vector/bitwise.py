@@ -1,7 +1,5 @@
 """Logic and shifts on integer tiles."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
@@ -88,7 +86,7 @@ class Combine(VectorOp):
         return [*super().kept_apart(arch), (self.operands[-1], getattr(self, self.spread_name()))]
 
 
-def _one_value_a_row(op: Any, arch: Arch) -> None:
+def _one_value_a_row(op: RowCombine, arch: Arch) -> None:
     name = op.spread_name()
     same_valid_shape(f"{'src0' if name == 'src1' else 'src1'} dst")(op, arch)
     same_valid(ROWS, f"{name} dst")(op, arch)
@@ -101,7 +99,7 @@ def _one_value_a_row(op: Any, arch: Arch) -> None:
         )
 
 
-def _scratch_is_for_a_column(op: Any, arch: Arch) -> None:
+def _scratch_is_for_a_column(op: RowCombine, arch: Arch) -> None:
     if not op.spreads_column():
         raise op.error(f"takes tmp on {arch} only with a col_major {op.spread_name()}, got row_major")
 

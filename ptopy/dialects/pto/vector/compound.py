@@ -94,7 +94,7 @@ class TPReluOp(Binary):
         return TileBufType(Space.VEC, "ui8", *whole, valid_rows=rows, valid_cols=size)
 
 
-def _same_or_widened(op: Any, arch: Arch) -> None:
+def _same_or_widened(op: TAxpyOp, arch: Arch) -> None:
     source, target = op.src.type.dtype, op.dst.type.dtype
     if source != target and (source, target) != ("f16", "f32"):
         raise op.error(f"expects src and dst to have one type, or f16 and f32, got {source} and {target}")
@@ -114,7 +114,7 @@ class TAxpyOp(VectorOp):
     RULES = [_same_or_widened, same_dtype("src scalar"), same_shape("src dst"), same_valid_shape("src dst")]
 
 
-def _a3_only(op: Any, arch: Arch) -> None:
+def _a3_only(op: TAddReluOp, arch: Arch) -> None:
     if arch.is_a5:
         raise op.error(f"needs A2/A3, but the target is {arch}", "use tadd and then trelu")
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from xdsl.irdl import irdl_op_definition
 from xdsl.printer import Printer
 
@@ -50,7 +48,7 @@ def _is_small_float(dtype: str) -> bool:
     return dtype.startswith("!pto.") or (DTYPES[dtype].is_float and DTYPES[dtype].bits == 8)
 
 
-def _small_float_pair(op: Any, arch: Arch) -> None:
+def _small_float_pair(op: TCvtOp, arch: Arch) -> None:
     source, target = op.src.type.dtype, op.dst.type.dtype
     for small, other, side in ((target, source, 0), (source, target, 1)):
         if not _is_small_float(small):
@@ -61,7 +59,7 @@ def _small_float_pair(op: Any, arch: Arch) -> None:
             raise op.error(f"cannot convert {source} to {target} on {arch}: {small} converts {allowed}")
 
 
-def _same_element_count(op: Any, arch: Arch) -> None:
+def _same_element_count(op: TCvtOp, arch: Arch) -> None:
     """A packed element holds two values, which lie along a row."""
     src, dst = op.src.type, op.dst.type
     for what, shapes in (

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
@@ -22,7 +21,7 @@ from ptopy.target import Arch, Space
 _CONVERSION = r"%[-+ #0]*\d*(?:\.\d*)?(?:hh?|ll?|[jztL])?(.?)"
 
 
-def _printable_space(op: Any, arch: Arch) -> None:
+def _printable_space(op: TPrintOp, arch: Arch) -> None:
     """The Cube core's tiles go through `tmp` in GM."""
     if not isinstance(op.src.type, TileBufType):
         if op.tmp is not None:

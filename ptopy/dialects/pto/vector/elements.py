@@ -1,7 +1,5 @@
 """Single elements of a tile, read and written by the scalar unit."""
 
-from __future__ import annotations
-
 from xdsl.irdl import irdl_op_definition, traits_def
 
 from ptopy.dialects.pto.base import TILE, TileOp

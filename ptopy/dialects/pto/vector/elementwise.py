@@ -1,7 +1,5 @@
 """The everyday arithmetic on tiles, element by element."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from xdsl.ir import SSAValue

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
@@ -34,7 +33,7 @@ class VecOrMatFill(VectorOp):
         return Pipe.MTE2 if self.in_mat() else Pipe.V
 
 
-def _row_major_in_vec(op: Any, arch: Arch) -> None:
+def _row_major_in_vec(op: TExpandSOp, arch: Arch) -> None:
     if not op.in_mat():
         row_major("dst")(op, arch)
 
@@ -55,7 +54,7 @@ class TExpandSOp(VecOrMatFill):
         return self.dst if self.in_mat() else None
 
 
-def _pad_is_named(op: Any, arch: Arch) -> None:
+def _pad_is_named(op: TFillPadOp, arch: Arch) -> None:
     pad = PADS[op.dst.type.pad]
     if pad == "null":
         raise op.error("expects dst to name the value to fill with, got pad=0", "1 is zero, 2 max and 3 min")
@@ -65,7 +64,7 @@ def _pad_is_named(op: Any, arch: Arch) -> None:
         raise op.error(f"expects padValue to be {pad}, the pad of dst, got {unwrap(op.pad_value)}")
 
 
-def _padded_tile_holds_source(op: Any, arch: Arch) -> None:
+def _padded_tile_holds_source(op: TFillPadOp, arch: Arch) -> None:
     src, dst = op.src.type, op.dst.type
     if Space.MAT in (src.space, dst.space) and src != dst:
         raise op.error(f"expects one type for src and dst in mat, got {text_of(src)} and {text_of(dst)}")
@@ -113,7 +112,7 @@ class TFillPadOp(VecOrMatFill):
         return [] if same_start(self.src, self.dst) and not self.expands() else [(self.dst, self.src)]
 
 
-def _more_than_one_column(op: Any, arch: Arch) -> None:
+def _more_than_one_column(op: TCiOp, arch: Arch) -> None:
     if op.dst.type.cols == 1:
         raise op.error("expects dst to have more than 1 column: the sequence runs along a row")
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
@@ -22,7 +20,7 @@ _MODE = Enum[str]("cmp")
 
 
 def _one_bit_an_element(mask: str, data: str) -> Rule:
-    def rule(op: Any, arch: Arch) -> None:
+    def rule(op: VectorOp, arch: Arch) -> None:
         tile = getattr(op, mask).type
         least, found = ceil_div(getattr(op, data).type.valid_cols or 0, 8), tile.cols * tile.element_size
         if found < least:
@@ -33,7 +31,7 @@ def _one_bit_an_element(mask: str, data: str) -> Rule:
     return rule
 
 
-def _a3_cannot_order_i32(op: Any, arch: Arch) -> None:
+def _a3_cannot_order_i32(op: Comparison, arch: Arch) -> None:
     """The library would test for equality instead, and say nothing."""
     if op.operands[0].type.dtype.endswith("i32") and op.mode() not in ("eq", "ne"):
         raise op.error(

@@ -67,7 +67,7 @@ class TPartMinOp(Partial):
     name = "pto.tpartmin"
 
 
-def _index_type(op: Any, arch: Arch) -> None:
+def _index_type(op: PartialWithIndex, arch: Arch) -> None:
     """An index is no narrower than its value."""
     dtypes("dst_idx", "i32 ui32" if op.dst.type.element_size > 2 else "i16 ui16 i32 ui32")(op, arch)
 

@@ -1,9 +1,5 @@
 """Triangular masks and random bits."""
 
-from __future__ import annotations
-
-from typing import Any
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.diagnostics import either
@@ -19,7 +15,7 @@ _WORD = Constraint.scalar("a 32-bit integer", lambda dtype: dtype.bits == 32 and
 
 
 def _one_of(name: str, *choices: int) -> Rule:
-    def rule(op: Any, arch: Arch) -> None:
+    def rule(op: VectorOp, arch: Arch) -> None:
         if (found := getattr(op, name).value.data) not in choices:
             raise op.error(f"expects {op.fields.properties[name].key} to be {either(choices)}, got {found}")
 

@@ -102,7 +102,7 @@ class TPowSOp(Power):
     LINTS = [_for_floats(read_after_dst("src"))]
 
 
-def _enough_scratch_rows(op: Any, arch: Arch) -> None:
+def _enough_scratch_rows(op: Remainder, arch: Arch) -> None:
     check_valid_at_least(op, "tmp", ROWS, op.SCRATCH_ROWS, f"on {arch}")
 
 

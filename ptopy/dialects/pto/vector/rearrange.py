@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
@@ -41,7 +39,7 @@ class Rearrange(VectorOp):
     IN_PLACE = False
 
 
-def _both_parts_fit(op: Any, arch: Arch) -> None:
+def _both_parts_fit(op: TConcatOp, arch: Arch) -> None:
     total = (op.src0.type.valid_cols or 0) + (op.src1.type.valid_cols or 0)
     if total > op.dst.type.cols:
         raise op.error(f"expects dst to have room for {total} columns, got {op.dst.type.cols}")
@@ -88,7 +86,7 @@ class TConcatIdxOp(Rearrange):
     ]
 
 
-def _whole_blocks(op: Any, arch: Arch) -> None:
+def _whole_blocks(op: TTransOp, arch: Arch) -> None:
     for name, tile in (("src", op.src.type), ("dst", op.dst.type)):
         length = (tile.cols if tile.blayout == ROW_MAJOR else tile.rows) * tile.element_size
         if length % BLOCK_BYTES:

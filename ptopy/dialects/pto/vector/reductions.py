@@ -38,7 +38,7 @@ from ptopy.dialects.utils.properties import BOOL
 from ptopy.target import Arch, Space
 
 
-def _column_vector(op: Any, arch: Arch) -> None:
+def _column_vector(op: WithWorkspace, arch: Arch) -> None:
     dst = op.dst.type
     if dst.blayout != ROW_MAJOR and dst.cols != 1:
         raise op.error(f"expects a col_major dst to have 1 column, got {dst.cols}")

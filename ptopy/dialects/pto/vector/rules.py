@@ -1,7 +1,5 @@
 """The checks that only the Vector families need. An extent that is dynamic passes them all."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ptopy.dialects.pto.base import PtoOp, Rule

@@ -1,7 +1,5 @@
 """The functions that the Vector families share, and how they get their operands."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
@@ -23,7 +21,7 @@ def divide(dividend: Array, divisor: Array) -> Any:
     return (dividend - np.fmod(dividend, divisor)) // divisor
 
 
-def power(base: Array, exponent: Array) -> Any:
+def power(base: Array, exponent: Array) -> Array:
     if base.dtype.kind == "f":
         return np.power(base, exponent)
     whole = np.power(base, np.abs(exponent) if base.dtype.kind == "u" else np.maximum(exponent, 0))
@@ -43,7 +41,7 @@ def operand(core: Processor, value: SSAValue, shape: tuple[int, int], dtype: str
     return widened(np.array([[held(core[value], DTYPES[dtype])]], numpy_dtype(dtype)))
 
 
-def spoil_a3_scratch(core: Processor, op: Any) -> None:
+def spoil_a3_scratch(core: Processor, op: Operation) -> None:
     """A5 takes `tmp` and leaves it alone."""
     if not core.arch.is_a5:
         core.scratch(getattr(op, "tmp", None))

@@ -1,7 +1,5 @@
 """Ops that spread one value over each valid row or column of `dst`."""
 
-from __future__ import annotations
-
 import numpy as np
 from xdsl.ir import SSAValue
 

@@ -1,7 +1,5 @@
 """Conversion between element types."""
 
-from __future__ import annotations
-
 from ptopy.dialects import pto
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import spoil_a3_scratch

@@ -1,7 +1,5 @@
 """Printing goes to standard output, and a trap is an error. The checker passes over both."""
 
-from __future__ import annotations
-
 import re
 
 from ptopy.dialects import pto

@@ -1,7 +1,5 @@
 """Ops that work element by element, over the valid shape of `dst`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Ops that fill a tile with a constant, its padding, a sequence or a pattern."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -33,7 +31,7 @@ def texpands(core: Processor, op: pto.TExpandSOp) -> None:
     core.write(dst.whole() if dst.space is Space.MAT else dst, operand(core, op.scalar, dst.shape, dst.dtype))
 
 
-def _pad(tile: TileBufType) -> Any:
+def _pad(tile: TileBufType) -> Array:
     """`max` and `min` are infinite if the type can be, and else its limits."""
     pad, dtype = PADS[tile.pad], numpy_dtype(tile.dtype)
     if pad == "zero":

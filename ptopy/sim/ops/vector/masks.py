@@ -1,7 +1,5 @@
 """Comparisons and selections. Column j of a row is bit j % 8 of byte j // 8 of that row of the mask."""
 
-from __future__ import annotations
-
 import numpy as np
 from xdsl.ir import SSAValue
 

@@ -1,14 +1,13 @@
 """Binary ops on tiles whose valid shapes differ. Where neither source is valid, `dst` is left as it was."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ptopy.dialects import pto
-from ptopy.sim.dtypes import widened
+from ptopy.dialects.pto.vector.partial import Partial, PartialWithIndex
+from ptopy.sim.dtypes import Array, widened
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import by_class
 from ptopy.sim.processor import Processor
@@ -28,7 +27,7 @@ def _parts(core: Processor, dst: Tile, *sources: Any) -> Iterator[Any]:
     return (core.read(core.tile(source).crop(*dst.shape)) for source in sources)
 
 
-def _shared(first: Any, second: Any) -> tuple[slice, ...]:
+def _shared(first: Array, second: Array) -> tuple[slice, ...]:
     return tuple(slice(min(pair)) for pair in zip(first.shape, second.shape, strict=True))
 
 
@@ -38,7 +37,7 @@ def _write_in_turn(core: Processor, dst: Tile, *layers: Any) -> None:
 
 
 @meaning(*_PARTIAL, pipe=Pipe.V)
-def partial(core: Processor, op: Any) -> None:
+def partial(core: Processor, op: Partial) -> None:
     dst = core.tile(op.dst)
     first, second = _parts(core, dst, op.src0, op.src1)
     both = _shared(first, second)
@@ -46,7 +45,7 @@ def partial(core: Processor, op: Any) -> None:
 
 
 @meaning(*_SECOND_WINS, pipe=Pipe.V)
-def partial_with_index(core: Processor, op: Any) -> None:
+def partial_with_index(core: Processor, op: PartialWithIndex) -> None:
     """The NPU library gives a tie to `src0`, although the manual gives it to `src1`."""
     dst = core.tile(op.dst)
     values = first, second = tuple(_parts(core, dst, op.src0, op.src1))

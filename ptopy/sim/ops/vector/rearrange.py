@@ -1,7 +1,5 @@
 """Ops that move elements within vec, and the scalar unit's access to single ones."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ptopy.dialects import pto

@@ -1,7 +1,5 @@
 """Reductions of each valid row or column of `src`, to a value or to its position."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

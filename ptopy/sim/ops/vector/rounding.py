@@ -1,7 +1,5 @@
 """Conversion of numbers between element types, exact under each rounding mode."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from typing import Any

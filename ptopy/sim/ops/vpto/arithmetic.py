@@ -1,9 +1,5 @@
 """Lane-by-lane arithmetic."""
 
-from __future__ import annotations
-
-from typing import Any
-
 import numpy as np
 from xdsl.ir import Operation
 
@@ -13,11 +9,11 @@ from ptopy.sim.ops.vector.arithmetic import by_class, divide
 from ptopy.sim.ops.vpto.registers import Function, computes, zeroed
 
 
-def _leaky(lanes: Array, slope: Array) -> Any:
+def _leaky(lanes: Array, slope: Array) -> Array:
     return np.where(lanes >= 0, lanes, lanes * slope)
 
 
-def _fused(first: Array, second: Array, addend: Array) -> Any:
+def _fused(first: Array, second: Array, addend: Array) -> Array:
     """The product of two floats is exact in f64."""
     exact = np.float64 if first.dtype.kind == "f" else first.dtype
     return first.astype(exact) * second + addend

@@ -1,9 +1,5 @@
 """Conversions between element types."""
 
-from __future__ import annotations
-
-from typing import Any
-
 import numpy as np
 
 from ptopy.dialects import pto
@@ -51,5 +47,5 @@ def vtrc(op: pto.VTrcOp, lanes: Array, active: Array) -> Array:
 
 
 @computes(pto.VBitcastOp)
-def vbitcast(op: pto.VBitcastOp, lanes: Array) -> Any:
+def vbitcast(op: pto.VBitcastOp, lanes: Array) -> Array:
     return lanes.view(numpy_dtype(op.result.type.dtype))

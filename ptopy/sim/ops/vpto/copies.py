@@ -1,7 +1,5 @@
 """The copies that a Vector core makes in bursts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

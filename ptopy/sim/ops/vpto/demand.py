@@ -3,8 +3,6 @@
 A load has no mask, so the last one of a row reads past its end. Those lanes do no harm if masks drop them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -1,9 +1,5 @@
 """Registers made from one number."""
 
-from __future__ import annotations
-
-from typing import Any
-
 import numpy as np
 
 from ptopy.dialects import pto
@@ -18,7 +14,7 @@ def vbr(op: pto.VBrOp, number: Array) -> Array:
 
 
 @computes(pto.VCiOp)
-def vci(op: pto.VCiOp, first: Array) -> Any:
+def vci(op: pto.VCiOp, first: Array) -> Array:
     return widened(first) + np.arange(op.result.type.lanes) * (-1 if unwrap(op.order) == "DESC" else 1)
 
 

@@ -1,7 +1,5 @@
 """Loads and stores of registers. They move bits, whatever the pointer's type."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Moving elements between lanes."""
 
-from __future__ import annotations
-
 import numpy as np
 from xdsl.ir import Operation
 

@@ -1,7 +1,5 @@
 """Reductions of the active lanes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from xdsl.ir import Operation, SSAValue
 
+from ptopy.dialects.vpto.base import RegisterOp
 from ptopy.dialects.vpto.types import REGISTER_BYTES, MaskType, VRegType
 from ptopy.sim.dtypes import Array, held, numpy_dtype
 from ptopy.sim.meanings import meaning
@@ -46,7 +47,7 @@ def register(content: Any, type_: VRegType) -> Array:
     return lanes
 
 
-def operands(core: Processor, op: Any) -> list[Any]:
+def operands(core: Processor, op: RegisterOp) -> list[Any]:
     """Registers as arrays. Scalars and masks take after the op's first register."""
     first = next(value.type for value in (*op.operands, *op.results) if isinstance(value.type, VRegType))
 

@@ -1,7 +1,5 @@
 """Vector scopes. Within one, the hardware does not hold a load back for a store to the same bytes."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 

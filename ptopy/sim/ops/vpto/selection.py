@@ -1,7 +1,5 @@
 """Comparisons, and the choice between two registers."""
 
-from __future__ import annotations
-
 import operator
 
 import numpy as np
