@@ -41,6 +41,7 @@ OP_MODULES = _by_name(
         "vector.convert": "tcvt",
         "vector.fills": "texpands tfillpad tci",
         "vector.rearrange": "tconcat tconcatidx ttrans",
+        "vector.interleave": "tinterleave tdeinterleave",
         "vector.elements": "tgetval tsetval",
         "vector.bitwise": "tand tor txor tnot tshl tshr tands tors txors tshls tshrs",
         "vector.compound": "trelu tlrelu tprelu taxpy taddrelu taddc tsubc taddsc tsubsc",

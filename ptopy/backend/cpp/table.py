@@ -32,7 +32,7 @@ _FAMILIES = {
     "vector": "pto.vector.base pto.vector.elementwise pto.vector.convert pto.vector.fills "
     "pto.vector.reductions",
     "vector_extras": "pto.vector.compound pto.vector.debug pto.vector.elements pto.vector.masks "
-    " pto.vector.partial pto.vector.patterns pto.vector.rearrange",
+    "pto.vector.interleave pto.vector.partial pto.vector.patterns pto.vector.rearrange",
 }
 
 

@@ -75,6 +75,7 @@ import ptopy.dialects.pto.vector.debug
 import ptopy.dialects.pto.vector.elements
 import ptopy.dialects.pto.vector.elementwise
 import ptopy.dialects.pto.vector.fills
+import ptopy.dialects.pto.vector.interleave
 import ptopy.dialects.pto.vector.masks
 import ptopy.dialects.pto.vector.partial
 import ptopy.dialects.pto.vector.patterns
@@ -265,6 +266,10 @@ class TConcatIdxOp(ptopy.dialects.pto.vector.rearrange.TConcatIdxOp):
     def __init__(self, src0: _Value, src1: _Value, src0_idx: _Value, src1_idx: _Value, dst: _Value) -> None: ...
 class TTransOp(ptopy.dialects.pto.vector.rearrange.TTransOp):
     def __init__(self, src: _Value, dst: _Value, *, tmp: _Value | None = None) -> None: ...
+class TInterleaveOp(ptopy.dialects.pto.vector.interleave.TInterleaveOp):
+    def __init__(self, src0: _Value, src1: _Value, dst0: _Value, dst1: _Value) -> None: ...
+class TDeinterleaveOp(ptopy.dialects.pto.vector.interleave.TDeinterleaveOp):
+    def __init__(self, src0: _Value, dst0: _Value, dst1: _Value, *, src1: _Value | None = None) -> None: ...
 class TGetValOp(ptopy.dialects.pto.vector.elements.TGetValOp):
     def __init__(self, src: _Value, offset: _Value, *, dst: Attribute) -> None: ...
 class TSetValOp(ptopy.dialects.pto.vector.elements.TSetValOp):

@@ -9,6 +9,7 @@ from ptopy.dialects.pto.vector.base import FLOATS
 from ptopy.dialects.pto.vector.compound import TAddReluOp, ThenAdd
 from ptopy.dialects.pto.vector.debug import PrintOp, TPrintOp, TrapOp
 from ptopy.dialects.pto.vector.elements import TGetValOp, TSetValOp
+from ptopy.dialects.pto.vector.interleave import TwoResults
 from ptopy.dialects.pto.vector.masks import Comparison, TSelSOp
 from ptopy.dialects.pto.vector.partial import PartialWithIndex
 from ptopy.dialects.pto.vector.patterns import TRandomOp, TTriOp
@@ -83,6 +84,12 @@ def _partial(cpp: Writer, op: PartialWithIndex) -> None:
 @FORMS.of(TConcatIdxOp)
 def _concat(cpp: Writer, op: TConcatIdxOp) -> None:
     cpp.call("TCONCAT", *arguments(op))
+
+
+@FORMS.of(TwoResults)
+def _interleave(cpp: Writer, op: TwoResults) -> None:
+    """The library takes the second of each pair first."""
+    cpp.call(instruction(op), *reversed(op.operands))
 
 
 @FORMS.of(TTriOp)
