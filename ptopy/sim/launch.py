@@ -6,18 +6,18 @@ from numbers import Integral
 from typing import NamedTuple
 
 from xdsl.dialects.func import CallOp, FuncOp
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.diagnostics import either, error
 from ptopy.dialects import pto
 from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CrossCoreOp
 from ptopy.dialects.pto.effects import core_of
 from ptopy.dialects.pto.fifo import PipeInit, Transfer
-from ptopy.dialects.pto.functions import is_entry
+from ptopy.dialects.pto.functions import callee_of, is_entry, is_private
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error, place_of
-from ptopy.sim.program import Program
+from ptopy.sim.program import Program, are_halves, home_of
 from ptopy.target import Core
 
 LANES = 2  # Vector cores in a block
@@ -25,6 +25,10 @@ MOST_BLOCKS = 65535
 _MOST_JOINED_BLOCKS = 4096  # those that wait for each other are all resident at once
 _JOINING_OPS = (pto.SyncAllOp, pto.CommTWaitOp, pto.CommTTestOp)
 _SUBBLOCK_QUERIES = (pto.GetSubblockIdxOp, pto.GetSubblockNumOp)
+LANE_QUERY = "subblock_idx"
+_BLOCK_QUERIES = ("block_idx", "block_num")
+_QUERY_PARAMETERS = {f"__pypto_spmd_{query}": query for query in (*_BLOCK_QUERIES, LANE_QUERY)}
+_UNNAMED_QUERIES = {1: (LANE_QUERY,), 3: (*_BLOCK_QUERIES, LANE_QUERY)}
 
 
 class Start(NamedTuple):
@@ -63,13 +67,31 @@ class Launch:
         vector = self.by_kind.get(Core.VECTOR)
         self.first_lane_only = vector is not None and _serves_first_lane(program, vector)
 
-    def takes_lane(self, function: FuncOp, given: int) -> bool:
-        """Whether a last parameter, beyond the `given` arguments, receives the sub-block index."""
-        types = function.function_type.inputs.data
-        if function is not self.by_kind.get(Core.VECTOR) or len(types) != given + 1:
-            return False
-        last = dtype_of(types[-1])
-        return last is not None and not last.is_float
+    def queries(self, function: FuncOp) -> dict[int, str]:
+        """The parameters that say where in the grid a core is, by position, with the query each stands for.
+
+        PyPTO appends the block's index and count, and then the sub-block index, each only to a function
+        that uses it (pto_codegen.cpp). Where their names are lost, the Cube function's length tells.
+        """
+        parameters = function.body.blocks[0].args
+        named = {each.index: _QUERY_PARAMETERS.get(each.name_hint or "") for each in parameters}
+        cube = self.by_kind.get(Core.CUBE, function)
+        if any(named.values()) or function is cube:
+            return {position: query for position, query in named.items() if query}
+        extra = parameters[len(cube.body.blocks[0].args) :]
+        queries = _UNNAMED_QUERIES.get(len(extra), ()) if all(map(_is_integer, extra)) else ()
+        return {each.index: query for each, query in zip(extra, queries, strict=False)}
+
+    def filled(self, function: FuncOp, given: int) -> dict[int, str]:
+        """The parameters that a run fills in itself, when it has `given` arguments."""
+        parameters, queries = function.body.blocks[0].args, self.queries(function)
+        is_one_short = not queries and len(parameters) == given + 1 and _is_integer(parameters[-1])
+        if is_one_short and function is self.by_kind.get(Core.VECTOR):
+            return {given: LANE_QUERY}
+        is_mixed = len(self.by_kind) > 1
+        return {
+            at: query for at, query in queries.items() if at >= given or (is_mixed and query == LANE_QUERY)
+        }
 
     def waves(self) -> list[Sequence[int]]:
         """The blocks that must be resident together."""
@@ -85,6 +107,11 @@ class Launch:
                     name = f"block{block}.{name}" if self.blocks > 1 else name
                     found.append(Start(self.by_kind[kind], kind, block, lane, name))
         return found
+
+
+def _is_integer(value: SSAValue) -> bool:
+    dtype = dtype_of(value.type)
+    return dtype is not None and not dtype.is_float
 
 
 def check_block_count(blocks: int, most: int) -> None:
@@ -105,9 +132,12 @@ def _serves_first_lane(program: Program, function: FuncOp) -> bool:
 
 def kinds_of(program: Program, function: FuncOp) -> list[Core]:
     """The kinds of core that have work in a function. One with scalar work alone runs on a Vector core."""
-    if declared := running_core(function):
+    if declared := home_of(function):
         return [declared]
-    kinds = {running_core(op) or core_of(op, program.arch) for op in program.ops_under(function)}
+    ops = program.ops_under(function)
+    calls = [op for op in ops if isinstance(op, CallOp)]
+    kinds = {running_core(op) or core_of(op, program.arch) for op in ops}
+    kinds |= {home_of(callee) for op in calls for callee in program.definitions(op) or [callee_of(op)]}
     return sorted(kind for kind in kinds if kind) or [Core.VECTOR]
 
 
@@ -119,29 +149,43 @@ def named_functions(program: Program, names: str | Sequence[str]) -> list[FuncOp
             choices = [function.sym_name.data for function in program.functions]
             allowed = f"; expected {either(choices)}" if choices else ""
             raise error(f"there is no function @{name}{allowed}", place_of(program.module))
-        functions.append(found[0])
+        functions += [each for each in found if each is found[0] or are_halves(found[0], each)][:2]
     if not functions:
         raise error("expected the name of at least one function")
-    return functions
+    return list(dict.fromkeys(functions))
 
 
 def kernels(program: Program) -> list[list[FuncOp]]:
-    """The functions that nothing calls. A Cube and a Vector function that talk to each other form one."""
+    """The functions that nothing calls. Two halves form one, as do a Cube and a Vector function that talk."""
     calls = [op for function in program.functions for op in program.ops_under(function)]
-    called = {program.callee(op) for op in calls if isinstance(op, CallOp)}
+    called = {callee for op in calls if isinstance(op, CallOp) for callee in program.definitions(op)}
+    # A split copies a function into both children, though only one of them may call it.
+    called |= {twin for each in called for twin in _copies(program, each)}
     roots = [function for function in program.functions if is_entry(function) or function not in called]
+    halves = [
+        (f, twin) for f in roots for twin in _copies(program, f) if are_halves(f, twin) and twin in roots
+    ]
+    partners = dict(halves)
     talking: dict[Core, list[FuncOp]] = {kind: [] for kind in Core}
     for function in roots:
         kinds = kinds_of(program, function)
         if len(kinds) == 1 and program.crosses_cores(function):
             talking[kinds[0]].append(function)
     pairs = [(cube, vector) for cube in talking[Core.CUBE] for vector in talking[Core.VECTOR]]
-    partners: dict[FuncOp, FuncOp] = {}
     for cube, vector in sorted(pairs, key=lambda pair: _affinity(program, *pair), reverse=True):
         if cube not in partners and vector not in partners and _may_pair(program, cube, vector):
             partners[cube], partners[vector] = vector, cube
     groups = ([f, partners[f]] if f in partners else [f] for f in roots)
     return [group for group in groups if roots.index(group[0]) <= roots.index(group[-1])]
+
+
+def _copies(program: Program, function: FuncOp) -> list[FuncOp]:
+    """Its namesakes for the other kind of core."""
+    namesakes = [
+        f for f in program.functions_named(function.sym_name.data) if f.sym_name == function.sym_name
+    ]
+    same_linkage = [each for each in namesakes if is_private(each) == is_private(function)]
+    return [each for each in same_linkage if {home_of(each), home_of(function)} == set(Core)]
 
 
 def _peers(program: Program, function: FuncOp) -> set[FuncOp]:
@@ -151,7 +195,9 @@ def _peers(program: Program, function: FuncOp) -> set[FuncOp]:
 
 
 def _imports_from(program: Program, function: FuncOp, other: FuncOp) -> bool:
-    helpers = {program.callee(op) for op in program.ops_under(other) if isinstance(op, CallOp)}
+    helpers = {
+        f for op in program.ops_under(other) if isinstance(op, CallOp) for f in program.definitions(op)
+    }
     return bool(_peers(program, function) & {other, *helpers})
 
 

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from xdsl.dialects.func import CallOp
 from xdsl.dialects.scf import ForOp
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.events import CoreState, Observer, Stall, Steps
@@ -113,7 +113,7 @@ class Machine(Generic[CoreT]):
     def repeat(self, core: CoreT, condition: Operation, trips: int, goes_on: bool) -> None:
         """Told of each decision of a while loop, which has made `trips` so far."""
 
-    def launch_value(self, core: CoreT, name: str, value: int) -> int:
+    def launch_value(self, core: CoreT, result: SSAValue, name: str, value: int) -> int:
         """The answer to a query such as the block index."""
         return value
 

@@ -11,6 +11,7 @@ from xdsl.ir import Block, Operation
 from ptopy.diagnostics import either, error
 from ptopy.dialects.pto.effects import core_of
 from ptopy.dialects.pto.functions import callee_of, functions_in, functions_named, is_private
+from ptopy.dialects.pto.marks import SUBKERNEL, SUBKERNEL_CORES, text_attribute
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.switches import SWITCHES, lower_switches
@@ -48,6 +49,19 @@ def _without_switches(module: ModuleOp) -> ModuleOp:
     return module
 
 
+def home_of(function: FuncOp) -> Core | None:
+    """The one kind of core that a function is compiled for, by its kind or its role as a helper."""
+    return running_core(function) or SUBKERNEL_CORES.get(text_attribute(function, SUBKERNEL) or "")
+
+
+def are_halves(first: FuncOp, second: FuncOp) -> bool:
+    """Whether a Cube and a Vector child export them under one name."""
+    is_exported = not is_private(first) and not is_private(second)
+    return (
+        is_exported and first.sym_name == second.sym_name and {home_of(first), home_of(second)} == set(Core)
+    )
+
+
 class Program:
     def __init__(self, source: Input, arch: str | None = None) -> None:
         if arch is not None and arch not in ARCHS:
@@ -58,22 +72,31 @@ class Program:
         self.functions = functions_in(source)
         self.arch = arch_of(self.functions[0] if self.functions else source)
         self._plans: dict[tuple[int, Core], tuple[list[Step], Operation | None]] = {}
+        self._named: dict[str, list[FuncOp]] = {}
         self._reached: dict[Operation, list[Operation]] = {}
 
     def functions_named(self, name: str, near: Operation | None = None) -> list[FuncOp]:
         """The definitions that a name may mean, the likeliest first."""
         home = near and parent_of(near, ModuleOp)
+        if name not in self._named:
+            self._named[name] = functions_named(self.module, name)
         return sorted(
-            functions_named(self.module, name),
+            self._named[name],
             key=lambda f: (f.parent_op() is not home, f.sym_name.data != name, is_private(f)),
         )
 
-    def callee(self, call: CallOp) -> FuncOp | None:
-        """A declaration stands for the definition in another child of the container."""
+    def definitions(self, call: CallOp) -> list[FuncOp]:
+        """A declaration stands for what other children of the container export, which may be two halves."""
         target = callee_of(call)
         if not target.is_declaration:
-            return target
-        return next(iter(self.functions_named(call.callee.root_reference.data, call)), None)
+            return [target]
+        found = self.functions_named(target.sym_name.data, call)
+        found = [each for each in found if each.parent is target.parent or not is_private(each)]
+        return found[:1] + [each for each in found[1:] if are_halves(found[0], each)][:1]
+
+    def callee(self, call: CallOp, kind: Core | None = None) -> FuncOp | None:
+        """The definition that this kind of core would run, or else the first."""
+        return min(self.definitions(call), key=lambda each: home_of(each) not in (None, kind), default=None)
 
     def ops_under(self, root: Operation) -> list[Operation]:
         """The ops in `root`, and in the functions that it calls."""
@@ -86,9 +109,10 @@ class Program:
         while pending:
             for op in walk(pending.pop()):
                 yield op
-                if isinstance(op, CallOp) and (callee := self.callee(op)) and callee not in seen:
-                    seen.add(callee)
-                    pending.append(callee)
+                if isinstance(op, CallOp):
+                    fresh = [callee for callee in self.definitions(op) if callee not in seen]
+                    seen.update(fresh)
+                    pending += fresh
 
     def crosses_cores(self, root: Operation) -> bool:
         return any((found := meaning_of(type(op))) and found.crosses_cores for op in self.ops_under(root))

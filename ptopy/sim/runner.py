@@ -15,8 +15,9 @@ from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.sim.dtypes import is_opaque, numpy_dtype
 from ptopy.sim.events import Observer
-from ptopy.sim.launch import LANES, Launch, kernels, named_functions
+from ptopy.sim.launch import LANE_QUERY, LANES, Launch, kernels, named_functions
 from ptopy.sim.machine import Machine
+from ptopy.sim.ops.launch import answer
 from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name, scalar_value
 from ptopy.sim.processor import Processor
 from ptopy.sim.program import Input, Program
@@ -61,18 +62,23 @@ def execute(
     program: Program, launch: Launch, arguments: Sequence[object], observers: Sequence[Observer] = ()
 ) -> list[Diagnostic]:
     """Run a launch, telling the observers of each event. The result is the warnings."""
-    for function in launch.functions:
-        if launch.takes_lane(function, len(arguments)):
+    filled = {function: launch.filled(function, len(arguments)) for function in launch.functions}
+    longest = max(len(function.function_type.inputs.data) for function in filled)
+    for function, queries in filled.items():
+        count = len(function.function_type.inputs.data)
+        least, most = count - len(queries), longest if any(map(launch.queries, filled)) else count
+        if not least <= len(arguments) <= most:
+            raise op_error(function, f"takes {count} arguments, got {len(arguments)}")
+        if LANE_QUERY in queries.values():
             launch.lanes = LANES
-        elif len(function.function_type.inputs.data) != len(arguments):
-            raise op_error(
-                function, f"takes {len(function.function_type.inputs.data)} arguments, got {len(arguments)}"
-            )
     memories: dict[int, Memory] = {}
 
     def values_for(core: Processor, function: FuncOp) -> list[Any]:
-        pairs = zip(function.body.blocks[0].args, [*arguments, core.lane], strict=False)
-        return [_argument(function, parameter, given, memories) for parameter, given in pairs]
+        answers = {position: answer(core, query) for position, query in filled[function].items()}
+        given = dict(enumerate(arguments)) | answers
+        return [
+            _argument(function, each, given[each.index], memories) for each in function.body.blocks[0].args
+        ]
 
     machine = Machine[Processor](program, launch, observers)
     run_launch(machine, values_for)

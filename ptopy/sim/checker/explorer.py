@@ -13,7 +13,7 @@ from xdsl.dialects import arith
 from xdsl.dialects.builtin import VectorType
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.dialects.scf import ForOp
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects import pto
@@ -27,6 +27,7 @@ from ptopy.sim.events import Observer
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import LANES, Launch
 from ptopy.sim.machine import Machine
+from ptopy.sim.ops.launch import answer
 from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name
 from ptopy.sim.processor import Processor
 from ptopy.sim.program import Program, Step
@@ -129,23 +130,16 @@ class Explorer(Machine[Processor]):
         """Functions that run together share the arguments on which their signatures agree."""
         values: list[object] = []
         self._active, core.op = core, function
-        lead = min(self.launch.functions, key=lambda each: len(each.function_type.inputs.data))
-        is_shared = list(function.function_type.inputs.data[: len(lead.function_type.inputs.data)]) == list(
-            lead.function_type.inputs.data
-        )
+        lead = min(self.launch.functions, key=lambda each: len(self._plain_types(each)))
+        common = self._plain_types(lead)
+        is_shared = self._plain_types(function)[: len(common)] == common
+        queries = self.launch.queries(function)
         for position, parameter in enumerate(function.body.blocks[0].args):
             shared = lead.body.blocks[0].args[position : position + 1] if is_shared else ()
-            name = (
-                parameter_name(shared[0])
-                if shared
-                else f"@{function.sym_name.data}:{parameter_name(parameter)}"
-            )
-            if (
-                is_shared
-                and not shared
-                and self.launch.takes_lane(function, len(lead.function_type.inputs.data))
-            ):
-                values.append(core.lane)
+            own = f"@{function.sym_name.data}:{parameter_name(parameter)}"
+            name = parameter_name(shared[0]) if shared else own
+            if (query := queries.get(position)) and not self.is_fixed(name):
+                values.append(self.launch_value(core, parameter, query, answer(core, query)))
             elif dtype := dtype_of(parameter.type):
                 values.append(held(self._input(parameter, name, position % MANY), dtype))
             elif isinstance(parameter.type, VectorType):
@@ -154,15 +148,18 @@ class Explorer(Machine[Processor]):
                 values.append(self._buffer(core, function, parameter, name))
         return values
 
+    def _plain_types(self, function: FuncOp) -> list[Attribute]:
+        queries = self.launch.queries(function)
+        return [each.type for each in function.body.blocks[0].args if each.index not in queries]
+
     def _buffer(self, core: Processor, user: Operation, value: SSAValue, name: str) -> Any:
         type_ = buffer_type(user, value)
         name = f"{name} of {core.name}" if type_.space is not Space.GM and self.has_several_cores else name
         memory = self._arguments.setdefault(name, Memory(name, type_.space, None))
         return buffer_value(type_, memory, [_UNKNOWN_EXTENT] * len(getattr(type_, "shape", ())))
 
-    def launch_value(self, core: Processor, name: str, value: int) -> int:
+    def launch_value(self, core: Processor, result: SSAValue, name: str, value: int) -> int:
         """A query is an input, unless the launch has several of what it asks about."""
-        result = core.op.results[0]
         if name.startswith("block") and self.launch.blocks == 1:
             index = int(self._input(result, "block_idx"))
             return index if name == "block_idx" else max(index + 1, int(self._input(result, "block_num")))

@@ -12,12 +12,13 @@ from xdsl.ir import Operation, Region
 from ptopy.dialects import pto
 from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.pto.marks import is_helper
-from ptopy.dialects.pto.sections import Section, running_core
+from ptopy.dialects.pto.sections import Section
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.sim.events import Steps
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
+from ptopy.sim.program import home_of
 
 
 def run_region(core: Processor, region: Region, arguments: Sequence[object] = ()) -> Steps[list[Any]]:
@@ -52,16 +53,17 @@ def run_function(core: Processor, function: FuncOp, arguments: Sequence[object])
 
 @meaning(func.CallOp)
 def call(core: Processor, op: CallOp) -> Steps[None]:
-    callee = core.machine.program.callee(op)
-    if callee is None:
+    callee = core.machine.program.callee(op, core.kind)
+    runs_here = home_of(callee or callee_of(op)) in (None, core.kind)
+    if callee is None and runs_here:
         core.bind(op.results, core.machine.call_outside(core, op))
-    elif callee.function_type != callee_of(op).function_type:
+    elif callee is not None and callee.function_type != callee_of(op).function_type:
         problem = op_error(
             op,
             f"calls @{op.callee.root_reference.data}, whose definition has the type {callee.function_type}",
         )
         raise problem.note("it is declared here", place_of(callee_of(op)))
-    elif running_core(callee) in (None, core.kind):
+    elif callee is not None and runs_here:
         # A helper is inlined, so it works on the caller's own handles.
         given = [core[value] for value in op.operands] if is_helper(callee) else core.passed(op.operands)
         core.bind(op.results, (yield from run_function(core, callee, given)))

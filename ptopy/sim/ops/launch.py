@@ -9,15 +9,19 @@ from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 from ptopy.target import Core
 
-_QUERIES: dict[type[Operation], Callable[[Processor], int]] = {
-    pto.GetBlockIdxOp: lambda core: core.block,
-    pto.GetBlockNumOp: lambda core: core.machine.launch.blocks,
-    pto.GetSubblockIdxOp: lambda core: core.lane,
-    pto.GetSubblockNumOp: lambda core: core.machine.launch.lanes if core.kind is Core.VECTOR else 1,
+_ANSWERS: dict[str, Callable[[Processor], int]] = {
+    "block_idx": lambda core: core.block,
+    "block_num": lambda core: core.machine.launch.blocks,
+    "subblock_idx": lambda core: core.lane,
+    "subblock_num": lambda core: core.machine.launch.lanes if core.kind is Core.VECTOR else 1,
 }
 
 
-@meaning(*_QUERIES)
+def answer(core: Processor, query: str) -> int:
+    return _ANSWERS[query](core)
+
+
+@meaning(pto.GetBlockIdxOp, pto.GetBlockNumOp, pto.GetSubblockIdxOp, pto.GetSubblockNumOp)
 def query(core: Processor, op: Operation) -> None:
-    name = op.name.removeprefix("pto.get_")
-    core[op.results[0]] = core.machine.launch_value(core, name, _QUERIES[type(op)](core))
+    name, result = op.name.removeprefix("pto.get_"), op.results[0]
+    core[result] = core.machine.launch_value(core, result, name, answer(core, name))
