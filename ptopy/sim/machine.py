@@ -103,8 +103,8 @@ class Machine(Generic[CoreT]):
     def resume(self, core: CoreT) -> None:
         """Told whose turn it is."""
 
-    def trips(self, core: CoreT, loop: ForOp, indices: range) -> Iterable[int]:
-        """The values of the induction variable to execute."""
+    def trips(self, core: CoreT, loop: ForOp, indices: range, carried: list[object]) -> Iterable[int]:
+        """The values of the induction variable to execute. The loop keeps `carried` up to date."""
         return indices
 
     def branch(self, core: CoreT, op: Operation, taken: bool) -> None:

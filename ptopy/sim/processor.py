@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
+from xdsl.dialects.func import CallOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
@@ -16,13 +17,22 @@ from ptopy.sim.findings import Fault
 from ptopy.sim.launch import Start
 from ptopy.sim.machine import Machine
 from ptopy.sim.program import Step
-from ptopy.sim.values import Buffer, Footprint, Pointer, Tile, View, zeros_for
+from ptopy.sim.values import Buffer, Footprint, Memory, Pointer, Tile, View, zeros_for
 from ptopy.target import DTYPES, Pipe
 
 _SPOILED = 0xFF  # as floats of any width, these bytes are not numbers
 
 
-class OutOfBounds(CompileError):
+class UnfitValues(CompileError):
+    """An op cannot execute on these operands. `wants_positive`: it could if the first were above 0."""
+
+    def __init__(self, op: Operation, message: str, *values: SSAValue, wants_positive: bool = False) -> None:
+        super().__init__(op_diagnostic(op, "error", message))
+        self.values = values
+        self.wants_positive = wants_positive
+
+
+class OutOfBounds(UnfitValues):
     footprint: Footprint
 
 
@@ -36,7 +46,9 @@ class Processor(CoreState):
         self.has_data = machine.has_data
         self.state: dict[Hashable, Any] = {}  # for ops that leave something to later ones
         self.at_exit: list[Callable[[], Steps[None] | None]] = []
-        self.calls: list[Operation] = []
+        self.at_return: list[Callable[[], Steps[None]]] = []  # of the function that is executing
+        self.calls: tuple[CallOp, ...] = ()  # those that have not returned
+        self.sources: dict[SSAValue, SSAValue] = {}  # of parameters and results, in the latest call
         self.pipe: Pipe | None = None
         self._reads: list[Footprint] = []
         self._writes: list[Footprint] = []
@@ -134,11 +146,14 @@ class Processor(CoreState):
             if memory.size is not None and (origin + pattern.low < 0 or origin + pattern.high > memory.size):
                 span = f"bytes {footprint.low} to {footprint.high}"
                 message = f"{verb} out of bounds: {span} of {memory.name}, which has {memory.size}"
-                problem = OutOfBounds(op_diagnostic(self.op, "error", message))
+                problem = OutOfBounds(self.op, message, *self._operands_in(memory))
                 problem.footprint = footprint
                 raise problem
             accesses.append(footprint)
         return footprint
+
+    def _operands_in(self, memory: Memory) -> list[SSAValue]:
+        return [each for each in self.op.operands if getattr(self.values[each], "memory", None) is memory]
 
     @staticmethod
     def _mark(buffer: Buffer, data: Array | None, byte: int) -> None:

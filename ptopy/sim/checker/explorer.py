@@ -3,22 +3,19 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from xdsl.dialects import arith
 from xdsl.dialects.builtin import VectorType
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.dialects.scf import ForOp
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects import pto
 from ptopy.dialects.utils.attributes import dtype_of
-from ptopy.dialects.utils.traversal import constant_of
+from ptopy.sim.checker.long_loops import Shortener
 from ptopy.sim.checker.races import RaceFinder
 from ptopy.sim.checker.solver import Changes, Solver, trip_count
 from ptopy.sim.checker.within_ops import LibraryFlags, OperandOverlaps
@@ -29,7 +26,7 @@ from ptopy.sim.launch import LANES, Launch
 from ptopy.sim.machine import Machine
 from ptopy.sim.ops.launch import answer
 from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name
-from ptopy.sim.processor import Processor
+from ptopy.sim.processor import Processor, UnfitValues
 from ptopy.sim.program import Program, Step
 from ptopy.sim.scheduler import run_launch
 from ptopy.sim.values import Memory, Pointer
@@ -37,11 +34,12 @@ from ptopy.target import DTYPES, Core, Space
 
 MANY = 3  # trips: the goals of a loop are 0, 1, 2 and this many or more
 
-_FIRST_TRIPS, _LAST_TRIPS = 3, 2
-_LONGEST_PERIOD = 16
 _ATTEMPTS = 3  # at one goal
 _COMPARISONS_PER_STEP = 16
 _UNKNOWN_EXTENT = 1024  # of a view parameter
+
+
+Site = tuple[Operation, tuple[CallOp, ...]]  # an op, and the calls that lead to it
 
 
 class Trial(NamedTuple):
@@ -51,13 +49,23 @@ class Trial(NamedTuple):
     changes: tuple[tuple[str, int], ...] = ()
 
 
+class Failure(NamedTuple):
+    """An op that could not execute. `repair` is a trial in which it should."""
+
+    op: Operation
+    problem: CompileError
+    is_guessed: bool  # on values that may come from a guess
+    repair: Trial | None
+
+
 class Outcome(NamedTuple):
     faults: list[Fault]
     inputs: dict[str, float]
     blocks: set[int]  # those entered
-    failure: tuple[Operation, CompileError] | None
+    failure: Failure | None
     was_cut: bool
-    skipped_trips: bool
+    skipped_steps: int
+    is_faithful: bool  # though trips were left out
 
 
 class _OutOfSteps(Exception):
@@ -84,21 +92,25 @@ class Explorer(Machine[Processor]):
         self._watchers = [LibraryFlags(self.report), OperandOverlaps(self.report), *observers]
         self._fixed = fixed
         self.steps = 0
-        self.proposals: list[tuple[tuple[Operation, int], Trial]] = []
-        self.met: set[tuple[Operation, int]] = set()
-        self._attempts: Counter[tuple[Operation, int]] = Counter()
-        self._periods: dict[Operation, int | None] = {}
+        self.proposals: list[tuple[tuple[Site, int], Trial]] = []
+        self.met: set[tuple[Site, int]] = set()
+        self._attempts: Counter[tuple[Site, int]] = Counter()
+        self._periods: dict[ForOp, int | None] = {}
         self._arguments: dict[str, Memory] = {}
 
-    def attempt(self, trial: Trial, limit: int, *, shorten: bool) -> Outcome:
-        """Execute once, for at most `limit` steps. `shorten` leaves out the middle of long loops."""
+    def attempt(self, trial: Trial, limit: int, *, shorten: bool, until: Collection[object] = ()) -> Outcome:
+        """Execute once, for at most `limit` steps, or until the faults with these keys have all shown.
+
+        `shorten` leaves out the middle of long loops.
+        """
         self._trial, self._changes = trial, dict(trial.changes)
-        self._shorten, self._skipped, self.has_guessed = shorten, False, False
+        self._shorten, self._until, self.has_guessed = shorten, until, False
         self._used: dict[str, float] = {}
         self._origins: dict[SSAValue, str] = {}
         self._cells: dict[tuple[Memory, int], float] = {}
         self._blocks: set[int] = set()
-        self._seen: set[Operation] = set()
+        self._seen: set[Site] = set()
+        self._shortener = Shortener(self.program, self._periods, self._blocks)
         self._races, self._limit = RaceFinder(self), self.steps + limit
         self.observers, self.faults = [self._races, *self._watchers], {}
         failure, was_cut = None, False
@@ -107,9 +119,25 @@ class Explorer(Machine[Processor]):
         except _OutOfSteps:
             was_cut = True
         except CompileError as problem:
-            failure = (self._active.op, problem)
+            failure = self._failure(self._active, problem)
         inputs = {name: self._used[name] for name in self._changes if name in self._used} | self._used
-        return Outcome(list(self.faults.values()), inputs, self._blocks, failure, was_cut, self._skipped)
+        faults, shortener = list(self.faults.values()), self._shortener
+        return Outcome(faults, inputs, self._blocks, failure, was_cut, shortener.saved, shortener.is_faithful)
+
+    def _failure(self, core: Processor, problem: CompileError) -> Failure:
+        if not isinstance(problem, UnfitValues):
+            return Failure(core.op, problem, False, None)
+        solver = self._solver(core)
+        answers = solver.for_positive(core.op, problem.values[0]) if problem.wants_positive else []
+        # An input that was solved for earlier is changed last of all.
+        changes = min(answers, key=lambda each: len(each.keys() & self._changes.keys()), default=None)
+        is_guessed = self.has_guessed and solver.may_follow_inputs(problem.values)
+        return Failure(core.op, problem, is_guessed, (changes and self._changed(changes)) or None)
+
+    def report(self, fault: Fault) -> None:
+        super().report(fault)
+        if self._until and all(key in self.faults for key in self._until):
+            self._limit = 0
 
     # Inputs
 
@@ -213,66 +241,47 @@ class Explorer(Machine[Processor]):
     def resume(self, core: Processor) -> None:
         self._active = core
 
-    def _open_goals(self, op: Operation, reached: int, goals: Iterable[int]) -> list[int]:
+    def _open_goals(self, site: Site, reached: int, goals: Iterable[int]) -> list[int]:
         """Note what an op did. On its first visit in a trial, the result is what it has yet to do."""
-        self.met.add((op, reached))
-        if op in self._seen or not self._used:
+        self.met.add((site, reached))
+        if site in self._seen or not self._used:
             return []
-        self._seen.add(op)
-        found = [
-            goal for goal in goals if (op, goal) not in self.met and self._attempts[op, goal] < _ATTEMPTS
-        ]
-        self._attempts.update((op, goal) for goal in found)
+        self._seen.add(site)
+        found = [g for g in goals if (site, g) not in self.met and self._attempts[site, g] < _ATTEMPTS]
+        self._attempts.update((site, goal) for goal in found)
         return found
 
-    def _propose(self, op: Operation, goal: int, answers: list[Changes]) -> None:
-        for changes in answers:
-            trial = Trial(self._trial.seed, tuple(sorted((self._changes | changes).items())))
-            self.proposals.append(((op, goal), trial))
+    def _solver(self, core: Processor) -> Solver:
+        return Solver(core, self._origins, self.is_fixed)
+
+    def _changed(self, changes: Changes) -> Trial:
+        return Trial(self._trial.seed, tuple(sorted((self._changes | changes).items())))
+
+    def _propose(self, site: Site, goal: int, answers: list[Changes]) -> None:
+        self.proposals += [((site, goal), self._changed(changes)) for changes in answers]
 
     def branch(self, core: Processor, op: Operation, taken: bool) -> None:
-        for goal in self._open_goals(op, taken, (0, 1)):
-            self._propose(op, goal, Solver(core, self._origins, self.is_fixed).for_branch(op, bool(goal)))
+        site = (op, core.calls)
+        for goal in self._open_goals(site, taken, (0, 1)):
+            self._propose(site, goal, self._solver(core).for_branch(op, bool(goal)))
 
     def repeat(self, core: Processor, condition: Operation, trips: int, goes_on: bool) -> None:
+        site = (condition, core.calls)
         if not goes_on or trips >= MANY:
-            self.met.add((condition, min(trips, MANY)))
+            self.met.add((site, min(trips, MANY)))
         goal = trips if goes_on else trips + 1  # what the other decision leads to
-        is_open = (condition, goal) not in self.met and self._attempts[condition, goal] < _ATTEMPTS
+        is_open = (site, goal) not in self.met and self._attempts[site, goal] < _ATTEMPTS
         if trips < MANY and is_open and self._used:
-            self._attempts[condition, goal] += 1
-            solver = Solver(core, self._origins, self.is_fixed)
-            self._propose(condition, goal, solver.for_branch(condition, not goes_on))
+            self._attempts[site, goal] += 1
+            self._propose(site, goal, self._solver(core).for_branch(condition, not goes_on))
 
-    def trips(self, core: Processor, loop: ForOp, indices: range) -> Iterable[int]:
+    def trips(self, core: Processor, loop: ForOp, indices: range, carried: list[object]) -> Iterable[int]:
         count = trip_count(indices.start, indices.stop, indices.step)
-        for goal in self._open_goals(loop, min(count, MANY), range(MANY + 1)):
-            solver = Solver(core, self._origins, self.is_fixed)
-            self._propose(loop, goal, solver.for_loop(loop, partial(_is_goal, goal)))
-        period = self._period(loop) if self._shorten and count > _FIRST_TRIPS + _LAST_TRIPS else None
-        if period is None:
-            return indices
-        first = max(_FIRST_TRIPS, period + 1)
-        skipped = max(0, count - first - _LAST_TRIPS) // period * period
-        self._skipped |= skipped > 0
-        return chain(indices[:first], indices[first + skipped :])
-
-    def _period(self, loop: ForOp) -> int | None:
-        """The trips after which slots and flag ids come round. None if another core counts the trips."""
-        if loop not in self._periods:
-            moduli = [_modulus(op) for op in self.program.ops_under(loop)]
-            period = math.lcm(*(modulus for modulus in moduli if 0 < modulus <= _LONGEST_PERIOD))
-            self._periods[loop] = None if self.program.crosses_cores(loop) else period
-        return self._periods[loop]
+        site = (loop, core.calls)
+        for goal in self._open_goals(site, min(count, MANY), range(MANY + 1)):
+            self._propose(site, goal, self._solver(core).for_loop(loop, partial(_is_goal, goal)))
+        return self._shortener.trips(loop, indices, carried) if self._shorten else indices
 
 
 def _is_goal(goal: int, count: int) -> bool:
     return min(count, MANY) == goal
-
-
-def _modulus(op: Operation) -> int:
-    if type(op) in (arith.RemSIOp, arith.RemUIOp):
-        return constant_of(op.operands[1]) or 1
-    if type(op) is arith.AndIOp:
-        return 1 << (constant_of(op.operands[1]) or 0).bit_length()
-    return op.source.type.count if isinstance(op, pto.MultiTileGetOp) else 1

@@ -1,13 +1,13 @@
 """Which trials a check makes of one launch, and what it concludes from them."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from xdsl.ir import Block, Operation
 
-from ptopy.diagnostics import CompileError
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import ops_in
-from ptopy.sim.checker.explorer import Explorer, Outcome, Trial
+from ptopy.sim.checker.explorer import Explorer, Failure, Outcome, Trial
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import Launch
 from ptopy.sim.program import Program
@@ -17,10 +17,12 @@ Inputs = dict[str, float]
 # Effort is counted in ops executed, so that a check gives the same answer on any machine.
 _TRIAL_STEPS = 150_000
 _SEARCH_STEPS = 400_000
+_CONFIRMING_STEPS = 1_000_000
 _SPARE_STEPS = 15_000  # for mixed guesses, after all goals have been tried
 _WHOLE_RUN_STEPS = 25_000
 _FIRST_SEEDS, _MOST_SEEDS = 3, 16
 _MOST_TRIALS = 200
+_MOST_REPAIRS = 8  # of one trial
 
 
 class Search:
@@ -31,24 +33,47 @@ class Search:
         self.launch = launch
         self.found: dict[object, tuple[Fault, Inputs]] = {}
         self.outcomes: list[Outcome] = []
+        self._doubted: set[object] = set()  # the keys of errors that no whole run could confirm
         self._explorer = Explorer(program, launch, fixed)
 
     def run(self) -> None:
         shortened = None
         for trial in self._trials():
-            outcome = self._explorer.attempt(trial, _TRIAL_STEPS, shorten=True)
-            if outcome.skipped_trips and self._has_new_error(outcome):
-                # The trips that were left out may be what keeps the flags in step.
-                whole = self._explorer.attempt(trial, _TRIAL_STEPS, shorten=False)
-                if not whole.was_cut:
-                    outcome = whole
-            if outcome.skipped_trips and shortened is None:
+            trial, outcome = self._repaired(trial)
+            if outcome.skipped_steps:
+                outcome = self._confirmed(trial, outcome)
+            if outcome.skipped_steps and shortened is None:
                 shortened = trial
             self._keep(outcome)
         if shortened is not None:  # for what only a middle trip does
             self._keep(self._explorer.attempt(shortened, _WHOLE_RUN_STEPS, shorten=False))
         for fault, inputs in (*self._failures(), *self._gaps()):
             self.found.setdefault(fault.key, (fault, inputs))
+
+    def _repaired(self, trial: Trial) -> tuple[Trial, Outcome]:
+        """Where a guess makes an op fail, go on with inputs that let it execute."""
+        outcome = self._explorer.attempt(trial, _TRIAL_STEPS, shorten=True)
+        for _ in range(_MOST_REPAIRS):
+            if outcome.failure is None or outcome.failure.repair in (None, trial):
+                break
+            self._keep(self._confirmed(trial, outcome) if outcome.skipped_steps else outcome)
+            trial = outcome.failure.repair or trial
+            outcome = self._explorer.attempt(trial, _TRIAL_STEPS, shorten=True)
+        return trial, outcome
+
+    def _confirmed(self, trial: Trial, outcome: Outcome) -> Outcome:
+        """The trips that were left out may be what keeps the flags in step, so an error needs them all."""
+        doubted = {f.key for f in outcome.faults if f.severity == "error"} - self.found.keys() - self._doubted
+        if doubted:
+            can_end = outcome.skipped_steps < _CONFIRMING_STEPS
+            limit = _CONFIRMING_STEPS + _TRIAL_STEPS if can_end else _TRIAL_STEPS
+            whole = self._explorer.attempt(trial, limit, shorten=False, until=doubted)
+            if not whole.was_cut:
+                return whole
+            if not outcome.is_faithful:
+                self._doubted |= doubted - {fault.key for fault in whole.faults}
+        unsure = set() if outcome.is_faithful else self._doubted
+        return outcome._replace(faults=[_unsure(f) if f.key in unsure else f for f in outcome.faults])
 
     def _trials(self) -> Iterator[Trial]:
         made: dict[Trial, None] = {}
@@ -74,9 +99,6 @@ class Search:
                     made[trial] = None
                     yield trial
 
-    def _has_new_error(self, outcome: Outcome) -> bool:
-        return any(fault.severity == "error" and fault.key not in self.found for fault in outcome.faults)
-
     def _keep(self, outcome: Outcome) -> None:
         self.outcomes.append(outcome)
         for fault in outcome.faults:
@@ -86,10 +108,10 @@ class Search:
         """An op that fails whenever it is reached is at fault. Otherwise the guess may have been."""
         for outcome in self.outcomes:
             if outcome.failure is not None:
-                op, problem = outcome.failure
+                op = outcome.failure.op
                 reaching = [each for each in self.outcomes if id(op.parent) in each.blocks or each is outcome]
                 always = all(each.failure is not None or each.was_cut for each in reaching)
-                yield _as_fault(op, problem, always), outcome.inputs
+                yield _as_fault(outcome.failure, always), outcome.inputs
 
     def _gaps(self) -> Iterator[tuple[Fault, Inputs]]:
         """What the trials did not show."""
@@ -114,10 +136,17 @@ def _blocks_of(ops: list[Operation]) -> Iterator[Block]:
     return (block for op in ops for region in op.regions for block in region.blocks)
 
 
-def _as_fault(op: Operation, problem: CompileError, always: bool) -> Fault:
-    diagnostic = problem.diagnostics[0]
+def _unsure(fault: Fault) -> Fault:
+    message = f"{fault.message}, unless the trips of a long loop that were left out prevent it"
+    return replace(fault, message=message, severity="warning")
+
+
+def _as_fault(failure: Failure, always: bool) -> Fault:
+    op, diagnostic = failure.op, failure.problem.diagnostics[0]
     message = diagnostic.message.partition("' op ")[2] or diagnostic.message
-    fix = "; ".join(note.message for note in diagnostic.notes)
-    if always:
-        return Fault("cannot-execute", op, message, fix=fix)
-    return Fault("trial-abandoned", op, f"{message}, on inputs that the kernel may rule out", "remark")
+    if not always:
+        return Fault("trial-abandoned", op, f"{message}, on inputs that the kernel may rule out", "remark")
+    if failure.is_guessed:
+        message = f"{message} on every input that was tried, so the code after it is unchecked"
+        return Fault("incomplete", op, message, "warning", fix="give ptopy check real inputs, as NAME=VALUE")
+    return Fault("cannot-execute", op, message, fix="; ".join(note.message for note in diagnostic.notes))

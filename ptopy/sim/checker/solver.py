@@ -10,6 +10,7 @@ from itertools import chain, combinations, islice
 from typing import Any
 
 from xdsl.dialects import arith
+from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.dialects.scf import ForOp, IfOp
 from xdsl.ir import Operation, SSAValue
 
@@ -25,6 +26,7 @@ Changes = dict[str, int]
 _LARGEST_SLICE = 64  # ops
 _MOST_INPUTS = 6
 _LARGEST_VALUE = 1 << 30
+_WORD_BITS = 62
 _USUAL_VALUES = [*range(9), *(1 << power for power in range(4, 21))]
 
 
@@ -44,9 +46,8 @@ class Slice:
         self._core = core
         self._origins = origins
         self._now: dict[SSAValue, Any] = {}
-        self._order: list[
-            Operation | SSAValue
-        ] = []  # ops, and induction variables that follow their lower bound
+        # Ops, and values that follow another: through a call, or as an induction variable its lower bound.
+        self._order: list[Operation | tuple[SSAValue, SSAValue]] = []
         for target in targets:
             self._visit(target)
 
@@ -59,9 +60,9 @@ class Slice:
             self.inputs.setdefault(self._origins[value], []).append(value)
         elif len(self._now) > _LARGEST_SLICE:
             return
-        elif op is None and (loop := _loop_counted_by(value)):
-            self._visit(loop.lb)
-            self._order.append(value)
+        elif (leader := self._leader(value)) is not None:
+            self._visit(leader)
+            self._order.append((value, leader))
         elif (
             op is not None
             and is_pure(op)
@@ -71,6 +72,11 @@ class Slice:
             for operand in op.operands:
                 self._visit(operand)
             self._order.append(op)
+
+    def _leader(self, value: SSAValue) -> SSAValue | None:
+        loop = _loop_counted_by(value)
+        leader = loop.lb if loop else self._core.sources.get(value)
+        return leader if leader in self._core.values and dtype_of(value.type) else None
 
     def evaluate(self, changes: Changes) -> list[Any] | None:
         """The targets under other inputs; None where they have no value."""
@@ -84,31 +90,33 @@ class Slice:
             for item in self._order:
                 if isinstance(item, Operation):
                     core.machine.program.step(item).execute(spare, item)
-                elif loop := _loop_counted_by(item):
-                    spare[item] += spare[loop.lb] - self._now[loop.lb]
+                else:
+                    spare[item[0]] += spare[item[1]] - self._now[item[1]]
         except CompileError:
             return None
         return [spare[target] for target in self.targets]
 
-    def likely_values(self) -> list[int]:
+    def likely_values(self, largest: int) -> list[int]:
         numbers = {abs(number) for number in self._now.values() if isinstance(number, int)} - {0, 1}
         near = {times * n + step for n in numbers for times in (1, 2, 3, 4) for step in (-1, 0, 1)}
         paired = {m * n for m in numbers for n in numbers} | {m + n for m in numbers for n in numbers}
         likely = dict.fromkeys([*sorted({*_USUAL_VALUES, *near}), *sorted(paired)[:64]])
-        return [number for number in likely if number < _LARGEST_VALUE]
+        shifted = sorted({times << n for n in numbers if n < _WORD_BITS for times in (1, 2, 3)} - set(likely))
+        return [number for number in (*likely, *shifted) if number < largest]
 
     def solve(
         self,
         holds: Callable[..., bool],
         given: Changes,
         negative: bool = False,
+        largest: int = _LARGEST_VALUE,
     ) -> list[Changes]:
         """`given`, with more inputs changed so that the targets satisfy `holds`.
 
         Each input gives one answer if it can. If none can, as under a minimum, several move together.
         """
         names = [name for name in self.inputs if name not in given and not self._frozen(name)][:_MOST_INPUTS]
-        numbers = self.likely_values() + [-1] * negative if names else []
+        numbers = self.likely_values(largest) + [-1] * negative if names else []
 
         def answers_from(groups: Iterable[Sequence[str]]) -> Iterator[Changes]:
             for group in groups:
@@ -130,6 +138,7 @@ class Solver:
     def __init__(
         self, core: Processor, origins: Mapping[SSAValue, str], frozen: Callable[[str], bool]
     ) -> None:
+        self._core, self._origins, self._frozen = core, origins, frozen
         self._slice = partial(Slice, core, origins, frozen)
 
     def for_branch(self, op: Operation, wanted: bool) -> list[Changes]:
@@ -140,15 +149,50 @@ class Solver:
         if not answers and len(parts) > 1:
             changes = self._meet([(part, wanted) for part in parts], {})
             answers = [changes] if self._slice([condition]).evaluate(changes) == [int(wanted)] else []
-        return [self._meet(_guards(op), changes) for changes in answers]
+        return [self._meet(self._guards(op), changes) for changes in answers]
 
     def for_loop(self, loop: ForOp, accepts: Callable[[int], bool]) -> list[Changes]:
         def holds(lower: int, upper: int, step: int) -> bool:
             return step > 0 and accepts(trip_count(lower, upper, step))
 
         return [
-            self._meet(_guards(loop), changes) for changes in self._slice(loop.operands[:3]).solve(holds, {})
+            self._meet(self._guards(loop), changes)
+            for changes in self._slice(loop.operands[:3]).solve(holds, {})
         ]
+
+    def for_positive(self, op: Operation, value: SSAValue) -> list[Changes]:
+        """A divisor may be a field in the high bits of a word."""
+        answers = self._slice([value]).solve(lambda number: number > 0, {}, largest=1 << _WORD_BITS)
+        return [self._meet(self._guards(op), changes) for changes in answers]
+
+    def may_follow_inputs(self, values: Sequence[SSAValue]) -> bool:
+        """False only if they are made from constants and from inputs that may not change."""
+        pending, seen = list(values), set(values)
+        for value in pending:
+            if (sources := self._made_from(value)) is None:
+                return True
+            pending += [each for each in sources if each not in seen]
+            seen.update(sources)
+        return False
+
+    def _made_from(self, value: SSAValue) -> Sequence[SSAValue] | None:
+        """None for an input that may change, and where it is not known."""
+        if value in self._origins:
+            return () if self._frozen(self._origins[value]) else None
+        op = defining_op(value)
+        if op is not None:
+            is_traced = (
+                not op.regions and not isinstance(op, CallOp) and (is_pure(op) or not dtype_of(value.type))
+            )
+            return op.operands if is_traced else None
+        if loop := _loop_counted_by(value):
+            return loop.operands[:3]
+        if value in self._core.sources:
+            return [self._core.sources[value]]
+        return () if isinstance(value.owner.parent_op(), FuncOp) else None
+
+    def _guards(self, op: Operation) -> list[tuple[SSAValue, bool]]:
+        return [guard for each in (op, *reversed(self._core.calls)) for guard in _guards(each)]
 
     def _meet(self, conditions: Sequence[tuple[SSAValue, bool]], changes: Changes) -> Changes:
         """Change further inputs for each condition that `changes` leave unmet."""

@@ -16,11 +16,10 @@ from ptopy.dialects.arith_extras import IndexCastUIOp, RemfOp
 from ptopy.dialects.arith_meaning import number_of, predicate_of
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.utils.attributes import dtype_of
-from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import held, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.views import pointer_to
-from ptopy.sim.processor import Processor
+from ptopy.sim.processor import Processor, UnfitValues
 from ptopy.target import DType
 
 
@@ -101,7 +100,7 @@ def _integer_binary(
         try:
             result = compute(left, right)
         except ZeroDivisionError:
-            raise op_error(op, "divides by zero") from None
+            raise UnfitValues(op, "divides by zero", rhs, wants_positive=True) from None
         values[op.results[0]] = result if 0 <= result < 1 << type_.bits - 1 else held(result, type_)
 
 

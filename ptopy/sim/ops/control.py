@@ -17,7 +17,7 @@ from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.sim.events import Steps
 from ptopy.sim.meanings import meaning
-from ptopy.sim.processor import Processor
+from ptopy.sim.processor import Processor, UnfitValues
 from ptopy.sim.program import home_of
 
 
@@ -43,12 +43,27 @@ def run_region(core: Processor, region: Region, arguments: Sequence[object] = ()
 
 
 def run_function(core: Processor, function: FuncOp, arguments: Sequence[object]) -> Steps[list[Any]]:
-    if function in core.calls:
-        raise op_error(core.op, f"calls @{function.sym_name.data} recursively, which the NPU cannot do")
-    core.calls.append(function)
+    outer, core.at_return = core.at_return, []
     results = yield from run_region(core, function.regions[0], arguments)
-    core.calls.pop()
+    for finish in reversed(core.at_return):
+        yield from finish()
+    core.at_return = outer
     return results
+
+
+def _enter(core: Processor, op: CallOp, callee: FuncOp) -> Steps[None]:
+    if op in core.calls:
+        raise op_error(op, f"calls @{callee.sym_name.data} recursively, which the NPU cannot do")
+    core.calls += (op,)
+    core.sources.update(zip(callee.body.blocks[0].args, op.operands, strict=True))
+    if is_helper(callee):  # it is inlined, so it works on the caller's own handles
+        results = yield from run_region(core, callee.body, [core[value] for value in op.operands])
+    else:
+        results = yield from run_function(core, callee, core.passed(op.operands))
+    core.calls = core.calls[:-1]
+    core.bind(op.results, results)
+    if isinstance(last := callee.body.blocks[0].last_op, func.ReturnOp):
+        core.sources.update(zip(op.results, last.operands, strict=True))
 
 
 @meaning(func.CallOp)
@@ -64,9 +79,7 @@ def call(core: Processor, op: CallOp) -> Steps[None]:
         )
         raise problem.note("it is declared here", place_of(callee_of(op)))
     elif callee is not None and runs_here:
-        # A helper is inlined, so it works on the caller's own handles.
-        given = [core[value] for value in op.operands] if is_helper(callee) else core.passed(op.operands)
-        core.bind(op.results, (yield from run_function(core, callee, given)))
+        yield from _enter(core, op, callee)
     else:  # its body is compiled for the other kind of core
         core.bind(op.results, [0 if dtype_of(result.type) else None for result in op.results])
 
@@ -75,16 +88,16 @@ def call(core: Processor, op: CallOp) -> Steps[None]:
 def for_(core: Processor, op: ForOp) -> Steps[None]:
     lower, upper, step = (core[value] for value in op.operands[:3])
     if step <= 0 and lower < upper:
-        raise op_error(op, f"expects a step that is positive, got {step}")
+        raise UnfitValues(op, f"expects a step that is positive, got {step}", op.step, wants_positive=True)
     body, carried = op.body.block, core.passed(op.iter_args)
     induction, *arguments = body.args
-    for index in core.machine.trips(core, op, range(lower, upper, max(step, 1))):
+    for index in core.machine.trips(core, op, range(lower, upper, max(step, 1)), carried):
         core.values[induction] = index
         if arguments:
             core.bind(arguments, carried)
         last = yield from core.run_block(body)
         if arguments:
-            carried = core.passed(last.operands)
+            carried[:] = core.passed(last.operands)
     core.bind(op.results, carried)
 
 

@@ -5,6 +5,8 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects import pto
+from ptopy.dialects.pto.functions import callee_of
+from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import meaning
@@ -39,7 +41,8 @@ def storage_address(core: Processor, op: Any, size: int) -> int:
     """The op's `addr`, or else storage that is its own on each core, as a planner would give it."""
     if op.addr is not None:
         return int(core[op.addr])
-    return core.machine.unplaced(op, f"%{op.results[0].name_hint or 'tile'}", size)
+    inlined = [call for call in core.calls if is_helper(callee_of(call))]  # each has tiles of its own
+    return core.machine.unplaced((op, *inlined), f"%{op.results[0].name_hint or 'tile'}", size)
 
 
 @meaning(pto.AllocTileOp)

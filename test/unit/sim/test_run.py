@@ -157,3 +157,22 @@ def test_a_valid_shape_beyond_the_tile_warns():
 def test_an_op_with_no_meaning_is_refused_by_name():
     with pytest.raises(CompileError, match=r"'pto\.section\.simt' op has no meaning in the simulator"):
         run_op("pto.section.simt<<<1, 1, 1>>> {\n}", arch="a5")
+
+
+def test_each_call_of_an_inlined_helper_has_its_own_tiles():
+    row = "!pto.tile_buf<vec, 1x8xf32>"
+    text = f"""func.func private @filled(%x: f32) -> {row}
+      attributes {{pto.ptodsl.subkernel_helper = "simd"}} {{
+      %t = pto.alloc_tile : {row}
+      pto.texpands ins(%x : f32) outs(%t : {row})
+      return %t : {row}
+    }}
+    func.func @kernel(%x: f32, %y: f32, %sum: {row}) {{
+      %a = call @filled(%x) : (f32) -> {row}
+      %b = call @filled(%y) : (f32) -> {row}
+      pto.tadd ins(%a, %b : {row}, {row}) outs(%sum : {row})
+      return
+    }}"""
+    total = np.zeros(8, np.float32)
+    ptopy.sim.run(text, 1.0, 10.0, total)
+    assert (total == 11).all()

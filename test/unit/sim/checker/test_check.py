@@ -234,3 +234,16 @@ def test_a_function_with_no_body_is_not_vouched_for():
     kernel = vector_kernel(f"func.call @other(%in) : ({WINDOW}) -> ()")
     text = kernel.replace("func.func", f"func.func private @other({WINDOW})\nfunc.func")
     assert [each.kind for each in check(text).findings] == ["unknown-callee"]
+
+
+def test_a_branch_in_a_callee_is_taken_from_each_call():
+    callee = f"""func.func private @maybe(%key: index, %in: {WINDOW}, %a: {ROW}) {{
+      %rare = arith.constant 12345 : index
+      %is_rare = arith.cmpi eq, %key, %rare : index
+      {expand("scf.if %is_rare {; load a; }")}
+      return
+    }}"""
+    call = f"func.call @maybe(%KEY, %in, %a) : (index, {WINDOW}, {ROW}) -> ()"
+    kernel = vector_kernel(f"{call.replace('KEY', 'n')}; barrier ALL; {call.replace('KEY', 'm')}; double a b")
+    (race,) = check(kernel.replace("func.func", f"{callee}\nfunc.func")).errors
+    assert race.inputs["%m"] == 12345
