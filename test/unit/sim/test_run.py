@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from simulate import pointer, run_op, scalar, tile, view
 
-from ptopy import CompileError
+from ptopy import CompileError, sim
 
 X = np.arange(32, dtype=np.float32).reshape(4, 8)
 FIRST = scalar(0, "index")
@@ -174,5 +174,5 @@ def test_each_call_of_an_inlined_helper_has_its_own_tiles():
       return
     }}"""
     total = np.zeros(8, np.float32)
-    ptopy.sim.run(text, 1.0, 10.0, total)
+    sim.run(text, 1.0, 10.0, total)
     assert (total == 11).all()
