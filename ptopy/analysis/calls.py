@@ -1,6 +1,6 @@
 """What a call does to memory, and in which order functions must be looked at to know their operands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from xdsl.dialects.func import CallOp, FuncOp
@@ -104,6 +104,9 @@ class Calls:
             found.append((touched, pipe, writes, core or running_core(call)))
         return found
 
+    def effects_of(self, op: Operation, aliasing: Aliasing, depth: int = 0) -> Iterable[Effect] | None:
+        return self.effects(op, aliasing, depth) if type(op) is CallOp else _own_effects(op, aliasing)
+
     def _of(self, function: FuncOp, depth: int) -> list[Effect] | None:
         """Each effect is on one extent. A parameter counts as a whole."""
         if function not in self._effects:
@@ -116,7 +119,7 @@ class Calls:
         aliasing = Aliasing(function, self.ops[function], arch_of(function))
         found: dict[object, Effect] = {}
         for op in self.ops[function]:
-            effects = self.effects(op, aliasing, depth) if type(op) is CallOp else _own_effects(op, aliasing)
+            effects = self.effects_of(op, aliasing, depth)
             if effects is None:
                 return None
             for touched, *how in effects:

@@ -19,6 +19,7 @@ from ptopy.dialects.arith_meaning import FloatBinaryOp, IndexCastLike, IntegerBi
 from ptopy.dialects.memref_layout import layout_of, mixed
 from ptopy.dialects.pto.base import MEMREF, pointer_type
 from ptopy.dialects.pto.functions import callee_of, is_entry
+from ptopy.dialects.pto.marks import role_core
 from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES, dtype
 from ptopy.dialects.switches import branch_edges, switch_cases
 from ptopy.dialects.utils.attributes import dtype_of, same_type
@@ -158,6 +159,7 @@ def _function(op: FuncOp) -> None:
         raise op_error(op, "is marked as an entry, which is only valid on function definitions")
     elif visibility in (None, "public"):
         raise op_error(op, "is a declaration, which cannot be public", "write func.func private")
+    role_core(op)
     if is_entry(op) and outputs:
         raise op_error(op, f"is an entry and must return void, got {types_text(outputs.data)}")
 

@@ -30,14 +30,14 @@ class PassContext(DialectContext):
         super().__init__()
         self.options = options or Options()
         self.diagnostics: list[Diagnostic] = []
-        self._scoped: dict[Options, PassContext] = {}
+        self._scoped: tuple[Options, PassContext] | None = None
 
     def with_options(self, options: Options) -> PassContext:
-        """A context that adds to the same diagnostics. What one pass settles in it, the next one sees."""
-        if options not in self._scoped:
-            self._scoped[options] = copy(self)
-            self._scoped[options].options = options
-        return self._scoped[options]
+        """A context that adds to the same diagnostics. Passes in a row with these very options share it."""
+        if self._scoped is None or self._scoped[0] is not options:
+            self._scoped = options, copy(self)
+            self._scoped[1].options = options
+        return self._scoped[1]
 
     def warn(self, op: Operation, message: str) -> None:
         self.diagnostics.append(op_diagnostic(op, "warning", message))

@@ -9,9 +9,11 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation
 
 from ptopy.dialects.pto.marks import LOGICAL_NAME, text_attribute
+from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.utils.traversal import ops_in, ops_of, parent_of
+from ptopy.target import Core
 
 ENTRY_MARKERS = ("pto.entry", "pto.kernel", "hacc.entry", "pto.aicore")
 
@@ -41,13 +43,13 @@ def children_of(module: ModuleOp) -> list[ModuleOp]:
     return [op for op in module.ops if isinstance(op, ModuleOp)]
 
 
-def functions_in(module: ModuleOp) -> list[FuncOp]:
+def functions_in(module: ModuleOp, *, declarations: bool = False) -> list[FuncOp]:
     """The definitions in a module and in the modules nested in it."""
     found: list[FuncOp] = []
     for op in ops_in(module.body.block):
         if isinstance(op, ModuleOp):
-            found += functions_in(op)
-        elif isinstance(op, FuncOp) and not op.is_declaration:
+            found += functions_in(op, declarations=declarations)
+        elif isinstance(op, FuncOp) and (declarations or not op.is_declaration):
             found.append(op)
     return found
 
@@ -124,5 +126,19 @@ def definition_of(function: FuncOp) -> FuncOp:
     root = function.get_toplevel_object() if function.is_declaration else None
     if not isinstance(root, ModuleOp):
         return function
+    public = _public_namesakes(root, function)
+    core = running_core(function.parent_op()) if len(public) > 1 else None
+    return next((half for half in public if running_core(half) is core), public[0] if public else function)
+
+
+def _public_namesakes(root: ModuleOp, function: FuncOp) -> list[FuncOp]:
     namesakes = functions_named(root, function.sym_name.data)
-    return next((f for f in namesakes if f.sym_name == function.sym_name and not is_private(f)), function)
+    return [each for each in namesakes if each.sym_name == function.sym_name and not is_private(each)]
+
+
+def halves_of(function: FuncOp) -> list[FuncOp]:
+    """It and its other half, if a Vector and a Cube child both define it in public. Or else it alone."""
+    root = function.get_toplevel_object()
+    public = _public_namesakes(root, function) if isinstance(root, ModuleOp) else []
+    is_split = len(public) == 2 and function in public and set(map(running_core, public)) == set(Core)
+    return public if is_split else [function]

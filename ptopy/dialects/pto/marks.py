@@ -32,6 +32,14 @@ def own_backend(module: Operation) -> str | None:
     return named and named.lower()
 
 
+def role_core(function: Operation) -> Core | None:
+    """The core that a subkernel helper's role names."""
+    role = text_attribute(function, SUBKERNEL)
+    if role is not None and role not in SUBKERNEL_CORES:
+        raise op_error(function, f"has the unknown {SUBKERNEL} '{role}'", "the roles are simd, simt and cube")
+    return SUBKERNEL_CORES.get(role or "")
+
+
 def is_helper(function: Operation) -> bool:
     """Whether its calls are to be replaced by its body."""
     return SUBKERNEL in function.attributes or TILEOP_HELPER in function.attributes

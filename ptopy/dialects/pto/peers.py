@@ -7,8 +7,10 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
 from ptopy.dialects.pto.functions import find_function, functions_named, is_private
+from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traversal import parent_of
+from ptopy.target import Core
 
 Choice = Callable[[Operation, str, Sequence[FuncOp]], FuncOp]
 
@@ -30,12 +32,20 @@ def only_public(site: Operation, name: str, candidates: Sequence[FuncOp]) -> Fun
     raise problem
 
 
-def find_peer(site: Operation, name: str, choose: Choice = only_public) -> FuncOp:
-    """The definition with this symbol in the module of `site`, or else the one chosen in its container."""
+def find_peer(site: Operation, name: str, choose: Choice, reserves: Callable[[FuncOp], bool]) -> FuncOp:
+    """The definition with this symbol in the module of `site`, or else the one chosen in its container.
+
+    Of the two halves of a function, it is the one that `reserves` the buffer.
+    """
     home = parent_of(site, ModuleOp)
     if home is None:
         raise op_error(site, "must stand in a module to name a peer_func")
     local = find_function(home, name)
-    if local is not None and not local.is_declaration:
+    local = None if local is None or local.is_declaration else local
+    if local and reserves(local):
         return local
-    return choose(site, name, functions_named(parent_of(home, ModuleOp) or home, name))
+    candidates = functions_named(parent_of(home, ModuleOp) or home, name)
+    are_halves = len(candidates) == 2 and set(map(running_core, candidates)) == set(Core)
+    if are_halves and len(reserving := list(filter(reserves, candidates))) == 1:
+        return choose(site, name, reserving)
+    return local or choose(site, name, candidates)

@@ -1,6 +1,7 @@
 """Local memory that a FIFO's consumer sets aside, and its address as the producer sees it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
@@ -89,8 +90,10 @@ class ImportReservedBufferOp(PtoOp):
         return only_public(site, name, candidates)
 
     def reservation(self, choose: Choice | None = None) -> ReserveBufferOp:
-        peer = find_peer(self, self.peer_func.root_reference.data, choose or self._linked)
-        found = _reservation_in(peer, self.buffer_name.data)
+        reserved = partial(_reservation_in, name=self.buffer_name.data)
+        name = self.peer_func.root_reference.data
+        peer = find_peer(self, name, choose or self._linked, lambda each: reserved(each) is not None)
+        found = reserved(peer)
         if found is None:
             problem = self.error(
                 f"expects matching peer reserve_buffer, but @{peer.sym_name.data} "

@@ -18,6 +18,7 @@ from ptopy.dialects.pto.syncall import SyncAllOp
 from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.properties import INT32, unwrap
 from ptopy.passes.base import PassContext
+from ptopy.passes.fifos.turns import out_of_turn
 from ptopy.target import CROSS_CORE_IDS, SYNC_ALL_IDS
 
 Ends = Sequence[InternalInit]
@@ -29,7 +30,7 @@ def settle_fifos(ops: Sequence[Operation], signals: Sequence[Operation], ctx: Pa
     fifos = sorted(group_ends(inits), key=_rank)
     for ends in fifos:
         _check_ends(ends)
-    flags = _Flags(inits, signals, several=len(fifos) > 1)
+    flags = _Flags(fifos, signals)
     stated = [_stated_base(ends) for ends in fifos]
     # Stated bases go first, so that no automatic one takes their place.
     for ends, base in zip(fifos, stated, strict=True):
@@ -99,9 +100,10 @@ def _stated_base(ends: Ends) -> int | None:
 
 
 class _Flags:
-    """The flags taken so far. A function shares them with the functions that it calls."""
+    """The flags taken so far. A function shares them with its callees, and with siblings out of turn."""
 
-    def __init__(self, inits: Ends, signals: Sequence[Any], *, several: bool) -> None:
+    def __init__(self, fifos: Sequence[Ends], signals: Sequence[Any]) -> None:
+        inits, several = [init for ends in fifos for init in ends], len(fifos) > 1
         self.claims: dict[FuncOp, list[tuple[InternalInit, range]]] = {owner(op): [] for op in inits}
         self.by_hand = _ids_by_hand(signals)
         self.related = {function: [function] for function in self.claims}
@@ -110,6 +112,9 @@ class _Flags:
                 if callee in self.related and callee is not function:
                     self.related[function].append(callee)
                     self.related[callee].append(function)
+        for one, other in out_of_turn(fifos) if several else ():
+            self.related[owner(one)].append(owner(other))
+            self.related[owner(other)].append(owner(one))
 
     def _near(self, init: InternalInit) -> list[tuple[InternalInit, range]]:
         return [claim for function in self.related[owner(init)] for claim in self.claims[function]]

@@ -10,7 +10,7 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.analysis.region_flow import LOOPS, STRUCTURED_OPS, successor_operands
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.effects import pipe_effects, view_source
-from ptopy.dialects.pto.functions import callee_of, definition_of
+from ptopy.dialects.pto.functions import callee_of, callees_of, definition_of, reachable
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import AllocTileOp
 from ptopy.dialects.utils.traits import is_terminator
@@ -35,29 +35,45 @@ def warn_of_overwritten_carries(allocations: Sequence[Operation], arch: Arch, ct
 
 
 def warn_of_overwritten_results(function: FuncOp, ctx: PassContext) -> None:
+    """A returned tile lies in the bytes of the function that allocates it, which the next call reuses."""
     ops = walk(function)
-    earlier: dict[FuncOp, set[SSAValue]] = {}
-    for position, call in enumerate(ops):
-        if not isinstance(call, CallOp) or not any(isinstance(r.type, TileBufType) for r in call.results):
-            continue
-        callee = definition_of(callee_of(call))
-        held = earlier.setdefault(callee, set())
-        if held and any(not held.isdisjoint(op.operands) for op in ops[position:]):
-            ctx.warn(
-                call,
-                "overwrites the tile that an earlier call of "
-                f"@{callee.sym_name.data} returned, which is still in "
-                "use: pass each call a tile to fill",
-            )
-            return
-        for index in _own_results(callee):
-            held |= _aliases(call.results[index])[0]
+    calls: dict[Operation, list[FuncOp]] = {
+        op: reachable(definition_of(callee_of(op)), callees_of) for op in ops if isinstance(op, CallOp)
+    }
+    for call in ops_of(function, CallOp):
+        for index, makers in _makers_of_results(definition_of(callee_of(call)), {function}).items():
+            held, carried = _aliases(call.results[index])
+            spans = [(ops[ops.index(call) + 1 :], held)]
+            spans += [(walk(loop), _aliases(previous)[0] - held) for loop, previous in carried]
+            for span, values in spans:
+                last = max((i for i, op in enumerate(span) if not values.isdisjoint(op.operands)), default=-1)
+                for op in span[: last + 1]:
+                    if maker := next((each for each in calls.get(op, ()) if each in makers), None):
+                        ctx.warn(
+                            op,
+                            f"overwrites the tile that an earlier call of @{maker.sym_name.data} returned, "
+                            "which is still in use: pass each call a tile to fill",
+                        )
+                        return
 
 
-def _own_results(function: FuncOp) -> set[int]:
-    """The positions at which it may return a tile that it allocates."""
-    own = set[SSAValue]().union(*(_aliases(op.result)[0] for op in ops_of(function, AllocTileOp)))
-    return {i for end in ops_of(function, ReturnOp) for i, value in enumerate(end.arguments) if value in own}
+def _makers_of_results(function: FuncOp, callers: set[FuncOp]) -> dict[int, set[FuncOp]]:
+    """For each position at which it may return a tile of its own or of a callee's: who allocates that."""
+    if function in callers or not any(
+        isinstance(each, TileBufType) for each in function.function_type.outputs
+    ):
+        return {}
+    sources: dict[SSAValue, set[FuncOp]] = {op.result: {function} for op in ops_of(function, AllocTileOp)}
+    for call in ops_of(function, CallOp):
+        inner = _makers_of_results(definition_of(callee_of(call)), callers | {function})
+        sources |= {call.results[index]: makers for index, makers in inner.items()}
+    found: dict[int, set[FuncOp]] = {}
+    for source, makers in sources.items():
+        aliases = _aliases(source)[0]
+        for end in ops_of(function, ReturnOp):
+            for index in (index for index, value in enumerate(end.arguments) if value in aliases):
+                found.setdefault(index, set()).update(makers)
+    return found
 
 
 def _aliases(tile: SSAValue) -> tuple[set[SSAValue], list[tuple[Operation, SSAValue]]]:
@@ -89,6 +105,10 @@ def _read_after_write(
             pairs = op.kept_apart(arch)
             if any(not current.isdisjoint(pair) and not previous.isdisjoint(pair) for pair in pairs):
                 return op
+        if isinstance(op, CallOp):  # it may do either with any operand
+            if is_written and not previous.isdisjoint(op.operands):
+                return op
+            is_written |= not current.isdisjoint(op.operands)
         for effect in pipe_effects(op, arch):
             if is_written and not previous.isdisjoint(effect.reads):
                 return op

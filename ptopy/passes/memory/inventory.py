@@ -1,6 +1,7 @@
 """What one function keeps in its local memories: storage to place, and bytes that are taken already."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
@@ -22,7 +23,7 @@ from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.editing import insert_before
 from ptopy.dialects.utils.properties import INT32
 from ptopy.dialects.utils.traversal import constant_of, walk
-from ptopy.passes.memory.buffers import Buffer, Span
+from ptopy.passes.memory.buffers import Buffer, Span, aligned
 from ptopy.target import LIBRARY_SCRATCH, Arch, Pipe, Space
 
 _RESERVATION_ALIGNMENT = 256
@@ -138,6 +139,20 @@ class Inventory:
             elif isinstance(op, ReserveBufferOp):
                 op.base = INT32.wrap(starts[0])
             self.claims += claims_of(op, self.arch, self.integers)
+
+
+def crowded_spaces(wanted: Iterable[Allocation | ReserveBufferOp], arch: Arch) -> list[Space]:
+    """The memories that might not hold all of these side by side."""
+    totals = Counter[Space]()
+    for op in wanted:
+        if isinstance(op, ReserveBufferOp):
+            totals[op.space.data] += op.size.value.data + _RESERVATION_ALIGNMENT
+        else:
+            slot = aligned(op.tile.size, arch.memories[op.tile.space].safe_alignment)
+            totals[op.tile.space] += slot * (op.count if isinstance(op, AllocMultiTileOp) else 1)
+    room = {space: arch.memories[space].real_capacity for space in totals}
+    room[Space.VEC] = arch.memories[Space.VEC].real_capacity if arch.is_a5 else LIBRARY_SCRATCH[0]
+    return [space for space, total in totals.items() if total > room[space]]
 
 
 def claims_of(op: Operation, arch: Arch, integers: Integers) -> list[Claim]:

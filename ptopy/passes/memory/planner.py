@@ -1,6 +1,6 @@
 """Plans each function, callees first, and tries ever tighter plans for each of its memories."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
@@ -13,7 +13,9 @@ from ptopy.analysis.integers import Integers
 from ptopy.analysis.live_ranges import READS, WRITES
 from ptopy.analysis.liveness import Liveness
 from ptopy.dialects.pto.base import TileOp
-from ptopy.dialects.pto.functions import callee_of, callees_of, definition_of, functions_in, reachable
+from ptopy.dialects.pto.functions import callee_of, callees_of, definition_of, functions_in, owner, reachable
+from ptopy.dialects.pto.reservations import ReserveBufferOp
+from ptopy.dialects.pto.tiles import Allocation
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.traversal import walk
@@ -21,10 +23,12 @@ from ptopy.passes.base import PassContext
 from ptopy.passes.memory.accumulators import joinable_tiles
 from ptopy.passes.memory.buffers import Buffer, absorb, live_together, side_by_side
 from ptopy.passes.memory.carried_tiles import warn_of_overwritten_carries, warn_of_overwritten_results
-from ptopy.passes.memory.inventory import Claim, Inventory, claims_of, raw_pointer_claims
+from ptopy.passes.memory.inventory import Claim, Inventory, claims_of, crowded_spaces, raw_pointer_claims
 from ptopy.passes.memory.overflow import overflow_error
 from ptopy.passes.memory.placement import place
 from ptopy.target import Space
+
+_UNORDERED = "nothing orders them: pass --enable-insert-sync, or give the addresses"
 
 
 def plan_module(module: ModuleOp, ctx: PassContext) -> None:
@@ -33,6 +37,7 @@ def plan_module(module: ModuleOp, ctx: PassContext) -> None:
     for function, targets in callees.items():
         for callee in targets:
             callers.setdefault(callee, []).append(function)
+    apart = _kept_apart(callees, callers, ctx)
     footprints: dict[FuncOp, Sequence[Claim]] = {}
     returning: dict[FuncOp, Sequence[Claim]] = {}  # the footprints of those that return a tile
     for function in _callees_first(callees):
@@ -43,6 +48,9 @@ def plan_module(module: ModuleOp, ctx: PassContext) -> None:
         )
         if is_called:
             foreign += _lasting(footprints if returns_tile else returning)
+            foreign += _lasting(
+                {each: footprints[each] for each in apart.get(function, ()) if each in footprints}
+            )
         inventory = Inventory(function, arch_of(function), footprints, foreign)
         _Planner(function, inventory, ctx, tight=is_called).plan()
         if any(_local_spaces(callee.function_type.outputs.data) for callee in callees[function]):
@@ -54,6 +62,28 @@ def plan_module(module: ModuleOp, ctx: PassContext) -> None:
             footprints[function] = list(distinct.values())
             if returns_tile:
                 returning[function] = footprints[function]
+
+
+def _kept_apart(
+    callees: dict[FuncOp, list[FuncOp]], callers: Container[FuncOp], ctx: PassContext
+) -> dict[FuncOp, list[FuncOp]]:
+    """The callees of a kernel share bytes only if sync will order them, or if there is no other way.
+
+    Nothing orders a push on A5, which may arrive while another callee runs.
+    """
+    apart: dict[FuncOp, list[FuncOp]] = {}
+    for kernel in (function for function in callees if function not in callers and callees[function]):
+        members = reachable(kernel, lambda each: callees.get(each, ()))
+        wanted = [op for each in members for op in walk(each) if isinstance(op, Allocation | ReserveBufferOp)]
+        arch, is_ordered = arch_of(kernel), ctx.options.sync != "none"
+        if is_ordered and not (arch.is_a5 and any(isinstance(op, ReserveBufferOp) for op in wanted)):
+            continue
+        if not (crowded := crowded_spaces(wanted, arch)):
+            for member in members:
+                apart.setdefault(member, []).extend(members)
+        elif not is_ordered and ctx.options.level != 3 and len({owner(op) for op in wanted} - {kernel}) > 1:
+            ctx.warn(kernel, f"calls functions that may share bytes of {crowded[0]}, and {_UNORDERED}")
+    return apart
 
 
 def _callees_first(callees: dict[FuncOp, list[FuncOp]]) -> Iterator[FuncOp]:
@@ -209,6 +239,5 @@ class _Planner:
         if not self._is_synchronized() and any(a[1] > b[0] for a, b in pairwise(spans)):
             self.ctx.warn(
                 self.function,
-                f"has tiles that share bytes of {self.inventory.spaces[units[0]]}, and nothing orders them: "
-                "pass --enable-insert-sync, or give the addresses",
+                f"has tiles that share bytes of {self.inventory.spaces[units[0]]}, and {_UNORDERED}",
             )

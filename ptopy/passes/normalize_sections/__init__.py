@@ -18,11 +18,12 @@ becomes
       pto.section.vector { pto.tadd ins(%x, %y) outs(%z) } }
 
 1. Find the cores that each function requires, through its calls (`kinds.py`). A module or a function that
-   requires one core only gets that `pto.kernel_kind`, and needs no section.
+   requires one core only gets that `pto.kernel_kind`, and needs no section. A declaration gets the kind of
+   its definition or its role, which guards the calls of it.
 2. In any other function, each top-level op is work of one core, or neutral, or mixed (`statements.py`).
 3. Cut the ops into runs of one core's work, and put each run in a section (`segments.py`). A neutral op ends
    a run, unless a value made in the run is needed later, since no value leaves a section.
-4. Warn of a value that only one core has (`one_sided.py`), and of what both cores update
+4. Warn of a value that only one core has (`one_sided.py`), and of what both cores store
    (`shared_updates.py`).
 
 `CorePolicy` and `SegmentPolicy` can replace the decisions of steps 1 and 3.
@@ -30,11 +31,10 @@ becomes
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ptopy.dialects.pto.functions import functions_in
-from ptopy.dialects.pto.sections import running_core
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.normalize_sections.kinds import CorePolicy, Kinds
 from ptopy.passes.normalize_sections.segments import SegmentPolicy, cover
+from ptopy.passes.normalize_sections.shared_updates import warn_of_shared_stores
 
 
 class NormalizeUncoveredTileSections(Pass):
@@ -44,8 +44,10 @@ class NormalizeUncoveredTileSections(Pass):
     keeps_functions = True
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
-        if all(map(running_core, functions_in(module))):
-            return
         kinds = Kinds(ctx.options.policy(CorePolicy))
-        for function in kinds.mark(module):
+        unknown = kinds.mark(module)
+        kinds.mark_declarations(module)
+        mixed = [function for function in unknown if kinds.is_mixed(function)]
+        for function in unknown:
             cover(function, kinds, ctx.options.policy(SegmentPolicy), ctx)
+        warn_of_shared_stores(mixed, ctx)

@@ -8,12 +8,12 @@ from xdsl.ir import Operation
 
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.effects import core_of, only_observes, pipe_effects
-from ptopy.dialects.pto.functions import callee_of, definition_of, functions_in
-from ptopy.dialects.pto.marks import SUBKERNEL, SUBKERNEL_CORES, text_attribute
+from ptopy.dialects.pto.functions import callee_of, definition_of, functions_in, halves_of
+from ptopy.dialects.pto.marks import role_core
 from ptopy.dialects.pto.sections import Section, own_kind, running_core, set_kind
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.arch import arch_of
-from ptopy.dialects.utils.traversal import ops_in
+from ptopy.dialects.utils.traversal import ops_in, ops_of
 from ptopy.passes.policy import Policy
 from ptopy.target import Arch, Core, Pipe
 
@@ -60,16 +60,24 @@ def guarded_core(function: FuncOp) -> Core | None:
     return own_kind(function) if function.is_declaration else running_core(function)
 
 
-def role_core(function: FuncOp) -> Core | None:
-    return SUBKERNEL_CORES.get(text_attribute(function, SUBKERNEL) or "")
-
-
 def _hinted_cores(declaration: FuncOp) -> set[Core]:
     """Without a body, only its role and the memories that it is given say where its work is."""
     hints = (
         type_.space.core for type_ in declaration.function_type.inputs.data if isinstance(type_, BufferType)
     )
     return {core for core in (role_core(declaration), *hints) if core}
+
+
+def _declared_core(declaration: FuncOp) -> Core | None:
+    definition, role = definition_of(declaration), role_core(declaration)
+    if definition is not declaration:
+        return (running_core(definition) or role) if len(halves_of(definition)) == 1 else None
+    calls = (
+        op for op in ops_of(declaration.parent_op() or declaration, CallOp) if callee_of(op) is declaration
+    )
+    cores = _hinted_cores(declaration)
+    is_agreed = len(cores) == 1 and all(running_core(call) in (None, *cores) for call in calls)
+    return role or (cores.pop() if is_agreed else None)
 
 
 class CoreRequirements:
@@ -175,6 +183,12 @@ class Kinds:
                 set_kind(function, kind)
         self._guard_callees([f for f in unknown if running_core(f) is None and self.is_mixed(f)])
         return [function for function in unknown if running_core(function) is None]
+
+    def mark_declarations(self, root: ModuleOp) -> None:
+        """Code for one core may be built for that core alone, so calls of it need a guard of their own."""
+        for declaration in (op for op in functions_in(root, declarations=True) if op.is_declaration):
+            if own_kind(declaration) is None and (kind := _declared_core(declaration)):
+                set_kind(declaration, kind)
 
     def _guard_callees(self, callers: list[FuncOp]) -> None:
         """Both cores reach what a mixed function calls, so bound ops alone give such a callee its kind."""

@@ -6,7 +6,6 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.effects import only_observes, pipe_effects
 from ptopy.dialects.pto.sections import SECTIONS, Section, running_core
 from ptopy.dialects.utils.arch import arch_of
@@ -19,7 +18,6 @@ from ptopy.passes.base import PassContext
 from ptopy.passes.normalize_sections.kinds import Kinds, settles_core
 from ptopy.passes.normalize_sections.one_sided import OneSided
 from ptopy.passes.normalize_sections.probes import probes_in, take_in
-from ptopy.passes.normalize_sections.shared_updates import warn_of_shared_updates
 from ptopy.passes.normalize_sections.statements import WRAP, Statement, check_placeable, statements_of
 from ptopy.passes.policy import Policy
 from ptopy.target import Arch, Core
@@ -72,8 +70,6 @@ def cover(function: FuncOp, kinds: Kinds, policy: SegmentPolicy, ctx: PassContex
     if kinds.is_mixed(function):
         for statement in statements:
             _guard_bound_ops(statement, ctx)
-        if any(isinstance(op, PtoOp) and op.dirties_cache() for op in ops):
-            warn_of_shared_updates(ops, ctx)
 
 
 def _cut(

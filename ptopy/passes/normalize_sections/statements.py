@@ -10,6 +10,7 @@ from xdsl.ir import Operation
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.pto.effects import core_of, pipe_effects, view_source
 from ptopy.dialects.pto.functions import callee_of, callees_of, definition_of, reachable
+from ptopy.dialects.pto.marks import role_core
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.locations import op_error, place_of
@@ -19,7 +20,6 @@ from ptopy.passes.normalize_sections.kinds import (
     Kinds,
     flag_pipes,
     is_bound,
-    role_core,
     settles_core,
     uncovered,
 )
@@ -83,7 +83,8 @@ class Statement:
             self.op, f"is outside any section, and its section kind cannot be inferred uniquely: {why}"
         )
         for core, op in self.work.items():
-            made.note(f"'{op.name}' needs the {core} core: wrap it in pto.section.{core}", place_of(op))
+            mend = "leave it outside sections" if isinstance(op, CallOp) else f"wrap it in pto.section.{core}"
+            made.note(f"'{op.name}' needs the {core} core: {mend}", place_of(op))
         for op in shown:
             made.note(
                 f"nothing says which core runs '{op.name}': {WRAP}", None if op is self.op else place_of(op)

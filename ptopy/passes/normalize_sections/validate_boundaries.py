@@ -1,17 +1,14 @@
 """Checks what crosses the edge of a section, and warns of code that no core can reach."""
 
-from functools import cache
-
-from xdsl.dialects.func import CallOp, FuncOp
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.pto.functions import callee_of, definition_of
-from ptopy.dialects.pto.sections import Section, own_kind, running_core
+from ptopy.dialects.pto.sections import Section
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traversal import parent_of, walk
 from ptopy.passes.base import FunctionPass, PassContext
-from ptopy.passes.normalize_sections.kinds import CorePolicy, Kinds
-from ptopy.target import Arch, Core
+from ptopy.passes.normalize_sections.lost_work import warn_of_lost_work
+from ptopy.target import Arch
 
 
 class ValidatePhysicalSectionBoundaries(FunctionPass):
@@ -21,27 +18,11 @@ class ValidatePhysicalSectionBoundaries(FunctionPass):
     keeps_functions = True
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
-        only_core = cache(_only_core)
-        for op in [op for op in walk(function) if isinstance(op, (Section, CallOp))]:
-            if isinstance(op, Section):
-                needs, what = op.KIND, f"holds {op.KIND} work"
-                if parent_of(op, Section):  # dominance rules out any other crossing
-                    _check_captures(op)
-            elif running_core(op) and (kind := only_core(definition_of(callee_of(op)))):
-                needs, what = kind, f"calls the {kind} function '{op.callee.root_reference.data}'"
-            else:
-                continue
-            if (around := running_core(op.parent_op())) not in (None, needs):
-                ctx.warn(op, f"{what} in {around} code, so that work runs on neither core")
-
-
-def _only_core(callee: FuncOp) -> Core | None:
-    if callee.is_declaration:
-        return own_kind(callee)
-    if kind := running_core(callee):
-        return kind
-    needs = Kinds(CorePolicy()).needed_by(callee)
-    return next(iter(needs)) if len(needs) == 1 else None
+        ops = walk(function)
+        for op in ops:
+            if isinstance(op, Section) and parent_of(op, Section):  # dominance rules out any other crossing
+                _check_captures(op)
+        warn_of_lost_work(function, ops, arch, ctx)
 
 
 def _check_captures(section: Section) -> None:

@@ -14,7 +14,8 @@ becomes
       %slots = pto.import_reserved_buffer {name = "c2v", ...} {pto.reservation = 0 : i32} -> i32
 
 1. A definition with that symbol in the import's own module is the peer.
-2. Otherwise the candidates are the container's definitions with that symbol or logical name.
+2. Otherwise the candidates are the container's definitions with that symbol or logical name. The Vector and
+   the Cube half of a function are one, so there the half that has the reservation is the only candidate.
 3. Each `PeerPolicy` may pick one of them.
 4. If none does, the peer is the only public one. Several, or only private ones, are an error that lists them.
 
@@ -27,7 +28,7 @@ from itertools import count
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import Operation
+from xdsl.ir import Attribute, Operation
 
 from ptopy.dialects.pto.peers import only_public
 from ptopy.dialects.pto.reservations import LINK, ImportReservedBufferOp, ReserveBufferOp
@@ -52,13 +53,17 @@ def resolve_peers(root: Operation, policies: Sequence[PeerPolicy]) -> None:
         answers = (policy.choose(site, name, candidates) for policy in policies)
         return next(filter(None, answers), None) or only_public(site, name, candidates)
 
-    ops = ops_of(root, (ReserveBufferOp, ImportReservedBufferOp))
-    taken = {op.attributes.get(LINK) for op in ops}
-    fresh = (number for number in map(INT32.wrap, count()) if number not in taken)
-    for op in ops:
-        if isinstance(op, ImportReservedBufferOp) and LINK not in op.attributes:
-            marks = op.reservation(choose).attributes
-            op.attributes[LINK] = marks[LINK] if LINK in marks else marks.setdefault(LINK, next(fresh))
+    for op in ops_of(root, ImportReservedBufferOp):
+        if LINK not in op.attributes:
+            op.attributes[LINK] = link_of(op.reservation(choose), root)
+
+
+def link_of(reservation: ReserveBufferOp, root: Operation) -> Attribute:
+    """Its number, or else a new one."""
+    if LINK not in reservation.attributes:
+        taken = {op.attributes.get(LINK) for op in ops_of(root, (ReserveBufferOp, ImportReservedBufferOp))}
+        reservation.attributes[LINK] = next(each for each in map(INT32.wrap, count()) if each not in taken)
+    return reservation.attributes[LINK]
 
 
 class ResolvePeers(Pass):

@@ -15,13 +15,15 @@ from ptopy.dialects.pto.functions import (
     owner,
 )
 from ptopy.dialects.pto.marks import EMITC, own_backend
+from ptopy.dialects.pto.reservations import LINK, ImportReservedBufferOp, ReserveBufferOp
 from ptopy.dialects.pto.sections import Section, dissolve, own_kind, running_core, set_kind
-from ptopy.dialects.utils.editing import append, detach, erase, insert_before
+from ptopy.dialects.utils.editing import append, detach, erase, insert_before, replace
 from ptopy.dialects.utils.locations import op_error
-from ptopy.dialects.utils.traversal import is_unused, ops_in, parent_of, walk
+from ptopy.dialects.utils.traversal import is_unused, ops_in, ops_of, parent_of, walk
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.canonicalize.cse import remove_unused
 from ptopy.passes.normalize_sections.kinds import CorePolicy, Kinds
+from ptopy.passes.peer_lookup import PeerPolicy, link_of, resolve_peers
 from ptopy.target import Core
 
 Needs = Mapping[FuncOp, set[Core]]  # the cores that each function has work for
@@ -34,6 +36,12 @@ class SplitCoreModules(Pass):
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         kinds = Kinds(CorePolicy())
+        resolve_peers(
+            module, ctx.options.policies_of(PeerPolicy)
+        )  # a private peer may land in the other copy
+        for reservation in ops_of(module, ReserveBufferOp):
+            if running_core(reservation) is None:
+                link_of(reservation, module)
         # Asked first, as a declaration has one definition only until the child that holds it is split.
         with functions_fixed():
             needs = {op: kinds.needed_by(definition_of(op)) for op in walk(module) if isinstance(op, FuncOp)}
@@ -113,6 +121,9 @@ def _copy_for(module: ModuleOp, kind: Core, needs: Needs) -> ModuleOp:
         for op in walk(function):
             if isinstance(op, Section):
                 (dissolve if op.KIND is kind else erase)(op)
+    for new, old in functions.items():
+        if needs[old] == set(Core):
+            _import_the_others_buffers(new, kind)
     kept = [new for new, old in functions.items() if kind in (needs[old] or {kind})]
     for function in kept:
         for call in (op for op in walk(function) if isinstance(op, CallOp)):
@@ -128,6 +139,22 @@ def _copy_for(module: ModuleOp, kind: Core, needs: Needs) -> ModuleOp:
     for function in functions.keys() - kept:
         erase(function)
     return copy
+
+
+def _import_the_others_buffers(function: FuncOp, kind: Core) -> None:
+    """A reservation outside sections stays with the half that has its memory, and is planned there."""
+    imports = {
+        op.buffer_name.data: op
+        for op in ops_of(function, ImportReservedBufferOp)
+        if op.peer_func.root_reference == function.sym_name
+    }
+    for op in ops_of(function, ReserveBufferOp):
+        if op.space.data.core is not kind:
+            made = ImportReservedBufferOp(buffer_name=op.buffer_name, peer_func=function.sym_name.data)
+            made.attributes[LINK] = op.attributes[LINK]
+            replace(op, insert_before(op, made).results)
+            if same := imports.get(op.buffer_name.data):
+                replace(same, made.results)
 
 
 def _drop_call(call: CallOp, kind: Core) -> None:

@@ -7,7 +7,7 @@ from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Block, Region
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.pto.functions import ENTRY_MARKERS, callee_of, is_entry, is_private
+from ptopy.dialects.pto.functions import ENTRY_MARKERS, callee_of, halves_of, is_entry, is_private
 from ptopy.dialects.pto.marks import LOGICAL_NAME, VISIBILITY, text_attribute
 from ptopy.dialects.pto.sections import own_kind, running_core
 from ptopy.dialects.utils.attributes import text_of
@@ -122,7 +122,10 @@ def check_imports(units: Sequence[ModuleOp], *, whole_program: bool) -> None:
                 _check_agreement(declaration, other)
         definitions = [each for each in namesakes if not each.is_declaration]
         public = [each for each in definitions if not is_private(each)]
-        if len(public) > 1:  # the caller was planned and synchronised around one of them
+        picks_a_half = (
+            len(public) == 2 and len(halves_of(public[0])) == 2 and running_core(declaration.parent_op())
+        )
+        if len(public) > 1 and not picks_a_half:  # the caller was planned and synchronised around one of them
             problem = op_error(
                 declaration,
                 f"is an ambiguous cross-child function reference to '{declaration.sym_name.data}'",

@@ -114,13 +114,17 @@ class Flow:
         head = state.copy()
         for ring in loop.rings:
             head[ring.row : ring.row + ring.distance] = map(self._unknown_after, ring.primes)
+        for given in loop.given_rings:
+            head[given.row : given.row + given.distance] = [state[row] for row in given.primed]
         if not loop.repeats:
             end = list(map(loop.clock.after_loop, self.run(loop.blocks[0], head)))
         elif self.in_settled_loop:
             end = self._first_trips(loop, head, 0)
         else:
             self.in_settled_loop = True
-            end = self._first_trips(loop, head, max((ring.distance for ring in loop.rings), default=0))
+            end = self._first_trips(
+                loop, head, max((r.distance for r in (*loop.rings, *loop.given_rings)), default=0)
+            )
             self.in_settled_loop = False
             own = loop.in_flight
             own += [own[waiter or S] for waiter in self._waiters[len(own) :]]  # rings made since
@@ -167,7 +171,7 @@ class Flow:
 def _turned(loop: Loop, state: State) -> State:
     """Each token of the loop's rings is one trip nearer to its wait."""
     state = state.copy()
-    for ring in loop.rings:
+    for ring in (*loop.rings, *loop.given_rings):
         first, last = ring.row, ring.row + ring.tokens
         state[first:last] = [*state[first + 1 : last], state[first]]
     return state

@@ -93,7 +93,7 @@ class Branch(Node):
 class Loop(Branch):
     """Each trip runs `blocks` in order, and the loop ends after the first. In a graph, it runs any one."""
 
-    __slots__ = ("clock", "in_flight", "is_graph", "repeats", "rings")
+    __slots__ = ("clock", "given_rings", "in_flight", "is_graph", "repeats", "rings")
 
     def __init__(
         self,
@@ -107,6 +107,7 @@ class Loop(Branch):
         self.repeats, self.is_graph = repeats, is_graph
         self.clock = Clock()
         self.rings: list[Ring] = []  # those that turn with it
+        self.given_rings: list[GivenRing] = []
         self.in_flight: list[int] = []  # the state that its own work leaves, once it is settled
 
     def sum_up(self) -> None:
@@ -189,3 +190,17 @@ class Ring:
     def tokens(self) -> int:
         """How many are up at once: one more than `distance` if a trip sets before it waits."""
         return self.distance + (self.loop is not None and self.uses[0][2] <= self.uses[0][1])
+
+
+class GivenRing(Ring):
+    """A turning ring of the input. `primed` are the rows of the flags that its first trips wait for."""
+
+    __slots__ = ("primed", "sets_first")
+
+    def __init__(self, source: int, target: int, row: int, primed: list[int], sets_first: bool) -> None:
+        super().__init__(source, target, row)
+        self.primed, self.sets_first, self.distance = primed, sets_first, len(primed)
+
+    @property
+    def tokens(self) -> int:
+        return self.distance + self.sets_first

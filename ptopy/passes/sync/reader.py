@@ -34,11 +34,13 @@ from ptopy.passes.sync.program import (
     Branch,
     Exit,
     Given,
+    GivenRing,
     Instruction,
     Loop,
     Node,
     Ring,
 )
+from ptopy.passes.sync.turning_flags import turning_flags
 from ptopy.target import EVENT_IDS, LOCK_IDS, Arch, Core, Pipe, Space
 
 TAIL_HINT = "pto.auto_sync_tail_hint"
@@ -62,6 +64,7 @@ class Reader:
         self._loops: list[tuple[Loop, LoopScope]] = []
         self._callers: list[tuple[Node, list[tuple[int, int]]]] = []
         self._rows: dict[object, int] = {}
+        self._turning: dict[Operation, Ring] = {}
         self._written: set[SSAValue | None] = set()
         core = running_core(function)
         self._is_mixed = core is None and any(
@@ -114,9 +117,11 @@ class Reader:
             return Branch(op, arms, isinstance(op, IfOp) and len(arms) < 2)
         scope = self.aliasing.integers.scope_in(op)
         is_graph = not isinstance(op, ForOp | WhileOp)
+        rings = self._turning_rings(op, scope) if isinstance(op, ForOp) else []
         bodies = [self._block(block, core, scope, is_graph) for block in blocks]
         fewest, most = self.aliasing.integers.trips(op) if isinstance(op, ForOp) else (not is_graph, 2)
         loop = Loop(op, bodies, not fewest, most > 1, is_graph)
+        loop.given_rings = rings
         self._loops.append((loop, scope))
         return loop
 
@@ -178,11 +183,33 @@ class Reader:
         return number.low, number.high
 
     def _flag(self, op: Any) -> Node | None:
-        """A flag whose id is not known proves no order."""
+        """A flag whose id is not known proves no order, unless it turns with its loop."""
         source, target = op.src_pipe.data, op.dst_pipe.data
         low, high = self._range_of(op.number if isinstance(op, StaticFlagOp) else op.event_id)
         self._take(source, target, low, high)
+        if op in self._turning:
+            return Given(op, [(RING_SET if op.SETS else RING_WAIT, self._turning[op])])
         return self._signal(op, (source, target, low), source, target, op.SETS) if low == high else None
+
+    def _turning_rings(self, loop: ForOp, scope: LoopScope) -> list[GivenRing]:
+        rings = []
+        for wait, set_, primed, sets_first in turning_flags(loop, scope, self.aliasing.integers):
+            source, target = wait.src_pipe.data, wait.dst_pipe.data
+            if source not in PIPE_NUMBERS or target not in PIPE_NUMBERS:
+                continue
+            rows = [self._row((source, target, id_), PIPE_NUMBERS[target]) for id_ in primed]
+            first = len(PIPES) + len(self.waiters)
+            ring = GivenRing(PIPE_NUMBERS[source], PIPE_NUMBERS[target], first, rows, sets_first)
+            self.waiters += [ring.target] * ring.tokens
+            self._turning |= {wait: ring, set_: ring}
+            rings.append(ring)
+        return rings
+
+    def _row(self, key: object, waiter: int | None) -> int:
+        if key not in self._rows:
+            self._rows[key] = len(PIPES) + len(self.waiters)
+            self.waiters.append(waiter)
+        return self._rows[key]
 
     def _lock(self, op: Any) -> Node | None:
         low, high = self._range_of(op.buf_id.value.data if isinstance(op, StaticLockOp) else op.buf_id)
@@ -197,10 +224,8 @@ class Reader:
     def _signal(self, op: Operation, key: object, source: Pipe, target: Pipe, sets: bool) -> Node | None:
         if source not in PIPE_NUMBERS or target not in PIPE_NUMBERS:
             return None
-        if key not in self._rows:
-            self._rows[key] = len(PIPES) + len(self.waiters)
-            self.waiters.append(PIPE_NUMBERS[target] if isinstance(op, FlagOp) else None)
-        ring = Ring(PIPE_NUMBERS[source], PIPE_NUMBERS[target], self._rows[key])
+        row = self._row(key, PIPE_NUMBERS[target] if isinstance(op, FlagOp) else None)
+        ring = Ring(PIPE_NUMBERS[source], PIPE_NUMBERS[target], row)
         return Given(op, [(RING_SET if sets else RING_WAIT, ring)])
 
     # Memory

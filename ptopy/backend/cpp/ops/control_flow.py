@@ -7,10 +7,14 @@ from xdsl.dialects.scf import ConditionOp, ExecuteRegionOp, ForOp, IfOp, WhileOp
 from xdsl.ir import Block
 
 from ptopy.analysis.region_flow import only_block, yield_targets
-from ptopy.backend.cpp.expr import binary, call, cast, unary
+from ptopy.backend.cpp.expr import Expr, binary, call, cast, unary
+from ptopy.backend.cpp.ops.sections import guard
 from ptopy.backend.cpp.writer import FORMS, Writer
+from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
+from ptopy.dialects.pto.sections import own_kind, running_core
 from ptopy.dialects.utils.traversal import ops_in
+from ptopy.target import Core
 
 
 @FORMS.of(UnrealizedConversionCastOp)
@@ -33,12 +37,29 @@ def _call(cpp: Writer, op: CallOp) -> None:
     name = cpp.symbols[op.callee.root_reference.data]
     scope = "::" * name[0].isupper()  # the library may have a type of this name
     made = call(scope + name, *(cpp.passed(value, cpp.type(value.type)) for value in op.arguments))
-    if not any(map(cpp.is_needed, op.res)):
+    callee = callee_of(op)
+    kind = own_kind(callee) if callee.is_declaration else None
+    if kind and running_core(op) is not kind:
+        _guarded_call(cpp, op, made, kind)
+    elif not any(map(cpp.is_needed, op.res)):
         cpp.line(f"{made};")
     elif len(op.res) == 1:
         cpp.declare(op.res[0], made)
     else:
         cpp.line(f"auto [{', '.join(cpp.variable(value) for value in op.res)}] = {made};")
+
+
+def _guarded_call(cpp: Writer, op: CallOp, made: Expr, kind: Core) -> None:
+    """The other core may have no such function to link to. It gets zeros, as from one that guards itself."""
+    for result in op.res:
+        cpp.declare(result, Expr("{}"))
+    with guard(cpp, kind):
+        if len(op.res) > 1:
+            both = cpp.names.fresh("results")
+            cpp.line(f"auto {both} = {made};")
+            cpp.statements([f"{cpp[result]} = {both}.r{result.index};" for result in op.res])
+        else:
+            cpp.line("".join(f"{cpp[result]} = " for result in op.res) + f"{made};")
 
 
 @FORMS.of(YieldOp, FusionYieldOp)

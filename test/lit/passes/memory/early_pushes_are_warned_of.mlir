@@ -1,6 +1,11 @@
 // RUN: ptopy-opt %s -p pto-plan-memory --pto-arch=a5 --verify-diagnostics
+// RUN: sed s/768x/16x/ %s | ptopy-opt -p pto-plan-memory --pto-arch=a5 2>&1 | filecheck %s
 
-!t = !pto.tile_buf<vec, 16x16xf32>
+// Where there is room, the two stay apart.
+// CHECK-NOT: warning
+// CHECK: base = 5120
+
+!t = !pto.tile_buf<vec, 768x80xf32>
 
 func.func private @prepare(%x: f32) {
   %tile = pto.alloc_tile : !t
@@ -9,7 +14,7 @@ func.func private @prepare(%x: f32) {
 }
 
 func.func private @consume() {
-  %slots = pto.reserve_buffer {name = "slots", size = 8192, location = <vec>, auto = true} -> i32
+  %slots = pto.reserve_buffer {name = "slots", size = 16384, location = <vec>, auto = true} -> i32
   return
 }
 
