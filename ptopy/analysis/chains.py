@@ -8,10 +8,8 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import Footprint, extents_of, key_of
 from ptopy.dialects.pto.base import PipeEffects, TileOp
-from ptopy.dialects.pto.multi_tiles import MultiTileGetOp
+from ptopy.dialects.pto.extents import valid_at
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
-from ptopy.dialects.pto.tiles import Allocation
-from ptopy.dialects.utils.traversal import constant_of, defining_op
 from ptopy.target import Pipe, Space
 
 _FEWEST_BOXES = 10  # of 16 x 16, from which products may accumulate with no barrier
@@ -42,20 +40,16 @@ def _name(op: Operation, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -
         return None
     if pipe is Pipe.M and tile.space is not Space.ACC:
         return None
-    rows, cols = shape = _valid_shape(value, aliasing)
+    rows, cols = shape = valid_at(op, value)
     if rows is None or cols is None:
         return None
     if pipe is Pipe.M:
-        is_long = (
-            _boxes(op, Space.LEFT, 0, rows, aliasing) * _boxes(op, Space.RIGHT, 1, cols, aliasing)
-            >= _FEWEST_BOXES
-        )
+        is_long = _boxes(op, Space.LEFT, 0, rows) * _boxes(op, Space.RIGHT, 1, cols) >= _FEWEST_BOXES
     else:
         is_whole = (
             rows == 1 or cols == tile.cols if tile.blayout == ROW_MAJOR else cols == 1 or rows == tile.rows
         )
-        is_elementwise = op.IN_PLACE and op.scratch is None and op.covered() is None
-        streams = is_elementwise and not tile.is_boxed and tile.compact == 0
+        streams = op.is_one_instruction() and not tile.is_boxed and tile.compact == 0
         is_long = streams and is_whole and rows * cols * tile.element_size >= _FEWEST_BYTES
     starts = _starts(aliasing.footprint(value), tile.size) if is_long else None
     return starts and (starts, shape, tile.shape, tile.element_size)
@@ -70,18 +64,7 @@ def _starts(footprint: Footprint, size: int) -> object:
     return (extents[0].root, *lows) if all(b - a >= size for a, b in pairwise(lows)) else None
 
 
-def _boxes(product: TileOp, space: Space, axis: int, most: int, aliasing: Aliasing) -> int:
-    """The fewest along one axis of a product. The library takes its extents from the factors."""
+def _boxes(product: TileOp, space: Space, axis: int, most: int) -> int:
+    """The fewest along one axis of a product. Only whole ones count, as in the vendor's test."""
     factor: Any = next(value for value in product.buffers() if value.type.space is space)
-    return -(-min(_valid_shape(factor, aliasing)[axis] or 1, most) // 16)
-
-
-def _valid_shape(value: SSAValue[TileBufType], aliasing: Aliasing) -> tuple[int | None, int | None]:
-    maker = defining_op(value)
-    rows, cols = value.type.valid_shape
-    if isinstance(maker, MultiTileGetOp):
-        maker = defining_op(maker.source)
-    if isinstance(maker, Allocation) and aliasing.keeps_valid_shape(value):
-        rows = constant_of(maker.valid_row) if rows is None else rows
-        cols = constant_of(maker.valid_col) if cols is None else cols
-    return rows, cols
+    return min(valid_at(product, factor)[axis] or 0, most) // 16

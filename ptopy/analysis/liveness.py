@@ -179,7 +179,9 @@ class Liveness:
             return []
         layout = _layout_of(result)
         alike = [v for v in reads if self._is_unplaced(v) and _layout_of(v) == layout]
-        if not alike or not self._is_unplaced(result) or len(pipe_effects(op, self._arch)) > 1:
+        if not alike or not self._is_unplaced(result):
+            return []
+        if any(effect.reads and effect.pipe is not Pipe.V for effect in pipe_effects(op, self._arch)):
             return []
         if any(isinstance(v.type, TileBufType) and v not in self._units for v in op.operands):
             return []  # A2/A3 gives wrong values in place when another input is half of a popped tile

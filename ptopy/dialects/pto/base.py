@@ -201,6 +201,10 @@ class TileOp(PtoOp):
         """Whether it surely touches no row of a tile beyond the valid ones."""
         return False
 
+    def is_one_instruction(self) -> bool:
+        """Whether A2/A3 runs it as one Vector instruction from first byte to last, if its rows are whole."""
+        return False
+
     # Scratch tiles and overlap
 
     @property
@@ -218,6 +222,10 @@ class TileOp(PtoOp):
 
     def refuses_overlap(self) -> bool:
         """Whether an overlap that `kept_apart` forbids is an error in the input, and not only a warning."""
+        return False
+
+    def outruns(self, source: SSAValue) -> bool:
+        """Whether a `dst` at the address of this input overwrites bytes of it that are still to be read."""
         return False
 
     def scratch_need(self, arch: Arch) -> TileBufType | None:
@@ -246,7 +254,8 @@ class TileOp(PtoOp):
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         """The pairs of tile operands that must share no byte."""
-        tiles = [value for value in self.operands if isinstance(value.type, TileBufType)]
-        scratch = self.scratch if self.uses_scratch(arch) else None
+        scratch = self.scratch
+        tiles = [each for each in self.operands if isinstance(each.type, TileBufType) and each is not scratch]
+        scratch = scratch if self.uses_scratch(arch) else None
         exclusive = [scratch, None if self.IN_PLACE else getattr(self, "dst", None)]
         return [(one, other) for one in exclusive if one is not None for other in tiles if other is not one]

@@ -11,9 +11,12 @@ from xdsl.printer import Printer
 
 from ptopy.dialects.pto.base import TILE, PipeEffects, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
-from ptopy.dialects.pto.rules import dtypes, in_space, on_a3, row_major, same_dtype, same_valid_shape
+from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
+from ptopy.dialects.pto.rules import dtypes, in_space, on_a3, on_a5, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.vector.base import scratch_row
+from ptopy.dialects.pto.vector.lints import read_after_dst, when
 from ptopy.dialects.pto.vector.rules import same_element_size
 from ptopy.dialects.utils.constraints import SCALAR
 from ptopy.dialects.utils.fields import READ, SEGMENTED, WRITE, operand_def, opt_operand_def, opt_prop_def
@@ -89,10 +92,35 @@ def _comparison(op: TGatherOp, arch: Arch) -> None:
 
 
 def _picked_fit(op: TGatherOp, arch: Arch) -> None:
-    rows, cols = (extent or 0 for extent in op.src.type.valid_shape)
-    picked, dst = rows * cols // MASK_PATTERNS[op.mask_pattern.data][1] if op.mask_pattern else 0, op.dst.type
-    if picked > dst.rows * dst.cols:
+    """Along rows the library packs what it picks. Down columns it copies a row for each of `src`."""
+    if op.mask_pattern is None:
+        return
+    rows, cols = (extent or 0 for extent in valid_at(op, op.src))
+    step, dst = MASK_PATTERNS[op.mask_pattern.data][1], op.dst.type
+    if unwrap(op.axis) == "col":
+        if rows > dst.rows:
+            raise op.error(
+                f"writes a row of dst for each of the {rows} valid rows of src, but dst has {dst.rows}",
+                "make dst as tall as src, and keep its valid shape",
+            )
+    elif (picked := rows * cols // step) > dst.rows * dst.cols:
         raise op.error(f"writes {picked} elements, but dst is {shape_text(dst.shape)}")
+    elif (valid_at(op, op.dst)[0] or 0) == rows > 1 and 0 < cols // step < (pitch := as_passed(op.dst).cols):
+        raise op.error(f"packs rows of {cols // step} elements end to end, but the rows of dst have {pitch}")
+
+
+def _index_width(op: TGatherOp, arch: Arch) -> None:
+    """a5/TGather.hpp has a path for both widths only with 2-byte elements."""
+    size = op.src.type.element_size
+    if (
+        op.indices is not None
+        and size != 2
+        and op.indices.type.element_size != (wanted := 4 if size > 2 else 2)
+    ):
+        raise op.error(
+            f"reads the indices into {op.src.type.dtype} as {8 * wanted} bits on {arch}, but they are"
+            f" {op.indices.type.dtype}"
+        )
 
 
 @irdl_op_definition
@@ -133,7 +161,7 @@ class TGatherOp(MaskableOp):
         ],
     }
     RULES = [in_space("src dst cdst indices tmp", Space.VEC)]
-    LINTS = [_picked_fit]
+    LINTS = [_picked_fit, on_a5(_index_width), when(lambda op: op.indices, read_after_dst("src"))]
 
     @classmethod
     def parse_other_operands(cls, parsed: Parsed) -> None:
@@ -166,6 +194,20 @@ class TGatherOp(MaskableOp):
         for rule in (*self.RULES, *self.FORMS[given[0]]):
             rule(self, arch)
 
+    def scratch_need(self, arch: Arch) -> TileBufType | None:
+        """The call takes a `tmp` on A5 too (common/pto_instr.hpp)."""
+        return None if self.indices is None else scratch_row(self.indices.type.dtype)
+
+    def scratch_reach(self, arch: Arch) -> int:
+        """For 2-byte elements, a2a3/TGather.hpp keeps byte offsets in `tmp` at the stride of `dst`."""
+        rows, cols = most_valid_at(self, self.dst)
+        if not self._keeps_offsets(arch) or not rows or not cols:
+            return 0
+        return ((rows - 1) * as_passed(self.dst).cols + cols) * 4
+
+    def _keeps_offsets(self, arch: Arch) -> bool:
+        return not arch.is_a5 and self.indices is not None and self.src.type.element_size == 2
+
     def pipe(self, arch: Arch) -> Pipe:
         return Pipe.V if self.cdst is None or arch.is_a5 else Pipe.S
 
@@ -182,4 +224,6 @@ class TGatherOp(MaskableOp):
         return () if self.cdst is None or arch.is_a5 else SCALAR_ROUND_TRIP
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        if self.indices is not None and not self._keeps_offsets(arch):  # then `tmp` is not touched
+            return [(self.dst, self.src), (self.dst, self.indices)]
         return super().kept_apart(arch) + ([] if self.cdst is None else [(self.cdst, self.src)])

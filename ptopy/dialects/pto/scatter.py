@@ -1,19 +1,31 @@
 """Spreading a tile's elements over another, and gathering whole blocks."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE, PipeEffects, TileOp
+from ptopy.dialects.pto.extents import as_passed, most_valid_at
 from ptopy.dialects.pto.gather import MASK_PATTERNS, SCALAR_ROUND_TRIP, WORDS, MaskableOp
 from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, on_a3, row_major, same_dtype
 from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.vector.base import lanes_of, round_up
+from ptopy.dialects.pto.vector.lints import check_row_reach, read_after_dst, when
 from ptopy.dialects.pto.vector.rules import covers, same_element_size
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.dialects.utils.format import Parsed
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import Arch, Pipe, Space
+
+
+def _rows_of_bytes(op: TScatterOp, arch: Arch) -> None:
+    """a2a3/TScatter.hpp copies a row of bytes as that many 16-bit lanes."""
+    cols, dst = most_valid_at(op, op.src)[1], op.dst.type
+    if op.covered() and unwrap(op.axis) == "col" and dst.element_size == 1 and 2 * cols > dst.cols:
+        raise op.error(f"copies {2 * cols} bytes of each row on {arch}, but the rows of dst have {dst.cols}")
 
 
 @irdl_op_definition
@@ -30,6 +42,7 @@ class TScatterOp(MaskableOp):
         dtypes("src", f"i8 ui8 {WORDS} bf16", a5="i64 ui64"),
         same_dtype("src dst"),
     ]
+    LINTS = [when(lambda op: op.covered(), read_after_dst("src indexes")), on_a3(_rows_of_bytes)]
 
     @classmethod
     def parse_other_operands(cls, parsed: Parsed) -> None:
@@ -82,6 +95,20 @@ class TScatterOp(MaskableOp):
         return SCALAR_ROUND_TRIP if self._is_macro(arch) else ()
 
 
+def _whole_repeats(op: TGatherBOp, arch: Arch) -> None:
+    """a2a3/TGatherB.hpp ends all rows with one unmasked instruction, which takes 8 offsets for each."""
+    (rows, cols), lanes = most_valid_at(op, op.dst), lanes_of(op.dst.type)
+    if cols % lanes == 0:
+        return
+    if rows > 1 and (pitch := as_passed(op.offsets).cols) != 8:
+        raise op.error(
+            f"takes the offsets for the ends of its rows 8 apart on {arch}, "
+            f"but the rows of offsets have {pitch}",
+            f"make the valid columns of dst a multiple of {lanes}",
+        )
+    check_row_reach(op, arch, round_up(cols, lanes))
+
+
 @irdl_op_definition
 class TGatherBOp(TileOp):
     """Fill each 32-byte block of `dst` from the byte offset in `src` that `offsets` gives it."""
@@ -98,3 +125,4 @@ class TGatherBOp(TileOp):
         dtypes("offsets", "i32 ui32"),
         same_element_size("dst"),
     ]
+    LINTS = [read_after_dst("src"), on_a3(_whole_repeats)]

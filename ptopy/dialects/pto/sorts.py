@@ -10,8 +10,11 @@ from xdsl.irdl import irdl_op_definition
 from xdsl.printer import Printer
 
 from ptopy.dialects.pto.base import TILE, TileOp
+from ptopy.dialects.pto.extents import valid_at
 from ptopy.dialects.pto.rules import check_room, dtypes, in_space, row_major, same_dtype, types_of
 from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.pto.vector.base import MOST_REPEATS, same_start
+from ptopy.dialects.pto.vector.lints import OWN_TILE, library_lacks, read_after_dst
 from ptopy.dialects.utils.constraints import INTEGER, MERGE_COUNTS
 from ptopy.dialects.utils.fields import (
     READ,
@@ -31,7 +34,6 @@ RUN = 32  # the values that tsort32 sorts together
 LISTS = 4  # the most that one merge takes
 _RECORD_BYTES = 8
 _BLOCK_MULTIPLE = 64
-_MOST_REPEATS = 255
 
 
 def _records_fit(op: TSort32Op, arch: Arch) -> None:
@@ -57,16 +59,16 @@ class TSort32Op(TileOp):
         dtypes("idx", "ui32 i32"),
         row_major("src idx dst"),
     ]
-    LINTS = [_records_fit]
+    LINTS = [_records_fit, library_lacks("idx", a3="i32", a5="i32"), read_after_dst("src idx")]
 
     def _padded_cols(self) -> int:
         """The scratch that the library fills: a row that may end inside a run, padded to whole runs."""
         valid = self.src.type.valid_cols
         if valid is not None and valid % RUN == 0:
             return 0
-        if (valid or 0) > _MOST_REPEATS * RUN:
+        if (valid or 0) > MOST_REPEATS * RUN:
             return RUN  # it copies only the last run
-        return min(-(-(valid or self.src.type.cols) // RUN), _MOST_REPEATS) * RUN
+        return min(-(-(valid or self.src.type.cols) // RUN), MOST_REPEATS) * RUN
 
     def verify_op(self, arch: Arch) -> None:
         super().verify_op(arch)
@@ -78,7 +80,7 @@ class TSort32Op(TileOp):
             )
 
     def uses_scratch(self, arch: Arch) -> bool:
-        return True
+        return self._padded_cols() > 0
 
     def scratch_need(self, arch: Arch) -> TileBufType | None:
         cols = self._padded_cols()
@@ -87,8 +89,16 @@ class TSort32Op(TileOp):
 
 def _blocks_fit(op: TMrgSortOp, arch: Arch) -> None:
     """A merge of whole tiles may keep only the front of its result."""
-    if op.block_len is not None:
-        check_room(op, op.dst.type, 1, op.srcs[0].type.valid_cols)
+    if op.block_len is None:
+        return
+    cols, length = valid_at(op, op.srcs[0])[1], constant_of(op.block_len)
+    check_room(op, op.dst.type, 1, cols)
+    if cols and length and (rest := cols % (LISTS * length)):
+        raise op.error(
+            f"merges whole groups of {LISTS} blocks of {length}, and leaves out the last {rest} columns"
+        )
+    if cols != 0 and same_start(op.srcs[0], op.dst):
+        raise op.error("writes dst before it has finished with src, so in place it goes wrong", OWN_TILE)
 
 
 @irdl_op_definition
@@ -171,10 +181,8 @@ class TMrgSortOp(TileOp):
             return
         if length <= 0 or length % _BLOCK_MULTIPLE:
             raise self.error(f"expects blockLen to be a positive multiple of {_BLOCK_MULTIPLE}, got {length}")
-        if cols is not None and cols > _MOST_REPEATS * LISTS * length:
-            raise self.error(
-                f"expects at most {_MOST_REPEATS * LISTS} blocks of {length}, got {cols} columns"
-            )
+        if cols is not None and cols > MOST_REPEATS * LISTS * length:
+            raise self.error(f"expects at most {MOST_REPEATS * LISTS} blocks of {length}, got {cols} columns")
 
     def _merged_cols(self) -> int:
         return max(self.dst.type.cols, sum(src.type.cols for src in self.srcs))
@@ -186,6 +194,10 @@ class TMrgSortOp(TileOp):
         if self.block_len is not None:
             return None
         return TileBufType(Space.VEC, self.dst.type.dtype, 1, self._merged_cols())
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        """Whole tiles are merged into `tmp`, and only then copied to `dst` (TMrgSort.hpp)."""
+        return [pair for pair in super().kept_apart(arch) if self.tmp is None or self.tmp in pair]
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         return [(Pipe.V, Pipe.S, 0)] if self.exhausted else []

@@ -1,5 +1,7 @@
 """Loads and stores of the rows or elements of a table in GM that a list of indices names."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from math import prod
 
@@ -9,11 +11,14 @@ from xdsl.printer import Printer
 
 from ptopy.dialects.pto.base import TILE, VIEW, PipeEffects, TileOp
 from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.extents import valid_at
 from ptopy.dialects.pto.gather import BYTE_FLOATS, SCALAR_ROUND_TRIP, WORDS
-from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, row_major, same_dtype
+from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, on_a3, on_a5, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import element_count, shape_text
+from ptopy.dialects.pto.vector.lints import NO_BUILD, library_lacks, library_wants_rows, when, writes_blocks
 from ptopy.dialects.pto.vector.rules import unboxed
+from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
 from ptopy.dialects.utils.format import write
 from ptopy.target import Arch, Pipe, Space
@@ -25,11 +30,41 @@ _A3_EVENTS = [(a, b, 0) for other in _OTHER_PIPES for a, b in ((Pipe.S, other), 
 _ATOMIC_TYPES = {"add": "i32 ui32 f16 bf16 f32", "max": "i32 ui32 f32", "min": "i32 ui32 f32"}
 
 
+def _rows_of_the_table(op: MGatherOp | MScatterOp, arch: Arch) -> None:
+    """a5/MGather.hpp and a5/MScatter.hpp step through the table by the valid width of the tile."""
+    width, cols = op.mem.type.shape[-1], valid_at(op, op.tile)[1]
+    if op.by_rows and op.tile.type.space is Space.VEC and cols and not may_equal(width, cols):
+        raise op.error(
+            f"moves whole rows of mem on {arch}, but they have {width} columns and the tile {cols}"
+        )
+
+
+def _guess_holds(op: MScatterOp, arch: Arch) -> None:
+    """The types choose between rows and elements, but only the valid shapes tell."""
+    src, idx = (valid_at(op, tile) for tile in (op.src, op.idx))
+    by_rows = (1, src[0]) if op.idx.type.blayout == ROW_MAJOR else (src[0], 1)
+    if op.coalesce is None and 0 not in src and not all(map(may_equal, idx, by_rows if op.by_rows else src)):
+        raise op.error(
+            f"is taken to scatter {'rows' if op.by_rows else 'elements'}, but idx has {shape_text(idx)} valid"
+            f" elements for a src of {shape_text(src)}",
+            "state coalesce",
+        )
+
+
+def _atomic_on_a3(op: MScatterOp, arch: Arch) -> None:
+    kind = op.scatter_atomic_op.data
+    if kind in ("max", "min"):
+        raise op.error(f"has an atomic {kind}, but the {arch} library only adds: {NO_BUILD}")
+    if kind == "add":
+        library_lacks("src", a3="ui32")(op, arch)
+
+
 class TableTransfer(TileOp):
     """Subclasses have the operands `mem` and `idx`."""
 
     IN_PLACE, IGNORES_ROWS = False, True
     RULES = [dtypes("mem", f"i8 ui8 {WORDS} bf16", a5=BYTE_FLOATS), dtypes("idx", "i32 ui32")]
+    LINTS = [on_a3(library_wants_rows("idx")), on_a5(_rows_of_the_table)]
 
     @property
     def tile(self) -> SSAValue[TileBufType]:
@@ -81,6 +116,10 @@ class MGatherOp(TableTransfer):
     gather_oob = prop_def(Enum[str]("gather_oob"), "undefined", prop_name="gatherOob")
 
     RULES = [*TableTransfer.RULES, in_space("dst", Space.VEC, Space.MAT), same_dtype("mem dst gm_scratch")]
+    LINTS = [
+        *TableTransfer.LINTS,
+        when(lambda op: op.by_rows and op.dst.type.space is Space.VEC, writes_blocks),
+    ]
 
     @property
     def tile(self) -> SSAValue[TileBufType]:
@@ -152,6 +191,7 @@ class MScatterOp(TableTransfer):
 
     OUTS = "mem"
     RULES = [*TableTransfer.RULES, same_dtype("src mem")]
+    LINTS = [_guess_holds, *TableTransfer.LINTS, on_a3(_atomic_on_a3)]
 
     @property
     def tile(self) -> SSAValue[TileBufType]:
@@ -159,8 +199,12 @@ class MScatterOp(TableTransfer):
 
     @property
     def by_rows(self) -> bool:
-        """With no `coalesce`, whenever the shape of `idx` allows it."""
-        return self.indexes_rows(self.idx.type) if self.coalesce is None else self.coalesce.data == "row"
+        """With no `coalesce`, if the type of `idx` allows it and does not have an index for each element."""
+        if self.coalesce is not None:
+            return self.coalesce.data == "row"
+        idx = self.idx.type
+        pairs_up = idx.shape == self.src.type.shape and idx.rows > 1 and idx.valid_rows is None
+        return self.indexes_rows(idx) and not pairs_up
 
     def print(self, printer: Printer) -> None:
         """PTOAS prints scatterConflict last, and not in sorted order."""
@@ -196,6 +240,10 @@ class MScatterOp(TableTransfer):
             pipe = Pipe.V if arch.is_a5 and not self.is_one_element else Pipe.S
             return (PipeEffects(pipe, [self.src, self.idx], [self.mem]),)
         return PipeEffects(Pipe.S, [self.idx]), PipeEffects(Pipe.MTE3, [self.src], [self.mem])
+
+    def dirties_cache(self) -> bool:
+        """The library flushes none of the scalar unit's stores (a2a3/MScatter.hpp, a5/MScatter.hpp)."""
+        return any(effect.pipe is Pipe.S and effect.writes for effect in self.pipe_effects(arch_of(self)))
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         if arch.is_a5:

@@ -122,6 +122,14 @@ class TileBufType(BufferType):
         """The layouts, the fractal size, the padding and the compact mode."""
         return self.blayout, self.slayout, self.fractal, self.pad, self.compact
 
+    def has_layout_of(self, other: "TileBufType") -> bool:
+        """Whether each element lies at the same byte in both."""
+        return (self.element_size, self.strides, self.slayout) == (
+            other.element_size,
+            other.strides,
+            other.slayout,
+        )
+
     def offset_of(self, row: int, col: int) -> int:
         """The byte at which the box with this corner starts."""
         per_row, per_col = self.strides

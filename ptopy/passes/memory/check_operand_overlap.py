@@ -56,6 +56,9 @@ def _check_apart(op: TileOp, places: _Places, ctx: PassContext) -> None:
         if places.differ(one, other) or op.scratch in (one, other):
             ctx.warn(op, message)
             return
+        if one is getattr(op, "dst", None) and op.outruns(other):
+            ctx.warn(op, f"{message}, and dst takes more bytes for each row or element")
+            return
 
 
 def _names(op: TileOp, one: SSAValue, other: SSAValue) -> str:

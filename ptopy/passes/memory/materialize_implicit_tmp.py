@@ -84,11 +84,12 @@ def _dynamic_extents(op: TileOp, tile: TileBufType) -> list[SSAValue | None]:
     twins = [
         value
         for value in op.operands
-        if isinstance(value.type, TileBufType) and value.type.valid_shape == tile.valid_shape
+        if isinstance(value.type, TileBufType) and tile.valid_shape in (value.type.valid_shape, (None, None))
         if value.type.rows <= tile.rows and value.type.cols <= tile.cols
     ]
     if twins:
-        extents = list(insert_before(op, GetValidShapeOp(source=twins[0])).results)
+        twin = min(twins, key=lambda each: each.type.valid_shape != tile.valid_shape)
+        extents = list(insert_before(op, GetValidShapeOp(source=twin)).results)
     else:
         extents = [insert_before(op, make_constant(whole)).results[0] for whole in tile.shape]
     return [

@@ -245,8 +245,7 @@ class Reader:
                 step.issues |= 1 << PIPE_NUMBERS[effect.pipe]
                 self._add_effect(accesses, step.origin, effect, core, scope)
             if isinstance(step.origin, TileOp) and step.origin.uses_library_scratch(self.arch):
-                # One chain, so that such ops need no barrier between them, as in PTOAS.
-                accesses.append(self.dependences.add(LIBRARY_BYTES, V, True, core, False, "library", True))
+                accesses.append(self.dependences.add(LIBRARY_BYTES, V, True, core))
         self.dependences.solve()
         for step in (*self._calls, *(step for step, *_ in self._steps)):
             needs: dict[int, int] = {}

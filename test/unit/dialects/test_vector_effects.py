@@ -45,8 +45,9 @@ def test_declared_effects_cover_the_executed_ones(name):
     execute(program, choose_launch(program, None, 1), arguments, [recorder])
     assert recorder.events
     for event in recorder.events:
-        (phase,) = pipe_effects(event.op, event.core.arch)
+        phases = {phase.pipe: phase for phase in pipe_effects(event.op, event.core.arch)}
+        assert event.pipe in phases, event.op.name
+        phase = phases[event.pipe]
         reads, writes = ({*map(parameter_name, values)} for values in (phase.reads, phase.writes))
-        assert event.pipe is phase.pipe, event.op.name
         assert {each.memory.name for each in event.reads} <= reads, event.op.name
         assert {each.memory.name for each in (*event.writes, *event.scratch)} == writes, event.op.name

@@ -15,22 +15,13 @@ def _gather(cpp: Writer, op: TGatherOp) -> None:
     if op.indices is not None:
         cpp.call("TGATHER", op.dst, op.src, op.indices, op.tmp)
         return
-    types = [cpp.type_of(tile) for tile in (op.dst, op.src, op.tmp, op.cdst) if tile is not None]
     if op.mask_pattern is None:
-        template = [*types, f"CmpMode::{(unwrap(op.cmp_mode) or 'eq').upper()}"]
-        cpp.call(
-            "TGATHER",
-            op.dst,
-            op.src,
-            op.k_value,
-            op.tmp,
-            op.cdst,
-            str(unwrap(op.offset) or 0),
-            template=template,
+        raise op.error(
+            "has no C++ form with a value to compare with: the library takes a tile of integer thresholds",
+            "compare with pto.tcmps, and pick with pto.tsel",
         )
-    else:
-        axis = ["GatherAxis::GATHER_COL"] * (unwrap(op.axis) == "col")
-        emit_call(cpp, op, *types, f"MaskPattern::{op.mask_pattern.data}", *axis)
+    axis = ["GatherAxis::GATHER_COL"] * (unwrap(op.axis) == "col")
+    emit_call(cpp, op, *map(cpp.type_of, (op.dst, op.src)), f"MaskPattern::{op.mask_pattern.data}", *axis)
 
 
 @FORMS.of(TScatterOp)

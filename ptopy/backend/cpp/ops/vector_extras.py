@@ -1,19 +1,23 @@
 """The rarer Vector ops that take more than their operands."""
 
+from re import Match
+
 from xdsl.ir import SSAValue
 
 from ptopy.backend.cpp.expr import POSTFIX, Expr, cast, string_literal
+from ptopy.backend.cpp.ops.stand_ins import typed_like
 from ptopy.backend.cpp.ops.tile_op import arguments, emit_call, instruction
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.vector.base import FLOATS
 from ptopy.dialects.pto.vector.compound import TAddReluOp, ThenAdd
 from ptopy.dialects.pto.vector.debug import PrintOp, TPrintOp, TrapOp
 from ptopy.dialects.pto.vector.elements import TGetValOp, TSetValOp
-from ptopy.dialects.pto.vector.interleave import TwoResults
-from ptopy.dialects.pto.vector.masks import Comparison, TSelSOp
+from ptopy.dialects.pto.vector.interleave import TDeinterleaveOp, TInterleaveOp
+from ptopy.dialects.pto.vector.masks import Comparison, TSelOp, TSelSOp
 from ptopy.dialects.pto.vector.partial import PartialWithIndex
 from ptopy.dialects.pto.vector.patterns import TRandomOp, TTriOp
 from ptopy.dialects.pto.vector.rearrange import TConcatIdxOp
+from ptopy.dialects.utils.attributes import dtype_of, text_of
 
 
 def _two_calls(
@@ -48,7 +52,25 @@ def _print_tile(cpp: Writer, op: TPrintOp) -> None:
 
 @FORMS.of(PrintOp)
 def _print(cpp: Writer, op: PrintOp) -> None:
-    cpp.call("cce::printf", string_literal(op.format.data), cpp.typed(op.scalar))
+    value = cpp.typed(op.scalar)
+    for conversion in op.conversions():
+        value = _as_printed(op, value, conversion)
+    cpp.call("cce::printf", string_literal(op.format.data), value)
+
+
+def _as_printed(op: PrintOp, value: Expr, conversion: Match[str]) -> Expr:
+    """`printf` reads the type that its format names, whatever it is given."""
+    dtype = dtype_of(op.scalar.type)
+    assert dtype is not None
+    if dtype.is_float != (conversion["kind"] in "aAeEfFgG"):
+        raise op.error(
+            f"would pass {text_of(op.scalar.type)} to '{conversion[0]}', which prints other bits",
+            f"write {'%f' if dtype.is_float else '%d'}, or convert the scalar first",
+        )
+    if dtype.is_float:
+        return value if dtype.bits >= 32 else cast("float", value)
+    is_long = conversion["length"] not in (None, "h", "hh")
+    return value if (dtype.bits == 64) == is_long else cast("int64_t" if is_long else "int32_t", value)
 
 
 @FORMS.of(TrapOp)
@@ -71,8 +93,13 @@ def _compare(cpp: Writer, op: Comparison) -> None:
     cpp.call(instruction(op), *arguments(op), f"CmpMode::{op.mode().upper()}")
 
 
+@FORMS.of(TSelOp)
+def _select(cpp: Writer, op: TSelOp) -> None:
+    cpp.call("TSEL", op.dst, op.mask, *(typed_like(cpp, each, op.dst) for each in (op.src0, op.src1)), op.tmp)
+
+
 @FORMS.of(TSelSOp)
-def _select(cpp: Writer, op: TSelSOp) -> None:
+def _select_scalar(cpp: Writer, op: TSelSOp) -> None:
     cpp.call("TSELS", op.dst, op.mask, op.src, op.tmp, op.scalar)
 
 
@@ -86,10 +113,11 @@ def _concat(cpp: Writer, op: TConcatIdxOp) -> None:
     cpp.call("TCONCAT", *arguments(op))
 
 
-@FORMS.of(TwoResults)
-def _interleave(cpp: Writer, op: TwoResults) -> None:
+@FORMS.of(TInterleaveOp, TDeinterleaveOp)
+def _interleave(cpp: Writer, op: TInterleaveOp | TDeinterleaveOp) -> None:
     """The library takes the second of each pair first."""
-    cpp.call(instruction(op), *reversed(op.operands))
+    src1 = None if op.src1 is None else typed_like(cpp, op.src1, op.src0)
+    cpp.call(instruction(op), typed_like(cpp, op.dst1, op.dst0), op.dst0, src1, op.src0)
 
 
 @FORMS.of(TTriOp)

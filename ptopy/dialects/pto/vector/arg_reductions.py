@@ -1,12 +1,24 @@
 """Where each row or column has its largest or smallest value. The first wins a tie."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.pto.rules import dtypes, row_major, same_dtype
+from ptopy.dialects.pto.extents import as_passed, valid_at
+from ptopy.dialects.pto.rules import dtypes, on_a3, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
-from ptopy.dialects.pto.vector.base import BLOCK_BYTES, INTEGERS, REPEAT_BYTES, ceil_div, round_up
+from ptopy.dialects.pto.vector.base import (
+    BLOCK_BYTES,
+    INTEGERS,
+    REPEAT_BYTES,
+    VECTOR_AND_SCALAR,
+    ceil_div,
+    lanes_of,
+    round_up,
+)
+from ptopy.dialects.pto.vector.lints import library_lacks
 from ptopy.dialects.pto.vector.reductions import ROW_EXTENTS, ROW_LAYOUTS, WithWorkspace
 from ptopy.dialects.pto.vector.rules import (
     COLS,
@@ -20,6 +32,7 @@ from ptopy.dialects.pto.vector.rules import (
 )
 from ptopy.target import Arch
 
+_EXACT_IN_F16 = 2048
 _INDEX_TYPE = dtypes("dst", "i32 ui32")
 
 
@@ -54,7 +67,16 @@ def _column_workspace(op: Any, arch: Arch) -> None:
 
 class RowArgReduction(WithWorkspace):
     TYPED, A5_TYPES = "src", "ui16 ui32 bf16"
+    A3_EVENTS = VECTOR_AND_SCALAR
     RULES = [_INDEX_TYPE, *ROW_LAYOUTS, *ROW_EXTENTS, with_scratch(same_dtype("src tmp"), _row_workspace)]
+
+    def scratch_reach(self, arch: Arch) -> int:
+        """A row of more than one repeat works in its row of `tmp` (a2a3/TRowReduceIdxOps.hpp)."""
+        src, (rows, cols) = self.src.type, valid_at(self, self.src)
+        if arch.is_a5 or self.tmp is None or not rows or (cols or 0) <= lanes_of(src):
+            return 0
+        stride = _stride(src.replace(valid_cols=cols)) or 0
+        return ((rows - 1) * as_passed(self.tmp).cols + stride) * src.element_size
 
 
 @irdl_op_definition
@@ -71,6 +93,11 @@ class TRowArgMinOp(RowArgReduction):
     name = "pto.trowargmin"
 
 
+def _rows_count_in_f16(op: ColumnArgReduction, arch: Arch) -> None:
+    if op.src.type.element_size == 2 and (rows := valid_at(op, op.src)[ROWS] or 0) > _EXACT_IN_F16 + 1:
+        raise op.error(f"rounds an index above {_EXACT_IN_F16} to f16 on {arch}, and src has {rows} rows")
+
+
 class ColumnArgReduction(WithWorkspace):
     TYPED, TYPES, A5_TYPES = "src", f"{INTEGERS} f16 f32", ""
     RULES = [
@@ -82,11 +109,19 @@ class ColumnArgReduction(WithWorkspace):
         same_valid(COLS, "src dst"),
         with_scratch(same_dtype("src tmp"), _column_workspace),
     ]
+    LINTS = [library_lacks("src", a3="i8 ui8 i16 i32"), on_a3(_rows_count_in_f16)]
+
+    def _bytes_for(self, cols: int) -> int:
+        """Two stretches of at most a repeat, or three of 2-byte elements (a2a3/TColReduceIdx.hpp)."""
+        size = self.src.type.element_size
+        return (3 if size == 2 else 2) * min(round_up(cols * size, BLOCK_BYTES), REPEAT_BYTES)
+
+    def scratch_reach(self, arch: Arch) -> int:
+        return 0 if arch.is_a5 else self._bytes_for(valid_at(self, self.src)[COLS] or 0)
 
     def scratch_need(self, arch: Arch) -> TileBufType:
-        """With 2-byte elements A2/A3 keeps three stretches of a row there."""
         like_source = super().scratch_need(arch)
-        short = not arch.is_a5 and like_source.element_size == 2 and like_source.rows < 3
+        short = not arch.is_a5 and like_source.size < self._bytes_for(like_source.cols)
         return like_source.replace(rows=3) if short else like_source
 
 

@@ -1,16 +1,17 @@
 """What the Vector families share: the base class, sets of element types and scratch tiles."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.base import PipeEffects, TileOp
 from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.enums import Enum, EnumAttr
+from ptopy.dialects.pto.extents import as_passed, most_valid_at
 from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import dtypes
-from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tiles import AllocTileOp
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.fields import prop_def
@@ -20,6 +21,7 @@ from ptopy.target import DTYPES, Arch, Pipe, Space
 
 BLOCK_BYTES = 32
 REPEAT_BYTES = 256  # what one step of a vector instruction covers
+MOST_REPEATS = 255  # of one instruction on A2/A3, and also the most blocks from one repeat to the next
 
 FLOATS = "f16 f32"
 NUMBERS = "i16 i32 f16 f32"
@@ -64,6 +66,17 @@ class VectorOp(TileOp):
             valid, whole = shape_text(tile.valid_shape), shape_text(tile.shape)
             raise self.error(f"expects the valid shape of {name} to fit in {whole}, got {valid}")
 
+    def tiles(self) -> list[SSAValue[TileBufType]]:
+        return [value for value in self.operands if isinstance(value.type, TileBufType)]
+
+    def scalar_effects(self, arch: Arch) -> PipeEffects | None:
+        """What the scalar unit does, unless the library both waits for V before it and hands back to V."""
+        return None
+
+    def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
+        effects, scalar = super().pipe_effects(arch), self.scalar_effects(arch)
+        return effects if scalar is None else (*effects, scalar)
+
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
         return () if arch.is_a5 else self.A3_EVENTS
 
@@ -72,15 +85,46 @@ class VectorOp(TileOp):
         pairs = super().kept_apart(arch)
         if self.IN_PLACE:
             dst = getattr(self, self.OUTS)
-            sources = [
-                tile for tile in self.buffers() if tile.type is not dst.type and tile is not self.scratch
-            ]
-            pairs += [(dst, tile) for tile in sources if _geometry(tile.type) != _geometry(dst.type)]
+            sources = [tile for tile in self.tiles() if tile is not self.scratch]
+            pairs += [(dst, tile) for tile in sources if not dst.type.has_layout_of(tile.type)]
         return pairs
 
+    def outruns(self, source: SSAValue) -> bool:
+        *inputs, dst = (tile for tile in self.tiles() if tile is not self.scratch)
+        return any(outruns(self, dst, tile) for tile in inputs if tile is source)
 
-def _geometry(tile: Any) -> tuple[object, ...]:
-    return tile.element_size, tile.strides, tile.slayout
+    def passed_dst(self, arch: Arch) -> TileBufType | None:
+        """Another type to pass `dst` as, where its own would send the library down a faulty path."""
+        return None
+
+
+def outruns(op: TileOp, dst: SSAValue[TileBufType], source: SSAValue[TileBufType]) -> bool:
+    """For an op that goes from the first element to the last, and reads a repeat before it writes it."""
+    ours, theirs = as_passed(dst), as_passed(source)
+    (rows, cols), source_rows = most_valid_at(op, dst), most_valid_at(op, source)[0]
+    if ours.blayout != ROW_MAJOR or not rows or not cols:
+        return False
+    widens = ours.element_size > theirs.element_size and cols * ours.element_size > REPEAT_BYTES
+    return widens or (min(rows, source_rows) > 1 and ours.offset_of(1, 0) > theirs.offset_of(1, 0))
+
+
+def has_long_rows(tile: TileBufType) -> bool:
+    """Whether A2/A3 cannot step from row to row within one instruction."""
+    return tile.cols * tile.element_size > MOST_REPEATS * BLOCK_BYTES
+
+
+def lanes_of(tile: TileBufType) -> int:
+    return REPEAT_BYTES // tile.element_size
+
+
+def with_dynamic_shape(tile: TileBufType) -> TileBufType:
+    return tile.replace(valid_rows=None, valid_cols=None)
+
+
+def filled_row_by_row(tile: TileBufType, arch: Arch) -> TileBufType | None:
+    """a2a3/TExpandS.hpp takes any static valid width for whole rows, and fills one run."""
+    is_narrow = tile.valid_cols not in (None, 0, tile.cols) and largest_valid_shape(tile)[0] > 1
+    return with_dynamic_shape(tile) if is_narrow and not arch.is_a5 and tile.space is Space.VEC else None
 
 
 def precision(function: str) -> EnumAttr[str]:
@@ -107,8 +151,9 @@ def scratch_row(dtype: str, size: int = BLOCK_BYTES) -> TileBufType:
 
 
 def scratch_like(tile: TileBufType) -> TileBufType:
+    cols = round_up(tile.cols * tile.element_size, BLOCK_BYTES) // tile.element_size
     return TileBufType(
-        Space.VEC, tile.dtype, *tile.shape, valid_rows=tile.valid_rows, valid_cols=tile.valid_cols
+        Space.VEC, tile.dtype, tile.rows, cols, valid_rows=tile.valid_rows, valid_cols=tile.valid_cols
     )
 
 

@@ -1,8 +1,12 @@
 """Logic and shifts on integer tiles."""
 
+from __future__ import annotations
+
+from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.extents import as_passed
 from ptopy.dialects.pto.rules import same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (
@@ -10,10 +14,12 @@ from ptopy.dialects.pto.vector.base import (
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
+    filled_row_by_row,
     scratch_like,
     scratch_row,
 )
-from ptopy.dialects.pto.vector.elementwise import Binary, Unary
+from ptopy.dialects.pto.vector.elementwise import Binary, ByScalar, Unary
+from ptopy.dialects.pto.vector.lints import writes_pairs
 from ptopy.dialects.pto.vector.rules import alike, check_apart_from_dst, scratch_matches_dst, with_scratch
 from ptopy.dialects.utils.constraints import INTEGER
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
@@ -23,6 +29,11 @@ from ptopy.target import Arch
 
 class Logic(Binary):
     TYPES, A5_TYPES = INTEGERS, ""
+    LINTS = [writes_pairs]
+
+    def is_one_instruction(self) -> bool:
+        """A2/A3 has 16-bit lanes only, and takes other widths row by row (a2a3/TAnd.hpp)."""
+        return self.dst.type.element_size == 2 and super().is_one_instruction()
 
 
 @irdl_op_definition
@@ -45,6 +56,7 @@ class TNotOp(Unary):
 
     name = "pto.tnot"
     TYPES = INTEGERS
+    LINTS = [writes_pairs]
 
 
 def _scratch_for_xor(dst: TileBufType, arch: Arch) -> TileBufType:
@@ -69,9 +81,14 @@ class TXorOp(Logic):
         return _scratch_for_xor(self.dst.type, arch)
 
 
-class Shift(Logic):
-    A5_TYPES = WIDE
+class Shift(Binary):
+    """A2/A3 shifts on the scalar unit, between two flags (a2a3/TShl.hpp)."""
+
+    TYPES, A5_TYPES = INTEGERS, WIDE
     A3_EVENTS = VECTOR_AND_SCALAR
+
+    def is_one_instruction(self) -> bool:
+        return False
 
 
 @irdl_op_definition
@@ -98,12 +115,19 @@ class WithInteger(VectorOp):
 
 
 class LogicWithScalar(WithInteger):
-    """The library first fills `dst` with the scalar."""
+    """A2/A3 first fills `dst` with the scalar (a2a3/TBitwiseSOp.hpp). A5 works register by register."""
 
-    IN_PLACE = False
+    LINTS = [writes_pairs]
 
     def verify_context(self, arch: Arch) -> None:
-        check_apart_from_dst(self, "src")
+        if not arch.is_a5:
+            check_apart_from_dst(self, "src")
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        return super().kept_apart(arch) + ([] if arch.is_a5 else [(self.dst, self.src)])
+
+    def passed_dst(self, arch: Arch) -> TileBufType | None:
+        return filled_row_by_row(self.dst.type, arch)
 
 
 @irdl_op_definition
@@ -120,6 +144,13 @@ class TOrSOp(LogicWithScalar):
     name = "pto.tors"
 
 
+def _scratch_is_filled(op: TXorSOp, arch: Arch) -> None:
+    """The library takes the extents of its first step from `tmp`, and starts that step with a fill."""
+    same_valid_shape("tmp dst")(op, arch)
+    if op.tmp is not None and filled_row_by_row(as_passed(op.tmp), arch):
+        raise op.error(f"has a tmp with a static valid width that {arch} cannot fill", "leave tmp out")
+
+
 @irdl_op_definition
 class TXorSOp(LogicWithScalar):
     """dst = src ^ scalar"""
@@ -131,12 +162,14 @@ class TXorSOp(LogicWithScalar):
     dst = operand_def(TILE, WRITE)
 
     RULES = [*WithInteger.RULES, with_scratch(*scratch_matches_dst)]
+    LINTS = [*LogicWithScalar.LINTS, with_scratch(_scratch_is_filled)]
 
     def scratch_need(self, arch: Arch) -> TileBufType:
-        return _scratch_for_xor(self.dst.type, arch)
+        scratch = _scratch_for_xor(self.dst.type, arch)
+        return filled_row_by_row(scratch, arch) or scratch
 
 
-class ShiftByScalar(WithInteger):
+class ShiftByScalar(WithInteger, ByScalar):
     TYPES, A5_TYPES = "i16 ui16 i32 ui32", f"i8 ui8 {WIDE}"
 
     def verify_context(self, arch: Arch) -> None:

@@ -6,23 +6,29 @@ from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
-from ptopy.dialects.pto.rules import may_equal, row_major, same_dtype, same_valid_shape
+from ptopy.dialects.pto.extents import most_valid_at, valid_at
+from ptopy.dialects.pto.rules import may_equal, on_a5, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
     FLOATS,
     INTEGERS,
+    MOST_REPEATS,
     MOVABLE,
     REPEAT_BYTES,
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
     ceil_div,
+    has_long_rows,
+    lanes_of,
     largest_valid_shape,
     precision,
     scratch_row,
+    with_dynamic_shape,
 )
+from ptopy.dialects.pto.vector.lints import NO_BUILD, read_after_dst, when, writes_blocks, writes_pairs
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     ROWS,
@@ -51,12 +57,18 @@ class Expand(VectorOp):
     IN_PLACE = False
 
 
+def _one_valid_column(op: TRowExpandOp, arch: Arch) -> None:
+    if (found := op.src.type.valid_cols or 1) != 1:
+        raise op.error(f"has a src of {found} valid columns, but the {arch} library takes 1: {NO_BUILD}")
+
+
 @irdl_op_definition
 class TRowExpandOp(Expand):
     """dst[i, j] = src[i, 0]"""
 
     name = "pto.trowexpand"
-    A3_EVENTS = VECTOR_AND_SCALAR
+    A3_EVENTS = VECTOR_AND_SCALAR  # around the scalar unit's read of each value (a2a3/TRowExpand.hpp)
+    LINTS = [writes_pairs, on_a5(_one_valid_column)]
     RULES = [
         same_dtype("src dst"),
         unboxed("src"),
@@ -71,10 +83,11 @@ class TColExpandOp(Expand):
 
     name = "pto.tcolexpand"
     RULES = [same_dtype("src dst"), *plain_rows("src dst"), unless_idle(same_valid(COLS, "src dst"))]
+    LINTS = [writes_blocks]
 
 
 class Combine(VectorOp):
-    """A whole tile combined with values that are spread over it."""
+    """A whole tile combined with values that are spread over it. A2/A3 works in column strips or by rows."""
 
     FILLS_DESTINATION = True
     A5_TYPES = "i8 ui8 ui16 ui32 bf16"
@@ -129,12 +142,29 @@ class RowCombine(Combine):
         differs = not may_equal(src0.valid_cols, dst.valid_cols)
         return "src0" if src0.blayout != ROW_MAJOR or narrower or differs else "src1"
 
+    def passed_dst(self, arch: Arch) -> TileBufType | None:
+        """a5/TRowExpandBinOp.hpp steps through the source by the width of a narrow, statically full `dst`."""
+        dst, whole = self.dst.type, (self.src0 if self.spread_name() == "src1" else self.src1).type
+        is_flat = arch.is_a5 and dst.valid_cols == dst.cols < lanes_of(dst) and dst.rows > 1
+        return with_dynamic_shape(dst) if is_flat and whole.cols != dst.cols else None
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        """A2/A3 has copied all of a short column to scratch before it writes `dst`."""
+        pairs, spread = super().kept_apart(arch), getattr(self, self.spread_name())
+        is_copied = not arch.is_a5 and self.spreads_column() and spread.type.rows < _ROWS_AT_ONCE
+        return [pair for pair in pairs if not is_copied or pair != (self.dst, spread)]
+
     def spreads_column(self) -> bool:
         return bool(getattr(self, self.spread_name()).type.blayout != ROW_MAJOR)
 
     def scratch_bytes(self) -> int:
         rows = largest_valid_shape(self.dst.type)[ROWS]
         return REPEAT_BYTES * min(ceil_div(rows, 8), _REPEATS_WHEN_LOOPING)
+
+    def scratch_reach(self, arch: Arch) -> int:
+        """It loops only from 256 rows on (a2a3/TRowExpandBinOp.hpp)."""
+        rows = valid_at(self, self.dst)[ROWS] or 0
+        return REPEAT_BYTES * ceil_div(rows, 8) if rows < _ROWS_AT_ONCE and not arch.is_a5 else 0
 
     def scratch_need(self, arch: Arch) -> TileBufType | None:
         if arch.is_a5 or not self.spreads_column():
@@ -219,6 +249,16 @@ class ColumnCombine(Combine):
         row_major("src0 src1 dst"),
         unless_idle(same_valid_shape("src0 dst"), same_valid(COLS, "src1 dst")),
     ]
+    LINTS = [when(lambda op: most_valid_at(op, op.dst)[ROWS] > 1, read_after_dst("src1"))]
+
+    def passed_dst(self, arch: Arch) -> TileBufType | None:
+        """For a statically full `dst`, a2a3/TColExpandBinOp.hpp puts the rows and strides in 8 bits."""
+        dst = self.dst.type
+        rows = largest_valid_shape(dst)[ROWS]
+        overflows = rows > MOST_REPEATS or (rows > 1 and any(map(has_long_rows, (dst, self.src0.type))))
+        return (
+            with_dynamic_shape(dst) if overflows and not arch.is_a5 and dst.valid_cols == dst.cols else None
+        )
 
 
 @irdl_op_definition

@@ -8,25 +8,24 @@ from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
-from ptopy.dialects.pto.rules import dtypes, row_major, same_dtype, same_valid_shape
+from ptopy.dialects.pto.rules import dtypes, on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
     FLOATS,
-    VECTOR_AND_SCALAR,
     VectorOp,
     ceil_div,
     largest_valid_shape,
     round_up,
     scratch_row,
 )
-from ptopy.dialects.pto.vector.elementwise import Binary, Unary
+from ptopy.dialects.pto.vector.elementwise import Binary, ByScalar, Unary
+from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     alike,
     check_apart_from_dst,
     check_valid_at_least,
-    read_after_dst,
     same_shape,
     with_scratch,
 )
@@ -44,7 +43,7 @@ class TReluOp(Unary):
 
 
 @irdl_op_definition
-class TLReluOp(VectorOp):
+class TLReluOp(ByScalar):
     """dst = src where it is positive, and else src * slope"""
 
     name = "pto.tlrelu"
@@ -76,14 +75,13 @@ class TPReluOp(Binary):
 
     TYPES, A5_TYPES = FLOATS, ""
     IN_PLACE = False
-    A3_EVENTS = VECTOR_AND_SCALAR
     RULES = [
         *Binary.RULES,
         same_shape("src0 src1 dst"),
         row_major("tmp"),
         with_scratch(dtypes("tmp", "i8 ui8"), _holds_the_signs),
     ]
-    LINTS = [read_after_dst("src0")]
+    LINTS = [on_a3(read_after_dst("src0")), library_lacks("tmp", a3="i8")]
 
     def scratch_need(self, arch: Arch) -> TileBufType:
         if arch.is_a5:
@@ -101,7 +99,7 @@ def _same_or_widened(op: TAxpyOp, arch: Arch) -> None:
 
 
 @irdl_op_definition
-class TAxpyOp(VectorOp):
+class TAxpyOp(ByScalar):
     """dst += src * scalar"""
 
     name = "pto.taxpy"
@@ -112,6 +110,11 @@ class TAxpyOp(VectorOp):
     TYPES, A5_TYPES = FLOATS, "bf16"
     KEEPS_DESTINATION = True
     RULES = [_same_or_widened, same_dtype("src scalar"), same_shape("src dst"), same_valid_shape("src dst")]
+    LINTS = [*ByScalar.LINTS, library_lacks("dst", a5="bf16")]
+
+    def is_one_instruction(self) -> bool:
+        """It widens in column strips (a2a3/TAxpy.hpp)."""
+        return self.src.type.dtype == self.dst.type.dtype and super().is_one_instruction()
 
 
 def _a3_only(op: TAddReluOp, arch: Arch) -> None:

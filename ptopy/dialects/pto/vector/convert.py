@@ -8,11 +8,13 @@ from xdsl.printer import Printer
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.rules import may_equal
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
+    MOST_REPEATS,
     REPEAT_BYTES,
     VectorOp,
     ceil_div,
@@ -36,7 +38,6 @@ _SMALL_FLOATS = {
 # Without saturation, A2/A3 does these through 32-bit integers in the scratch tile.
 _THROUGH_SCRATCH = (("f32", "i16"), ("f16", "i16"), ("f16", "i8"))
 _LANES = REPEAT_BYTES // 4
-_MOST_REPEATS = 255
 
 _PRINTED = (
     " ins($(src, tmp) {rmode = full(rmode), satmode = full(sat_mode)} : type(src, tmp))"
@@ -126,11 +127,20 @@ class TCvtOp(VectorOp):
     def scratch_need(self, arch: Arch) -> TileBufType | None:
         if not self.uses_scratch(arch):
             return None
-        return scratch_row("i8", max(self.scratch_bytes(), BLOCK_BYTES))
+        return scratch_row("i8", max(self._bytes_for(as_passed(self.src), self.dst.type), BLOCK_BYTES))
 
     def scratch_bytes(self) -> int:
-        """The formulas of the PTO-ISA manual's page on TCVT, at the worst valid shape."""
-        src, dst = self.src.type, self.dst.type
+        return self._bytes_for(self.src.type, self.dst.type)
+
+    def scratch_reach(self, arch: Arch) -> int:
+        rows, cols = valid_at(self, self.dst)
+        if not self.uses_scratch(arch) or not rows or not cols:
+            return 0
+        return self._bytes_for(as_passed(self.src), self.dst.type.replace(valid_rows=rows, valid_cols=cols))
+
+    @staticmethod
+    def _bytes_for(src: TileBufType, dst: TileBufType) -> int:
+        """At the worst valid shape. From f32, the ends of the rows keep their stride (a2a3/TCvt.hpp)."""
         rows, cols = largest_valid_shape(dst)
         if not rows or not cols:
             return 0
@@ -138,7 +148,7 @@ class TCvtOp(VectorOp):
             lanes = min(cols, _LANES)
             masks = 128 + BLOCK_BYTES * ceil_div(lanes, 16) if dst.element_size == 1 else 0
             return max(BLOCK_BYTES * ceil_div(lanes, 8), masks)
-        whole_repeats = REPEAT_BYTES * min(cols // _LANES, _MOST_REPEATS)
+        whole_repeats = REPEAT_BYTES * min(cols // _LANES, MOST_REPEATS)
         tail = min(cols, _LANES - 1) if dst.valid_cols is None else cols % _LANES
-        tails = (min(rows, _MOST_REPEATS) - 1) * src.cols * 4 + BLOCK_BYTES * ceil_div(tail, 8)
+        tails = (min(rows, MOST_REPEATS) - 1) * src.cols * 4 + BLOCK_BYTES * ceil_div(tail, 8)
         return max(whole_repeats, tails if tail else 0)

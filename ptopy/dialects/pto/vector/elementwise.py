@@ -1,28 +1,37 @@
 """The everyday arithmetic on tiles, element by element."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from struct import pack, unpack
+from typing import ClassVar
 
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE, PipeEffects, Rule
+from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.rules import on_a3, on_a5, same_dtype, same_valid_shape
-from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
     FLOATS,
+    MOST_REPEATS,
     NUMBERS,
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
+    has_long_rows,
+    lanes_of,
+    largest_valid_shape,
     precision,
 )
+from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst, when
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     ROWS,
     alike,
     covers,
-    read_after_dst,
     same_valid,
     scratch_for_high_precision,
     scratch_is_large_enough,
@@ -30,11 +39,26 @@ from ptopy.dialects.pto.vector.rules import (
 )
 from ptopy.dialects.utils.constraints import SCALAR
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Pipe
 
 
 def _from_the_first_rows(source: str) -> list[Rule]:
     return [same_dtype(f"{source} dst"), same_valid(COLS, f"{source} dst"), covers(ROWS, source, "dst")]
+
+
+def _is_one_row(tiles: Sequence[TileBufType]) -> bool:
+    return all(tile.rows == 1 for tile in tiles)
+
+
+def _is_one_run(tiles: Sequence[TileBufType]) -> bool:
+    return _is_one_row(tiles) or all(tile.valid_cols == tile.cols for tile in tiles)
+
+
+def _taller(dst: TileBufType) -> TileBufType | None:
+    """Without strips, A2/A3 leaves out all but one repeat of a row unless `dst` has more rows than lanes."""
+    lanes = lanes_of(dst)
+    return dst.replace(rows=lanes + 1) if dst.rows <= lanes <= largest_valid_shape(dst)[COLS] else None
 
 
 class Binary(VectorOp):
@@ -45,6 +69,11 @@ class Binary(VectorOp):
     FILLS_DESTINATION = True
     RULES = alike("src0 src1 dst")
 
+    def is_one_instruction(self) -> bool:
+        """Tiles of different widths go row by row (a2a3/TBinOp.hpp)."""
+        tiles = [as_passed(tile) for tile in self.tiles()]
+        return self.IN_PLACE and (len({tile.cols for tile in tiles}) == 1 or _is_one_row(tiles))
+
 
 class Unary(VectorOp):
     src = operand_def(TILE, READ)
@@ -54,8 +83,50 @@ class Unary(VectorOp):
     TYPES, A5_TYPES = FLOATS, ""
     RULES = alike("src dst")
 
+    def is_one_instruction(self) -> bool:
+        src, dst = tiles = [as_passed(self.src), as_passed(self.dst)]
+        return self.scratch is None and (src.shape == dst.shape or _is_one_run(tiles))
 
-class WithScalar(VectorOp):
+    def passed_dst(self, arch: Arch) -> TileBufType | None:
+        """a2a3/TUnaryOp.hpp also gives up column strips for a source of many rows."""
+        src, dst = tiles = [self.src.type, self.dst.type]
+        no_strips = src.rows > MOST_REPEATS or any(map(has_long_rows, tiles))
+        by_rows = dst.rows <= dst.cols // lanes_of(dst)
+        return _taller(dst) if no_strips and not (arch.is_a5 or by_rows or _is_one_run(tiles)) else None
+
+
+def _walks_rows(op: ByScalar, arch: Arch) -> None:
+    tiles = [as_passed(tile) for tile in op.tiles()]
+    if all(tile.blayout == ROW_MAJOR for tile in tiles) or 0 in valid_at(op, op.tiles()[-1]):
+        return
+    src, dst = tiles
+    is_dense = dst.cols == 1 or (src.has_layout_of(dst) and dst.valid_rows == dst.rows)
+    if not (is_dense and _is_one_run(tiles)):
+        raise op.error(
+            "has a col_major tile that is not one statically valid run, but the library walks rows",
+            "use treshape to see it transposed",
+        )
+
+
+class ByScalar(VectorOp):
+    """One tile and a scalar (TBinSOp.hpp). Only the types tell the library that rows are adjacent."""
+
+    LINTS: ClassVar[Sequence[Rule]] = [_walks_rows]
+
+    def is_one_instruction(self) -> bool:
+        """Otherwise A2/A3 has an instruction for each strip of 256 bytes."""
+        src, dst = tiles = [as_passed(tile) for tile in self.tiles()]
+        is_one_strip = dst.cols <= lanes_of(dst) and dst.rows <= MOST_REPEATS and src.cols == dst.cols
+        return self.IN_PLACE and (is_one_strip or _is_one_run(tiles))
+
+    def passed_dst(self, arch: Arch) -> TileBufType | None:
+        src, dst = tiles = [tile.type for tile in self.tiles()]
+        if arch.is_a5 or not any(map(has_long_rows, tiles)) or _is_one_run(tiles):
+            return None
+        return _taller(dst) if max(src.rows, dst.rows) > dst.cols // lanes_of(dst) else None
+
+
+class WithScalar(ByScalar):
     """C++ converts the scalar to the element type."""
 
     src = operand_def(TILE, READ)
@@ -120,12 +191,17 @@ class TAbsOp(Unary):
 
 
 @irdl_op_definition
-class TNegOp(Unary):
+class TNegOp(ByScalar):
     """dst = -src"""
 
     name = "pto.tneg"
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
+
+    FILLS_DESTINATION = True
     TYPES, A5_TYPES = NUMBERS, "i8 ui16 ui32 bf16"
     RULES = [*_from_the_first_rows("src"), on_a3(same_valid(ROWS, "src dst"))]
+    LINTS = [_walks_rows]
 
 
 @irdl_op_definition
@@ -152,15 +228,41 @@ class TSqrtOp(Unary):
     precision_type = precision("sqrt")
 
 
+class Division(ByScalar):
+    """The scalar unit divides integers of up to 32 bits (TDivS.hpp)."""
+
+    LINTS = [when(lambda op: not op.on_scalar_unit(), _walks_rows)]
+
+    def on_scalar_unit(self) -> bool:
+        tile = self.tiles()[-1].type
+        return tile.dtype not in FLOATS.split() and tile.element_size <= 4
+
+    def is_one_instruction(self) -> bool:
+        return not self.on_scalar_unit() and super().is_one_instruction()
+
+    def scalar_effects(self, arch: Arch) -> PipeEffects | None:
+        """Only A2/A3 hands back to V."""
+        src, dst = self.tiles()
+        return PipeEffects(Pipe.S, [src], [dst]) if arch.is_a5 and self.on_scalar_unit() else None
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        return VECTOR_AND_SCALAR if self.on_scalar_unit() else ()
+
+
 @irdl_op_definition
-class TRecipOp(Unary):
+class TRecipOp(Division):
     """dst = 1 / src"""
 
     name = "pto.trecip"
+    src = operand_def(TILE, READ)
+    dst = operand_def(TILE, WRITE)
     precision_type = precision("recip")
-    TYPES = NUMBERS
+
+    FILLS_DESTINATION = True
+    A5_TYPES = ""
     IN_PLACE = False
-    LINTS = [read_after_dst("src")]
+    RULES = Unary.RULES
+    LINTS = [when(lambda op: not op.on_scalar_unit(), on_a3(read_after_dst("src")))]
 
 
 @irdl_op_definition
@@ -183,6 +285,13 @@ class TRsqrtOp(Unary):
     def scratch_bytes(self) -> int:
         return BLOCK_BYTES
 
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        """a5/TRsqrt.hpp never touches `tmp`."""
+        return [(self.dst, self.src)] if arch.is_a5 else super().kept_apart(arch)
+
+    def passed_dst(self, arch: Arch) -> TileBufType | None:
+        return super().passed_dst(arch) if self.tmp is None else None
+
 
 @irdl_op_definition
 class TAddSOp(WithScalar):
@@ -191,11 +300,22 @@ class TAddSOp(WithScalar):
     name = "pto.tadds"
 
 
+def _negated_as_float(op: TSubSOp, arch: Arch) -> None:
+    """a2a3/TSubS.hpp"""
+    number = constant_of(op.scalar) if op.dst.type.dtype.endswith("i32") else None
+    if number is not None and (rounded := int(unpack("f", pack("f", number))[0])) != number:
+        raise op.error(
+            f"subtracts {rounded} and not {number}: the {arch} library negates the scalar as an f32",
+            "add its negative with pto.tadds",
+        )
+
+
 @irdl_op_definition
 class TSubSOp(WithScalar):
     """dst = src - scalar"""
 
     name = "pto.tsubs"
+    LINTS = [*ByScalar.LINTS, on_a3(_negated_as_float)]
 
 
 @irdl_op_definition
@@ -215,7 +335,7 @@ class TMinSOp(WithScalar):
 
 
 @irdl_op_definition
-class TMulSOp(VectorOp):
+class TMulSOp(ByScalar):
     """dst = src0 * scalar"""
 
     name = "pto.tmuls"
@@ -224,10 +344,11 @@ class TMulSOp(VectorOp):
     dst = operand_def(TILE, WRITE)
 
     RULES = [*_from_the_first_rows("src0"), on_a3(same_valid(ROWS, "src0 dst"))]
+    LINTS = [*ByScalar.LINTS, library_lacks("dst", a5="i8 ui8")]
 
 
 @irdl_op_definition
-class TDivSOp(VectorOp):
+class TDivSOp(Division):
     """dst = src / scalar, where either operand may be the tile and the other is a scalar"""
 
     name = "pto.tdivs"
@@ -238,7 +359,11 @@ class TDivSOp(VectorOp):
 
     PRINTS_DEFAULTS = True
     A5_TYPES = f"i8 ui16 ui32 {WIDE}"
-    LINTS = [read_after_dst("scalar")]
+    LINTS = [
+        *Division.LINTS,
+        when(lambda op: not op.on_scalar_unit(), on_a3(read_after_dst("scalar"))),
+        when(lambda op: op.src in op.tiles(), library_lacks("dst", a5="i8")),
+    ]
 
     def verify_op(self, arch: Arch) -> None:
         tiles = [name for name in ("src", "scalar") if isinstance(getattr(self, name).type, TileBufType)]
@@ -249,12 +374,10 @@ class TDivSOp(VectorOp):
             rule(f"{tiles[0]} dst")(self, arch)
 
     def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
-        return (PipeEffects(Pipe.V, self.buffers()[:1], [self.dst]),)
+        effects = super().pipe_effects(arch)
+        effects[0].reads = self.tiles()[:1]
+        return effects
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         """A2/A3 first fills `dst` with the scalar. In place it is wrong, or multiplies by a reciprocal."""
         return [] if arch.is_a5 else [(self.dst, self.buffers()[0])]
-
-    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
-        """The scalar unit divides integers."""
-        return () if self.dst.type.dtype in FLOATS.split() else VECTOR_AND_SCALAR

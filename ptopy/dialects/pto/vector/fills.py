@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.base import TILE, PipeEffects
+from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.extents import as_passed, valid_at
+from ptopy.dialects.pto.handles import may_be_resized
 from ptopy.dialects.pto.rules import dtypes, known_elements, on_a3, row_major, same_dtype
-from ptopy.dialects.pto.tile_type import PADS, TileBufType
+from ptopy.dialects.pto.tile_type import COL_MAJOR, PADS, ROW_MAJOR, TileBufType
+from ptopy.dialects.pto.tiles import SetValidShapeOp
 from ptopy.dialects.pto.types import shape_text
-from ptopy.dialects.pto.vector.base import MOVABLE, VECTOR_AND_SCALAR, WIDE, VectorOp, same_start, scratch_row
+from ptopy.dialects.pto.vector.base import (
+    BLOCK_BYTES,
+    MOST_REPEATS,
+    MOVABLE,
+    VECTOR_AND_SCALAR,
+    WIDE,
+    VectorOp,
+    filled_row_by_row,
+    same_start,
+)
+from ptopy.dialects.pto.vector.lints import NO_BUILD, when, writes_pairs
 from ptopy.dialects.pto.vector.rules import same_element_size, scratch_is_large_enough, with_scratch
 from ptopy.dialects.utils.attributes import text_of
 from ptopy.dialects.utils.constraints import INTEGER, SCALAR
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
 from ptopy.dialects.utils.properties import BOOL, unwrap
+from ptopy.dialects.utils.traversal import users
 from ptopy.target import Arch, Pipe, Space
 
 
@@ -49,6 +65,14 @@ class TExpandSOp(VecOrMatFill):
     FILLS_DESTINATION = True
     TYPES, A5_TYPES = MOVABLE, WIDE
     RULES = [on_a3(_row_major_in_vec)]
+    LINTS = [when(lambda op: not op.in_mat(), writes_pairs)]
+
+    def passed_dst(self, arch: Arch) -> TileBufType | None:
+        return filled_row_by_row(self.dst.type, arch)
+
+    def is_one_instruction(self) -> bool:
+        dst = as_passed(self.dst)
+        return dst.rows == 1 or dst.valid_cols == dst.cols
 
     def covered(self) -> SSAValue | None:
         return self.dst if self.in_mat() else None
@@ -72,6 +96,52 @@ def _padded_tile_holds_source(op: TFillPadOp, arch: Arch) -> None:
         raise op.error(f"expects dst to be at least {shape_text(src.shape)}, got {shape_text(dst.shape)}")
 
 
+def _last_block_is_padded(op: TFillPadOp, arch: Arch) -> None:
+    """a2a3/TFillPad.hpp trusts that the load of a tile with the same pad has done it."""
+    src, (rows, cols) = op.src.type, valid_at(op, op.src)
+    if rows == 0 or (cols is not None and cols * src.element_size % BLOCK_BYTES == 0):
+        return
+    if src.pad == op.dst.type.pad and not _is_only_loaded(op, arch):
+        raise op.error(
+            f"leaves the rest of the last valid 32 bytes of each row as it was on {arch}, because src and"
+            " dst name the same pad",
+            "give src pad=0",
+        )
+    if src.pad != op.dst.type.pad and src.element_size > 1 and (rows or 0) > 2 * MOST_REPEATS:
+        raise op.error(
+            f"pads the last valid 32 bytes of at most {2 * MOST_REPEATS} rows on {arch}, got {rows}"
+        )
+
+
+def _is_only_loaded(op: TFillPadOp, arch: Arch) -> bool:
+    """Whether `src` surely holds what a load put there, under the valid shape that it has now."""
+    earlier = takewhile(lambda each: not each.regions, _ops_before(op))
+    for each in earlier:
+        if isinstance(each, SetValidShapeOp) and each.source is op.src:
+            return False
+        if pipes := _writing_pipes(each, op.src, arch):
+            return pipes == {Pipe.MTE2}
+    pipes = {pipe for user in users(op.src) if user is not op for pipe in _writing_pipes(user, op.src, arch)}
+    return pipes == {Pipe.MTE2} and not may_be_resized(op.src)
+
+
+def _ops_before(op: Operation) -> Iterator[Operation]:
+    while (before := op.prev_op) is not None:
+        yield (op := before)
+
+
+def _writing_pipes(op: Operation, tile: SSAValue, arch: Arch) -> set[Pipe]:
+    return {effect.pipe for effect in pipe_effects(op, arch) if tile in effect.writes}
+
+
+def _only_zeroes_in_mat(op: TFillPadOp, arch: Arch) -> None:
+    dst = op.dst.type
+    if (PADS[dst.pad], dst.blayout, dst.slayout) != ("zero", COL_MAJOR, ROW_MAJOR):
+        raise op.error(f"pads mat only with zero, and only col_major tiles of row_major boxes: {NO_BUILD}")
+    if not same_start(op.src, op.dst):
+        raise op.error("only pads dst in mat, and copies nothing from src", "give one tile as both")
+
+
 @irdl_op_definition
 class TFillPadOp(VecOrMatFill):
     """dst = src where src is valid, and the pad value of dst's type everywhere else"""
@@ -88,6 +158,10 @@ class TFillPadOp(VecOrMatFill):
         _pad_is_named,
         _padded_tile_holds_source,
     ]
+    LINTS = [
+        when(VecOrMatFill.in_mat, _only_zeroes_in_mat),
+        when(lambda op: not op.in_mat(), on_a3(_last_block_is_padded)),
+    ]
 
     def verify_op(self, arch: Arch) -> None:
         if "mode" in self.attributes:
@@ -99,7 +173,13 @@ class TFillPadOp(VecOrMatFill):
         return self.in_mat()
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
-        return () if arch.is_a5 or self.in_mat() else VECTOR_AND_SCALAR
+        return VECTOR_AND_SCALAR if self.scalar_effects(arch) else ()
+
+    def scalar_effects(self, arch: Arch) -> PipeEffects | None:
+        """It pads the last block of a row of bytes, and sets no flag after that (a2a3/TFillPad.hpp)."""
+        src, dst = self.src.type, self.dst.type
+        pads_bytes = not arch.is_a5 and not self.in_mat() and dst.element_size == 1 and src.pad != dst.pad
+        return PipeEffects(Pipe.S, (), [self.dst]) if pads_bytes else None
 
     def covered(self) -> SSAValue:
         return self.dst
@@ -115,6 +195,11 @@ class TFillPadOp(VecOrMatFill):
 def _more_than_one_column(op: TCiOp, arch: Arch) -> None:
     if op.dst.type.cols == 1:
         raise op.error("expects dst to have more than 1 column: the sequence runs along a row")
+
+
+def _one_row(op: TCiOp, arch: Arch) -> None:
+    if (rows := as_passed(op.dst).rows) != 1:
+        raise op.error(f"has a dst in a tile of {rows} rows, but the library takes 1: {NO_BUILD}")
 
 
 @irdl_op_definition
@@ -134,13 +219,18 @@ class TCiOp(VectorOp):
         _more_than_one_column,
         with_scratch(dtypes("tmp", "i32 ui32 f32"), row_major("tmp"), scratch_is_large_enough),
     ]
+    LINTS = [_one_row]
+
+    def passes_scratch(self, arch: Arch) -> bool:
+        """With `tmp`, a2a3/TCI.hpp counts down as -(S + j)."""
+        return self.tmp is not None and (arch.is_a5 or not self.descending)
+
+    def uses_scratch(self, arch: Arch) -> bool:
+        return not arch.is_a5 and not self.descending
 
     def pipe(self, arch: Arch) -> Pipe:
         """Without `tmp` the library runs a scalar loop."""
-        return Pipe.S if self.tmp is None else Pipe.V
+        return Pipe.V if self.passes_scratch(arch) else Pipe.S
 
     def scratch_bytes(self) -> int:
         return 768 if self.dst.type.element_size == 4 else 1792
-
-    def scratch_need(self, arch: Arch) -> TileBufType | None:
-        return None if arch.is_a5 else scratch_row("f32", self.scratch_bytes())

@@ -8,7 +8,8 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import a5_only, may_equal, same_dtype, same_valid_shape
 from ptopy.dialects.pto.vector.base import MOVABLE, VectorOp
-from ptopy.dialects.pto.vector.rules import ROWS, plain_rows, same_shape, same_valid
+from ptopy.dialects.pto.vector.lints import one_pitch
+from ptopy.dialects.pto.vector.rules import ROWS, plain_rows, same_valid
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.target import Arch
 
@@ -30,10 +31,12 @@ class TwoResults(VectorOp):
         a5_only,
         same_dtype("src0 src1 dst0 dst1"),
         *plain_rows("src0 src1 dst0 dst1"),
-        *(rule(pair) for pair in ("src0 src1", "dst0 dst1") for rule in (same_shape, same_valid_shape)),
+        same_valid_shape("src0 src1"),
+        same_valid_shape("dst0 dst1"),
         same_valid(ROWS, "src0 dst0"),
         _rows_pair_up,
     ]
+    LINTS = [one_pitch("src0 src1"), one_pitch("dst0 dst1")]
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         """Each result is written before the sources are read to their ends."""

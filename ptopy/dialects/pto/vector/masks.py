@@ -5,15 +5,25 @@ from __future__ import annotations
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.pto.base import TILE, Rule
+from ptopy.dialects.pto.base import TILE, PipeEffects, Rule
 from ptopy.dialects.pto.enums import Enum
+from ptopy.dialects.pto.extents import as_passed, most_valid_at
 from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
-from ptopy.dialects.pto.vector.base import INTEGERS, VECTOR_AND_SCALAR, WIDE, VectorOp, ceil_div, scratch_row
+from ptopy.dialects.pto.vector.base import (
+    INTEGERS,
+    REPEAT_BYTES,
+    WIDE,
+    VectorOp,
+    ceil_div,
+    scratch_row,
+)
+from ptopy.dialects.pto.vector.lints import library_lacks, library_wants_rows, one_pitch
 from ptopy.dialects.pto.vector.rules import ROWS, alike, same_valid, scratch_is_large_enough, with_scratch
 from ptopy.dialects.utils.constraints import SCALAR
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
 from ptopy.dialects.utils.properties import unwrap
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Pipe, Space
 
 _MODE = Enum[str]("cmp")
@@ -37,6 +47,27 @@ def _a3_cannot_order_i32(op: Comparison, arch: Arch) -> None:
         raise op.error(
             f"expects cmpMode to be eq or ne for i32 on {arch}, got {op.mode()}",
             "convert to f32 with tcvt first",
+        )
+
+
+def _one_stride_for_words(op: TCmpOp, arch: Arch) -> None:
+    """a5/TCmp.hpp mixes up the strides of 32-bit sources."""
+    src0, src1 = as_passed(op.src0), as_passed(op.src1)
+    if src0.element_size == 4 and src0.cols != src1.cols and most_valid_at(op, op.src0)[ROWS] > 1:
+        raise op.error(
+            f"reads the wrong rows on {arch}, because src0 has {src0.cols} columns and src1 {src1.cols}",
+            "copy one into a tile of the other's shape with pto.tmov",
+        )
+
+
+def _compared_as_f16(op: TCmpSOp, arch: Arch) -> None:
+    """a2a3/TCmps.hpp. The bits up to those of f16's infinity keep their order, and equal only themselves."""
+    number = constant_of(op.scalar)
+    is_exact = op.mode() in ("eq", "ne") and number is not None and 0 < number <= 0x7C00
+    if op.src.type.dtype.endswith("i16") and not is_exact:
+        raise op.error(
+            f"compares 16-bit integers as f16 on {arch}, which is right only from 0 to {0x7C00}",
+            "convert with tcvt first",
         )
 
 
@@ -67,6 +98,7 @@ class TCmpOp(Comparison):
         _one_bit_an_element("dst", "src0"),
         on_a3(_a3_cannot_order_i32),
     ]
+    LINTS = [on_a5(library_wants_rows("src0 src1 dst")), on_a5(_one_stride_for_words)]
 
 
 @irdl_op_definition
@@ -80,13 +112,29 @@ class TCmpSOp(Comparison):
     cmp_mode = prop_def(_MODE, "eq", prop_name="cmpMode")
 
     TYPED, TYPES, A5_TYPES = "src", "i16 ui16 i32 f16 f32", f"i8 ui8 ui32 {WIDE} bf16"
-    A3_EVENTS = (*VECTOR_AND_SCALAR, (Pipe.MTE2, Pipe.S, 0))
     RULES = [
         dtypes("dst", INTEGERS),
         same_valid(ROWS, "src dst"),
         _one_bit_an_element("dst", "src"),
         on_a3(_a3_cannot_order_i32),
     ]
+    LINTS = [
+        library_wants_rows("dst"),
+        library_lacks("dst", a3="i8 i16 ui16 i32 ui32"),
+        on_a3(_compared_as_f16),
+    ]
+
+
+def _mask_is_walked_in_bytes(op: TSelOp, arch: Arch) -> None:
+    """a5/TSel.hpp"""
+    mask, (rows, cols) = op.mask.type, most_valid_at(op, op.dst)
+    if rows > 1 and mask.element_size > 1 and op.dst.type.element_size < 8:
+        raise op.error(
+            f"takes the row length of mask for bytes on {arch}, but its elements are {mask.dtype}",
+            "give mask the element type ui8",
+        )
+    if op.dst.type.element_size == 1 and cols > REPEAT_BYTES:
+        raise op.error(f"reads the wrong bits of mask on {arch} beyond {REPEAT_BYTES} columns of bytes")
 
 
 class Selection(VectorOp):
@@ -113,6 +161,7 @@ class TSelOp(Selection):
         _one_bit_an_element("mask", "dst"),
         with_scratch(scratch_is_large_enough),
     ]
+    LINTS = [one_pitch("dst src0 src1"), on_a5(_mask_is_walked_in_bytes)]
 
     def scratch_bytes(self) -> int:
         """One bit for each element of a repeat."""
@@ -133,13 +182,22 @@ class TSelSOp(Selection):
     scalar = operand_def(SCALAR)
     dst = operand_def(TILE, WRITE)
 
-    A3_EVENTS = VECTOR_AND_SCALAR
+    A3_EVENTS = ((Pipe.S, Pipe.V, 0),)
     RULES = [
         *alike("src dst"),
         on_a5(row_major("mask")),
         _one_bit_an_element("mask", "dst"),
         with_scratch(same_dtype("tmp dst")),
     ]
+    LINTS = [library_lacks("dst", a5="bf16")]
+
+    def scalar_effects(self, arch: Arch) -> PipeEffects | None:
+        """It stores the scalar in `tmp` before any wait (a2a3/TSels.hpp)."""
+        return None if arch.is_a5 or self.tmp is None else PipeEffects(Pipe.S, (), [self.tmp])
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        """The scalar has left `tmp` for a register before `dst` is written."""
+        return [pair for pair in super().kept_apart(arch) if pair != (self.tmp, self.dst)]
 
     def scratch_need(self, arch: Arch) -> TileBufType:
         dtype = self.dst.type.dtype

@@ -8,10 +8,12 @@ from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
-from ptopy.dialects.pto.rules import dtypes, may_equal, on_a3, row_major, same_dtype, same_valid_shape
+from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
+from ptopy.dialects.pto.rules import dtypes, may_equal, on_a3, on_a5, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.types import shape_text
-from ptopy.dialects.pto.vector.base import VectorOp
+from ptopy.dialects.pto.vector.base import BLOCK_BYTES, INTEGERS, WIDE, VectorOp, lanes_of
 from ptopy.dialects.pto.vector.elementwise import Binary
+from ptopy.dialects.pto.vector.lints import check_neighbours, library_lacks, read_after_dst, tile_named
 from ptopy.dialects.pto.vector.rules import COLS, ROWS, covers, same_shape, unless_idle
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def
 from ptopy.target import Arch
@@ -26,6 +28,22 @@ def _one_source_is_whole(op: Any, arch: Arch) -> None:
         )
 
 
+def _copies_the_rest(op: Partial | PartialWithIndex, arch: Arch) -> None:
+    """a2a3/TPartOp.hpp copies whole blocks of the larger source, or whole rows if the strides agree."""
+    shapes = {name: valid_at(op, tile_named(op, name)) for name in ("src0", "src1")}
+    whole, dst = valid_at(op, op.dst), as_passed(op.dst)
+    part, other = ("src0", "src1") if shapes["src1"] == whole else ("src1", "src0")
+    if None in (*whole, *shapes[part]) or shapes[part] == whole:
+        return
+    is_alike = as_passed(tile_named(op, other)).cols == dst.cols
+    check_neighbours(op, arch, whole[COLS], dst.offset_of(1, 0) if is_alike else BLOCK_BYTES)
+    if 0 not in shapes[part] and shapes[part][COLS] != whole[COLS]:
+        read_after_dst(part)(op, arch)
+
+
+_PARTIAL_LINTS = [on_a3(_copies_the_rest), on_a5(unless_idle(_one_source_is_whole))]
+
+
 class Partial(Binary):
     FILLS_DESTINATION = False
     IN_PLACE = False
@@ -37,6 +55,7 @@ class Partial(Binary):
             on_a3(_one_source_is_whole),
         ),
     ]
+    LINTS = _PARTIAL_LINTS
 
 
 @irdl_op_definition
@@ -51,6 +70,7 @@ class TPartMulOp(Partial):
     """dst = src0 * src1 where both are valid, and else the one that is"""
 
     name = "pto.tpartmul"
+    LINTS = [*_PARTIAL_LINTS, library_lacks("dst", a5=WIDE)]
 
 
 @irdl_op_definition
@@ -72,6 +92,16 @@ def _index_type(op: PartialWithIndex, arch: Arch) -> None:
     dtypes("dst_idx", "i32 ui32" if op.dst.type.element_size > 2 else "i16 ui16 i32 ui32")(op, arch)
 
 
+def _wide_indices_of_halves(op: PartialWithIndex, arch: Arch) -> None:
+    """a2a3/TPartArgOp.hpp masks off half of each repeat, but steps by a whole one."""
+    cols = min(most_valid_at(op, source)[COLS] for source in (op.src0, op.src1))
+    if op.dst.type.element_size < op.dst_idx.type.element_size and cols > lanes_of(op.dst_idx.type):
+        raise op.error(
+            f"goes wrong on {arch} beyond 64 columns of f16 with 32-bit indices", "use 16-bit indices"
+        )
+
+
+_NO_FLOATS = f"{INTEGERS} {WIDE} bf16"
 _PAIRS = ("src0 src0_idx", "src1 src1_idx", "dst dst_idx")
 
 
@@ -90,6 +120,11 @@ class PartialWithIndex(VectorOp):
         same_dtype("src0_idx src1_idx dst_idx"),
         _index_type,
         *(rule(pair) for pair in _PAIRS for rule in (same_shape, same_valid_shape)),
+    ]
+    LINTS = [
+        library_lacks("dst", a3=_NO_FLOATS, a5=_NO_FLOATS),
+        on_a3(_copies_the_rest),
+        on_a3(_wide_indices_of_halves),
     ]
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:

@@ -1,14 +1,19 @@
 """Triangular masks and random bits."""
 
+from __future__ import annotations
+
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TILE, Rule
-from ptopy.dialects.pto.rules import a5_only, row_major
-from ptopy.dialects.pto.vector.base import WIDE, VectorOp
+from ptopy.dialects.pto.extents import most_valid_at
+from ptopy.dialects.pto.rules import a5_only, on_a5, row_major
+from ptopy.dialects.pto.vector.base import WIDE, VectorOp, lanes_of, round_up
+from ptopy.dialects.pto.vector.lints import check_row_reach
 from ptopy.dialects.utils.constraints import INTEGER, Constraint
 from ptopy.dialects.utils.fields import WRITE, operand_def, prop_def
 from ptopy.dialects.utils.properties import INT32
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch
 
 _WORD = Constraint.scalar("a 32-bit integer", lambda dtype: dtype.bits == 32 and not dtype.is_float)
@@ -20,6 +25,14 @@ def _one_of(name: str, *choices: int) -> Rule:
             raise op.error(f"expects {op.fields.properties[name].key} to be {either(choices)}, got {found}")
 
     return rule
+
+
+def _triangle_stays_in_its_rows(op: TTriOp, arch: Arch) -> None:
+    """a5/TTri.hpp ends the run before the diagonal at the row's last register, not at its last column."""
+    (rows, cols), diagonal = most_valid_at(op, op.dst), constant_of(op.diagonal)
+    if diagonal is not None and op.dst.type.element_size <= 4:
+        run = rows + diagonal - op.upper_or_lower.value.data
+        check_row_reach(op, arch, min(run, round_up(cols, lanes_of(op.dst.type))))
 
 
 @irdl_op_definition
@@ -34,6 +47,7 @@ class TTriOp(VectorOp):
     ATTRIBUTES_INSIDE = True
     TYPES, A5_TYPES = "i16 ui16 i32 ui32 f16 f32", f"i8 ui8 {WIDE} bf16"
     RULES = [row_major("dst"), _one_of("upper_or_lower", 0, 1)]
+    LINTS = [on_a5(_triangle_stays_in_its_rows)]
 
 
 @irdl_op_definition

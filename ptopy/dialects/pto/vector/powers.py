@@ -8,28 +8,31 @@ from typing import Any, ClassVar
 from xdsl.dialects.scf import ForOp, WhileOp
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.pto.base import TILE, PipeEffects, Rule
+from ptopy.dialects.pto.base import TILE, PipeEffects
 from ptopy.dialects.pto.effects import pipe_effects
-from ptopy.dialects.pto.rules import row_major, same_dtype, same_valid_shape
+from ptopy.dialects.pto.extents import as_passed, most_valid_at
+from ptopy.dialects.pto.rules import on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (
     HIGH_PRECISION,
     INTEGERS,
+    REPEAT_BYTES,
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
+    ceil_div,
     precision,
     scratch_like,
     scratch_row,
 )
 from ptopy.dialects.pto.vector.elementwise import Binary, WithScalar
+from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst, when
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     ROWS,
     alike,
     check_valid_at_least,
     covers,
-    read_after_dst,
     scratch_matches_dst,
     with_scratch,
 )
@@ -48,18 +51,17 @@ def _precise_only_for_a5_floats(op: Any, arch: Arch) -> None:
         raise op.error(f"expects f16, bf16 or f32 for precisionType high_precision, got {op.dst.type.dtype}")
 
 
-def _for_floats(rule: Rule) -> Rule:
-    def guarded(op: Any, arch: Arch) -> None:
-        if op.on_floats():
-            rule(op, arch)
-
-    return guarded
-
-
 _POWER_RULES = [_precise_only_for_a5_floats, with_scratch(*scratch_matches_dst, same_valid_shape("tmp dst"))]
 
 
+_BF16_IS_PRECISE_ONLY = when(
+    lambda op: op.precision_type.data != HIGH_PRECISION, library_lacks("dst", a5="bf16")
+)
+
+
 class Power(VectorOp):
+    """A2/A3 does integers, and the special cases of floats, on the scalar unit between two flags."""
+
     precision_type = precision("pow")
 
     PRINTS_DEFAULTS = True
@@ -70,8 +72,13 @@ class Power(VectorOp):
     def on_floats(self) -> bool:
         return DTYPES[self.operands[0].type.dtype].is_float
 
-    def scratch_need(self, arch: Arch) -> TileBufType | None:
-        return scratch_like(self.operands[2].type) if self.on_floats() else None
+    def uses_scratch(self, arch: Arch) -> bool:
+        return not arch.is_a5 and self.on_floats()
+
+    def scratch_need(self, arch: Arch) -> TileBufType:
+        """The call takes a `tmp` for integers too (common/pto_instr.hpp)."""
+        dst = self.operands[2].type
+        return scratch_like(dst) if self.on_floats() else scratch_row(dst.dtype)
 
 
 @irdl_op_definition
@@ -85,7 +92,7 @@ class TPowOp(Power):
     tmp = opt_operand_def(TILE)
 
     RULES = [*alike("base exp dst"), *_POWER_RULES]
-    LINTS = [_for_floats(read_after_dst("base exp"))]
+    LINTS = [when(Power.on_floats, on_a3(read_after_dst("base exp"))), _BF16_IS_PRECISE_ONLY]
 
 
 @irdl_op_definition
@@ -99,7 +106,7 @@ class TPowSOp(Power):
     tmp = opt_operand_def(TILE)
 
     RULES = [*alike("src dst"), same_dtype("scalar dst"), *_POWER_RULES]
-    LINTS = [_for_floats(read_after_dst("src"))]
+    LINTS = [when(Power.on_floats, on_a3(read_after_dst("src"))), _BF16_IS_PRECISE_ONLY]
 
 
 def _enough_scratch_rows(op: Remainder, arch: Arch) -> None:
@@ -167,7 +174,21 @@ class TRemOp(Remainder):
     PRINTS_DEFAULTS = True
     SCRATCH_ROWS = 2
     RULES = [*Binary.RULES, *_REMAINDER_RULES]
-    LINTS = [read_after_dst("src0 src1"), _divisor_is_used_up]
+    LINTS = [on_a3(read_after_dst("src0 src1")), _divisor_is_used_up]
+
+    def scratch_reach(self, arch: Arch) -> int:
+        """a2a3/TRem.hpp keeps a mask one stride of `dst` in, and first fills a repeat or a row there."""
+        dst, (rows, cols) = as_passed(self.dst), most_valid_at(self, self.dst)
+        if arch.is_a5 or not rows:
+            return 0
+        filled = cols * dst.element_size if self.converts_sources(arch) else REPEAT_BYTES
+        return dst.cols * dst.element_size + max(filled, ceil_div(cols, 8))
+
+    def scratch_need(self, arch: Arch) -> TileBufType:
+        usual = super().scratch_need(arch)
+        if usual.size >= (reach := self.scratch_reach(arch)):
+            return usual
+        return TileBufType(Space.VEC, usual.dtype, 2, scratch_row(usual.dtype, ceil_div(reach, 2)).cols)
 
 
 @irdl_op_definition
@@ -182,7 +203,10 @@ class TRemSOp(Remainder):
 
     SCRATCH_ROWS = 1
     RULES = [*alike("src dst"), same_dtype("scalar dst"), *_REMAINDER_RULES]
-    LINTS = [read_after_dst("src")]
+    LINTS = [on_a3(read_after_dst("src"))]
+
+
+_FMOD_TYPES = library_lacks("dst", a3="i16 i32 f16")
 
 
 @irdl_op_definition
@@ -194,7 +218,7 @@ class TFmodOp(Binary):
 
     A5_TYPES = "ui16 ui32"
     IN_PLACE = False
-    LINTS = [read_after_dst("src0 src1")]
+    LINTS = [on_a3(read_after_dst("src0 src1")), _FMOD_TYPES]
 
 
 @irdl_op_definition
@@ -205,4 +229,4 @@ class TFmodSOp(WithScalar):
     A5_TYPES = TFmodOp.A5_TYPES
     IN_PLACE = False
     RULES = [*alike("src dst"), same_dtype("scalar dst")]
-    LINTS = [read_after_dst("src")]
+    LINTS = [on_a3(read_after_dst("src")), _FMOD_TYPES]

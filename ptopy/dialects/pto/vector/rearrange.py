@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.base import TILE, PipeEffects
+from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
 from ptopy.dialects.pto.rules import check_room, dtypes, on_a3, on_a5, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.base import (
@@ -18,7 +20,9 @@ from ptopy.dialects.pto.vector.base import (
     scratch_like,
     scratch_row,
 )
+from ptopy.dialects.pto.vector.lints import NO_BUILD, check_neighbours, library_wants_rows, read_after_dst
 from ptopy.dialects.pto.vector.rules import (
+    COLS,
     ROWS,
     not_empty,
     same_element_size,
@@ -26,12 +30,9 @@ from ptopy.dialects.pto.vector.rules import (
     scratch_is_large_enough,
     unless_idle,
     when_static,
-    with_scratch,
 )
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.target import Arch, Pipe
-
-_LONGEST_STRIDE = 255  # in blocks
 
 
 class Rearrange(VectorOp):
@@ -43,6 +44,19 @@ def _both_parts_fit(op: TConcatOp, arch: Arch) -> None:
     total = (op.src0.type.valid_cols or 0) + (op.src1.type.valid_cols or 0)
     if total > op.dst.type.cols:
         raise op.error(f"expects dst to have room for {total} columns, got {op.dst.type.cols}")
+
+
+def _offsets_fit_an_element(op: TConcatOp | TConcatIdxOp, arch: Arch) -> None:
+    """a5/TConcat.hpp scatters src1 by offsets that are only as wide as its elements."""
+    dst, (rows, cols) = as_passed(op.dst), most_valid_at(op, op.dst)
+    if (rows - 1) * dst.cols + cols > (most := 256**dst.element_size):
+        raise op.error(f"reaches only the first {most} elements of a dst of {dst.dtype} on {arch}")
+
+
+def _second_part_ends_a_block(op: TConcatOp, arch: Arch) -> None:
+    first, second = (valid_at(op, source)[COLS] for source in (op.src0, op.src1))
+    if first is not None and second is not None and op.scalar_effects(arch) is None:
+        check_neighbours(op, arch, first + second, BLOCK_BYTES)
 
 
 @irdl_op_definition
@@ -61,6 +75,14 @@ class TConcatOp(Rearrange):
         same_valid(ROWS, "src0 src1 dst"),
         _both_parts_fit,
     ]
+    LINTS = [read_after_dst("src1"), on_a3(_second_part_ends_a_block), on_a5(_offsets_fit_an_element)]
+
+    def scalar_effects(self, arch: Arch) -> PipeEffects | None:
+        """If src0 may end inside a block, it copies src1 and sets no flag after that (a2a3/TConcat.hpp)."""
+        cols = valid_at(self, self.src0)[COLS]
+        if arch.is_a5 or (cols is not None and cols * self.dst.type.element_size % BLOCK_BYTES == 0):
+            return None
+        return PipeEffects(Pipe.S, [self.src1], [self.dst])
 
 
 @irdl_op_definition
@@ -75,7 +97,7 @@ class TConcatIdxOp(Rearrange):
     dst = operand_def(TILE, WRITE)
 
     KEEPS_DESTINATION = True
-    A3_EVENTS = TConcatOp.A3_EVENTS
+    A3_EVENTS = (*TConcatOp.A3_EVENTS, (Pipe.S, Pipe.MTE3, 0))
     RULES = [
         same_dtype("src0 src1 dst"),
         same_dtype("src0_idx src1_idx"),
@@ -84,6 +106,11 @@ class TConcatIdxOp(Rearrange):
         same_valid(ROWS, "src0 src1 src0_idx src1_idx dst"),
         unless_idle(not_empty("src0_idx src1_idx")),
     ]
+    LINTS = [read_after_dst("src1"), on_a5(_offsets_fit_an_element)]
+
+    def scalar_effects(self, arch: Arch) -> PipeEffects | None:
+        """It reads the lengths with no wait for V (a2a3/TConcat.hpp)."""
+        return None if arch.is_a5 else PipeEffects(Pipe.S, [self.src0_idx, self.src1_idx])
 
 
 def _whole_blocks(op: TTransOp, arch: Arch) -> None:
@@ -98,6 +125,26 @@ def _transpose_fits(op: TTransOp, arch: Arch) -> None:
     check_room(op, op.dst.type, cols, rows)
 
 
+def _holds_the_blocks(op: TTransOp, arch: Arch) -> None:
+    if op.tmp is not None and op.goes_by_blocks(op.src.type, op.dst.type):
+        scratch_is_large_enough(op, arch)
+
+
+def _transposed_in_place(op: TTransOp, arch: Arch) -> None:
+    if op.uses_scratch(arch):
+        check_neighbours(op, arch, valid_at(op, op.src)[ROWS], BLOCK_BYTES)
+    else:
+        read_after_dst("src")(op, arch)
+
+
+def _offsets_fit(op: TTransOp, arch: Arch) -> None:
+    """a5/TTrans.hpp gathers or scatters narrow elements by 16-bit offsets."""
+    src = as_passed(op.src)
+    indexed = as_passed(op.dst) if src.rows < src.cols else src
+    if src.element_size < 4 and indexed.rows * indexed.cols > 1 << 16:
+        raise op.error(f"transposes at most {1 << 16} elements of {op.src.type.dtype} on {arch}: {NO_BUILD}")
+
+
 @irdl_op_definition
 class TTransOp(Rearrange):
     """dst[j, i] = src[i, j]"""
@@ -107,11 +154,7 @@ class TTransOp(Rearrange):
     tmp = opt_operand_def(TILE)
     dst = operand_def(TILE, WRITE)
 
-    A3_EVENTS = (
-        *VECTOR_AND_SCALAR,
-        *((pipe, Pipe.MTE3, 0) for pipe in (Pipe.V, Pipe.S)),
-        *((Pipe.MTE3, pipe, 0) for pipe in (Pipe.V, Pipe.S)),
-    )
+    A3_EVENTS = VECTOR_AND_SCALAR
     A5_TYPES = "f8E4M3 f8E4M3FN f8E5M2 !pto.f8E8M0 !pto.hif8"
     RULES = [
         same_element_size("src dst"),
@@ -119,23 +162,34 @@ class TTransOp(Rearrange):
         on_a3(row_major("src")),
         on_a3(same_dtype("src tmp")),
         on_a5(_whole_blocks),
-        with_scratch(when_static(scratch_is_large_enough)),
+        on_a3(when_static(_holds_the_blocks)),
     ]
-    LINTS = [_transpose_fits]
+    LINTS = [_transpose_fits, _transposed_in_place, on_a5(library_wants_rows("src")), on_a5(_offsets_fit)]
 
     def _rows_at_once(self) -> int:
         return 32 if self.src.type.element_size == 1 else 16
 
+    def goes_by_blocks(self, src: TileBufType, dst: TileBufType) -> bool:
+        """Through `tmp` if the strides allow, and else on the scalar unit (a2a3/TTrans.hpp)."""
+        return src.offset_of(1, 0) % BLOCK_BYTES == 0 and dst.strides[ROWS] % self._rows_at_once() == 0
+
     def uses_scratch(self, arch: Arch) -> bool:
-        """A2/A3 transposes whole blocks through `tmp` if the strides allow, and else element by element."""
-        blocks, spare = divmod(self.src.type.cols * self.src.type.element_size, BLOCK_BYTES)
-        aligned = not spare and blocks <= _LONGEST_STRIDE and self.dst.type.cols % self._rows_at_once() == 0
-        return aligned and not arch.is_a5
+        return not arch.is_a5 and self.goes_by_blocks(as_passed(self.src), as_passed(self.dst))
+
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        """All of `src` is in `tmp` before `dst` is written."""
+        pairs = super().kept_apart(arch)
+        return [pair for pair in pairs if pair != (self.dst, self.src)] if self.uses_scratch(arch) else pairs
+
+    def scratch_reach(self, arch: Arch) -> int:
+        rows, cols = (extent or 0 for extent in valid_at(self, self.src))
+        return self._bytes_for(rows, cols) if self.uses_scratch(arch) else 0
 
     def scratch_bytes(self) -> int:
-        src = self.src.type
-        rows, cols = largest_valid_shape(src)
-        return round_up(rows, self._rows_at_once()) * round_up(cols * src.element_size, BLOCK_BYTES)
+        return self._bytes_for(*largest_valid_shape(self.src.type))
+
+    def _bytes_for(self, rows: int, cols: int) -> int:
+        return round_up(rows, self._rows_at_once()) * round_up(cols * self.src.type.element_size, BLOCK_BYTES)
 
     def scratch_need(self, arch: Arch) -> TileBufType:
         src = self.src.type

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.rules import on_a5, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.base import (
@@ -17,10 +19,12 @@ from ptopy.dialects.pto.vector.base import (
     WIDE,
     VectorOp,
     ceil_div,
+    lanes_of,
     largest_valid_shape,
     scratch_like,
     scratch_row,
 )
+from ptopy.dialects.pto.vector.lints import writes_blocks
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     ROWS,
@@ -56,7 +60,6 @@ class WithWorkspace(VectorOp):
     dst = operand_def(TILE, WRITE)
 
     IN_PLACE = False
-    A3_EVENTS = VECTOR_AND_SCALAR
 
     def scratch_need(self, arch: Arch) -> TileBufType:
         return scratch_row(self.src.type.dtype) if arch.is_a5 else scratch_like(self.src.type)
@@ -73,17 +76,55 @@ _ROW_RULES = [
 ]
 
 
+# Whole f32 tiles of these shapes are reduced block by block, into one run of `tmp`.
+_BY_BLOCKS = ((64, 128), (32, 256), (16, 512), (8, 1024))
+
+
+def _rows_of_scratch_are_apart(op: RowReduction, arch: Arch) -> None:
+    if op.tmp is None or not (least := op.folded_bytes(arch)):
+        return
+    rows, cols = valid_at(op, op.src)
+    is_copied = (cols or 0) < 2 * lanes_of(op.src.type)  # then a short `tmp` makes the library do nothing
+    found = as_passed(op.tmp).cols * op.src.type.element_size
+    if found < least and (rows != 1 or is_copied):
+        raise op.error(
+            f"needs {least} bytes in each row of tmp on {arch}, got {found}",
+            "leave tmp out, and the compiler supplies one",
+        )
+
+
 class RowReduction(WithWorkspace):
+    """A2/A3 finishes products and integers on the scalar unit, between two flags, in one block of `tmp`."""
+
     A5_TYPES = f"i8 ui8 {WIDE}"
+    A3_EVENTS = VECTOR_AND_SCALAR
     RULES = [*_ROW_RULES, with_scratch(same_dtype("src tmp"))]
+    LINTS = [_rows_of_scratch_are_apart]
+
+    def folded_repeats(self, repeats: int) -> int:
+        """How many repeats are left of a long row of floats after its first folding."""
+        return 1
+
+    def folded_bytes(self, arch: Arch) -> int:
+        """What each row surely takes of its row of `tmp` (a2a3/TRowReduceOps.hpp)."""
+        src, (rows, cols) = self.src.type, valid_at(self, self.src)
+        if arch.is_a5 or rows == 0 or src.dtype not in FLOATS.split() or self._goes_by_blocks():
+            return 0
+        length = (cols or 0) * src.element_size
+        return REPEAT_BYTES * self.folded_repeats(length // REPEAT_BYTES) if length > REPEAT_BYTES else 0
+
+    def _goes_by_blocks(self) -> bool:
+        src, dst = as_passed(self.src), self.dst.type
+        is_whole = src.dtype == "f32" and src.valid_shape == src.shape in _BY_BLOCKS
+        return is_whole and dst.blayout != ROW_MAJOR and dst.valid_cols == 1
 
     def scratch_reach(self, arch: Arch) -> int:
-        """A2/A3 first folds a long row of floats into one repeat, in that row of `tmp`."""
-        src, tmp = self.src.type, self.tmp
-        rows, length = src.valid_rows, (src.valid_cols or 0) * src.element_size
-        if arch.is_a5 or tmp is None or not rows or length <= REPEAT_BYTES or src.dtype not in FLOATS.split():
+        if self.tmp is None or arch.is_a5 or not self.folded_repeats(1):
             return 0
-        return (rows - 1) * tmp.type.cols * src.element_size + REPEAT_BYTES
+        if self._goes_by_blocks():
+            return self.src.type.size // 8
+        rows, row = valid_at(self, self.src)[ROWS] or 1, self.folded_bytes(arch)
+        return row and (rows - 1) * as_passed(self.tmp).cols * self.src.type.element_size + row
 
 
 @irdl_op_definition
@@ -94,6 +135,9 @@ class TRowSumOp(RowReduction):
     A5_TYPES = WIDE
     RULES = _ROW_RULES
 
+    def folded_repeats(self, repeats: int) -> int:
+        return max(repeats // 2, 1)
+
 
 @irdl_op_definition
 class TRowProdOp(RowReduction):
@@ -101,6 +145,9 @@ class TRowProdOp(RowReduction):
 
     name = "pto.trowprod"
     A5_TYPES = ""
+
+    def folded_repeats(self, repeats: int) -> int:
+        return 0
 
 
 @irdl_op_definition
@@ -127,6 +174,7 @@ class ColumnReduction(VectorOp):
         *plain_rows("src dst"),
         unless_idle(same_valid(COLS, "src dst"), on_a5(not_empty("src"))),
     ]
+    LINTS = [writes_blocks]
 
 
 def _wide_enough_for_pairs(op: Any, arch: Arch) -> None:
@@ -158,13 +206,17 @@ class TColSumOp(ColumnReduction):
     def uses_scratch(self, arch: Arch) -> bool:
         return True
 
+    def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
+        """Only the sum in pairs touches `tmp` (TColSum.hpp)."""
+        return super().kept_apart(arch) if self.is_binary else [(self.dst, self.src)]
+
     def scratch_need(self, arch: Arch) -> TileBufType | None:
-        src = self.src.type
+        src = scratch_like(self.src.type)
         pairs = max(ceil_div(largest_valid_shape(src)[ROWS], 2), 1)
         return TileBufType(Space.VEC, src.dtype, pairs, src.cols) if self.is_binary else None
 
     def scratch_reach(self, arch: Arch) -> int:
-        pairs = (self.src.type.valid_rows or 0) // 2 if self.is_binary else 0
+        pairs = (valid_at(self, self.src)[ROWS] or 0) // 2 if self.is_binary else 0
         return 0 if self.tmp is None else pairs * self.tmp.type.cols * self.tmp.type.element_size
 
 

@@ -89,10 +89,11 @@ def not_empty(names: str) -> Rule:
 
 
 def unless_idle(*rules: Rule) -> Rule:
-    """A `dst` with valid=0x0 marks an op that a Vector core replays with nothing to do."""
+    """Tiles with valid=0x0 mark an op that a Vector core replays with nothing to do."""
 
     def rule(op: Any, arch: Arch) -> None:
-        if op.dst.type.valid_shape != (0, 0):
+        shapes = [tile.type.valid_shape for tile in op.buffers() if tile is not op.scratch]
+        if any(op.dst.type.valid_shape) or (0, 0) not in shapes:
             for each in rules:
                 each(op, arch)
 
@@ -136,20 +137,6 @@ def scratch_for_high_precision(op: Any, arch: Arch) -> None:
 def check_apart_from_dst(op: Any, name: str, note: str = "") -> None:
     if same_start(getattr(op, name), op.dst):
         raise op.error(f"expects {name} and dst to use different memory", note)
-
-
-def read_after_dst(names: str) -> Rule:
-    """For an op that A2/A3 builds from steps, of which an early one already writes `dst`."""
-
-    def rule(op: Any, arch: Arch) -> None:
-        for name in () if arch.is_a5 else names.split():
-            if same_start(getattr(op, name), op.dst):
-                raise op.error(
-                    f"writes dst before it has finished with {name} on {arch}, so in place it goes wrong",
-                    "give dst a tile of its own",
-                )
-
-    return rule
 
 
 def same_element_size(names: str) -> Rule:

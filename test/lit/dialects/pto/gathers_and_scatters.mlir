@@ -14,10 +14,6 @@ func.func @tiles(%row: !row, %rows: !rows, %ints: !ints, %tmp: !ints, %counts: !
   pto.tgather ins(%rows, {maskPattern = #pto.mask_pattern<P0101>} : !rows, "row") outs(%row : !row)
   // CPP: TGATHER<VecF32_1x32, VecF32_2x32, MaskPattern::P1010, GatherAxis::GATHER_COL>(row, rows);
   pto.tgather ins(%rows, {maskPattern = #pto.mask_pattern<P1010>} : !rows, "col") outs(%row : !row)
-  // CHECK: pto.tgather ins(%arg0, %arg5, %arg3 : {{.*}}, f32, {{.*}}) outs(%arg2, %arg4 : {{.*}}) {cmpMode = #pto<cmp gt>, offset = 3 : i32}
-  // CPP: TGATHER<{{.*}}, CmpMode::GT>(ints, row, k, tmp, counts, 3);
-  pto.tgather ins(%row, %k, %tmp : !row, f32, !ints) outs(%ints, %counts : !ints, !ints)
-    {cmpMode = #pto<cmp gt>, offset = 3 : i32}
   // CHECK: pto.tgatherb ins(%arg1, %arg2 :
   // CPP: TGATHERB(row, rows, ints);
   pto.tgatherb ins(%rows, %ints : !rows, !ints) outs(%row : !row)

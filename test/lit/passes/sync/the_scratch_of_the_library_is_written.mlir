@@ -8,6 +8,7 @@
 // CHECK-LABEL: func.func @shares_its_bytes(
 // CHECK:      pto.wait_flag[<PIPE_MTE3>, <PIPE_V>
 // CHECK-NEXT: pto.trowexpandmul
+// CHECK-NEXT: pto.barrier <PIPE_V>
 // CHECK-NEXT: pto.trowexpandmul
 // CHECK:      pto.wait_flag[<PIPE_V>, <PIPE_MTE2>
 // CHECK-NEXT: pto.tload

@@ -1,0 +1,74 @@
+"""What the ops around a tile tell of it, beyond its type: its strides, and its valid shape at run time."""
+
+from xdsl.dialects.arith import SelectOp
+from xdsl.dialects.scf import ForOp, IfOp
+from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
+
+from ptopy.dialects.pto.handles import is_moved, may_be_resized
+from ptopy.dialects.pto.multi_tiles import MultiTileGetOp
+from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
+from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.pto.tile_views import BitcastOp, SubviewOp
+from ptopy.dialects.pto.tiles import Allocation, SetValidShapeOp
+from ptopy.dialects.utils.traversal import constant_of, defining_op, users
+
+_LOOKBACK = 256  # ops from a use back to its `set_validshape`
+
+
+def as_passed(value: SSAValue[TileBufType]) -> TileBufType:
+    """The type that the library will see. A window has the shape of its source, which gives the strides."""
+    tile = value.type
+    whole, source = tile, _outer(value)
+    while source is not None and isinstance(source.type, TileBufType):
+        if source.type.element_size != tile.element_size:
+            break
+        whole, source = source.type, _outer(source)
+    return tile if whole.strides == tile.strides else tile.replace(rows=whole.rows, cols=whole.cols)
+
+
+def _outer(value: SSAValue) -> SSAValue | None:
+    """A tile with the same strides. Of those that a value may be, any will do."""
+    op = value.block.parent_op() if isinstance(value, BlockArgument) else defining_op(value)
+    if isinstance(op, SubviewOp | BitcastOp):
+        return op.operands[0]
+    if isinstance(op, SelectOp):
+        return op.lhs
+    if isinstance(op, ForOp) and isinstance(value, BlockArgument | OpResult):
+        return op.iter_args[value.index - isinstance(value, BlockArgument)]
+    if isinstance(op, IfOp) and isinstance(value, OpResult) and (end := op.true_region.block.last_op):
+        return end.operands[value.index]
+    return None
+
+
+def valid_at(op: Operation, value: SSAValue[TileBufType]) -> tuple[int | None, int | None]:
+    """The valid shape that the tile surely has when `op` runs."""
+    rows, cols = value.type.valid_shape
+    if (rows is not None and cols is not None) or is_moved(value):
+        return rows, cols
+    sizer = _last_sizer(op, value) if may_be_resized(value) else defining_op(value)
+    if isinstance(sizer, MultiTileGetOp):
+        sizer = defining_op(sizer.source)
+    if not isinstance(sizer, Allocation | SubviewOp | SetValidShapeOp):
+        return rows, cols
+    return (
+        constant_of(sizer.valid_row) if rows is None else rows,
+        constant_of(sizer.valid_col) if cols is None else cols,
+    )
+
+
+def most_valid_at(op: Operation, value: SSAValue[TileBufType]) -> tuple[int, int]:
+    rows, cols = valid_at(op, value)
+    return value.type.rows if rows is None else rows, value.type.cols if cols is None else cols
+
+
+def _last_sizer(op: Operation, value: SSAValue) -> Operation | None:
+    """The op that makes or resizes the tile, if straight code leads from there to `op`."""
+    if any(isinstance(user, FusionYieldOp) for user in users(value)):
+        return None
+    for _ in range(_LOOKBACK):
+        if (before := op.prev_op) is None or before.regions:
+            break
+        op = before
+        if op is value.owner or (isinstance(op, SetValidShapeOp) and op.source is value):
+            return op
+    return None
