@@ -77,10 +77,25 @@ class Aliasing:
             place = self._derived(
                 place, _gapless if isinstance(value.type, TileBufType) else _unknown_view, (), None
             )
+        elif isinstance(op, TileOp) and (part := self._window_of(op, value)):
+            place = self._derived(place, _subview, *part)
         elif isinstance(view := defining_op(value), SubviewOp) and (rows := self._rows_touched(view, op)):
             window = view.result.type.replace(rows=rows)
             place = self._derived(self._place(view.source), _subview, view.offsets, window)
         return _bytes_of(place)
+
+    def _window_of(self, op: TileOp, value: SSAValue) -> tuple[Sequence[SSAValue], TileBufType] | None:
+        """A corner that may lie inside a box makes the op touch more boxes than its shape says."""
+        window, tile = op.window_on(value), value.type
+        if window is None or not isinstance(tile, TileBufType):
+            return None
+        rows, cols = window[2]
+        for index, unit in zip(window[:2], tile.box, strict=True):
+            number = self.integers.of(index)
+            for start in number.table if isinstance(number, Cycle) else [number]:
+                if any(part % unit for part in (start.constant, *start.terms.values())):
+                    return None
+        return window[:2], tile.replace(rows=rows, cols=cols, valid_rows=rows, valid_cols=cols)
 
     def _rows_touched(self, view: SubviewOp, op: Operation | None) -> int | None:
         """Kernels gather rows through windows that are taller than their valid part."""

@@ -42,10 +42,11 @@ class MemoryAccess:
 
     A `signal` moves no bytes, so its own pipe is in order with it. `chain` names the whole tile that
     it streams through, and with `follows` the hardware keeps it behind an earlier write of that chain.
+    It also orders two pipes that both have a `handshake` on the same bytes.
     """
 
     __slots__ = (
-        *("footprint", "pipe", "writes", "core", "signal", "chain", "follows"),
+        *("footprint", "pipe", "writes", "core", "signal", "chain", "follows", "handshake"),
         *("scope", "ages", "home", "fresh", "bits", "needs"),
     )
 
@@ -58,9 +59,11 @@ class MemoryAccess:
         signal: bool = False,
         chain: object = None,
         follows: bool = False,
+        handshake: bool = False,
     ) -> None:
         self.footprint, self.pipe, self.writes, self.core = footprint, pipe, writes, core
         self.signal, self.chain, self.follows = signal, chain, follows
+        self.handshake = handshake
         self.scope, self.ages = OUTSIDE_LOOPS, 0
         if isinstance(footprint, Cycle):
             self.scope, self.ages = footprint.scope, footprint.period
@@ -184,8 +187,11 @@ class Dependences:
         writes = signals = inexact = 0
         cores = dict.fromkeys((None, *Core), 0)
         chains: dict[object, int] = {}
+        handshakes: dict[object, int] = {}
         for access in accesses:
             bits, footprint = access.bits, access.footprint
+            if access.handshake:
+                handshakes[key_of(footprint)] = handshakes.get(key_of(footprint), 0) | bits
             cores[access.core] |= bits
             if access.writes:
                 writes |= bits
@@ -200,6 +206,8 @@ class Dependences:
             own = self.on_pipe[access.pipe]
             if not access.writes:  # two pipes cannot even read the accumulator at once
                 needs &= writes | ~own if extents_of(access.footprint)[0].space is Space.ACC else writes
+            if access.handshake:
+                needs &= own | ~handshakes[key_of(access.footprint)]
             if access.core is not None:
                 needs &= cores[None] | cores[access.core]
             if access.signal or access.pipe in self._in_order:

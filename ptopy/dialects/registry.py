@@ -96,6 +96,7 @@ OP_MODULES = _by_name(
 )
 
 OP_MODULES |= _by_name({"memref_bridge": "pointer_cast bind_tile", "negation": "negi"})
+OP_MODULES["emitc.verbatim"] = "pto.verbatim"
 
 # The micro-ops of the VPTO backend
 OP_MODULES |= _by_name(

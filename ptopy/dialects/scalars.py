@@ -1,9 +1,9 @@
 """How scalars are held: integers signed, i1 as 0 or 1, and a predicate as its position in a list."""
 
 from xdsl.dialects.arith import ConstantOp
-from xdsl.dialects.builtin import FloatAttr
 from xdsl.ir import Attribute, SSAValue
 
+from ptopy.dialects.nans import float_attr
 from ptopy.dialects.utils.attributes import INDEX_TYPE, dtype_of, int_attr, scalar_type
 from ptopy.target import DType
 
@@ -31,5 +31,5 @@ def make_constant(number: float, type_: Attribute = INDEX_TYPE) -> ConstantOp:
     found = dtype_of(type_)
     assert found is not None
     scalar = scalar_type(found.name)
-    stored = FloatAttr(number, scalar) if found.is_float else int_attr(int(number), found.name)
+    stored = float_attr(number, scalar) if found.is_float else int_attr(int(number), found.name)
     return ConstantOp.create(result_types=[scalar], properties={"value": stored})

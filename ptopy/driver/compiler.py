@@ -7,9 +7,10 @@ from importlib import import_module
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ptopy.backend.cpp.symbols import spelling_of
 from ptopy.backend.cpp.unit import emit_cpp
 from ptopy.diagnostics import Source, error
-from ptopy.dialects.pto.functions import children_of
+from ptopy.dialects.pto.functions import children_of, functions_in
 from ptopy.dialects.pto.marks import BACKEND, VPTO, own_backend
 from ptopy.dialects.utils.properties import STRING
 from ptopy.dialects.utils.traversal import ops_in
@@ -20,6 +21,7 @@ from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer, run_steps, steps_named
 from ptopy.passes.peer_lookup import PeerPolicy, resolve_peers
 from ptopy.passes.split_containers.backends import common_backend
+from ptopy.passes.split_containers.symbols import is_exported
 from ptopy.syntax import parse_source, print_ir
 
 Files = dict[str, str]  # the text of each file of a folder, by its name
@@ -62,6 +64,12 @@ def print_cpp(module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] 
     """A lowered module as one translation unit."""
     split = pipeline.splitting(module, ctx.options)
     run_steps(steps_named(split), module, ctx, observers)
+    for function in functions_in(module, declarations=True):
+        name = function.sym_name.data
+        if (is_exported(function) or function.is_declaration) and spelling_of(name) != name:
+            ctx.warn(
+                function, f"is linked by the name '{name}', but C++ has to call it '{spelling_of(name)}'"
+            )
     with stage("emit C++", observers):
         return translation_unit(module) if split else emit_cpp(module)
 

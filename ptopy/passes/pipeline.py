@@ -44,6 +44,7 @@ def lowering(options: Options) -> list[str]:
         "pto-infer-layout" if options.infer_layout else "",
         "pto-remove-identity-tmov",
         "pto-a5-normalize-tmov",
+        "pto-lift-scale-bindings",
         #
         # Memory
         "pto-materialize-implicit-tmp",

@@ -68,6 +68,7 @@ PASS_MODULES = {
     "pto-infer-layout": "layouts.infer_layout",
     "pto-lower-index-switch": "lower_index_switch",
     "pto-a5-normalize-tmov": "moves.normalize_tmov",
+    "pto-lift-scale-bindings": "moves.lift_scale_bindings",
     "pto-remove-identity-tmov": "moves.remove_identity_tmov",
     "pto-validate-inttoptr-uses": "validate.inttoptr_uses",
     "pto-validate-struct-origins": "validate.struct_origins",

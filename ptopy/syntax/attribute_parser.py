@@ -8,7 +8,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xdsl.dialects.builtin import ArrayAttr, FusedLoc, NoneAttr
+from xdsl.dialects.builtin import ArrayAttr, FloatAttr, FusedLoc, IntegerAttr, NoneAttr
 from xdsl.ir import Attribute, TypeAttribute
 from xdsl.parser import AttrParser, Parser, ParserState
 from xdsl.utils.lexer import Input
@@ -16,6 +16,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from ptopy.diagnostics import Source
 from ptopy.dialects.context import DialectContext
+from ptopy.dialects.nans import float_attr, nan_of
 from ptopy.dialects.utils.attributes import dtype_of, scalar_type
 from ptopy.syntax.lexer import Lexer
 from ptopy.target import Arch
@@ -113,6 +114,26 @@ class AttributeParser(Parser):
         ):
             self.raise_error(f"expected an integer type of 1 to {_WIDEST_INTEGER} bits")
         return super()._parse_optional_integer_or_float_type()
+
+    def parse_optional_builtin_int_or_float_attr(self) -> IntegerAttr | FloatAttr | None:
+        token, start = self._current_token, self.pos
+        found = super().parse_optional_builtin_int_or_float_attr()
+        if not isinstance(found, FloatAttr):
+            return found
+        if token.text[:2] in ("0x", "0X"):
+            nan = nan_of(int(token.text, 16), str(found.type))
+            return found if nan is None else float_attr(nan, found.type)
+        if token.kind is Kind.INTEGER_LIT:
+            self.raise_error(f"expected a float, such as {token.text}.0", start)
+        return found
+
+    def parse_ranked_shape(self) -> tuple[list[int], Attribute]:
+        """xDSL's takes no space after the last `x`."""
+        extents = []
+        while self._current_token.kind in (Kind.INTEGER_LIT, Kind.QUESTION):
+            extents.append(self.parse_shape_dimension())
+            self.parse_shape_delimiter()
+        return extents, self.parse_type()
 
     def parse_type(self) -> TypeAttribute:
         found = self.parse_optional_type()

@@ -4,6 +4,8 @@ import math
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
+from ptopy.dialects.nans import nan_bits
+
 _SIGNIFICAND_BITS = {"f64": 53, "f32": 24, "f16": 11, "bf16": 8}
 
 
@@ -18,6 +20,8 @@ def float_text(value: float, type_: Any) -> str:
         full = _natural(*_digits(abs(value), precision), precision)
         if "." in full:
             return sign + full
+    if math.isnan(value) and (bits := nan_bits(value, str(type_))) is not None:
+        return f"0x{bits:X}"
     return f"0x{type_.pack((value,))[::-1].hex().upper()}"
 
 

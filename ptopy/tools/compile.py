@@ -28,6 +28,7 @@ def build_parser() -> ArgumentParser:
     add(
         "--verify-sync", action="store_true", help="check the result for races and hangs, as ptopy check does"
     )
+    add("--log", metavar="FILE", help="also append warnings and errors to this file")
     add_shared_flags(parser)
     return parser
 
@@ -56,11 +57,22 @@ def main(arguments: list[str]) -> int:
     failed = 0
     for outcome in run_jobs(jobs, flags.jobs, observers):
         sys.stderr.write(outcome.messages)
+        if flags.log is not None and outcome.messages:
+            _append(flags.log, outcome.messages)
         failed += not outcome.ok
     report_timing(flags, observers)
     if failed and len(jobs) > 1:
         print(f"{failed} of {len(jobs)} inputs failed", file=sys.stderr)
     return 1 if failed else 0
+
+
+def _append(path: str, messages: str) -> None:
+    """In one write, so that calls which run side by side do not mix their lines."""
+    try:
+        with open(path, "ab", buffering=0) as log:
+            log.write(messages.encode(errors="backslashreplace"))
+    except OSError as problem:
+        raise error(f"cannot append to the log: {problem.strerror}", path) from None
 
 
 def _ir_flag(flags: argparse.Namespace) -> str | None:

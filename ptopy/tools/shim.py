@@ -7,6 +7,7 @@ import sys
 
 from ptopy.diagnostics import error
 from ptopy.driver.files import make_folder, write_output
+from ptopy.tools.compile import build_parser
 from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.resident import client
 from ptopy.tools.resident.server import PACKAGE_ROOT, server_name
@@ -21,19 +22,38 @@ def main(arguments: list[str]) -> int:
     add = parser.add_argument
     add("folder", metavar="DIR")
     add("--resident", action="store_true", help="compile in a warm server, which starts on demand")
-    add("--ptoas-version", default="0.72", metavar="X.Y", help="the version to report (default: %(default)s)")
+    add("--ptoas-version", default="0.79", metavar="X.Y", help="the version to report (default: %(default)s)")
+    add(
+        "--add-flags",
+        default="",
+        metavar="'FLAGS'",
+        help="add these to each call: --add-flags='--verify-sync'",
+    )
+    add("--log", metavar="FILE", help="also append each call's warnings and errors to this file")
     flags = parser.read(arguments)
+    extra = _extra_flags(flags.add_flags, flags.log)
     if not re.fullmatch(r"[0-9]+(\.[0-9]+)+", flags.ptoas_version):
-        raise error(f"--ptoas-version expects a version such as 0.72, got {flags.ptoas_version!r}")
+        raise error(f"--ptoas-version expects a version such as 0.79, got {flags.ptoas_version!r}")
     path = os.path.join(flags.folder, "ptoas")
     if os.path.lexists(path) and not _is_shim(path):
         raise error("this is not a ptopy shim, so it is left alone", path).note("choose another folder")
     make_folder(flags.folder)
-    write_output(path, _script(flags.ptoas_version, flags.resident))
+    write_output(path, _script(flags.ptoas_version, flags.resident, extra))
     mode = os.stat(path).st_mode
     os.chmod(path, mode | (mode & 0o444) >> 2)
     print(f"wrote {path}; set PTOAS_ROOT={shlex.quote(os.path.abspath(flags.folder))}")
     return 0
+
+
+def _extra_flags(text: str, log: str | None) -> list[str]:
+    """A mistake shows now, as PyPTO would hide it."""
+    try:
+        extra = shlex.split(text)
+    except ValueError as problem:
+        raise error(f"cannot read --add-flags: {problem}") from None
+    if inputs := build_parser().read(extra).inputs:
+        raise error(f"--add-flags expects only flags, got {inputs[0]!r}")
+    return extra if log is None else [*extra, f"--log={os.path.abspath(log)}"]
 
 
 def _is_shim(path: str) -> bool:
@@ -43,7 +63,7 @@ def _is_shim(path: str) -> bool:
         return f"\n{_MARKER}".encode() in file.read(8192)
 
 
-def _script(version: str, resident: bool) -> str:
+def _script(version: str, resident: bool, extra: list[str]) -> str:
     # The client stands alone, and each package on the way to it would cost a percent of a call.
     folder, module = (
         (os.path.dirname(os.path.abspath(client.__file__)), "client")
@@ -54,7 +74,8 @@ def _script(version: str, resident: bool) -> str:
     return (
         f"{_launcher('-IS' if resident else '-P')}\n{_MARKER}{_FORMAT}.\n"
         f"import sys\nsys.path.append({folder!a})\n"
-        f"from {module} import run\nrun({', '.join(map(ascii, arguments))})\n"
+        + f"sys.argv += {extra!a}\n" * bool(extra)
+        + f"from {module} import run\nrun({', '.join(map(ascii, arguments))})\n"
     )
 
 

@@ -6,6 +6,7 @@ import math
 import struct
 from functools import lru_cache
 
+from ptopy.dialects.nans import nan_bits
 from ptopy.target import DType
 
 ATOM, POSTFIX, UNARY, CONDITIONAL = 0, 1, 2, 13
@@ -96,6 +97,12 @@ def index_literal(value: int) -> Expr:
 
 def literal(value: float, dtype: DType) -> Expr:
     """A constant that has exactly this value and, but for `narrow` ones, this type."""
+    if (
+        dtype.is_float
+        and math.isnan(value)
+        and (bits := nan_bits(value, dtype.name)) != nan_bits(math.nan, dtype.name)
+    ):
+        return call("__builtin_bit_cast", dtype.cpp, cast(f"uint{dtype.bits}_t", Expr(f"{bits:#x}u")))
     if dtype.is_float:
         exact = _float_literal(value, double=dtype.bits == 64)
         return exact if dtype.bits >= 32 else cast(dtype.cpp, exact)
@@ -117,8 +124,7 @@ def literal(value: float, dtype: DType) -> Expr:
 def _float_literal(value: float, double: bool) -> Expr:
     suffix = "" if double else "f"
     if math.isnan(value):
-        payload = int.from_bytes(struct.pack(">d", value)) % 2**51 >> (0 if double else 29)
-        text = f'__builtin_nan{suffix}("{hex(payload) if payload else ""}")'
+        text = f'__builtin_nan{suffix}("")'
     elif math.isinf(value):
         text = f"__builtin_inf{suffix}()"
     else:
@@ -131,7 +137,9 @@ def _shortest_single(value: float) -> float:
     wanted = struct.pack("f", value)
     for digits in range(1, 9):
         candidate = float(f"{value:.{digits}g}")
-        if candidate < 3.4028235e38 and struct.pack("f", candidate) == wanted:
+        # C++ rounds the decimal once. That agrees with rounding this double, unless it lies on a tie.
+        around = (math.nextafter(candidate, 0), math.nextafter(candidate, math.inf))
+        if candidate < 3.4028235e38 and all(struct.pack("f", each) == wanted for each in around):
             return candidate
     return float(f"{value:.9g}")
 

@@ -23,7 +23,7 @@ _FAMILIES = {
     "flags": "pto.flags",
     "sync": "pto.locks pto.events pto.fences pto.cross_core pto.syncall",
     "fifos": "pto.pipes pto.push_epilogue pto.epilogue",
-    "trace": "pto.trace pto.trace_format",
+    "trace": "pto.trace pto.trace_format pto.verbatim",
     "comm": "pto.comm pto.collectives pto.comm_async",
     "copies": "pto.transfers pto.moves pto.insert pto.fixpipe",
     "matmul": "pto.matmul",

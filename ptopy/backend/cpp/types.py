@@ -58,7 +58,7 @@ def _alias(tile: TileBufType) -> str:
 def _spelled(tile: TileBufType) -> str:
     down, across = tile.library_units
     valid = ", ".join(
-        str(-1 if extent is None else extent * units)
+        str(extent * units if extent else -1)  # the library has no accessor for a constant 0
         for extent, units in ((tile.valid_rows, down), (tile.valid_cols, across))
     )
     side = "ScaleLeft" if tile.blayout == ROW_MAJOR else "ScaleRight"

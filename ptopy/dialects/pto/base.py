@@ -203,6 +203,13 @@ class TileOp(PtoOp):
 
     def is_one_instruction(self) -> bool:
         """Whether A2/A3 runs it as one Vector instruction from first byte to last, if its rows are whole."""
+
+    def window_on(self, value: SSAValue) -> tuple[SSAValue, SSAValue, tuple[int, int]] | None:
+        """The row, the column and the shape of all that it touches of this operand, if that is a part."""
+        return None
+
+    def has_unit_flag(self) -> bool:
+        """Whether the hardware orders it with the other pipe's ops on its acc tile that have one too."""
         return False
 
     # Scratch tiles and overlap

@@ -13,10 +13,10 @@ from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.rules import dtypes, in_space, legal_copy
 from ptopy.dialects.utils.fields import opt_prop_def, prop_def
 from ptopy.dialects.utils.properties import unwrap
-from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Core, Pipe, Space
 
 NO_RELU = "no_relu"
+UNBUILT = "which the library refuses, so the C++ will not build"
 FP8 = "f8E4M3 f8E4M3FN f8E5M2"
 FP4 = "!pto.f4E1M2x2 !pto.f4E2M1x2"
 LOW_PRECISION = f"{FP8} !pto.hif8 !pto.f8E8M0 {FP4}"
@@ -92,6 +92,12 @@ def acc_to_vec_mode(op: LocalCopy, arch: Arch) -> None:
         raise op.error(f"expects a single_mode accToVecMode when it scales, got {mode}")
 
 
+def _halves_keep_their_type(op: LocalCopy, arch: Arch) -> None:
+    """a5/common.hpp"""
+    if (unwrap(op.acc_to_vec_mode) or "").startswith("dual") and op.src.type.dtype != op.dst.type.dtype:
+        raise op.error(f"converts to {op.dst.type.dtype} in a dual mode, {UNBUILT}", "use a single_mode")
+
+
 class Copy(TileOp):
     """`fp` holds a scale for each column, and `pre_quant_scalar` one for all."""
 
@@ -122,37 +128,8 @@ class LocalCopy(Copy):
     acc_to_vec_mode = opt_prop_def(Enum[str]("acc_to_vec_mode"), prop_name="accToVecMode")
 
     IN_PLACE = False
+    LINTS: ClassVar[Sequence[Rule]] = [relu_of_the_library, _halves_keep_their_type]
 
     def pipe(self, arch: Arch) -> Pipe:
         """MX scales go where the matrices go, and not to the fixpipe's buffer."""
         return Pipe.MTE1 if self.dst.type.holds_mx_scales else super().pipe(arch)
-
-
-class WindowCopy(LocalCopy):
-    """A copy between a tile and a window of a larger one."""
-
-    if TYPE_CHECKING:
-        index_row: SSAValue
-        index_col: SSAValue
-
-    LARGER: ClassVar[str]  # the operand that has the window
-
-    def verify_context(self, arch: Arch) -> None:
-        source, target = self.src.type, self.dst.type
-        whole, part = (source, target) if self.LARGER == "src" else (target, source)
-        for axis, index in enumerate((self.index_row, self.index_col)):
-            start = constant_of(index)
-            if start is None:
-                continue
-            size, limit = part.valid_shape[axis] or part.shape[axis], whole.shape[axis]
-            if start < 0 or start + size > limit:
-                what = ("rows", "columns")[axis]
-                raise self.error(
-                    f"expects its window to stay within the {limit} {what} of {self.LARGER}, "
-                    f"got {size} from {start}"
-                )
-
-    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
-        """Within vec, the library may hand elements to the scalar unit."""
-        within_vec = self.src.type.space is Space.VEC and self.dst.type.space is Space.VEC
-        return ((Pipe.V, Pipe.S, 0), (Pipe.S, Pipe.V, 0)) if within_vec else ()

@@ -1,4 +1,4 @@
-"""Which tile and view handles an op changes after they are made.
+"""Which tile and view handles an op changes after they are made, and what is known of the others.
 
 A yield, a branch, a select or a call hands on a copy of a handle. So two values that start alike
 may stand for one another only if neither is changed. A `tassign`'s result is its operand, and no copy.
@@ -10,8 +10,10 @@ from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
-from ptopy.dialects.pto.tiles import SetValidShapeOp
-from ptopy.dialects.utils.traversal import defining_op, users
+from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.pto.tiles import Allocation, SetValidShapeOp
+from ptopy.dialects.pto.types import BufferType
+from ptopy.dialects.utils.traversal import constant_of, defining_op, users
 
 
 def moved_handles(ops: Iterable[Operation]) -> set[SSAValue]:
@@ -36,3 +38,13 @@ def may_be_resized(handle: SSAValue) -> bool:
 
 def is_moved(handle: SSAValue) -> bool:
     return handle in moved_handles(filter(None, (defining_op(handle), *users(handle))))
+
+
+def valid_extent(tile: SSAValue[BufferType], axis: int) -> int | SSAValue | None:
+    """A number, or else the value that gives it for good, or else None."""
+    assert isinstance(tile.type, TileBufType)
+    stated, maker = tile.type.valid_shape[axis], defining_op(tile)
+    if stated is not None or not isinstance(maker, Allocation) or may_be_resized(tile):
+        return stated
+    given = (maker.valid_row, maker.valid_col)[axis]
+    return given if (known := constant_of(given)) is None else known

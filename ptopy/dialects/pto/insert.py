@@ -6,10 +6,11 @@ from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.enums import Enum
-from ptopy.dialects.pto.fixpipe import LOW_PRECISION, WindowCopy, acc_to_vec_mode, by_route, fixpipe_options
+from ptopy.dialects.pto.fixpipe import LOW_PRECISION, acc_to_vec_mode, by_route, fixpipe_options
 from ptopy.dialects.pto.layout_rules import fractal, layout_name, layouts
 from ptopy.dialects.pto.moves import FROM_ACCUMULATOR
 from ptopy.dialects.pto.rules import dtypes, known_elements, on_a3, on_a5, same_dtype
+from ptopy.dialects.pto.window_copies import WindowCopy
 from ptopy.dialects.utils.constraints import I64, INDEX
 from ptopy.dialects.utils.fields import READ, SEGMENTED, WRITE, operand_def, opt_operand_def, opt_prop_def
 from ptopy.target import Arch, Space

@@ -1,9 +1,10 @@
 """The attributes that say how a module is compiled, and how a function is called from elsewhere."""
 
-from xdsl.dialects.builtin import StringAttr
+from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Operation
 
 from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.traversal import parent_of
 from ptopy.target import Core
 
 BACKEND = "pto.backend"
@@ -43,3 +44,11 @@ def role_core(function: Operation) -> Core | None:
 def is_helper(function: Operation) -> bool:
     """Whether its calls are to be replaced by its body."""
     return SUBKERNEL in function.attributes or TILEOP_HELPER in function.attributes
+
+
+def backend_of(op: Operation, flag: str | None) -> str:
+    """The flag's, or else that of the outermost module around the op that names one."""
+    chosen, module = None, parent_of(op, ModuleOp)
+    while module is not None:
+        chosen, module = own_backend(module) or chosen, parent_of(module, ModuleOp)
+    return flag or chosen or EMITC

@@ -1,5 +1,7 @@
 """Matrix products on the Cube core."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -9,15 +11,18 @@ from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.fixpipe import FP8, no_result
+from ptopy.dialects.pto.handles import valid_extent
 from ptopy.dialects.pto.layout_rules import layouts
 from ptopy.dialects.pto.rules import dtypes, in_space, on_a5, same_dtype
-from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.pto.tile_type import COMPACT_MODES, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.constraints import ANY
 from ptopy.dialects.utils.fields import READ, READ_WRITE, WRITE, operand_def, opt_result_def, prop_def
 from ptopy.target import Arch, Pipe, Space
 
 _LARGEST_EXTENT = 4095
+_BOX = 16
+_FACTORS = (Space.LEFT, Space.RIGHT)
 
 
 def used_shape(tile: TileBufType) -> tuple[int, int]:
@@ -33,6 +38,8 @@ def product_of(lhs: str, rhs: str) -> list[Rule]:
         tiles = [getattr(op, name).type for name in (lhs, rhs, "dst")]
         whole, used = [tile.shape for tile in tiles], [used_shape(tile) for tile in tiles]
         for (one, axis), (other, other_axis) in (((0, 0), (2, 0)), ((0, 1), (1, 0)), ((1, 1), (2, 1))):
+            if op.IS_GEMV and (one, axis) == (0, 0):  # the library takes M to be 1, whatever dst's box holds
+                continue
             if all(view[one][axis] != view[other][other_axis] for view in (whole, used)):
                 found = ", ".join(map(shape_text, used))
                 raise op.error(f"expects the shapes {lhs}[M,K], {rhs}[K,N] and dst[M,N], got {found}")
@@ -74,12 +81,31 @@ def accumulator(name: str) -> list[Rule]:
     return [in_space(name, Space.ACC), same_dtype(f"{name} dst")]
 
 
+def _fills_its_pitch(op: Product, arch: Arch) -> None:
+    """Columns of boxes are packed by the valid rows, and read by the tile's (tstore_common.hpp)."""
+    left, right = (next(each for each in op.buffers() if each.type.space is space) for space in _FACTORS)
+    rows, cols, dst = 1 if op.IS_GEMV else valid_extent(left, 0), valid_extent(right, 1), op.operands[-1].type
+    if not isinstance(rows, int) or not rows or COMPACT_MODES[dst.compact] == "normal":
+        return
+    pitch = -(-rows // _BOX) * _BOX
+    if pitch < dst.rows and (cols if isinstance(cols, int) else dst.cols) > _BOX:
+        raise op.error(
+            f"writes its columns of boxes {pitch} rows apart, but a copy reads dst's {dst.rows} apart",
+            f"give dst {pitch} rows, or compact=1",
+        )
+
+
 class Product(TileOp):
     """`acc_phase` hands the accumulator to the fixpipe in hardware, with no flag."""
 
     acc_phase = prop_def(Enum[str]("acc_phase"), "unspecified", prop_name="accPhase")
 
     RUNS_ON: ClassVar[Pipe | None] = Pipe.M
+    IS_GEMV: ClassVar[bool] = False
+    LINTS = [_fills_its_pitch]
+
+    def has_unit_flag(self) -> bool:
+        return self.acc_phase.data != "unspecified"
 
 
 class PlainProduct(Product):

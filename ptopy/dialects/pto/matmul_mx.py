@@ -111,6 +111,7 @@ class TGemvMxOp(MxProduct):
     """dst = (a * a_scale) @ (b * b_scale), where a is one row"""
 
     name = "pto.tgemv.mx"
+    IS_GEMV = True
     RULES = _GEMV
 
 
@@ -119,6 +120,7 @@ class TGemvMxAccOp(AccumulatingMxProduct):
     """dst = c_in + (a * a_scale) @ (b * b_scale), for one row; c_in and dst must be the same bytes"""
 
     name = "pto.tgemv.mx.acc"
+    IS_GEMV = True
     RULES = [*_GEMV, *accumulator("c_in"), same_valid_shape("c_in dst")]
 
 
@@ -127,6 +129,7 @@ class TGemvMxBiasOp(BiasedMxProduct):
     """dst = (a * a_scale) @ (b * b_scale) + bias, where a is one row"""
 
     name = "pto.tgemv.mx.bias"
+    IS_GEMV = True
     RULES = [*_GEMV, *BIAS, same_valid_shape("bias dst")]
 
 

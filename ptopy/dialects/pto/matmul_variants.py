@@ -56,6 +56,7 @@ class TGemvOp(PlainProduct):
     """dst = lhs @ rhs, where lhs is one row"""
 
     name = "pto.tgemv"
+    IS_GEMV = True
     RULES = [*TMatmulOp.RULES, one_valid_row("lhs")]
 
 
@@ -64,6 +65,7 @@ class TGemvAccOp(AccumulatingProduct):
     """dst = acc_in + lhs @ rhs, where lhs is one row, and acc_in and dst must be the same bytes"""
 
     name = "pto.tgemv.acc"
+    IS_GEMV = True
     RULES = [*TMatmulAccOp.RULES, one_valid_row("lhs")]
 
 
@@ -72,4 +74,5 @@ class TGemvBiasOp(BiasedProduct):
     """dst = a @ b + bias, where a is one row"""
 
     name = "pto.tgemv.bias"
+    IS_GEMV = True
     RULES = [*TMatmulBiasOp.RULES, one_valid_row("a")]

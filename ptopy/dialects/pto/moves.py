@@ -13,9 +13,9 @@ from ptopy.dialects.pto.exponent_packing import check_packing
 from ptopy.dialects.pto.fixpipe import (
     LOW_PRECISION,
     NO_RELU,
+    UNBUILT,
     Copy,
     LocalCopy,
-    WindowCopy,
     acc_to_vec_mode,
     by_route,
     fixpipe_options,
@@ -26,6 +26,7 @@ from ptopy.dialects.pto.fixpipe import (
 from ptopy.dialects.pto.layout_rules import fractal, layouts
 from ptopy.dialects.pto.rules import a5_only, dtypes, known_elements, on_a3, on_a5, same_dtype
 from ptopy.dialects.pto.types import shape_text
+from ptopy.dialects.pto.window_copies import WindowCopy
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.constraints import ANY, I64, INDEX
 from ptopy.dialects.utils.fields import (
@@ -43,6 +44,7 @@ from ptopy.target import Arch, Pipe, Space
 
 GROUP_AXIS = Enum[str]("mx_group_axis")
 
+_TABLE_BURSTS = {Space.BIAS: 64, Space.SCALING: 128}
 _FROM_F32 = dtypes("dst", "f16 bf16", a5="f32")
 
 
@@ -66,6 +68,20 @@ def _same_shape(op: TMovOp, arch: Arch) -> None:
     ):
         shapes = f"{shape_text(source.shape)} and {shape_text(target.shape)}"
         raise op.error(f"expects src and dst to have the same shape, got {shapes}")
+
+
+def _table_row(op: TMovOp, arch: Arch) -> None:
+    """A bias or a row of scales goes over in bursts (a2a3/TMov.hpp, a5/TMov.hpp)."""
+    source, target = op.src.type, op.dst.type
+    if target.space not in _TABLE_BURSTS or target.holds_mx_scales:
+        return
+    burst, size = _TABLE_BURSTS[target.space], target.cols * (target if arch.is_a5 else source).element_size
+    if source.rows != 1 or size % burst:
+        raise op.error(
+            f"fills {target.space} from more or less than one row of {burst}-byte bursts, {UNBUILT}"
+        )
+    if target.space is Space.SCALING and target.element_size != 8:
+        raise op.error(f"moves scales of {target.dtype}, {UNBUILT}", "pack each scale into 64 bits")
 
 
 _MOVE_RULES = [
@@ -99,7 +115,9 @@ class TMovOp(LocalCopy):
     result = opt_result_def(ANY)
     irdl_options = SEGMENTED
     grp_axis = opt_prop_def(GROUP_AXIS, prop_name="grpAxis")
+    st_phase = opt_prop_def(Enum[str]("st_phase"), prop_name="stPhase")
 
+    LINTS = [*LocalCopy.LINTS, _table_row]
     SYNTAX = (
         " ins($src : type(src)[?, $fp : type(fp)?][?, $pre_quant_scalar : type(pre_quant_scalar)?])"
         " outs($dst : type(dst)) attr-dict[? -> type(result)?]"
@@ -122,11 +140,22 @@ class TMovOp(LocalCopy):
         return self.fp is not None and self.fp.type.space is not Space.SCALING
 
     @property
+    def phase(self) -> str | None:
+        """It lowers the unit flag as a store does. Auto-sync does not count on that, and adds its flags."""
+        return None if unwrap(self.st_phase) == "unspecified" else unwrap(self.st_phase)
+
+    @property
     def is_plain(self) -> bool:
         return len(self.operands) == 2 and self.relu_pre_mode.data == NO_RELU
 
+    def needs_one_shape(self, arch: Arch) -> bool:
+        """Whether the library asserts that the two types have the same rows and columns."""
+        return not self.packs_exponents and (not arch.is_a5 or self.src.type.space is Space.MAT)
+
     def verify_op(self, arch: Arch) -> None:
         no_result(self, arch)
+        if self.phase and not (arch.is_a5 and self.src.type.space is Space.ACC):
+            raise self.error("expects stPhase only on a move out of acc on A5")
         if self.packs_exponents:
             check_packing(self, arch)
             return

@@ -281,10 +281,14 @@ class TFreeOp(InternalTransfer):
     SYNTAX = "($(entry, pipe_handle) : type(entry, pipe_handle)) props(split)attr-dict"
     PRODUCES = False
 
+    def pipe(self, arch: Arch) -> Pipe | None:
+        """a5/TPush.hpp: the Cube core returns its credits on MTE1, even for a slot that MTE2 reads."""
+        return Pipe.MTE1 if arch.is_a5 and self.direction == V2C else super().pipe(arch)
+
     def pipe_effects(self, arch: Arch) -> Sequence[PipeEffects]:
         """The producer may then overwrite the slot, which any of the pops may have taken."""
         pipe, direction = self.pipe(arch), self.direction
-        if pipe is None or (pipe is Pipe.MTE2 and self.init.slots(direction) and not self._is_on_view()):
+        if pipe is None or (self.init.gm_ring and self.init.slots(direction) and not self._is_on_view()):
             return ()
         pops = (op for op in self.init.transfers() if isinstance(op, TPopOp))
         borrowed = [op.tile for op in pops if not op.copies() and op.direction == direction]

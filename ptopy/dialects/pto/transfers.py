@@ -210,6 +210,9 @@ class TStoreOp(Copy):
     ]
     LINTS = [relu_of_the_library, _converts_unscaled]
 
+    def has_unit_flag(self) -> bool:
+        return self.st_phase.data != "unspecified"
+
     @property
     def is_atomic(self) -> bool:
         return self.atomic_type.data != "atomic_none"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from xdsl.ir import Operation, SSAValue
 
+from ptopy.dialects.pto.handles import valid_extent
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.transfers import TLoadOp, TStoreOp
 from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
@@ -34,6 +35,20 @@ def transfers_through(view: SSAValue) -> Iterator[tuple[Operation, TileBufType]]
         for user in users(window.result):
             if isinstance(user, TLoadOp | TStoreOp):
                 yield user, user.operands[user.operands[0] is window.result].type
+
+
+def counts_pairs(window: PartitionViewOp, axis: int) -> bool:
+    """Whether a window on FP4 counts bytes along its dense axis. It may count values, as the library does."""
+    for user in users(window.result) if window.result.type.dtype.startswith("!pto.f4") else ():
+        if isinstance(user, TLoadOp | TStoreOp) and len(window.sizes) >= -axis:
+            tile = user.dst if isinstance(user, TLoadOp) else user.src
+            size = window.stated_shape[axis] or constant_of(window.sizes[axis]) or window.sizes[axis]
+            valid = valid_extent(tile, axis) or tile.type.shape[axis]
+            # Only vec counts pairs itself.
+            return (
+                size == valid if tile.type.space is Space.VEC else isinstance(size, int) and 2 * size == valid
+            )
+    return False
 
 
 class Geometry:

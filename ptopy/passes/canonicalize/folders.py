@@ -67,6 +67,8 @@ def _float(op: Operation) -> float | None:
     numbers, result = [float_of(value) for value in op.operands], op.results[0]
     if None in numbers or dtype(result).name not in ("f16", "bf16", "f32", "f64"):
         return None
+    if any(number != number for number in numbers):  # the NPU decides what becomes of a NaN's bits
+        return None
     return rounded(FLOAT_OPS[type(op)](*numbers), result.type)
 
 

@@ -5,14 +5,15 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import LAYOUT
-from ptopy.dialects.pto.tile_type import TileBufType
-from ptopy.dialects.pto.types import ViewType
+from ptopy.dialects.pto.fixpipe import UNBUILT
+from ptopy.dialects.pto.marks import EMITC, backend_of
 from ptopy.dialects.pto.view_layouts import Geometry, transfers_through, windows_on
 from ptopy.dialects.pto.views import MakeTensorViewOp
 from ptopy.dialects.utils.properties import BOOL, unwrap
 from ptopy.dialects.utils.traversal import constant_of, users, walk
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.layouts.carried_layouts import carry_layouts
+from ptopy.passes.layouts.transfer_limits import misreadings
 
 _INFERRED = "pto.inferred_layout"
 
@@ -50,21 +51,13 @@ def _label(view: MakeTensorViewOp, ctx: PassContext) -> None:
     for transfer, tile in transfers:
         if "layout" not in transfer.attributes:
             transfer.attributes.update(marks)
-        if doubt := _misreading(transfer, tile, layout, geometry):
+        doubts = misreadings(transfer, tile, layout, geometry)
+        if doubt := next((each for each in doubts if UNBUILT not in each or _is_cpp(view, ctx)), None):
             ctx.warn(transfer, doubt)
 
 
-def _misreading(transfer: Operation, tile: TileBufType, layout: str, geometry: Geometry) -> str:
-    """How the library would take the view otherwise than its numbers say, if it would."""
-    shape = next(value.type.shape for value in transfer.operands if isinstance(value.type, ViewType))
-    if layout not in ("nd", "dn") or min(len(shape), len(geometry.strides)) < 1 + (layout == "dn"):
-        return ""
-    axis = -1 if layout == "nd" else -2
-    if (stride := geometry.strides[axis]) not in (None, 1) and shape[axis] != 1:
-        return f"uses a {layout} view whose inner stride is {stride}, but the NPU copies adjacent elements"
-    if tile.library_units != (1, 1) and shape[axis] is not None and shape[axis] == tile.valid_shape[axis]:
-        return "uses a view that counts FP4 pairs, but the library counts its extents and strides in halves"
-    return ""
+def _is_cpp(op: Operation, ctx: PassContext) -> bool:
+    return backend_of(op, ctx.options.backend) == EMITC
 
 
 def _check_whole_fractals(view: SSAValue, geometry: Geometry) -> None:

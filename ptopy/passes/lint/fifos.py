@@ -8,14 +8,17 @@ from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, POPPED_INTO, V2C
 from ptopy.dialects.pto.functions import owner
+from ptopy.dialects.pto.launch import GetSubblockIdxOp
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.pto.reservations import reservation_behind
 from ptopy.dialects.pto.sections import SectionVectorOp, is_for_first_core, own_kind, running_core
 from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.pto.tiles import Allocation, SetValidShapeOp
 from ptopy.dialects.utils.arch import arch_of
-from ptopy.dialects.utils.traversal import ops_of, parent_of, walk
+from ptopy.dialects.utils.traversal import defining_op, ops_of, parent_of, users, walk
 from ptopy.target import Core
 
+_EVEN_SPLITS = (1, 2)  # by rows, and by columns
 Warned = tuple[Operation, str]
 
 
@@ -31,6 +34,7 @@ def about_fifo(ends: Sequence[InternalInit]) -> Iterator[Warned]:
         yield from _about_ownership(ends, direction)
     for init in ends:
         yield from _about_pops(init)
+        yield from _about_halves(init)
         yield from _about_guard(init)
         yield from _about_second_core(init)
 
@@ -109,6 +113,46 @@ def _about_second_core(init: InternalInit) -> Iterator[Warned]:
                     "in a section with a FIFO that does not split: move it into that section",
                 )
                 return
+
+
+def _about_halves(init: InternalInit) -> Iterator[Warned]:
+    """In a GM ring, a Vector core finds its half by its own valid shape (a2a3/TPush.hpp)."""
+    is_in_vector_code = init.gm_ring is not None and running_core(init) is Core.VECTOR
+    for op in init.transfers() if is_in_vector_code else ():
+        if not (op.copies() and op.payload and op.split.value.data in _EVEN_SPLITS):
+            continue
+        maker = defining_op(op.payload)
+        sizing: list[SetValidShapeOp | Allocation] = [
+            each for each in users(op.payload) if isinstance(each, SetValidShapeOp) and _precedes(each, op)
+        ]
+        for each in sizing or ([maker] if isinstance(maker, Allocation) else []):
+            extent = (each.valid_row, each.valid_col)[op.split.value.data - 1]
+            if extent is not None and _differs_by_core(extent):
+                yield (
+                    op,
+                    (
+                        "splits by a valid shape that differs between the "
+                        "Vector cores, so the second looks for "
+                        "its half in the wrong place: move whole halves, and set the valid shape afterwards"
+                    ),
+                )
+
+
+def _precedes(sizing: Operation, op: Operation) -> bool:
+    ops = walk(owner(op))
+    return ops.index(sizing) < ops.index(op)
+
+
+def _differs_by_core(value: SSAValue) -> bool:
+    reached = [value]
+    for each in reached:
+        maker = defining_op(each)
+        if isinstance(maker, GetSubblockIdxOp) or (
+            maker is None and "subblock_idx" in (each.name_hint or "")
+        ):
+            return True
+        reached += [operand for operand in (maker.operands if maker else ()) if operand not in reached]
+    return False
 
 
 def _about_pops(init: InternalInit) -> Iterator[Warned]:

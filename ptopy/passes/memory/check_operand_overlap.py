@@ -11,7 +11,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.aliasing import Aliasing
-from ptopy.analysis.footprint import ADDRESSED, any_of
+from ptopy.analysis.footprint import ADDRESSED, Extent, any_of, may_overlap
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.handles import moved_handles
@@ -19,6 +19,7 @@ from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tile_views import SubviewOp
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTileOp
+from ptopy.dialects.pto.window_copies import WindowCopy
 from ptopy.dialects.utils.traversal import constant_of, defining_op, walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
@@ -47,7 +48,7 @@ class CheckOperandOverlap(FunctionPass):
 
 def _check_apart(op: TileOp, places: _Places, ctx: PassContext) -> None:
     for one, other in op.kept_apart(places.arch):
-        if not places.overlap(one, other):
+        if not places.overlap(one, other) or places.window_is_harmless(op):
             continue
         message = f"expects {_names(op, one, other)} to share no byte, but they overlap"
         if op.refuses_overlap():
@@ -96,6 +97,18 @@ class _Places:
             return False
         ours, theirs = _runs(one, start), _runs(other, other_start)
         return any(earlier[1] > later[0] for earlier, later in pairwise(sorted(ours + theirs)))
+
+    def window_is_harmless(self, op: TileOp) -> bool:
+        """The window of an extract or an insert is clear of the other tile, or is that tile."""
+        if not isinstance(op, WindowCopy):
+            return False
+        window, part = (self.aliasing.footprint(tile, op) for tile in op.tiles())
+        if not (isinstance(window, Extent) and isinstance(part, Extent)):
+            return False
+        whole, small = (tile.type for tile in op.tiles())
+        is_alike = whole.config == small.config and (whole.strides == small.strides or small.rows == 1)
+        is_same = is_alike and window.root is part.root and window.start.key == part.start.key
+        return is_same or not may_overlap(window, part)
 
     def start(self, tile: SSAValue[Any]) -> Place:
         offset = 0

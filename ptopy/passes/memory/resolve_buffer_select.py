@@ -2,11 +2,13 @@
 
 from xdsl.dialects.func import FuncOp
 
+from ptopy.dialects.pto.moves import TMovOp
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.tile_views import SubviewOp
 from ptopy.dialects.utils.traversal import ops_of
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.passes.memory.view_addresses import resolve_views
+from ptopy.passes.memory.window_moves import replace_unlike_move
 from ptopy.target import Arch
 
 
@@ -16,5 +18,9 @@ class ResolveBufferSelect(FunctionPass):
     name = "pto-resolve-buffer-select"
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
-        if ops_of(function, (SubviewOp, MultiTileGetOp, AllocMultiTileOp)):
+        ops = ops_of(function, (SubviewOp, MultiTileGetOp, AllocMultiTileOp, TMovOp))
+        moves = [op for op in ops if isinstance(op, TMovOp)]
+        if len(moves) < len(ops):
             resolve_views(function, arch, ctx)
+        for op in moves:
+            replace_unlike_move(op, arch)

@@ -13,13 +13,15 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.analysis.region_flow import yield_targets
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.effects import runs_on
+from ptopy.dialects.pto.moves import TMovOp
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tile_views import Reinterpretation, SubviewOp, TReshapeOp
 from ptopy.dialects.pto.tiles import SetValidShapeOp, TAssignOp
 from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.editing import insert_after, insert_before
 from ptopy.dialects.utils.locations import op_error
-from ptopy.dialects.utils.traversal import users
+from ptopy.dialects.utils.traversal import defining_op, users
 from ptopy.passes.base import PassContext
 from ptopy.syntax.internals import set_type
 from ptopy.target import Pipe
@@ -30,9 +32,19 @@ def physical_type(view: SubviewOp) -> TileBufType:
     if window.strides == source.strides:
         return window
     is_one_run = not window.is_boxed and source.span_of(*window.shape) == window.size
-    if is_one_run and any(_needs_declared_type(user) for user in users(view.result)):
+    if is_one_run and any(
+        _needs_declared_type(user) or _has_unlike_partner(user, view) for user in users(view.result)
+    ):
         return window
     return window.replace(rows=source.rows, cols=source.cols)
+
+
+def _has_unlike_partner(user: Operation, view: SubviewOp) -> bool:
+    if not isinstance(user, TMovOp) or not user.needs_one_shape(arch_of(user)):
+        return False
+    partner = user.dst if user.src is view.result else user.src
+    around = maker.source if isinstance(maker := defining_op(partner), SubviewOp) else partner
+    return around.type.shape != view.source.type.shape
 
 
 def _needs_declared_type(user: Operation) -> bool:

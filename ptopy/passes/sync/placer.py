@@ -123,6 +123,8 @@ class Placer(Flow):
                 if block.owner is not loop:
                     return None
                 self._add_turning_ring(loop, node, lack, state)
+            if may_carry and block.owner is loop and lack & loop.clock.rotating:
+                lack &= ~loop.clock.rotating  # the slots get a ring of their own, if they still need one
             if lack & self.dependences.aged:  # the same step is later still in this trip
                 lack = self.dependences.at_any_age(lack)
                 issued, start = _look_back(node, lack)

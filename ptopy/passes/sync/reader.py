@@ -45,6 +45,7 @@ from ptopy.target import EVENT_IDS, LOCK_IDS, Arch, Core, Pipe, Space
 
 TAIL_HINT = "pto.auto_sync_tail_hint"
 
+_FIX = PIPE_NUMBERS[Pipe.FIX]
 _EVERY_PAIR = [(one, other) for one in range(len(PIPES)) for other in range(len(PIPES)) if one != other]
 
 
@@ -266,13 +267,16 @@ class Reader:
     ) -> None:
         pipe, aliasing, add = PIPE_NUMBERS[effect.pipe], self.aliasing, self.dependences.add
         may_chain = pipe == M or (pipe == V and not self.arch.is_a5)
+        is_phased = pipe in (M, _FIX) and isinstance(op, TileOp) and op.has_unit_flag()
         for values, writes in ((effect.reads, False), (effect.writes, True)):
             for value in values:
                 if not writes and self._is_only_read(value):
                     continue
                 footprint = aliasing.footprint(value, op)
                 chain, follows = chain_of(op, effect, value, aliasing) if may_chain else (None, False)
-                access = add(footprint, pipe, writes, core, effect.signal, chain, follows)
+                handshake = is_phased and getattr(value.type, "space", None) is Space.ACC
+                handshake = handshake and not isinstance(footprint, tuple)
+                access = add(footprint, pipe, writes, core, effect.signal, chain, follows, handshake)
                 if access.ages and not access.scope.contains(scope):  # named by an op outside its loop
                     access = add(any_of([footprint]), pipe, writes, core, effect.signal)
                 accesses.append(access)

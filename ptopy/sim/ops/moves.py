@@ -3,7 +3,8 @@
 import numpy as np
 
 from ptopy.dialects import pto
-from ptopy.dialects.pto.fixpipe import LocalCopy, WindowCopy
+from ptopy.dialects.pto.fixpipe import LocalCopy
+from ptopy.dialects.pto.window_copies import WindowCopy
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning

@@ -81,16 +81,31 @@ def _resize(cpp: Writer, op: Operation) -> None:
 
 @FORMS.of(arith.SIToFPOp, arith.UIToFPOp)
 def _to_float(cpp: Writer, op: Operation) -> None:
+    """The NPU's compiler casts only between floats and signed types."""
     (source,), (result,) = op.operands, op.results
-    number = operand_as(cpp[source], dtype(source), type(op) in UNSIGNED)
-    _declare_rounded(cpp, result, cast("double" if dtype(result).bits == 64 else "float", number))
+    real, unsigned = "double" if dtype(result).bits == 64 else "float", type(op) in UNSIGNED
+    if unsigned and dtype(source).bits == 64:
+        # Half of a large number fits a signed type. Its last bit is kept, so that it rounds the same.
+        number, one = cpp.atom(source), Expr("1")
+        half = binary(
+            cast("int64_t", binary(cast("uint64_t", number), ">>", one)), "|", binary(number, "&", one)
+        )
+        large = binary(cast(real, half), "*", Expr("2"))
+        _declare_rounded(cpp, result, conditional(binary(number, "<", Expr("0")), large, cast(real, number)))
+        return
+    number = operand_as(cpp[source], dtype(source), unsigned)
+    _declare_rounded(cpp, result, cast(real, cast("int64_t", number) if unsigned else number))
 
 
 @FORMS.of(arith.FPToSIOp, arith.FPToUIOp)
 def _to_integer(cpp: Writer, op: Operation) -> None:
     target, number, unsigned = dtype(op.results[0]), _widened(cpp, op.operands[0]), type(op) in UNSIGNED
-    if unsigned or target.bits == 1:
-        number = cast(f"{'u' * unsigned}int{max(target.bits, 32)}_t", number)
+    if unsigned and target.bits == 64:
+        top = Expr("0x1p63f")
+        large = binary(cast("int64_t", binary(number, "-", top)), "^", Expr("INT64_MIN"))
+        number = conditional(binary(number, "<", top), cast("int64_t", number), large)
+    elif unsigned or target.bits == 1:
+        number = cast("int64_t", number)
     cpp.define(op.results[0], narrowed(number, target))
 
 

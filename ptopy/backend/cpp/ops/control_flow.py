@@ -13,6 +13,7 @@ from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
 from ptopy.dialects.pto.sections import own_kind, running_core
+from ptopy.dialects.scalars import dtype
 from ptopy.dialects.utils.traversal import ops_in
 from ptopy.target import Core
 
@@ -73,9 +74,17 @@ def _for(cpp: Writer, op: ForOp) -> None:
         cpp.declare(argument, cpp.passed(start, cpp.type_of(argument)))
         cpp.bind(result, cpp[argument])
     upper, step = cpp.atom(op.ub), cpp.atom(op.step)
-    index = cpp.variable(op.body.block.args[0], "i")
-    test = binary(cpp[op.body.block.args[0]], "<", upper)
-    with cpp.braces(f"for ({cpp.type(op.lb.type)} {index} = {cpp[op.lb]}; {test}; {index} += {step})"):
+    counter, bits = op.body.block.args[0], dtype(op.lb).bits
+    most = 2 ** (bits - 1) - 1
+    # The step past the end must not wrap, or a narrow counter would start again.
+    may_wrap = (
+        bits < 64 and (most if upper.integer is None else upper.integer) - 1 + (step.integer or most) > most
+    )
+    index = cpp.names.fresh("wide") if may_wrap else cpp.variable(counter, "i")
+    type_, test = "int64_t" if may_wrap else cpp.type(op.lb.type), binary(Expr(index), "<", upper)
+    with cpp.braces(f"for ({type_} {index} = {cpp[op.lb]}; {test}; {index} += {step})"):
+        if may_wrap:
+            cpp.declare(counter, cast(cpp.type(op.lb.type), Expr(index)))
         cpp.block(op.body.block)
 
 

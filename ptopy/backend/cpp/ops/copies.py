@@ -76,7 +76,8 @@ def _move(cpp: Writer, op: TMovOp) -> None:
     if op.packs_exponents:
         cpp.call("TMOV", *given, template=[0] * (unwrap(op.grp_axis) == "axis0"))
     else:
-        cpp.call(_local_function(op), *given, template=_fixpipe_template(cpp, op))
+        phase = [f"STPhase::{camel(op.phase)}"] if op.phase else []
+        cpp.call(_local_function(op), *given, template=[*phase, *_fixpipe_template(cpp, op)])
 
 
 @FORMS.of(TExtractOp, TInsertOp)

@@ -10,7 +10,7 @@ from ptopy.backend.cpp.ops.tile_op import instruction
 from ptopy.backend.cpp.types import View, camel, padded, view_spelling
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.fifo import C2V, DIRECTION_NAMES, SPLITS, V2C
-from ptopy.dialects.pto.pipes import DeclareGlobalOp, InternalInit, InternalTransfer, TPushOp
+from ptopy.dialects.pto.pipes import DeclareGlobalOp, InternalInit, InternalTransfer, TFreeOp, TPushOp
 from ptopy.dialects.pto.push_epilogue import SetQuantScalarOp, SetQuantVectorOp
 from ptopy.dialects.pto.types import VIEW_RANK, ViewType
 from ptopy.dialects.utils.traversal import defining_op, users
@@ -63,7 +63,8 @@ def _start_of(cpp: Writer, ring: SSAValue[Any]) -> Expr:
 
 @FORMS.of(InternalTransfer)
 def _internal_transfer(cpp: Writer, op: InternalTransfer) -> None:
-    payload, subblock = op.payload, op.subblock
+    # The library's TFREE takes a view of GM, but no tile.
+    payload, subblock = None if isinstance(op, TFreeOp) and op.is_on_tile else op.payload, op.subblock
     types = [cpp.type_of(value) for value in (op.handle, payload) if value is not None]
     index = None if subblock is None else cast("int32_t", cpp[subblock])
     cpp.call(instruction(op), op.handle, payload, index, template=[*types, _setting(op)])

@@ -12,10 +12,17 @@ from ptopy.dialects.pto.syncall import WORKSPACE_WORDS, SyncAllOp
 from ptopy.dialects.pto.types import PtrType, ViewType
 from ptopy.dialects.utils.properties import unwrap
 
+# The library's CPU mode runs each core in order, and lacks these built-ins.
+_NO_LOCKS_ON_THE_CPU = """#if defined(__CPU_SIM) && !defined(get_buf)
+#define get_buf(...)
+#define rls_buf(...)
+#endif"""
+
 
 @FORMS.of(StaticLockOp, DynamicLockOp)
 def _lock(cpp: Writer, op: StaticLockOp | DynamicLockOp) -> None:
     lock = str(op.buf_id.value.data) if isinstance(op, StaticLockOp) else op.buf_id
+    cpp.preamble["get_buf"] = _NO_LOCKS_ON_THE_CPU
     cpp.call("get_buf" if op.ACQUIRES else "rls_buf", pipe_behind(op.op_type), lock, str(op.mode.value.data))
 
 

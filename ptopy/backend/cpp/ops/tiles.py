@@ -28,13 +28,17 @@ def _declare(
 ) -> str:
     """Declare an unbound tile. A dynamic extent that is not given starts as the whole extent."""
     tile = value.type
+    valid = [
+        index_literal(0) if static == 0 else given
+        for static, given in zip(tile.valid_shape, valid, strict=True)
+    ]
     dynamic = [
         (index_literal(whole) if given is None else given if isinstance(given, Expr) else cpp[given])
         * index_literal(units)
         for static, given, whole, units in zip(
             tile.valid_shape, valid, tile.shape, tile.library_units, strict=True
         )
-        if static is None
+        if not static
     ]
     arguments = f"({cpp.arguments(dynamic)})" if dynamic else ""
     name = cpp.variable(value, "tile")

@@ -8,6 +8,7 @@ from ptopy.backend.cpp.writer import FORMS, PRINTED_OPERANDS, Writer
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.trace import TraceMarkerOp, TraceRecordOp
 from ptopy.dialects.pto.trace_format import CORES, HEADER_WORDS, SIGNATURE, TABLE_COMMENT, NameTable, pack
+from ptopy.dialects.pto.verbatim import VerbatimOp
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import Core
 
@@ -75,3 +76,8 @@ static AICORE inline void {name}(
   row[{HEADER_WORDS + 1} + 2 * count] = (uint64_t)payload << 32 | event;
   row[0] = count + 1;
 }}"""
+
+
+@FORMS.of(VerbatimOp)
+def _verbatim(cpp: Writer, op: VerbatimOp) -> None:
+    cpp.line(op.value.data)

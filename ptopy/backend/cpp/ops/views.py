@@ -9,11 +9,12 @@ from ptopy.backend.cpp.types import View, padded, view_spelling
 from ptopy.backend.cpp.writer import FORMS, PRINTED_OPERANDS, Writer
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.handles import is_moved
-from ptopy.dialects.pto.types import ViewType
+from ptopy.dialects.pto.types import VIEW_RANK, ViewType
+from ptopy.dialects.pto.view_layouts import counts_pairs
 from ptopy.dialects.pto.view_queries import GetTensorViewDimOp, ViewQuery
 from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp, ViewOp
 from ptopy.dialects.utils.properties import unwrap
-from ptopy.dialects.utils.traversal import users
+from ptopy.dialects.utils.traversal import defining_op, users
 
 
 def _needs_object(value: SSAValue) -> bool:
@@ -25,6 +26,11 @@ def _define(cpp: Writer, value: SSAValue[ViewType], view: View, leading: Expr | 
     if not _needs_object(value):
         return
     shape, strides = padded(view, leading)
+    window, dense = defining_op(value), {"nd": -1, "dn": -2}.get(view.layout)
+    if isinstance(window, PartitionViewOp) and dense and counts_pairs(window, dense):
+        two = index_literal(2)
+        strides = [each if axis == VIEW_RANK + dense else each * two for axis, each in enumerate(strides)]
+        shape[dense] *= two
     extents, steps = [extent.integer for extent in shape], [step.integer for step in strides]
     cpp.types[value] = spelled = view_spelling(value.type.dtype, extents, steps, view.layout)
     arguments = [(view.base + view.offset).text]
