@@ -203,6 +203,7 @@ class TileOp(PtoOp):
 
     def is_one_instruction(self) -> bool:
         """Whether A2/A3 runs it as one Vector instruction from first byte to last, if its rows are whole."""
+        return False
 
     def window_on(self, value: SSAValue) -> tuple[SSAValue, SSAValue, tuple[int, int]] | None:
         """The row, the column and the shape of all that it touches of this operand, if that is a part."""

@@ -64,21 +64,8 @@ def check_address(op: PtoOp, tile: TileBufType, address: SSAValue | None, arch: 
         )
 
 
-def _whole_blocks(op: Allocation, arch: Arch) -> None:
-    """common/pto_tile.hpp"""
-    tile = op.tile
-    line = (tile.cols if tile.blayout == ROW_MAJOR else tile.rows) * tile.element_size
-    if not tile.is_boxed and line % 32:
-        raise op.error(
-            f"makes a tile whose lines have {line} bytes, but the library needs a multiple of 32",
-            "make it larger, and give it a valid shape",
-        )
-
-
 class Allocation(PtoOp):
     """An op that owns storage in a local memory. The planner gives it addresses, except at level3."""
-
-    LINTS = [_whole_blocks]
 
     if TYPE_CHECKING:
         addr: SSAValue | None

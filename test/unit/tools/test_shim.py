@@ -75,6 +75,16 @@ def test_the_version_line_is_one_that_pypto_parses(shims):
     assert f"ptopy {ptopy.__version__}" in line
 
 
+@pytest.mark.parametrize("kind", ["cold", "resident"])
+def test_a_shim_adds_flags_and_keeps_a_log(shims, kind):
+    flags = ["--add-flags=--verify-sync", "--log", "it's a.log", *["--resident"] * (kind == "resident")]
+    assert shims.ptopy("shim", f"{kind} shim", *flags).returncode == 0
+    calls = [shims.call(kind, EXAMPLE, "-o", "k.cpp") for _ in range(2)]
+    assert all(status == 1 and b"race" in errors for status, _, errors in calls)
+    assert (shims.folder / "it's a.log").read_bytes() == b"".join(errors for _, _, errors in calls)
+    assert b"--nonsense" in shims.ptopy("shim", "other", "--add-flags=--nonsense").stderr
+
+
 def test_a_real_ptoas_is_never_overwritten(shims):
     real = shims.folder / "ptoas"
     real.write_bytes(b"\x7fELF")

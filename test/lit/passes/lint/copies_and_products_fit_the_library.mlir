@@ -34,8 +34,6 @@ func.func @windows(%bytes: !bytes, %odd: !odd, %even: !even, %m: !mat, %l: !left
   pto.textract ins(%m, %c8, %c0 : !mat, index, index) outs(%l : !left)
   // expected-warning @+1 {{one row of 64-byte bursts}}
   pto.tmov ins(%row : !row) outs(%bias : !bias)
-  // expected-warning @+1 {{makes a tile whose lines have 20 bytes}}
-  %narrow = pto.alloc_tile : !pto.tile_buf<vec, 8x5xf32>
   emitc.verbatim "// a comment does nothing"
   // expected-warning @+1 {{is C++ that the planner, auto-sync and the checker cannot see into}}
   emitc.verbatim "pipe_barrier(PIPE_ALL);"

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 import shutil
 import struct
 import subprocess
@@ -184,3 +185,41 @@ def test_control_flow_and_wide_results(tmp_path):
     }
     found = run_cpp(tmp_path, emit_cpp(ptopy.parse(PROGRAMS)), map(show, expected))
     assert dict(zip(expected, found, strict=True)) == expected
+
+
+def test_unsigned_casts_go_through_signed_types_and_narrow_loops_end(tmp_path):
+    cpp = ptopy.compile("""
+    func.func @to_float(%x: i64) -> i32 {
+      %f = arith.uitofp %x : i64 to f32
+      %bits = arith.bitcast %f : f32 to i32
+      return %bits : i32
+    }
+    func.func @round_trip(%x: i32) -> i32 {
+      %f = arith.uitofp %x : i32 to f64
+      %y = arith.fptoui %f : f64 to i32
+      return %y : i32
+    }
+    func.func @to_unsigned(%f: f32) -> i64 {
+      %x = arith.fptoui %f : f32 to i64
+      return %x : i64
+    }
+    func.func @trips(%end: i8, %step: i8) -> i8 {
+      %c0 = arith.constant 0 : i8
+      %c1 = arith.constant 1 : i8
+      %n = scf.for %i = %c0 to %end step %step iter_args(%k = %c0) -> i8 : i8 {
+        %next = arith.addi %k, %c1 : i8
+        scf.yield %next : i8
+      }
+      return %n : i8
+    }""")
+    assert not re.search(r"\((float|double)\)\(uint|\(uint\d+_t\)f\b", cpp)
+    wanted = {
+        "to_float(3)": 0x40400000,
+        "to_float(-1)": 0x5F800000,
+        "to_float(INT64_MIN + (1ll << 39) + 1)": 0x5F000001,  # just above a tie
+        "round_trip(-2)": -2,
+        "to_unsigned(5.5f)": 5,
+        "to_unsigned(0x1.8p63f)": -(2**62),
+        "trips(120, 16)": 8,
+    }
+    assert run_cpp(tmp_path, cpp, map(show, wanted)) == list(wanted.values())
