@@ -12,7 +12,7 @@ from ptopy.lang.dtypes import spelling
 from ptopy.lang.kernel import outputs_of
 from ptopy.target import DTYPES
 
-# The CPU mode lacks two things that A2/A3 has: cross-core counters, and TCI with a scratch tile.
+# The CPU mode lacks the cross-core counters of A2/A3.
 PROLOGUE = """
 #include "pto/pto-inst.hpp"
 #include <fcntl.h>
@@ -30,10 +30,6 @@ inline void __builtin_cce_ffts_cross_core_sync(int, int id) {
 inline void __builtin_cce_wait_flag_dev(int id) {
   if (!is_cube) return to_vector[get_subblockid()][id].count.acquire();
   for (auto& lane : to_cube) lane[id].count.acquire();
-}
-namespace pto {
-template <typename Row, typename Scratch, typename T, int descending>
-void TCI_IMPL(Row& row, T start, Scratch&) { TCI_IMPL<Row, T, descending>(row, start); }
 }
 template <typename T> T* mapped(const char* path) {
   int file = open(path, O_RDWR);

@@ -1,9 +1,12 @@
 """The counting step of a radix select."""
 
+from __future__ import annotations
+
 from xdsl.ir import Attribute
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE, TileOp
+from ptopy.dialects.pto.extents import as_passed, most_valid_at
 from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, may_equal
 from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR
 from ptopy.dialects.pto.types import shape_text
@@ -13,6 +16,12 @@ from ptopy.dialects.utils.properties import BOOL, INT32
 from ptopy.target import Arch, Space
 
 BINS = 256
+
+
+def _rows_are_adjacent(op: THistogramOp, arch: Arch) -> None:
+    """a5/THistogram.hpp"""
+    if (cols := as_passed(op.dst).cols) != BINS and most_valid_at(op, op.src)[0] > 1:
+        raise op.error(f"writes its rows {BINS} elements apart, but those of dst have {cols}")
 
 
 @irdl_op_definition
@@ -35,6 +44,7 @@ class THistogramOp(TileOp):
         dtypes("dst", "ui32"),
         *plain_rows("src dst"),
     ]
+    LINTS = [_rows_are_adjacent]
 
     def default_properties(self) -> dict[str, Attribute]:
         return super().default_properties() if self.is_msb is None else {}

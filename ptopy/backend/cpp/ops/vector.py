@@ -8,7 +8,7 @@ from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.enums import EnumAttr
 from ptopy.dialects.pto.vector.base import HIGH_PRECISION, VectorOp, same_start, with_dynamic_shape
 from ptopy.dialects.pto.vector.convert import TCvtOp
-from ptopy.dialects.pto.vector.elementwise import TDivSOp, TNegOp
+from ptopy.dialects.pto.vector.elementwise import TAddOp, TDivSOp, TNegOp
 from ptopy.dialects.pto.vector.fills import TCiOp, TFillPadOp
 from ptopy.dialects.pto.vector.lints import tile_named
 from ptopy.dialects.pto.vector.reductions import TColSumOp, TRowSumOp
@@ -25,6 +25,15 @@ def _with_precision(cpp: Writer, op: VectorOp) -> None:
         template = [f"{function.title()}Algorithm::HIGH_PRECISION"]
     dst = stand_in(cpp, tile_named(op, op.OUTS), op.passed_dst(cpp.arch))
     cpp.call(instruction(op), dst, *arguments(op)[1:], template=template)
+
+
+@FORMS.of(TAddOp)
+def _add(cpp: Writer, op: TAddOp) -> None:
+    """The CPU mode's TADD has one type for all tiles. Its TPARTADD does the same on equal valid shapes."""
+    if op.src0.type is op.src1.type is op.dst.type:
+        _with_precision(cpp, op)
+    else:
+        cpu_or_npu(cpp, lambda: cpp.call("TPARTADD", *arguments(op)), lambda: _with_precision(cpp, op))
 
 
 @FORMS.of(TNegOp)
@@ -93,7 +102,16 @@ def _sequence(cpp: Writer, op: TCiOp) -> None:
             cpp.call("set_mask_norm")
             cpp.call("set_vector_mask", "-1", "-1")
 
-    if (scratch := op.tmp) is not None and op.passes_scratch(cpp.arch):
-        cpu_or_npu(cpp, count, lambda: count(scratch))
-    else:
+    if (scratch := op.tmp) is None:
         count()
+    elif op.drops_scratch(cpp.arch):
+        _hand_over(cpp, "PIPE_V", "PIPE_S")
+        count()
+        _hand_over(cpp, "PIPE_S", "PIPE_V")
+    else:
+        cpu_or_npu(cpp, count, lambda: count(scratch))
+
+
+def _hand_over(cpp: Writer, source: str, target: str) -> None:
+    for step in ("set_flag", "wait_flag"):
+        cpp.call(step, source, target, "EVENT_ID0")

@@ -5,7 +5,7 @@ from re import Match
 from xdsl.ir import SSAValue
 
 from ptopy.backend.cpp.expr import POSTFIX, Expr, cast, string_literal
-from ptopy.backend.cpp.ops.stand_ins import typed_like
+from ptopy.backend.cpp.ops.stand_ins import stand_in, typed_like
 from ptopy.backend.cpp.ops.tile_op import arguments, emit_call, instruction
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.vector.base import FLOATS
@@ -42,7 +42,8 @@ def _tadd_relu(cpp: Writer, op: TAddReluOp) -> None:
 @FORMS.of(ThenAdd)
 def _then_add(cpp: Writer, op: ThenAdd) -> None:
     first, second, addend, dst = op.operands
-    _two_calls(cpp, (instruction(op).removesuffix("C"), dst, first, second), ("TADD", dst, dst, addend))
+    passed = stand_in(cpp, op.tiles()[-1], op.passed_dst(cpp.arch))
+    _two_calls(cpp, (instruction(op).removesuffix("C"), passed, first, second), ("TADD", dst, dst, addend))
 
 
 @FORMS.of(TPrintOp)

@@ -21,6 +21,7 @@ from ptopy.dialects.pto.vector.base import (
 )
 from ptopy.dialects.pto.vector.elementwise import Binary, ByScalar, Unary
 from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst
+from ptopy.dialects.pto.vector.paths import for_a_scalar
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     alike,
@@ -175,6 +176,9 @@ class TwoTilesAndScalar(ThenAdd):
 
     ADDEND = "src1"
     RULES = Binary.RULES
+
+    def passed_dst(self, arch: Arch) -> TileBufType | None:
+        return None if arch.is_a5 else for_a_scalar(self.dst.type, self.src0.type)
 
 
 @irdl_op_definition

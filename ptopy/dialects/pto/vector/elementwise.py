@@ -21,12 +21,11 @@ from ptopy.dialects.pto.vector.base import (
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
-    has_long_rows,
     lanes_of,
-    largest_valid_shape,
     precision,
 )
 from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst, when
+from ptopy.dialects.pto.vector.paths import for_a_scalar, for_one_tile, for_two_tiles, is_one_row, is_one_run
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     ROWS,
@@ -47,20 +46,6 @@ def _from_the_first_rows(source: str) -> list[Rule]:
     return [same_dtype(f"{source} dst"), same_valid(COLS, f"{source} dst"), covers(ROWS, source, "dst")]
 
 
-def _is_one_row(tiles: Sequence[TileBufType]) -> bool:
-    return all(tile.rows == 1 for tile in tiles)
-
-
-def _is_one_run(tiles: Sequence[TileBufType]) -> bool:
-    return _is_one_row(tiles) or all(tile.valid_cols == tile.cols for tile in tiles)
-
-
-def _taller(dst: TileBufType) -> TileBufType | None:
-    """Without strips, A2/A3 leaves out all but one repeat of a row unless `dst` has more rows than lanes."""
-    lanes = lanes_of(dst)
-    return dst.replace(rows=lanes + 1) if dst.rows <= lanes <= largest_valid_shape(dst)[COLS] else None
-
-
 class Binary(VectorOp):
     src0 = operand_def(TILE, READ)
     src1 = operand_def(TILE, READ)
@@ -72,7 +57,10 @@ class Binary(VectorOp):
     def is_one_instruction(self) -> bool:
         """Tiles of different widths go row by row (a2a3/TBinOp.hpp)."""
         tiles = [as_passed(tile) for tile in self.tiles()]
-        return self.IN_PLACE and (len({tile.cols for tile in tiles}) == 1 or _is_one_row(tiles))
+        return self.IN_PLACE and (len({tile.cols for tile in tiles}) == 1 or is_one_row(*tiles))
+
+    def passed_dst(self, arch: Arch) -> TileBufType | None:
+        return None if arch.is_a5 else for_two_tiles(self.dst.type)
 
 
 class Unary(VectorOp):
@@ -84,15 +72,11 @@ class Unary(VectorOp):
     RULES = alike("src dst")
 
     def is_one_instruction(self) -> bool:
-        src, dst = tiles = [as_passed(self.src), as_passed(self.dst)]
-        return self.scratch is None and (src.shape == dst.shape or _is_one_run(tiles))
+        src, dst = as_passed(self.src), as_passed(self.dst)
+        return self.scratch is None and (src.shape == dst.shape or is_one_run(src, dst))
 
     def passed_dst(self, arch: Arch) -> TileBufType | None:
-        """a2a3/TUnaryOp.hpp also gives up column strips for a source of many rows."""
-        src, dst = tiles = [self.src.type, self.dst.type]
-        no_strips = src.rows > MOST_REPEATS or any(map(has_long_rows, tiles))
-        by_rows = dst.rows <= dst.cols // lanes_of(dst)
-        return _taller(dst) if no_strips and not (arch.is_a5 or by_rows or _is_one_run(tiles)) else None
+        return None if arch.is_a5 or self.scratch else for_one_tile(self.dst.type, self.src.type)
 
 
 def _walks_rows(op: ByScalar, arch: Arch) -> None:
@@ -101,7 +85,7 @@ def _walks_rows(op: ByScalar, arch: Arch) -> None:
         return
     src, dst = tiles
     is_dense = dst.cols == 1 or (src.has_layout_of(dst) and dst.valid_rows == dst.rows)
-    if not (is_dense and _is_one_run(tiles)):
+    if not (is_dense and is_one_run(src, dst)):
         raise op.error(
             "has a col_major tile that is not one statically valid run, but the library walks rows",
             "use treshape to see it transposed",
@@ -115,15 +99,13 @@ class ByScalar(VectorOp):
 
     def is_one_instruction(self) -> bool:
         """Otherwise A2/A3 has an instruction for each strip of 256 bytes."""
-        src, dst = tiles = [as_passed(tile) for tile in self.tiles()]
+        src, dst = map(as_passed, self.tiles())
         is_one_strip = dst.cols <= lanes_of(dst) and dst.rows <= MOST_REPEATS and src.cols == dst.cols
-        return self.IN_PLACE and (is_one_strip or _is_one_run(tiles))
+        return self.IN_PLACE and (is_one_strip or is_one_run(src, dst))
 
     def passed_dst(self, arch: Arch) -> TileBufType | None:
-        src, dst = tiles = [tile.type for tile in self.tiles()]
-        if arch.is_a5 or not any(map(has_long_rows, tiles)) or _is_one_run(tiles):
-            return None
-        return _taller(dst) if max(src.rows, dst.rows) > dst.cols // lanes_of(dst) else None
+        src, dst = self.tiles()
+        return None if arch.is_a5 else for_a_scalar(dst.type, src.type)
 
 
 class WithScalar(ByScalar):
@@ -288,9 +270,6 @@ class TRsqrtOp(Unary):
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         """a5/TRsqrt.hpp never touches `tmp`."""
         return [(self.dst, self.src)] if arch.is_a5 else super().kept_apart(arch)
-
-    def passed_dst(self, arch: Arch) -> TileBufType | None:
-        return super().passed_dst(arch) if self.tmp is None else None
 
 
 @irdl_op_definition

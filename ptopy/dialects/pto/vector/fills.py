@@ -221,16 +221,16 @@ class TCiOp(VectorOp):
     ]
     LINTS = [_one_row]
 
-    def passes_scratch(self, arch: Arch) -> bool:
-        """With `tmp`, a2a3/TCI.hpp counts down as -(S + j)."""
-        return self.tmp is not None and (arch.is_a5 or not self.descending)
-
-    def uses_scratch(self, arch: Arch) -> bool:
-        return not arch.is_a5 and not self.descending
-
     def pipe(self, arch: Arch) -> Pipe:
         """Without `tmp` the library runs a scalar loop."""
-        return Pipe.V if self.passes_scratch(arch) else Pipe.S
+        return Pipe.S if self.tmp is None else Pipe.V
+
+    def drops_scratch(self, arch: Arch) -> bool:
+        """With `tmp`, a2a3/TCI.hpp counts down as -(S + j). The scalar loop stands in, between two flags."""
+        return self.tmp is not None and bool(self.descending) and not arch.is_a5
+
+    def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
+        return VECTOR_AND_SCALAR if self.drops_scratch(arch) else ()
 
     def scratch_bytes(self) -> int:
         return 768 if self.dst.type.element_size == 4 else 1792

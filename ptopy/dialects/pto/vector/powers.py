@@ -14,8 +14,10 @@ from ptopy.dialects.pto.extents import as_passed, most_valid_at
 from ptopy.dialects.pto.rules import on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (
+    BLOCK_BYTES,
     HIGH_PRECISION,
     INTEGERS,
+    MOST_REPEATS,
     REPEAT_BYTES,
     VECTOR_AND_SCALAR,
     WIDE,
@@ -27,6 +29,7 @@ from ptopy.dialects.pto.vector.base import (
 )
 from ptopy.dialects.pto.vector.elementwise import Binary, WithScalar
 from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst, when
+from ptopy.dialects.pto.vector.paths import for_a_scalar
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     ROWS,
@@ -95,6 +98,16 @@ class TPowOp(Power):
     LINTS = [when(Power.on_floats, on_a3(read_after_dst("base exp"))), _BF16_IS_PRECISE_ONLY]
 
 
+def _reaches_all_columns(op: TPowSOp, arch: Arch) -> None:
+    """Both `tmp` and `dst` are results of a loop of a2a3/TBinSOp.hpp."""
+    if for_a_scalar(as_passed(op.dst), as_passed(op.src)):
+        raise op.error(
+            f"leaves out columns on {arch}, because its rows are over "
+            f"{MOST_REPEATS * BLOCK_BYTES} bytes apart",
+            "copy src into a narrower tile with pto.tmov",
+        )
+
+
 @irdl_op_definition
 class TPowSOp(Power):
     """dst = src ** scalar"""
@@ -106,7 +119,10 @@ class TPowSOp(Power):
     tmp = opt_operand_def(TILE)
 
     RULES = [*alike("src dst"), same_dtype("scalar dst"), *_POWER_RULES]
-    LINTS = [when(Power.on_floats, on_a3(read_after_dst("src"))), _BF16_IS_PRECISE_ONLY]
+    LINTS = [
+        when(Power.on_floats, on_a3(read_after_dst("src")), on_a3(_reaches_all_columns)),
+        _BF16_IS_PRECISE_ONLY,
+    ]
 
 
 def _enough_scratch_rows(op: Remainder, arch: Arch) -> None:

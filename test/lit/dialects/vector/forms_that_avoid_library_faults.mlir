@@ -5,9 +5,10 @@
 !row = !pto.tile_buf<vec, 1x8xf32>
 !long = !pto.tile_buf<vec, 8x2048xf32, valid=8x128>
 !short = !pto.tile_buf<vec, 8x128xf32>
+!longest = !pto.tile_buf<vec, 2x16384xf32, valid=?x?>
 
 // CHECK-LABEL: void other_paths(
-func.func @other_paths(%n: !narrow, %t: !tall, %r: !row, %l: !long, %s: !short, %k: f32) {
+func.func @other_paths(%n: !narrow, %t: !tall, %r: !row, %l: !long, %s: !short, %x: !longest, %k: f32) {
   // CHECK-NEXT: VecF32_4x32_Dyn n_view(n.GetValidRow(), n.GetValidCol());
   // CHECK-NEXT: TASSIGN(n_view, (uint64_t)n.data());
   // CHECK-NEXT: TEXPANDS(n_view, k);
@@ -23,6 +24,9 @@ func.func @other_paths(%n: !narrow, %t: !tall, %r: !row, %l: !long, %s: !short, 
   pto.texp ins(%l : !long) outs(%s : !short)
   // CHECK-NEXT: TEXPANDS(s, k);
   pto.texpands ins(%k : f32) outs(%s : !short)
+  // CHECK-NEXT: VecF32_257x16384_Dyn x_view(
+  // CHECK:      TMULS(x_view, x, k);
+  pto.tmuls ins(%x, %k : !longest, f32) outs(%x : !longest)
   return
 }
 
@@ -39,7 +43,10 @@ func.func @ramps(%d: !ramp, %t: !spare, %s: i32) {
   // CHECK-NEXT: set_vector_mask(-1, -1);
   // CHECK-NEXT: #endif
   pto.tci ins(%s, %t : i32, !spare) outs(%d : !ramp)
+  // CHECK-NEXT: set_flag(PIPE_V, PIPE_S, EVENT_ID0);
+  // CHECK-NEXT: wait_flag(PIPE_V, PIPE_S, EVENT_ID0);
   // CHECK-NEXT: TCI<VecI32_1x48, int32_t, 1>(d, s);
+  // CHECK-NEXT: set_flag(PIPE_S, PIPE_V, EVENT_ID0);
   pto.tci ins(%s, %t : i32, !spare) outs(%d : !ramp) {descending = true}
   return
 }
@@ -66,6 +73,11 @@ func.func @calls_that_compile(%h: !halves, %any: !any, %b: !bytes, %m: !bits, %s
   // CHECK:      VecF16_8x32 any_view;
   // CHECK:      TSEL(h, m, any_view, h,
   pto.tsel ins(%m, %any, %h : !bits, !any, !halves) outs(%h : !halves)
+  // CHECK-NEXT: #if defined(__CPU_SIM)
+  // CHECK-NEXT: TPARTADD(h, any, h);
+  // CHECK-NEXT: #else
+  // CHECK-NEXT: TADD(h, any, h);
+  pto.tadd ins(%any, %h : !any, !halves) outs(%h : !halves)
   return
 }
 

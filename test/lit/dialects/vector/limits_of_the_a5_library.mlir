@@ -101,3 +101,16 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+
+// -----
+
+!values = !pto.tile_buf<vec, 2x128xui32>
+!filter = !pto.tile_buf<vec, 1x32xui8>
+!bins = !pto.tile_buf<vec, 2x512xui32, valid=2x256>
+module attributes {pto.target_arch = "a5"} {
+  func.func @rows_of_bins(%x: !values, %f: !filter, %bins: !bins) {
+    // expected-warning @+1 {{writes its rows 256 elements apart, but those of dst have 512}}
+    pto.thistogram ins(%x, %f : !values, !filter) outs(%bins : !bins) {byte = 3 : i32}
+    return
+  }
+}

@@ -5,7 +5,8 @@
 !any = !pto.tile_buf<vec, 4x512xf32, valid=?x?>
 !wider = !pto.tile_buf<vec, 4x1024xf32, valid=4x512>
 
-// CHECK-LABEL: func.func @vector(%a: !t, %b: !t, %c: !t, %d: !t, %e: !t, %f: !t, %row: !row, %wider: !wider, %k: f32) {
+// CHECK-LABEL: func.func @vector(
+func.func @vector(%a: !t, %b: !t, %c: !t, %d: !t, %e: !t, %f: !t, %row: !row, %wider: !wider, %k: f32) {
   // CHECK-NEXT: pto.tmuls
   // CHECK-NEXT: pto.texp
   pto.tmuls ins(%a, %k : !t, f32) outs(%b : !t)
