@@ -196,7 +196,7 @@ class TGatherOp(MaskableOp):
 
     def scratch_need(self, arch: Arch) -> TileBufType | None:
         """The call takes a `tmp` on A5 too (common/pto_instr.hpp)."""
-        return None if self.indices is None else scratch_row(self.indices.type.dtype)
+        return scratch_row(self.indices.type.dtype) if self.indices is not None and arch.is_a5 else None
 
     def scratch_reach(self, arch: Arch) -> int:
         """For 2-byte elements, a2a3/TGather.hpp keeps byte offsets in `tmp` at the stride of `dst`."""

@@ -57,9 +57,8 @@ class MaterializeImplicitTmp(FunctionPass):
 
 def _warn_if_overrun(op: TileOp, given: TileBufType, arch: Arch, ctx: PassContext) -> None:
     if (reach := op.scratch_reach(arch)) > given.size:
-        ctx.warn(
-            op, f"may write {reach} bytes of tmp, which has {given.size}; leave tmp out to get one that fits"
-        )
+        remedy = "leave tmp out to get one that fits" if op.scratch_need(arch) else "make its rows longer"
+        ctx.warn(op, f"may write {reach} bytes of tmp, which has {given.size}; {remedy}")
 
 
 def _library_scratch_is_free(ops: list[Operation], arch: Arch) -> bool:

@@ -7,7 +7,7 @@ from real_headers import needs_headers
 import ptopy.lang as pto
 
 
-@pto.kernel
+@pto.jit
 def sums_and_bytes(
     x: pto.In(pto.f16, 8, 32), sums: pto.Out(pto.f16, 8, 32), small: pto.Out(pto.i8, 8, 32)
 ) -> None:
