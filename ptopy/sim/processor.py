@@ -116,10 +116,10 @@ class Processor(CoreState):
         array[index] = np.asarray(content).astype(dtype, copy=False)
         self._mark(buffer, memory.unwritten, 0)
 
-    def scratch(self, target: SSAValue | Tile | None) -> None:
+    def scratch(self, target: SSAValue | Buffer | None) -> None:
         """The op leaves rubbish in the whole of this tile, if there is one."""
         if target is not None:
-            tile = target if isinstance(target, Tile) else self.tile(target).whole()
+            tile = target if isinstance(target, Buffer) else self.tile(target).whole()
             memory = self._touch(tile, self._scratch, "uses").memory
             self._mark(tile, memory.data, _SPOILED)
             self._mark(tile, memory.unwritten, 1)
@@ -183,6 +183,7 @@ class Processor(CoreState):
 
     def wait(self, pipe: Pipe, signals: Sequence[Signal]) -> None:
         self._queue_work()
+        self._phases += 1
         event = Wait(self, pipe, self.op, signals)
         for observer in self.machine.observers:
             observer.wait(event)

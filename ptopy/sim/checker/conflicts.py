@@ -8,6 +8,7 @@ from ptopy.diagnostics import Severity
 from ptopy.dialects import pto
 from ptopy.dialects.pto.flags import StaticFlagOp
 from ptopy.dialects.utils.properties import unwrap
+from ptopy.sim.checker.chains import is_long_chain
 from ptopy.sim.events import Work
 from ptopy.sim.findings import Fault
 from ptopy.sim.machine import Machine
@@ -15,9 +16,7 @@ from ptopy.sim.processor import Processor
 from ptopy.sim.values import Footprint
 from ptopy.target import EVENT_IDS, Arch, Pipe, Space
 
-_REPEAT_BYTES = 256
-_CHAIN_REPEATS = 16  # a Vector result this long has begun to land before the next op can read it
-_CHAIN_BOXES = 10  # the same, for an accumulator
+_CHAIN_BOXES = 10  # an accumulator this large has begun to land before the next product reads it
 _ACC_BOX_BYTES = 1024
 _SIGNAL_OPS = (pto.CommTNotifyOp, pto.CommTWaitOp, pto.CommTTestOp, pto.SyncAllOp)
 _HAZARDS = {(True, False): "RAW", (False, True): "WAR", (True, True): "WAW"}
@@ -38,7 +37,10 @@ def is_ordered_pipe(pipe: Pipe, arch: Arch) -> bool:
     return pipe is Pipe.S or (pipe is Pipe.V and arch.is_a5)
 
 
-def _is_atomic(op: Operation) -> bool:
+def _is_atomic(work: Work) -> bool:
+    op = work.op
+    if type(op) is pto.MScatterOp and work.pipe is Pipe.S and not work.core.arch.is_a5:
+        return False  # a2a3/MScatter.hpp adds single elements with a plain load and store
     kind = unwrap(getattr(op, "atomic_type", None) or getattr(op, "scatter_atomic_op", None))
     return type(op) in _SIGNAL_OPS or kind not in (None, "atomic_none", "none")
 
@@ -58,7 +60,7 @@ def _is_chain(earlier: Access, later: Access) -> bool:
 def _severity(earlier: Access, later: Access) -> Severity | None:
     """None where the hardware orders the two, or their order does not matter."""
     first, second, space = earlier.work, later.work, later.footprint.memory.space
-    if space is Space.GM and _is_atomic(first.op) and _is_atomic(second.op):
+    if space is Space.GM and _is_atomic(first) and _is_atomic(second):
         return None
     if first.core is not second.core:
         # Code that does not divide its work stores the same values from every core that runs it.
@@ -72,8 +74,7 @@ def _severity(earlier: Access, later: Access) -> Severity | None:
         )
     pattern = earlier.footprint.pattern
     if first.pipe is Pipe.V and earlier.writes and _is_chain(earlier, later):
-        is_long = not pattern.axes and pattern.size > (_CHAIN_REPEATS - 1) * _REPEAT_BYTES
-        return None if is_long else "error"
+        return None if is_long_chain(first, second, earlier.footprint) else "error"
     if first.pipe is Pipe.M and _is_chain(earlier, later):
         if pattern.size >= _CHAIN_BOXES * _ACC_BOX_BYTES:
             return None

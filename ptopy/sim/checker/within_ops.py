@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from xdsl.ir import Operation
 
 from ptopy.dialects.pto.effects import reserved_events
-from ptopy.sim.events import Observer, Work
+from ptopy.dialects.pto.vector.base import VectorOp
+from ptopy.sim.events import Event, Observer, Wait, Work
 from ptopy.sim.findings import Fault
-from ptopy.sim.footprint import shared_span
 from ptopy.sim.ops.flags import Flag, flag_text
+from ptopy.sim.ops.vector.overlaps import overlap
 from ptopy.sim.values import Footprint
 
 Report = Callable[[Fault], None]
@@ -26,36 +27,41 @@ class LibraryFlags(Observer):
         if op not in self._taken:
             self._taken[op] = [("flag", *flag) for flag in reserved_events(op, core.arch)]
         for flag in self._taken[op]:
-            if raised := core.tokens.get(flag):
-                message = f"may use {flag_text(flag)} inside the library, while that flag is set"
-                related = [(raised[-1].op, "set it")]
-                fix = "give that set and its wait another id"
-                self._report(Fault("library-flag", op, message, "warning", related, fix))
+            self._check_free(event, flag)
+
+    def wait(self, event: Wait) -> None:
+        """Between the phases of an op, the library uses id 0."""
+        for signal in event.signals:
+            if signal.channel == ("macro",):
+                self._check_free(event, ("flag", signal.pipe, event.pipe, 0))
+
+    def _check_free(self, event: Event, flag: Flag) -> None:
+        if raised := event.core.tokens.get(flag):
+            message = f"may use {flag_text(flag)} inside the library, while that flag is set"
+            related = [(raised[-1].op, "set it")]
+            fix = "give that set and its wait another id"
+            self._report(Fault("library-flag", event.op, message, "warning", related, fix))
 
 
 class OperandOverlaps(Observer):
     """The hardware reads and writes piece by piece, so an output may only start where an input does.
 
-    A run cannot show this, since a meaning reads all before it writes.
+    The ops of `sim/ops/vector` know better, and report as they execute.
     """
 
     def __init__(self, report: Report) -> None:
         self._report = report
 
     def work(self, event: Work) -> None:
+        if isinstance(event.op, VectorOp):
+            return
         for written in event.writes:
             for read in event.reads:
-                if read.memory is written.memory and read.origin != written.origin:
-                    _check_apart(self._report, event, written, read, "an input that starts elsewhere")
+                self._check_apart(event, written, read, "an input that starts elsewhere")
         for scratch in event.scratch:
             for other in (*event.reads, *event.writes):
-                if other.memory is scratch.memory and other.origin != scratch.origin:
-                    _check_apart(self._report, event, scratch, other, "an operand, as scratch")
+                self._check_apart(event, scratch, other, "an operand, as scratch")
 
-
-def _check_apart(report: Report, event: Work, written: Footprint, other: Footprint, what: str) -> None:
-    if span := shared_span(written.pattern, other.pattern, other.origin - written.origin):
-        low, high = (written.origin + byte for byte in span)
-        message = f"writes bytes {low} to {high} of {written.memory.name}, which belong to {what}"
-        details = {"memory": written.memory.name, "bytes": [low, high]}
-        report(Fault("operand-overlap", event.op, message, "warning", details=details))
+    def _check_apart(self, event: Work, written: Footprint, other: Footprint, what: str) -> None:
+        if other.origin != written.origin and (fault := overlap(event.op, written, other, what)):
+            self._report(fault)

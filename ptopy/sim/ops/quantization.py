@@ -11,6 +11,18 @@ from ptopy.dialects.pto.mx import GROUP
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.moves import packed_along_rows
+from ptopy.sim.ops.vector.broadcasts import spread_column
+from ptopy.sim.ops.vector.library import (
+    drain,
+    goes_wrong,
+    lanes,
+    misuses,
+    on_scalar_unit,
+    pitch,
+    spoil_rest_of_repeats,
+    use_scratch,
+)
+from ptopy.sim.ops.vector.overlaps import keep_apart, keep_in_step
 from ptopy.sim.processor import Processor
 from ptopy.target import Pipe
 
@@ -22,30 +34,60 @@ _ELEMENTS: dict[str, tuple[Any, float]] = {
 }
 
 
-def _per_row(core: Processor, value: SSAValue, rows: int) -> Array:
-    """A tile with one valid row serves every row."""
-    return core.read(value, (1 if core.tile(value).shape[0] == 1 else rows, 1))
+def _packed_values(core: Processor, value: SSAValue, rows: int) -> Array:
+    """Both TQuant.hpp take the value for row r from element r, whatever the tile's rows."""
+    tile = core.tile(value)
+    if rows > 1 and tile.shape[0] > 1 and pitch(tile) > 1:
+        goes_wrong(core, "takes the values for the rows from consecutive elements", "give it a column tile")
+        return core.read(tile, (rows, 1))
+    return core.read(tile.pointer().view((rows, 1)))
 
 
 @meaning(pto.TQuantOp, pipe=Pipe.V)
 def tquant(core: Processor, op: pto.TQuantOp) -> None:
-    content = core.read(op.src)
-    content = content * _per_row(core, op.fp, len(content))
-    if op.offset is not None:
-        content += _per_row(core, op.offset, len(content))
+    source = core.tile(op.src)
+    (rows, cols), dst = source.shape, core.tile(op.dst).window(0, 0, *source.shape)
+    scale = _packed_values(core, op.fp, rows)
     if not core.arch.is_a5:
-        core.scratch(op.tmp)
-        core.scratch(core.tile(op.src))
-    limits = np.iinfo(numpy_dtype(op.dst.type.dtype))
-    rounded = np.clip(np.rint(np.nan_to_num(content)), limits.min, limits.max)
-    core.write(core.tile(op.dst).window(0, 0, *content.shape), rounded)
+        spread_column(core, op.tmp, rows)
+        drain(core)
+    content = core.read(source) * scale
+    if op.offset is not None:
+        content += _packed_values(core, op.offset, rows)
+    if core.arch.is_a5:
+        keep_in_step(core, dst, source)
+    else:  # a2a3/TQuant.hpp scales src in place, rounds it into tmp, and takes that back as f16
+        whole = use_scratch(core, op.tmp, ((rows - 1) * pitch(source) + cols) * source.type.element_size)
+        keep_apart(core, whole, source)
+        core.scratch(source.window(0, 0, rows, source.type.cols))
+        drain(core)
+    limits = np.iinfo(numpy_dtype(dst.dtype))
+    core.write(dst, np.clip(np.rint(np.nan_to_num(content)), limits.min, limits.max))
+    drain(core)
 
 
 @meaning(pto.TDequantOp, pipe=Pipe.V)
 def tdequant(core: Processor, op: pto.TDequantOp) -> None:
-    shape = core.tile(op.dst).shape
-    offset, scale = _per_row(core, op.offset, shape[0]), _per_row(core, op.scale, shape[0])
-    core.write(op.dst, (core.read(op.src, shape).astype(np.float32) - offset) * scale)
+    """a2a3/TDequant.hpp converts into `dst`, and reads each row's values on the scalar unit."""
+    dst = core.tile(op.dst)
+    rows, cols = dst.shape
+    source = core.tile(op.src).window(0, 0, rows, cols)
+    values = [core.tile(each).crop(rows, 1) for each in (op.offset, op.scale)]
+    if any(each.shape[0] < rows for each in values):
+        misuses(core, "reads a scale and an offset for each row", "give both as many valid rows as dst")
+        values = [each.window(0, 0, 1, 1) for each in values]
+    keep_apart(core, dst, source, *values)
+    content = core.read(source).astype(np.float32)
+    if core.arch.is_a5:
+        offset, scale = map(core.read, values)
+        if cols > lanes(dst):  # a5/TDeQuant.hpp makes one mask for the whole row
+            spoil_rest_of_repeats(core, dst)
+    else:
+        core.scratch(dst)
+        with on_scalar_unit(core):
+            offset, scale = map(core.read, values)
+    core.write(dst, (content - offset) * scale)
+    drain(core)
 
 
 def _shared_exponents(largest: Array, top: float, algorithm: str) -> Array:

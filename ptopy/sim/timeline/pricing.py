@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.sim.events import Work
 from ptopy.sim.values import Footprint, Tile
 from ptopy.target import Pipe, Space
@@ -36,7 +37,11 @@ def cost_of(work: Work) -> Cost:
     arch = work.core.arch
     if work.pipe is Pipe.V:
         widest = max(each.pattern.size for each in (*work.reads, *work.writes, *work.scratch))
-        return vector_cost(arch, _VECTOR_KINDS.get(work.op.name, "other"), widest)
+        kind = _VECTOR_KINDS.get(work.op.name, "other")
+        is_side_step = not work.reads and any(
+            isinstance(each.type, TileBufType) for each in work.op.operands[:-1]
+        )
+        return vector_cost(arch, "simple" if is_side_step else kind, widest)
     if work.pipe is Pipe.M:
         operands = (work.core[value] for value in work.op.operands)
         tiles = {each.space: each for each in operands if isinstance(each, Tile)}

@@ -76,8 +76,8 @@ def test_the_simulator_and_the_ops_agree_on_pipes():
     for op in (op for module in valid_modules() for op in walk(module) if meaning_of(type(op))):
         arch = arch_of(op)
         stated = meaning_of(type(op)).pipe_of(op, arch)
-        phases = pipe_effects(op, arch)
-        claimed = phases[0].pipe if phases else pipe_of(op, arch)
+        pipes = [phase.pipe for phase in pipe_effects(op, arch)] or [pipe_of(op, arch)]
+        claimed = stated if stated in pipes else pipes[0]  # a macro's phases come in no set order
         compared.add(op.name)
         if stated is not claimed and not (isinstance(op, Transfer) and claimed is None):
             differing.add((op.name, arch.name, stated, claimed))

@@ -39,9 +39,3 @@ def operand(core: Processor, value: SSAValue, shape: tuple[int, int], dtype: str
     if type(core[value]) is Tile:
         return widened(core.read(value, shape))
     return widened(np.array([[held(core[value], DTYPES[dtype])]], numpy_dtype(dtype)))
-
-
-def spoil_a3_scratch(core: Processor, op: Operation) -> None:
-    """A5 takes `tmp` and leaves it alone."""
-    if not core.arch.is_a5:
-        core.scratch(getattr(op, "tmp", None))

@@ -2,23 +2,50 @@
 
 from ptopy.dialects import pto
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vector.arithmetic import spoil_a3_scratch
+from ptopy.sim.ops.vector.library import MOST_REPEATS, REPEAT_BYTES, lanes, pitch, use_scratch
+from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_in_step
 from ptopy.sim.ops.vector.rounding import converted
 from ptopy.sim.processor import Processor
-from ptopy.target import Pipe
+from ptopy.sim.values import Tile
+from ptopy.target import DTYPES, Pipe
 
-_NARROWED_IN_SCRATCH = {"f32": ("i16", "si16"), "f16": ("i16", "si16", "i8", "si8")}
+# a2a3/TCvt.hpp, by source and signless target.
+_NARROWED_IN_SCRATCH = {("f32", "i16"), ("f16", "i16"), ("f16", "i8")}
+_MAY_WRAP = {*_NARROWED_IN_SCRATCH, ("f16", "ui8"), ("i64", "i32"), ("i32", "i16")}
+_CHUNK = 64
+
+
+def _rounding(op: pto.TCvtOp) -> str:
+    """For a mode that the instruction lacks, both TCvt.hpp truncate to an integer and round to a float."""
+    source, target, mode = op.src.type.dtype, op.dst.type.dtype, op.rmode.data
+    if mode == "NONE" or (mode == "ODD" and (source, target) != ("f32", "f16")):
+        return "RINT" if DTYPES[target].is_float else "TRUNC"
+    return mode
+
+
+def _scratch_bytes(source: Tile, dst: Tile) -> int:
+    """f16 goes 64 elements at a time. f32 takes a row's whole repeats, and then the rest of all rows."""
+    (rows, cols), size = source.shape, source.type.element_size
+    if source.dtype == "f16":  # as i32; and for bytes, as two rows of 16 bits
+        count = min(cols, _CHUNK)
+        return max(4 * count, 2 * (_CHUNK + count) if dst.type.element_size == 1 else 0)
+    repeats, rest = divmod(cols, lanes(source))
+    tail = ((min(rows, MOST_REPEATS) - 1) * pitch(source) + rest) * size if rest else 0
+    return max(min(repeats, MOST_REPEATS) * REPEAT_BYTES, tail)
 
 
 @meaning(pto.TCvtOp, pipe=Pipe.V)
 def tcvt(core: Processor, op: pto.TCvtOp) -> None:
-    source, target = op.src.type.dtype, op.dst.type.dtype
-    rows, cols = core.tile(op.dst).shape
-    values = cols * (2 if target.endswith("x2") else 1)
-    content = core.read(op.src, (rows, -(-values // 2) if source.endswith("x2") else values))
-    saturates = op.sat_mode.data == "ON"
-    if not saturates and target in _NARROWED_IN_SCRATCH.get(source, ()):
-        spoil_a3_scratch(core, op)
-    core.write(
-        op.dst, converted(content, source, target, op.rmode.data, saturates)[:, :cols] if core.has_data else 0
-    )
+    dst, names = core.tile(op.dst), (op.src.type.dtype, op.dst.type.dtype)
+    rows, cols = dst.shape
+    values = cols * (2 if names[1].endswith("x2") else 1)
+    source = core.tile(op.src).window(0, 0, rows, -(-values // 2) if names[0].endswith("x2") else values)
+    keep_in_step(core, dst, source, by_rows=cols % lanes(source) == 0)
+    content, saturates = core.read(source), op.sat_mode.data == "ON"
+    pair = tuple(name.removeprefix("s") for name in names)
+    if not core.arch.is_a5 and not saturates and content.size:
+        if op.tmp is None:  # it then sets the bit that saturates to integers, for all other pairs
+            saturates = pair not in _MAY_WRAP and not DTYPES[dst.dtype].is_float
+        elif pair in _NARROWED_IN_SCRATCH:
+            keep_aligned(core, use_scratch(core, op.tmp, _scratch_bytes(source, dst)), source, dst)
+    core.write(dst, converted(content, *names, _rounding(op), saturates)[:, :cols] if core.has_data else 0)

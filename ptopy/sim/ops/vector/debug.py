@@ -6,6 +6,7 @@ from ptopy.dialects import pto
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.dtypes import widened
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.vector.library import finish_scalar_work
 from ptopy.sim.processor import Processor
 from ptopy.target import DTYPES, Pipe
 
@@ -15,10 +16,13 @@ _CONVERSION = re.compile(r"%%|(%[-+ #0]*\d*(?:\.\d*)?)(?:hh?|ll?|[jztL])?(.)")
 
 @meaning(pto.TPrintOp, pipe=Pipe.V)
 def tprint(core: Processor, op: pto.TPrintOp) -> None:
+    """a2a3/TPrint.hpp, which A5 shares, drains the core and prints from the scalar unit."""
     core.barrier(Pipe.ALL)
+    core.pipe = Pipe.S
     content = widened(core.read(op.src))
     if op.tmp is not None:
         core.write(op.tmp, 0)
+    finish_scalar_work(core)
     if not core.has_data or not content.size:
         return
     width, digits = _FORMATS[unwrap(op.print_format) or "width8_precision4"]

@@ -1,80 +1,90 @@
-"""Ops that fill a tile with a constant, its padding, a sequence or a pattern."""
+"""Ops that fill a tile with a constant, a sequence or a pattern."""
 
 from typing import Any
 
 import numpy as np
 
 from ptopy.dialects import pto
-from ptopy.dialects.pto.tile_type import PADS, TileBufType
-from ptopy.sim.dtypes import Array, numpy_dtype
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
+from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vector.arithmetic import operand, spoil_a3_scratch
-from ptopy.sim.ops.vector.rounding import converted
+from ptopy.sim.ops.vector.arithmetic import operand
+from ptopy.sim.ops.vector.library import drain, goes_wrong, lanes, rest_of, round_up, use_scratch
+from ptopy.sim.ops.vector.overlaps import keep_aligned
+from ptopy.sim.ops.vector.routes import passed_type
 from ptopy.sim.processor import Processor
-from ptopy.target import DTYPES, Arch, Pipe, Space
+from ptopy.sim.values import Tile
+from ptopy.target import Arch, Pipe, Space
 
 # Philox 4x32: Salmon and others, "Parallel random numbers: as easy as 1, 2, 3", 2011.
 _MULTIPLIERS = (0xD2511F53, 0xCD9E8D57)
 _KEY_STEPS = (0x9E3779B9, 0xBB67AE85)
 _WORD = 1 << 32
 _LANES = 64
+# The tmp of tci, by element size and whether there is a whole repeat. One vadd then runs 8 repeats.
+_RAMP_BYTES = {(4, False): 768, (4, True): 2560, (2, False): 1792, (2, True): 1792}
 
 
-def _fill_pipe(op: Any, arch: Arch) -> Pipe:
+def fill_pipe(op: pto.TExpandSOp | pto.TFillPadOp, arch: Arch) -> Pipe:
     return Pipe.MTE2 if op.dst.type.space is Space.MAT else Pipe.V
 
 
-@meaning(pto.TExpandSOp, pipe=_fill_pipe)
+def check_fill(core: Processor, dst: Tile, passed: TileBufType) -> None:
+    """a2a3/TExpandS.hpp takes any static valid width for the whole width."""
+    axis = int(passed.blayout == ROW_MAJOR)
+    if passed.valid_shape[axis] not in (None, 0, passed.shape[axis]) and dst.shape[1 - axis] > 1:
+        goes_wrong(
+            core, "fills the valid lines as if no gap lay between them", "make the valid shape dynamic"
+        )
+
+
+@meaning(pto.TExpandSOp, pipe=fill_pipe)
 def texpands(core: Processor, op: pto.TExpandSOp) -> None:
-    """In mat it fills the whole tile."""
+    """In mat it fills the whole tile. A2/A3 fills bytes two at a time."""
     dst = core.tile(op.dst)
-    core.write(dst.whole() if dst.space is Space.MAT else dst, operand(core, op.scalar, dst.shape, dst.dtype))
+    number = operand(core, op.scalar, dst.shape, dst.dtype)
+    core.write(dst.whole() if dst.space is Space.MAT else dst, number)
+    if dst.space is Space.VEC and not core.arch.is_a5:
+        check_fill(core, dst, passed_type(op, core.arch))
+        core.write(rest_of(dst, 2), number)
 
 
-def _pad(tile: TileBufType) -> Array:
-    """`max` and `min` are infinite if the type can be, and else its limits."""
-    pad, dtype = PADS[tile.pad], numpy_dtype(tile.dtype)
-    if pad == "zero":
-        return np.zeros(dtype.itemsize, np.uint8).view(dtype)
-    if not DTYPES[tile.dtype].is_float:
-        return np.array(getattr(np.iinfo(dtype), pad), dtype)
-    infinite = np.full((1, 2), np.inf if pad == "max" else -np.inf)
-    finite_only = tile.dtype.startswith(("f8E4M3", "!pto.f4"))
-    return converted(infinite, "f64", tile.dtype, "RINT", saturates=finite_only)[:, :1]
-
-
-@meaning(pto.TFillPadOp, pipe=_fill_pipe)
-def tfillpad(core: Processor, op: pto.TFillPadOp) -> None:
-    dst = core.tile(op.dst)
-    if 0 in dst.shape:
-        return
-    # In mat the library takes the valid part to be in dst already.
-    kept = core.read(dst if dst.space is Space.MAT else op.src)
-    result = np.empty(op.dst.type.shape, numpy_dtype(dst.dtype))
-    result[...] = _pad(op.dst.type)
-    result[: kept.shape[0], : kept.shape[1]] = kept.view(result.dtype)
-    core.write(dst.whole(), result)
-
-
-@meaning(pto.TCiOp, pipe=lambda op, arch: Pipe.S if op.tmp is None else Pipe.V)
+@meaning(pto.TCiOp, pipe=lambda op, arch: Pipe.V if op.passes_scratch(arch) else Pipe.S)
 def tci(core: Processor, op: pto.TCiOp) -> None:
-    """It fills the first row, however many are valid."""
+    """It fills the first row, however many are valid. With no tmp it is a loop that sets no flag.
+
+    With one, a2a3/TCI.hpp leaves the vector mask changed; the C++ resets it.
+    """
     dst = core.tile(op.dst)
-    steps = np.arange(dst.shape[1])
-    spoil_a3_scratch(core, op)
-    core.write(dst.window(0, 0, 1, len(steps)), core[op.s] + (-steps if op.descending else steps))
+    row, steps = dst.window(0, 0, 1, dst.shape[1]), np.arange(dst.shape[1])
+    uses_tmp = core.pipe is Pipe.V and not core.arch.is_a5
+    if uses_tmp:
+        size = _RAMP_BYTES[row.type.element_size, len(steps) >= lanes(row)]
+        keep_aligned(core, use_scratch(core, op.tmp, size), row)
+        drain(core)
+    if uses_tmp and op.descending and core[op.s]:
+        goes_wrong(core, "gives -(start + j) for a descending ramp with a tmp", "leave tmp out")
+    core.write(row, core[op.s] + (-steps if op.descending else steps))
+    if uses_tmp and not op.descending:
+        drain(core)
 
 
 @meaning(pto.TTriOp, pipe=Pipe.V)
 def ttri(core: Processor, op: pto.TTriOp) -> None:
-    rows, cols = np.indices(core.tile(op.dst).shape)
-    diagonal = core[op.diagonal]
-    core.write(
-        op.dst,
-        (cols - rows >= diagonal if op.upper_or_lower.value.data else cols - rows <= diagonal).astype(
-            np.int8
-        ),
-    )
+    """a5/TTri.hpp does not stop the triangle at the valid width, but at the end of that vector."""
+    dst, is_upper = core.tile(op.dst), bool(op.upper_or_lower.value.data)
+    rows, cols = dst.shape
+    ends = np.arange(rows) + core[op.diagonal] + (not is_upper)
+    core.write(dst, ((np.arange(cols) < ends[:, None]) != is_upper).astype(np.int8))
+    drain(core)  # a2a3/TTri.hpp
+    if not core.arch.is_a5 or dst.type.element_size == 8 or not rows:
+        return
+    ends = np.minimum(ends, round_up(cols, lanes(dst)))
+    if ends[-1] > dst.type.cols:
+        goes_wrong(core, f"writes {ends[-1]} elements to the last row", f"give dst {ends[-1]} columns")
+        return
+    for row in np.flatnonzero(ends > cols).tolist():
+        core.write(dst.window(row, cols, 1, int(ends[row]) - cols), int(not is_upper))
 
 
 def philox(counters: list[int], key: list[int], rounds: int) -> Array:

@@ -45,7 +45,9 @@ def test_masks_pick_and_spread_along_either_axis(pattern):
     cols = [start + place for start in range(0, 32, 8) for place in rows]
     src = counting(8, 32)
     for axis, part in (("row", np.s_[:, cols]), ("col", np.s_[rows, :])):
-        picked = run_op(mask("tgather", pattern, axis), s=tile(src), d=tile(src[part] * 0))["d"]
+        shape = src[part].shape  # the library writes as many rows as src has
+        dst = tile(np.zeros((8, shape[1]), src.dtype), valid=shape)
+        picked = run_op(mask("tgather", pattern, axis), s=tile(src), d=dst)["d"][: shape[0]]
         assert (picked == src[part]).all()
         spread = np.zeros_like(src)
         spread[part] = picked
@@ -79,7 +81,11 @@ def test_a_compare_gather_lists_places_and_counts_them(arch):
 def test_gatherb_moves_blocks():
     src, offsets = counting(2, 16), np.array([[96, 32, 0, 0, 0, 0, 0, 0]], np.uint32)
     out = run_op(
-        "pto.tgatherb ins(%s, %o : $s, $o) outs(%d : $d)", s=tile(src), o=tile(offsets), d=tile(src[:1] * 0)
+        "pto.tgatherb ins(%s, %o : $s, $o) outs(%d : $d)",
+        "a5",
+        s=tile(src),
+        o=tile(offsets),
+        d=tile(src[:1] * 0),
     )
     assert out["d"].tolist() == [[*range(25, 33), *range(9, 17)]]
 
@@ -151,9 +157,10 @@ def test_sort32_sorts_each_run_and_a_short_last_one(dtype):
     values, idx = shuffled(2, 48, dtype) // 3, np.arange(48, dtype=np.uint32)[None]
     order = [sorted(range(48), key=lambda i, row=row: (i // 32, -row[i], i)) for row in values]
     wanted = records(np.take_along_axis(values, np.array(order), 1), np.array(order))
-    text = "pto.tsort32 ins(%s, %i : $s, $i) outs(%d : $d)"
-    out = run_op(text, s=tile(values), i=tile(idx), d=tile(np.zeros_like(wanted)))
-    assert out["d"].tobytes() == wanted.tobytes()
+    text = "pto.tsort32 ins(%s, %i, %t : $s, $i, $t) outs(%d : $d)"
+    whole_runs = np.zeros((2, wanted.shape[1] * 64 // 48), dtype)
+    out = run_op(text, s=tile(values), i=tile(idx), t=tile(whole_runs), d=tile(whole_runs))
+    assert out["d"][:, : wanted.shape[1]].tobytes() == wanted.tobytes()
 
 
 def test_sort32_needs_room_for_its_records():
@@ -193,7 +200,8 @@ def test_mrgsort_merges_tiles(exhausted, taken):
         b=tile(b),
         d=tile(np.zeros((1, 16), np.float32)),
     )
-    assert out["d"][0, ::2].tolist() == taken + [0] * (8 - len(taken))
+    assert out["d"][0, : 2 * len(taken) : 2].tolist() == taken
+    assert np.isnan(out["d"][0, 2 * len(taken) :]).all()  # what tmp held
 
 
 @pytest.mark.parametrize(("dtype", "byte"), [(np.uint16, 0), (np.uint16, 1), (np.uint32, 1), (np.uint32, 3)])

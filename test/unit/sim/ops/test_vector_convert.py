@@ -50,6 +50,8 @@ def test_rounding(target, mode):
     between = [values[places] + share * np.diff(values)[places] for share in (0, 0.25, 0.5, 0.75)]
     numbers = np.concatenate([*between, *(-each for each in between)])
     found = convert(numbers, "f32", target, mode).astype(np.float64)
+    if mode == "NONE" or (mode == "ODD" and target != "f16"):  # the instruction lacks it
+        mode = "TRUNC" if target == "i32" else "RINT"
     assert found.tolist() == [chosen(number, values, mode) for number in numbers]
 
 

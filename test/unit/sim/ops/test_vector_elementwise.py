@@ -145,13 +145,13 @@ def test_partial_ops_copy_where_one_source_is_valid(name, combine):
     found = run_op(
         f"pto.{name} ins(%a, %b : $a, $b) outs(%d : $d)",
         "a5",
-        a=tile(FLOATS, valid=(2, 16)),
-        b=tile(FACTORS, valid=(4, 5)),
+        a=tile(FLOATS),
+        b=tile(FACTORS, valid=(2, 5)),
         d=tile(np.zeros_like(FLOATS)),
     )["d"]
     assert (found[:2, :5] == np.vectorize(combine)(FLOATS, FACTORS)[:2, :5]).all()
     assert (found[:2, 5:] == FLOATS[:2, 5:]).all()
-    assert (found[2:, :5] == FACTORS[2:, :5]).all()
+    assert (found[2:] == FLOATS[2:]).all()
 
 
 @pytest.mark.parametrize(

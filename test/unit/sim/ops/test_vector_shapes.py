@@ -35,17 +35,12 @@ def test_reductions_see_only_the_valid_part(name):
     column = blank(8, 1, dtype, valid=(5, 1), blayout="col_major")
     found = run_op(ONE_SOURCE.format(f"trow{name}"), a=source, d=column)["d"][:, 0]
     np.testing.assert_allclose(found, [*map(REDUCTIONS[name], DATA[:5, :11].tolist()), 99, 99, 99], rtol=1e-5)
-    found = run_op(ONE_SOURCE.format(f"tcol{name}"), a=source, d=blank(1, 16, dtype, valid=(1, 11)))["d"][0]
+    found = run_op(ONE_SOURCE.format(f"tcol{name}"), "a5", a=source, d=blank(1, 16, dtype, valid=(1, 11)))[
+        "d"
+    ][0]
     np.testing.assert_allclose(
         found, [*map(REDUCTIONS[name], DATA[:5, :11].T.tolist()), *[99] * 5], rtol=1e-5
     )
-
-
-@pytest.mark.parametrize(("arch", "spoiled"), [("a3", True), ("a5", False)])
-def test_only_a3_spoils_the_scratch_tile_of_a_reduction(arch, spoiled):
-    column = blank(8, 1, blayout="col_major")
-    found = run_op(TWO_SOURCES.format("trowsum"), arch, a=tile(DATA), b=tile(DATA), d=column)
-    assert np.isnan(found["b"]).all() == spoiled
 
 
 def test_an_idle_op_changes_nothing():
