@@ -9,7 +9,15 @@ from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import operand
-from ptopy.sim.ops.vector.library import drain, goes_wrong, lanes, rest_of, round_up, use_scratch
+from ptopy.sim.ops.vector.library import (
+    drain,
+    goes_wrong,
+    lanes,
+    on_scalar_unit,
+    rest_of,
+    round_up,
+    use_scratch,
+)
 from ptopy.sim.ops.vector.overlaps import keep_aligned
 from ptopy.sim.ops.vector.routes import passed_type
 from ptopy.sim.processor import Processor
@@ -49,22 +57,28 @@ def texpands(core: Processor, op: pto.TExpandSOp) -> None:
         core.write(rest_of(dst, 2), number)
 
 
-@meaning(pto.TCiOp, pipe=lambda op, arch: Pipe.V if op.passes_scratch(arch) else Pipe.S)
+@meaning(pto.TCiOp, pipe=lambda op, arch: Pipe.S if op.tmp is None else Pipe.V)
 def tci(core: Processor, op: pto.TCiOp) -> None:
     """It fills the first row, however many are valid. With no tmp it is a loop that sets no flag.
 
-    With one, a2a3/TCI.hpp leaves the vector mask changed; the C++ resets it.
+    With one, a2a3/TCI.hpp leaves the vector mask changed; the C++ resets it. Where the C++ drops
+    the tmp, it puts the loop between two flags.
     """
     dst = core.tile(op.dst)
     row, steps = dst.window(0, 0, 1, dst.shape[1]), np.arange(dst.shape[1])
-    uses_tmp = core.pipe is Pipe.V and not core.arch.is_a5
+    ramp = core[op.s] + (-steps if op.descending else steps)
+    if op.tmp is not None and op.drops_scratch(core.arch):
+        with on_scalar_unit(core):
+            core.write(row, ramp)
+        return
+    uses_tmp = op.tmp is not None and not core.arch.is_a5
     if uses_tmp:
         size = _RAMP_BYTES[row.type.element_size, len(steps) >= lanes(row)]
         keep_aligned(core, use_scratch(core, op.tmp, size), row)
         drain(core)
     if uses_tmp and op.descending and core[op.s]:
         goes_wrong(core, "gives -(start + j) for a descending ramp with a tmp", "leave tmp out")
-    core.write(row, core[op.s] + (-steps if op.descending else steps))
+    core.write(row, ramp)
     if uses_tmp and not op.descending:
         drain(core)
 

@@ -185,7 +185,7 @@ def test_the_cpp_gets_around_a_fault_that_a_plain_call_has(arch, step, operands,
     assert not findings(step, arch, **operands)
     (op,) = (each for each in walk(ptopy.parse(kernel(step, arch, **operands))) if isinstance(each, VectorOp))
     monkeypatch.setattr(type(op), "passed_dst", lambda *_: None)
-    monkeypatch.setattr(pto.TCiOp, "passes_scratch", lambda *_: True)
+    monkeypatch.setattr(pto.TCiOp, "drops_scratch", lambda *_: False)
     (found,) = findings(step, arch, **operands)
     assert warning in found
 
