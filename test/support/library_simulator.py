@@ -72,7 +72,7 @@ def run_on_library(kernel, arguments, keywords, folder):
     _, launch, values = kernel._runnable(arguments, keywords)
     source, binary, definition = Path(folder, "kernel.cpp"), Path(folder, "kernel"), kernel._definition
     cpp = kernel.cpp(*arguments, **keywords)
-    source.write_text(program(cpp, definition.function.__name__, launch.parameters, definition.target))
+    source.write_text(program(cpp, definition.symbol, launch.parameters, definition.target))
     assert build(source, "-o", binary, "-static-libstdc++", "-static-libgcc") == ""
     for index, (each, value) in enumerate(zip(launch.parameters, values, strict=True)):
         np.asarray(value, each.dtype).tofile(Path(folder, f"{index}.bin"))

@@ -73,7 +73,7 @@ def _sign_of_result(op: TQuantOp, arch: Arch) -> None:
 
 def _source_is_dense(op: TQuantOp, arch: Arch) -> None:
     """a2a3/TQuant.hpp keeps an f16 copy in the front of `src`, and an i32 one in `tmp` at its stride."""
-    if as_passed(op.src) is not op.src.type:
+    if as_passed(op.src) is not op.src.type and most_valid_at(op, op.src)[0] > 1:
         raise op.error(
             f"works in whole rows of src and tmp on {arch}, so it overruns a subview that is narrower than"
             " its source",

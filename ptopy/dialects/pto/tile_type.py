@@ -124,11 +124,9 @@ class TileBufType(BufferType):
 
     def has_layout_of(self, other: "TileBufType") -> bool:
         """Whether each element lies at the same byte in both."""
-        return (self.element_size, self.strides, self.slayout) == (
-            other.element_size,
-            other.strides,
-            other.slayout,
-        )
+        axes = zip(self.strides, other.strides, self.shape, other.shape, strict=True)
+        is_alike = self.element_size == other.element_size and self.slayout == other.slayout
+        return is_alike and all(ours == theirs or extents == [1, 1] for ours, theirs, *extents in axes)
 
     def offset_of(self, row: int, col: int) -> int:
         """The byte at which the box with this corner starts."""

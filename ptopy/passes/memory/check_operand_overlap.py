@@ -14,11 +14,13 @@ from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.footprint import ADDRESSED, Extent, any_of, may_overlap
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.effects import view_source
+from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tile_views import SubviewOp
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTileOp
+from ptopy.dialects.pto.vector.base import REPEAT_BYTES, VectorOp
 from ptopy.dialects.pto.window_copies import WindowCopy
 from ptopy.dialects.utils.traversal import constant_of, defining_op, walk
 from ptopy.passes.base import FunctionPass, PassContext
@@ -38,7 +40,8 @@ class CheckOperandOverlap(FunctionPass):
         for op in ops:
             if not isinstance(op, TileOp):
                 continue
-            _check_apart(op, places, ctx)
+            if not _check_apart(op, places, ctx) and isinstance(op, VectorOp) and op.IN_PLACE:
+                _check_in_step(op, places, ctx)
             start: Any = op.accumulated
             if start is not None and places.may_differ(start, result := op.operands[-1]):
                 ctx.warn(
@@ -46,7 +49,8 @@ class CheckOperandOverlap(FunctionPass):
                 )
 
 
-def _check_apart(op: TileOp, places: _Places, ctx: PassContext) -> None:
+def _check_apart(op: TileOp, places: _Places, ctx: PassContext) -> bool:
+    """Whether it has warned."""
     for one, other in op.kept_apart(places.arch):
         if not places.overlap(one, other) or places.window_is_harmless(op):
             continue
@@ -56,10 +60,38 @@ def _check_apart(op: TileOp, places: _Places, ctx: PassContext) -> None:
         # One address for both is a choice to work in place: real kernels narrow with tcvt that way.
         if places.differ(one, other) or op.scratch in (one, other):
             ctx.warn(op, message)
-            return
+            return True
         if one is getattr(op, "dst", None) and op.outruns(other):
             ctx.warn(op, f"{message}, and dst takes more bytes for each row or element")
+            return True
+    return False
+
+
+def _check_in_step(op: VectorOp, places: _Places, ctx: PassContext) -> None:
+    """The Vector unit goes upwards, so a result may lag behind its source, but not start inside it."""
+    *sources, dst = (tile for tile in op.tiles() if tile is not op.scratch)
+    base, start = places.start(dst)
+    for source in sources:
+        source_base, source_start = places.start(source)
+        if source_base is not base or start <= source_start or not places.overlap(dst, source):
+            continue
+        ours, theirs = _valid_runs(op, dst, start), _valid_runs(op, source, source_start)
+        is_one_repeat = len(ours) == 1 and ours[0][1] - start <= REPEAT_BYTES
+        if not is_one_repeat and _meet(ours, theirs):
+            lead = f"{start - source_start} bytes into a source"
+            ctx.warn(op, f"has a dst that starts {lead}, so it overwrites elements before it reads them")
             return
+
+
+def _valid_runs(op: Operation, tile: SSAValue[TileBufType], start: int) -> list[tuple[int, int]]:
+    whole, (rows, cols) = as_passed(tile), valid_at(op, tile)
+    if not rows or not cols or whole.blayout != ROW_MAJOR:
+        return []
+    return [(start + whole.offset_of(row, 0), start + whole.offset_of(row, cols)) for row in range(rows)]
+
+
+def _meet(ours: list[tuple[int, int]], theirs: list[tuple[int, int]]) -> bool:
+    return any(earlier[1] > later[0] for earlier, later in pairwise(sorted(ours + theirs)))
 
 
 def _names(op: TileOp, one: SSAValue, other: SSAValue) -> str:
@@ -95,8 +127,7 @@ class _Places:
         (base, start), (other_base, other_start) = self.start(one), self.start(other)
         if base is not other_base:
             return False
-        ours, theirs = _runs(one, start), _runs(other, other_start)
-        return any(earlier[1] > later[0] for earlier, later in pairwise(sorted(ours + theirs)))
+        return _meet(_runs(one, start), _runs(other, other_start))
 
     def window_is_harmless(self, op: TileOp) -> bool:
         """The window of an extract or an insert is clear of the other tile, or is that tile."""

@@ -90,8 +90,8 @@ class VectorOp(TileOp):
         return pairs
 
     def outruns(self, source: SSAValue) -> bool:
-        *inputs, dst = (tile for tile in self.tiles() if tile is not self.scratch)
-        return any(outruns(self, dst, tile) for tile in inputs if tile is source)
+        dst = getattr(self, self.OUTS.split()[0])
+        return any(outruns(self, dst, tile) for tile in self.tiles() if tile is source)
 
     def passed_dst(self, arch: Arch) -> TileBufType | None:
         """Another type to pass `dst` as, where its own would send the library down a faulty path."""

@@ -80,10 +80,10 @@ class Unary(VectorOp):
 
 
 def _walks_rows(op: ByScalar, arch: Arch) -> None:
-    tiles = [as_passed(tile) for tile in op.tiles()]
-    if all(tile.blayout == ROW_MAJOR for tile in tiles) or 0 in valid_at(op, op.tiles()[-1]):
+    tiles = op.tiles()
+    if all(tile.type.blayout == ROW_MAJOR for tile in tiles) or 0 in valid_at(op, tiles[-1]):
         return
-    src, dst = tiles
+    src, dst = map(as_passed, tiles)
     is_dense = dst.cols == 1 or (src.has_layout_of(dst) and dst.valid_rows == dst.rows)
     if not (is_dense and is_one_run(src, dst)):
         raise op.error(

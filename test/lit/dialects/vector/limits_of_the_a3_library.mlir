@@ -118,7 +118,7 @@ func.func @integers(%w: !w, %h: !h, %m: !m, %k: i16) {
 !i = !pto.tile_buf<vec, 1x32xi32>
 !two = !pto.tile_buf<vec, 2x32xi32>
 !pairs = !pto.tile_buf<vec, 1x128xf16>
-!wide = !pto.tile_buf<vec, 1x64xf16, valid=1x32>
+!wide = !pto.tile_buf<vec, 2x64xf16, valid=1x32>
 !m = !pto.tile_buf<vec, 1x32xui8>
 func.func @does_not_compile(%h: !h, %g: !h, %i: !i, %j: !i, %two: !two, %p: !pairs, %w: !wide, %m: !m, %k: i32) {
   // expected-warning @+1 {{has dst of f16, which the A2/A3 library does not take}}

@@ -17,6 +17,9 @@ func.func @on_a3(%mask: !bits, %x: !t, %s: !small, %k: f32) {
   // The first goes through tmp, and the second never touches it.
   pto.ttrans ins(%low, %x : !t, !t) outs(%shifted : !t)
   pto.ttrans ins(%s, %shifted : !small, !t) outs(%small : !small)
+  pto.texp ins(%shifted : !t) outs(%low : !t)
+  // expected-warning @+1 {{has a dst that starts 32 bytes into a source}}
+  pto.texp ins(%low : !t) outs(%shifted : !t)
   pto.tcvt ins(%low : !t) outs(%halves : !h)
   // expected-warning @+1 {{dst takes more bytes for each row or element}}
   pto.tcvt ins(%halves : !h) outs(%low : !t)
