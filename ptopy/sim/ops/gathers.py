@@ -72,12 +72,19 @@ def _gather_indexed(core: Processor, op: pto.TGatherOp, source: Tile, target: Ti
     places = core.read(indices)
     keep_apart(core, target, source)
     keep_in_step(core, target, indices, by_rows=True)
-    if not core.arch.is_a5:
+    if core.arch.is_a5:  # a5/TGather.hpp
+        wanted = {1: 2, 4: 4}.get(target.type.element_size, indices.type.element_size)
+        if indices.type.element_size != wanted:
+            goes_wrong(core, f"reads the indices as {8 * wanted} bits", "convert them first")
+    else:
         offsets: Tile | None = target
         if target.type.element_size < _OFFSET_BYTES:
             offsets = use_scratch(core, op.tmp, ((rows - 1) * pitch(target) + cols) * _OFFSET_BYTES)
             keep_apart(core, offsets, source)
-            keep_aligned(core, offsets, indices, target)
+            keep_aligned(core, offsets, target)
+            (keep_aligned if rows == 1 or pitch(indices) == pitch(target) else keep_apart)(
+                core, offsets, indices
+            )
         core.scratch(offsets)
         drain(core)
         core.scratch(None if offsets is target else offsets)

@@ -25,6 +25,7 @@ from ptopy.sim.program import Program
 from ptopy.sim.runner import choose_launch
 from ptopy.syntax import print_ir
 from ptopy.target import Space
+from ptopy.target.machine import LIBRARY_SCRATCH
 
 FAMILIES = ("vector", "gathers", "sorts", "quantization", "table_transfers")
 TILE, INTS, WIDE = "16x64xf32", "16x64xi32", "16x256xf32"
@@ -85,7 +86,11 @@ def is_ours(cls: type[Operation]) -> bool:
 
 def is_vector_work(op: Operation) -> bool:
     tiles = [each.type for each in op.operands if isinstance(each.type, TileBufType)]
-    return is_ours(type(op)) and bool(tiles) and all(each.space is Space.VEC for each in tiles)
+    return (
+        is_ours(type(op))
+        and 0 < sum(each.size for each in tiles) <= LIBRARY_SCRATCH[0]
+        and all(each.space is Space.VEC for each in tiles)
+    )
 
 
 def forms():

@@ -2,14 +2,24 @@
 
 from ptopy.dialects import pto
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vector.library import MOST_REPEATS, REPEAT_BYTES, lanes, pitch, use_scratch
-from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_in_step
+from ptopy.sim.ops.vector.library import MOST_REPEATS, REPEAT_BYTES, goes_wrong, lanes, pitch, use_scratch
+from ptopy.sim.ops.vector.overlaps import keep_apart, keep_in_step
 from ptopy.sim.ops.vector.rounding import converted
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import DTYPES, Pipe
 
 # a2a3/TCvt.hpp, by source and signless target.
+_A3_TARGETS = {
+    "f32": "f32 f16 bf16 i64 i32 i16",
+    "f16": "f32 i32 i16 i8 ui8",
+    "bf16": "f32 i32",
+    "i64": "f32 i32",
+    "i32": "f32 f16 i64 i16",
+    "i16": "f32 f16",
+    "i8": "f16",
+    "ui8": "f16",
+}
 _NARROWED_IN_SCRATCH = {("f32", "i16"), ("f16", "i16"), ("f16", "i8")}
 _MAY_WRAP = {*_NARROWED_IN_SCRATCH, ("f16", "ui8"), ("i64", "i32"), ("i32", "i16")}
 _CHUNK = 64
@@ -43,9 +53,11 @@ def tcvt(core: Processor, op: pto.TCvtOp) -> None:
     keep_in_step(core, dst, source, by_rows=cols % lanes(source) == 0)
     content, saturates = core.read(source), op.sat_mode.data == "ON"
     pair = tuple(name.removeprefix("s") for name in names)
+    if not core.arch.is_a5 and pair[1] not in _A3_TARGETS.get(pair[0], "").split():
+        goes_wrong(core, f"does nothing for {names[0]} to {names[1]}", "go through f32 or f16")
     if not core.arch.is_a5 and not saturates and content.size:
         if op.tmp is None:  # it then sets the bit that saturates to integers, for all other pairs
             saturates = pair not in _MAY_WRAP and not DTYPES[dst.dtype].is_float
         elif pair in _NARROWED_IN_SCRATCH:
-            keep_aligned(core, use_scratch(core, op.tmp, _scratch_bytes(source, dst)), source, dst)
+            keep_apart(core, use_scratch(core, op.tmp, _scratch_bytes(source, dst)), source, dst)
     core.write(dst, converted(content, *names, _rounding(op), saturates)[:, :cols] if core.has_data else 0)

@@ -18,7 +18,7 @@ from ptopy.sim.ops.vector.library import (
     round_up,
     use_scratch,
 )
-from ptopy.sim.ops.vector.overlaps import keep_aligned
+from ptopy.sim.ops.vector.overlaps import keep_apart
 from ptopy.sim.ops.vector.routes import passed_type
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
@@ -74,7 +74,7 @@ def tci(core: Processor, op: pto.TCiOp) -> None:
     uses_tmp = op.tmp is not None and not core.arch.is_a5
     if uses_tmp:
         size = _RAMP_BYTES[row.type.element_size, len(steps) >= lanes(row)]
-        keep_aligned(core, use_scratch(core, op.tmp, size), row)
+        keep_apart(core, use_scratch(core, op.tmp, size), row)
         drain(core)
     if uses_tmp and op.descending and core[op.s]:
         goes_wrong(core, "gives -(start + j) for a descending ramp with a tmp", "leave tmp out")

@@ -8,7 +8,7 @@ from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import operand
 from ptopy.sim.ops.vector.library import drain, goes_wrong, lanes, pitch, round_up, use_scratch
-from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart, keep_in_step
+from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart, keep_in_step, outruns
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile, View
 from ptopy.target import DTYPES, Arch, Pipe
@@ -36,7 +36,9 @@ def compare(core: Processor, op: pto.TCmpOp | pto.TCmpSOp) -> None:
     lhs, rhs = (operand(core, value, source.shape, source.dtype) for value in op.operands[:2])
     _check_comparison(core, op, source, mode)
     tiles = [core.tile(each) for each in op.operands[:2] if type(core[each]) is Tile]
-    keep_aligned(core, core.tile(op.dst), *tiles)
+    dst = core.tile(op.dst)
+    for each in tiles:
+        (keep_apart if outruns(dst, each) else keep_aligned)(core, dst, each)
     packed = np.packbits(_COMPARISONS[mode](lhs, rhs), axis=1, bitorder="little")
     mask = _mask_bytes(core, op.dst, source.shape)
     if mode == "ne" and not core.arch.is_a5:  # it compares for equality, and then inverts whole rows

@@ -56,3 +56,8 @@ def _course(tile: Tile) -> list[int]:
     """Where it starts, and the bytes from an element to the next down and across, if there is one."""
     pairs = zip(tile.frame.strides, tile.shape, strict=True)
     return [tile.footprint.low, *(stride * tile.type.element_size * (count > 1) for stride, count in pairs)]
+
+
+def outruns(output: Tile, source: Tile) -> bool:
+    """Whether its rows are further apart."""
+    return _course(output)[1] > _course(source)[1] > 0

@@ -46,7 +46,8 @@ def _copy_larger(core: Processor, dst: Tile, first: Tile, second: Tile) -> None:
     if larger.shape != dst.shape or smaller.crop(*dst.shape).shape != smaller.shape:
         misuses(core, "needs one source with the valid shape of dst, and the other within it")
         return
-    keep_in_step(core, dst, larger, smaller)
+    keep_in_step(core, dst, larger)
+    keep_in_step(core, dst.crop(*smaller.shape), smaller)
     rows, cols = dst.shape
     top = 0 if smaller.shape[1] < cols else smaller.shape[0]
     if core.arch.is_a5 or top == rows:

@@ -109,7 +109,7 @@ def ttrans(core: Processor, op: pto.TTransOp) -> None:
         content = core.read(source).T
         part = use_scratch(core, op.tmp, round_up(rows, group) * round_up(cols * size, BLOCK_BYTES))
         keep_apart(core, part, source)
-        keep_aligned(core, part, dst)
+        (keep_aligned if pitch(dst) == round_up(rows, group) else keep_apart)(core, part, dst)
         drain(core)
         core.scratch(part)
         core.scratch(rest_of(dst))

@@ -1,6 +1,7 @@
 """Reductions of each valid row or column of `src`, to a value or to its position."""
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ptopy.dialects import pto
 from ptopy.dialects.pto.tile_type import ROW_MAJOR
@@ -14,6 +15,7 @@ from ptopy.sim.ops.vector.library import (
     drain,
     lanes,
     on_scalar_unit,
+    pitch,
     rest_of,
     round_up,
     use_scratch,
@@ -51,7 +53,11 @@ def reduction(core: Processor, op: _Reduction) -> None:
     axis = int(isinstance(op, _Row | _RowArg))
     result: Array = _REDUCTIONS[type(op)](widened(core.read(source)), axis=axis, keepdims=True)
     dst = dst.window(0, 0, *result.shape)
-    keep_aligned(core, dst, source)
+    # The positions in a column are wider than the values, or on A2/A3 are cleared first.
+    is_early = isinstance(op, _ColumnArg) and (
+        not core.arch.is_a5 or dst.type.element_size > source.type.element_size
+    )
+    (keep_apart if is_early else keep_aligned)(core, dst, source)
     if isinstance(op, _Column):
         _start_columns(core, op, source, dst)
     elif not core.arch.is_a5 and _start_on_a3(core, op, source):
@@ -62,6 +68,13 @@ def reduction(core: Processor, op: _Reduction) -> None:
     is_one_copy = isinstance(op, pto.TColSumOp) and op.tmp is None and source.shape[0] == 1
     if not is_one_copy:  # every other path of A2/A3 ends with a barrier
         drain(core)
+
+
+def _fold_rows(core: Processor, tmp: SSAValue | None, source: Tile, rows: int, row_bytes: int) -> None:
+    """Partial results go to the rows of tmp, which may be the very rows of `source`."""
+    if tmp is not None:
+        is_alike = rows == 1 or pitch(core.tile(tmp)) == pitch(source)
+        (keep_aligned if is_alike else keep_apart)(core, use_scratch_rows(core, tmp, rows, row_bytes), source)
 
 
 def _start_columns(core: Processor, op: _Column, source: Tile, dst: Tile) -> None:
@@ -76,7 +89,7 @@ def _start_columns(core: Processor, op: _Column, source: Tile, dst: Tile) -> Non
         width = (
             min(cols, lanes(source)) if core.arch.is_a5 else cols
         )  # a5/TColSum.hpp takes a strip at a time
-        keep_aligned(core, use_scratch_rows(core, op.tmp, max(rows // 2, 1), width * size), source)
+        _fold_rows(core, op.tmp, source, max(rows // 2, 1), width * size)
         drain(core)
         if not core.arch.is_a5:
             core.scratch(rest_of(dst))
@@ -96,14 +109,15 @@ def _start_on_a3(core: Processor, op: _Row | _RowArg | _ColumnArg, source: Tile)
         return False
     if isinstance(op, _Row) and (type(op) is pto.TRowProdOp or not DTYPES[source.dtype].is_float):
         # a2a3/TRowProd.hpp, and integers in TRowSum.hpp, fold each row into one block.
-        keep_apart(core, use_scratch(core, op.tmp, BLOCK_BYTES), source)
+        results = [core.tile(op.dst)] if rows > 1 else []
+        keep_apart(core, use_scratch(core, op.tmp, BLOCK_BYTES), source, *results)
         return True
     if cols <= lanes(source):
         return False
     if isinstance(op, _RowArg):  # a2a3/TRowReduceIdxOps.hpp: a value and an index for each repeat
         count = -(-cols // lanes(source))
         row_bytes = round_up(2 * count * size, BLOCK_BYTES) + count * size
-        keep_aligned(core, use_scratch_rows(core, op.tmp, rows, row_bytes), source)
+        _fold_rows(core, op.tmp, source, rows, row_bytes)
         return True
     # a2a3/TRowReduceOps.hpp. TRowSum.hpp adds the repeats of a row in pairs.
     is_static = source.type.valid_shape == source.frame.shape and op.dst.type.valid_cols == 1
@@ -113,10 +127,9 @@ def _start_on_a3(core: Processor, op: _Row | _RowArg | _ColumnArg, source: Tile)
         and source.shape in _BY_BLOCKS
         and op.dst.type.blayout != ROW_MAJOR
     ):
-        part = use_scratch(core, op.tmp, rows * cols * size // _BLOCKS_IN_A_REPEAT)
+        keep_aligned(core, use_scratch(core, op.tmp, rows * cols * size // _BLOCKS_IN_A_REPEAT), source)
     else:
         kept = max(repeats // 2, 1) if type(op) is pto.TRowSumOp else 1
-        part = use_scratch_rows(core, op.tmp, rows, kept * REPEAT_BYTES)
-    keep_aligned(core, part, source)
+        _fold_rows(core, op.tmp, source, rows, kept * REPEAT_BYTES)
     drain(core)
     return False

@@ -103,6 +103,16 @@ def sources(shape, *names):
             {"a": "16x96xi16", "s": COLUMN, "d": "16x96xf32"},
             d="16x128xf32, valid=16x96",
         ),
+        case(
+            "a3", "tcvt a -> d", "does nothing for f32 to i8", {"a": "1x32xf32", "d": "1x32xi8"}, a="1x32xf16"
+        ),
+        case(
+            "a5",
+            "tgather a i -> d",
+            "as 16 bits",
+            {"a": "1x32xi8", "i": "1x32xi32", "d": "1x32xi8"},
+            i="1x32xi16",
+        ),
         # Scratch
         case(
             "a3",
@@ -127,6 +137,20 @@ def sources(shape, *names):
             t="2x64xf32",
         ),
         # Overlaps
+        case(
+            "a5",
+            f"tcmps a f32 {LESS} -> m",
+            "still needs",
+            {"a": "4x8xf32 @0", "m": "4x64xui8, valid=4x1 @0"},
+            a="4x16xf32, valid=4x8 @0",
+        ),
+        case(
+            "a3",
+            "trowprod a t -> c",
+            "still needs",
+            {"a": "16x8xf32 @512", "t": "16x8xf32 @0", "c": f"{COLUMN} @0"},
+            c=f"{COLUMN} @64",
+        ),
         case("a3", "trecip a -> d", "still needs", sources("4x8xf32 @0", "a", "d"), d="4x8xf32 @128"),
         case(
             "a3",
