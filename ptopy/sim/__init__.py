@@ -20,11 +20,12 @@ Write a function in the module of `sim/ops/` that mirrors the op's family. Every
 - `core.load` and `core.store` move one element to or from a scalar value.
 - `core.then(pipe)` starts the next phase of a library macro, which waits for the phase before.
 - An op that waits is a generator: `yield from core.wait_until(...)`.
-- A fault is `raise op.error(...)`.
+- A fault is `raise op.error(...)`. Where the library would not do what the op means, `core.depart` warns.
 
 The checker runs the same function with no data (`core.has_data` is false): reads give zeros, writes keep
 nothing, and an op on tiles runs once for each distinct set of operands. Raise no error that depends on
-data then. Test a meaning with `run_op` from `test/support/simulate.py`.
+data then, and keep state between ops through `core.always`. Test a meaning with `run_op` from
+`test/support/simulate.py`.
 """
 
 from ptopy.sim.checker.api import check

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from xdsl.ir import Operation, SSAValue
 
-from ptopy.sim.values import Footprint
+from ptopy.sim.values import Footprint, Pointer
 from ptopy.target import Arch, Core, Pipe
 
 T = TypeVar("T")
@@ -59,18 +59,22 @@ class Event:
 
 @dataclass(slots=True, eq=False)
 class Work(Event):
-    """An op, or one phase of a macro, queued on `pipe`. `scratch` is written too."""
+    """An op, or one phase of a macro, queued on `pipe`. `scratch` is written too.
+
+    `stored` is the number that a scalar store writes.
+    """
 
     reads: Sequence[Footprint]
     writes: Sequence[Footprint]
     scratch: Sequence[Footprint]
+    stored: float | None = None
 
 
 @dataclass(slots=True, eq=False)
 class Signal(Event):
     """A token that is raised once the earlier work on `pipe` is complete.
 
-    `channel` starts with "flag", "lock", "cross", "fifo" or "macro".
+    `channel` starts with "flag", "lock", "cross", "fifo", "unit" or "macro".
     """
 
     channel: tuple[Hashable, ...]
@@ -93,6 +97,13 @@ class Mark(Event):
     """The scalar unit has reached a trace marker."""
 
 
+@dataclass(slots=True, eq=False)
+class Flush(Event):
+    """The scalar cache writes back and drops the line `at` an address, or else all its lines."""
+
+    at: Pointer | None
+
+
 class Observer:
     """Override what is of interest."""
 
@@ -105,6 +116,8 @@ class Observer:
     def barrier(self, event: Barrier) -> None: ...
 
     def mark(self, event: Mark) -> None: ...
+
+    def flush(self, event: Flush) -> None: ...
 
     def exit(self, core: CoreState) -> None:
         """The core has returned from its kernel."""

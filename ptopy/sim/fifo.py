@@ -1,13 +1,17 @@
 """The protocol of a FIFO between the Cube and Vector cores: who waits, who signals, and for which slot.
 
 Each entry is announced. Slots come back in batches of `period`, so a producer may wait although a slot
-is free, and with some depths it may not wait although none is.
+is free, and with some depths it may not wait although none is. From a2a3/TPush.hpp and a5/TPush.hpp.
+
+On A5 the library also starts with `period` credits that no slot stands behind. Those count only where
+the machine `has_extra_credits`, as the checker does once to see whether they do harm.
 """
 
 from collections import Counter
 from collections.abc import Hashable
+from typing import NamedTuple
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.fifo import BOTH, C2V, DIRECTION_NAMES, V2C, PipeInit
 from ptopy.dialects.pto.pipes import InternalInit
@@ -27,10 +31,25 @@ from ptopy.sim.events import Steps
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import LANES
 from ptopy.sim.processor import Processor
-from ptopy.target import Core, Pipe
+from ptopy.sim.values import Tile
+from ptopy.target import Arch, Core, Pipe
 
 PUSH_PIPES = {C2V: Pipe.FIX, V2C: Pipe.MTE3}
 DIRECT_POP_PIPES = {C2V: Pipe.V, V2C: Pipe.MTE1}
+
+
+class Entry(NamedTuple):
+    """What an end pushed or popped. `pitch` is that of its rows in a GM slot."""
+
+    op: Operation
+    value: SSAValue
+    tile: Tile
+    pitch: int
+
+
+def release_pipe(direction: int, is_staged: bool, arch: Arch) -> Pipe:
+    """On A5 the Cube core returns every credit on MTE1, though a GM slot is read on MTE2."""
+    return Pipe.MTE2 if is_staged and not (arch.is_a5 and direction == V2C) else DIRECT_POP_PIPES[direction]
 
 
 class End:
@@ -45,13 +64,17 @@ class End:
         self.taken = self.handed = self.released = self.freed = 0
         self.last: Operation = init
         self.split = 0
+        self.entries: dict[int, Entry] = {}
         self._credits = 0  # waited for
+        self._has_extra_credits = core.arch.is_a5 and core.machine.has_extra_credits
         self._ready, self._free = _channels(core, init, direction)
-        self._ends: list[End] = core.machine.state.setdefault((core.block, self._ready), [])
+        # A function that is called again makes a new FIFO on the same flags.
+        turn = core.state["FIFOs", self._ready] = core.state.get(("FIFOs", self._ready), 0) + 1
+        self._ends: list[End] = core.machine.state.setdefault((core.block, self._ready, turn), [])
         self._ends.append(self)
         self.produces = (core.kind is Core.CUBE) == (direction == C2V)
         if self.produces:
-            core.at_exit.append(self._drain)
+            core.at_return.append(self._drain)
             core.machine.at_end[self] = self._check_popped
 
     def __str__(self) -> str:
@@ -61,6 +84,10 @@ class End:
     def fault(self, kind: str, message: str, fix: str = "", *, is_certain: bool = True) -> None:
         severity = "error" if is_certain else "warning"
         self.core.machine.report(Fault(kind, self.last, message, severity, fix=fix))  # type: ignore[arg-type]
+
+    def counterparts(self, number: int) -> list[tuple["End", Entry]]:
+        """What the other ends have done with an entry so far."""
+        return [(end, end.entries[number]) for end in self._ends if end is not self and number in end.entries]
 
     def _lanes(self) -> range:
         """The Vector cores that an A5 signal concerns."""
@@ -99,6 +126,7 @@ class End:
         """Wait for a credit if one is due. The result is the entry's slot."""
         number, depth = self.taken, self.init.depth
         if number >= depth and number % self.period == 0:
+            self.core.machine.credits_awaited += self.core.arch.is_a5
             yield from self._wait_for_credit(f"a free slot for entry {number} of {self}")
         if any(released <= number - depth for released in self._consumers().values()):
             message = f"overruns {self}: entry {number} may take the slot of entry {number - depth} too early"
@@ -109,7 +137,8 @@ class End:
 
     def _wait_for_credit(self, wanted: str) -> Steps[None]:
         self._credits += 1
-        return self._wait(PUSH_PIPES[self.direction], self._free, wanted)
+        if not self._has_extra_credits or self._credits > self.period:
+            yield from self._wait(PUSH_PIPES[self.direction], self._free, wanted)
 
     def announce(self) -> None:
         if self.handed == self.taken:
@@ -149,7 +178,13 @@ class End:
         """The library goes by the latest pop, whichever entry is meant."""
         self.released += 1
         if self.taken % self.period == 0:
-            self._signal(Pipe.MTE2 if self.is_staged else DIRECT_POP_PIPES[self.direction], self._free)
+            self._signal(release_pipe(self.direction, self.is_staged, self.core.arch), self._free)
+
+    def free(self) -> None:
+        """The pop of a staged tile has released it already, yet A5 does so again (a5/TFree.hpp)."""
+        self.freed += 1
+        if self.released < self.freed or self._has_extra_credits:
+            self.release()
 
 
 def _channels(core: Processor, init: PipeInit, direction: int) -> tuple[Channel, Channel]:

@@ -30,6 +30,8 @@ class Machine(Generic[CoreT]):
 
     has_data = True
     has_guessed = False  # a made-up input has been used, which need not keep the kernel's contract
+    has_extra_credits = False  # FIFOs on A5 give credits as the library does, and not as it means to
+    credits_awaited = 0  # on A5
 
     def __init__(self, program: Program, launch: Launch, observers: Sequence[Observer] = ()) -> None:
         self.program = program
@@ -88,6 +90,10 @@ class Machine(Generic[CoreT]):
         return self._addressed.setdefault(memory, len(self._addressed) + 1 << _GM_REGION_BITS)
 
     # What the checker does otherwise
+
+    def is_guessed(self, core: CoreT, values: Sequence[SSAValue]) -> bool:
+        """Whether any of them may come from an input that was made up."""
+        return False
 
     def stray_memory(self, core: CoreT) -> Memory:
         """Where a GM address points that came from no argument."""

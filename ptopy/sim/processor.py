@@ -11,14 +11,14 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.utils.locations import op_diagnostic, op_error
-from ptopy.sim.dtypes import Array, held, numpy_dtype
-from ptopy.sim.events import Barrier, CoreState, Signal, Steps, Wait, Work
+from ptopy.sim.dtypes import Array, as_elements, held, numpy_dtype
+from ptopy.sim.events import Barrier, CoreState, Flush, Signal, Steps, Wait, Work
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import Start
 from ptopy.sim.machine import Machine
 from ptopy.sim.program import Step
 from ptopy.sim.values import Buffer, Footprint, Memory, Pointer, Tile, View, zeros_for
-from ptopy.target import DTYPES, Pipe
+from ptopy.target import DTYPES, Pipe, Space
 
 _SPOILED = 0xFF  # as floats of any width, these bytes are not numbers
 
@@ -46,13 +46,14 @@ class Processor(CoreState):
         self.has_data = machine.has_data
         self.state: dict[Hashable, Any] = {}  # for ops that leave something to later ones
         self.at_exit: list[Callable[[], Steps[None] | None]] = []
-        self.at_return: list[Callable[[], Steps[None]]] = []  # of the function that is executing
+        self.at_return: list[Callable[[], Steps[None] | None]] = []  # of the function that is executing
         self.calls: tuple[CallOp, ...] = ()  # those that have not returned
         self.sources: dict[SSAValue, SSAValue] = {}  # of parameters and results, in the latest call
         self.pipe: Pipe | None = None
         self._reads: list[Footprint] = []
         self._writes: list[Footprint] = []
         self._scratch: list[Footprint] = []
+        self._actions: list[Callable[[Processor], None]] = []
         self._phases = 0
 
     # Values
@@ -103,6 +104,14 @@ class Processor(CoreState):
         array, index = buffer.elements(memory.data, dtype)
         return np.array(array[index], order="C")
 
+    def peek(self, tile: Tile) -> Array:
+        """What an op carries along with what it reads. Nothing depends on it, so it is no access."""
+        assert tile.memory is not None
+        if tile.memory.data is None or 0 in tile.shape:
+            return zeros_for(tile)
+        array, index = tile.elements(tile.memory.data, numpy_dtype(tile.dtype))
+        return np.array(array[index], order="C")
+
     def write(self, target: SSAValue | Buffer, content: object) -> None:
         """Fill the valid elements. `content` is broadcast to them."""
         buffer = self._buffer(target)
@@ -113,7 +122,7 @@ class Processor(CoreState):
             raise op_error(self.op, f"writes {memory.name}, whose array is read-only")
         dtype = numpy_dtype(buffer.dtype)
         array, index = buffer.elements(memory.data, dtype)
-        array[index] = np.asarray(content).astype(dtype, copy=False)
+        array[index] = as_elements(content, dtype)
         self._mark(buffer, memory.unwritten, 0)
 
     def scratch(self, target: SSAValue | Buffer | None) -> None:
@@ -131,7 +140,18 @@ class Processor(CoreState):
 
     def store(self, pointer: Pointer, number: float) -> None:
         self.write(pointer.view(), held(number, DTYPES[pointer.dtype]))
+        self._queue_work(number)
         self.machine.stored(pointer, number)
+        # The C++ of a function that stores to GM ends by flushing the cache.
+        if pointer.memory.space is Space.GM and self.flush not in self.at_return:
+            self.at_return.insert(0, self.flush)
+
+    def flush(self, at: Pointer | None = None) -> None:
+        """Write back and drop one line of the scalar cache, or all."""
+        self._queue_work()
+        event = Flush(self, Pipe.S, self.op, at)
+        for observer in self.machine.observers:
+            observer.flush(event)
 
     def _buffer(self, given: SSAValue | Buffer) -> Buffer:
         if type(given) is Tile or type(given) is View:
@@ -162,12 +182,31 @@ class Processor(CoreState):
             array, index = buffer.elements(data, np.dtype(f"u{size}"))
             array[index] = int.from_bytes(bytes([byte]) * size)
 
+    # Departures
+
+    def depart(
+        self,
+        message: str,
+        fix: str = "",
+        *,
+        guessed: Sequence[SSAValue] = (),
+        related: Sequence[tuple[Operation, str]] = (),
+    ) -> None:
+        """Warn that the library does not do what the op means, unless one of these values is only a guess."""
+        if not self.machine.is_guessed(self, guessed):
+            self.machine.report(Fault("library-departure", self.op, message, "warning", list(related), fix))
+
+    def always(self, action: Callable[[Processor], None]) -> None:
+        """Do it now, and also whenever the checker repeats this op's accesses from memory."""
+        if not self.has_data:
+            self._actions.append(action)
+        action(self)
+
     # Pipes
 
     def then(self, pipe: Pipe) -> None:
         """Go on with this op on another pipe, once its work so far is complete."""
         assert self.pipe is not None
-        self._phases += 1
         if pipe is self.pipe:
             self.barrier(pipe)
         else:
@@ -176,6 +215,7 @@ class Processor(CoreState):
 
     def signal(self, pipe: Pipe, channel: tuple[Hashable, ...]) -> Signal:
         self._queue_work()
+        self._phases += 1
         event = Signal(self, pipe, self.op, channel)
         for observer in self.machine.observers:
             observer.signal(event)
@@ -199,10 +239,10 @@ class Processor(CoreState):
         """Let the other cores run until `is_ready`. `wanted` completes "waits for"."""
         return self.machine.stall(self, is_ready, wanted)
 
-    def _queue_work(self) -> None:
+    def _queue_work(self, stored: float | None = None) -> None:
         if self._reads or self._writes or self._scratch:
             assert self.pipe is not None, f"{self.op.name} touches memory, so it must state its pipe"
-            event = Work(self, self.pipe, self.op, self._reads, self._writes, self._scratch)
+            event = Work(self, self.pipe, self.op, self._reads, self._writes, self._scratch, stored)
             self._reads, self._writes, self._scratch = [], [], []
             for observer in self.machine.observers:
                 observer.work(event)
@@ -231,13 +271,20 @@ class Processor(CoreState):
         key = (step.op, self.name, *[each.state if type(each) is Tile else each for each in operands])
         known = self.machine.known_accesses.get(key)
         if known is not None:
-            self._reads, self._writes, self._scratch = known
+            self._reads, self._writes, self._scratch, actions = known
+            for action in actions:
+                action(self)
             self._queue_work()
             return
-        effects = self._phases, len(self.machine.faults)
+        effects, self._actions = (self._phases, len(self.machine.faults)), []
         step.execute(self, step.op)
         if effects == (self._phases, len(self.machine.faults)) and (self._reads or self._writes):
-            self.machine.known_accesses[key] = (self._reads, self._writes, self._scratch)
+            self.machine.known_accesses[key] = (
+                self._reads,
+                self._writes,
+                self._scratch,
+                tuple(self._actions),
+            )
 
     def _unfit(self, problem: Exception) -> CompileError:
         operands = [self.values.get(value) for value in self.op.operands]

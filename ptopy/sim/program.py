@@ -135,5 +135,9 @@ class Program:
             return Step(_refuse, op, None, False)
         pipe = found.pipe_of(op, self.arch)
         on_tiles = all(isinstance(value.type, TileBufType) or dtype_of(value.type) for value in op.operands)
+        # Where MX scales lie depends on bindings, which are no operands.
+        on_tiles = on_tiles and not any(
+            getattr(value.type, "holds_mx_scales", False) for value in op.operands
+        )
         repeatable = pipe not in (None, Pipe.S) and on_tiles and not op.results and not found.crosses_cores
         return Step(found.execute, op, pipe, repeatable and not op.regions)

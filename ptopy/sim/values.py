@@ -172,8 +172,12 @@ class Tile:
     def pointer(self, dtype: str | None = None) -> Pointer:
         """To its first element, for ops that ignore rows."""
         assert self.memory is not None, "the tile has no storage"
+        return Pointer(self.memory, self.first_byte, dtype or self.dtype)
+
+    @property
+    def first_byte(self) -> int:
         skipped = int(_offsets(self.frame, self.corner, (1, 1))[0, 0]) if self.corner != (0, 0) else 0
-        return Pointer(self.memory, self.address + skipped * self.type.element_size, dtype or self.dtype)
+        return self.address + skipped * self.type.element_size
 
     @property
     def footprint(self) -> Footprint:

@@ -278,6 +278,8 @@ class Popping(Kernel):
     def faults(self, module=None):
         """Both Vector cores of A2/A3 store to the same GM. Any other race is auto-sync's to prevent."""
         found = self.findings(self.synchronized()[0], ["producer", "kernel"])
+        # No flag within a core makes up for the extra credits of A5's library.
+        found = [f for f in found if f.kind != "fifo-overrun" or "cores" not in f.details]
         return [f for f in found if len(set(f.details.get("cores", ()))) < 2 or f.details["space"] != "gm"]
 
 

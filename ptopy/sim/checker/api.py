@@ -7,9 +7,9 @@ from xdsl.dialects.func import FuncOp
 from ptopy.diagnostics import either, error
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import place_of
+from ptopy.sim.checker.probes import sightings
 from ptopy.sim.checker.report import Report, finding_of
-from ptopy.sim.checker.search import Inputs, Search
-from ptopy.sim.findings import Fault
+from ptopy.sim.checker.search import Sighting
 from ptopy.sim.launch import Launch, check_block_count, kernels, named_functions
 from ptopy.sim.parameters import parameter_name, scalar_value
 from ptopy.sim.program import Input, Program
@@ -48,12 +48,12 @@ def check_launches(program: Program, launches: Sequence[Launch], inputs: Mapping
     fixed = {name.removeprefix("%"): value for name, value in inputs.items()}
     groups = [launch.functions for launch in launches]
     _check_types(groups, fixed)
-    found: dict[object, tuple[Fault, Inputs]] = {}
+    found: dict[object, Sighting] = {}
     trials, used = 0, set()
     for launch in launches:
-        search = Search(program, launch, fixed)
-        search.run()
-        found = search.found | found
+        search, seen = sightings(program, launch, fixed)
+        for each in seen:
+            found.setdefault(each.fault.key, each)
         trials += len(search.outcomes)
         used |= {name.removeprefix("%") for outcome in search.outcomes for name in outcome.inputs}
     if unknown := [name for name in fixed if name not in used]:
@@ -63,6 +63,6 @@ def check_launches(program: Program, launches: Sequence[Launch], inputs: Mapping
         scalars = list(dict.fromkeys(parameter_name(value) for value in parameters if dtype_of(value.type)))
         problem = error(f"the kernel has no input named {unknown[0]}", place_of(program.module))
         raise problem.note(f"expected one such as {either(scalars)}") if scalars else problem
-    findings = [finding_of(fault, values) for fault, values in found.values()]
+    findings = [finding_of(fault, values) for fault, values, _ in found.values()]
     findings.sort(key=lambda finding: (_SEVERITIES.index(finding.severity), finding.places[0]["line"] or 0))
     return Report(findings, [[function.sym_name.data for function in group] for group in groups], trials)

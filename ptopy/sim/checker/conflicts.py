@@ -1,8 +1,7 @@
 """Which unordered accesses to the same bytes are faults, and how to describe and mend them."""
 
+from math import prod
 from typing import NamedTuple
-
-from xdsl.ir import Operation
 
 from ptopy.diagnostics import Severity
 from ptopy.dialects import pto
@@ -17,7 +16,7 @@ from ptopy.sim.values import Footprint
 from ptopy.target import EVENT_IDS, Arch, Pipe, Space
 
 _CHAIN_BOXES = 10  # an accumulator this large has begun to land before the next product reads it
-_ACC_BOX_BYTES = 1024
+_ACC_BOX_EXTENT = 16
 _SIGNAL_OPS = (pto.CommTNotifyOp, pto.CommTWaitOp, pto.CommTTestOp, pto.SyncAllOp)
 _HAZARDS = {(True, False): "RAW", (False, True): "WAR", (True, True): "WAW"}
 
@@ -45,10 +44,6 @@ def _is_atomic(work: Work) -> bool:
     return type(op) in _SIGNAL_OPS or kind not in (None, "atomic_none", "none")
 
 
-def _has_unit_flag(op: Operation) -> bool:
-    return (unwrap(getattr(op, "acc_phase", None) or getattr(op, "st_phase", None))) in ("partial", "final")
-
-
 def _is_chain(earlier: Access, later: Access) -> bool:
     """The later op reads just what the earlier one wrote, in the same shape, and not as scratch."""
     result = earlier.footprint
@@ -64,19 +59,16 @@ def _severity(earlier: Access, later: Access) -> Severity | None:
         return None
     if first.core is not second.core:
         # Code that does not divide its work stores the same values from every core that runs it.
-        twins = (
-            first.op is second.op and earlier.footprint == later.footprint and earlier.writes == later.writes
-        )
+        is_alike = first.op is second.op or (first.stored is not None and first.stored == second.stored)
+        twins = is_alike and earlier.footprint == later.footprint and earlier.writes == later.writes
         return "warning" if twins and first.core.block == second.core.block else "error"
     if first.pipe is not second.pipe:
-        return (
-            None if space is Space.ACC and _has_unit_flag(first.op) and _has_unit_flag(second.op) else "error"
-        )
-    pattern = earlier.footprint.pattern
+        return "error"
     if first.pipe is Pipe.V and earlier.writes and _is_chain(earlier, later):
         return None if is_long_chain(first, second, earlier.footprint) else "error"
     if first.pipe is Pipe.M and _is_chain(earlier, later):
-        if pattern.size >= _CHAIN_BOXES * _ACC_BOX_BYTES:
+        # The vendor's test divides first, so a box that is partly valid does not count.
+        if prod(extent // _ACC_BOX_EXTENT for extent in earlier.footprint.shape) >= _CHAIN_BOXES:
             return None
         return "warning" if first.core.arch.is_a5 else "error"
     return "warning" if type(first.op) is type(second.op) is pto.TLoadOp else "error"

@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from xdsl.dialects.builtin import VectorType
@@ -17,6 +17,7 @@ from ptopy.diagnostics import CompileError
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.sim.checker.long_loops import Shortener
 from ptopy.sim.checker.races import RaceFinder
+from ptopy.sim.checker.scalar_cache import ScalarCaches
 from ptopy.sim.checker.solver import Changes, Solver, trip_count
 from ptopy.sim.checker.within_ops import LibraryFlags, OperandOverlaps
 from ptopy.sim.dtypes import held
@@ -34,6 +35,8 @@ from ptopy.target import DTYPES, Core, Space
 
 MANY = 3  # trips: the goals of a loop are 0, 1, 2 and this many or more
 
+_LINE_STEP = 64
+_FAR_STEP = (1 << 40) + (1 << 24) + _LINE_STEP  # still large when cut to any width
 _ATTEMPTS = 3  # at one goal
 _COMPARISONS_PER_STEP = 16
 _UNKNOWN_EXTENT = 1024  # of a view parameter
@@ -43,10 +46,14 @@ Site = tuple[Operation, tuple[CallOp, ...]]  # an op, and the calls that lead to
 
 
 class Trial(NamedTuple):
-    """Inputs: `changes`, and for the others the guesses numbered `seed`."""
+    """Inputs: `changes`, and for the others the guesses numbered `seed`.
+
+    `spread` replaces guesses: all by multiples of a cache line, or those loaded from memory by huge ones.
+    """
 
     seed: int
     changes: tuple[tuple[str, int], ...] = ()
+    spread: Literal["all", "loaded", None] = None
 
 
 class Failure(NamedTuple):
@@ -59,6 +66,7 @@ class Failure(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    trial: Trial
     faults: list[Fault]
     inputs: dict[str, float]
     blocks: set[int]  # those entered
@@ -66,14 +74,19 @@ class Outcome(NamedTuple):
     was_cut: bool
     skipped_steps: int
     is_faithful: bool  # though trips were left out
+    stores_scalars: bool  # to GM
+    waits_for_credits: int  # of FIFOs on A5
 
 
 class _OutOfSteps(Exception):
     pass
 
 
-def _guess(seed: int, name: str, element: int) -> int:
+def _guess(trial: Trial, name: str, element: int) -> int:
     """The first guesses are counting numbers, zeros and large numbers. Later ones are small and mixed."""
+    if trial.spread == "all" or (trial.spread and name.endswith("]")):
+        return (1 + element % 127) * (_LINE_STEP if trial.spread == "all" else _FAR_STEP)
+    seed = trial.seed
     mixed = zlib.crc32(f"{name}/{seed}".encode()) * 0x9E3779B1 >> 20
     if seed < 3:
         return (1 + element % 251, 0, 5 + mixed % 300)[seed]
@@ -112,7 +125,8 @@ class Explorer(Machine[Processor]):
         self._seen: set[Site] = set()
         self._shortener = Shortener(self.program, self._periods, self._blocks)
         self._races, self._limit = RaceFinder(self), self.steps + limit
-        self.observers, self.faults = [self._races, *self._watchers], {}
+        self.observers, self.faults = [self._races, ScalarCaches(self._races), *self._watchers], {}
+        self.credits_awaited = 0
         failure, was_cut = None, False
         try:
             run_launch(self, self._values_for)
@@ -122,7 +136,9 @@ class Explorer(Machine[Processor]):
             failure = self._failure(self._active, problem)
         inputs = {name: self._used[name] for name in self._changes if name in self._used} | self._used
         faults, shortener = list(self.faults.values()), self._shortener
-        return Outcome(faults, inputs, self._blocks, failure, was_cut, shortener.saved, shortener.is_faithful)
+        stores = any(memory.space is Space.GM for memory, _ in self._cells)
+        met = (shortener.saved, shortener.is_faithful, stores, self.credits_awaited)
+        return Outcome(trial, faults, inputs, self._blocks, failure, was_cut, *met)
 
     def _failure(self, core: Processor, problem: CompileError) -> Failure:
         if not isinstance(problem, UnfitValues):
@@ -131,7 +147,7 @@ class Explorer(Machine[Processor]):
         answers = solver.for_positive(core.op, problem.values[0]) if problem.wants_positive else []
         # An input that was solved for earlier is changed last of all.
         changes = min(answers, key=lambda each: len(each.keys() & self._changes.keys()), default=None)
-        is_guessed = self.has_guessed and solver.may_follow_inputs(problem.values)
+        is_guessed = self.is_guessed(core, problem.values)
         return Failure(core.op, problem, is_guessed, (changes and self._changed(changes)) or None)
 
     def report(self, fault: Fault) -> None:
@@ -149,9 +165,7 @@ class Explorer(Machine[Processor]):
         if name not in self._used:
             self.has_guessed |= not self.is_fixed(name)
             chosen = self._fixed.get(name.removeprefix("%"), self._changes.get(name))
-            self._used[name] = (
-                min(_guess(self._trial.seed, name, element), most) if chosen is None else chosen
-            )
+            self._used[name] = min(_guess(self._trial, name, element), most) if chosen is None else chosen
         return self._used[name]
 
     def _values_for(self, core: Processor, function: FuncOp) -> list[object]:
@@ -223,6 +237,9 @@ class Explorer(Machine[Processor]):
                 held(self._input(result, name), dtype) if dtype else self._buffer(core, call, result, name)
             )
         return results
+
+    def is_guessed(self, core: Processor, values: Sequence[SSAValue]) -> bool:
+        return self.has_guessed and self._solver(core).may_follow_inputs(values)
 
     def stray_memory(self, core: Processor) -> Memory:
         return self._arguments.setdefault("", Memory("gm", Space.GM, None))

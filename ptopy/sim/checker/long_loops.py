@@ -56,7 +56,9 @@ class Shortener:
         self.is_faithful &= not any(map(self._may_differ, ops))
 
     def _may_differ(self, op: Operation) -> bool:
-        blocks = [block for region in op.regions for block in region.blocks if len(block.ops) > 1]
+        blocks = [
+            block for region in op.regions for block in region.blocks if block.first_op is not block.last_op
+        ]
         return type(op) in _REMEMBERING_OPS or any(id(block) not in self._entered for block in blocks)
 
     def _period(self, loop: ForOp) -> int | None:

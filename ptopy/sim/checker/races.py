@@ -5,7 +5,7 @@ clock that holds before its next work starts. A signal carries its pipe's clock,
 work counted in, and a wait joins it into the pipe that waits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ptopy.sim.checker.conflicts import Access, is_ordered_pipe, judge_conflict, store_in_flight
@@ -17,6 +17,7 @@ from ptopy.sim.values import Footprint, Memory
 from ptopy.target import Pipe, Space
 
 Clock = tuple[int, ...]
+Stamp = tuple[int, int]  # a pipe's place in the clocks, and the number of some work on it
 
 _WORKING_PIPES = (Pipe.S, Pipe.V, Pipe.M, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX)
 _SLOTS = dict.fromkeys(Pipe, len(_WORKING_PIPES)) | {pipe: n for n, pipe in enumerate(_WORKING_PIPES)}
@@ -58,6 +59,30 @@ class RaceFinder(Observer):
     def _slots(self, core: CoreState) -> range:
         first = self._first_slot[core.name]
         return range(first, first + _SLOTS_PER_CORE)
+
+    def latest(self, work: Work) -> Stamp:
+        """Of the work that it was last told of."""
+        slot = self._slots(work.core)[_SLOTS[work.pipe]]
+        return slot, self._issued[slot]
+
+    def step(self, core: CoreState) -> Stamp:
+        """Of something that the scalar unit does now, beside its work."""
+        slot = self._slots(core)[_SLOTS[Pipe.S]]
+        self._issued[slot] += 1
+        return slot, self._issued[slot]
+
+    def precedes(self, stamp: Stamp, work: Work) -> bool:
+        return self._known[self.latest(work)[0]][stamp[0]] >= stamp[1]
+
+    def unfinished_writes(self, core: CoreState, memory: Memory) -> Iterator[tuple[Footprint, Work, Stamp]]:
+        """Those that the core's scalar unit does not know to be complete."""
+        scalar = self._slots(core)[_SLOTS[Pipe.S]]
+        for slot, history in self._writes.get(memory, {}).items():
+            for footprint, entry in reversed(history.entries.items()):
+                if slot == scalar or entry.number <= self._known[scalar][slot]:
+                    break
+                self.compared += 1
+                yield footprint, entry.work, (slot, entry.number)
 
     def _drained(self, slot: int) -> Clock:
         known = self._known[slot]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from xdsl.ir import Block, Operation
 
@@ -25,13 +26,19 @@ _MOST_TRIALS = 200
 _MOST_REPAIRS = 8  # of one trial
 
 
+class Sighting(NamedTuple):
+    fault: Fault
+    inputs: Inputs
+    trial: Trial | None = None
+
+
 class Search:
     """`found` holds each fault with the inputs that first showed it."""
 
     def __init__(self, program: Program, launch: Launch, fixed: Mapping[str, float]) -> None:
         self.program = program
         self.launch = launch
-        self.found: dict[object, tuple[Fault, Inputs]] = {}
+        self.found: dict[object, Sighting] = {}
         self.outcomes: list[Outcome] = []
         self._doubted: set[object] = set()  # the keys of errors that no whole run could confirm
         self._explorer = Explorer(program, launch, fixed)
@@ -39,35 +46,37 @@ class Search:
     def run(self) -> None:
         shortened = None
         for trial in self._trials():
-            trial, outcome = self._repaired(trial)
-            if outcome.skipped_steps:
-                outcome = self._confirmed(trial, outcome)
+            outcome = self._confirmed(self._repaired(trial))
             if outcome.skipped_steps and shortened is None:
-                shortened = trial
+                shortened = outcome.trial
             self._keep(outcome)
         if shortened is not None:  # for what only a middle trip does
             self._keep(self._explorer.attempt(shortened, _WHOLE_RUN_STEPS, shorten=False))
         for fault, inputs in (*self._failures(), *self._gaps()):
-            self.found.setdefault(fault.key, (fault, inputs))
+            self.found.setdefault(fault.key, Sighting(fault, inputs))
 
-    def _repaired(self, trial: Trial) -> tuple[Trial, Outcome]:
+    def attempt(self, trial: Trial, *, extra_credits: bool = False) -> Outcome:
+        """One more execution, whose findings are not kept."""
+        self._explorer.has_extra_credits = extra_credits
+        return self._explorer.attempt(trial, _TRIAL_STEPS, shorten=True)
+
+    def _repaired(self, trial: Trial) -> Outcome:
         """Where a guess makes an op fail, go on with inputs that let it execute."""
-        outcome = self._explorer.attempt(trial, _TRIAL_STEPS, shorten=True)
+        outcome = self.attempt(trial)
         for _ in range(_MOST_REPAIRS):
-            if outcome.failure is None or outcome.failure.repair in (None, trial):
+            if outcome.failure is None or outcome.failure.repair in (None, outcome.trial):
                 break
-            self._keep(self._confirmed(trial, outcome) if outcome.skipped_steps else outcome)
-            trial = outcome.failure.repair or trial
-            outcome = self._explorer.attempt(trial, _TRIAL_STEPS, shorten=True)
-        return trial, outcome
+            self._keep(self._confirmed(outcome))
+            outcome = self.attempt(outcome.failure.repair or trial)
+        return outcome
 
-    def _confirmed(self, trial: Trial, outcome: Outcome) -> Outcome:
+    def _confirmed(self, outcome: Outcome) -> Outcome:
         """The trips that were left out may be what keeps the flags in step, so an error needs them all."""
         doubted = {f.key for f in outcome.faults if f.severity == "error"} - self.found.keys() - self._doubted
-        if doubted:
+        if doubted and outcome.skipped_steps:
             can_end = outcome.skipped_steps < _CONFIRMING_STEPS
             limit = _CONFIRMING_STEPS + _TRIAL_STEPS if can_end else _TRIAL_STEPS
-            whole = self._explorer.attempt(trial, limit, shorten=False, until=doubted)
+            whole = self._explorer.attempt(outcome.trial, limit, shorten=False, until=doubted)
             if not whole.was_cut:
                 return whole
             if not outcome.is_faithful:
@@ -102,7 +111,7 @@ class Search:
     def _keep(self, outcome: Outcome) -> None:
         self.outcomes.append(outcome)
         for fault in outcome.faults:
-            self.found.setdefault(fault.key, (fault, outcome.inputs))
+            self.found.setdefault(fault.key, Sighting(fault, outcome.inputs, outcome.trial))
 
     def _failures(self) -> Iterator[tuple[Fault, Inputs]]:
         """An op that fails whenever it is reached is at fault. Otherwise the guess may have been."""

@@ -15,9 +15,10 @@ from xdsl.dialects.scf import ForOp, IfOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
+from ptopy.dialects.pto import SetValidShapeOp
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.traits import is_pure
-from ptopy.dialects.utils.traversal import defining_op
+from ptopy.dialects.utils.traversal import defining_op, users
 from ptopy.sim.dtypes import held
 from ptopy.sim.processor import Processor
 
@@ -184,7 +185,10 @@ class Solver:
             is_traced = (
                 not op.regions and not isinstance(op, CallOp) and (is_pure(op) or not dtype_of(value.type))
             )
-            return op.operands if is_traced else None
+            shapes = [
+                each for user in users(value) if isinstance(user, SetValidShapeOp) for each in user.operands
+            ]
+            return [*op.operands, *shapes] if is_traced else None
         if loop := _loop_counted_by(value):
             return loop.operands[:3]
         if value in self._core.sources:

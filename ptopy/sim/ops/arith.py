@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ptopy.dialects.arith_extras import IndexCastUIOp, RemfOp
 from ptopy.dialects.arith_meaning import number_of, predicate_of
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.utils.attributes import dtype_of
-from ptopy.sim.dtypes import held, numpy_dtype
+from ptopy.sim.dtypes import as_elements, held, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.views import pointer_to
 from ptopy.sim.processor import Processor, UnfitValues
@@ -45,6 +46,13 @@ def _truncated(lhs: int, rhs: int) -> int:
 def _shift(amount: int) -> int:
     """A shift by the width or more has no defined result."""
     return amount % 64
+
+
+def _extreme(pick: Callable[..., float], *numbers: float) -> float:
+    """A NaN wins, and -0 is less than +0."""
+    return (
+        math.nan if any(map(math.isnan, numbers)) else pick(numbers, key=lambda x: (x, math.copysign(1, x)))
+    )
 
 
 _SIGNED: dict[type[Operation], Callable[[int, int], int]] = {
@@ -78,8 +86,8 @@ _FLOAT: dict[type[Operation], Callable[..., Any]] = {
     arith.DivfOp: np.divide,
     RemfOp: np.fmod,
     arith.NegfOp: np.negative,
-    arith.MaximumfOp: np.maximum,
-    arith.MinimumfOp: np.minimum,
+    arith.MaximumfOp: partial(_extreme, max),
+    arith.MinimumfOp: partial(_extreme, min),
     arith.MaxnumfOp: np.fmax,
     arith.MinnumfOp: np.fmin,
     arith.ExtFOp: float,
@@ -172,7 +180,7 @@ def float_to_integer(core: Processor, op: Operation) -> None:
 
 
 def reinterpreted(number: float, source: DType, target: DType) -> int | float:
-    bits = np.array(number).astype(numpy_dtype(source.name))
+    bits = as_elements(number, numpy_dtype(source.name))
     return held(bits.view(numpy_dtype(target.name)), target)
 
 

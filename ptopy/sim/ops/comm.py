@@ -4,6 +4,7 @@ import operator
 from functools import reduce
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ptopy.dialects import pto
 from ptopy.dialects.pto.comm import PointToPoint, SignalTest, StagedOp
@@ -11,6 +12,7 @@ from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.events import Steps
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.views import pointer_to
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, View
 from ptopy.target import Pipe
@@ -22,10 +24,31 @@ def _through_staging(core: Processor, op: StagedOp, *pipes: Pipe) -> None:
     """MTE2 fills the tiles, and each of `pipes` then reads them."""
     for tile in op.staging:
         core.scratch(tile)
+    if isinstance(op, pto.CommTReduceOp):
+        core.scratch(op.acc)  # the root's part is loaded straight into it
     for pipe in pipes:
         core.then(pipe)
         for tile in () if core.has_data else op.staging:
             core.read(tile)
+
+
+def _check_chunks(core: Processor, op: StagedOp, view: View) -> None:
+    """A large view goes in chunks, and the last is cut short only along a dynamic valid extent."""
+    tile = core.tile(op.staging[0])
+    if all(extent <= most for extent, most in zip(view.matrix_shape, tile.shape, strict=True)):
+        return
+    extents = (1, *view.shape)[-2:]
+    if any(chunk and extent % chunk for extent, chunk in zip(extents, tile.type.valid_shape, strict=True)):
+        message = (
+            f"moves {extents[0]}x{extents[1]} elements in whole chunks of {tile.shape[0]}x{tile.shape[1]}"
+        )
+        core.depart(f"{message}, and so runs past its views", "give the tile valid=?x?", guessed=op.operands)
+
+
+def _finish(core: Processor, op: StagedOp, moved: SSAValue) -> None:
+    """Each of these ops ends with MTE2 waiting for its last store (comm/a2a3/, which A5 shares)."""
+    _check_chunks(core, op, core.view(moved))
+    core.then(Pipe.MTE2)
 
 
 def _same_shape(core: Processor, source: View, target: View) -> None:
@@ -43,6 +66,7 @@ def copy(core: Processor, op: PointToPoint) -> None:
     if core.has_data and isinstance(op, pto.CommTPutOp) and op.atomic_type.data == "atomic_add":
         content = content + core.read(op.dst)
     core.write(op.dst, content)
+    _finish(core, op, op.src)
 
 
 def _share(whole: View, member: View, rank: int) -> View:
@@ -61,6 +85,7 @@ def tbroadcast(core: Processor, op: pto.CommTBroadcastOp) -> None:
     _through_staging(core, op, Pipe.MTE3)
     for member in op.group:
         core.write(member, content)
+    _finish(core, op, op.src)
 
 
 @meaning(pto.CommTScatterOp, pipe=Pipe.MTE2)
@@ -70,6 +95,7 @@ def tscatter(core: Processor, op: pto.CommTScatterOp) -> None:
     _through_staging(core, op, Pipe.MTE3)
     for member, part in zip(members, parts, strict=True):
         core.write(member, part)
+    _finish(core, op, op.group[0])
 
 
 @meaning(pto.CommTGatherOp, pipe=Pipe.MTE2)
@@ -78,20 +104,23 @@ def tgather(core: Processor, op: pto.CommTGatherOp) -> None:
     _through_staging(core, op, Pipe.MTE3)
     for rank, (member, part) in enumerate(zip(op.group, parts, strict=True)):
         core.write(_share(core.view(op.dst), core.view(member), rank), part)
+    _finish(core, op, op.group[0])
 
 
 @meaning(pto.CommTReduceOp, pipe=Pipe.MTE2)
 def treduce(core: Processor, op: pto.CommTReduceOp) -> None:
     parts = [core.read(member) for member in op.group]
     parts.insert(0, parts.pop(op.root.value.data))  # the order decides how floats round
-    _through_staging(core, op, Pipe.V)
-    core.scratch(op.acc)
+    _through_staging(core, op, *[Pipe.V] * (len(parts) > 1))
+    if len(parts) > 1:
+        core.scratch(op.acc)
     core.then(Pipe.MTE3)
     if not core.has_data:
         core.read(op.acc)
     core.write(
         _share(core.view(op.dst), core.view(op.group[0]), 0), reduce(_REDUCTIONS[op.reduce_op.data], parts)
     )
+    _finish(core, op, op.group[0])
 
 
 # Signals are meant to be raced for, and come from other devices, so the checker leaves them alone.
@@ -99,10 +128,12 @@ def treduce(core: Processor, op: pto.CommTReduceOp) -> None:
 
 @meaning(pto.CommTNotifyOp, pipe=Pipe.S)
 def tnotify(core: Processor, op: pto.CommTNotifyOp) -> None:
+    """It flushes the signal's line, and drains the pipes only afterwards (comm/a2a3/TNotify.hpp)."""
+    first = pointer_to(core.view(op.signal))
     if core.has_data:
-        signal = core.view(op.signal)
-        first = Pointer(signal.memory, signal.offset, signal.dtype)
         core.store(first, core[op.value] + (core.load(first) if op.notify_op.data == "atomic_add" else 0))
+    core.flush(first)
+    core.barrier(Pipe.ALL)
 
 
 def _holds(core: Processor, op: SignalTest) -> bool:
@@ -115,6 +146,7 @@ def _holds(core: Processor, op: SignalTest) -> bool:
 
 @meaning(pto.CommTWaitOp, pipe=Pipe.S)
 def twait(core: Processor, op: SignalTest) -> Steps[None]:
+    core.flush(pointer_to(core.view(op.signal)))
     if core.has_data:
         core.read(op.signal)
         wanted = f"a signal in {core.view(op.signal).memory.name} to be {op.cmp.data} {core[op.cmp_value]}"
@@ -123,6 +155,7 @@ def twait(core: Processor, op: SignalTest) -> Steps[None]:
 
 @meaning(pto.CommTTestOp, pipe=Pipe.S)
 def ttest(core: Processor, op: pto.CommTTestOp) -> None:
+    core.flush(pointer_to(core.view(op.signal)))
     if core.has_data:
         core.read(op.signal)
         core[op.result] = int(_holds(core, op))
@@ -154,6 +187,7 @@ def prefetch(core: Processor, op: pto.TPrefetchAsyncOp) -> None:
 
 @meaning(pto.CommTPutAsyncOp, pto.CommTGetAsyncOp, pipe=Pipe.S)
 def copy_async(core: Processor, op: pto.CommTPutAsyncOp | pto.CommTGetAsyncOp) -> None:
+    core.flush()  # before it rings the doorbell (sdma_async_detail_post.hpp)
     core.scratch(core[op.session])
     core.write(op.dst, core.read(op.src))
     core[op.event] = None

@@ -46,7 +46,7 @@ def run_function(core: Processor, function: FuncOp, arguments: Sequence[object])
     outer, core.at_return = core.at_return, []
     results = yield from run_region(core, function.regions[0], arguments)
     for finish in reversed(core.at_return):
-        yield from finish()
+        yield from finish() or ()
     core.at_return = outer
     return results
 

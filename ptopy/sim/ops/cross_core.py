@@ -24,6 +24,7 @@ from ptopy.sim.processor import Processor
 from ptopy.target import CROSS_CORE_IDS, Core, Pipe
 
 _HIGHEST_COUNT = 15
+_SYNCALL_IDS = {"aiv_only": [14], "aic_only": [11], "mix": [11, 12, 13]}  # SyncAll.hpp
 _PARTICIPANTS = {"aiv_only": [Core.VECTOR], "aic_only": [Core.CUBE], "mix": list(Core)}
 
 
@@ -81,11 +82,32 @@ def wait_counter(core: Processor, op: CrossCoreOp) -> Steps[None]:
     return counters_of(core).take(core, Pipe.S, channel, wanted)
 
 
+def _check_syncall(core: Processor, op: pto.SyncAllOp) -> None:
+    kinds = op.core_type.data
+    for number in _SYNCALL_IDS[kinds] if op.gm_workspace is None else ():
+        for channel in (("cross", number), *(lane_channel(("cross", number), lane) for lane in range(LANES))):
+            if raised := counters_of(core).tokens.get((core, channel)):
+                message = f"uses cross-core flag {number} inside the library, while that flag is raised"
+                related, fix = [(raised[-1][0].op, "raised it")], "give that set and its wait an id below 11"
+                core.machine.report(Fault("library-flag", op, message, "warning", related, fix))
+    if (
+        op.gm_workspace
+        and op.used_cores is None
+        and kinds == "aiv_only"
+        and len(core.machine.launch.by_kind) > 1
+    ):
+        # common/syncall_soft.hpp
+        core.depart(
+            "waits for one arrival a block, but each block has two Vector cores", "give it their number"
+        )
+
+
 @meaning(pto.SyncAllOp, pipe=lambda op, arch: None if op.gm_workspace is None else Pipe.S, crosses_cores=True)
 def syncall(core: Processor, op: pto.SyncAllOp) -> Steps[None]:
     core.barrier(Pipe.ALL)
     group = [each for each in core.machine.cores if each.kind in _PARTICIPANTS[op.core_type.data]]
     if core in group:
+        _check_syncall(core, op)
         channel = ("cross", "syncall", op.core_type.data)
         counters_of(core).add(core.signal(Pipe.S, channel), group, group)
         yield from counters_of(core).take(core, Pipe.S, channel, "the other cores to reach a syncall")

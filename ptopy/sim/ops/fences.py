@@ -1,15 +1,14 @@
-"""Cache upkeep and fences. The simulator has no caches, so only the draining of pipes shows."""
-
-from xdsl.ir import Operation
+"""Cache upkeep and fences. Only the checker models the scalar cache: in a run each access reaches GM."""
 
 from ptopy.dialects import pto
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.views import pointer_to
 from ptopy.sim.processor import Processor
 
 
 @meaning(pto.CmoCacheInvalidOp)
-def cacheinvalid(core: Processor, op: Operation) -> None:
-    """Every access already goes straight to memory."""
+def cacheinvalid(core: Processor, op: pto.CmoCacheInvalidOp) -> None:
+    core.flush(None if op.addr is None else pointer_to(core[op.addr]))
 
 
 @meaning(pto.FenceBarrierAllOp)

@@ -2,15 +2,44 @@
 
 import ml_dtypes
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ptopy.dialects.pto.fixpipe import NO_RELU, Copy
+from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.dtypes import Array, is_opaque, numpy_dtype
+from ptopy.sim.ops.unit_flags import PHASES
+from ptopy.sim.pitches import check_pitch, packed
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Space
 
 SIGNED_BIT = 46
 _VECTOR_SCALE_BITS = 0xFFFFE000  # an f32 with ten bits of mantissa
+
+
+def drained(
+    core: Processor, value: SSAValue, is_packed: bool, window: tuple[int, int, int, int] | None = None
+) -> Tile:
+    """The part of an accumulator that a copy reads: at the pitch of its valid rows if `is_packed`."""
+    tile = core.tile(value)
+    tile = packed(tile, tile.shape[0], tile.frame.cols).crop(*tile.shape) if is_packed else tile.copy()
+    tile = tile if window is None else tile.window(*window)
+    check_pitch(core, tile, value if is_packed else None)
+    return tile
+
+
+def is_moved_packed(source: Tile, target: TileBufType) -> bool:
+    """Whatever `compact` says, only boxes or a constant valid height keep the tile's pitch (a5/TMov.hpp)."""
+    return not target.is_boxed and not 0 < (source.type.valid_rows or 0) < source.frame.rows
+
+
+def phase_of(core: Processor, op: Copy, *, is_passed: bool) -> str | None:
+    """`is_passed`: the library hands this form's phase to the hardware."""
+    phase: str | None = unwrap(getattr(op, "st_phase", None))
+    if phase in PHASES and not is_passed:
+        core.depart("has a phase, but the library drops it for this form, so it does not use the unit flag")
+    return phase if is_passed else None
 
 
 def converted(core: Processor, op: Copy, content: Array, first_column: int = 0) -> Array:

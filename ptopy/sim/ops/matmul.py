@@ -11,70 +11,82 @@ from ptopy.dialects.pto.mx import GROUP
 from ptopy.sim.dtypes import Array, is_opaque
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.scales import scales_for
+from ptopy.sim.ops.unit_flags import unit_flags
+from ptopy.sim.pitches import as_vector, check_pitch, note_pitch, packed
 from ptopy.sim.processor import Processor
-from ptopy.sim.values import Memory
+from ptopy.sim.values import Tile
 from ptopy.target import Pipe
 
 _ONE_ROW = (pto.TGemvOp, pto.TGemvAccOp, pto.TGemvBiasOp, pto.TGemvMxOp, pto.TGemvMxAccOp, pto.TGemvMxBiasOp)
-_SCALE_ADDRESS_SHIFT = 4
+_MOST_EXTENT = 4095
 
 
 def _operand(op: Product, *names: str) -> Any:
     return next((getattr(op, name) for name in names if hasattr(op, name)), None)
 
 
-def _factor(core: Processor, op: Product, value: SSAValue, shape: tuple[int, int]) -> Array:
-    content, dtype = core.read(value, shape), core.tile(value).dtype
-    if core.has_data and is_opaque(dtype):
-        raise op.error(f"has no defined result for {dtype}")
-    return content
+def _read(core: Processor, tile: Tile, sized_by: SSAValue) -> Array:
+    check_pitch(core, tile, sized_by)
+    return core.read(tile)
 
 
-def _scales(core: Processor, value: SSAValue, shape: tuple[int, int], axis: int) -> Array:
-    """One for each element of a factor whose K runs along `axis`."""
-    groups = -(-shape[axis] // GROUP)
-    scales = core.read(value, (shape[0], groups) if axis else (groups, shape[1]))
-    return np.repeat(scales.astype(np.float64), GROUP, axis)[: shape[0], : shape[1]]
+def _scaled(core: Processor, content: Array, factor: Tile, given: SSAValue, axis: int) -> Array:
+    """K runs along `axis` of the factor."""
+    (rows, cols), scales = factor.shape, scales_for(core, factor, given)
+    shape = (rows, -(-cols // GROUP)) if axis else (-(-rows // GROUP), cols)
+    scales = as_vector(scales, shape[1]) if factor.frame.rows == 1 else packed(scales, *shape)
+    each = np.repeat(_read(core, scales, given).astype(np.float64), GROUP, axis)
+    return content.astype(np.float64) * each[:rows, :cols]
 
 
-def _accumulated(core: Processor, op: Any, earlier: SSAValue, shape: tuple[int, int]) -> Array:
-    if core.tile(earlier).pointer() != core.tile(op.dst).pointer():
+def _accumulated(core: Processor, earlier: SSAValue, result: Tile, sized_by: SSAValue) -> Array:
+    if core.tile(earlier).pointer() != result.pointer():
         message = "is given an accumulator apart from dst, but the NPU adds to what dst holds"
-        core.machine.report(Fault("accumulator-apart", op, message, "warning"))
-    return core.read(earlier, shape)
+        core.machine.report(Fault("accumulator-apart", core.op, message, "warning"))
+    return _read(core, packed(core.tile(earlier), *result.shape), sized_by)
+
+
+def _factors(core: Processor, op: Product, lhs: SSAValue, rhs: SSAValue) -> tuple[Tile, Tile]:
+    """GEMV always has M = 1, and without scales it takes K from the right factor (TMatmul.hpp)."""
+    left, right = core.tile(lhs), core.tile(rhs)
+    (m, k), n = left.shape, right.shape[1]
+    if isinstance(op, _ONE_ROW):
+        k = k if hasattr(op, "a_scale") else right.shape[0]
+        left = as_vector(left, k)
+    else:
+        if left.frame.rows == 1 and k > left.frame.box[1]:
+            core.depart("reads whole boxes of its left factor, which is one plain row", "use pto.tgemv")
+        left = packed(left, m, k)
+    if max(m, k, n) > _MOST_EXTENT:
+        core.depart(f"multiplies {m}x{k} by {k}x{n}, but the NPU can count only {_MOST_EXTENT}")
+    if core.has_data and (opaque := [each.dtype for each in (left, right) if is_opaque(each.dtype)]):
+        raise op.error(f"has no defined result for {opaque[0]}")
+    return left, packed(right, k, n)
+
+
+def _multiplied(left: Array, right: Array) -> Array:
+    # A double holds every sum of 8-bit products exactly.
+    wide = np.float64 if left.dtype in (np.int8, np.float64) else np.float32
+    return np.asarray(
+        left.astype(wide) @ right.astype(wide), np.int32 if left.dtype == np.int8 else np.float32
+    )
 
 
 @meaning(Product, pipe=Pipe.M)
 def product(core: Processor, op: Any) -> None:
     lhs, rhs = _operand(op, "lhs", "a"), _operand(op, "rhs", "b")
-    (m, k), n = core.tile(lhs).shape, core.tile(rhs).shape[1]
-    if isinstance(op, _ONE_ROW):
-        m, k = min(m, 1), core.tile(rhs).shape[0]
-    left, right = _factor(core, op, lhs, (m, k)), _factor(core, op, rhs, (k, n))
-    if hasattr(op, "a_scale"):
-        left = left.astype(np.float64) * _scales(core, op.a_scale, (m, k), 1)
-        right = right.astype(np.float64) * _scales(core, op.b_scale, (k, n), 0)
-    total: Any = 0
-    if core.has_data:
-        # A double holds every sum of 8-bit products exactly.
-        wide = np.float64 if left.dtype in (np.int8, np.float64) else np.float32
-        total = left.astype(wide) @ right.astype(wide)
-        total = total.astype(np.int32 if left.dtype == np.int8 else np.float32)
-    if (earlier := _operand(op, "acc_in", "c_in")) is not None:
-        total = total + _accumulated(core, op, earlier, (m, n))
-    elif hasattr(op, "bias"):
-        total = total + core.read(op.bias, (1, n))
-    core.write(core.tile(op.dst).window(0, 0, m, n), total)
-
-
-@meaning(pto.TGetScaleAddrOp)
-def tget_scale_addr(core: Processor, op: pto.TGetScaleAddrOp) -> None:
-    """L0A and L0B each have a buffer of scales beside them, a sixteenth of their size."""
-    matrix, scales = core.tile(op.src), core[op.dst]
-    beside = matrix.memory
-    assert beside is not None
-    if (key := ("scales", beside)) not in core.state:
-        size = max((beside.size or 0) >> _SCALE_ADDRESS_SHIFT, scales.type.size)
-        memory = Memory(f"the scales of {beside.name}", scales.space, size)
-        core.state[key] = memory.allocate() if core.has_data else memory
-    scales.memory, scales.address = core.state[key], matrix.address >> _SCALE_ADDRESS_SHIFT
+    factors = _factors(core, op, lhs, rhs)
+    result = packed(core.tile(op.dst), factors[0].shape[0], factors[1].shape[1])
+    with unit_flags(core, op.acc_phase.data, result):
+        left, right = _read(core, factors[0], lhs), _read(core, factors[1], rhs)
+        if hasattr(op, "a_scale"):
+            left = _scaled(core, left, factors[0], op.a_scale, 1)
+            right = _scaled(core, right, factors[1], op.b_scale, 0)
+        total: Array | int = _multiplied(left, right) if core.has_data else 0
+        if (earlier := _operand(op, "acc_in", "c_in")) is not None:
+            total = total + _accumulated(core, earlier, result, lhs)
+        elif hasattr(op, "bias"):
+            total = total + core.read(op.bias, (1, result.shape[1]))
+        core.write(result, total)
+        note_pitch(core, result, lhs)

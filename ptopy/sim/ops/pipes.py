@@ -7,22 +7,21 @@ from xdsl.ir import Operation
 
 from ptopy.dialects import pto
 from ptopy.dialects.pto.fifo import BOTH, C2V, POPPED_INTO, V2C, PipeInit, Transfer
-from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileBufType
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import ViewType
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.counters import other_side
 from ptopy.sim.dtypes import Array
 from ptopy.sim.events import Steps
-from ptopy.sim.fifo import DIRECT_POP_PIPES, PUSH_PIPES, End
+from ptopy.sim.fifo import DIRECT_POP_PIPES, PUSH_PIPES, End, Entry, release_pipe
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.pop_limits import check_direct_pop, check_staged_pop
 from ptopy.sim.ops.push_epilogue import pushed_content
 from ptopy.sim.ops.tiles import valid_shape
 from ptopy.sim.ops.views import pointer_to
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, Tile, View
 from ptopy.target import DTYPES, Arch, Pipe, Space
-
-_NZ = {"blayout": COL_MAJOR, "slayout": ROW_MAJOR}
 
 
 @meaning(pto.ReserveBufferOp, pto.ImportReservedBufferOp)
@@ -38,6 +37,9 @@ def reserved_address(core: Processor, op: pto.ReserveBufferOp | pto.ImportReserv
 
 @meaning(PipeInit)
 def initialize(core: Processor, op: PipeInit) -> None:
+    if core.arch.is_a5 and op.stages_in_gm(core.arch) and op.dir_mask.value.data == BOTH:
+        message = "goes both ways through GM, where A5's library moves no tile and waits on the wrong flag"
+        core.depart(message, "use one FIFO for each direction")
     for direction in (C2V, V2C):
         if op.dir_mask.value.data & direction:
             core.state[op, direction] = End(core, op, direction)
@@ -117,10 +119,10 @@ def _bind_entry(core: Processor, op: Transfer, end: End, slot: int) -> None:
 # Rings in the consumer's memory
 
 
-def _local_slot(core: Processor, end: End, owner: Processor, slot: int) -> tuple[Any, int]:
+def _local_slot(core: Processor, end: End, owner: Processor, slot: int, size: int = 0) -> tuple[Any, int]:
     buffer = end.init.consumer_buffer(end.direction)
     assert buffer is not None
-    address = core[buffer] + slot * end.init.slot_size.value.data
+    address = core[buffer] + slot * (size or end.init.slot_size.value.data)
     return core.machine.locate(owner, POPPED_INTO[end.direction], address)
 
 
@@ -145,7 +147,7 @@ def _push_to_cube(core: Processor, op: Transfer, end: End, slot: int, tile: Tile
     axis, shape, corner = _split_axis(op), list(tile.type.shape), [0, 0]
     if axis is not None:
         shape[axis], corner[axis] = 2 * shape[axis], _lane(core, op) * tile.shape[axis]
-    layout = {"blayout": tile.type.blayout, "slayout": tile.type.slayout} if tile.type.is_boxed else _NZ
+    layout = {"blayout": tile.type.blayout, "slayout": tile.type.slayout}
     type_ = TileBufType(Space.MAT, tile.dtype, shape[0], shape[1], **layout)
     for consumer in other_side(core):
         whole = Tile(type_, *_local_slot(core, end, consumer, slot), type_.shape)
@@ -163,6 +165,10 @@ def _consumer_pipe(op: Transfer, arch: Arch) -> Pipe:
     return Pipe.MTE2 if op.init.stages_in_gm(arch) else DIRECT_POP_PIPES[op.direction]
 
 
+def _release_pipe(op: Transfer, arch: Arch) -> Pipe:
+    return release_pipe(op.direction, op.init.stages_in_gm(arch), arch)
+
+
 def _is_on_view(op: Transfer) -> bool:
     return op.payload is not None and isinstance(op.payload.type, ViewType)
 
@@ -177,15 +183,18 @@ def talloc(core: Processor, op: Transfer) -> Steps[None]:
 def tpush(core: Processor, op: Transfer) -> Steps[None]:
     end = _end(core, op)
     if not _is_on_view(op):
-        tile = core.tile(op.operands[0])
+        tile, pitch = core.tile(op.operands[0]).copy(), 0
         slot = yield from end.acquire()
-        type_, content = pushed_content(core, end.init, tile)
+        type_, content = pushed_content(core, end, op.operands[0])
         if end.is_staged:
-            core.write(_staged_part(core, op, end, slot, type_.dtype, tile.shape), content)
+            part = _staged_part(core, op, end, slot, type_.dtype, tile.shape)
+            core.write(part, content)
+            pitch = part.strides[0]
         elif end.direction == C2V:
             _push_to_vectors(core, op, end, slot, type_, content)
         else:
             _push_to_cube(core, op, end, slot, tile, content)
+        end.entries[end.taken - 1] = Entry(op, op.operands[0], tile, pitch)
     end.announce()
 
 
@@ -201,13 +210,18 @@ def tpop(core: Processor, op: pto.TPopOp | pto.TPopFromAicOp | pto.TPopFromAivOp
             op.tile.type, None, 0, valid_shape(core, op.tile.type, op.valid_row, op.valid_col)
         )
     tile: Tile = core[op.tile]
-    slots = end.init.local_depth if end.is_staged else end.init.depth
-    tile.memory, tile.address = _local_slot(core, end, core, number % slots)
-    if end.is_staged:
-        _check_local_slot(end, number)
-        part = _staged_part(core, op, end, number % end.init.depth, tile.dtype, tile.shape)
-        core.write(tile, core.read(part))
-        end.release()
+    if not end.is_staged:
+        tile.memory, tile.address = _local_slot(core, end, core, number % end.init.depth)
+        check_direct_pop(end, number, tile)
+        return
+    size = tile.type.size if core.arch.is_a5 else 0  # A5 steps by the tile, and not by the slot
+    tile.memory, tile.address = _local_slot(core, end, core, number % end.init.local_depth, size)
+    _check_local_slot(end, number)
+    part = _staged_part(core, op, end, number % end.init.depth, tile.dtype, tile.shape)
+    end.entries[number] = Entry(op, op.tile, tile.copy(), part.strides[0])
+    check_staged_pop(end, number, _split_axis(op) if core.kind == "vector" else None, _lane(core, op))
+    core.write(tile, core.read(part))
+    end.release()
 
 
 def _check_local_slot(end: End, number: int) -> None:
@@ -218,12 +232,10 @@ def _check_local_slot(end: End, number: int) -> None:
         end.fault("fifo-overrun", message, "free it first, or raise local_slot_num", is_certain=False)
 
 
-@meaning(pto.TFreeOp, pto.TFreeFromAicOp, pto.TFreeFromAivOp, pipe=_consumer_pipe, crosses_cores=True)
+@meaning(pto.TFreeOp, pto.TFreeFromAicOp, pto.TFreeFromAivOp, pipe=_release_pipe, crosses_cores=True)
 def tfree(core: Processor, op: Transfer) -> None:
     end = _end(core, op)
     if end.freed == end.taken:
         end.fault("fifo-misuse", f"frees an entry of {end}, but none is popped")
         return
-    end.freed += 1
-    if end.released < end.freed:  # the pop of a staged tile has released it already
-        end.release()
+    end.free()

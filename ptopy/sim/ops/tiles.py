@@ -2,14 +2,18 @@
 
 from typing import Any
 
+from xdsl.dialects.arith import AddiOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects import pto
 from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.pto.tiles import VIEW_SEMANTICS
+from ptopy.dialects.utils.traversal import defining_op
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.scales import scale_buffer
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 
@@ -47,9 +51,25 @@ def storage_address(core: Processor, op: Any, size: int) -> int:
 
 @meaning(pto.AllocTileOp)
 def alloc_tile(core: Processor, op: pto.AllocTileOp) -> None:
-    type_ = op.result.type
-    memory, address = core.machine.locate(core, type_.space, storage_address(core, op, type_.size))
-    core[op.result] = Tile(type_, memory, address, valid_shape(core, type_, op.valid_row, op.valid_col))
+    type_, shape = op.result.type, valid_shape(core, op.result.type, op.valid_row, op.valid_col)
+    start = storage_address(core, op, type_.size)
+    if op.addr is not None and core.machine.has_guessed and VIEW_SEMANTICS in op.attributes:
+        start = _inside_parent(core, op.addr, type_, shape)
+    memory, address = core.machine.locate(core, type_.space, start)
+    if type_.holds_mx_scales and op.addr is not None:
+        memory = scale_buffer(core, type_)
+    core[op.result] = Tile(type_, memory, address, shape)
+
+
+def _inside_parent(core: Processor, address: SSAValue, parent: TileBufType, shape: tuple[int, int]) -> int:
+    """A lowered subview is at its parent's address plus an offset, and a guess may take that too far."""
+    base = address
+    while isinstance(step := defining_op(base), AddiOp):
+        base = step.lhs
+    room = parent.size - parent.span_of(*shape)
+    if not 0 <= core[address] - core[base] <= room and core.machine.is_guessed(core, [address]):
+        return int(core[base]) + max(room, 0)
+    return int(core[address])
 
 
 @meaning(pto.DeclareTileOp)
@@ -83,15 +103,21 @@ def valid_extent(core: Processor, op: Operation) -> None:
     core[op.results[0]] = core[op.operands[0]].shape[type(op) is pto.TileValidColsOp]
 
 
+def _offset(core: Processor, axis: int, offset: SSAValue, whole: int, extent: int) -> int:
+    """A guess is kept where the whole window fits."""
+    if core[offset] > whole - extent >= 0 and core.machine.is_guessed(core, [offset]):
+        return whole - max(extent, 1)
+    return core.machine.extent(core, f"the offset on axis {axis}", core[offset], whole - 1)
+
+
 @meaning(pto.SubviewOp)
 def subview(core: Processor, op: pto.SubviewOp) -> None:
     source, type_ = core.tile(op.source), op.result.type
+    shape = valid_shape(core, type_, op.valid_row, op.valid_col)
     row, col = (
-        core.machine.extent(core, f"the offset on axis {axis}", core[offset], whole - 1)
-        for axis, (offset, whole) in enumerate(zip(op.offsets, source.type.shape, strict=True))
+        _offset(core, axis, op.offsets[axis], source.type.shape[axis], shape[axis]) for axis in (0, 1)
     )
     start = source.window(row, col, 1, 1).pointer()
-    shape = valid_shape(core, type_, op.valid_row, op.valid_col)
     core[op.result] = Tile(type_, start.memory, start.offset, shape, source.frame)
 
 

@@ -1,4 +1,4 @@
-"""Copies between GM and the local memories. They move what both the view and the valid shape cover."""
+"""Copies between GM and the local memories."""
 
 from math import prod
 from typing import Any
@@ -10,7 +10,10 @@ from ptopy.dialects.pto.tile_type import PADS, ROW_MAJOR
 from ptopy.dialects.pto.types import VIEW_RANK
 from ptopy.sim.dtypes import is_opaque, numpy_dtype
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.fixpipe import converted
+from ptopy.sim.ops.fixpipe import converted, drained, phase_of
+from ptopy.sim.ops.transfer_limits import Transfer, moved_part
+from ptopy.sim.ops.unit_flags import unit_flags
+from ptopy.sim.pitches import is_compact
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile, View
 from ptopy.target import Arch, Pipe, Space
@@ -35,15 +38,15 @@ def _least_cover(extents: list[int], count: int) -> list[int]:
     return cover
 
 
-def _common(tile: Tile, view: View) -> tuple[Tile, View, tuple[int, int]]:
+def _common(core: Processor, op: Transfer, tile: Tile, view: View) -> tuple[Tile, View, tuple[int, int]]:
     """The parts that are copied, and the view's part as a matrix: its row axes come first."""
     if len(view.shape) <= 2:
-        tile = tile.crop(*view.matrix_shape)
+        tile = moved_part(core, op, tile, view, view.matrix_shape).crop(*view.matrix_shape)
         return tile, view.crop(*tile.shape), tile.shape
     missing = VIEW_RANK - len(view.shape)
     shape, strides = (1,) * missing + view.shape, (0,) * missing + view.strides
     down, across = ([shape[axis] for axis in axes] for axes in _AXES[view.layout])
-    tile = tile.crop(prod(down), prod(across))
+    tile = moved_part(core, op, tile, view, (prod(down), prod(across))).crop(prod(down), prod(across))
     down, across = _least_cover(down, tile.shape[0]), _least_cover(across, tile.shape[1])
     ordered = tuple(strides[axis] for axes in _AXES[view.layout] for axis in axes)
     return tile, view._replace(shape=(*down, *across), strides=ordered), (prod(down), prod(across))
@@ -69,7 +72,7 @@ def _pad_last_block(core: Processor, tile: Tile) -> None:
 
 @meaning(pto.TLoadOp, pipe=Pipe.MTE2)
 def tload(core: Processor, op: pto.TLoadOp) -> None:
-    tile, view, matrix = _common(core.tile(op.dst), core.view(op.src))
+    tile, view, matrix = _common(core, op, core.tile(op.dst), core.view(op.src))
     content = core.read(view._replace(dtype=tile.dtype))
     core.write(tile, content.reshape(matrix)[: tile.shape[0], : tile.shape[1]] if content.size else 0)
     _pad_last_block(core, tile)
@@ -88,13 +91,19 @@ def _store_pipe(op: pto.TStoreOp, arch: Arch) -> Pipe:
 
 @meaning(pto.TStoreOp, pipe=_store_pipe)
 def tstore(core: Processor, op: pto.TStoreOp) -> None:
-    tile, view, matrix = _common(core.tile(op.src), core.view(op.dst))
-    content = converted(core, op, core.read(tile))
-    if not content.size:
+    tile, phase = core.tile(op.src), None
+    if tile.space is Space.ACC:
+        tile = drained(core, op.src, is_compact(tile))
+        phase = phase_of(core, op, is_passed=op.fp is None)  # TStoreAccFp takes none
+        if op.fp is not None and not core.arch.is_a5:
+            core.barrier(Pipe.FIX)  # after it names the scales (memory/tstore_common.hpp)
+    tile, view, matrix = _common(core, op, tile, core.view(op.dst))
+    if 0 in tile.shape:
         return
-    if content.shape != matrix:
+    if tile.shape != matrix:
         raise op.error(
-            f"stores {content.shape[0]}x{content.shape[1]} elements, which cut an axis of its view short"
+            f"stores {tile.shape[0]}x{tile.shape[1]} elements, which cut an axis of its view short"
         )
-    content = content.reshape(view.shape)
-    core.write(view, content + core.read(view) if op.is_atomic else content)
+    with unit_flags(core, phase, tile):
+        content = converted(core, op, core.read(tile)).reshape(view.shape)
+        core.write(view, content + core.read(view) if op.is_atomic else content)

@@ -144,6 +144,8 @@ def _channel_name(signal: Signal) -> str:
             return f"{pipe_name(source)}→{pipe_name(target)} {number}"
         case ("lock", number):
             return f"lock {number}"
+        case ("unit",):
+            return "unit flag"
         case ("macro",):
             return "phase"
         case ("cross", number, *_) if not isinstance(signal.op, Transfer):

@@ -90,11 +90,12 @@ def test_move_changes_layout_and_not_values():
     assert (out["d"] == x).all()
 
 
-def test_move_within_vec_copies_what_both_have_valid():
-    x = counting(4, 8) + 1
-    out = run_op(MOVE, s=tile(x, valid=(2, 8)), d=tile(0 * x, valid=(4, 3)))["d"]
-    assert (out[:2, :3] == x[:2, :3]).all()
-    assert np.count_nonzero(out) == 6
+@pytest.mark.parametrize(("arch", "cols"), [("a5", 3), ("a3", 8)])
+def test_move_within_vec_copies_what_both_have_valid_or_its_blocks(arch, cols):
+    x = counting(4, 16) + 1
+    out = run_op(MOVE, arch, s=tile(x, valid=(2, 16)), d=tile(0 * x, valid=(4, 3)))["d"]
+    assert (out[:2, :cols] == x[:2, :cols]).all()
+    assert np.count_nonzero(out) == 2 * cols
 
 
 def test_first_vector_core_gets_the_top_half():
@@ -171,3 +172,28 @@ def test_each_vector_core_gets_its_half_of_the_accumulator():
         arch="a5",
     )
     assert (out == x).all()
+
+
+def test_an_insert_overwrites_as_many_rows_as_its_accumulator_has():
+    x, body = counting(32, 16), "pto.tinsert ins(%s, %r, %c : $s, index, index) outs(%d : $d)"
+    source = tile(x, "acc", valid=(16, 16), fractal=1024, **NZ)
+    out = run_op(body, s=source, d=tile(np.ones((64, 64), np.float16), "mat", **NZ), **CORNER)["d"]
+    assert (out[16:32, 32:48] == x[:16]).all()
+    assert np.isnan(out[32:48, 32:48]).all()
+    assert (out[48:] == 1).all()
+
+
+def test_a_view_of_packed_fp4_counts_pairs():
+    pairs, fp4 = counting(4, 64, np.uint8), "!pto.f4E2M1x2"
+    constants = "\n".join(f"%c{n} = arith.constant {n} : index" for n in (1, 2, 4, 32, 64))
+    whole = f"!pto.tensor_view<?x?x{fp4}>"
+    out = run_op(
+        f"""{constants}
+        %all = pto.make_tensor_view %p, shape = [%c4, %c64], strides = [%c64, %c1] : {whole}
+        %v = pto.partition_view %all, offsets = [%c1, %c32], sizes = [%c2, %c32] : {whole}
+        pto.tload ins(%v : !pto.partition_tensor_view<2x32x{fp4}>) outs(%t : $t)""",
+        "a5",
+        p=pointer(pairs, dtype=fp4),
+        t=tile(0 * pairs[:2, :32], dtype=fp4),
+    )
+    assert (out["t"] == pairs[1:3, 32:]).all()

@@ -22,7 +22,7 @@ def product(kind, addend, factors, arch, **tiles):
 @pytest.mark.parametrize(("kind", "m"), [("tmatmul", 5), ("tgemv", 1)])
 @pytest.mark.parametrize(("dtype", "wide"), [(np.int8, np.int32), (ml_dtypes.bfloat16, np.float32)])
 def test_product_of_the_valid_parts(kind, m, addend, dtype, wide):
-    a, b = small(0, (16, 64), dtype, -128, 128), small(1, (64, 32), dtype, -128, 128)
+    a, b = small(0, (16 if m > 1 else 1, 64), dtype, -128, 128), small(1, (64, 32), dtype, -128, 128)
     c, bias = small(2, (16, 32), wide), small(3, (1, 32), wide)
     out = product(
         kind,
@@ -81,3 +81,46 @@ def test_scales_bound_to_one_matrix_share_their_bytes():
         c=tile(np.zeros((16, 16), np.float32), "acc", fractal=1024, **NZ),
     )
     assert (out["c"] == 128).all()
+
+
+def test_a_binding_takes_effect_before_the_move_that_fills_its_tile():
+    """The right factor is only defined after its scales are moved."""
+    left, right = {"slayout": "row_major"}, {"blayout": "col_major", "slayout": "col_major"}
+    twos = np.full((16, 2), 2).astype(ml_dtypes.float8_e8m0fnu)
+    ones = np.ones((64, 16), ml_dtypes.float8_e5m2)
+    out = run_op(
+        """%sa = pto.alloc_tile : $sa_like
+        %sb = pto.alloc_tile : $sb_like
+        pto.tmov ins(%ma : $ma) outs(%sa : $sa_like)
+        pto.tmov ins(%mb : $mb) outs(%sb : $sb_like)
+        %b = pto.alloc_tile : $b_like
+        pto.tmov ins(%m : $m) outs(%b : $b_like)
+        pto.tget_scale_addr ins(%a : $a) outs(%sa : $sa_like)
+        pto.tget_scale_addr ins(%b : $b_like) outs(%sb : $sb_like)
+        pto.tmatmul.mx ins(%a, %sa, %b, %sb : $a, $sa_like, $b_like, $sb_like) outs(%c : $c)""",
+        "a5",
+        a=tile(ones.T.copy(), "left", **NZ),
+        m=tile(ones, "mat", slayout="col_major"),
+        b_like=tile(ones, "right", slayout="col_major"),
+        ma=tile(twos, "mat", fractal=32, **left),
+        mb=tile(twos.T.copy(), "mat", fractal=32, **right),
+        sa_like=tile(twos, "scaling", fractal=32, **left),
+        sb_like=tile(twos.T.copy(), "scaling", fractal=32, **right),
+        c=tile(np.zeros((16, 16), np.float32), "acc", fractal=1024, **NZ),
+    )
+    assert (out["c"] == 256).all()
+
+
+def test_a_short_product_packs_its_boxes():
+    a, b = small(0, (32, 16), np.float16), small(1, (16, 32), np.float16)
+    out = product(
+        "tmatmul",
+        "",
+        ["a", "b"],
+        "a3",
+        a=tile(a, "left", valid=(16, 16), slayout="row_major"),
+        b=tile(b, "right", slayout="col_major"),
+        c=tile(np.zeros((32, 32), np.float32), "acc", valid=(16, 32), fractal=1024, **NZ),
+    )
+    wanted = a[:16].astype(np.float32) @ b
+    assert (out[:, :16] == np.vstack(np.hsplit(wanted, 2))).all()
