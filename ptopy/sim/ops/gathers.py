@@ -198,4 +198,6 @@ def thistogram(core: Processor, op: pto.THistogramOp) -> None:
             counted &= (values >> 8 * (3 - level)) % BINS == wanted
     counts = np.zeros((rows, BINS), np.int64)
     np.add.at(counts, (np.nonzero(counted)[0], (values[counted] >> 8 * byte) % BINS), 1)
+    if rows > 1 and pitch(core.tile(op.dst)) != BINS:  # a5/THistogram.hpp
+        goes_wrong(core, f"takes the rows of dst to be {BINS} elements apart", f"give dst {BINS} columns")
     core.write(core.tile(op.dst).window(0, 0, rows, BINS), counts.cumsum(axis=1))

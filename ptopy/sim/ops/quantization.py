@@ -129,5 +129,5 @@ def tquant_mx(core: Processor, op: pto.TQuantMxOp) -> None:
     if op.exp_zz is not None:
         packed = packed_along_rows(exponents) if exponents.shape[1] % 2 == 0 else exponents.ravel()
         core.write(core.tile(op.exp_zz).pointer("ui8").view(packed.shape), packed)
-    if op.zeroes_padding:
+    if source.dtype != "f32":  # a5/TQuant.hpp clears the columns of a 16-bit source that are not valid
         core.write(source.window(0, cols, rows, source.type.cols - cols), 0)
