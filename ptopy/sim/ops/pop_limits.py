@@ -28,8 +28,16 @@ def check_staged_pop(end: End, number: int, axis: int | None, lane: int) -> None
             e.core.machine.is_guessed(e.core, [x.value]) for e, x in ((producer, pushed), (end, popped))
         ):
             problem = None  # two guesses need not be of one size
+        is_odd = end.split >= FIRST_ODD_SPLIT
+        if (
+            axis is not None
+            and is_odd
+            and not pushed.tile.shape[axis] % 2
+            and producer.core.machine.has_guessed
+        ):
+            continue  # the guess broke the promise of an odd extent
         if axis is not None and lane:
-            start = popped.tile.shape[axis] + (end.split >= FIRST_ODD_SPLIT)
+            start = popped.tile.shape[axis] + is_odd
             problem = problem or _start_problem(pushed, twins[0] if twins else None, popped, axis, start)
         if problem:
             fix = "pop the whole tile, and then narrow it with pto.set_validshape"

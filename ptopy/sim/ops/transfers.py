@@ -38,8 +38,22 @@ def _least_cover(extents: list[int], count: int) -> list[int]:
     return cover
 
 
+def _in_pairs(tile: Tile, view: View) -> tuple[Tile, View]:
+    """FP4 lies two to a byte. A vec tile counts pairs and a mat tile values; a view may count either."""
+    axis = -1 if view.strides[-1] == 1 else -2
+    shape = list(tile.shape)
+    shape[axis] = shape[axis] if tile.space is Space.VEC else -(-shape[axis] // 2)
+    if view.layout in ("nd", "dn") and view.shape[axis] == 2 * shape[axis]:
+        extents, strides = list(view.shape), [stride // 2 for stride in view.strides]
+        extents[axis], strides[axis] = shape[axis], 1
+        view = view._replace(shape=tuple(extents), strides=tuple(strides))
+    return tile.crop(*shape), view
+
+
 def _common(core: Processor, op: Transfer, tile: Tile, view: View) -> tuple[Tile, View, tuple[int, int]]:
     """The parts that are copied, and the view's part as a matrix: its row axes come first."""
+    if tile.dtype.startswith("!pto.f4") and len(view.shape) >= 2:
+        tile, view = _in_pairs(tile, view)
     if len(view.shape) <= 2:
         tile = moved_part(core, op, tile, view, view.matrix_shape).crop(*view.matrix_shape)
         return tile, view.crop(*tile.shape), tile.shape

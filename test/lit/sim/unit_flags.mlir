@@ -3,6 +3,7 @@
 !l = !pto.tile_buf<left, 32x32xf16, blayout=col_major, slayout=row_major>
 !r = !pto.tile_buf<right, 32x32xf16, slayout=col_major>
 !acc = !pto.tile_buf<acc, 32x32xf32, blayout=col_major, slayout=row_major, fractal=1024>
+!vec = !pto.tile_buf<vec, 32x32xf32>
 !out = !pto.partition_tensor_view<32x32xf32>
 
 // No event joins M and FIX. A partial store leaves the flags up for the final one.
@@ -18,6 +19,13 @@ func.func @in_step(%a: !l, %b: !r, %first: !out, %second: !out, %n: index) {
     pto.tstore ins(%c : !acc) outs(%second : !out) {stPhase = #pto<st_phase final>}
   }
   pto.barrier <PIPE_ALL>
+  return
+}
+
+func.func @moved(%a: !l, %b: !r, %to: !vec) attributes {pto.kernel_kind = #pto.kernel_kind<cube>} {
+  %c = pto.alloc_tile : !acc
+  pto.tmatmul ins(%a, %b : !l, !r) outs(%c : !acc) {accPhase = #pto<acc_phase final>}
+  pto.tmov ins(%c : !acc) outs(%to : !vec) {stPhase = #pto<st_phase final>}
   return
 }
 

@@ -183,17 +183,19 @@ def test_an_insert_overwrites_as_many_rows_as_its_accumulator_has():
     assert (out[48:] == 1).all()
 
 
-def test_a_view_of_packed_fp4_counts_pairs():
+@pytest.mark.parametrize("unit", [1, 2])
+def test_a_view_of_packed_fp4_counts_pairs_or_values(unit):
     pairs, fp4 = counting(4, 64, np.uint8), "!pto.f4E2M1x2"
-    constants = "\n".join(f"%c{n} = arith.constant {n} : index" for n in (1, 2, 4, 32, 64))
+    numbers = {"c0": 0, "c1": 1, "c2": 2, "pitch": 64 * unit, "cols": 32 * unit}
+    constants = "\n".join(f"%{name} = arith.constant {n} : index" for name, n in numbers.items())
     whole = f"!pto.tensor_view<?x?x{fp4}>"
     out = run_op(
         f"""{constants}
-        %all = pto.make_tensor_view %p, shape = [%c4, %c64], strides = [%c64, %c1] : {whole}
-        %v = pto.partition_view %all, offsets = [%c1, %c32], sizes = [%c2, %c32] : {whole}
-        pto.tload ins(%v : !pto.partition_tensor_view<2x32x{fp4}>) outs(%t : $t)""",
+        %all = pto.make_tensor_view %p, shape = [%c2, %pitch], strides = [%pitch, %c1] : {whole}
+        %v = pto.partition_view %all, offsets = [%c0, %c0], sizes = [%c2, %cols] : {whole}
+        pto.tload ins(%v : !pto.partition_tensor_view<2x{32 * unit}x{fp4}>) outs(%t : $t)""",
         "a5",
         p=pointer(pairs, dtype=fp4),
         t=tile(0 * pairs[:2, :32], dtype=fp4),
     )
-    assert (out["t"] == pairs[1:3, 32:]).all()
+    assert (out["t"] == pairs[:2, :32]).all()

@@ -39,3 +39,4 @@ def test_an_integer_is_rounded_once(number, dtype, bits):
 )
 def test_a_nan_keeps_its_bits(source, dtype, bits):
     assert stored_bits(f"%r = arith.bitcast %x : {source} to {dtype}", dtype, x=scalar(bits, source)) == bits
+    assert stored_bits(f"%r = arith.constant {bits:#x} : {dtype}", dtype) == bits
