@@ -177,3 +177,49 @@ def test_a_call_reaches_another_child_of_a_container():
     assert cell[0] == 7
     with pytest.raises(ptopy.CompileError, match="calls @put, whose definition has the type"):
         run(text.replace("EXTRA", ", %y: i32"), cell, 7)
+
+
+def kinds(text):
+    return sorted({each.kind for each in check(text).findings})
+
+
+FLUSH = "pto.cmo.cacheinvalid all #pto.address_space<gm>"
+
+
+@pytest.mark.parametrize(
+    ("cube", "vector", "found"),
+    [
+        (f"{PUBLISH}; {SET}", f"{WAIT}; {CONSUME}", ["stale-load"]),
+        (f"{PUBLISH}; {FLUSH}; {SET}", f"{WAIT}; {CONSUME}", []),
+        (
+            f"{PUBLISH}; {FLUSH}; {SET}",
+            f"{CONSUME.replace('%y', '%z').replace('%c0', '%c1')}; {WAIT}; {CONSUME}",
+            ["stale-load"],
+        ),
+        ("barrier M", PUBLISH.replace("%c0", "%lane"), ["lost-store"]),
+    ],
+)
+def test_each_core_has_its_own_scalar_cache(cube, vector, found):
+    assert kinds(sections(cube, vector)) == found
+
+
+def test_a_hard_syncall_uses_flags_of_its_own():
+    raised, taken = SET.replace("3", "13"), WAIT.replace("3", "13")
+    assert kinds(sections(f"{raised}; {SYNCALL}", f"{SYNCALL}; {taken}")) == ["library-flag"]
+
+
+@ARCHS
+def test_a_fifo_ends_with_each_call_of_its_function(arch):
+    types = "!pto.ptr<f16>, !pto.ptr<f16>, !pto.ptr<f32>, !pto.ptr<f32>"
+    calls = f"""func.call @products(%a, %b, %out, %ring) : ({types}) -> ()
+      func.call @doubles(%a, %b, %out, %ring, %lane) : ({types}, index) -> ()"""
+    entry = f"""func.func @twice(%a: !pto.ptr<f16>, %b: !pto.ptr<f16>, %out: !pto.ptr<f32>,
+        %ring: !pto.ptr<f32>) {{
+      %index = pto.get_subblock_idx
+      %lane = arith.index_cast %index : i64 to index
+      {calls}
+      {calls}
+      return
+    }}"""
+    text = fifo_kernel(arch, pushes=8, pops=8).replace("func.func", f"{entry}\nfunc.func", 1)
+    assert errors(text) == []

@@ -199,3 +199,28 @@ def test_a_view_of_packed_fp4_counts_pairs_or_values(unit):
         t=tile(0 * pairs[:2, :32], dtype=fp4),
     )
     assert (out["t"] == pairs[:2, :32]).all()
+
+
+@pytest.mark.parametrize(
+    ("body", "source", "target", "warning"),
+    [
+        (
+            "pto.textract ins(%s, %z, %z : $s, index, index) outs(%d : $d) "
+            "{reluPreMode = #pto<relu_pre_mode normal_relu>}",
+            acc(counting(16, 16)),
+            tile(counting(16, 16)),
+            "has a ReLU, which the library leaves out",
+        ),
+        (MOVE, tile(counting(32, 16)), tile(counting(32, 16), valid=(16, 16), **NZ), "laid out for 16 rows"),
+        (MOVE, tile(counting(8, 1), blayout="col_major"), tile(counting(1, 8)), "changes the layout"),
+        (
+            "pto.tinsert ins(%s, %z, %z : $s, index, index) outs(%d : $d)",
+            tile(counting(16, 16)),
+            tile(counting(16, 16), "mat", **NZ),
+            "keeps the order of the bytes",
+        ),
+    ],
+)
+def test_a_copy_that_a5_gets_wrong_warns(body, source, target, warning):
+    with pytest.warns(UserWarning, match=warning):
+        run_op(body, "a5", s=source, d=target, z=scalar(0, "index"))
