@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES, NUMBERS
-from ptopy.lang import fast_paths, scalars
+from ptopy.lang import scalars
 from ptopy.lang.cast_routes import route
 from ptopy.lang.control import unless_empty
 from ptopy.lang.dtypes import spelling
@@ -109,12 +109,10 @@ def spread(target: Tile, source: Any) -> None:
         _move(target, source)
         return
     repeats_a_row = isinstance(source, Tile) and not scalars.same(source.shape[0], target.shape[0])
-    if fast_paths.spills_over(target, BLOCK_BYTES if repeats_a_row else _FILLED_BYTES):
+    if _spills_over(target, BLOCK_BYTES if repeats_a_row else _FILLED_BYTES):
         _move(target, widened(source, target.shape, target.type.dtype))
     elif not isinstance(source, Tile):
-        emit(
-            "pto.texpands", scalar=scalars.as_type(source, target.type.dtype), dst=fast_paths.to_fill(target)
-        )
+        emit("pto.texpands", scalar=scalars.as_type(source, target.type.dtype), dst=target)
     elif not repeats_a_row:
         emit("pto.trowexpand", src=source, dst=target)
     else:
@@ -250,9 +248,7 @@ def _combine(name: str, target: Tile, lhs: Tile | Number, rhs: Any) -> None:
         op, rhs = f"rowexpand{name}", as_column(rhs)
     else:
         op, rhs = f"colexpand{name}", widened(rhs, (1, shape[1]), dtype)
-    emit_in_order(
-        f"pto.t{op}", [lhs, rhs, fast_paths.to_combine(op, target, lhs) if "expand" in op else target]
-    )
+    emit_in_order(f"pto.t{op}", [lhs, rhs, target])
 
 
 def _binary(name: str, doc: str) -> Callable[..., Any]:
@@ -297,3 +293,9 @@ METHODS.update(
     astype=astype,
     transpose=transpose,
 )
+
+
+def _spills_over(target: Tile, unit: int) -> bool:
+    """Whether an op that writes `unit` bytes at a time on A2/A3 would reach a slice's neighbours."""
+    is_wider = unit > target.type.element_size and not tracer().arch.is_a5
+    return is_wider and target.is_slice and not target.fills_blocks
