@@ -15,6 +15,7 @@ from ptopy.sim.ops.vector.library import (
     drain,
     flags,
     goes_wrong,
+    misuses,
     round_up,
     use_scratch,
 )
@@ -59,7 +60,7 @@ def tsort32(core: Processor, op: pto.TSort32Op) -> None:
 def _sort_last_run(core: Processor, op: pto.TSort32Op, target: Tile, cols: int) -> None:
     """TSort32.hpp pads a copy of the row in tmp, or of its last run if it is long, and sorts whole runs."""
     if op.tmp is None:
-        goes_wrong(core, f"leaves out the last {cols % RUN} columns when there is no tmp", "give it one")
+        misuses(core, f"leaves out the last {cols % RUN} columns when there is no tmp", "give it one")
         return
     size, padded = target.type.element_size, round_up(cols, RUN)
     is_long = cols * (size if core.arch.is_a5 else 1) > MOST_REPEATS * RUN

@@ -4,7 +4,7 @@ Headers are named from `include/pto/npu/` of pto-isa 3186c381. A side effect is 
 result itself would be wrong, the op warns and gives the one that the manual documents.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
@@ -13,7 +13,6 @@ from xdsl.ir import SSAValue
 
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.sim.dtypes import Array
-from ptopy.sim.findings import Fault
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Memory, Tile
 from ptopy.target import Pipe, Space
@@ -40,16 +39,15 @@ def pitch(tile: Tile) -> int:
 # Wrong answers
 
 
-def goes_wrong(core: Processor, how: str, fix: str = "") -> None:
+def goes_wrong(core: Processor, how: str, fix: str = "", guessed: Sequence[SSAValue] = ()) -> None:
     """`how` completes "the library"."""
-    message = f"goes wrong on {'A5' if core.arch.is_a5 else 'A2/A3'}, where the library {how}"
-    core.machine.report(Fault("library-departure", core.op, message, "warning", fix=fix))
+    where = "A5" if core.arch.is_a5 else "A2/A3"
+    core.depart(f"goes wrong on {where}, where the library {how}", fix, guessed=guessed)
 
 
 def misuses(core: Processor, how: str, fix: str = "") -> None:
     """The same, for run-time values that must agree: the checker's guesses need not."""
-    if not core.machine.has_guessed:
-        goes_wrong(core, how, fix)
+    goes_wrong(core, how, fix, core.op.operands)
 
 
 # Pipes

@@ -9,6 +9,7 @@ import ptopy
 from ptopy.dialects import pto
 from ptopy.dialects.pto.vector.base import VectorOp
 from ptopy.dialects.utils.traversal import walk
+from ptopy.sim import check
 
 COLUMN = "16x1xf32, blayout=col_major"
 MASK = "4x32xui8, valid=4x8"
@@ -212,6 +213,14 @@ def test_the_cpp_gets_around_a_fault_that_a_plain_call_has(arch, step, operands,
     monkeypatch.setattr(pto.TCiOp, "drops_scratch", lambda *_: False)
     (found,) = findings(step, arch, **operands)
     assert warning in found
+
+
+@pytest.mark.parametrize(("rows", "warns"), [("%n", False), ("%a_valid_row", True)])
+def test_a_guessed_valid_shape_need_not_agree_with_another(rows, warns):
+    narrowed = f"pto.set_validshape %d, {rows}, %d_valid_col : !pto.tile_buf<vec, 4x8xf32, valid=?x?>"
+    steps = f"%n = arith.index_cast %count : i32 to index; {narrowed}; tmuls b f32 -> d"
+    text = kernel(steps, "a3", a="4x8xf32, valid=?3x?8", **sources("4x8xf32, valid=?4x?8", "b", "d"))
+    assert bool(check(text.replace("@kernel(", "@kernel(%count: i32")).findings) == warns
 
 
 def test_a_load_pads_the_block_that_an_equal_pad_leaves_alone():
