@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from xdsl.ir import Operation
 
+from ptopy.dialects import pto
 from ptopy.dialects.pto.effects import reserved_events
 from ptopy.dialects.pto.vector.base import VectorOp
 from ptopy.sim.events import Event, Observer, Wait, Work
@@ -25,7 +26,9 @@ class LibraryFlags(Observer):
     def work(self, event: Work) -> None:
         core, op = event.core, event.op
         if op not in self._taken:
-            self._taken[op] = [("flag", *flag) for flag in reserved_events(op, core.arch)]
+            # A Vector op shows its flags as it executes, unless its data chooses them.
+            is_shown = isinstance(op, VectorOp) and type(op) is not pto.TConcatIdxOp
+            self._taken[op] = [] if is_shown else [("flag", *flag) for flag in reserved_events(op, core.arch)]
         for flag in self._taken[op]:
             self._check_free(event, flag)
 

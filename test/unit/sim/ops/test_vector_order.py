@@ -77,6 +77,10 @@ def test_two_spread_columns_share_the_library_scratch(second, arch, found):
     assert races(f"trowexpandadd a c -> d; {second}", arch, a=TILE, c=COLUMN, d=TILE, e=TILE, t=TILE) == found
 
 
+def test_a_sum_of_floats_takes_no_flag():
+    assert not findings("set V S 0; trowsum a t -> c; wait V S 0", a=TILE, t=TILE, c=COLUMN)
+
+
 def test_a_tile_in_the_library_scratch_races_with_it():
     steps = "tload source -> far; trowexpandadd a c -> d"
     operands = {"source": "gm 1x8xf32", "a": TILE, "c": COLUMN, "d": TILE}
