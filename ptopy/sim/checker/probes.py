@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from xdsl.ir import Operation
+
 from ptopy.dialects import pto
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.traversal import defining_op
-from ptopy.sim.checker.explorer import Trial
+from ptopy.sim.checker.explorer import Outcome, Trial
 from ptopy.sim.checker.scalar_cache import LOST_STORE, STALE_LOAD
 from ptopy.sim.checker.search import Search, Sighting
 from ptopy.sim.findings import Fault
@@ -45,9 +47,14 @@ def _without_chance(search: Search) -> Iterator[Sighting]:
 
 
 def _is_absent(search: Search, fault: Fault, trial: Trial) -> bool:
-    outcome = search.attempt(trial)
+    outcome = search.probe(trial)
     has_run = all(id(op.parent) in outcome.blocks for op in (fault.op, fault.related[0][0]))
-    return has_run and outcome.failure is None and all(each.key != fault.key for each in outcome.faults)
+    return (
+        has_run
+        and not outcome.was_cut
+        and outcome.failure is None
+        and all(each.key != fault.key for each in outcome.faults)
+    )
 
 
 def _is_race_of_cores(fault: Fault) -> bool:
@@ -84,9 +91,16 @@ def _between_blocks(search: Search, fixed: Mapping[str, float]) -> Iterator[Sigh
         return
     pair = Search(search.program, Launch(search.program, search.launch.functions, 2), fixed)
     pair.run()
+    # Where two blocks store to the very same bytes even on large guesses, the kernel is for one block.
+    undivided = _racing_ops(pair.probe(Trial(0, spread="all")))
     for each in _without_chance(pair):
-        if each.fault.kind == LOST_STORE and len(set(each.fault.details["blocks"])) > 1:
+        fault = each.fault
+        if fault.kind == LOST_STORE and len(set(fault.details["blocks"])) > 1 and fault.op not in undivided:
             yield each
+
+
+def _racing_ops(outcome: Outcome) -> set[Operation]:
+    return {fault.op for fault in outcome.faults if _is_race_of_cores(fault) and fault.severity == "error"}
 
 
 def _on_extra_credits(search: Search) -> Iterator[Sighting]:
@@ -94,7 +108,7 @@ def _on_extra_credits(search: Search) -> Iterator[Sighting]:
     waited = [each for each in search.outcomes if each.waits_for_credits and not each.skipped_steps]
     waited = waited or [each for each in search.outcomes if each.waits_for_credits]
     for outcome in sorted(waited, key=lambda each: -each.waits_for_credits)[:_CREDIT_TRIALS]:
-        for fault in search.attempt(outcome.trial, extra_credits=True).faults:
+        for fault in search.probe(outcome.trial, extra_credits=True).faults:
             if _is_race_of_cores(fault) and fault.key not in search.found:
                 message = f"{fault.message}, since the library's FIFO on A5 lets a producer overrun its slots"
                 fix = "keep the producer at most slot_num entries ahead, with a flag or a FIFO that goes back"

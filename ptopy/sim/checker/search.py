@@ -21,6 +21,7 @@ _SEARCH_STEPS = 400_000
 _CONFIRMING_STEPS = 1_000_000
 _SPARE_STEPS = 15_000  # for mixed guesses, after all goals have been tried
 _WHOLE_RUN_STEPS = 25_000
+_PROBE_STEPS = 25_000
 _FIRST_SEEDS, _MOST_SEEDS = 3, 16
 _MOST_TRIALS = 200
 _MOST_REPAIRS = 8  # of one trial
@@ -41,6 +42,7 @@ class Search:
         self.found: dict[object, Sighting] = {}
         self.outcomes: list[Outcome] = []
         self._doubted: set[object] = set()  # the keys of errors that no whole run could confirm
+        self._probed: dict[tuple[Trial, bool], Outcome] = {}
         self._explorer = Explorer(program, launch, fixed)
 
     def run(self) -> None:
@@ -55,19 +57,21 @@ class Search:
         for fault, inputs in (*self._failures(), *self._gaps()):
             self.found.setdefault(fault.key, Sighting(fault, inputs))
 
-    def attempt(self, trial: Trial, *, extra_credits: bool = False) -> Outcome:
-        """One more execution, whose findings are not kept."""
-        self._explorer.has_extra_credits = extra_credits
-        return self._explorer.attempt(trial, _TRIAL_STEPS, shorten=True)
+    def probe(self, trial: Trial, *, extra_credits: bool = False) -> Outcome:
+        """A short execution after the search, whose findings are not kept."""
+        if (trial, extra_credits) not in self._probed:
+            self._explorer.has_extra_credits = extra_credits
+            self._probed[trial, extra_credits] = self._explorer.attempt(trial, _PROBE_STEPS, shorten=True)
+        return self._probed[trial, extra_credits]
 
     def _repaired(self, trial: Trial) -> Outcome:
         """Where a guess makes an op fail, go on with inputs that let it execute."""
-        outcome = self.attempt(trial)
+        outcome = self._explorer.attempt(trial, _TRIAL_STEPS, shorten=True)
         for _ in range(_MOST_REPAIRS):
             if outcome.failure is None or outcome.failure.repair in (None, outcome.trial):
                 break
             self._keep(self._confirmed(outcome))
-            outcome = self.attempt(outcome.failure.repair or trial)
+            outcome = self._explorer.attempt(outcome.failure.repair or trial, _TRIAL_STEPS, shorten=True)
         return outcome
 
     def _confirmed(self, outcome: Outcome) -> Outcome:

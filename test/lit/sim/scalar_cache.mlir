@@ -91,4 +91,16 @@ func.func @a_given_stride_each(%sums: !pto.ptr<i64>, %stride: i64) {
   return
 }
 
+// Two blocks would store to the same words, so this one is launched alone.
+func.func @from_the_block_on(%sums: !pto.ptr<i64>) {
+  %c1 = arith.constant 1 : i64
+  %c5 = arith.constant 5 : i64
+  %block = pto.get_block_idx
+  scf.for %word = %block to %c5 step %c1 : i64 {
+    %at = arith.index_cast %word : i64 to index
+    pto.store_scalar %word, %sums[%at] : !pto.ptr<i64>, i64
+  }
+  return
+}
+
 // CHECK: 0 errors, 4 warnings
