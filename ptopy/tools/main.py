@@ -13,6 +13,7 @@ COMMANDS = {
     "map": "show a kernel's structure, memory, flags and modelled time",
     "trace": "decode the buffer of a kernel compiled with --emit-trace",
     "review": "show what each finding of the PTOAS PR 816 review changes for an input",
+    "reduce": "shrink an input while a command succeeds on it",
     "shim": "write an executable that stands in for ptoas",
     "serve": "run or stop the server behind a resident shim",
 }
