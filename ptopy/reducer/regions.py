@@ -10,7 +10,6 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ptopy.dialects.scalars import make_constant
 from ptopy.dialects.switches import branch_edges
-from ptopy.dialects.utils.dominance import dominator_tree
 from ptopy.dialects.utils.editing import erase, insert_before, replace, replace_uses
 from ptopy.dialects.utils.traits import is_isolated, is_terminator
 from ptopy.dialects.utils.traversal import constant_of
@@ -109,7 +108,7 @@ def drop_yielded(op: Operation) -> Iterator[Edit]:
 
 
 def take_branch(index: int, op: Operation) -> Iterator[Edit]:
-    """The branch always goes one way, and the blocks that it alone led to go."""
+    """The branch always goes one way, unless that leads back to it. Blocks that are cut off go."""
 
     def take() -> None:
         if (region := op.parent_region()) is None:  # an earlier edit has cut its block off
@@ -117,12 +116,22 @@ def take_branch(index: int, op: Operation) -> Iterator[Edit]:
         target, arguments = branch_edges(op)[index]
         insert_before(op, BranchOp(target, *arguments))
         erase(op)
-        reached = dominator_tree(region)
+        reached = _reached_from(region.blocks[0])
         for block in [block for block in region.blocks if block not in reached]:
             region.detach_block(block).drop_all_references()
 
-    if len(op.successors) > 1:
+    if len(op.successors) > 1 and op.parent not in _reached_from(op.successors[index]):
         yield Edit(0, take)
+
+
+def _reached_from(start: Block) -> set[Block]:
+    reached, pending = {start}, [start]
+    while pending:
+        end = pending.pop().last_op
+        onward = set(end.successors if end else ()) - reached
+        reached |= onward
+        pending += onward
+    return reached
 
 
 def merge_blocks(op: Operation) -> Iterator[Edit]:

@@ -93,7 +93,7 @@ def test_blocks_are_cut_off_and_merged():
         ^right:; store b; cf.cond_br %p, ^right, ^end(%m : index)
         ^end(%last: index):"""
     )
-    assert names(ptopy.reduce(kernel, containing("pto.tstore", "return"))) == [
+    assert names(ptopy.reduce(kernel, containing("pto.tstore"))) == [
         "func.func",
         "pto.tstore",
         "func.return",
