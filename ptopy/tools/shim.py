@@ -1,11 +1,11 @@
-"""`ptopy shim`: write an executable that stands in for `ptoas`."""
+"""`ptopy shim`: write executables that stand in for `ptoas` and `pto-test-opt`."""
 
 import os
 import re
 import shlex
 import sys
 
-from ptopy.diagnostics import error
+from ptopy.diagnostics import Diagnostic, error
 from ptopy.driver.files import make_folder, write_output
 from ptopy.tools.compile import build_parser
 from ptopy.tools.flags import ArgumentParser
@@ -14,11 +14,14 @@ from ptopy.tools.resident.server import PACKAGE_ROOT, server_name
 
 _MARKER = "# Written by ptopy shim, format "
 _FORMAT = 1
+_FOREIGN = "this is not a ptopy shim, so it is left alone"
 _LONGEST_SHEBANG = 127
 
 
 def main(arguments: list[str]) -> int:
-    parser = ArgumentParser("ptopy shim", "Write DIR/ptoas, so that PTOAS_ROOT=DIR makes PyPTO use ptopy.")
+    parser = ArgumentParser(
+        "ptopy shim", "Write DIR/ptoas, so that PTOAS_ROOT=DIR makes PyPTO use ptopy, and DIR/pto-test-opt."
+    )
     add = parser.add_argument
     add("folder", metavar="DIR")
     add("--resident", action="store_true", help="compile in a warm server, which starts on demand")
@@ -35,14 +38,23 @@ def main(arguments: list[str]) -> int:
     if not re.fullmatch(r"[0-9]+(\.[0-9]+)+", flags.ptoas_version):
         raise error(f"--ptoas-version expects a version such as 0.79, got {flags.ptoas_version!r}")
     path = os.path.join(flags.folder, "ptoas")
-    if os.path.lexists(path) and not _is_shim(path):
-        raise error("this is not a ptopy shim, so it is left alone", path).note("choose another folder")
+    if _is_foreign(path):
+        raise error(_FOREIGN, path).note("choose another folder")
     make_folder(flags.folder)
-    write_output(path, _script(flags.ptoas_version, flags.resident, extra))
-    mode = os.stat(path).st_mode
-    os.chmod(path, mode | (mode & 0o444) >> 2)
+    _write_executable(path, _ptoas_script(flags.ptoas_version, flags.resident, extra))
+    if _is_foreign(opt := os.path.join(flags.folder, "pto-test-opt")):  # PyPTO does without it
+        print(Diagnostic("warning", _FOREIGN, opt), file=sys.stderr)
+    else:
+        _write_executable(opt, _script("-P", PACKAGE_ROOT, "ptopy.tools.opt", (), []))
+        path += f" and {opt}"
     print(f"wrote {path}; set PTOAS_ROOT={shlex.quote(os.path.abspath(flags.folder))}")
     return 0
+
+
+def _write_executable(path: str, script: str) -> None:
+    write_output(path, script)
+    mode = os.stat(path).st_mode
+    os.chmod(path, mode | (mode & 0o444) >> 2)
 
 
 def _extra_flags(text: str, log: str | None) -> list[str]:
@@ -56,23 +68,25 @@ def _extra_flags(text: str, log: str | None) -> list[str]:
     return extra if log is None else [*extra, f"--log={os.path.abspath(log)}"]
 
 
-def _is_shim(path: str) -> bool:
+def _is_foreign(path: str) -> bool:
     if os.path.islink(path) or not os.path.isfile(path):
-        return False
+        return os.path.lexists(path)
     with open(path, "rb") as file:
-        return f"\n{_MARKER}".encode() in file.read(8192)
+        return f"\n{_MARKER}".encode() not in file.read(8192)
 
 
-def _script(version: str, resident: bool, extra: list[str]) -> str:
+def _ptoas_script(version: str, resident: bool, extra: list[str]) -> str:
+    if not resident:
+        return _script("-P", PACKAGE_ROOT, "ptopy.tools.ptoas", (version,), extra)
     # The client stands alone, and each package on the way to it would cost a percent of a call.
-    folder, module = (
-        (os.path.dirname(os.path.abspath(client.__file__)), "client")
-        if resident
-        else (PACKAGE_ROOT, "ptopy.tools.ptoas")
-    )
-    arguments = (PACKAGE_ROOT, server_name(), version) if resident else (version,)
+    folder = os.path.dirname(os.path.abspath(client.__file__))
+    return _script("-IS", folder, "client", (PACKAGE_ROOT, server_name(), version), extra)
+
+
+def _script(flag: str, folder: str, module: str, arguments: tuple[str, ...], extra: list[str]) -> str:
+    """It calls `run` of a module in `folder`. `flag` is for Python, and `extra` for the command."""
     return (
-        f"{_launcher('-IS' if resident else '-P')}\n{_MARKER}{_FORMAT}.\n"
+        f"{_launcher(flag)}\n{_MARKER}{_FORMAT}.\n"
         f"import sys\nsys.path.append({folder!a})\n"
         + f"sys.argv += {extra!a}\n" * bool(extra)
         + f"from {module} import run\nrun({', '.join(map(ascii, arguments))})\n"

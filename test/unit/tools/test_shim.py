@@ -93,6 +93,22 @@ def test_a_real_ptoas_is_never_overwritten(shims):
     assert b"not a ptopy shim" in done.stderr
 
 
+def test_pto_test_opt_is_ptopy_opt(shims):
+    arguments = ["--pto-normalize-uncovered-tile-sections", "--cse", EXAMPLE, "-o", "-"]
+    expected = shims.run([Path(sys.executable).with_name("ptopy-opt"), *arguments]).stdout
+    assert b"func.func" in expected
+    assert shims.run([shims.folder / "resident shim/pto-test-opt", *arguments]).stdout == expected
+
+
+def test_a_real_pto_test_opt_is_never_overwritten(shims):
+    real = shims.folder / "pto-test-opt"
+    real.write_bytes(b"\x7fELF")
+    done = shims.ptopy("shim", ".")
+    assert (done.returncode, real.read_bytes()) == (0, b"\x7fELF")
+    assert b"pto-test-opt: warning: this is not a ptopy shim" in done.stderr
+    assert (shims.folder / "ptoas").exists()
+
+
 def test_pass_dumps_go_to_the_tree_folder(shims):
     dumps = ["--mlir-print-ir-after-all", "--mlir-print-ir-module-scope", "--mlir-print-ir-tree-dir=dumps"]
     assert shims.call("cold", EXAMPLE, "-o", "k.cpp", *PYPTO_FLAGS, *dumps) == (0, b"", b"")
