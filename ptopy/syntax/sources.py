@@ -1,13 +1,16 @@
 """Turns paths, bytes and text into sources."""
 
 import os
+import re
 import sys
 
 from xdsl.ir import Operation
 
 from ptopy.diagnostics import Location, Source, error
 from ptopy.syntax import print_ir
+from ptopy.syntax.lexer import GAP
 
+SPLIT_MARKER = "// -----"
 LARGEST_INPUT = 256 << 20  # bytes
 _SAVE_AS_UTF8 = "save it as UTF-8"
 _OTHER_FORMATS = {
@@ -49,6 +52,16 @@ def decode(data: bytes, name: str) -> Source:
         readable = Source(data[: problem.start].decode("utf-8"), name)
         place = Location(readable, len(readable.text))
         raise error(f"the input is not UTF-8 text: {problem.reason}", place).note(_SAVE_AS_UTF8) from None
+
+
+def split_source(source: Source) -> list[Source]:
+    """The parts between marker lines, or else the source itself."""
+    parts, line = [], source.first_line
+    for text in re.split(rf"(?m)^[ \t]*{SPLIT_MARKER}[ \t]*$", source.text):
+        if not re.fullmatch(GAP, text):  # comments alone, as above the first marker
+            parts.append(Source(text, source.name, line))
+        line += text.count("\n")
+    return parts or [source]
 
 
 def as_source(given: str | os.PathLike[str] | Operation) -> Source:
