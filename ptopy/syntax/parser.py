@@ -54,7 +54,7 @@ def parse_source(
 ) -> ModuleOp:
     """Read and verify a module. `arch` overrides the target that the text names. `link` is for `verify`."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST_NESTING * _FRAMES_FOR_A_LEVEL))
-    named = arch or _first_named_arch(source.text)
+    named = arch or first_named_arch(source.text)
     parser = ModuleParser(source, ARCHS.get(named or "", A3), cached)
     module = parser.read()
     if named and (arch or ARCH_ATTRIBUTE not in module.attributes):
@@ -77,7 +77,7 @@ def _has_one_arch(module: ModuleOp, arch: Arch) -> bool:
     )
 
 
-def _first_named_arch(text: str) -> str | None:
+def first_named_arch(text: str) -> str | None:
     for match in _NAMED_ARCH.finditer(text):
         if "//" not in text[text.rfind("\n", 0, match.start()) + 1 : match.start()]:
             return match[1].lower() if match[1].lower() in ARCHS else None

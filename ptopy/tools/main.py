@@ -14,7 +14,9 @@ COMMANDS = {
     "trace": "decode the buffer of a kernel compiled with --emit-trace",
     "review": "show what each finding of the PTOAS PR 816 review changes for an input",
     "reduce": "shrink an input while a command succeeds on it",
-    "shim": "write an executable that stands in for ptoas",
+    "update-checks": "write a lit test's CHECK lines from its RUN lines",
+    "lsp": "serve an editor, by the Language Server Protocol",
+    "shim": "write executables that stand in for ptoas and pto-test-opt",
     "serve": "run or stop the server behind a resident shim",
 }
 
@@ -22,12 +24,12 @@ COMMANDS = {
 def main(arguments: list[str]) -> int:
     command = arguments[0] if arguments else ""
     if command in COMMANDS:
-        return import_module(f"ptopy.tools.{command}").main(arguments[1:])  # type: ignore[no-any-return]
+        return int(import_module(f"ptopy.tools.{command.replace('-', '_')}").main(arguments[1:]))
     if command == "--version":
         print(f"ptopy {__version__}")
         return 0
     usage = "\n".join(
-        ["usage: ptopy COMMAND [--help]", "", *(f"  {n:9} {job}" for n, job in COMMANDS.items())]
+        ["usage: ptopy COMMAND [--help]", "", *(f"  {n:14} {job}" for n, job in COMMANDS.items())]
     )
     if command in ("-h", "--help"):
         print(usage)
