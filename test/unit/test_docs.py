@@ -49,7 +49,7 @@ def test_the_commands_of_a_page_succeed_in_order(page, tmp_path):
     assert "internal error" not in output
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/api.md", "docs/simulator.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/api.md", "docs/simulator.md", "docs/editors.md"])
 def test_the_python_of_a_page_runs(name, tmp_path):
     code = blocks(ROOT / name, "python")
     assert code
