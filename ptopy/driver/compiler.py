@@ -57,7 +57,7 @@ def compile_units(source: Source, ctx: PassContext, observers: Sequence[Observer
         return print_cpp(module, ctx, observers)
     run_steps(steps_named(pipeline.splitting(module, ctx.options)), module, ctx, observers)
     with stage("emit C++", observers):
-        return folder_of(module)
+        return folder_of(module, ctx.options.line_directives)
 
 
 def print_cpp(module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()) -> str:
@@ -71,7 +71,7 @@ def print_cpp(module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] 
                 function, f"is linked by the name '{name}', but C++ has to call it '{spelling_of(name)}'"
             )
     with stage("emit C++", observers):
-        return translation_unit(module) if split else emit_cpp(module)
+        return (translation_unit if split else emit_cpp)(module, ctx.options.line_directives)
 
 
 def _lowered(source: Source, ctx: PassContext, observers: Sequence[Observer]) -> ModuleOp:

@@ -25,7 +25,7 @@ _RETARGETED = "// Retargeted: code written for the vpto backend is given here as
 _LONGEST_NAME = 64
 
 
-def translation_unit(module: ModuleOp) -> str:
+def translation_unit(module: ModuleOp, line_directives: bool) -> str:
     units = children_of(module)
     for index, unit in enumerate(units):
         if own_backend(unit) == VPTO:
@@ -42,15 +42,17 @@ def translation_unit(module: ModuleOp) -> str:
             if not any(isinstance(op, MicroOp) for op in walk(unit)):
                 problem.note(f"--pto-backend={EMITC} retargets it to C++")
             raise problem
-    return _label(units) + emit_cpp(merge_units(units))
+    return _label(units) + emit_cpp(merge_units(units), line_directives)
 
 
-def folder_of(container: ModuleOp) -> dict[str, str]:
+def folder_of(container: ModuleOp, line_directives: bool) -> dict[str, str]:
     units = children_of(container)
     _check_linkable(units)
     named = {_file_name(index, unit): unit for index, unit in enumerate(units)}
     files = {
-        name: print_ir(unit) if own_backend(unit) == VPTO else _label([unit]) + emit_cpp(unit)
+        name: print_ir(unit)
+        if own_backend(unit) == VPTO
+        else _label([unit]) + emit_cpp(unit, line_directives)
         for name, unit in named.items()
     }
     files[HOST_STUB] = host_stub([f for unit in units for f in members_of(unit) if is_entry(f)])

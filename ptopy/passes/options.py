@@ -31,6 +31,8 @@ class Options:
     event_ids: int = EVENT_IDS  # the ids of each pool that auto-sync may use
     backend: str | None = None
     infer_layout: bool = True
+    explain_sync: bool = False  # say on each flag and barrier which accesses it orders
+    line_directives: bool = False  # map the C++ to the source with #line
     verify_sync: bool = False  # run the race checker on the result
     trace: Literal["strip", "keep", "emit"] = "strip"  # what becomes of trace markers
     trace_capacity: int = 1022  # records for each core and group; with its header, a row of 16 KiB

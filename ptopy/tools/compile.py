@@ -37,6 +37,10 @@ def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
     options = options_from(flags, level=2, sync="none").replace(verify_sync=flags.verify_sync)
     inputs = flags.inputs or ["-"]
+    if options.explain_sync and options.sync == "none":
+        raise error("--explain-sync has nothing to explain without a sync mode").note(
+            "add --enable-insert-sync"
+        )
     if flags.jobs is not None and flags.jobs < 1:
         raise error(f"-j expects at least 1, got {flags.jobs}")
     if flags.out_dir is None and len(inputs) > 1:

@@ -95,6 +95,8 @@ def add_pipeline_flags(parser: ArgumentParser) -> None:
     for flag in ("--plan-memory-order-by-size", "--enable-plan-memory"):
         add(flag, action="store_true", help="accepted; the level decides whether memory is planned")
     add("--disable-infer-layout", action="store_true", help="do not infer the layouts of views")
+    add("--explain-sync", action="store_true", help="say beside each added flag which two accesses it orders")
+    add("--emit-line-directives", action="store_true", help="map the C++ to the source with #line")
     add("--emit-trace", action="store_true", help="make trace markers write to an extra GM argument")
     add(
         "--trace-capacity",
@@ -137,6 +139,8 @@ def options_from(flags: argparse.Namespace, *, level: int | None, sync: SyncMode
         event_ids=min(flags.graph_sync_solver_event_id_max, EVENT_IDS),
         backend=flags.pto_backend,
         infer_layout=not flags.disable_infer_layout,
+        explain_sync=flags.explain_sync,
+        line_directives=flags.emit_line_directives,
         trace="emit" if flags.emit_trace else "strip",
         trace_capacity=flags.trace_capacity,
         policies=_policies(flags),

@@ -155,3 +155,9 @@ def string_literal(text: str) -> str:
         for byte in text.encode("utf-8", "surrogateescape")
     )
     return f'"{"".join(escaped)}"'
+
+
+def comment(text: str) -> str:
+    """Nothing is left that could end the line or join the next to it, as a backslash or `??/` would."""
+    escaped = (char if " " <= char <= "~" and char not in "\\?" else f"<U+{ord(char):04X}>" for char in text)
+    return f"// {''.join(escaped)}"

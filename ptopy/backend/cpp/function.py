@@ -6,14 +6,12 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import BlockArgument
 
-from ptopy.backend.cpp.names import Symbols
 from ptopy.backend.cpp.ops.sections import guard, subblock_guard
 from ptopy.backend.cpp.writer import Writer
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import EXIT_BARRIER
 from ptopy.dialects.pto.functions import is_entry, is_private
 from ptopy.dialects.pto.sections import own_kind
-from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.traversal import ops_in
 
@@ -39,9 +37,9 @@ def linkage(function: FuncOp) -> str:
 
 
 class FunctionPrinter:
-    def __init__(self, function: FuncOp, preamble: dict[str, str], symbols: Symbols) -> None:
+    def __init__(self, function: FuncOp, cpp: Writer) -> None:
         self.function = function
-        self.cpp = Writer(function, arch_of(function), preamble, symbols)
+        self.cpp = cpp
 
     def text(self) -> str:
         function, cpp = self.function, self.cpp
@@ -52,9 +50,9 @@ class FunctionPrinter:
         name = cpp.symbols[function.sym_name.data]
         head = f"{linkage(function)} {self._result_type()} {name}({', '.join(parameters)})"
         if function.is_declaration:
-            return f"{head};"
+            return "\n".join(cpp.listing(f"{head};"))
         self._body()
-        return "\n".join([f"{head} {{", *cpp.lines, "}"])
+        return "\n".join([*cpp.listing(f"{head} {{"), "}"])
 
     def _parameter(self, argument: BlockArgument) -> str:
         return f"{self.cpp.type_of(argument)} {self.cpp.variable(argument, f'arg{argument.index}')}"

@@ -4,19 +4,26 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
 
 from ptopy.backend.cpp.function import FunctionPrinter
+from ptopy.backend.cpp.line_directives import LocatedWriter
 from ptopy.backend.cpp.symbols import symbol_names
+from ptopy.backend.cpp.writer import Writer
 from ptopy.dialects.pto.functions import callee_of
+from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.traversal import ops_in
 
 _HEADER = '#include "pto/pto-inst.hpp"\nusing namespace pto;'
 
 
-def emit_cpp(module: ModuleOp) -> str:
+def emit_cpp(module: ModuleOp, line_directives: bool = False) -> str:
     functions = _functions(module)
     preamble: dict[str, str] = {}
     symbols = symbol_names(functions)
-    printers = {function: FunctionPrinter(function, preamble, symbols) for function in functions}
+    writer = LocatedWriter if line_directives else Writer
+    printers = {
+        function: FunctionPrinter(function, writer(function, arch_of(function), preamble, symbols))
+        for function in functions
+    }
     declarations = [function for function in functions if function.is_declaration]
     texts = [printers[function].text() for function in (*declarations, *_callees_first(printers))]
     aliases = "\n".join(text for text in preamble.values() if "\n" not in text)

@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any
 
-from xdsl.dialects.builtin import MemRefType, NameLoc, VectorType
+from xdsl.dialects.builtin import MemRefType, NameLoc, StringAttr, VectorType
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from ptopy.backend.cpp.expr import ATOM, POSTFIX, Expr, call, cast, index_literal
+from ptopy.backend.cpp.expr import ATOM, POSTFIX, Expr, call, cast, comment, index_literal
 from ptopy.backend.cpp.names import Names, Symbols
 from ptopy.backend.cpp.table import Table
 from ptopy.backend.cpp.types import View, padded, passed_view_spelling, pointer_spelling, tile_alias
 from ptopy.dialects.pto.base import pointer_type
+from ptopy.dialects.pto.flags import EXPLANATION
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import VIEW_RANK, PtrType, ViewType
 from ptopy.dialects.utils.attributes import dtype_of, text_of
@@ -68,6 +69,15 @@ class Writer:
 
     def directive(self, text: str) -> None:
         self.lines.append(text)
+
+    def explain(self, op: Operation) -> None:
+        """End the last line with the op's explanation, if it has one."""
+        if isinstance(text := op.attributes.get(EXPLANATION), StringAttr):
+            self.lines[-1] += f"  {comment(text.data)}"
+
+    def listing(self, head: str) -> list[str]:
+        """The function's first line, and all that has been written."""
+        return [head, *self.lines]
 
     def call(
         self, function: str, *arguments: SSAValue | Expr | str | None, template: Sequence[object] = ()

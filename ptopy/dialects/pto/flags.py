@@ -12,6 +12,7 @@ from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import EVENT_IDS, Arch, Core, Pipe
 
 EXIT_BARRIER = "pto.auto_sync_tail_barrier"  # marks the barrier that auto-sync puts before a return
+EXPLANATION = "pto.explanation"  # on a flag, barrier or lock: what it orders, as a comment for the C++
 
 
 class FlagOp(PtoOp):

@@ -47,17 +47,23 @@ def located_at(op: OpT, other: Operation) -> OpT:
     return op
 
 
+def file_location_in(location: Attribute) -> FileLineColLoc | None:
+    """The first inside a `loc(...)`."""
+    if isinstance(location, FileLineColLoc):
+        return location
+    if isinstance(location, NameLoc):
+        return file_location_in(location.location)
+    if isinstance(location, CallSiteLoc):
+        return file_location_in(location.callee)
+    if isinstance(location, FusedLoc):
+        return next(filter(None, map(file_location_in, location.locations.data)), None)  # type: ignore[attr-defined]
+    return None
+
+
 def file_position(location: Attribute) -> str | None:
     """The first `file:line:column` inside a `loc(...)`."""
-    if isinstance(location, FileLineColLoc):
-        return f"{location.filename.data}:{location.line.data}:{location.column.data}"
-    if isinstance(location, NameLoc):
-        return file_position(location.location)
-    if isinstance(location, CallSiteLoc):
-        return file_position(location.callee)
-    if isinstance(location, FusedLoc):
-        return next(filter(None, map(file_position, location.locations.data)), None)  # type: ignore[attr-defined]
-    return None
+    found = file_location_in(location)
+    return f"{found.filename.data}:{found.line.data}:{found.column.data}" if found else None
 
 
 def place_of(op: Operation) -> Location | str | None:

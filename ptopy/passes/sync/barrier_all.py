@@ -9,6 +9,7 @@ from ptopy.dialects.pto.flags import EXIT_BARRIER, BarrierOp
 from ptopy.dialects.utils.editing import insert_before
 from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.passes.sync.explain import explain, named
 from ptopy.target import Arch, Pipe
 
 
@@ -29,3 +30,5 @@ class InjectBarrierAllSync(FunctionPass):
             if op not in within and (isinstance(op, CallOp | ReturnOp) or pipe_effects(op, arch)):
                 barrier = BarrierOp(drained=Pipe.ALL)
                 insert_before(op, marked_as_exit(barrier) if isinstance(op, ReturnOp) else barrier)
+                if ctx.options.explain_sync:
+                    explain(barrier, f"all work ends before {named(op)}")

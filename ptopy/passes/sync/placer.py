@@ -19,11 +19,13 @@ from ptopy.passes.sync.program import (
     WAIT,
     Block,
     Branch,
+    Cause,
     Flag,
     Instruction,
     Loop,
     Node,
     Ring,
+    Site,
     Sync,
 )
 from ptopy.target import EVENT_IDS
@@ -39,12 +41,16 @@ class _RingAdded(Exception):
 
 
 class Placer(Flow):
-    """`place` fills the gaps of the program, and lists what it added in `flags` and `rings`."""
+    """`place` fills the gaps of the program, and lists what it added in `flags` and `rings`.
+
+    `causes` has the cause of each flag, and by its `Site` that of each barrier and each end of a ring's use.
+    """
 
     def __init__(self, dependences: Dependences, waiters: list[int | None]) -> None:
         super().__init__(dependences, waiters)
         self.flags: list[Flag] = []
         self.rings: list[Ring] = []
+        self.causes: dict[Flag | Site, Cause] = {}
         self._pairs: dict[tuple[int, int], list[Ring]] = {}
         self._loop: Loop | None = None  # the one being settled
         self._rings_left = 0
@@ -115,6 +121,7 @@ class Placer(Flow):
         self._lack &= state[self._waiter]
         lack = self._lack & self.off_pipe[self._waiter]
         if not lack:  # other pipes come first, since a round trip of flags saves the barrier
+            self.causes[Site(self._waiter, block, node.index, False)] = self._cause(node)
             return [(BARRIER, self._waiter)]
         issued, start = _look_back(node, lack)
         if not start and loop is not None and self.has_gone_round:
@@ -134,6 +141,9 @@ class Placer(Flow):
             return self._add_flag(node, start, issued, before[start], lack)
         return None
 
+    def _cause(self, node: Node) -> Cause:
+        return Cause(node, self._waiter, self._lack, self._loop if self.has_gone_round else None)
+
     def _add_flag(self, node: Node, start: int, issued: int, state: State, lack: int) -> list[Sync]:
         block = node.block
         latest = (start and block.nodes[start - 1].issues & lack) or lack
@@ -141,11 +151,13 @@ class Placer(Flow):
         if not issued >> source & 1 and (arms := self._arms_that_alone_need(node, source, lack)):
             for arm in arms:
                 self.flags.append(flag := Flag(source, self._waiter, arm, 0, 0, 0))
+                self.causes[flag] = self._cause(node)
                 arm.gaps[0] = [(SET, flag), *arm.gaps[0], (WAIT, flag)]  # a gap's sets come before its waits
             return []
         flag = Flag(source, self._waiter, block, start, node.index, issued)
         flag.token = self.token(state, source)
         self.flags.append(flag)
+        self.causes[flag] = self._cause(node)
         block.gaps[start].insert(0, (SET, flag))
         return [(WAIT, flag)]
 
@@ -230,11 +242,14 @@ class Placer(Flow):
             issued, start = _look_back(loop, needs)
             ring.primes.append(Flag(source, ring.target, loop.block, start, loop.index, issued))
             loop.block.gaps[start].insert(0, (SET, ring.primes[-1]))
+            self.causes[ring.primes[-1]] = Cause(node, ring.target, needs, None)
         loop.rings.append(ring)
         self._add_use(ring, node.block, node.index, end)
 
     def _add_use(self, ring: Ring, block: Block, start: int, end: int) -> None:
         ring.uses.append((block, start, end))
+        for site in (Site(ring, block, start, False), Site(ring, block, end, True)):
+            self.causes[site] = self._cause(block.nodes[start])
         if len(ring.uses) == 1:
             self.rings.append(ring)
             for _ in range(ring.tokens):

@@ -17,6 +17,7 @@ from ptopy.passes.base import PassContext
 from ptopy.passes.sync.barrier_all import marked_as_exit
 from ptopy.passes.sync.budget import Pool
 from ptopy.passes.sync.events import Assignment, Limits
+from ptopy.passes.sync.explain import exit_reason, explain, named, reason_for
 from ptopy.passes.sync.placer import Placer
 from ptopy.passes.sync.reader import TAIL_HINT, Reader
 from ptopy.passes.sync.writer import Writer
@@ -43,10 +44,15 @@ class Plan:
         self.downgrades: list[tuple[Operation, str]] = self._assignment.downgrades
 
     def apply(self, ctx: PassContext) -> None:
-        Writer(self._assignment.choices, self._placer.rings).write(self._reader.root)
+        writer, explains = Writer(self._assignment.choices, self._placer.rings), ctx.options.explain_sync
+        writer.write(self._reader.root)
+        for op, role in writer.written if explains else ():
+            explain(op, reason_for(role, self._placer.causes))
         for call in self._reader.unknown_calls:
-            insert_before(call, BarrierOp(drained=Pipe.ALL))
-            insert_after(call, BarrierOp(drained=Pipe.ALL))
+            for insert in (insert_before, insert_after):
+                barrier = insert(call, BarrierOp(drained=Pipe.ALL))
+                if explains:
+                    explain(barrier, f"{named(call)} may read and write anything")
         for op, remark in self.downgrades:
             ctx.remark(op, remark)
         exits = [] if self._reader.calls.is_left_to_callers(self.function) else self._reader.exits
@@ -54,11 +60,15 @@ class Plan:
             exits = [exit_ for exit_ in exits if exit_.is_busy]
         waits_for_stores = bool(exits) and self._follows_hint(ctx)
         for exit_ in exits:
-            if waits_for_stores:
-                flag = {"src_pipe": Pipe.MTE3, "dst_pipe": Pipe.S, "event_id": "EVENT_ID0"}
-                insert_before(exit_.origin, SetFlagOp(**flag))
-            last = WaitFlagOp(**flag) if waits_for_stores else BarrierOp(drained=Pipe.ALL)
-            insert_before(exit_.origin, marked_as_exit(last))
+            flag = {"src_pipe": Pipe.MTE3, "dst_pipe": Pipe.S, "event_id": "EVENT_ID0"}
+            ending = (
+                [SetFlagOp(**flag), WaitFlagOp(**flag)] if waits_for_stores else [BarrierOp(drained=Pipe.ALL)]
+            )
+            marked_as_exit(ending[-1])
+            for op in ending:
+                insert_before(exit_.origin, op)
+                if explains:
+                    explain(op, exit_reason(exit_, _MTE3 if waits_for_stores else None))
 
     def _writes_through_cache(self) -> bool:
         return any(

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import accumulate
 from operator import or_
-from typing import Any
+from typing import Any, NamedTuple
 
 from ptopy.analysis.dependence import Clock, MemoryAccess, S
 
@@ -38,11 +38,12 @@ class Node:
 
 
 class Instruction(Node):
-    """An instruction, or a call."""
+    """An instruction, or a call. `values` has the operand behind each of its first accesses."""
 
-    __slots__ = ("accesses",)
+    __slots__ = ("accesses", "values")
 
     accesses: list[MemoryAccess]
+    values: list[Any]
 
 
 class Given(Node):
@@ -155,6 +156,24 @@ class Block:
                 node.sum_up()
         self.places.append(place)
         return place + 1
+
+
+class Site(NamedTuple):
+    """A set or a wait in a gap. The subject of a barrier is its pipe."""
+
+    subject: Flag | Ring | int
+    block: Block
+    gap: int
+    sets: bool
+
+
+class Cause(NamedTuple):
+    """Why sync was added: on `pipe`, `node` would start before `lack` is complete."""
+
+    node: Node
+    pipe: int
+    lack: int
+    loop: Loop | None  # if `lack` is of one of its earlier trips
 
 
 class Flag:

@@ -11,7 +11,7 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.calls import Calls
 from ptopy.analysis.chains import chain_of
-from ptopy.analysis.dependence import PIPE_NUMBERS, PIPES, Dependences, M, MemoryAccess, S, V
+from ptopy.analysis.dependence import PIPE_NUMBERS, PIPES, Dependences, M, S, V
 from ptopy.analysis.footprint import LIBRARY_BYTES, any_of
 from ptopy.analysis.integers import may_repeat
 from ptopy.analysis.integers.expressions import OUTSIDE_LOOPS, LoopScope
@@ -151,6 +151,7 @@ class Reader:
         else:
             node = Instruction(call)
             accesses = node.accesses = []
+            node.values = []
             for footprint, pipe, writes, core in effects:
                 accesses.append(self.dependences.add(footprint, PIPE_NUMBERS[pipe], writes, core))
                 if writes:
@@ -241,12 +242,12 @@ class Reader:
                         self._written.add(self.aliasing.parameter_behind(value))
                         self.storing_pipes.add(PIPE_NUMBERS[effect.pipe])
         for step, effects, core, scope in self._steps:
-            accesses = step.accesses = []
+            step.accesses, step.values = [], []
             for effect in effects:
                 step.issues |= 1 << PIPE_NUMBERS[effect.pipe]
-                self._add_effect(accesses, step.origin, effect, core, scope)
+                self._add_effect(step, effect, core, scope)
             if isinstance(step.origin, TileOp) and step.origin.uses_library_scratch(self.arch):
-                accesses.append(self.dependences.add(LIBRARY_BYTES, V, True, core))
+                step.accesses.append(self.dependences.add(LIBRARY_BYTES, V, True, core))
         self.dependences.solve()
         for step in (*self._calls, *(step for step, *_ in self._steps)):
             needs: dict[int, int] = {}
@@ -258,13 +259,9 @@ class Reader:
             loop.clock = self.dependences.clocks.get(scope, loop.clock)
 
     def _add_effect(
-        self,
-        accesses: list[MemoryAccess],
-        op: Operation,
-        effect: PipeEffects,
-        core: Core | None,
-        scope: LoopScope,
+        self, step: Instruction, effect: PipeEffects, core: Core | None, scope: LoopScope
     ) -> None:
+        op: Operation = step.origin
         pipe, aliasing, add = PIPE_NUMBERS[effect.pipe], self.aliasing, self.dependences.add
         may_chain = pipe == M or (pipe == V and not self.arch.is_a5)
         is_phased = pipe in (M, _FIX) and isinstance(op, TileOp) and op.has_unit_flag()
@@ -279,7 +276,8 @@ class Reader:
                 access = add(footprint, pipe, writes, core, effect.signal, chain, follows, handshake)
                 if access.ages and not access.scope.contains(scope):  # named by an op outside its loop
                     access = add(any_of([footprint]), pipe, writes, core, effect.signal)
-                accesses.append(access)
+                step.accesses.append(access)
+                step.values.append(value)
 
     def _is_only_read(self, value: SSAValue) -> bool:
         """Most of GM is, which saves working out its windows."""

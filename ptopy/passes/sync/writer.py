@@ -1,7 +1,7 @@
 """Puts the placer's flags, rings and barriers into the IR, with the ids that they were given."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 from xdsl.dialects import arith
 from xdsl.dialects.arith import IndexCastOp
@@ -15,17 +15,32 @@ from ptopy.dialects.pto.flags import BarrierOp, SetFlagDynOp, SetFlagOp, WaitFla
 from ptopy.dialects.scalars import make_constant
 from ptopy.dialects.utils.attributes import INDEX_TYPE
 from ptopy.dialects.utils.editing import insert_after, insert_before
+from ptopy.dialects.utils.locations import located_at
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.passes.sync.events import EVENT, FULL_BARRIER, IN_PLACE, LOCK, Choice
-from ptopy.passes.sync.program import BARRIER, RING_SET, SET, Block, Exit, Flag, Loop, Ring, Sync
+from ptopy.passes.sync.program import BARRIER, RING_SET, SET, Block, Exit, Flag, Loop, Ring, Site
 from ptopy.target import Pipe
 
 Number = SSAValue | int
 
+_STATIC_LOCKS = (locks.GetBufOp, locks.RlsBufOp)
+_DYNAMIC_LOCKS = (locks.GetBufDynOp, locks.RlsBufDynOp)
+
+
+class Edge(NamedTuple):
+    """A set that primes a ring for one of its first trips, or a wait that drains it."""
+
+    subject: Ring
+    sets: bool
+    trip: int = 0
+
 
 class Writer:
+    """`written` has what each flag, barrier and lock that it has made stands for."""
+
     def __init__(self, choices: dict[Flag | Ring, Choice], rings: Sequence[Ring]) -> None:
+        self.written: list[tuple[Operation, Site | Edge]] = []
         self._choices = choices
         self._ops: list[Operation] = []  # made, and not yet in the IR
         self._primed: dict[Block, dict[tuple[int, int, int], Ring]] = {}  # rings that share are primed once
@@ -40,12 +55,12 @@ class Writer:
         """A set goes just after the node before its gap, and the rest just before the node after it."""
         nodes, primed = block.nodes, self._primed.get(block, {})
         for (_, _, id_), ring in primed.items():
-            self._signal(ring, id_, True)
+            self._signal(ring, id_, Edge(ring, True))
         for index, gap in enumerate(block.gaps):
             previous = nodes[index - 1] if index else None
             for action, subject in gap:
                 if action in (SET, RING_SET) and subject not in self._primes:
-                    self._set(subject)
+                    self._set(subject, block, index)
             if isinstance(previous, Loop):
                 self._drain(previous)
             for _, subject in gap if self._primes else ():  # after the drains, whose ids they may take over
@@ -58,7 +73,7 @@ class Writer:
                 break
             node = nodes[index]
             if gap:
-                self._waits(gap, block)
+                self._waits(block, index)
             if isinstance(node, Exit):
                 node.is_busy |= bool(primed)
             for op in self._taken():
@@ -66,7 +81,7 @@ class Writer:
             for inner in node.blocks:
                 self.write(inner)
         for (_, _, id_), ring in primed.items():
-            self._signal(ring, id_, False)
+            self._signal(ring, id_, Edge(ring, False))
         if self._ops:
             last = nodes[-1].origin.parent.last_op
             for op in self._taken():
@@ -76,55 +91,58 @@ class Writer:
         ops, self._ops = self._ops, []
         return ops
 
-    def _set(self, subject: Flag | Ring) -> None:
+    def _set(self, subject: Flag | Ring, block: Block, gap: int) -> None:
         choice = self._choices[subject]
         if choice.means in (EVENT, LOCK):
-            self._signal(subject, self._id(subject, choice.distance), True)
+            self._signal(subject, self._id(subject, choice.distance), Site(subject, block, gap, True))
 
-    def _waits(self, gap: list[Sync], block: Block) -> None:
+    def _waits(self, block: Block, gap: int) -> None:
         is_drained = False
-        for action, subject in gap:
+        for action, subject in block.gaps[gap]:
             if action in (SET, RING_SET):
                 continue
+            site = Site(subject, block, gap, False)
             if action == BARRIER:
                 is_full = block.is_shared and PIPES[subject].core is not None
             else:
                 is_full = self._choices[subject].means == FULL_BARRIER
             if is_full or action == BARRIER:
                 if not is_drained:
-                    self._ops.append(BarrierOp(drained=Pipe.ALL if is_full else PIPES[subject]))
+                    self._add(BarrierOp(drained=Pipe.ALL if is_full else PIPES[subject]), site)
                 is_drained |= is_full
                 continue
             id_ = self._id(subject, 0)
             if self._choices[subject].means == IN_PLACE:
-                self._signal(subject, id_, True)
-            self._signal(subject, id_, False)
+                self._add(self._flag(subject, id_, True), site)
+            self._signal(subject, id_, site)
 
-    def _signal(self, subject: Flag | Ring, id_: Number, sets: bool) -> None:
-        source, target = PIPES[subject.source], PIPES[subject.target]
-        if self._choices[subject].means == LOCK:
-            self._pass_through_lock(source if sets else target, id_)
-        elif isinstance(id_, int):
-            kind: Any = SetFlagOp if sets else WaitFlagOp
-            self._ops.append(kind(src_pipe=source, dst_pipe=target, event_id=f"EVENT_ID{id_}"))
-        else:
-            kind = SetFlagDynOp if sets else WaitFlagDynOp
-            self._ops.append(kind(src_pipe=source, dst_pipe=target, event_id=id_))
+    def _signal(self, subject: Flag | Ring, id_: Number, role: Site | Edge) -> None:
+        if self._choices[subject].means != LOCK:
+            self._add(self._flag(subject, id_, role.sets), role)
+            return
+        pipe = PIPES[subject.source if role.sets else subject.target]
+        for kind in _STATIC_LOCKS if isinstance(id_, int) else _DYNAMIC_LOCKS:
+            self._add(kind(op_type=pipe, buf_id=id_), role)
 
-    def _pass_through_lock(self, pipe: Pipe, id_: Number) -> None:
-        kinds = (
-            (locks.GetBufOp, locks.RlsBufOp)
-            if isinstance(id_, int)
-            else (locks.GetBufDynOp, locks.RlsBufDynOp)
-        )
-        self._ops += [kind(op_type=pipe, buf_id=id_) for kind in kinds]
+    def _flag(self, subject: Flag | Ring, id_: Number, sets: bool) -> Operation:
+        pipes = {"src_pipe": PIPES[subject.source], "dst_pipe": PIPES[subject.target]}
+        if isinstance(id_, int):
+            return (SetFlagOp if sets else WaitFlagOp)(**pipes, event_id=f"EVENT_ID{id_}")
+        return (SetFlagDynOp if sets else WaitFlagDynOp)(**pipes, event_id=id_)
+
+    def _add(self, op: Operation, role: Site | Edge) -> None:
+        if isinstance(role, Edge):  # it may stand far from the op that it serves
+            block, gap, _ = role.subject.uses[0]
+            located_at(op, block.nodes[gap].origin)
+        self._ops.append(op)
+        self.written.append((op, role))
 
     # Rings that turn: trip t waits on id `t % width`, and sets the id of trip `t + distance`.
 
     def _prime(self, ring: Ring, trip: int) -> None:
         choice = self._choices[ring]
         if choice.means in (EVENT, LOCK) and trip < choice.distance:
-            self._signal(ring, choice.base + trip % choice.width, True)
+            self._signal(ring, choice.base + trip % choice.width, Edge(ring, True, trip))
 
     def _drain(self, loop: Loop) -> None:
         for ring in loop.rings:
@@ -132,7 +150,7 @@ class Writer:
             if choice.means == EVENT:
                 trips = 0 if choice.distance == choice.width else self._trip_count(loop.origin)
                 for ahead in range(choice.distance):
-                    self._signal(ring, self._turned(choice, trips, ahead), False)
+                    self._signal(ring, self._turned(choice, trips, ahead), Edge(ring, False))
 
     def _id(self, subject: Flag | Ring, ahead: int) -> Number:
         choice = self._choices[subject]

@@ -10,6 +10,7 @@ from ptopy.target import Pipe
 def _flag(cpp: Writer, op: StaticFlagOp | DynamicFlagOp) -> None:
     event = op.event_id.data if isinstance(op, StaticFlagOp) else cast("event_t", cpp[op.event_id])
     cpp.line(f"{'set' if op.SETS else 'wait'}_flag({op.src_pipe.data}, {op.dst_pipe.data}, {event});")
+    cpp.explain(op)
 
 
 @FORMS.of(BarrierOp)
@@ -17,3 +18,4 @@ def _barrier(cpp: Writer, op: BarrierOp) -> None:
     # A5's Vector pipe is ordered, and has no barrier instruction.
     if not (cpp.arch.is_a5 and op.drained.data is Pipe.V):
         cpp.line(f"pipe_barrier({op.drained.data});")
+        cpp.explain(op)

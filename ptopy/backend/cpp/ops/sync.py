@@ -24,6 +24,7 @@ def _lock(cpp: Writer, op: StaticLockOp | DynamicLockOp) -> None:
     lock = str(op.buf_id.value.data) if isinstance(op, StaticLockOp) else op.buf_id
     cpp.preamble["get_buf"] = _NO_LOCKS_ON_THE_CPU
     cpp.call("get_buf" if op.ACQUIRES else "rls_buf", pipe_behind(op.op_type), lock, str(op.mode.value.data))
+    cpp.explain(op)
 
 
 @FORMS.of(TSyncOp)
