@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -37,7 +38,7 @@ def faults(text: str, folder: Path) -> Iterator[tuple[str, str, str]]:
     level = "level3" if " addr = " in text else "level2"
     counts = Counter(op.name for op in module.walk() if op.name.startswith("pto.t"))
     (common, _), *_, (rare, _) = counts.most_common()
-    yield f"grep {rare}", text, f"{command} compile --pto-level {level} --emit-pto-ir {{}} | grep -qwF {rare}"
+    yield f"grep {rare}", text, f"{command} compile {{}} --pto-level {level} && grep -qwF {rare} {{}}"
 
     plugin = folder / "crash.py"
     plugin.write_text(_CRASHING_PASS.format(name=common))
@@ -46,7 +47,11 @@ def faults(text: str, folder: Path) -> Iterator[tuple[str, str, str]]:
 
     ptopy.run_passes(module, "pto-lower")
     if racing := without_a_flag(ptopy.to_mlir(module).splitlines()):
-        yield "a dropped flag", racing, f"{command} check --json {{}} | grep -q '\"race\"'"
+        message = check(racing).errors[0].message
+        same = re.sub(
+            r"(bytes|of) .* (on PIPE_\w+, in)", r".* \2", message
+        )  # the ops, their pipes and the kind
+        yield "a dropped flag", racing, f"{command} check {{}} 2>&1 | grep -q {shlex.quote(same)}"
 
 
 def without_a_flag(lines: list[str]) -> str | None:

@@ -27,6 +27,8 @@ def reduce(
     `jobs` tests run at once, in threads, which does not change the result. `on_progress` is given each best
     text so far.
     """
+    if not callable(test):
+        raise error(f"expected the test to be a function of the text, got {test!r:.40}")
     return reduce_source(as_source(source), test, arch, jobs, on_progress or (lambda _: None))
 
 

@@ -15,19 +15,21 @@ from ptopy.reducer.candidates import Candidate, edits_in
 from ptopy.reducer.edits import Reduction
 from ptopy.reducer.verdicts import Verdicts
 
-# Those that can remove the most come first.
+# Those that can remove the most come first. One that does not sweep leaves new statements, which may hold
+# the fault.
 REDUCTIONS = (
     Reduction(ops.erase_child, erases=True),
     Reduction(ops.erase_function, erases=True),
     Reduction(ops.erase_statement, erases=True),
     Reduction(ops.erase_handshake, erases=True),
-    Reduction(partial(regions.inline_region, 0)),
-    Reduction(partial(regions.inline_region, -1)),
+    Reduction(partial(regions.inline_region, 0), sweeps=False),
+    Reduction(partial(regions.inline_region, -1), sweeps=False),
     Reduction(partial(regions.take_branch, 0)),
     Reduction(partial(regions.take_branch, -1)),
     Reduction(regions.merge_blocks),
     Reduction(ops.erase_user, sweeps=False),
-    Reduction(regions.drop_yielded),
+    Reduction(regions.drop_yielded, sweeps=False),
+    Reduction(fields.drop_results, sweeps=False),
     Reduction(values.handle_to_parameter),
     Reduction(partial(values.scalar_to_constant, 0)),
     Reduction(partial(values.scalar_to_constant, 1)),
@@ -38,7 +40,6 @@ REDUCTIONS = (
     Reduction(partial(regions.shorten_loop, lambda trips: trips // 2)),
     Reduction(fields.drop_operand),
     Reduction(values.reuse_value),
-    Reduction(fields.drop_results),
     Reduction(fields.drop_parameter),
     Reduction(fields.drop_attribute),
 )

@@ -78,6 +78,7 @@ def test_a_loop_loses_the_values_that_it_need_not_carry():
     small = ptopy.reduce(kernel, containing("iter_args", "arith.addf"))
     assert ") -> (f32) {" in small
     assert "arith.addi" not in small
+    assert names(ptopy.reduce(kernel, containing("arith.addf"))) == ["func.func", "arith.addf", "func.return"]
 
 
 def test_either_arm_may_take_the_place_of_a_branch():
@@ -133,6 +134,11 @@ def test_the_steps_are_the_same_for_any_number_of_jobs():
             ptopy.reduce(EXAMPLES / "matmul_relu.mlir", test, jobs=jobs, on_progress=seen.append) == seen[-1]
         )
     assert steps[1] == steps[3]
+
+
+def test_a_shell_command_is_no_test():
+    with pytest.raises(ptopy.CompileError, match="a function of the text"):
+        ptopy.reduce(vector_kernel("load a"), "grep tload {}")
 
 
 @pytest.mark.parametrize(
