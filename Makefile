@@ -4,13 +4,13 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: bytecode demo test lint format docs bench fuzz fuzz-sync clean
+.PHONY: bytecode demo test lint format docs bench fuzz fuzz-sync fuzz-orders clean
 
 demo: bytecode
 	@$(BIN)/ptopy compile examples/matmul_relu.mlir --enable-insert-sync
 
 test: bytecode
-	$(BIN)/lit --succinct --verbose --no-progress-bar test/lit
+	$(BIN)/lit --succinct --verbose --no-progress-bar test/lit examples/plugin/lit
 	$(BIN)/pytest -q
 
 lint: $(READY)
@@ -36,6 +36,9 @@ fuzz: $(READY)
 
 fuzz-sync: $(READY)
 	$(BIN)/python test/support/sync_variants.py 20000
+
+fuzz-orders: $(READY)
+	$(BIN)/python test/support/pass_orders.py 2000
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

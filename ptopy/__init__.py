@@ -3,16 +3,34 @@
 from importlib import import_module
 
 __version__ = "0.1.0"
-__all__ = ["CompileError", "compile", "context", "parse", "profile", "reduce", "run_passes", "to_mlir"]
+__all__ = [
+    "CompileError",
+    "compare",
+    "compile",
+    "context",
+    "parse",
+    "profile",
+    "reduce",
+    "review_verdicts",
+    "run_passes",
+    "to_mlir",
+]
 
 # A compile does without these, and without the NumPy that some of them bring.
-_HOMES = {"profile": "driver.profiling", "reduce": "reducer"}
+_HOMES = {
+    "compare": "driver.comparison",
+    "review_verdicts": "driver.variants",
+    "profile": "driver.profiling",
+    "reduce": "reducer",
+}
 
 TYPE_CHECKING = False  # importing `typing` would slow every command's start
 if TYPE_CHECKING:
     from ptopy.diagnostics import CompileError
     from ptopy.driver.api import compile, context, parse, run_passes, to_mlir
+    from ptopy.driver.comparison import compare
     from ptopy.driver.profiling import profile
+    from ptopy.driver.variants import review_verdicts
     from ptopy.reducer import reduce
 else:
 

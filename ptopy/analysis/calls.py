@@ -17,7 +17,7 @@ from ptopy.analysis.footprint import (
     ever_overlap,
 )
 from ptopy.dialects.pto.base import TileOp
-from ptopy.dialects.pto.effects import pipe_effects
+from ptopy.dialects.pto.effects import is_opaque, pipe_effects
 from ptopy.dialects.pto.functions import callee_of, definition_of, is_entry, is_private, reachable
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileBufType
@@ -105,7 +105,9 @@ class Calls:
         return found
 
     def effects_of(self, op: Operation, aliasing: Aliasing, depth: int = 0) -> Iterable[Effect] | None:
-        return self.effects(op, aliasing, depth) if type(op) is CallOp else _own_effects(op, aliasing)
+        if type(op) is CallOp:
+            return self.effects(op, aliasing, depth)
+        return None if is_opaque(op) else _own_effects(op, aliasing)
 
     def _of(self, function: FuncOp, depth: int) -> list[Effect] | None:
         """Each effect is on one extent. A parameter counts as a whole."""

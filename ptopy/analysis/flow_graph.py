@@ -8,6 +8,7 @@ from xdsl.dialects.scf import ForOp, IfOp, WhileOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ptopy.analysis.region_flow import successor_operands, trip_count
+from ptopy.dialects.pto.effects import is_opaque
 from ptopy.dialects.pto.sections import Section
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import ops_in
@@ -57,10 +58,10 @@ class FlowGraph:
         for op in ops_in(block):
             if op.regions or is_terminator(op):
                 self.forwarded += successor_operands(op)
+            if not op.regions or is_opaque(op):
+                node.ops.append(op)
             if op.regions:
                 node = self._nested(op, node)
-            else:
-                node.ops.append(op)
         return first, node
 
     def _nested(self, op: Operation, before: Node) -> Node:

@@ -4,7 +4,7 @@ Op number n reads at time 2n and writes at 2n + 1. Only an op that may work in p
 half of its time free, so that its result can take over from an input that dies there.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
 from typing import Any
@@ -153,9 +153,7 @@ class Liveness:
     def _own_tile(self, value: SSAValue) -> AllocTileOp | None:
         """The allocation, if the value stands for exactly its bytes."""
         owner = defining_op(value)
-        if not isinstance(owner, AllocTileOp) or value in self._moved or VIEW_SEMANTICS in owner.attributes:
-            return None
-        return owner if owner.addr is None or constant_of(owner.addr) is not None else None
+        return owner if isinstance(owner, AllocTileOp) and is_whole_tile(owner, self._moved) else None
 
     def _is_unplaced(self, value: SSAValue) -> bool:
         owner = self._own_tile(value)
@@ -164,14 +162,7 @@ class Liveness:
     def _overwrites(self, op: Any, value: SSAValue[Any]) -> bool:
         """Whether nothing of what the tile held is left after the op."""
         owner = self._own_tile(value)
-        if owner is None or not op.FILLS_DESTINATION or op.KEEPS_DESTINATION or value in self._resized:
-            return False
-        windows = [source.type.shape for source in op.operands if isinstance(source.type, ViewType)]
-        if any(prod(extent or 0 for extent in shape) != prod(owner.tile.shape) for shape in windows):
-            return False
-        given = (constant_of(owner.valid_row), constant_of(owner.valid_col))
-        valid = tuple(g if v is None else v for v, g in zip(value.type.valid_shape, given, strict=True))
-        return valid == owner.tile.shape
+        return owner is not None and value not in self._resized and overwrites(op, owner)
 
     def _inputs_in_step(self, op: Any, reads: list[SSAValue], result: SSAValue) -> list[SSAValue]:
         """The inputs whose address the result may take."""
@@ -187,6 +178,24 @@ class Liveness:
             return []  # A2/A3 gives wrong values in place when another input is half of a popped tile
         apart = {value for pair in op.kept_apart(self._arch) if result in pair for value in pair}
         return [value for value in alike if value not in apart]
+
+
+def is_whole_tile(owner: AllocTileOp, moved: Container[SSAValue]) -> bool:
+    """Whether its result stands for the same bytes, all its own, for good."""
+    is_fixed = owner.addr is None or constant_of(owner.addr) is not None
+    return is_fixed and owner.results[0] not in moved and VIEW_SEMANTICS not in owner.attributes
+
+
+def overwrites(op: TileOp, owner: AllocTileOp) -> bool:
+    """Whether the op fills this tile, which is its `dst` and keeps its valid shape."""
+    if not op.FILLS_DESTINATION or op.KEEPS_DESTINATION:
+        return False
+    windows = [source.type.shape for source in op.operands if isinstance(source.type, ViewType)]
+    if any(prod(extent or 0 for extent in shape) != prod(owner.tile.shape) for shape in windows):
+        return False
+    given = (constant_of(owner.valid_row), constant_of(owner.valid_col))
+    valid = tuple(g if v is None else v for v, g in zip(owner.tile.valid_shape, given, strict=True))
+    return valid == owner.tile.shape
 
 
 def _layout_of(value: SSAValue) -> object:

@@ -92,9 +92,11 @@ class Diagnostic:
 class CompileError(Exception):
     """A mistake in the input or the options. `str()` gives the text that the commands print."""
 
-    def __init__(self, *diagnostics: Diagnostic) -> None:
+    def __init__(self, *diagnostics: Diagnostic | str) -> None:
         super().__init__(*diagnostics)
-        self.diagnostics = list(diagnostics)
+        self.diagnostics = [
+            Diagnostic("error", each) if isinstance(each, str) else each for each in diagnostics
+        ]
 
     def note(self, message: str, location: Location | str | None = None) -> CompileError:
         """Add a note to the last diagnostic."""

@@ -12,8 +12,9 @@ from xdsl.ir import Attribute, Dialect, Operation, TypeAttribute
 
 from ptopy.dialects import standard
 from ptopy.dialects.arith_extras import IndexCastUIOp, RemfOp
+from ptopy.dialects.extensions import added_attribute, added_op, installed
 from ptopy.dialects.pto.enums import ENUM_NAMES, enum_class
-from ptopy.dialects.registry import ATTRIBUTE_MODULES, OP_MODULES, TYPE_MODULES
+from ptopy.dialects.registry import ADDED_ATTRIBUTES, ADDED_OPS, ATTRIBUTE_MODULES, OP_MODULES, TYPE_MODULES
 from ptopy.target import Arch
 
 
@@ -34,7 +35,7 @@ def _member(name: str, modules: dict[str, str]) -> Any:
 
 def op_class(name: str) -> type[Operation] | None:
     """One of the ops that ptopy can compile."""
-    return standard.OPS.get(name) or _member(name, OP_MODULES)
+    return standard.OPS.get(name) or _member(name, OP_MODULES) or added_op(name)
 
 
 def all_op_classes() -> list[type[Operation]]:
@@ -52,24 +53,36 @@ def pto_dialect() -> Dialect:
 class DialectContext(Context):
     """`arch` is the target being parsed for, which fixes the layout of `left` tiles."""
 
-    def __init__(self, arch: Arch | None = None) -> None:
-        super().__init__()
+    def __init__(self, arch: Arch | None = None, allow_unregistered: bool = False) -> None:
+        super().__init__(allow_unregistered)
         self.arch = arch
 
     def get_optional_op(self, name: str, *, dialect_stack: Sequence[str] = ()) -> type[Operation] | None:
         if "." in name:
-            return op_class(name) or super().get_optional_op(name)
+            return op_class(name) or (super().get_optional_op(name) if _is_open(name) else None)
         return op_class(f"builtin.{name}") or op_class(f"func.{name}")
 
     def get_optional_type(self, name: str) -> type[TypeAttribute] | None:
-        return _member(name, TYPE_MODULES) or super().get_optional_type(name)
+        own = _member(name, TYPE_MODULES) or _added(name, as_type=True)
+        return own or (super().get_optional_type(name) if _is_open(name) else None)
 
     def get_optional_attr(self, name: str) -> type[Attribute] | None:
         own = _member(name, ATTRIBUTE_MODULES) or enum_class(name) or _PROMISES.get(name)
-        return own or super().get_optional_attr(name)
+        own = own or _added(name, as_type=False)
+        return own or (super().get_optional_attr(name) if _is_open(name) else None)
 
     def get_optional_dialect(self, name: str) -> Dialect | None:
         return pto_dialect() if name == "pto" else _STANDARD.get(name) or super().get_optional_dialect(name)
+
+
+def _added(name: str, as_type: bool) -> Any:
+    cls = added_attribute(name)
+    return cls if cls and issubclass(cls, TypeAttribute) == as_type else None
+
+
+def _is_open(name: str) -> bool:
+    """As in MLIR, a name that a known dialect lacks is a mistake under any flag."""
+    return name.partition(".")[0] not in ("pto", *_STANDARD)
 
 
 _PROMISES = {cls.name: cls for cls in arith.Arith.attributes}
@@ -80,10 +93,16 @@ _STANDARD = {
 
 
 def context() -> Context:
-    """A plain xDSL context with `pto` and the standard dialects, for xDSL's own parser and passes."""
+    """A plain xDSL context with `pto`, the standard dialects and what plugins add."""
     made = Context()
     for dialect in (*_STANDARD.values(), pto_dialect()):
         made.load_dialect(dialect)
-    for cls in (IndexCastUIOp, RemfOp):
-        made.load_op(cls)
+    installed()
+    extras: list[type[Operation]] = [IndexCastUIOp, RemfOp, *ADDED_OPS.values()]
+    for cls in extras:
+        if made.get_optional_op(cls.name) is None:
+            made.load_op(cls)
+    for attribute in ADDED_ATTRIBUTES.values():
+        if not (made.get_optional_attr(attribute.name) or made.get_optional_type(attribute.name)):
+            made.load_attr_or_type(attribute)
     return made

@@ -1,5 +1,7 @@
 """Which module defines each name, so that a compile imports only what it meets."""
 
+from xdsl.ir import Attribute, Operation
+
 
 def _by_name(families: dict[str, str], folder: str = "pto") -> dict[str, str]:
     return {
@@ -141,3 +143,7 @@ ATTRIBUTE_MODULES = _by_name(
         "epilogue": "acc_push_epilogue",
     }
 )
+
+# What plugins add: see `extensions.py`.
+ADDED_OPS: dict[str, type[Operation]] = {}
+ADDED_ATTRIBUTES: dict[str, type[Attribute]] = {}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Mapping
 from functools import cache
 from typing import Any
 
+from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
@@ -22,11 +23,15 @@ Link = Callable[[Operation], None]
 
 
 def verify(
-    root: Operation, checked: Mapping[Arch, Container[Operation]] = {}, link: Link | None = None
+    root: Operation,
+    checked: Mapping[Arch, Container[Operation]] = {},
+    link: Link | None = None,
+    waived: tuple[type, ...] = (),
 ) -> None:
     """Raise on the first fault. `checked` are ops known to pass `check_alone` on an architecture.
 
-    The checks that read other ops come once all are known to be well formed. `link` runs just before them.
+    The checks that read other ops come once all are known to be well formed. `link` runs just before them,
+    and the ops of the `waived` classes are spared them.
     """
     arch, walker = arch_of(root), _Walker(checked)
     check_alone(root, arch)
@@ -34,7 +39,8 @@ def verify(
     if link:
         link(root)
     for check, op, its_arch in walker.waiting:
-        check(op, its_arch)
+        if not isinstance(op, waived):
+            check(op, its_arch)
     if own := _context_check(type(root)):
         own(root, arch)
 
@@ -48,7 +54,7 @@ def check_alone(op: Operation, arch: Arch) -> None:
         check_fields(op)
         if rule := standard.RULES.get(type(op)):
             rule(op)
-    else:
+    elif not isinstance(op, UnregisteredOp):
         try:
             op.verify(verify_nested_ops=False)
         except VerifyException as problem:
@@ -112,7 +118,9 @@ class _Walker:
             if op.results:
                 added += op.results
                 visible.update(op.results)
-        if needs_terminator(parent) and not (ops and is_terminator(ops[-1])):
+        if needs_terminator(parent) and not (
+            ops and (is_terminator(ops[-1]) or isinstance(ops[-1], UnregisteredOp))
+        ):
             raise op_error(
                 parent, "has a block with no terminator", "end it with a return, a yield or a branch"
             )

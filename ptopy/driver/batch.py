@@ -10,6 +10,7 @@ from ptopy.diagnostics import CompileError, Source, error, internal_error
 from ptopy.driver.compiler import Files, compile_source, compile_to_ir, compile_units
 from ptopy.driver.files import write_output
 from ptopy.driver.folders import write_folder
+from ptopy.driver.observers import PLAIN, Style
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer
 from ptopy.passes.options import Options
@@ -35,14 +36,14 @@ class Job:
         options: Options,
         ir_flag: str | None = None,
         may_be_folder: bool = False,
-        generic: bool = False,
+        style: Style = PLAIN,
     ) -> None:
         self.path = path
         self.output = output
         self.options = options
         self.ir_flag = ir_flag
         self.may_be_folder = may_be_folder
-        self.generic = generic
+        self.style = style
 
     def run(self, observers: Sequence[Observer] = ()) -> Outcome:
         ctx = PassContext(self.options)
@@ -64,7 +65,7 @@ class Job:
 
     def _compile(self, source: Source, ctx: PassContext, observers: Sequence[Observer]) -> str | Files:
         if self.ir_flag is not None:
-            return compile_to_ir(source, ctx, self.ir_flag, observers, generic=self.generic)
+            return compile_to_ir(source, ctx, self.ir_flag, observers, style=self.style)
         return (compile_units if self.may_be_folder else compile_source)(source, ctx, observers)
 
     def _write(self, made: str | Files) -> None:

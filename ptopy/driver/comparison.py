@@ -1,67 +1,97 @@
-"""Compiles one input under every variant of every finding, and reports where the outcomes differ."""
+"""`ptopy.compare`, and `--compare-each`, which does the same after every pass."""
 
-from collections.abc import Iterator, Mapping
-from difflib import unified_diff
+import os
+from collections.abc import Mapping, Sequence
 
-from ptopy.diagnostics import CompileError, Source
-from ptopy.driver.compiler import compile_to_ir, compile_units
+from xdsl.dialects.builtin import ModuleOp
+
+from ptopy.diagnostics import CompileError, Diagnostic
+from ptopy.dialects.utils.locations import place_of
+from ptopy.driver.observers import Watcher, fingerprint
+from ptopy.driver.plugins import Plugins, policies_for
 from ptopy.passes.base import PassContext
+from ptopy.passes.manager import PipelineStep
 from ptopy.passes.options import Options
-from ptopy.review.bench import Bench
+from ptopy.passes.pipeline import SYNC_PASSES
+from ptopy.sim.compare.verdict import Comparison, Reference, Subject, diagnostics_of, has_flags
+from ptopy.syntax import parse_source
+from ptopy.syntax.sources import as_source
+
+_Program = str | os.PathLike[str] | ModuleOp
+
+_BLAME = {
+    "differs": "changes a result",
+    "races": "adds a race or a fault in the flags",
+    "hangs": "adds a hang",
+}
 
 
-class Result:
-    """The diagnostics and the output of one compile, as lines to compare."""
+def compare(
+    a: _Program,
+    b: _Program,
+    *,
+    rtol: float = 0.0,
+    races: bool = True,
+    functions: str | Sequence[str] | None = None,
+    arch: str | None = None,
+    blocks: int | None = None,
+    inputs: Mapping[str, float] | None = None,
+    seed: int = 0,
+    plugins: Plugins = (),
+) -> Comparison:
+    """Run two programs on the same generated inputs, and check both for races and hangs.
 
-    def __init__(self, source: Source, options: Options, as_ir: bool) -> None:
-        ctx, output = PassContext(options), ""
-        try:
-            made = compile_to_ir(source, ctx, "--emit-pto-ir") if as_ir else compile_units(source, ctx)
-            files = {} if isinstance(made, str) else made
-            output = "".join(f"// {name}\n{text}" for name, text in files.items()) if files else str(made)
-        except CompileError as problem:
-            ctx.diagnostics += problem.diagnostics
-        self.lines = "".join([*(f"{each}\n" for each in ctx.diagnostics), output]).splitlines()
-        self.errors = [each for each in ctx.diagnostics if each.severity == "error"]
-        warnings = [each for each in ctx.diagnostics if each.severity == "warning"]
-        if self.errors:
-            self.summary = f"refused: {self.errors[0].message}"
-        else:
-            self.summary = f"compiles, with a warning: {warnings[0].message}" if warnings else "compiles"
-
-
-def compare_variants(
-    source: Source, options: Options, bench: Bench, choices: Mapping[str, str], *, as_ir: bool
-) -> dict[str, dict[str, Result]]:
-    """The result of each variant of each finding. `choices` hold for the findings that are not varied."""
-    return {
-        finding: {
-            variant: Result(
-                source, options.replace(policies=bench.policies({**choices, finding: variant})), as_ir
-            )
-            for variant in variants
-        }
-        for finding, variants in bench.findings.items()
-    }
+    With `races=False`, or if neither has a flag or a barrier, races within a core are left to auto-sync.
+    """
+    policies_for(plugins)
+    arch = Options(arch=arch).arch
+    modules = [
+        each if isinstance(each, ModuleOp) and not arch else parse_source(as_source(each), arch)
+        for each in (a, b)
+    ]
+    awaits_sync = not (races and any(map(has_flags, modules)))
+    first, second = (Subject(module, awaits_sync, functions) for module in modules)
+    reference = Reference(first, rtol, inputs or {}, seed, blocks)
+    return reference.compare(second, ("in A", "in B"), first, both_ways=True)
 
 
-def report(results: Mapping[str, Mapping[str, Result]], *, diffs: bool = True) -> Iterator[str]:
-    """Each variant is compared with its finding's first, which is what the reviewer saw."""
-    differing = 0
-    for finding, variants in results.items():
-        (first_name, first), *others = variants.items()
-        if all(result.lines == first.lines for _, result in others):
-            yield f"{finding}: same ({'refused' if first.errors else 'compiles'})"
-            continue
-        differing += 1
-        yield f"{finding}: differs"
-        width = max(map(len, variants))
-        for variant, result in variants.items():
-            twin = next(name for name, other in variants.items() if other.lines == result.lines)
-            yield f"  {variant:{width}}  {result.summary if twin == variant else f'the same as {twin}'}"
-        for variant, result in others if diffs else ():
-            labels = (f"{finding}={first_name}", f"{finding}={variant}")
-            yield from (
-                f"    {line}" for line in unified_diff(first.lines, result.lines, *labels, lineterm="")
-            )
-    yield f"{differing} of {len(results)} findings change this input"
+class Comparer(Watcher):
+    """Holds the IR after each pass to the results of the IR before the first."""
+
+    def __init__(self, rtol: float = 0.0) -> None:
+        self._rtol = rtol
+        self._module: ModuleOp | None = None
+
+    def start(self, steps: Sequence[PipelineStep], module: ModuleOp, ctx: PassContext) -> None:
+        super().start(steps, module, ctx)
+        if module is self._module:  # a compile goes on to split its container
+            return
+        self._module, self._seen, self._is_synced = module, fingerprint(module), False
+        self._earlier = self._subject(module)
+        self._reference = Reference(self._earlier, self._rtol)
+        if obstacles := self._reference.obstacles():
+            raise CompileError(*obstacles).note("--compare-each needs an input that the simulator can run")
+        ctx.diagnostics += self._reference.remarks()
+
+    def _subject(self, module: ModuleOp) -> Subject:
+        is_to_come = any(step.pass_.name in SYNC_PASSES for step in self.pending)
+        self._is_synced |= has_flags(module) and not is_to_come
+        return Subject(module.clone(), awaits_sync=is_to_come or not self._is_synced)
+
+    def after(self, stage: str, module: ModuleOp | None) -> None:
+        if module is None or ((seen := fingerprint(module)) == self._seen and stage not in SYNC_PASSES):
+            return
+        self._is_synced |= stage in SYNC_PASSES
+        subject = self._subject(module)
+        # Flags that appear in IR that had none need not be all that it lacks.
+        subject.awaits_sync |= self._earlier.awaits_sync and stage not in SYNC_PASSES
+        comparison = self._reference.compare(subject, ("before", "after"), self._earlier)
+        if not comparison.same:
+            blame = Diagnostic("error", f"the pass {stage} {_BLAME[comparison.verdict]}", _file_of(module))
+            raise CompileError(blame, *diagnostics_of(comparison))
+        self._earlier, self._seen = subject, seen
+
+
+def _file_of(module: ModuleOp) -> str | None:
+    place = place_of(module)
+    return place if place is None or isinstance(place, str) else place.source.name

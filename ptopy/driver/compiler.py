@@ -15,6 +15,7 @@ from ptopy.dialects.pto.marks import BACKEND, VPTO, own_backend
 from ptopy.dialects.utils.properties import STRING
 from ptopy.dialects.utils.traversal import ops_in
 from ptopy.driver.ir_outputs import IR_OUTPUTS
+from ptopy.driver.observers import PLAIN, Style
 from ptopy.driver.units import folder_of, translation_unit
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext
@@ -22,7 +23,7 @@ from ptopy.passes.manager import Observer, run_steps, steps_named
 from ptopy.passes.peer_lookup import PeerPolicy, resolve_peers
 from ptopy.passes.split_containers.backends import common_backend
 from ptopy.passes.split_containers.symbols import is_exported
-from ptopy.syntax import parse_source, print_ir
+from ptopy.syntax import parse_source
 
 Files = dict[str, str]  # the text of each file of a folder, by its name
 
@@ -41,7 +42,11 @@ def read_module(source: Source, ctx: PassContext, observers: Sequence[Observer] 
     with stage("parse and verify", observers):
         policies = ctx.options.policies_of(PeerPolicy)  # they may accept a peer that the verifier would not
         return parse_source(
-            source, ctx.options.arch, link=partial(resolve_peers, policies=policies) if policies else None
+            source,
+            ctx.options.arch,
+            link=partial(resolve_peers, policies=policies) if policies else None,
+            waived=ctx.options.waived,
+            allow_unregistered=ctx.options.allow_unregistered,
         )
 
 
@@ -86,12 +91,12 @@ def lower(module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()
 
 
 def compile_to_ir(
-    source: Source, ctx: PassContext, flag: str, observers: Sequence[Observer] = (), *, generic: bool = False
+    source: Source, ctx: PassContext, flag: str, observers: Sequence[Observer] = (), *, style: Style = PLAIN
 ) -> str:
     """What one of `IR_OUTPUTS` prints. A container stays whole."""
     module = read_module(source, ctx, observers)
     run_passes([*pipeline.lowering(ctx.options), *_passes_for(flag, module, ctx)], module, ctx, observers)
-    return print_ir(module, generic=generic)
+    return style.text(module)
 
 
 def _passes_for(flag: str, module: ModuleOp, ctx: PassContext) -> Sequence[str]:

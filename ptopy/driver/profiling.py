@@ -7,6 +7,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.diagnostics import Source
 from ptopy.driver.compiler import read_module, run_passes
+from ptopy.driver.plugins import Plugins, policies_for
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext, issue_warnings
 from ptopy.passes.manager import Observer
@@ -21,8 +22,8 @@ from ptopy.sim.timeline.profile import Profile
 from ptopy.syntax.sources import as_source
 
 
-def context_for(arch: str | None, sync: SyncMode) -> PassContext:
-    return PassContext(Options(arch=arch, sync=sync, trace="keep"))
+def context_for(arch: str | None, sync: SyncMode, plugins: Plugins = ()) -> PassContext:
+    return PassContext(Options(arch=arch, sync=sync, trace="keep", policies=policies_for(plugins)))
 
 
 def compiled(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> Program:

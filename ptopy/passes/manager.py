@@ -10,11 +10,12 @@ from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 from xdsl.utils.exceptions import DiagnosticException
 
-from ptopy.diagnostics import error
+from ptopy.diagnostics import CompileError, error
 from ptopy.dialects.pto.functions import functions_fixed
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.traversal import ops_in
+from ptopy.dialects.verifier import verify
 from ptopy.passes import pipeline
 from ptopy.passes.base import FunctionPass, Pass, PassContext
 from ptopy.passes.options import Options
@@ -60,6 +61,12 @@ class PipelineStep(NamedTuple):
 class Observer:
     """Told of each stage: a pass, or a stage outside the passes, for which `module` is None."""
 
+    def start(self, steps: Sequence[PipelineStep], module: ModuleOp, ctx: PassContext) -> None:
+        """These steps are about to run. A compile may have several such runs."""
+
+    def failed(self, stage: str, module: ModuleOp) -> None:
+        """The pass, or an observer's check of its result, has raised."""
+
     def before(self, stage: str, module: ModuleOp | None) -> None:
         pass
 
@@ -72,14 +79,28 @@ def steps_named(names: Iterable[str], options: Options | None = None) -> list[Pi
 
 
 def run_steps(
-    steps: Iterable[PipelineStep], module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()
+    steps: Sequence[PipelineStep], module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()
 ) -> None:
+    for observer in observers if steps else ():
+        observer.start(steps, module, ctx)
     for step in steps:
         for observer in observers:
             observer.before(step.pass_.name, module)
-        step.run(module, ctx)
-        for observer in reversed(observers):
-            observer.after(step.pass_.name, module)
+        try:
+            step.run(module, ctx)
+            for observer in reversed(observers):
+                observer.after(step.pass_.name, module)
+        except Exception:
+            for observer in observers:
+                observer.failed(step.pass_.name, module)
+            raise
+
+
+def verify_after(stage: str, module: ModuleOp, options: Options) -> None:
+    try:
+        verify(module, waived=options.waived)
+    except CompileError as problem:
+        raise problem.note(f"the IR became invalid in the pass {stage}") from None
 
 
 @dataclass(frozen=True)

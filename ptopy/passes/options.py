@@ -33,6 +33,8 @@ class Options:
     infer_layout: bool = True
     explain_sync: bool = False  # say on each flag and barrier which accesses it orders
     line_directives: bool = False  # map the C++ to the source with #line
+    allow_unregistered: bool = False
+    verify_each: bool | None = None  # None: only after the passes of plugins
     verify_sync: bool = False  # run the race checker on the result
     trace: Literal["strip", "keep", "emit"] = "strip"  # what becomes of trace markers
     trace_capacity: int = 1022  # records for each core and group; with its header, a row of 16 KiB
@@ -46,6 +48,10 @@ class Options:
 
     def replace(self, **settings: Any) -> Options:
         return replace(self, **settings)
+
+    @property
+    def waived(self) -> tuple[type, ...]:
+        return tuple(cls for policy in self.policies for cls in policy.waived)
 
     def policies_of(self, kind: type[_T]) -> list[_T]:
         return [each for each in self.policies if isinstance(each, kind)]

@@ -8,12 +8,13 @@ from ptopy.passes.options import Options
 
 LOWER = "pto-lower"
 
-_SYNC_PASSES = {
+_SYNC_MODES = {
     "none": "",
     "insert": "pto-insert-sync",
     "bufid": "pto-bufid-sync",
     "barrier-all": "pto-inject-barrier-all-sync",
 }
+SYNC_PASSES = {*filter(None, _SYNC_MODES.values()), "pto-graph-sync-solver"}
 
 
 def lowering(options: Options) -> list[str]:
@@ -55,7 +56,7 @@ def lowering(options: Options) -> list[str]:
         #
         # Sync
         "pto-infer-vpto-vecscope" if options.sync != "none" else "",
-        _SYNC_PASSES[options.sync],
+        _SYNC_MODES[options.sync],
         #
         # Addresses of views
         "pto-resolve-buffer-select",

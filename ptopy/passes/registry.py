@@ -75,6 +75,13 @@ PASS_MODULES = {
 }
 
 
+_PTOAS_NAMES = {
+    "canonicalize": "Canonicalizer",
+    "pto-plan-memory": "PlanMemory",
+    "pto-materialize-tileop-sections": "PTOMaterializeTileOpSections",
+}
+
+
 def known_passes(options: Options) -> list[str]:
     """Those of ptopy and of plugins."""
     return [*PASS_MODULES, *(cls.name for policy in options.policies for cls in policy.passes)]
@@ -91,6 +98,19 @@ def pass_class(name: str, options: Options | None = None) -> type[ModulePass]:
     if factory := stock.get(name) or stock.get(name.removeprefix(STOCK_PREFIX)):
         return factory()
     raise error(f"'{name}' does not refer to a registered pass").note("--list-passes shows them all")
+
+
+def spelled_name(cls: type[ModulePass]) -> str:
+    """The name that reaches this class."""
+    return STOCK_PREFIX * (cls.name in PASS_MODULES and cls.__module__.startswith("xdsl.")) + cls.name
+
+
+def ptoas_name(name: str) -> str:
+    """What PTOAS's dumps call a pass: `PTOInsertSync` for `pto-insert-sync`."""
+    words = (
+        word.upper() if word in ("pto", "vpto", "cv", "cse") else word.title() for word in name.split("-")
+    )
+    return _PTOAS_NAMES.get(name) or "".join(words)
 
 
 def stock_passes() -> list[str]:

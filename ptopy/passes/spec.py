@@ -11,7 +11,7 @@ from ptopy.diagnostics import error
 from ptopy.passes.base import FunctionPass
 from ptopy.passes.manager import Lower, PipelineStep
 from ptopy.passes.options import Options
-from ptopy.passes.registry import pass_class
+from ptopy.passes.registry import pass_class, spelled_name
 
 _PIECE = re.compile(r"\s*([\w.\-]+)\s*(?:(\()|\{([^{}]*)\})?\s*|\s*([,)])\s*")
 _ANCHORS = ("builtin.module", "func.func")
@@ -23,6 +23,20 @@ def parse_steps(spec: str, options: Options) -> list[PipelineStep]:
         for name, arguments, anchors in _entries(spec)
         for step in steps_of(_configured(pass_class(name, options), arguments), options)
     ]
+
+
+def spec_of(steps: Sequence[PipelineStep]) -> str:
+    """The steps as one pipeline in MLIR's nested form, which `parse_steps` reads."""
+    texts = []
+    for step in steps:
+        anchors = ["builtin.module"] * step.depth + ["func.func"] * step.on_functions
+        name = spelled_name(type(step.pass_))
+        options = str(step.pass_.spec()).removeprefix(step.pass_.name)
+        options = re.sub(
+            r'"(?:[^"\\]|\\.)*"|(\w+)=', lambda m: m[0].replace("_", "-") if m[1] else m[0], options
+        )
+        texts.append("".join(f"{anchor}(" for anchor in anchors) + name + options + ")" * len(anchors))
+    return f"builtin.module({','.join(texts)})"
 
 
 def steps_of(pass_: ModulePass, options: Options) -> list[PipelineStep]:

@@ -4,22 +4,20 @@ from collections.abc import Iterable, Mapping
 
 from ptopy.diagnostics import either, error
 from ptopy.passes.policy import Policy
+from ptopy.plugin.loader import PluginSource, plugins_from
 from ptopy.review.findings import REVIEWED, built_in_findings
-from ptopy.review.plugins import Plugin
 
 
 class Bench:
-    """The built-in findings, with the variants and passes of these plugin files."""
+    """The built-in findings, with the variants and passes of these plugins and the installed ones."""
 
-    def __init__(self, plugin_paths: Iterable[str] = ()) -> None:
+    def __init__(self, plugins: Iterable[PluginSource] = ()) -> None:
         self.findings = built_in_findings()
-        self.plugins: list[Plugin] = []
-        for path in dict.fromkeys(plugin_paths):
-            plugin = Plugin(path, taken=[cls.name for each in self.plugins for cls in each.passes])
-            self.plugins.append(plugin)
+        self.plugins = plugins_from(plugins)
+        for plugin in self.plugins:
             for finding, variant, policy in plugin.variants:
                 if self.findings.setdefault(finding, {}).setdefault(variant, policy) is not policy:
-                    raise error(f"the variant {finding}={variant} exists already", path)
+                    raise error(f"the variant {finding}={variant} exists already", plugin.path)
         for finding, variants in self.findings.items():  # a new one needs something to be compared with
             self.findings[finding] = {REVIEWED: Policy} | variants
 

@@ -30,6 +30,7 @@ class CoreState:
     name: str
     op: Operation
     values: dict[SSAValue, Any] = field(default_factory=dict)
+    returned: Sequence[object] = ()  # the kernel's results
     # The signals that are not yet waited for.
     tokens: dict[Hashable, deque[Signal]] = field(default_factory=lambda: defaultdict(deque))
 

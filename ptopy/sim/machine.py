@@ -29,6 +29,7 @@ class Machine(Generic[CoreT]):
     """Executes with data. The checker's subclass chooses inputs instead."""
 
     has_data = True
+    blank = 0  # the byte that local memory starts full of
     has_guessed = False  # a made-up input has been used, which need not keep the kernel's contract
     has_extra_credits = False  # FIFOs on A5 give credits as the library does, and not as it means to
     credits_awaited = 0  # on A5
@@ -82,7 +83,9 @@ class Machine(Generic[CoreT]):
         if memory is None:
             name, size = self._region_sizes.get(region) or (space, core.arch.memories[space].capacity)
             memory = Memory(f"{name} of {core.name}" if self.has_several_cores else str(name), space, size)
-            self._memories[core.name, space, region] = memory.allocate() if self.has_data else memory
+            self._memories[core.name, space, region] = (
+                memory.allocate(self.blank) if self.has_data else memory
+            )
             self._addressed[memory] = region << _REGION_BITS
         return memory, address - (region << _REGION_BITS)
 

@@ -45,14 +45,19 @@ class _Usage(Observer):
         self.written.update(footprint.memory.name for footprint in event.writes)
 
 
-def random_array(dtype: str, size: int, seed: Sequence[int]) -> Array:
+def random_array(dtype: str, size: int, seed: Sequence[int], span: int = _INDEX_VALUES) -> Array:
     """At least `size` bytes. A longer array from the same seed starts with the same elements."""
     element, generator = DTYPES[dtype], np.random.default_rng(seed)
     numbers = generator.random(-(-size // element.size), np.float32)
     if element.is_float and not is_opaque(dtype):
         return (2 * numbers - 1).astype(numpy_dtype(dtype))
-    span = 2 if element.bits == 1 else 1 << element.bits if element.size == 1 else _INDEX_VALUES
+    span = 2 if element.bits == 1 else 1 << element.bits if element.size == 1 else span
     return (numbers * span).astype(np.uint8).astype(numpy_dtype(dtype))
+
+
+def lead_of(functions: Sequence[FuncOp]) -> FuncOp:
+    """The one whose parameters name the arguments: the other has the same, and maybe a sub-block index."""
+    return min(functions, key=lambda function: len(function.function_type.inputs.data))
 
 
 def run_named(
@@ -61,13 +66,18 @@ def run_named(
     given: Mapping[str, object],
     seed: int,
     observers: Callable[[], Sequence[Observer]] = tuple,
+    *,
+    make: Callable[[SSAValue, int], Array] | None = None,
+    count: int | None = None,
+    blank: int = 0,
 ) -> Result:
     """A scalar that is not given is 0, or 1.0 for a float, and an array is random.
 
-    The run starts again whenever a random array proves too short, with new `observers()`.
+    The run starts again whenever a random array proves too short, with new `observers()`. `make` gives a
+    parameter's array of at least some bytes instead. Parameters after `count` are left to the launch.
     """
-    lead = min(launch.functions, key=lambda function: len(function.function_type.inputs.data))
-    parameters = {parameter_name(value): value for value in lead.body.blocks[0].args}
+    lead = lead_of(launch.functions)
+    parameters = {parameter_name(value): value for value in lead.body.blocks[0].args[:count]}
     if unknown := [name for name in given if name not in parameters]:
         allowed = f"; expected {either(list(parameters))}" if parameters else ""
         raise op_error(lead, f"has no parameter {unknown[0]}{allowed}")
@@ -77,11 +87,13 @@ def run_named(
     while True:
         usage = _Usage()
         arguments = {
-            name: _argument(lead, value, given.get(name), sizes.get(name, 0), [seed, position])
+            name: make(value, sizes[name])
+            if make and name in sizes
+            else _argument(lead, value, given.get(name), sizes.get(name, 0), [seed, position])
             for position, (name, value) in enumerate(parameters.items())
         }
         try:
-            warnings = execute(program, launch, list(arguments.values()), [usage, *observers()])
+            warnings = execute(program, launch, list(arguments.values()), [usage, *observers()], blank)
             break
         except OutOfBounds as problem:
             name, low, high = problem.footprint.memory.name, problem.footprint.low, problem.footprint.high

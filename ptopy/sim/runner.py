@@ -59,9 +59,16 @@ def choose_launch(program: Program, names: str | Sequence[str] | None, blocks: i
 
 
 def execute(
-    program: Program, launch: Launch, arguments: Sequence[object], observers: Sequence[Observer] = ()
+    program: Program,
+    launch: Launch,
+    arguments: Sequence[object],
+    observers: Sequence[Observer] = (),
+    blank: int = 0,
 ) -> list[Diagnostic]:
-    """Run a launch, telling the observers of each event. The result is the warnings."""
+    """Run a launch, telling the observers of each event. The result is the warnings.
+
+    Local memory starts full of the byte `blank`.
+    """
     filled = {function: launch.filled(function, len(arguments)) for function in launch.functions}
     longest = max(len(function.function_type.inputs.data) for function in filled)
     for function, queries in filled.items():
@@ -81,6 +88,7 @@ def execute(
         ]
 
     machine = Machine[Processor](program, launch, observers)
+    machine.blank = blank
     run_launch(machine, values_for)
     faults = list(machine.faults.values())
     if errors := [fault.diagnostic() for fault in faults if fault.severity == "error"]:

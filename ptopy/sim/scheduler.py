@@ -57,7 +57,7 @@ def _execute_wave(machine: Machine[Processor], starts: Sequence[Start], argument
 def _life(
     machine: Machine[Processor], core: Processor, function: FuncOp, arguments: Sequence[object]
 ) -> Steps[None]:
-    yield from run_function(core, function, arguments)
+    core.returned = yield from run_function(core, function, arguments)
     for finish in core.at_exit:
         yield from finish() or ()
     for observer in machine.observers:

@@ -30,9 +30,11 @@ class Memory:
         self.data = data
         self.unwritten: Array | None = None
 
-    def allocate(self) -> Memory:
+    def allocate(self, blank: int = 0) -> Memory:
         assert self.size is not None
         self.data, self.unwritten = np.zeros(self.size, np.uint8), np.ones(self.size, np.uint8)
+        if blank:
+            self.data.fill(blank)
         return self
 
 

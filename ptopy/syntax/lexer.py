@@ -11,6 +11,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 GAP = r"\s*+(?://[^\n]*+\s*+)*+"
 SUFFIX = r"(?:\d+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)"  # ranges match faster than \w
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
+METADATA = re.compile(rf'\{{-#((?:{_STRING}|[^"])*?)#-\}}')  # resources, such as a reproducer's pipeline
 _TOKENS = (
     (None, r"->|[:,=<>()\[\]{}?*+|/-]"),
     (Kind.BARE_IDENT, r"[A-Za-z_][A-Za-z0-9_$.]*"),

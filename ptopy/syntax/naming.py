@@ -1,6 +1,9 @@
 """The names that MLIR's printer gives values and blocks."""
 
-from xdsl.ir import Block, Operation, Region, SSAValue
+import re
+
+from xdsl.dialects.builtin import NameLoc
+from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
 
 from ptopy.dialects.utils.traversal import ops_in
 from ptopy.syntax.standard import result_names
@@ -39,16 +42,18 @@ class Naming:
                 self._taken.popitem()
 
     def _name_results(self, op: Operation) -> None:
-        if names := () if self._generic else result_names(op):
+        if op.results and self._keeps_names and all(map(_given_name, op.results)):
+            self.values.update((result, self._kept_name(result) or "") for result in op.results)
+        elif names := () if self._generic else result_names(op):
             self.values.update(zip(op.results, map(self._unique, names), strict=True))
         elif len(op.results) == 1:
-            self.values[op.results[0]] = self._kept_name(op.results[0]) or self._next_number()
+            self.values[op.results[0]] = self._next_number()
         elif op.results:
             number = self._next_number()
             self.values.update((result, f"{number}#{result.index}") for result in op.results)
 
     def _kept_name(self, value: SSAValue) -> str | None:
-        return self._unique(name) if self._keeps_names and (name := value.name_hint) else None
+        return self._unique(name) if self._keeps_names and (name := _given_name(value)) else None
 
     def _next_number(self) -> str:
         self._number += 1
@@ -65,3 +70,11 @@ class Naming:
             self._clash += 1
         self._taken[name] = None
         return name
+
+
+def _given_name(value: SSAValue) -> str | None:
+    """Its name in the input, or else the one in its `loc("name")`."""
+    location = value.location if isinstance(value, BlockArgument) else getattr(value.owner, "location", None)
+    if value.name_hint or not isinstance(location, NameLoc):
+        return value.name_hint
+    return re.sub(r"^(?=\d)|[^A-Za-z0-9_$.-]", "_", location.desc.data)

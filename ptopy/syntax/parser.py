@@ -15,6 +15,7 @@ from xdsl.dialects.builtin import (
     NameLoc,
     StringAttr,
     UnknownLoc,
+    UnregisteredOp,
 )
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.parser import ForwardDeclaredValue, UnresolvedOperand
@@ -37,6 +38,7 @@ from ptopy.dialects.verifier import Link, check_alone, verify
 from ptopy.syntax import statements
 from ptopy.syntax.attribute_parser import DEEPEST_NESTING, AttributeParser
 from ptopy.syntax.internals import link, new_block, new_op, quicken, quicken_fields
+from ptopy.syntax.lexer import METADATA
 from ptopy.syntax.memref_upgrade import upgrade_memrefs
 from ptopy.syntax.spellings import SPELLINGS, parse_spelled
 from ptopy.syntax.standard import PARSERS, PROMISES
@@ -50,22 +52,39 @@ _NAMED_ARCH = re.compile(r'pto\.target_arch"?\s*=\s*"(\w+)"')
 
 
 def parse_source(
-    source: Source, arch: str | None = None, *, cached: bool = True, link: Link | None = None
+    source: Source,
+    arch: str | None = None,
+    *,
+    cached: bool = True,
+    link: Link | None = None,
+    waived: tuple[type, ...] = (),
+    allow_unregistered: bool = False,
 ) -> ModuleOp:
-    """Read and verify a module. `arch` overrides the target that the text names. `link` is for `verify`."""
+    """Read and verify a module. `arch` overrides the target that the text names.
+
+    `link` and `waived` are for `verify`.
+    """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), DEEPEST_NESTING * _FRAMES_FOR_A_LEVEL))
     named = arch or first_named_arch(source.text)
     parser = ModuleParser(source, ARCHS.get(named or "", A3), cached)
+    parser.ctx.allow_unregistered = allow_unregistered
     module = parser.read()
     if named and (arch or ARCH_ATTRIBUTE not in module.attributes):
         module.attributes[ARCH_ATTRIBUTE] = StringAttr(named)
     if arch_of(module) is not parser.arch:  # in generic form, the top module's attributes come last
-        return parse_source(source, arch_of(module).name, cached=cached, link=link)
+        return parse_source(
+            source,
+            arch_of(module).name,
+            cached=cached,
+            link=link,
+            waived=waived,
+            allow_unregistered=allow_unregistered,
+        )
     # An upgrade leaves templates that were never verified, and a line may be right in one child alone.
     shares = not ("memref<" in source.text and upgrade_memrefs(module)) and _has_one_arch(module, parser.arch)
     with functions_fixed():
-        verify(module, {parser.arch: parser.copies} if shares else {}, link)
-    parser.shared.update(parser.templates if shares else {})
+        verify(module, {parser.arch: parser.copies} if shares else {}, link, waived)
+    parser.shared.update(parser.templates if shares and not allow_unregistered else {})
     return module
 
 
@@ -115,6 +134,8 @@ class ModuleParser(AttributeParser):
         while (kind := self._current_token.kind) is not Kind.EOF:
             if kind in _STARTS_OP:
                 ops.append(self.parse_operation())
+            elif metadata := METADATA.match(self.text, self.pos):
+                self._resume_from(metadata.end())
             elif kind not in (Kind.EXCLAMATION_IDENT, Kind.HASH_IDENT):
                 self.raise_error("expected an operation or an alias")
             elif not isinstance(self.parse_alias(), _LOCATIONS):
@@ -226,6 +247,8 @@ class ModuleParser(AttributeParser):
             return self._parse_generic_operation(cls) if generic else cls.parse(self)
         if generic:
             return self._parse_generic_operation(cls)
+        if issubclass(cls, UnregisteredOp):
+            self.raise_error(f"the unregistered operation '{name}' must be in generic form", start)
         if cls in PARSERS:
             PARSERS[cls](parsed := Parsed(cls, self))
             return parsed.build()

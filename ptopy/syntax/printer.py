@@ -4,7 +4,17 @@ from collections.abc import Mapping
 from io import StringIO
 
 from xdsl import printer
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, FloatAttr, IntegerAttr, ModuleOp, f64, i64
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    DictionaryAttr,
+    FloatAttr,
+    IntegerAttr,
+    ModuleOp,
+    StringAttr,
+    UnregisteredOp,
+    f64,
+    i64,
+)
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
@@ -71,7 +81,7 @@ class Printer(printer.Printer):
             names = [self._naming.values[result] for result in op.results]
             grouped = f"%{names[0].partition('#')[0]}:{len(names)}"
             self._out.write(f"{grouped if '#' in names[0] else ', '.join(f'%{name}' for name in names)} = ")
-        if self.print_generic_format:
+        if self.print_generic_format or (type(op).print is Operation.print and type(op) not in PRINTERS):
             self._print_generic(op)
         else:
             self._out.write(op.name.removeprefix(_default_dialect(op.parent_op())))
@@ -81,7 +91,10 @@ class Printer(printer.Printer):
             self.print_attribute(op.location)
 
     def _print_generic(self, op: Operation) -> None:
-        self._out.write(f'"{op.name}"')
+        attributes = dict(op.attributes)
+        self.print_attribute(
+            attributes.pop("op_name__") if isinstance(op, UnregisteredOp) else StringAttr(op.name)
+        )
         self.print_operands(op.operands)
         if op.successors:
             with self.in_square_brackets():
@@ -90,7 +103,7 @@ class Printer(printer.Printer):
         stored = {key: each for key, each in op.properties.items() if each != PROMISES.get(key)}
         self._print_op_properties(defaults | stored)
         self.print_regions(op.regions)
-        self.print_op_attributes(op.attributes)
+        self.print_op_attributes(attributes)
         self._out.write(" : ")
         self.print_function_type(op.operand_types, op.result_types)
 

@@ -54,11 +54,11 @@ def decode(data: bytes, name: str) -> Source:
         raise error(f"the input is not UTF-8 text: {problem.reason}", place).note(_SAVE_AS_UTF8) from None
 
 
-def split_source(source: Source) -> list[Source]:
-    """The parts between marker lines, or else the source itself."""
+def split_source(source: Source, marker: str = SPLIT_MARKER) -> list[Source]:
+    """The parts between lines that hold the marker. Comments alone, such as RUN lines, are no part."""
     parts, line = [], source.first_line
-    for text in re.split(rf"(?m)^[ \t]*{SPLIT_MARKER}[ \t]*$", source.text):
-        if not re.fullmatch(GAP, text):  # comments alone, as above the first marker
+    for text in re.split(rf"(?m)^[ \t]*{re.escape(marker)}[ \t]*$", source.text):
+        if not re.fullmatch(GAP, text) or re.search(r"expected-\w+.*\{\{", text):
             parts.append(Source(text, source.name, line))
         line += text.count("\n")
     return parts or [source]

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.diagnostics import Location
+from ptopy.dialects.extensions import is_own
 from ptopy.dialects.utils.format import FROM_CONTEXT
 from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.traits import is_terminator
@@ -55,6 +56,8 @@ def template_of(
 ) -> Template | None:
     """`parts` is the line split at its names, and `resolved` gives where each operand was read."""
     if op.regions or op.successors or FROM_CONTEXT in vars(op) or (op.results and parts[0]):
+        return None
+    if not is_own(type(op)):  # a plugin that is loaded again has new classes
         return None
     positions, offset = {}, start
     for index, part in enumerate(parts):

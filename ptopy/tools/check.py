@@ -3,13 +3,8 @@
 import gc
 import sys
 
-from xdsl.ir import Operation
-
-from ptopy.dialects.pto.events import EventOp
-from ptopy.dialects.pto.flags import BarrierOp, FlagOp
-from ptopy.dialects.pto.locks import LockOp
-from ptopy.dialects.utils.traversal import walk
 from ptopy.sim import check
+from ptopy.sim.compare.verdict import has_flags
 from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.kernel_flags import add_kernel_flags, assignments, finite_number, read_kernel
 
@@ -43,17 +38,13 @@ def main(arguments: list[str]) -> int:
         print(report.to_json())
     else:
         sys.stderr.write("".join(f"{finding}\n" for finding in report.findings))
-        if any(finding.kind == "race" for finding in report.errors) and not _has_flags(module):
+        if any(finding.kind == "race" for finding in report.errors) and not has_flags(module):
             print(_UNSYNCHRONISED, file=sys.stderr)
         severities = [finding.severity for finding in report.findings]
         counts = [_counted(severities.count(word), word) for word in ("error", "warning")]
         effort = f"{_counted(len(report.kernels), 'kernel')}, {_counted(report.trials, 'trial')}"
         print(f"{', '.join(counts)} ({effort})")
     return 0 if report.ok else 1
-
-
-def _has_flags(module: Operation) -> bool:
-    return any(isinstance(op, FlagOp | BarrierOp | LockOp | EventOp) for op in walk(module))
 
 
 def _counted(count: int, noun: str) -> str:

@@ -7,9 +7,10 @@ from functools import cache
 
 from ptopy.diagnostics import either, error
 from ptopy.driver.batch import Job, run_jobs
-from ptopy.driver.files import make_folder
+from ptopy.driver.files import make_folder, refuse_overwrites
 from ptopy.driver.ir_outputs import IR_OUTPUTS
-from ptopy.tools.flags import ArgumentParser, add_shared_flags, observers_from, options_from, report_timing
+from ptopy.tools.debug_flags import add_shared_flags, debug_options, observers_from, report_timing, style_from
+from ptopy.tools.flags import ArgumentParser, options_from
 
 
 @cache
@@ -35,7 +36,9 @@ def build_parser() -> ArgumentParser:
 
 def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
-    options = options_from(flags, level=2, sync="none").replace(verify_sync=flags.verify_sync)
+    options = debug_options(flags, options_from(flags, level=2, sync="none")).replace(
+        verify_sync=flags.verify_sync
+    )
     inputs = flags.inputs or ["-"]
     if options.explain_sync and options.sync == "none":
         raise error("--explain-sync has nothing to explain without a sync mode").note(
@@ -54,9 +57,10 @@ def main(arguments: list[str]) -> int:
     suffix = ".mlir" if ir_flag else ".cpp"
     outputs = [flags.output] if flags.out_dir is None else _outputs(inputs, flags.out_dir, suffix)
     jobs = [
-        Job(path, output, options, ir_flag, flags.out_dir is not None, flags.mlir_print_op_generic)
+        Job(path, output, options, ir_flag, flags.out_dir is not None, style_from(flags))
         for path, output in zip(inputs, outputs, strict=True)
     ]
+    refuse_overwrites([*inputs, *flags.plugins], [flags.mlir_pass_pipeline_crash_reproducer])
     observers = observers_from(flags, options)
     failed = 0
     for outcome in run_jobs(jobs, flags.jobs, observers):
@@ -64,7 +68,7 @@ def main(arguments: list[str]) -> int:
         if flags.log is not None and outcome.messages:
             _append(flags.log, outcome.messages)
         failed += not outcome.ok
-    report_timing(flags, observers)
+    report_timing(observers)
     if failed and len(jobs) > 1:
         print(f"{failed} of {len(jobs)} inputs failed", file=sys.stderr)
     return 1 if failed else 0

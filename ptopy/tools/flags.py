@@ -1,18 +1,13 @@
-"""The flags that `ptopy compile` and `ptopy-opt` share, spelled as PTOAS and MLIR spell them."""
+"""How the commands read flags, and those that choose a pipeline, spelled as PTOAS spells them."""
 
 import argparse
-import sys
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from ptopy import __version__
 from ptopy.diagnostics import either, error
-from ptopy.driver.observers import Dumper, Timer
-from ptopy.passes.manager import Observer
+from ptopy.driver.plugins import policies_for
 from ptopy.passes.options import Options, SyncMode
-from ptopy.passes.policy import Policy
-from ptopy.passes.registry import pass_class
 from ptopy.target import ARCHS, EVENT_IDS
 from ptopy.tools.foreign_flags import switched_off, without_accepted
 
@@ -24,8 +19,6 @@ _SYNC_FLAGS: dict[str, tuple[SyncMode, str]] = {
     "--enable-inject-barrier-all-sync": ("barrier-all", "drain the core before every instruction"),
 }
 _PLANNER_CHOICES = {"--plan-memory-impl": ("legacy", "modern"), "--plan-memory-allocator": None}
-# A pass that PTOAS has dropped, and the one that stands at its place in the pipeline.
-_DUMPED_AS = {"pto-materialize-tile-handles": "pto-resolve-buffer-select"}
 _LEVELS = {f"{prefix}{level}": level for level in (1, 2, 3) for prefix in ("level", "")}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
@@ -46,10 +39,14 @@ class ArgumentParser(argparse.ArgumentParser):
                 spelled.append(name + equals + value)
             elif _TRUTH[value.lower()]:
                 spelled.append(name)
+            elif (negated := f"--no-{name[2:]}") in actions:
+                spelled.append(negated)
         namespace, rest = self.parse_known_args(spelled)
         if rest:  # unknown flags, or inputs on both sides of a flag, which take argparse's slower way
             harmless = switched_off(rest)
-            return self.parse_intermixed_args([argument for argument in spelled if argument not in harmless])
+            namespace = self.parse_intermixed_args([each for each in spelled if each not in harmless])
+        if plugins := getattr(namespace, "plugins", ()):
+            policies_for(plugins)
         return namespace
 
     def error(self, message: str) -> NoReturn:
@@ -61,11 +58,6 @@ class _Formatter(argparse.HelpFormatter):
 
     def __init__(self, prog: str) -> None:
         super().__init__(prog, max_help_position=38, width=110)
-
-
-def add_shared_flags(parser: ArgumentParser) -> None:
-    add_pipeline_flags(parser)
-    _add_dump_flags(parser)
 
 
 def add_pipeline_flags(parser: ArgumentParser) -> None:
@@ -106,23 +98,19 @@ def add_pipeline_flags(parser: ArgumentParser) -> None:
         help="records for each core and group (default: %(default)s)",
     )
     add("--review", action="append", default=[], metavar="ID=VARIANT", help="choose a variant of a finding")
-    add("--load-plugin", action="append", default=[], metavar="FILE.py", help="add passes and variants")
+    add_plugin_flag(parser)
 
 
-def _add_dump_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--mlir-print-op-generic", action="store_true", help="print IR in generic form")
-    for moment in ("before", "after"):
-        add(
-            f"--mlir-print-ir-{moment}",
-            action="append",
-            default=[],
-            metavar="PASS",
-            help=f"print the IR {moment} it",
-        )
-        add(f"--mlir-print-ir-{moment}-all", action="store_true", help=f"print the IR {moment} every pass")
-    add("--mlir-print-ir-tree-dir", metavar="DIR", help="write those dumps to files in this folder")
-    add("--timing", "--mlir-timing", action="store_true", help="print the time of each stage")
+def add_plugin_flag(parser: ArgumentParser) -> None:
+    """`read` loads the files, which makes their ops known, and leaves their paths in `plugins`."""
+    parser.add_argument(
+        "--load-plugin",
+        dest="plugins",
+        action="append",
+        default=[],
+        metavar="FILE.py",
+        help="add ops, passes and variants",
+    )
 
 
 def options_from(flags: argparse.Namespace, *, level: int | None, sync: SyncMode) -> Options:
@@ -143,36 +131,5 @@ def options_from(flags: argparse.Namespace, *, level: int | None, sync: SyncMode
         line_directives=flags.emit_line_directives,
         trace="emit" if flags.emit_trace else "strip",
         trace_capacity=flags.trace_capacity,
-        policies=_policies(flags),
+        policies=policies_for(flags.plugins, flags.review),
     )
-
-
-def _policies(flags: argparse.Namespace) -> tuple[Policy, ...]:
-    if not (flags.review or flags.load_plugin):
-        return ()
-    flags.bench = import_module("ptopy.review.bench").Bench(
-        flags.load_plugin
-    )  # kept, so that a plugin is run only once
-    return flags.bench.policies(flags.bench.read_choices(flags.review))  # type: ignore[no-any-return]
-
-
-def observers_from(flags: argparse.Namespace, options: Options) -> list[Observer]:
-    """The timer comes last, so that it does not count the others."""
-    before = _dumped(flags.mlir_print_ir_before, flags.mlir_print_ir_before_all, options)
-    after = _dumped(flags.mlir_print_ir_after, flags.mlir_print_ir_after_all, options)
-    if not (before or after or flags.timing):
-        return []
-    return [
-        Dumper(before, after, flags.mlir_print_op_generic, flags.mlir_print_ir_tree_dir),
-        *([Timer()] if flags.timing else []),
-    ]
-
-
-def _dumped(lists: list[str], everything: bool, options: Options) -> set[str]:
-    names = [_DUMPED_AS.get(name, name) for listed in lists for name in listed.split(",")]
-    return {"*"} if everything else {pass_class(name, options).name for name in names}
-
-
-def report_timing(flags: argparse.Namespace, observers: Sequence[Any]) -> None:
-    if flags.timing:
-        sys.stderr.write(observers[-1].report())

@@ -6,7 +6,7 @@ from ptopy.diagnostics import error
 
 # They tune PTOAS's own algorithms, or ask for what ptopy always does. `=` marks one that takes a value.
 ACCEPTED = """cann-output-version= enable-tile-op-expand enable-shape-inference pto-deduplicate-slot-events
-mlir-disable-threading mlir-print-ir-module-scope mlir-print-op-on-diagnostic verify-each""".split()
+mlir-disable-threading mlir-print-ir-module-scope mlir-print-op-on-diagnostic""".split()
 
 # By prefix.
 REFUSED = {

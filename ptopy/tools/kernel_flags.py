@@ -12,15 +12,15 @@ from ptopy.diagnostics import error
 from ptopy.syntax import parse_source
 from ptopy.syntax.sources import read_source
 from ptopy.target import ARCHS
-from ptopy.tools.flags import ArgumentParser
+from ptopy.tools.flags import ArgumentParser, add_plugin_flag
 
 
-def add_kernel_flags(parser: ArgumentParser) -> None:
+def add_kernel_flags(parser: ArgumentParser, metavar: str = "FILE") -> None:
     add = parser.add_argument
     add(
         "input",
         type=ir_path,
-        metavar="FILE",
+        metavar=metavar,
         help="a .pto or .mlir file from any stage, or - for standard input",
     )
     add("--pto-arch", type=str.lower, choices=ARCHS, help="the target (default: the input's, or else a3)")
@@ -32,6 +32,7 @@ def add_kernel_flags(parser: ArgumentParser) -> None:
         help="the kernel; give it twice for a Cube and a Vector function that run together",
     )
     add("--blocks", type=int, default=1, metavar="N", help="the blocks to launch (default: 1)")
+    add_plugin_flag(parser)
 
 
 def ir_path(text: str) -> str:

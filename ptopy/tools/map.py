@@ -30,7 +30,7 @@ def build_parser() -> ArgumentParser:
 def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
     depths, given = _depths(flags.ring_depths), read_inputs(flags, [flags.html])
-    ctx = context_for(flags.pto_arch, flags.sync or "insert")
+    ctx = context_for(flags.pto_arch, flags.sync or "insert", flags.plugins)
     survey = Survey(read_source(flags.input), ctx, flags.functions, flags.blocks, given, flags.seed)
     report = Report(survey, depths)
     sys.stderr.write("".join(f"{each}\n" for each in ctx.diagnostics if each.severity == "warning"))

@@ -1,28 +1,25 @@
 """`ptopy-opt`: read IR, run the named passes, and print IR or C++."""
 
 import argparse
-import re
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 
 from ptopy.diagnostics import CompileError, Source
+from ptopy.dialects.verifier import verify
 from ptopy.driver.compiler import print_cpp, read_module, stage
-from ptopy.driver.files import write_output
-from ptopy.driver.observers import Verifier
+from ptopy.driver.files import refuse_overwrites, write_output
+from ptopy.driver.reproducer import recipe_in
 from ptopy.passes.base import PassContext, option_names
 from ptopy.passes.manager import Observer, PipelineStep, run_steps
 from ptopy.passes.options import Options
 from ptopy.passes.pipeline import LOWER
 from ptopy.passes.registry import PASS_MODULES, known_passes, pass_class, stock_passes
 from ptopy.passes.spec import parse_steps
-from ptopy.syntax import print_ir
-from ptopy.syntax.lexer import GAP
-from ptopy.syntax.sources import read_source
+from ptopy.syntax.sources import SPLIT_MARKER, read_source, split_source
+from ptopy.tools.debug_flags import add_shared_flags, debug_options, observers_from, report_timing, style_from
 from ptopy.tools.expectations import mismatches
-from ptopy.tools.flags import ArgumentParser, add_shared_flags, observers_from, options_from, report_timing
-
-_SPLIT_MARKER = "// -----"
+from ptopy.tools.flags import ArgumentParser, options_from
 
 
 def build_parser() -> ArgumentParser:
@@ -46,29 +43,38 @@ def build_parser() -> ArgumentParser:
     add(
         "--split-input-file",
         action="store_true",
-        help=f"treat the parts between '{_SPLIT_MARKER}' lines apart",
+        help=f"treat the parts between '{SPLIT_MARKER}' lines apart",
     )
     add("--verify-diagnostics", action="store_true", help="compare diagnostics with expected-* comments")
-    add("--mlir-print-debuginfo", action="store_true", help="print locations")
+    add("--split-marker", default=SPLIT_MARKER, help=argparse.SUPPRESS)  # --split-input-file=MARKER
+    add("--run-reproducer", action="store_true", help="run the pipeline that the input names")
     add("--no-sync", action="store_true", help=f"leave auto-sync out of {LOWER}")
     add_shared_flags(parser)
+    parser.set_defaults(verify_each=True)
     return parser
 
 
 def main(arguments: list[str]) -> int:
-    flags = build_parser().read(list(_with_pass_flags_as_pipelines(arguments)))
-    options = options_from(flags, level=None, sync="none" if flags.no_sync else "insert")
+    arguments = list(_with_pass_flags_as_pipelines(arguments))
+    flags = build_parser().read(arguments)
     if flags.list_passes:
-        print(_pass_list(options))
+        print(_pass_list(options_from(flags, level=None, sync="insert")))
         return 0
-    steps = [step for spec in flags.passes for step in parse_steps(spec, options)]
-    observers = observers_from(flags, options)
+    options, steps = _pipeline(flags)
     source = read_source(flags.input)
+    if flags.run_reproducer:
+        recipe = recipe_in(source)
+        flags = build_parser().read([*recipe.arguments(source), *arguments])
+        options, steps = _pipeline(flags)
+    # IR may be rewritten in place, but not be replaced by C++.
+    refuse_overwrites([flags.input] * (flags.target == "cpp") + flags.plugins, [flags.output])
+    refuse_overwrites([flags.input, *flags.plugins], [flags.mlir_pass_pipeline_crash_reproducer])
+    observers = observers_from(flags, options)
     outputs, failed = [], False
-    for part in (list(_parts(source)) if flags.split_input_file else []) or [source]:
+    for part in split_source(source, flags.split_marker) if flags.split_input_file else [source]:
         ctx = PassContext(options)
         try:
-            outputs.append(_transform(part, steps, ctx, [Verifier(), *observers], flags))
+            outputs.append(_transform(part, steps, ctx, observers, flags))
         except CompileError as problem:
             outputs.append("")
             ctx.diagnostics += problem.diagnostics
@@ -76,9 +82,16 @@ def main(arguments: list[str]) -> int:
             print(diagnostic, file=sys.stderr)
             failed |= diagnostic.severity == "error"
     if not failed or flags.output == "-":
-        write_output(flags.output, f"{_SPLIT_MARKER}\n".join(outputs))
-    report_timing(flags, observers)
+        write_output(flags.output, f"{SPLIT_MARKER}\n".join(outputs))
+    report_timing(observers)
     return int(failed)
+
+
+def _pipeline(flags: argparse.Namespace) -> tuple[Options, list[PipelineStep]]:
+    options = debug_options(
+        flags, options_from(flags, level=None, sync="none" if flags.no_sync else "insert")
+    )
+    return options, [step for spec in flags.passes for step in parse_steps(spec, options)]
 
 
 def _transform(
@@ -91,24 +104,22 @@ def _transform(
     module = read_module(source, ctx, observers)
     run_steps(steps, module, ctx, observers)
     if flags.target == "cpp":
+        if not ctx.options.verify_each:
+            verify(module, waived=ctx.options.waived)  # the emitter takes the IR on trust
         return print_cpp(module, ctx, observers)
     with stage("print", observers):
-        return print_ir(module, generic=flags.mlir_print_op_generic, locations=flags.mlir_print_debuginfo)
+        style = style_from(flags)
+        return style.text(module) if ctx.options.verify_each else style.text_of_any(module, ctx.options)
 
 
 def _with_pass_flags_as_pipelines(arguments: list[str]) -> Iterator[str]:
     for argument in arguments:
         name, _, options = argument.lstrip("-").partition("=")
         is_pass = argument.startswith("-") and name in PASS_MODULES
+        if name == "split-input-file" and options.lower() not in ("", "true", "false", "0", "1"):
+            yield from ("--split-input-file", f"--split-marker={options}")
+            continue
         yield f"--passes={name}{{{options}}}" if is_pass else argument
-
-
-def _parts(source: Source) -> Iterator[Source]:
-    line = source.first_line
-    for text in re.split(rf"(?m)^[ \t]*{_SPLIT_MARKER}[ \t\r]*$", source.text):
-        if not re.fullmatch(GAP, text):  # comments alone, as above the first marker
-            yield Source(text, source.name, line)
-        line += text.count("\n")
 
 
 def _pass_list(options: Options) -> str:

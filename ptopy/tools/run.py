@@ -70,7 +70,7 @@ def _run(flags: argparse.Namespace, given: Mapping[str, object]) -> Result:
 
 
 def _timed_run(flags: argparse.Namespace, given: Mapping[str, object]) -> tuple[Result, Timeline]:
-    ctx = context_for(flags.pto_arch, flags.sync or "insert")
+    ctx = context_for(flags.pto_arch, flags.sync or "insert", flags.plugins)
     program = compiled(read_source(flags.input), ctx)
     launch = choose_launch(program, flags.functions, flags.blocks)
     result, timeline = profile_named(program, launch, given, flags.seed)

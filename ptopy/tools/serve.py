@@ -1,7 +1,7 @@
 """`ptopy serve`: run or stop the server behind a resident shim."""
 
 from ptopy.diagnostics import error
-from ptopy.tools.flags import ArgumentParser
+from ptopy.tools.flags import ArgumentParser, add_plugin_flag
 from ptopy.tools.resident import server
 
 
@@ -11,6 +11,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument(
         "--idle", type=float, default=600, metavar="SECONDS", help="end after this long unused"
     )
+    add_plugin_flag(parser)
     flags = parser.read(arguments)
     if not 0 < flags.idle < 1e9:
         raise error(f"--idle expects a positive number of seconds, got {flags.idle}")

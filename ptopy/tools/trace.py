@@ -9,7 +9,7 @@ from ptopy.dialects.pto.trace_format import TABLE_COMMENT, NameTable, read_table
 from ptopy.driver.files import refuse_overwrites, write_output
 from ptopy.sim.timeline.perfetto import perfetto_json
 from ptopy.sim.timeline.records import decode
-from ptopy.tools.flags import ArgumentParser
+from ptopy.tools.flags import ArgumentParser, add_plugin_flag
 from ptopy.tools.kernel_inputs import load_arrays
 
 
@@ -22,6 +22,7 @@ def build_parser() -> ArgumentParser:
     add("buffer", metavar="BUFFER", help="the buffer after the launch: a .npy file, or raw bytes")
     add("--names", required=True, metavar="FILE", help="the kernel's C++, which holds the name table")
     add("-o", dest="output", metavar="FILE", default="-", help="the output file (default: standard output)")
+    add_plugin_flag(parser)
     return parser
 
 

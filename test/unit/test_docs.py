@@ -15,7 +15,7 @@ from ptopy.tools import reference
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Set-up is what runs this test, and the benchmarks take minutes.
 NOT_RUN = ("pip ", "make ", "git ", "python benchmarks/")
-OWN_TEST = "my_fix.py"  # the test of that walk-through writes the files that it describes
+WALK_THROUGHS = ("review.md", "workbench.md")  # all the output that these show is checked too
 
 
 def blocks(page, language):
@@ -24,12 +24,21 @@ def blocks(page, language):
 
 def commands(page):
     """A command whose shown output has an error must end with status 1."""
-    shown = [part for block in blocks(page, "console") for part in re.split(r"(?m)^\$ ", block)[1:]]
-    found = []
-    for command, _, output in (part.replace("\\\n", " ").partition("\n") for part in shown):
-        if not command.startswith(NOT_RUN) and OWN_TEST not in command:
-            found.append(f"{command} && exit 9 || test $? = 1" if " error: " in output else command)
-    return found
+    return [
+        f"{command} && exit 9 || test $? = 1" if " error: " in output else command
+        for command, output in steps(page)
+        if not command.startswith(NOT_RUN)
+    ]
+
+
+def steps(page):
+    """Each command with its shown output. A block that the reader is told to save becomes a command too."""
+    pattern = r"Save\sthis\sas\s`([^`]+)`:\n\n```\w+\n(.*?)^```|^```console\n(.*?)^```"
+    for name, text, console in re.findall(pattern, page.read_text(), re.M | re.S):
+        if name:
+            yield f"cat > {name} <<'END'\n{text}END", ""
+        for part in re.split(r"(?m)^\$ ", console)[1:]:
+            yield part.replace("\\\n", " ").partition("\n")[::2]
 
 
 def run_in_copy(folder, command):
@@ -47,6 +56,8 @@ def run_in_copy(folder, command):
 def test_the_commands_of_a_page_succeed_in_order(page, tmp_path):
     output = run_in_copy(tmp_path, ["bash", "-e", "-o", "pipefail", "-c", "\n".join(commands(page))])
     assert "internal error" not in output
+    shown = [line for _, text in steps(page) for line in text.splitlines() if line != "..."]
+    assert page.name not in WALK_THROUGHS or [line for line in shown if line not in output.splitlines()] == []
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/api.md", "docs/simulator.md", "docs/editors.md"])

@@ -26,6 +26,7 @@ _FAMILIES = {
     "trace": "pto.trace pto.trace_format pto.verbatim",
     "comm": "pto.comm pto.collectives pto.comm_async",
     "copies": "pto.transfers pto.moves pto.insert pto.fixpipe",
+    "custom": "pto.custom",
     "matmul": "pto.matmul",
     "quantization": "pto.quantization pto.quantization_mx pto.matmul_mx",
     "gathers": "pto.gather pto.scatter pto.sorts pto.histogram pto.table_transfers",

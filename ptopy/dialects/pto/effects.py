@@ -1,16 +1,32 @@
 """What any op does on the hardware. A standard op runs on no pipe, and on either core."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from xdsl.dialects import memref
-from xdsl.dialects.builtin import UnrealizedConversionCastOp
+from xdsl.dialects.builtin import UnrealizedConversionCastOp, UnregisteredOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.base import PipeEffects, PtoOp
 from ptopy.dialects.pto.types import BufferType
+from ptopy.dialects.registry import ADDED_OPS
+from ptopy.dialects.utils.op import DialectOp
+from ptopy.dialects.utils.traits import is_removable, is_terminator
 from ptopy.target import Arch, Core, Pipe
 
 _MEMREF_VIEWS = {memref.CastOp, memref.SubviewOp, memref.ReinterpretCastOp}
+
+
+@cache
+def _is_foreign(cls: type[Operation]) -> bool:
+    is_standard = cls.dialect_name() in ("builtin", "func", "arith", "math", "scf", "cf", "memref")
+    is_added = cls.name in ADDED_OPS or issubclass(cls, UnregisteredOp)
+    return not issubclass(cls, DialectOp) and (is_added or not is_standard)
+
+
+def is_opaque(op: Operation) -> bool:
+    """Whether it may touch anything on any pipe: an unregistered op, or another dialect's with effects."""
+    return _is_foreign(type(op)) and not is_removable(op) and not is_terminator(op)
 
 
 def runs_on(op: Operation) -> Pipe | None:
@@ -31,7 +47,12 @@ def pipe_effects(op: Operation, arch: Arch) -> Sequence[PipeEffects]:
 
 
 def core_of(op: Operation, arch: Arch) -> Core | None:
-    return op.core(arch) if isinstance(op, PtoOp) else None
+    if isinstance(op, PtoOp):
+        return op.core(arch)
+    if not is_opaque(op):
+        return None
+    cores = (value.type.space.core for value in op.operands if isinstance(value.type, BufferType))
+    return min(filter(None, cores), default=None)
 
 
 def view_source(op: Operation) -> SSAValue | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from xdsl.dialects import arith
+from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Operation
 from xdsl.traits import (
     EffectInstance,
@@ -40,11 +41,12 @@ class Mergeable(Removable):
 class _Answers(dict[type[Operation], bool]):
     """`has_trait` searches the traits, which is too slow for a walk of every op."""
 
-    def __init__(self, question: Callable[[type[Operation]], bool]) -> None:
+    def __init__(self, question: Callable[[type[Operation]], bool], unregistered: bool = False) -> None:
         self.question = question
+        self.unregistered = unregistered
 
     def __missing__(self, cls: type[Operation]) -> bool:
-        self[cls] = self.question(cls)
+        self[cls] = self.unregistered if issubclass(cls, UnregisteredOp) else self.question(cls)
         return self[cls]
 
 
@@ -58,7 +60,7 @@ _PURE = _Answers(_is_pure)
 _REMOVABLE = _Answers(lambda cls: _is_pure(cls) or cls.has_trait(Removable))
 _TERMINATOR = _Answers(lambda cls: cls.has_trait(IsTerminator))
 _ISOLATED = _Answers(lambda cls: cls.has_trait(IsolatedFromAbove))
-_NO_TERMINATOR = _Answers(lambda cls: cls.has_trait(NoTerminator))
+_NO_TERMINATOR = _Answers(lambda cls: cls.has_trait(NoTerminator), unregistered=True)
 
 
 def is_pure(op: Operation) -> bool:

@@ -4,7 +4,7 @@ from xdsl.dialects.builtin import UnitAttr
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.pto.effects import pipe_effects, runs_on
+from ptopy.dialects.pto.effects import is_opaque, pipe_effects, runs_on
 from ptopy.dialects.pto.flags import EXIT_BARRIER, BarrierOp
 from ptopy.dialects.utils.editing import insert_before
 from ptopy.dialects.utils.traversal import walk
@@ -27,7 +27,9 @@ class InjectBarrierAllSync(FunctionPass):
         ops = walk(function)
         within = {inner for op in ops if op.regions and runs_on(op) for inner in walk(op)}  # one instruction
         for op in ops:
-            if op not in within and (isinstance(op, CallOp | ReturnOp) or pipe_effects(op, arch)):
+            if op not in within and (
+                isinstance(op, CallOp | ReturnOp) or pipe_effects(op, arch) or is_opaque(op)
+            ):
                 barrier = BarrierOp(drained=Pipe.ALL)
                 insert_before(op, marked_as_exit(barrier) if isinstance(op, ReturnOp) else barrier)
                 if ctx.options.explain_sync:

@@ -16,7 +16,7 @@ from ptopy.analysis.footprint import LIBRARY_BYTES, any_of
 from ptopy.analysis.integers import may_repeat
 from ptopy.analysis.integers.expressions import OUTSIDE_LOOPS, LoopScope
 from ptopy.dialects.pto.base import PipeEffects, PtoOp, TileOp
-from ptopy.dialects.pto.effects import pipe_effects, reserved_events, runs_on
+from ptopy.dialects.pto.effects import is_opaque, pipe_effects, reserved_events, runs_on
 from ptopy.dialects.pto.flags import FlagOp, StaticFlagOp
 from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.locks import LockOp, StaticLockOp
@@ -95,6 +95,8 @@ class Reader:
             if op.regions and runs_on(op) is None:  # a region on one pipe is a single instruction
                 node = self._compound(op, core, scope)
                 node = node if any(inner.nodes for inner in node.blocks) else None
+                if is_opaque(op):
+                    self.unknown_calls.append(op)
             elif effects := pipe_effects(op, arch):
                 node = Instruction(op)
                 self._steps.append((node, effects, core, scope))
@@ -132,6 +134,8 @@ class Reader:
             return self.exits[-1]
         if isinstance(op, CallOp):
             return self._call(op)
+        if is_opaque(op):
+            return self._unknown(op)
         if isinstance(op, FlagOp):
             return self._flag(op)
         if isinstance(op, LockOp):
@@ -144,25 +148,28 @@ class Reader:
         """The callee has its own sync, which may use any id between its pipes."""
         self.calls.note_operands(call, self.aliasing)
         effects = self.calls.effects(call, self.aliasing)
-        node: Node
         if effects is None:
-            self.unknown_calls.append(call)
-            node, pairs = Given(call, [(BARRIER, ALL_PIPES)]), _EVERY_PAIR
-        else:
-            node = Instruction(call)
-            accesses = node.accesses = []
-            node.values = []
-            for footprint, pipe, writes, core in effects:
-                accesses.append(self.dependences.add(footprint, PIPE_NUMBERS[pipe], writes, core))
-                if writes:
-                    self._written.add(None)
-                if writes or pipe is Pipe.FIX:
-                    self.storing_pipes.add(PIPE_NUMBERS[pipe])
-            self._calls.append(node)
-            pipes = {access.pipe for access in accesses}
-            has_flags = any(map(self._has_own_flags, self.calls.reached_from(definition_of(callee_of(call)))))
-            pairs = [pair for pair in _EVERY_PAIR if has_flags or pipes.issuperset(pair)]
+            return self._unknown(call)
+        node = Instruction(call)
+        accesses = node.accesses = []
+        node.values = []
+        for footprint, pipe, writes, core in effects:
+            accesses.append(self.dependences.add(footprint, PIPE_NUMBERS[pipe], writes, core))
+            if writes:
+                self._written.add(None)
+            if writes or pipe is Pipe.FIX:
+                self.storing_pipes.add(PIPE_NUMBERS[pipe])
+        self._calls.append(node)
+        pipes = {access.pipe for access in accesses}
+        has_flags = any(map(self._has_own_flags, self.calls.reached_from(definition_of(callee_of(call)))))
+        pairs = [pair for pair in _EVERY_PAIR if has_flags or pipes.issuperset(pair)]
         self._callers.append((node, pairs))
+        return node
+
+    def _unknown(self, op: Operation) -> Node:
+        self.unknown_calls.append(op)
+        node = Given(op, [(BARRIER, ALL_PIPES)])
+        self._callers.append((node, _EVERY_PAIR))
         return node
 
     def _has_own_flags(self, function: FuncOp) -> bool:

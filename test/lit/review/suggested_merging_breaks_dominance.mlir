@@ -6,13 +6,13 @@
 !win16 = !pto.partition_tensor_view<16x16xf16>
 
 // CHECK:      cohesive-segments: differs
-// CHECK-NEXT:   reviewed   compiles
+// CHECK-NEXT:   reviewed   computes the same
 // CHECK-NEXT:   suggested  refused: 'pto.tload' op operand #1 does not dominate this use
-// CHECK-NEXT:   fixed      the same as reviewed
+// CHECK-NEXT:   fixed      computes the same, as reviewed
 // CHECK-NEXT:     --- cohesive-segments=reviewed
 // CHECK-NEXT:     +++ cohesive-segments=suggested
 // CHECK:          +{{.*}}note: its definition was moved into a vector section
-// CHECK:      ambiguous-op-absorbed: same (compiles)
+// CHECK:      ambiguous-op-absorbed: same (computes the same)
 // CHECK:      1 of 7 findings change this input
 func.func @load_both(%g: !win, %w: !win16) attributes {pto.entry} {
   %x = pto.alloc_tile : !vec

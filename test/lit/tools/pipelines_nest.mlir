@@ -11,9 +11,9 @@
 // CHILD-NEXT: arith.constant
 // CHILD:      @child
 // CHILD-NEXT: return
-// DUMP:       IR Dump After canonicalize
-// DUMP:       IR Dump Before cse
-// DUMP:       IR Dump After cse
+// DUMP:       IR Dump After Canonicalizer (canonicalize)
+// DUMP:       IR Dump Before CSE (cse)
+// DUMP:       IR Dump After CSE (cse)
 // DUMP:       ms {{.*}} canonicalize
 // LIST:       cse Merge equal ops
 // LIST:       pto-lower The whole pipeline.

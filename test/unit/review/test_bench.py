@@ -1,7 +1,6 @@
-"""`--review`, plugins, the walk-through in docs/review.md, and the findings that no text can reach."""
+"""`--review`, plugins, and the findings that no text can reach."""
 
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -49,23 +48,6 @@ def variant(base, method):
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("k.pto").write_text(KERNEL)
-
-
-def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE[PAGE.index("## Write your own fix") :], re.S)[1]
-
-
-def test_the_walk_through_prints_what_the_page_shows(capsys):
-    assert len(block("python").splitlines()) < 30
-    Path("my_fix.py").write_text(block("python"))
-    Path("shift.pto").write_text(block("mlir"))
-    sessions = block("console").split("$ ")[1:]
-    assert sessions
-    for session in sessions:
-        command, *shown = session.splitlines()
-        assert guarded(main.main, shlex.split(command)[1:]) == 0
-        printed = iter(capsys.readouterr().out.splitlines())
-        assert all(line in printed for line in shown if line != "...")
 
 
 def test_every_variant_has_a_lit_test_and_every_finding_a_row():

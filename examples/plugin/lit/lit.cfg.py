@@ -1,0 +1,3 @@
+import ptopy.testing
+
+ptopy.testing.configure_lit(config)  # noqa: F821

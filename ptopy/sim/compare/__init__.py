@@ -1,0 +1,1 @@
+"""Whether two programs do the same: `trials` picks inputs, `behaviour` runs one program, `verdict` judges."""
