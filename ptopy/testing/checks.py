@@ -1,6 +1,7 @@
 """Writes a lit test's CHECK lines from what its RUN lines print."""
 
 import os
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,8 +28,13 @@ def update_checks(path: str | os.PathLike[str], *, write: bool = True) -> bool:
         original = Path(name).read_bytes()
     except OSError as problem:
         raise error(f"cannot read the test: {problem.strerror}", name) from None
+    source = decode(original, name)
+    if re.search(rb"\r(?!\n)", original):
+        raise error("a line ends with CR alone, which to lit is no line end", name).note(
+            "save it with LF or CRLF"
+        )
     with tempfile.TemporaryDirectory(prefix="ptopy-") as scratch:
-        updated = _settled(Script(decode(original, name), Path(scratch).resolve()), original, name)
+        updated = _settled(Script(source, Path(scratch).resolve()), original, name)
     if write and updated != original:
         if Path(name).read_bytes() != original:
             raise error("the test was edited while its RUN lines ran, so it is left alone", name)

@@ -28,12 +28,10 @@ def with_prefixes(runs: Sequence[Run], checks: Sequence[Sequence[Placed]]) -> li
     chosen = [_cover(shared.runs, readers) for shared in merged]
     for shared, prefixes in zip(merged, chosen, strict=True):
         if left := shared.runs.difference(*map(readers.__getitem__, prefixes)):
-            run = runs[min(left)]
-            other = runs[
-                min(readers[run.prefixes[0]] - shared.runs, default=min(shared.runs - {min(left)}, default=0))
-            ]
-            problem = error("this RUN line has no check prefix of its own, but its output differs", run.place)
-            raise problem.note("from that of this one", other.place).note("add one with --check-prefixes")
+            raise error(
+                "this RUN line has no check prefix of its own, but prints what another does not",
+                runs[min(left)].place,
+            ).note("give it one with --check-prefix")
 
     # LLVM's FileCheck refuses a prefix that has no check, so each takes over one that it could have had.
     spare = list(range(len(merged)))

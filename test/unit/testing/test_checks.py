@@ -166,6 +166,7 @@ def test_old_checks_go_and_all_else_stays(tmp_path):
         (["no-such-program %s | FileCheck %s"], "command not found"),
         (["ptopy-opt %s -o %t | FileCheck %s"], "prints nothing to check"),
         (["echo 'a' | | FileCheck %s"], ":1:4: error: cannot read this RUN line"),
+        (["echo a | FileCheck %s\r// more"], "ends with CR alone"),
         (["echo a"], "no RUN line checks its output"),
         ([], "no 'RUN:' line"),
         (["echo a | FileCheck %s", "echo b | FileCheck %s"], "no check prefix of its own"),
@@ -180,7 +181,7 @@ def test_a_test_that_cannot_be_updated_is_left_alone(tmp_path, lines, message):
     test.write_text(text)
     with pytest.raises(CompileError, match=message):
         update_checks(test)
-    assert test.read_text() == text
+    assert test.read_bytes() == text.encode()
 
 
 def test_the_command_goes_on_after_a_bad_file(tmp_path):

@@ -85,12 +85,14 @@ def test_a_shim_adds_flags_and_keeps_a_log(shims, kind):
     assert b"--nonsense" in shims.ptopy("shim", "other", "--add-flags=--nonsense").stderr
 
 
-def test_a_real_ptoas_is_never_overwritten(shims):
-    real = shims.folder / "ptoas"
+@pytest.mark.parametrize(("name", "status"), [("ptoas", 1), ("pto-test-opt", 0)])
+def test_a_real_program_is_never_overwritten(shims, name, status):
+    real = shims.folder / name
     real.write_bytes(b"\x7fELF")
     done = shims.ptopy("shim", ".")
-    assert (done.returncode, real.read_bytes()) == (1, b"\x7fELF")
+    assert (done.returncode, real.read_bytes()) == (status, b"\x7fELF")
     assert b"not a ptopy shim" in done.stderr
+    assert (shims.folder / "ptoas").exists()
 
 
 def test_pto_test_opt_is_ptopy_opt(shims):
@@ -98,15 +100,6 @@ def test_pto_test_opt_is_ptopy_opt(shims):
     expected = shims.run([Path(sys.executable).with_name("ptopy-opt"), *arguments]).stdout
     assert b"func.func" in expected
     assert shims.run([shims.folder / "resident shim/pto-test-opt", *arguments]).stdout == expected
-
-
-def test_a_real_pto_test_opt_is_never_overwritten(shims):
-    real = shims.folder / "pto-test-opt"
-    real.write_bytes(b"\x7fELF")
-    done = shims.ptopy("shim", ".")
-    assert (done.returncode, real.read_bytes()) == (0, b"\x7fELF")
-    assert b"pto-test-opt: warning: this is not a ptopy shim" in done.stderr
-    assert (shims.folder / "ptoas").exists()
 
 
 def test_pass_dumps_go_to_the_tree_folder(shims):
