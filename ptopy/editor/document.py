@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ptopy.diagnostics import Location, Source
 from ptopy.dialects.utils.attributes import text_of
+from ptopy.driver.plugins import Plugins, policies_for
 from ptopy.editor.descriptions import code_block, describe_op
 from ptopy.editor.names import Names, Token
 from ptopy.editor.problems import Problem, Span, find_problems
@@ -16,9 +17,11 @@ from ptopy.syntax.sources import split_source
 class Document:
     """Lines and columns count from 1, in characters. The parts between `// -----` lines stand apart."""
 
-    def __init__(self, text: str, *, name: str = "<string>", arch: str | None = None) -> None:
+    def __init__(
+        self, text: str, *, name: str = "<string>", arch: str | None = None, plugins: Plugins = ()
+    ) -> None:
         source = Source(f" {text[1:]}" if text.startswith("\ufeff") else text, name)  # the columns stay
-        self._options = Options(arch=arch)
+        self._options = Options(arch=arch, policies=policies_for(plugins))
         self._parts = [_Part(part, arch) for part in split_source(source)]
 
     def diagnostics(self) -> list[Problem]:

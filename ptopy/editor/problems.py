@@ -47,7 +47,9 @@ def find_problems(source: Source, options: Options) -> Iterator[list[Problem]]:
 
     def so_far() -> list[Problem]:
         whole = Span(source.first_line, 1, 1)
-        return list(dict.fromkeys(_problem(each, whole) for each in ctx.diagnostics))  # inlining repeats some
+        return list(
+            dict.fromkeys(_problem(each, source, whole) for each in ctx.diagnostics)
+        )  # inlining repeats some
 
     try:
         module = read_module(source, ctx)
@@ -61,8 +63,9 @@ def find_problems(source: Source, options: Options) -> Iterator[list[Problem]]:
     yield so_far()
 
 
-def _problem(diagnostic: Diagnostic, otherwise: Span) -> Problem:
+def _problem(diagnostic: Diagnostic, source: Source, otherwise: Span) -> Problem:
     place = diagnostic.location
     span = span_at(place.source, place.offset) if isinstance(place, Location) else otherwise
-    notes = tuple(_problem(note, span) for note in diagnostic.notes)
-    return Problem(diagnostic.severity, diagnostic.message, span, notes)
+    notes = tuple(_problem(note, source, span) for note in diagnostic.notes)
+    elsewhere = f"{place}: " if isinstance(place, str) and place != source.name else ""  # as in a plugin
+    return Problem(diagnostic.severity, elsewhere + diagnostic.message, span, notes)

@@ -10,8 +10,10 @@ from pygls.lsp.server import LanguageServer
 from pygls.workspace import PositionCodec, ServerTextPosition
 
 from ptopy import __version__
+from ptopy.driver.plugins import Plugins
 from ptopy.editor.document import Document
 from ptopy.editor.problems import Problem, Span
+from ptopy.plugin.loader import load
 
 _PAUSE = 0.1  # seconds without a key before the text is checked
 _PATIENCE = 0.5  # seconds before what is known so far is shown
@@ -21,9 +23,8 @@ _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.Diagnos
 class _OpenFile:
     """A document, with positions as the client counts them."""
 
-    def __init__(self, uri: str, text: str, codec: PositionCodec, arch: str | None) -> None:
-        self.uri, self._codec = uri, codec
-        self.document = Document(text, name=uri, arch=arch)
+    def __init__(self, uri: str, text: str, codec: PositionCodec, document: Document) -> None:
+        self.uri, self._codec, self.document = uri, codec, document
         self._lines = re.split(r"\r\n|\r|\n", text)  # pygls would also end a line at a form feed
         self.checking: asyncio.Task[None] | None = None
 
@@ -54,10 +55,11 @@ class _OpenFile:
 class _Server(LanguageServer):
     """pygls answers a request whose handler raises with an error, and goes on."""
 
-    def __init__(self, arch: str | None) -> None:
+    def __init__(self, arch: str | None, plugins: Plugins) -> None:
         # Whole texts, as pygls applies an edit by its own idea of a line.
         super().__init__("ptopy", __version__, types.TextDocumentSyncKind.Full)
         self.arch = arch
+        self.plugins = list(map(load, plugins))  # once, as their files may be edited meanwhile
         self.files: dict[str, _OpenFile] = {}
         self.was_shut_down = False
 
@@ -87,7 +89,8 @@ def _changed(
     uri = params.text_document.uri
     ls.forget(uri)
     text = ls.workspace.get_text_document(uri)
-    file = ls.files[uri] = _OpenFile(uri, text.source, text.position_codec, ls.arch)
+    document = Document(text.source, name=uri, arch=ls.arch, plugins=ls.plugins)
+    file = ls.files[uri] = _OpenFile(uri, text.source, text.position_codec, document)
     file.checking = asyncio.create_task(ls.check(file, params.text_document.version))
 
 
@@ -113,9 +116,9 @@ def _shut_down(ls: _Server, params: None) -> None:
         ls.forget(uri)
 
 
-def serve(requests: BinaryIO, replies: BinaryIO, *, arch: str | None = None) -> int:
+def serve(requests: BinaryIO, replies: BinaryIO, *, arch: str | None = None, plugins: Plugins = ()) -> int:
     """Serve one client until it leaves. The status is the protocol's: 0 if it asked for a shutdown first."""
-    server = _Server(arch)
+    server = _Server(arch, plugins)
     server.feature(types.TEXT_DOCUMENT_DID_OPEN)(_changed)
     server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(_changed)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_closed)

@@ -8,7 +8,7 @@ import sys
 from ptopy.diagnostics import Diagnostic, error
 from ptopy.driver.files import make_folder, write_output
 from ptopy.tools.compile import build_parser
-from ptopy.tools.flags import ArgumentParser
+from ptopy.tools.flags import ArgumentParser, add_plugin_flag
 from ptopy.tools.resident import client
 from ptopy.tools.resident.server import PACKAGE_ROOT, server_name
 
@@ -33,8 +33,10 @@ def main(arguments: list[str]) -> int:
         help="add these to each call: --add-flags='--verify-sync'",
     )
     add("--log", metavar="FILE", help="also append each call's warnings and errors to this file")
+    add_plugin_flag(parser)
     flags = parser.read(arguments)
-    extra = _extra_flags(flags.add_flags, flags.log)
+    plugins = [f"--load-plugin={os.path.abspath(path)}" for path in flags.plugins]
+    extra = _extra_flags(flags.add_flags, flags.log) + plugins
     if not re.fullmatch(r"[0-9]+(\.[0-9]+)+", flags.ptoas_version):
         raise error(f"--ptoas-version expects a version such as 0.79, got {flags.ptoas_version!r}")
     path = os.path.join(flags.folder, "ptoas")
@@ -45,7 +47,7 @@ def main(arguments: list[str]) -> int:
     if _is_foreign(opt := os.path.join(flags.folder, "pto-test-opt")):  # PyPTO does without it
         print(Diagnostic("warning", _FOREIGN, opt), file=sys.stderr)
     else:
-        _write_executable(opt, _script("-P", PACKAGE_ROOT, "ptopy.tools.opt", (), []))
+        _write_executable(opt, _script("-P", PACKAGE_ROOT, "ptopy.tools.opt", (), plugins))
         path += f" and {opt}"
     print(f"wrote {path}; set PTOAS_ROOT={shlex.quote(os.path.abspath(flags.folder))}")
     return 0

@@ -4,13 +4,14 @@ import sys
 
 from ptopy.diagnostics import CompileError
 from ptopy.tools.extras import import_extra
-from ptopy.tools.flags import ArgumentParser
+from ptopy.tools.flags import ArgumentParser, add_plugin_flag
 
 
 def main(arguments: list[str]) -> int:
     parser = ArgumentParser("ptopy update-checks", "Write each test's CHECK lines from its RUN lines.")
     parser.add_argument("tests", nargs="+", metavar="FILE")
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if a test would change")
+    add_plugin_flag(parser)
     flags = parser.read(arguments)
     testing = import_extra("ptopy.testing", needs="lit", extra="test")
     failed = False

@@ -7,6 +7,7 @@ import sys
 import pytest
 from lsprotocol import types
 from paths import ROOT
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.client import LanguageClient
 
 URI = "file:///kernel%20one.mlir"
@@ -114,3 +115,47 @@ def test_columns_are_counted_as_the_client_counts_them(encodings, more):
         assert await editor.definitions(1, use) == [(1, definition, definition + 2)]
 
     run(steps, encodings=encodings)
+
+
+FAULTY_PLUGIN = """from ptopy.plugin import CustomTileOp, Pass
+from xdsl.irdl import irdl_op_definition
+
+print("a plugin may print")
+
+class Faulty(Pass):
+    name, before = "faulty", "pto-check-level"
+    def run(self, module, ctx):
+        print("here too", 1 / 0)
+
+@irdl_op_definition
+class FaultyOp(CustomTileOp):
+    name, SYNTAX = "demo.faulty", "attr-dict"
+    def pipe(self, arch):
+        return print("and here") or 1 / 0
+"""
+
+
+def test_the_server_outlives_faults_and_prints(tmp_path):
+    async def steps(editor):
+        (tmp_path / "plugin.py").write_text("half an edit")
+        editor.type("func.func @f(%a: i32) {\ndemo.faulty\nreturn }")
+        (problem,) = await editor.diagnostics()
+        assert "plugin.py:9: the plugin raised ZeroDivisionError" in problem.message
+        with pytest.raises(JsonRpcException, match="ZeroDivisionError"):
+            await editor.hover(1, 0)
+        assert "%a : i32" in await editor.hover(0, 13)
+
+    (tmp_path / "plugin.py").write_text(FAULTY_PLUGIN)
+    run(steps, "--load-plugin", tmp_path / "plugin.py")
+
+
+def test_the_ops_of_a_plugin_are_known():
+    async def steps(editor):
+        editor.type(
+            "!t = !pto.tile_buf<vec, 8x8xf32>\nfunc.func @f(%a: !t, %b: !t) {\n"
+            "demo.tmuladd ins(%a, %a, %a : !t, !t, !t) outs(%b : !t)\nreturn }"
+        )
+        assert await editor.diagnostics() == []
+        assert "Writes: `%b`" in await editor.hover(2, 0)
+
+    run(steps, "--load-plugin", ROOT / "examples/plugin/fuse.py")

@@ -102,6 +102,14 @@ def test_pto_test_opt_is_ptopy_opt(shims):
     assert shims.run([shims.folder / "resident shim/pto-test-opt", *arguments]).stdout == expected
 
 
+def test_both_shims_load_the_plugins_that_they_were_written_with(shims):
+    example = ROOT / "examples/plugin"
+    assert shims.ptopy("shim", "cold shim", "--load-plugin", example / "fuse.py").returncode == 0
+    fused = shims.run([shims.folder / "cold shim/pto-test-opt", example / "lit/fuse.mlir", "-p", "demo-fuse"])
+    assert b"demo.tmuladd" in fused.stdout
+    assert b"TMUL(" in shims.call("cold", input=fused.stdout)[1]
+
+
 def test_pass_dumps_go_to_the_tree_folder(shims):
     dumps = ["--mlir-print-ir-after-all", "--mlir-print-ir-module-scope", "--mlir-print-ir-tree-dir=dumps"]
     assert shims.call("cold", EXAMPLE, "-o", "k.cpp", *PYPTO_FLAGS, *dumps) == (0, b"", b"")
