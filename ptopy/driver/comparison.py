@@ -61,13 +61,14 @@ class Comparer(Watcher):
     def __init__(self, rtol: float = 0.0) -> None:
         self._rtol = rtol
         self._module: ModuleOp | None = None
+        self._unchecked: list[tuple[str, Subject]] = []
 
     def start(self, steps: Sequence[PipelineStep], module: ModuleOp, ctx: PassContext) -> None:
         super().start(steps, module, ctx)
         if module is self._module:  # a compile goes on to split its container
             return
         self._module, self._seen, self._is_synced = module, fingerprint(module), False
-        self._earlier = self._subject(module)
+        self._earlier, self._unchecked = self._subject(module), []
         self._reference = Reference(self._earlier, self._rtol)
         if obstacles := self._reference.obstacles():
             raise CompileError(*obstacles).note("--compare-each needs an input that the simulator can run")
@@ -85,11 +86,24 @@ class Comparer(Watcher):
         subject = self._subject(module)
         # Flags that appear in IR that had none need not be all that it lacks.
         subject.awaits_sync |= self._earlier.awaits_sync and stage not in SYNC_PASSES
-        comparison = self._reference.compare(subject, ("before", "after"), self._earlier)
+        self._seen = seen
+        if any(step.pass_.name in SYNC_PASSES for step in self.pending):
+            # The checker is slow, and what it would find now it finds after auto-sync too.
+            self._unchecked.append((stage, subject))
+            self._hold(stage, subject, subject)
+            return
+        if subject.faults and subject.faults.keys() - self._earlier.faults.keys():
+            for its_stage, unchecked in self._unchecked:
+                self._hold(its_stage, unchecked, self._earlier)
+        self._hold(stage, subject, self._earlier)
+        self._earlier, self._unchecked = subject, []
+
+    def _hold(self, stage: str, subject: Subject, earlier: Subject) -> None:
+        comparison = self._reference.compare(subject, ("before", "after"), earlier)
         if not comparison.same:
-            blame = Diagnostic("error", f"the pass {stage} {_BLAME[comparison.verdict]}", _file_of(module))
+            place = _file_of(subject.program.module)
+            blame = Diagnostic("error", f"the pass {stage} {_BLAME[comparison.verdict]}", place)
             raise CompileError(blame, *diagnostics_of(comparison))
-        self._earlier, self._seen = subject, seen
 
 
 def _file_of(module: ModuleOp) -> str | None:

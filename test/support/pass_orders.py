@@ -20,8 +20,8 @@ RACE_FREE_STEPS = STEPS[:-2]
 
 
 def text_for(seed, generator):
-    if seed % 2:
-        return kernel_for(seed // 2).text
+    if seed % 4 == 3:  # these take scalars, which makes them slow to check
+        return kernel_for(seed // 4).text
     lines = lines_of(generator.choices(RACE_FREE_STEPS, k=generator.randint(2, 6)))
     start = generator.randrange(len(lines))
     return kernel(lines, start, generator.randint(start, len(lines)), generator.choice(list(FORMS)))

@@ -83,13 +83,11 @@ class Trials:
             return problem
 
     def unreached(self) -> list[Operation]:
-        """The first op with an effect in each block that no trial entered, outermost blocks only."""
+        """The first op that matters in each block that no trial entered, outermost blocks only."""
         entered = {block for block, _ in self._seen}
         blocks = (b for op in (*self.functions, *self._ops) for region in op.regions for b in region.blocks)
         missed = (b for b in blocks if b not in entered and (b.parent_block() in entered or b.prev_block))
-        firsts = (
-            next((op for op in b.ops if not (is_removable(op) or is_terminator(op))), None) for b in missed
-        )
+        firsts = (next(filter(_matters, b.ops), None) for b in missed)
         return list(dict.fromkeys(filter(None, firsts)))
 
     def _lacks_coverage(self) -> bool:
@@ -150,3 +148,7 @@ class Trials:
             name = parameter_name(parameter)
             scalars[position] = self._fixed.get(name[1:], made if dtype.is_float else solved.get(name, made))
         return Inputs(scalars, self._seed + number, span, self._blocks or blocks)
+
+
+def _matters(op: Operation) -> bool:
+    return bool(op.operands) if is_terminator(op) else not is_removable(op)

@@ -160,7 +160,7 @@ class Reference:
         found: list[tuple[Verdict, Diagnostic]] = [("unknown", each) for each in self.obstacles()]
         for trials in (each for each in self._trials if each.kept):
             found += self._differences(trials, other, names)
-        found += _own_faults(other, earlier, names[1])
+        found += _own_faults(other, earlier, names[1]) if other is not earlier else ()
         if earlier and both_ways:
             found += _own_faults(earlier, other, names[0])
             found += self._missing(other, names)

@@ -72,11 +72,11 @@ def test_without_verification_invalid_ir_is_printed_but_never_compiled(run):
 
 def test_the_dumped_pipeline_can_be_given_back(run):
     _, printed, dump = run(
-        "-p renumber{new-width=32},xdsl-cse,func.func(pto-insert-sync{event-id-max=2}),pto-lower "
+        "-p renumber{new-width=32},xdsl-cse,func.func(cse),pto-insert-sync{event-id-max=2},pto-lower "
         "--dump-pass-pipeline"
     )
     pipeline = dump.splitlines()[1]
-    assert "xdsl-cse,func.func(pto-insert-sync{event-id-max=2}),pto-strip" in pipeline
+    assert "xdsl-cse,func.func(cse),pto-insert-sync{event-id-max=2},pto-strip" in pipeline
     assert run(f"-p {pipeline}")[:2] == (0, printed)
 
 
