@@ -45,7 +45,7 @@ def steps(arch, core, init, sent, received):
         (("a5", "cube", DIRECT, ACC, MAT), Pipe.FIX, Pipe.MTE1, Pipe.MTE1),
         (("a5", "vector", DIRECT, VEC, VEC), Pipe.MTE3, Pipe.V, Pipe.V),
         (("a3", "vector", VIEWS, VIEW, VIEW), Pipe.MTE3, None, Pipe.MTE2),
-        (("a5", "cube", VIEWS, VIEW, VIEW), Pipe.FIX, Pipe.MTE2, Pipe.MTE2),
+        (("a5", "cube", VIEWS, VIEW, VIEW), Pipe.FIX, Pipe.MTE2, Pipe.MTE1),  # a5/TPush.hpp frees on MTE1
     ],
 )
 def test_a_push_reads_and_a_pop_or_free_writes(fifo, push, pop, free):

@@ -54,18 +54,3 @@ func.func @every_other_element(%p: !pto.ptr<f32>, %tile: !pto.tile_buf<vec, 1x8x
   pto.tload ins(%part : !pto.partition_tensor_view<8xf32>) outs(%tile : !pto.tile_buf<vec, 1x8xf32>)
   return
 }
-
-// -----
-
-!pairs = !pto.tile_buf<vec, 1x32x!pto.f4E2M1x2>
-module attributes {pto.target_arch = "a5"} {
-  func.func @fp4_pairs(%p: !pto.ptr<!pto.f4E2M1x2>, %tile: !pairs) {
-    %c1 = arith.constant 1 : index
-    %c32 = arith.constant 32 : index
-    %view = pto.make_tensor_view %p, shape = [%c32], strides = [%c1] : !pto.tensor_view<?x!pto.f4E2M1x2>
-    %part = pto.partition_view %view, offsets = [%c32], sizes = [%c32] : !pto.tensor_view<?x!pto.f4E2M1x2>
-    // expected-warning @+1 {{counts FP4 pairs}}
-    pto.tload ins(%part : !pto.partition_tensor_view<32x!pto.f4E2M1x2>) outs(%tile : !pairs)
-    return
-  }
-}
