@@ -4,12 +4,13 @@ from xdsl.dialects.arith import SelectOp
 from xdsl.dialects.scf import ForOp, IfOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
+from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.handles import is_moved, may_be_resized
 from ptopy.dialects.pto.multi_tiles import MultiTileGetOp
 from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tile_views import BitcastOp, SubviewOp
-from ptopy.dialects.pto.tiles import Allocation, SetValidShapeOp
+from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, SetValidShapeOp
 from ptopy.dialects.utils.traversal import constant_of, defining_op, users
 
 _LOOKBACK = 256  # ops from a use back to its `set_validshape`
@@ -38,6 +39,20 @@ def _outer(value: SSAValue) -> SSAValue | None:
     if isinstance(op, IfOp) and isinstance(value, OpResult) and (end := op.true_region.block.last_op):
         return end.operands[value.index]
     return None
+
+
+def has_lowered_subview(op: Operation) -> bool:
+    """Whether an operand was a subview. It may now have the shape of its source, which tells only strides."""
+    return any(isinstance(each.type, TileBufType) and _is_lowered_subview(each) for each in op.operands)
+
+
+def _is_lowered_subview(value: SSAValue | None) -> bool:
+    while value is not None:
+        op = defining_op(value)
+        if op is not None and VIEW_SEMANTICS in op.attributes:
+            return True
+        value = _outer(value) or (view_source(op) if op else None)
+    return False
 
 
 def valid_at(op: Operation, value: SSAValue[TileBufType]) -> tuple[int | None, int | None]:

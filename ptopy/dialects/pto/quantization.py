@@ -26,7 +26,7 @@ from ptopy.dialects.pto.rules import (
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import REPEAT_BYTES, ceil_div, lanes_of, outruns, round_up
-from ptopy.dialects.pto.vector.lints import check_row_reach, library_lacks, one_pitch
+from ptopy.dialects.pto.vector.lints import check_row_reach, library_lacks, one_pitch, read_after_dst
 from ptopy.dialects.utils.fields import READ, SEGMENTED, WRITE, operand_def, opt_operand_def, prop_def
 from ptopy.target import Arch, Pipe, Space
 
@@ -145,6 +145,12 @@ def _whole_registers(op: TDequantOp, arch: Arch) -> None:
         check_row_reach(op, arch, round_up(cols, lanes))
 
 
+def _values_outlive_dst(op: TDequantOp, arch: Arch) -> None:
+    """A2/A3 converts all of `src` into `dst` first. A5 reads each row's values as it gets there."""
+    if not arch.is_a5 or most_valid_at(op, op.dst)[0] > 1:
+        read_after_dst("scale offset")(op, arch)
+
+
 @irdl_op_definition
 class TDequantOp(TileOp):
     """dst = (src - offset) * scale, with a scale and an offset for each row"""
@@ -164,7 +170,7 @@ class TDequantOp(TileOp):
         same_valid_shape("src dst"),
         _value_per_row("scale offset", alone=False),
     ]
-    LINTS = [one_pitch("scale offset"), on_a5(_whole_registers)]
+    LINTS = [one_pitch("scale offset"), on_a5(_whole_registers), _values_outlive_dst]
 
     def outruns(self, source: SSAValue) -> bool:
         return source is self.src and outruns(self, self.dst, self.src)

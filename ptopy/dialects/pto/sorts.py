@@ -10,11 +10,11 @@ from xdsl.irdl import irdl_op_definition
 from xdsl.printer import Printer
 
 from ptopy.dialects.pto.base import TILE, TileOp
-from ptopy.dialects.pto.extents import valid_at
+from ptopy.dialects.pto.extents import has_lowered_subview, valid_at
 from ptopy.dialects.pto.rules import check_room, dtypes, in_space, row_major, same_dtype, types_of
 from ptopy.dialects.pto.tile_type import TileBufType
-from ptopy.dialects.pto.vector.base import MOST_REPEATS, same_start
-from ptopy.dialects.pto.vector.lints import OWN_TILE, library_lacks, read_after_dst
+from ptopy.dialects.pto.vector.base import MOST_REPEATS, ceil_div, round_up, same_start
+from ptopy.dialects.pto.vector.lints import OWN_TILE, check_row_reach, library_lacks, read_after_dst
 from ptopy.dialects.utils.constraints import INTEGER, MERGE_COUNTS
 from ptopy.dialects.utils.fields import (
     READ,
@@ -37,8 +37,29 @@ _BLOCK_MULTIPLE = 64
 
 
 def _records_fit(op: TSort32Op, arch: Arch) -> None:
-    dst, count = op.dst.type, op.src.type.valid_cols
-    check_room(op, dst, dst.valid_rows, count and count * _RECORD_BYTES // dst.element_size)
+    """A short last run still gives 32 records."""
+    dst, count = op.dst.type, valid_at(op, op.src)[1] or 0
+    width = _RECORD_BYTES // dst.element_size
+    check_room(op, dst, dst.valid_rows, count * width)
+    if count % RUN:
+        check_row_reach(op, arch, round_up(count, RUN) * width)
+
+
+def _last_instruction_has_runs(op: TSort32Op, arch: Arch) -> None:
+    """TSort32.hpp gives the last instruction of a long row the remainder of its runs, even if that is 0."""
+    cols = valid_at(op, op.src)[1] or 0
+    runs = ceil_div(cols, RUN)
+    is_split = _is_long(op.src.type, cols, arch) if cols % RUN else runs > MOST_REPEATS
+    if is_split and runs % MOST_REPEATS == 0:
+        raise op.error(
+            f"does not sort the last {MOST_REPEATS} runs of a row of exactly {runs} on {arch}",
+            "sort the row in two parts",
+        )
+
+
+def _is_long(src: TileBufType, cols: int, arch: Arch) -> bool:
+    """Whether only a short last run goes through `tmp`, and not the whole row. A5 counts in bytes."""
+    return cols * (src.element_size if arch.is_a5 else 1) > MOST_REPEATS * RUN
 
 
 @irdl_op_definition
@@ -59,7 +80,12 @@ class TSort32Op(TileOp):
         dtypes("idx", "ui32 i32"),
         row_major("src idx dst"),
     ]
-    LINTS = [_records_fit, library_lacks("idx", a3="i32", a5="i32"), read_after_dst("src idx")]
+    LINTS = [
+        _records_fit,
+        _last_instruction_has_runs,
+        library_lacks("idx", a3="i32", a5="i32"),
+        read_after_dst("src idx"),
+    ]
 
     def _padded_cols(self) -> int:
         """The scratch that the library fills: a row that may end inside a run, padded to whole runs."""
@@ -81,6 +107,12 @@ class TSort32Op(TileOp):
 
     def uses_scratch(self, arch: Arch) -> bool:
         return self._padded_cols() > 0
+
+    def scratch_reach(self, arch: Arch) -> int:
+        src, cols = self.src.type, valid_at(self, self.src)[1] or 0
+        if cols % RUN == 0:
+            return 0
+        return (RUN if _is_long(src, cols, arch) else round_up(cols, RUN)) * src.element_size
 
     def scratch_need(self, arch: Arch) -> TileBufType | None:
         cols = self._padded_cols()
@@ -169,13 +201,14 @@ class TMrgSortOp(TileOp):
         for name, type_ in types_of(self, "srcs dsts tmp"):
             if type_.rows != 1:
                 raise self.error(f"expects {name} to have one row, got {type_.rows}")
-        if self.tmp is not None and self.tmp.type.cols < (needed := self._merged_cols()):
+
+    def verify_context(self, arch: Arch) -> None:
+        needed = self._merged_cols()
+        if self.tmp is not None and self.tmp.type.cols < needed and not has_lowered_subview(self):
             raise self.error(
                 f"expects tmp to have at least {needed} columns, for dst and for all sources together, "
                 f"got {self.tmp.type.cols}"
             )
-
-    def verify_context(self, arch: Arch) -> None:
         length, cols = constant_of(self.block_len), self.srcs[0].type.valid_cols
         if length is None:
             return

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -40,7 +40,7 @@ class CheckOperandOverlap(FunctionPass):
         for op in ops:
             if not isinstance(op, TileOp):
                 continue
-            if not _check_apart(op, places, ctx) and isinstance(op, VectorOp) and op.IN_PLACE:
+            if not _check_apart(op, places, ctx) and isinstance(op, VectorOp):
                 _check_in_step(op, places, ctx)
             start: Any = op.accumulated
             if start is not None and places.may_differ(start, result := op.operands[-1]):
@@ -68,26 +68,43 @@ def _check_apart(op: TileOp, places: _Places, ctx: PassContext) -> bool:
 
 
 def _check_in_step(op: VectorOp, places: _Places, ctx: PassContext) -> None:
-    """The Vector unit goes upwards, so a result may lag behind its source, but not start inside it."""
+    """The Vector unit goes upwards, so a result may lag behind its source, unless it goes in strips."""
     *sources, dst = (tile for tile in op.tiles() if tile is not op.scratch)
     base, start = places.start(dst)
     for source in sources:
         source_base, source_start = places.start(source)
-        if source_base is not base or start <= source_start or not places.overlap(dst, source):
+        if source_base is not base or source is dst or not places.overlap(dst, source):
             continue
-        ours, theirs = _valid_runs(op, dst, start), _valid_runs(op, source, source_start)
-        is_one_repeat = len(ours) == 1 and ours[0][1] - start <= REPEAT_BYTES
-        if not is_one_repeat and _meet(ours, theirs):
-            lead = f"{start - source_start} bytes into a source"
-            ctx.warn(op, f"has a dst that starts {lead}, so it overwrites elements before it reads them")
+        ours, theirs = partial(_valid_runs, op, dst, start), partial(_valid_runs, op, source, source_start)
+        if start > source_start and op.IN_PLACE:
+            is_one_repeat = len(runs := ours()) == 1 and runs[0][1] - start <= REPEAT_BYTES
+            if not is_one_repeat and _meet(runs, theirs()):
+                lead = f"{start - source_start} bytes into a source"
+                ctx.warn(op, f"has a dst that starts {lead}, so it overwrites elements before it reads them")
+                return
+        if places.arch.is_a5 or (start == source_start and as_passed(dst).has_layout_of(as_passed(source))):
+            continue
+        strips = op.strip_starts(valid_at(op, dst)[1] or 0)
+        if any(_meet(ours(end=col), theirs(first=col)) for col in strips):
+            ctx.warn(
+                op,
+                f"may go in column strips on {places.arch}, so dst overwrites the ends of a source's rows"
+                " before it reads them",
+            )
             return
 
 
-def _valid_runs(op: Operation, tile: SSAValue[TileBufType], start: int) -> list[tuple[int, int]]:
+def _valid_runs(
+    op: Operation, tile: SSAValue[TileBufType], start: int, first: int = 0, end: int | None = None
+) -> list[tuple[int, int]]:
+    """The bytes of each valid row, or of its columns from `first` to `end`."""
     whole, (rows, cols) = as_passed(tile), valid_at(op, tile)
-    if not rows or not cols or whole.blayout != ROW_MAJOR:
+    if not rows or not cols or first >= cols or whole.blayout != ROW_MAJOR:
         return []
-    return [(start + whole.offset_of(row, 0), start + whole.offset_of(row, cols)) for row in range(rows)]
+    return [
+        (start + whole.offset_of(row, first), start + whole.offset_of(row, end or cols))
+        for row in range(rows)
+    ]
 
 
 def _meet(ours: list[tuple[int, int]], theirs: list[tuple[int, int]]) -> bool:

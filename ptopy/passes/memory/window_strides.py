@@ -11,6 +11,7 @@ from xdsl.dialects.scf import ForOp, IfOp, YieldOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.region_flow import yield_targets
+from ptopy.diagnostics import CompileError
 from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.effects import runs_on
 from ptopy.dialects.pto.moves import TMovOp
@@ -32,11 +33,31 @@ def physical_type(view: SubviewOp) -> TileBufType:
     if window.strides == source.strides:
         return window
     is_one_run = not window.is_boxed and source.span_of(*window.shape) == window.size
+    widened = window.replace(rows=source.rows, cols=source.cols)
     if is_one_run and any(
-        _needs_declared_type(user) or _has_unlike_partner(user, view) for user in users(view.result)
+        _needs_declared_type(user) or _has_unlike_partner(user, view) or _refuses(user, view.result, widened)
+        for user in users(view.result)
     ):
         return window
-    return window.replace(rows=source.rows, cols=source.cols)
+    return widened
+
+
+def _refuses(user: Operation, window: SSAValue, widened: TileBufType) -> bool:
+    declared = window.type
+    set_type(window, widened)
+    problem = _problem_of(user)
+    set_type(window, declared)
+    return problem is not None
+
+
+def _problem_of(op: Operation) -> CompileError | None:
+    """What the op's verifier says of the types that its operands now have."""
+    try:
+        if isinstance(op, PtoOp):
+            op.verify_op(arch_of(op))
+    except CompileError as problem:
+        return problem
+    return None
 
 
 def _has_unlike_partner(user: Operation, view: SubviewOp) -> bool:
@@ -85,6 +106,11 @@ class WidenedTiles:
             raise op.error(
                 "writes whole rows, so it would overrun a subview that is narrower than its source",
                 "work in a tile of its own, and copy that into the window with pto.tmov",
+            )
+        elif problem := _problem_of(op):
+            raise problem.note(
+                "the library sees a subview in the shape of its source: work in a tile of its own, "
+                "and copy with pto.tmov"
             )
         elif runs_on(op) is Pipe.M and any(map(self._has_gaps, op.operands)):
             self.ctx.warn(

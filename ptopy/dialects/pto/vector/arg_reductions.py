@@ -18,7 +18,7 @@ from ptopy.dialects.pto.vector.base import (
     lanes_of,
     round_up,
 )
-from ptopy.dialects.pto.vector.lints import library_lacks
+from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst, when
 from ptopy.dialects.pto.vector.reductions import ROW_EXTENTS, ROW_LAYOUTS, WithWorkspace
 from ptopy.dialects.pto.vector.rules import (
     COLS,
@@ -109,7 +109,12 @@ class ColumnArgReduction(WithWorkspace):
         same_valid(COLS, "src dst"),
         with_scratch(same_dtype("src tmp"), _column_workspace),
     ]
-    LINTS = [library_lacks("src", a3="i8 ui8 i16 i32"), on_a3(_rows_count_in_f16)]
+    LINTS = [
+        library_lacks("src", a3="i8 ui8 i16 i32"),
+        on_a3(_rows_count_in_f16),
+        # For 32-bit values it keeps the indices in `dst`, which it clears first (a2a3/TColReduceIdx.hpp).
+        on_a3(when(lambda op: op.src.type.element_size == 4, read_after_dst("src"))),
+    ]
 
     def _bytes_for(self, cols: int) -> int:
         """Two stretches of at most a repeat, or three of 2-byte elements (a2a3/TColReduceIdx.hpp)."""

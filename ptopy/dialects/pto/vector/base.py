@@ -5,10 +5,10 @@ from typing import ClassVar
 
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.pto.base import PipeEffects, TileOp
+from ptopy.dialects.pto.base import PipeEffects, Rule, TileOp
 from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.enums import Enum, EnumAttr
-from ptopy.dialects.pto.extents import as_passed, most_valid_at
+from ptopy.dialects.pto.extents import as_passed, has_lowered_subview, most_valid_at
 from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import dtypes
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
@@ -36,8 +36,12 @@ HIGH_PRECISION = "high_precision"
 
 
 class VectorOp(TileOp):
-    """`types` are the element types of the operand named by `typed`; A5 has `a5_types` as well."""
+    """`types` are the element types of the operand named by `typed`; A5 has `a5_types` as well.
 
+    `SHAPE_RULES` ask of whole shapes what the library does not need, so they spare a lowered subview.
+    """
+
+    SHAPE_RULES: ClassVar[Sequence[Rule]] = ()
     TYPED: ClassVar[str] = "dst"
     TYPES: ClassVar[str] = NUMBERS
     A5_TYPES: ClassVar[str] = A5_NUMBERS
@@ -58,6 +62,11 @@ class VectorOp(TileOp):
         if self.TYPES:
             dtypes(self.TYPED, self.TYPES, a5=self.A5_TYPES)(self, arch)
         super().verify_op(arch)
+
+    def verify_context(self, arch: Arch) -> None:
+        if self.SHAPE_RULES and not has_lowered_subview(self):
+            for rule in self.SHAPE_RULES:
+                rule(self, arch)
 
     def _check_tile(self, name: str, tile: TileBufType) -> None:
         if tile.space not in self.SPACES:
@@ -92,6 +101,10 @@ class VectorOp(TileOp):
     def outruns(self, source: SSAValue) -> bool:
         dst = getattr(self, self.OUTS.split()[0])
         return any(outruns(self, dst, tile) for tile in self.tiles() if tile is source)
+
+    def strip_starts(self, cols: int) -> Sequence[int]:
+        """The columns at which A2/A3 may go back to the first row, when all rows are done up to there."""
+        return ()
 
     def passed_dst(self, arch: Arch) -> TileBufType | None:
         """Another type to pass `dst` as, where its own would send the library down a faulty path."""

@@ -6,9 +6,10 @@ from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
-from ptopy.dialects.pto.extents import as_passed
-from ptopy.dialects.pto.rules import same_valid_shape
+from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
+from ptopy.dialects.pto.rules import may_equal, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import (
     INTEGERS,
     VECTOR_AND_SCALAR,
@@ -19,7 +20,7 @@ from ptopy.dialects.pto.vector.base import (
     scratch_row,
 )
 from ptopy.dialects.pto.vector.elementwise import Binary, ByScalar, Unary
-from ptopy.dialects.pto.vector.lints import writes_pairs
+from ptopy.dialects.pto.vector.lints import tile_named, writes_pairs
 from ptopy.dialects.pto.vector.rules import alike, check_apart_from_dst, scratch_matches_dst, with_scratch
 from ptopy.dialects.utils.constraints import INTEGER
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
@@ -64,6 +65,21 @@ def _scratch_for_xor(dst: TileBufType, arch: Arch) -> TileBufType:
     return scratch_row(dst.dtype) if arch.is_a5 else scratch_like(dst)
 
 
+def _scratch_is_like_dst(op: TXorOp | TXorSOp, arch: Arch) -> None:
+    """The first step takes its extents from `tmp`, and the last from `dst` (a2a3/TXor.hpp)."""
+    tmp = tile_named(op, "tmp")
+    wanted, found, most = valid_at(op, op.dst), valid_at(op, tmp), most_valid_at(op, tmp)
+    if 0 not in wanted and any(
+        (need or 0) > room or not may_equal(need, has)
+        for need, has, room in zip(wanted, found, most, strict=True)
+    ):
+        raise op.error(
+            f"needs a tmp with the valid shape of dst on {arch}, "
+            f"{shape_text(wanted)}, got {shape_text(most)}",
+            "leave tmp out",
+        )
+
+
 @irdl_op_definition
 class TXorOp(Logic):
     """dst = src0 ^ src1"""
@@ -76,6 +92,7 @@ class TXorOp(Logic):
 
     IN_PLACE = False
     RULES = [*Logic.RULES, with_scratch(*scratch_matches_dst, same_valid_shape("tmp dst"))]
+    LINTS = [*Logic.LINTS, with_scratch(_scratch_is_like_dst)]
 
     def scratch_need(self, arch: Arch) -> TileBufType:
         return _scratch_for_xor(self.dst.type, arch)
@@ -145,8 +162,7 @@ class TOrSOp(LogicWithScalar):
 
 
 def _scratch_is_filled(op: TXorSOp, arch: Arch) -> None:
-    """The library takes the extents of its first step from `tmp`, and starts that step with a fill."""
-    same_valid_shape("tmp dst")(op, arch)
+    """The library starts its first step with a fill of `tmp`."""
     if op.tmp is not None and filled_row_by_row(as_passed(op.tmp), arch):
         raise op.error(f"has a tmp with a static valid width that {arch} cannot fill", "leave tmp out")
 
@@ -162,7 +178,7 @@ class TXorSOp(LogicWithScalar):
     dst = operand_def(TILE, WRITE)
 
     RULES = [*WithInteger.RULES, with_scratch(*scratch_matches_dst)]
-    LINTS = [*LogicWithScalar.LINTS, with_scratch(_scratch_is_filled)]
+    LINTS = [*LogicWithScalar.LINTS, with_scratch(_scratch_is_like_dst, _scratch_is_filled)]
 
     def scratch_need(self, arch: Arch) -> TileBufType:
         scratch = _scratch_for_xor(self.dst.type, arch)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import ClassVar
+
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.pto.base import TILE
-from ptopy.dialects.pto.extents import most_valid_at, valid_at
+from ptopy.dialects.pto.base import TILE, Rule
+from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
 from ptopy.dialects.pto.rules import may_equal, on_a5, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
@@ -29,6 +32,7 @@ from ptopy.dialects.pto.vector.base import (
     with_dynamic_shape,
 )
 from ptopy.dialects.pto.vector.lints import NO_BUILD, read_after_dst, when, writes_blocks, writes_pairs
+from ptopy.dialects.pto.vector.paths import every_strip
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     ROWS,
@@ -95,6 +99,9 @@ class Combine(VectorOp):
     def spread_name(self) -> str:
         return "src1"
 
+    def strip_starts(self, cols: int) -> Sequence[int]:
+        return every_strip(cols, self.operands[-1].type)
+
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         return [*super().kept_apart(arch), (self.operands[-1], getattr(self, self.spread_name()))]
 
@@ -117,9 +124,22 @@ def _scratch_is_for_a_column(op: RowCombine, arch: Arch) -> None:
         raise op.error(f"takes tmp on {arch} only with a col_major {op.spread_name()}, got row_major")
 
 
+def _spread_rows_are_adjacent(op: RowCombine, arch: Arch) -> None:
+    """TRowExpandBinOp.hpp steps from block to block. On A5 it steps down a column by the tile's width."""
+    name = op.spread_name()
+    spread = as_passed(getattr(op, name))
+    column_step = (spread.cols if arch.is_a5 else 1) * spread.element_size
+    taken = column_step if op.spreads_column() else BLOCK_BYTES
+    if taken != (pitch := spread.offset_of(1, 0)) and most_valid_at(op, op.dst)[ROWS] > 1:
+        raise op.error(
+            f"takes the rows of {name} to be {taken} bytes apart on {arch}, but they are {pitch}",
+            f"give {name} a tile of just one {'column' if op.spreads_column() else '32-byte block a row'}",
+        )
+
+
 _ROW_TYPES = [same_dtype("src0 src1 dst"), row_major("dst")]
 _ROW_SHAPES = unless_idle(_one_value_a_row, not_empty("dst"))
-_ROW_SCRATCH = unless_idle(with_scratch(_scratch_is_for_a_column, scratch_is_large_enough))
+_ROW_SCRATCH = unless_idle(with_scratch(_scratch_is_for_a_column))
 _SCRATCH_TYPE = with_scratch(same_dtype("tmp dst"))
 
 
@@ -133,6 +153,8 @@ class RowCombine(Combine):
 
     HAS_OWN_SCRATCH = True
     RULES = [*_ROW_TYPES, _ROW_SHAPES, _ROW_SCRATCH]
+    LINTS: ClassVar[Sequence[Rule]] = [_spread_rows_are_adjacent]
+    SHAPE_RULES = [unless_idle(with_scratch(scratch_is_large_enough))]
 
     def spread_name(self) -> str:
         src0, src1, dst = self.src0.type, self.src1.type, self.dst.type
@@ -183,7 +205,7 @@ class LooseRowCombine(RowCombine):
     """PTOAS takes sources of any shape for these."""
 
     RULES = [*_ROW_TYPES, _ROW_SCRATCH]
-    LINTS = [_ROW_SHAPES]
+    LINTS = [unless_idle(_one_value_a_row, not_empty("dst"), _spread_rows_are_adjacent)]
 
 
 @irdl_op_definition

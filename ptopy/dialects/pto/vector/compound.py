@@ -76,9 +76,9 @@ class TPReluOp(Binary):
 
     TYPES, A5_TYPES = FLOATS, ""
     IN_PLACE = False
+    SHAPE_RULES = [same_shape("src0 src1 dst")]
     RULES = [
         *Binary.RULES,
-        same_shape("src0 src1 dst"),
         row_major("tmp"),
         with_scratch(dtypes("tmp", "i8 ui8"), _holds_the_signs),
     ]
@@ -110,7 +110,8 @@ class TAxpyOp(ByScalar):
 
     TYPES, A5_TYPES = FLOATS, "bf16"
     KEEPS_DESTINATION = True
-    RULES = [_same_or_widened, same_dtype("src scalar"), same_shape("src dst"), same_valid_shape("src dst")]
+    RULES = [_same_or_widened, same_dtype("src scalar"), same_valid_shape("src dst")]
+    SHAPE_RULES = [same_shape("src dst")]
     LINTS = [*ByScalar.LINTS, library_lacks("dst", a5="bf16")]
 
     def is_one_instruction(self) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from xdsl.irdl import irdl_op_definition
 from xdsl.printer import Printer
 
 from ptopy.diagnostics import either
-from ptopy.dialects.pto.base import TILE
+from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.rules import may_equal
@@ -21,6 +23,7 @@ from ptopy.dialects.pto.vector.base import (
     largest_valid_shape,
     scratch_row,
 )
+from ptopy.dialects.pto.vector.paths import last_strip
 from ptopy.dialects.pto.vector.rules import scratch_is_large_enough, when_static, with_scratch
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, prop_def
 from ptopy.dialects.utils.format import Parsed, write
@@ -60,21 +63,22 @@ def _small_float_pair(op: TCvtOp, arch: Arch) -> None:
             raise op.error(f"cannot convert {source} to {target} on {arch}: {small} converts {allowed}")
 
 
-def _same_element_count(op: TCvtOp, arch: Arch) -> None:
+def _same_count(what: str) -> Rule:
     """A packed element holds two values, which lie along a row."""
-    src, dst = op.src.type, op.dst.type
-    for what, shapes in (
-        ("shape", (src.shape, dst.shape)),
-        ("valid shape", (src.valid_shape, dst.valid_shape)),
-    ):
+
+    def rule(op: TCvtOp, arch: Arch) -> None:
+        tiles = op.src.type, op.dst.type
+        shapes = [getattr(tile, what.replace(" ", "_")) for tile in tiles]
         values = [
             (rows, cols and cols * (2 if tile.dtype.endswith("x2") else 1))
-            for tile, (rows, cols) in zip((src, dst), shapes, strict=True)
+            for tile, (rows, cols) in zip(tiles, shapes, strict=True)
         ]
         if not all(map(may_equal, *values)):
-            packed = ", counting two values for a packed element" if values != list(shapes) else ""
+            packed = ", counting two values for a packed element" if values != shapes else ""
             found = " and ".join(map(shape_text, values))
             raise op.error(f"expects src and dst to have the same {what}{packed}, got {found}")
+
+    return rule
 
 
 def _library_converts(op: TCvtOp, arch: Arch) -> None:
@@ -103,7 +107,8 @@ class TCvtOp(VectorOp):
     FILLS_DESTINATION = True
     IN_PLACE = False
     TYPES = ""
-    RULES = [_small_float_pair, _same_element_count, with_scratch(when_static(scratch_is_large_enough))]
+    RULES = [_small_float_pair, _same_count("valid shape")]
+    SHAPE_RULES = [_same_count("shape"), with_scratch(when_static(scratch_is_large_enough))]
     LINTS = [_library_converts]
 
     @classmethod
@@ -123,6 +128,9 @@ class TCvtOp(VectorOp):
     def uses_scratch(self, arch: Arch) -> bool:
         pair = (self.src.type.dtype, self.dst.type.dtype.removeprefix("s"))
         return not arch.is_a5 and self.sat_mode.data == "OFF" and pair in _THROUGH_SCRATCH
+
+    def strip_starts(self, cols: int) -> Sequence[int]:
+        return last_strip(cols, self.src.type, self.dst.type)
 
     def scratch_need(self, arch: Arch) -> TileBufType | None:
         if not self.uses_scratch(arch):

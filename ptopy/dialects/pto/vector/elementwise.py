@@ -25,7 +25,15 @@ from ptopy.dialects.pto.vector.base import (
     precision,
 )
 from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst, when
-from ptopy.dialects.pto.vector.paths import for_a_scalar, for_one_tile, for_two_tiles, is_one_row, is_one_run
+from ptopy.dialects.pto.vector.paths import (
+    every_strip,
+    for_a_scalar,
+    for_one_tile,
+    for_two_tiles,
+    is_one_row,
+    is_one_run,
+    last_strip,
+)
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     ROWS,
@@ -59,6 +67,10 @@ class Binary(VectorOp):
         tiles = [as_passed(tile) for tile in self.tiles()]
         return self.IN_PLACE and (len({tile.cols for tile in tiles}) == 1 or is_one_row(*tiles))
 
+    def strip_starts(self, cols: int) -> Sequence[int]:
+        widths = {as_passed(tile).cols for tile in (self.src0, self.src1, self.dst)}
+        return every_strip(cols, self.dst.type) if len(widths) == 1 else last_strip(cols, self.dst.type)
+
     def passed_dst(self, arch: Arch) -> TileBufType | None:
         return None if arch.is_a5 else for_two_tiles(self.dst.type)
 
@@ -74,6 +86,9 @@ class Unary(VectorOp):
     def is_one_instruction(self) -> bool:
         src, dst = as_passed(self.src), as_passed(self.dst)
         return self.scratch is None and (src.shape == dst.shape or is_one_run(src, dst))
+
+    def strip_starts(self, cols: int) -> Sequence[int]:
+        return every_strip(cols, self.dst.type)
 
     def passed_dst(self, arch: Arch) -> TileBufType | None:
         return None if arch.is_a5 or self.scratch else for_one_tile(self.dst.type, self.src.type)
@@ -102,6 +117,9 @@ class ByScalar(VectorOp):
         src, dst = map(as_passed, self.tiles())
         is_one_strip = dst.cols <= lanes_of(dst) and dst.rows <= MOST_REPEATS and src.cols == dst.cols
         return self.IN_PLACE and (is_one_strip or is_one_run(src, dst))
+
+    def strip_starts(self, cols: int) -> Sequence[int]:
+        return every_strip(cols, self.operands[-1].type)
 
     def passed_dst(self, arch: Arch) -> TileBufType | None:
         src, dst = self.tiles()

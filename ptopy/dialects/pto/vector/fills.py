@@ -11,7 +11,7 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE, PipeEffects
 from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.enums import Enum
-from ptopy.dialects.pto.extents import as_passed, valid_at
+from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
 from ptopy.dialects.pto.handles import may_be_resized
 from ptopy.dialects.pto.rules import dtypes, known_elements, on_a3, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import COL_MAJOR, PADS, ROW_MAJOR, TileBufType
@@ -21,10 +21,12 @@ from ptopy.dialects.pto.vector.base import (
     BLOCK_BYTES,
     MOST_REPEATS,
     MOVABLE,
+    REPEAT_BYTES,
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
     filled_row_by_row,
+    lanes_of,
     same_start,
 )
 from ptopy.dialects.pto.vector.lints import NO_BUILD, when, writes_pairs
@@ -234,3 +236,10 @@ class TCiOp(VectorOp):
 
     def scratch_bytes(self) -> int:
         return 768 if self.dst.type.element_size == 4 else 1792
+
+    def scratch_reach(self, arch: Arch) -> int:
+        """For a whole repeat of 32-bit numbers, one add runs 8 repeats from byte 512 (a2a3/TCI.hpp)."""
+        dst = self.dst.type
+        if arch.is_a5 or self.drops_scratch(arch) or dst.element_size != 4:
+            return 0
+        return 512 + 8 * REPEAT_BYTES if most_valid_at(self, self.dst)[1] >= lanes_of(dst) else 0

@@ -16,6 +16,7 @@ from ptopy.dialects.pto.vector.base import (
     WIDE,
     VectorOp,
     ceil_div,
+    lanes_of,
     scratch_row,
 )
 from ptopy.dialects.pto.vector.lints import library_lacks, library_wants_rows, one_pitch
@@ -142,6 +143,13 @@ class Selection(VectorOp):
 
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         return [*super().kept_apart(arch), (self.operands[-1], self.operands[0])]
+
+    def outruns(self, source: SSAValue) -> bool:
+        """The mask has one bit for an element, whatever its type."""
+        mask, dst = self.operands[0], self.operands[-1]
+        return (source is mask and most_valid_at(self, dst)[1] > lanes_of(dst.type)) or super().outruns(
+            source
+        )
 
 
 @irdl_op_definition

@@ -115,11 +115,12 @@ class PartialWithIndex(VectorOp):
 
     OUTS = "dst dst_idx"
     IN_PLACE = False
+    SHAPE_RULES = [*map(same_shape, _PAIRS)]
     RULES = [
         *Partial.RULES,
         same_dtype("src0_idx src1_idx dst_idx"),
         _index_type,
-        *(rule(pair) for pair in _PAIRS for rule in (same_shape, same_valid_shape)),
+        *map(same_valid_shape, _PAIRS),
     ]
     LINTS = [
         library_lacks("dst", a3=_NO_FLOATS, a5=_NO_FLOATS),

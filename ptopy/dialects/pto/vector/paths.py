@@ -4,6 +4,8 @@ It runs adjacent rows as one instruction. Otherwise it goes row by row if `dst` 
 if the strides allow, and else by a general loop (a2a3/TBinOp.hpp, TBinSOp.hpp, TUnaryOp.hpp).
 """
 
+from collections.abc import Sequence
+
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import MOST_REPEATS, has_long_rows, lanes_of, largest_valid_shape
 
@@ -15,6 +17,16 @@ def is_one_row(*tiles: TileBufType) -> bool:
 def is_one_run(*tiles: TileBufType) -> bool:
     """By the types alone."""
     return is_one_row(*tiles) or all(tile.valid_cols == tile.cols for tile in tiles)
+
+
+def every_strip(cols: int, tile: TileBufType) -> Sequence[int]:
+    return range(lanes_of(tile), cols, lanes_of(tile))
+
+
+def last_strip(cols: int, *tiles: TileBufType) -> Sequence[int]:
+    """The general loop does the whole repeats row by row, and then the ends of all rows."""
+    rest = cols % min(map(lanes_of, tiles))
+    return [cols - rest] if 0 < rest < cols else []
 
 
 def for_two_tiles(dst: TileBufType) -> TileBufType | None:

@@ -221,6 +221,11 @@ class TRemSOp(Remainder):
     RULES = [*alike("src dst"), same_dtype("scalar dst"), *_REMAINDER_RULES]
     LINTS = [on_a3(read_after_dst("src"))]
 
+    def scratch_reach(self, arch: Arch) -> int:
+        """One row at a time (a2a3/TRemS.hpp)."""
+        rows, cols = most_valid_at(self, self.dst)
+        return 0 if arch.is_a5 or not rows else cols * self.dst.type.element_size
+
 
 _FMOD_TYPES = library_lacks("dst", a3="i16 i32 f16")
 

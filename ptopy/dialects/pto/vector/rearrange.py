@@ -5,7 +5,7 @@ from __future__ import annotations
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 
-from ptopy.dialects.pto.base import TILE, PipeEffects
+from ptopy.dialects.pto.base import TILE, PipeEffects, TileOp
 from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
 from ptopy.dialects.pto.rules import check_room, dtypes, on_a3, on_a5, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
@@ -15,12 +15,20 @@ from ptopy.dialects.pto.vector.base import (
     MOVABLE,
     VECTOR_AND_SCALAR,
     VectorOp,
+    lanes_of,
     largest_valid_shape,
     round_up,
     scratch_like,
     scratch_row,
 )
-from ptopy.dialects.pto.vector.lints import NO_BUILD, check_neighbours, library_wants_rows, read_after_dst
+from ptopy.dialects.pto.vector.fills import TExpandSOp
+from ptopy.dialects.pto.vector.lints import (
+    NO_BUILD,
+    check_neighbours,
+    library_wants_rows,
+    read_after_dst,
+    tile_named,
+)
 from ptopy.dialects.pto.vector.rules import (
     COLS,
     ROWS,
@@ -32,6 +40,7 @@ from ptopy.dialects.pto.vector.rules import (
     when_static,
 )
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
+from ptopy.dialects.utils.traversal import constant_of, users
 from ptopy.target import Arch, Pipe
 
 
@@ -85,6 +94,38 @@ class TConcatOp(Rearrange):
         return PipeEffects(Pipe.S, [self.src1], [self.dst])
 
 
+def _lengths_can_be_copied(op: TConcatIdxOp, arch: Arch) -> None:
+    """a2a3/TConcat.hpp takes one repeat off each part, even an empty one, and masks the last by all of it.
+
+    The lengths are data, so this sees only those that one `texpands` gives.
+    """
+    lanes, left = lanes_of(op.dst.type), valid_at(op, op.dst)[COLS]
+    for name in ("src0_idx", "src1_idx"):
+        given = _filled_with(tile_named(op, name), arch)
+        if given is None or left is None or 0 in valid_at(op, op.dst):
+            return
+        length = min(given // op.src0_idx.type.element_size, left)
+        if length == 0 or (length > lanes and length % lanes):
+            raise op.error(
+                f"copies a wrong number of elements on {arch} for the length {length} in {name}",
+                f"a part must have 1 to {lanes} elements, or a multiple of {lanes}",
+            )
+        if length * op.dst.type.element_size % BLOCK_BYTES:  # the scalar unit copies the second part
+            return
+        left -= length
+
+
+def _filled_with(tile: SSAValue, arch: Arch) -> int | None:
+    """The constant in a tile that only one op writes, if that is a fill."""
+    writers = [user for user in users(tile) if not isinstance(user, TileOp) or _writes(user, tile, arch)]
+    is_filled = len(writers) == 1 and isinstance(writers[0], TExpandSOp)
+    return constant_of(writers[0].operands[0]) if is_filled else None
+
+
+def _writes(op: TileOp, tile: SSAValue, arch: Arch) -> bool:
+    return any(tile in effect.writes for effect in op.pipe_effects(arch))
+
+
 @irdl_op_definition
 class TConcatIdxOp(Rearrange):
     """As `tconcat`, but the length of each part is idx[i, 0] divided by the bytes of an index"""
@@ -106,7 +147,7 @@ class TConcatIdxOp(Rearrange):
         same_valid(ROWS, "src0 src1 src0_idx src1_idx dst"),
         unless_idle(not_empty("src0_idx src1_idx")),
     ]
-    LINTS = [read_after_dst("src1"), on_a5(_offsets_fit_an_element)]
+    LINTS = [read_after_dst("src1"), on_a3(_lengths_can_be_copied), on_a5(_offsets_fit_an_element)]
 
     def scalar_effects(self, arch: Arch) -> PipeEffects | None:
         """It reads the lengths with no wait for V (a2a3/TConcat.hpp)."""
@@ -162,8 +203,8 @@ class TTransOp(Rearrange):
         on_a3(row_major("src")),
         on_a3(same_dtype("src tmp")),
         on_a5(_whole_blocks),
-        on_a3(when_static(_holds_the_blocks)),
     ]
+    SHAPE_RULES = [on_a3(when_static(_holds_the_blocks))]
     LINTS = [_transpose_fits, _transposed_in_place, on_a5(library_wants_rows("src")), on_a5(_offsets_fit)]
 
     def _rows_at_once(self) -> int:

@@ -178,7 +178,15 @@ class ColumnReduction(VectorOp):
 
 
 def _wide_enough_for_pairs(op: Any, arch: Arch) -> None:
-    least, found = op.src.type.valid_cols, op.tmp.type.cols
+    _check_pairs_fit(op, op.src.type.valid_cols)
+
+
+def _wide_enough_at_run_time(op: Any, arch: Arch) -> None:
+    _check_pairs_fit(op, valid_at(op, op.src)[COLS])
+
+
+def _check_pairs_fit(op: Any, least: int | None) -> None:
+    found = op.tmp.type.cols
     if op.is_binary and least is not None and found < least:
         raise op.error(f"expects tmp to have at least {least} columns, as src has, for isBinary, got {found}")
 
@@ -198,6 +206,7 @@ class TColSumOp(ColumnReduction):
         *ColumnReduction.RULES,
         with_scratch(same_dtype("src tmp"), *plain_rows("tmp"), _wide_enough_for_pairs),
     ]
+    LINTS = [*ColumnReduction.LINTS, with_scratch(_wide_enough_at_run_time)]
 
     @property
     def PRINTS_DEFAULTS(self) -> bool:  # type: ignore[override]

@@ -26,7 +26,7 @@ module attributes {pto.target_arch = "a5"} {
 !fp4 = !pto.tile_buf<vec, 8x32x!pto.f4E2M1x2>
 module attributes {pto.target_arch = "a5"} {
   func.func @f(%a: !wide_bf16, %d: !fp4) {
-    // expected-error @+1 {{same shape, counting two values for a packed element, got 8x32 and 8x64}}
+    // expected-error @+1 {{same valid shape, counting two values for a packed element, got 8x32 and 8x64}}
     pto.tcvt ins(%a : !wide_bf16) outs(%d : !fp4)
     return
   }

@@ -51,3 +51,16 @@ func.func @multi_buffer_as_argument(%m: !slots, %k: index) {
   %s = pto.multi_tile_get %m[%k] : !slots -> !pto.tile_buf<vec, 1x8xf32>
   return
 }
+
+// -----
+
+!whole = !pto.tile_buf<vec, 16x32xf32>
+!corner = !pto.tile_buf<vec, 8x16xf32>
+!padded = !pto.tile_buf<vec, 8x16xf32, pad=1>
+func.func @too_wide_for_its_user(%whole: !whole, %padded: !padded) {
+  %c0 = arith.constant 0 : index
+  %corner = pto.subview %whole[%c0, %c0] sizes [8, 16] : !whole -> !corner
+  // expected-error @+1 {{expects dst to be at least 16x32, got 8x16}}
+  pto.tfillpad ins(%corner : !corner) outs(%padded : !padded)
+  return
+}
