@@ -14,8 +14,8 @@ needs_headers = pytest.mark.skipif(not ROOT, reason="PTO_ISA_ROOT is not set")
 
 FLAGS = """-std=c++23 -O0 -w -D__CPU_SIM -DPTO_CPU_SIM_ENABLE_BF16 -DPTO_CPU_MAX_THREADS=1 -include cstdint
 -fno-strict-aliasing -ffp-contract=off -pthread""".split()
-# The compiler for the NPU has these built in.
-FLAGS += [f"-D{name}(...)=" for name in ("set_ffts_base_addr", "get_buf", "rls_buf")]
+# The compiler for the NPU has this built in.
+FLAGS += ["-Dset_ffts_base_addr(...)="]
 
 
 def build(source, *flags):
