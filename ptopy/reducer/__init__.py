@@ -6,6 +6,7 @@ from collections.abc import Callable
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.diagnostics import Source, error
+from ptopy.driver.plugins import Plugins, policies_for
 from ptopy.passes.options import Options
 from ptopy.reducer.candidates import Candidate
 from ptopy.reducer.search import Search
@@ -21,6 +22,7 @@ def reduce(
     arch: str | None = None,
     jobs: int = 1,
     on_progress: Callable[[str], object] | None = None,
+    plugins: Plugins = (),
 ) -> str:
     """The smallest IR found for which `test`, given the text, returns true.
 
@@ -29,19 +31,20 @@ def reduce(
     """
     if not callable(test):
         raise error(f"expected the test to be a function of the text, got {test!r:.40}")
-    return reduce_source(as_source(source), test, arch, jobs, on_progress or (lambda _: None))
+    policies_for(plugins)
+    return reduce_source(as_source(source), test, Options(arch=arch), jobs, on_progress or (lambda _: None))
 
 
 def reduce_source(
     source: Source,
     test: Callable[[str], object],
-    arch: str | None,
+    options: Options,
     jobs: int,
     on_progress: Callable[[str], object],
 ) -> str:
     if jobs < 1:
         raise error(f"expected at least 1 job, got {jobs}")
-    module = parse_source(source, Options(arch=arch).arch)
+    module = parse_source(source, options.arch, allow_unregistered=options.allow_unregistered)
     verdicts, printed = Verdicts(test, jobs), print_ir(module, names=True)
     if not verdicts.of(source.text):
         raise error("the test does not succeed on the input", source.name).note(
@@ -49,7 +52,7 @@ def reduce_source(
         )
     if not verdicts.of(printed):
         raise error("the test succeeds on the input, but not once it is printed again", source.name).note(
-            "printing drops comments and locations, and changes spacing and the names of constants"
+            "printing drops comments and locations, and changes spacing and the numbers of unnamed values"
         )
     on_progress(printed)
     return Search(Candidate(module, printed), verdicts, on_progress).run()

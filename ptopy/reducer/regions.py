@@ -15,6 +15,7 @@ from ptopy.dialects.utils.traits import is_isolated, is_terminator
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.reducer.edits import Edit
 from ptopy.reducer.fields import without
+from ptopy.syntax.internals import set_name
 
 _UNKNOWN_TRIPS = 1 << 64
 
@@ -98,7 +99,7 @@ def drop_yielded(op: Operation) -> Iterator[Edit]:
         )
         insert_before(old, current)
         for result, kept in zip(without(old.results, index), current.results, strict=True):
-            kept.name_hint = result.name_hint
+            set_name(kept, result.name_hint)
             replace_uses(result, kept)
         erase(old)
 

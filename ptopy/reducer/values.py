@@ -16,6 +16,7 @@ from ptopy.dialects.utils.editing import erase, insert_before, replace_uses
 from ptopy.dialects.utils.traits import is_isolated, is_removable
 from ptopy.dialects.utils.traversal import is_unused, parent_of
 from ptopy.reducer.edits import Edit
+from ptopy.syntax.internals import set_name
 
 
 def handle_to_parameter(op: Operation) -> Iterator[Edit]:
@@ -78,7 +79,7 @@ def _parameter(result: OpResult) -> SSAValue | None:
     if function is None:
         return None
     parameter = function.body.blocks[0].insert_arg(result.type, len(function.args))
-    parameter.name_hint = result.name_hint
+    set_name(parameter, result.name_hint)
     signature = function.function_type
     function.function_type = FunctionType.from_lists([*signature.inputs, result.type], [*signature.outputs])
     if function.arg_attrs:
@@ -94,7 +95,7 @@ def _allocation(result: OpResult) -> SSAValue:
         for valid, whole in zip(tile.valid_shape, tile.shape, strict=True)
     )
     made = insert_before(result.op, AllocTileOp(valid_row=rows, valid_col=cols, result=tile)).result
-    made.name_hint = result.name_hint
+    set_name(made, result.name_hint)
     return made
 
 

@@ -11,12 +11,13 @@ from contextlib import closing
 from ptopy.diagnostics import CompileError, Source, error
 from ptopy.dialects.utils.traversal import walk
 from ptopy.driver.files import refuse_overwrites, write_output
+from ptopy.passes.options import Options
 from ptopy.reducer import reduce_source
 from ptopy.reducer.command import Command
 from ptopy.syntax import parse_source
 from ptopy.syntax.sources import read_source
 from ptopy.target import ARCHS
-from ptopy.tools.flags import ArgumentParser
+from ptopy.tools.flags import ArgumentParser, add_plugin_flag
 from ptopy.tools.kernel_flags import ir_path, output_path
 
 
@@ -25,12 +26,13 @@ def main(arguments: list[str]) -> int:
     refuse_overwrites([flags.input], [flags.output if flags.output != "-" else None])
     command = Command(flags.test, os.path.splitext(flags.input)[1] or ".mlir", flags.timeout)
     progress = _Progress(flags.output, command)
+    options = Options(arch=flags.pto_arch, allow_unregistered=flags.allow_unregistered_dialect)
     gc.enable()  # each candidate leaves cycles behind
     # Runs have sessions of their own, so nothing else would end them.
     handlers = {each: signal.signal(each, signal.default_int_handler) for each in _stop_signals()}
     try:
         with closing(command), closing(progress):
-            reduce_source(read_source(flags.input), command, flags.pto_arch, flags.jobs, progress.keep)
+            reduce_source(read_source(flags.input), command, options, flags.jobs, progress.keep)
     except CompileError as problem:
         if command.last_failure and not progress.best:
             problem.note(command.last_failure)
@@ -79,6 +81,8 @@ def _read_flags(arguments: list[str]) -> argparse.Namespace:
         help="a longer run is killed, and has not succeeded (default: 60)",
     )
     add("--pto-arch", type=str.lower, choices=ARCHS, help="the target (default: the input's, or else a3)")
+    add("--allow-unregistered-dialect", action="store_true", help="read unknown ops in generic form")
+    add_plugin_flag(parser)
     flags = parser.read(arguments)
     if not 0 < flags.timeout < math.inf:
         raise error(f"expected --timeout to be a positive number of seconds, got {flags.timeout:g}")
@@ -100,7 +104,7 @@ class _Progress:
         self.best = text
         if not self.is_stream:
             write_output(self.output, text)
-        self.counts.append(len(walk(parse_source(Source(text)))))
+        self.counts.append(len(walk(parse_source(Source(text), allow_unregistered=True))))
         if sys.stderr.isatty():
             print(self._summary(), end="\x1b[K\r", file=sys.stderr, flush=True)
 

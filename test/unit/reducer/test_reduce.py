@@ -136,6 +136,11 @@ def test_the_steps_are_the_same_for_any_number_of_jobs():
     assert steps[1] == steps[3]
 
 
+def test_a_name_keeps_its_numeric_suffix():
+    kernel = vector_kernel("%row_1 = pto.alloc_tile : !pto.tile_buf<vec, 1x8xf32>; load row_1; store a")
+    assert "outs(%row_1 :" in ptopy.reduce(kernel, containing("pto.tload"))
+
+
 def test_a_shell_command_is_no_test():
     with pytest.raises(ptopy.CompileError, match="a function of the text"):
         ptopy.reduce(vector_kernel("load a"), "grep tload {}")

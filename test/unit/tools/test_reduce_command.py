@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from paths import ROOT
-from sim_kernels import vector_kernel
+from paths import EXAMPLES, ROOT
+from sim_kernels import ROW, vector_kernel
 
 import ptopy
 from ptopy.tools.main import main
@@ -44,6 +44,26 @@ def test_the_result_goes_to_a_file_or_to_standard_output(reduce):
     assert err.startswith("ops: 19 -> 3; test runs: ")
     assert reduce("grep -q pto.tadd {}", "-o", "small.pto", "-j", "2")[:2] == (0, "")
     assert Path("small.pto").read_text() == out
+
+
+@pytest.mark.parametrize(
+    ("op", "flags"),
+    [
+        ("demo.tmuladd", ["--load-plugin", str(EXAMPLES / "plugin" / "fused_op.py")]),
+        ("other.op", ["--allow-unregistered-dialect"]),
+    ],
+)
+def test_ops_from_elsewhere_are_reduced(tmp_path, op, flags):
+    kernel = tmp_path / "k.pto"
+    kernel.write_text(
+        vector_kernel(f'load a; "{op}"(%a, %a, %b, %c) : ({", ".join([ROW] * 4)}) -> (); store c')
+    )
+    command = [sys.executable, "-m", "ptopy", "reduce", kernel, "--test", f"grep -q {op} {{}}", *flags]
+    done = subprocess.run(
+        command, cwd=ROOT, capture_output=True, text=True
+    )  # a plugin's ops would outlive a call
+    assert "ops: 19 -> 3;" in done.stderr
+    assert op in done.stdout
 
 
 def test_the_path_is_quoted_and_its_folder_is_removed(reduce, tmp_path, monkeypatch):
