@@ -51,7 +51,11 @@ def _without_switches(module: ModuleOp) -> ModuleOp:
 
 def home_of(function: FuncOp) -> Core | None:
     """The one kind of core that a function is compiled for, by its kind or its role as a helper."""
-    return running_core(function) or SUBKERNEL_CORES.get(text_attribute(function, SUBKERNEL) or "")
+    role = SUBKERNEL_CORES.get(text_attribute(function, SUBKERNEL) or "")
+    # A helper is inlined, so work in it for the other core is done there.
+    if role and any(core_of(op, arch_of(function)) not in (None, role) for op in walk(function)):
+        role = None
+    return running_core(function) or role
 
 
 def are_halves(first: FuncOp, second: FuncOp) -> bool:
