@@ -17,7 +17,6 @@ class Mode(NamedTuple):
 MODES = {
     "models": Mode(
         every=5,
-        known_differences=("idx_qr_proj_matmul", "sh_gate_mm", "sh_up_mm"),
         ceilings={"flags": 0.92, "barriers": 0.95, "cycles": 1.00, "worst_cycles": 1.05},
     ),
     "suite": Mode(

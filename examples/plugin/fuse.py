@@ -23,5 +23,7 @@ class FuseMulAdd(FunctionPass):
                 is_apart = not any(facts.may_alias(x, y) for x in inputs for y in (mul.dst, add.dst))
                 is_free = facts.can_move_before(mul, add) and not facts.is_live_after(mul.dst, add)
                 if is_plain and is_apart and is_free and None not in add.dst.type.valid_shape:
-                    Rewriter.replace_op(add, MulAddOp(*inputs, dst=add.dst))
+                    fused = MulAddOp(*inputs, dst=add.dst)
+                    fused.location = add.location
+                    Rewriter.replace_op(add, fused)
                     Rewriter.erase_op(mul)

@@ -15,6 +15,7 @@ from ptopy.passes.options import Options
 from ptopy.passes.pipeline import SYNC_PASSES
 from ptopy.sim.compare.verdict import Comparison, Reference, Subject, diagnostics_of, has_flags
 from ptopy.syntax import parse_source
+from ptopy.syntax.internals import cloned
 from ptopy.syntax.sources import as_source
 
 _Program = str | os.PathLike[str] | ModuleOp
@@ -77,7 +78,7 @@ class Comparer(Watcher):
     def _subject(self, module: ModuleOp) -> Subject:
         is_to_come = any(step.pass_.name in SYNC_PASSES for step in self.pending)
         self._is_synced |= has_flags(module) and not is_to_come
-        return Subject(module.clone(), awaits_sync=is_to_come or not self._is_synced)
+        return Subject(cloned(module), awaits_sync=is_to_come or not self._is_synced)
 
     def after(self, stage: str, module: ModuleOp | None) -> None:
         if module is None or ((seen := fingerprint(module)) == self._seen and stage not in SYNC_PASSES):

@@ -9,7 +9,7 @@ from functools import cached_property
 from xdsl.dialects.arith import ConstantOp
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.scf import ForOp
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation
 
 from ptopy.diagnostics import CompileError, Source
 from ptopy.dialects.utils.traversal import walk
@@ -18,7 +18,7 @@ from ptopy.reducer.edits import Edit, Reduction
 from ptopy.reducer.ops import is_statement, sweep
 from ptopy.reducer.regions import trip_count
 from ptopy.syntax import parse_source, print_ir
-from ptopy.syntax.internals import set_name
+from ptopy.syntax.internals import cloned
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Candidate:
 
     def edited(self, reduction: Reduction, chosen: Collection[int]) -> Candidate | None:
         """A copy after the edits with these numbers, if it is valid."""
-        module = _copy(self.module)
+        module = cloned(self.module)
         statements = set(filter(is_statement, walk(module)))
         for number, (_, edit) in enumerate(list(edits_in(module, reduction))):
             if number in chosen:
@@ -56,15 +56,6 @@ class Candidate:
         except CompileError:
             return None
         return Candidate(module, text)
-
-
-def _copy(module: ModuleOp) -> ModuleOp:
-    """`clone` alone would drop the numeric suffixes of names."""
-    values: dict[SSAValue, SSAValue] = {}
-    copy = module.clone(values)
-    for old, new in values.items():
-        set_name(new, old.name_hint)
-    return copy
 
 
 def edits_in(module: ModuleOp, reduction: Reduction) -> Iterator[tuple[Operation, Edit]]:

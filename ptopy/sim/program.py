@@ -22,6 +22,7 @@ from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import ops_in, parent_of, walk
 from ptopy.sim.meanings import Function, meaning_of
 from ptopy.syntax import parse_source
+from ptopy.syntax.internals import cloned
 from ptopy.syntax.sources import as_source
 from ptopy.target import ARCHS, Core, Pipe
 
@@ -44,7 +45,7 @@ def _refuse(core: object, op: Operation) -> None:
 def _without_switches(module: ModuleOp) -> ModuleOp:
     """As branches, their arms are open to the checker's search. The caller's module is left as it was."""
     if any(isinstance(op, SWITCHES) for op in walk(module)):
-        module = module.clone()
+        module = cloned(module)
         lower_switches(module)
     return module
 

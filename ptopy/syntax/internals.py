@@ -127,3 +127,12 @@ def set_name(value: SSAValue, name: str | None) -> None:
 def set_type(value: SSAValue, type_: Attribute) -> None:
     """In place, so the value stays the key of its analyses. The caller keeps its ops consistent."""
     value._type = type_
+
+
+def cloned(op: OpT) -> OpT:
+    """`clone` alone would drop the numeric suffixes of names, and two parameters could then share one."""
+    values: dict[SSAValue, SSAValue] = {}
+    copy = op.clone(values)
+    for old, new in values.items():
+        set_name(new, old.name_hint)
+    return copy

@@ -24,6 +24,7 @@ from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.canonicalize.cse import remove_unused
 from ptopy.passes.normalize_sections.kinds import CorePolicy, Kinds
 from ptopy.passes.peer_lookup import PeerPolicy, link_of, resolve_peers
+from ptopy.syntax.internals import cloned
 from ptopy.target import Core
 
 Needs = Mapping[FuncOp, set[Core]]  # the cores that each function has work for
@@ -112,7 +113,7 @@ def _copies(module: ModuleOp, kinds: Kinds, needs: Needs) -> list[ModuleOp]:
 
 
 def _copy_for(module: ModuleOp, kind: Core, needs: Needs) -> ModuleOp:
-    copy = module.clone()
+    copy = cloned(module)
     copy.properties.pop("sym_name", None)
     set_kind(copy, kind)
     pairs = zip(ops_in(module.body.block), ops_in(copy.body.block), strict=True)

@@ -146,6 +146,11 @@ def test_compare_each_names_a_pass_that_adds_a_race(run):
     assert "the pass unsync adds a race" in messages
 
 
+def test_compare_each_tells_parameters_apart_that_differ_in_a_number(run):
+    Path("k.mlir").write_text(KERNEL.replace("%p:", "%p_2: !pto.ptr<i32>, %p_1:").replace("%p[", "%p_2["))
+    assert "%p_2[" in run("-p renumber --compare-each")[2]
+
+
 def test_compare_each_refuses_what_it_cannot_run(run):
     Path("k.mlir").write_text("func.func private @g()\nfunc.func @k() {\n  call @g() : () -> ()\n  return\n}")
     status, _, messages = run("-p cse --compare-each")
