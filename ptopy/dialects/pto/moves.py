@@ -23,6 +23,7 @@ from ptopy.dialects.pto.fixpipe import (
     same_element_size,
     scaled_dtypes,
 )
+from ptopy.dialects.pto.layout_changes import keeps_the_layout, moves_within_vec
 from ptopy.dialects.pto.layout_rules import fractal, layouts
 from ptopy.dialects.pto.rules import a5_only, dtypes, known_elements, on_a3, on_a5, same_dtype
 from ptopy.dialects.pto.types import shape_text
@@ -117,7 +118,7 @@ class TMovOp(LocalCopy):
     grp_axis = opt_prop_def(GROUP_AXIS, prop_name="grpAxis")
     st_phase = opt_prop_def(Enum[str]("st_phase"), prop_name="stPhase")
 
-    LINTS = [*LocalCopy.LINTS, _table_row]
+    LINTS = [*LocalCopy.LINTS, _table_row, keeps_the_layout, moves_within_vec]
     SYNTAX = (
         " ins($src : type(src)[?, $fp : type(fp)?][?, $pre_quant_scalar : type(pre_quant_scalar)?])"
         " outs($dst : type(dst)) attr-dict[? -> type(result)?]"

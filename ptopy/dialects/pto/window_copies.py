@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from xdsl.ir import SSAValue
 
 from ptopy.dialects.pto.fixpipe import UNBUILT, LocalCopy
+from ptopy.dialects.pto.layout_changes import keeps_the_layout
 from ptopy.dialects.pto.tile_type import COMPACT_MODES, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.traversal import constant_of
@@ -52,7 +53,7 @@ class WindowCopy(LocalCopy):
         index_col: SSAValue
 
     LARGER: ClassVar[str]  # the operand that has the window
-    LINTS = [*LocalCopy.LINTS, _within_vec, _whole_boxes]
+    LINTS = [*LocalCopy.LINTS, _within_vec, _whole_boxes, keeps_the_layout]
 
     def tiles(self) -> tuple[SSAValue[TileBufType], SSAValue[TileBufType]]:
         """The tile that has the window, and the other."""

@@ -4,7 +4,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ptopy.dialects import pto
-from ptopy.dialects.pto.fixpipe import NO_RELU, LocalCopy
+from ptopy.dialects.pto.fixpipe import LocalCopy
 from ptopy.dialects.pto.window_copies import WindowCopy
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.dtypes import Array
@@ -135,9 +135,6 @@ def _from_accumulator(core: Processor, op: LocalCopy, row: int, col: int) -> Non
     if not is_extract and row + rows > target.frame.rows and unwrap(op.acc_to_vec_mode) not in _SPLIT_AXES:
         message = f"writes all {rows} rows of its accumulator on the NPU, which reach beyond those of dst"
         core.depart(message, guessed=op.operands[1:3] if row else ())
-    is_bare = op.acc_to_vec_mode is None and op.fp is None and op.pre_quant_scalar is None
-    if is_extract and is_to_vec and is_bare and op.relu_pre_mode.data != NO_RELU:
-        core.depart("has a ReLU, which the library leaves out of this form", "give it an accToVecMode")
     with unit_flags(core, phase_of(core, op, is_passed=is_move and is_to_vec), part):
         content = converted(core, op, core.read(part), corner[1])
         _deliver(core, op, content, (0, 0) if is_extract else (row, col), (rows, cols))

@@ -12,7 +12,7 @@ from ptopy.dialects.pto.insert import TInsertOp
 from ptopy.dialects.pto.moves import TExtractOp, TMovOp
 from ptopy.dialects.pto.transfers import TLoadOp, TStoreOp
 from ptopy.dialects.utils.properties import unwrap
-from ptopy.target import DTYPES
+from ptopy.target import DTYPES, Space
 
 
 @FORMS.of(TLoadOp)
@@ -66,6 +66,8 @@ def _fixpipe_template(cpp: Writer, op: LocalCopy) -> list[str]:
     is_deduced = op.pre_quant_scalar is None or isinstance(op, TExtractOp)
     if mode is None and op.relu_pre_mode.data == NO_RELU and is_deduced:
         return []
+    if mode is None and isinstance(op, TExtractOp) and op.dst.type.space is Space.VEC and op.scale is None:
+        mode = "single_mode_vec0"  # the form without one leaves the ReLU out (a5/TExtract.hpp)
     modes = [f"pto::AccToVecMode::{camel(mode)}"] if mode else []
     return [*_types(cpp, op.dst, op.src, op.fp), *modes, _relu(op)]
 

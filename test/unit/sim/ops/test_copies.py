@@ -204,13 +204,6 @@ def test_a_view_of_packed_fp4_counts_pairs_or_values(unit):
 @pytest.mark.parametrize(
     ("body", "source", "target", "warning"),
     [
-        (
-            "pto.textract ins(%s, %z, %z : $s, index, index) outs(%d : $d) "
-            "{reluPreMode = #pto<relu_pre_mode normal_relu>}",
-            acc(counting(16, 16)),
-            tile(counting(16, 16)),
-            "has a ReLU, which the library leaves out",
-        ),
         (MOVE, tile(counting(32, 16)), tile(counting(32, 16), valid=(16, 16), **NZ), "laid out for 16 rows"),
         (MOVE, tile(counting(8, 1), blayout="col_major"), tile(counting(1, 8)), "changes the layout"),
         (
