@@ -10,6 +10,7 @@ __all__ = [
     "context",
     "parse",
     "profile",
+    "prove",
     "reduce",
     "review_verdicts",
     "run_passes",
@@ -21,6 +22,7 @@ _HOMES = {
     "compare": "driver.comparison",
     "review_verdicts": "driver.variants",
     "profile": "driver.profiling",
+    "prove": "prover",
     "reduce": "reducer",
 }
 
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from ptopy.driver.comparison import compare
     from ptopy.driver.profiling import profile
     from ptopy.driver.variants import review_verdicts
+    from ptopy.prover import prove
     from ptopy.reducer import reduce
 else:
 

@@ -48,7 +48,7 @@ class Launch:
     def __init__(
         self, program: Program, functions: Sequence[FuncOp], blocks: int = 1, sample: Sequence[int] = ()
     ) -> None:
-        self._is_joined = any(_joins_blocks(op) for each in functions for op in program.ops_under(each))
+        self._is_joined = any(joins_blocks(op) for each in functions for op in program.ops_under(each))
         check_block_count(blocks, _MOST_JOINED_BLOCKS if self._is_joined else MOST_BLOCKS)
         self.functions = list(functions)
         self.blocks = blocks
@@ -119,7 +119,7 @@ def check_block_count(blocks: int, most: int) -> None:
         raise error(f"expected at least one block and at most {most}, got {blocks!r}")
 
 
-def _joins_blocks(op: Operation) -> bool:
+def joins_blocks(op: Operation) -> bool:
     return type(op) in _JOINING_OPS or (isinstance(op, CrossCoreOp) and op.mode == ALL_BLOCKS)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects.builtin import DYNAMIC_INDEX
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.base import pointer_type
@@ -14,12 +15,26 @@ from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import BufferType, PtrType, TensorViewType, ViewType
 from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import held
+from ptopy.sim.launch import Launch
 from ptopy.sim.values import Memory, Pointer, Tile
 from ptopy.target import DType
 
 
 def parameter_name(parameter: Any) -> str:
     return f"%{parameter.name_hint or f'arg{parameter.index}'}"
+
+
+def input_name(launch: Launch, function: FuncOp, position: int) -> str:
+    """Functions that run together share the arguments on which their signatures agree."""
+    types = {
+        each: [value.type for value in each.args if value.index not in queries]
+        for each in launch.functions
+        for queries in [launch.queries(each)]
+    }
+    lead = min(types, key=lambda each: len(types[each]))
+    if types[function][: len(types[lead])] == types[lead] and position < len(lead.args):
+        return parameter_name(lead.args[position])
+    return f"@{function.sym_name.data}:{parameter_name(function.args[position])}"
 
 
 def scalar_value(user: Operation, name: str, dtype: DType, given: object) -> int | float:

@@ -205,7 +205,7 @@ class Tile:
         return flat, _offsets(self.frame, self.corner, self.shape)
 
 
-def _box_steps(frame: TileBufType) -> tuple[tuple[int, int], tuple[int, int]]:
+def box_steps(frame: TileBufType) -> tuple[tuple[int, int], tuple[int, int]]:
     """The shape of a box, and the elements from one box to the next down and across."""
     (rows, cols), (down, across) = frame.box, frame.strides
     if frame.rows < rows and frame.blayout == ROW_MAJOR:  # a single row has boxes of one row
@@ -215,7 +215,7 @@ def _box_steps(frame: TileBufType) -> tuple[tuple[int, int], tuple[int, int]]:
 
 @lru_cache(256)
 def _offsets(frame: TileBufType, corner: tuple[int, int], shape: tuple[int, int]) -> Array:
-    box, steps = _box_steps(frame)
+    box, steps = box_steps(frame)
     inner = (box[1], 1) if frame.slayout == ROW_MAJOR else (1, box[0])
     along = []
     for axis in (0, 1):
@@ -229,7 +229,7 @@ def _box_pattern(frame: TileBufType, corner: tuple[int, int], shape: tuple[int, 
     """The Cube core moves whole boxes, so a box counts when any element of it does."""
     if min(shape) <= 0:
         return EMPTY
-    (box, steps), size = _box_steps(frame), frame.element_size
+    (box, steps), size = box_steps(frame), frame.element_size
     first = [corner[axis] // box[axis] for axis in (0, 1)]
     counts = [-(-(corner[axis] + shape[axis]) // box[axis]) - first[axis] for axis in (0, 1)]
     low = (first[0] * steps[0] + first[1] * steps[1]) * size
@@ -241,7 +241,7 @@ def _line_pattern(frame: TileBufType, corner: tuple[int, int], shape: tuple[int,
     """In NZ and ZN order, the lines of one box run on into those of the next. Only the valid ones count."""
     if not frame.is_boxed or frame.blayout == frame.slayout or min(shape) <= 0:
         return _box_pattern(frame, corner, shape)
-    (box, steps), size = _box_steps(frame), frame.element_size
+    (box, steps), size = box_steps(frame), frame.element_size
     lines, across = (0, 1) if frame.slayout == ROW_MAJOR else (1, 0)
     first, end = corner[across] // box[across], -(-(corner[across] + shape[across]) // box[across])
     low = (corner[lines] * box[across] + first * steps[across]) * size

@@ -15,7 +15,7 @@ from ptopy.target import ARCHS
 from ptopy.tools.flags import ArgumentParser, add_plugin_flag
 
 
-def add_kernel_flags(parser: ArgumentParser, metavar: str = "FILE") -> None:
+def add_kernel_flags(parser: ArgumentParser, metavar: str = "FILE", takes_blocks: bool = True) -> None:
     add = parser.add_argument
     add(
         "input",
@@ -31,7 +31,8 @@ def add_kernel_flags(parser: ArgumentParser, metavar: str = "FILE") -> None:
         metavar="NAME",
         help="the kernel; give it twice for a Cube and a Vector function that run together",
     )
-    add("--blocks", type=int, default=1, metavar="N", help="the blocks to launch (default: 1)")
+    if takes_blocks:
+        add("--blocks", type=int, default=1, metavar="N", help="the blocks to launch (default: 1)")
     add_plugin_flag(parser)
 
 

@@ -10,6 +10,7 @@ COMMANDS = {
     "compile": "compile PTO IR to C++, with the flags of ptoas",
     "run": "execute a kernel on the CPU",
     "check": "find races, hangs and misused flags",
+    "prove": "rule them out for every input and trip count",
     "compare": "tell whether two programs compute the same",
     "map": "show a kernel's structure, memory, flags and modelled time",
     "trace": "decode the buffer of a kernel compiled with --emit-trace",

@@ -36,7 +36,7 @@ def is_ordered_pipe(pipe: Pipe, arch: Arch) -> bool:
     return pipe is Pipe.S or (pipe is Pipe.V and arch.is_a5)
 
 
-def _is_atomic(work: Work) -> bool:
+def is_atomic(work: Work) -> bool:
     op = work.op
     if type(op) is pto.MScatterOp and work.pipe is Pipe.S and not work.core.arch.is_a5:
         return False  # a2a3/MScatter.hpp adds single elements with a plain load and store
@@ -52,10 +52,10 @@ def _is_chain(earlier: Access, later: Access) -> bool:
     return later.footprint not in later.work.scratch
 
 
-def _severity(earlier: Access, later: Access) -> Severity | None:
+def severity_of(earlier: Access, later: Access) -> Severity | None:
     """None where the hardware orders the two, or their order does not matter."""
     first, second, space = earlier.work, later.work, later.footprint.memory.space
-    if space is Space.GM and _is_atomic(first) and _is_atomic(second):
+    if space is Space.GM and is_atomic(first) and is_atomic(second):
         return None
     if first.core is not second.core:
         # Code that does not divide its work stores the same values from every core that runs it.
@@ -78,7 +78,7 @@ def judge_conflict(
     machine: Machine[Processor], earlier: Access, later: Access, span: tuple[int, int]
 ) -> None:
     first, second, memory = earlier.work, later.work, later.footprint.memory
-    severity = _severity(earlier, later)
+    severity = severity_of(earlier, later)
     if severity is None or ("race", severity, second.op, first.op) in machine.faults:
         return
     hazard = _HAZARDS[earlier.writes, later.writes]

@@ -11,7 +11,7 @@ import numpy as np
 from xdsl.dialects.builtin import VectorType
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.dialects.scf import ForOp
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.utils.attributes import dtype_of
@@ -26,7 +26,7 @@ from ptopy.sim.findings import Fault
 from ptopy.sim.launch import LANES, Launch
 from ptopy.sim.machine import Machine
 from ptopy.sim.ops.launch import answer
-from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name
+from ptopy.sim.parameters import buffer_type, buffer_value, input_name
 from ptopy.sim.processor import Processor, UnfitValues
 from ptopy.sim.program import Program, Step
 from ptopy.sim.scheduler import run_launch
@@ -169,17 +169,11 @@ class Explorer(Machine[Processor]):
         return self._used[name]
 
     def _values_for(self, core: Processor, function: FuncOp) -> list[object]:
-        """Functions that run together share the arguments on which their signatures agree."""
         values: list[object] = []
         self._active, core.op = core, function
-        lead = min(self.launch.functions, key=lambda each: len(self._plain_types(each)))
-        common = self._plain_types(lead)
-        is_shared = self._plain_types(function)[: len(common)] == common
         queries = self.launch.queries(function)
         for position, parameter in enumerate(function.body.blocks[0].args):
-            shared = lead.body.blocks[0].args[position : position + 1] if is_shared else ()
-            own = f"@{function.sym_name.data}:{parameter_name(parameter)}"
-            name = parameter_name(shared[0]) if shared else own
+            name = input_name(self.launch, function, position)
             if (query := queries.get(position)) and not self.is_fixed(name):
                 values.append(self.launch_value(core, parameter, query, answer(core, query)))
             elif dtype := dtype_of(parameter.type):
@@ -189,10 +183,6 @@ class Explorer(Machine[Processor]):
             else:
                 values.append(self._buffer(core, function, parameter, name))
         return values
-
-    def _plain_types(self, function: FuncOp) -> list[Attribute]:
-        queries = self.launch.queries(function)
-        return [each.type for each in function.body.blocks[0].args if each.index not in queries]
 
     def _buffer(self, core: Processor, user: Operation, value: SSAValue, name: str) -> Any:
         type_ = buffer_type(user, value)

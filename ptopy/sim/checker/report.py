@@ -68,7 +68,7 @@ def finding_of(fault: Fault, inputs: Mapping[str, float]) -> Finding:
         shown = ", ".join(f"{name} = {value}" for name, value in islice(inputs.items(), _SHOWN_INPUTS))
         more = f" and {len(inputs) - _SHOWN_INPUTS} more" * (len(inputs) > _SHOWN_INPUTS)
         diagnostic.notes.insert(len(fault.related), Diagnostic("note", f"seen with {shown}{more}"))
-    places = [_place(op) for op in (fault.op, *(op for op, _ in fault.related))]
+    places = [place_fields(op) for op in (fault.op, *(op for op, _ in fault.related))]
     return Finding(
         fault.kind,
         fault.severity,
@@ -85,7 +85,7 @@ def diagnostic_of(finding: Finding) -> Diagnostic:
     return finding._diagnostic
 
 
-def _place(op: Operation) -> dict[str, Any]:
+def place_fields(op: Operation) -> dict[str, Any]:
     where = place_of(op)
     if isinstance(where, Location):
         return {"op": op.name, "file": where.source.name, "line": where.line, "column": where.column}

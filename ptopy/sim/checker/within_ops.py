@@ -12,8 +12,15 @@ from ptopy.sim.findings import Fault
 from ptopy.sim.ops.flags import Flag, flag_text
 from ptopy.sim.ops.vector.overlaps import overlap
 from ptopy.sim.values import Footprint
+from ptopy.target import Arch, Pipe
 
 Report = Callable[[Fault], None]
+
+
+def borrowed_flags(op: Operation, arch: Arch) -> list[tuple[Pipe, Pipe, int]]:
+    """Those that it does not show as it executes. A Vector op shows all, unless its data chooses them."""
+    is_shown = isinstance(op, VectorOp) and type(op) is not pto.TConcatIdxOp
+    return [] if is_shown else list(reserved_events(op, arch))
 
 
 class LibraryFlags(Observer):
@@ -26,9 +33,7 @@ class LibraryFlags(Observer):
     def work(self, event: Work) -> None:
         core, op = event.core, event.op
         if op not in self._taken:
-            # A Vector op shows its flags as it executes, unless its data chooses them.
-            is_shown = isinstance(op, VectorOp) and type(op) is not pto.TConcatIdxOp
-            self._taken[op] = [] if is_shown else [("flag", *flag) for flag in reserved_events(op, core.arch)]
+            self._taken[op] = [("flag", *flag) for flag in borrowed_flags(op, core.arch)]
         for flag in self._taken[op]:
             self._check_free(event, flag)
 

@@ -123,14 +123,18 @@ def subview(core: Processor, op: pto.SubviewOp) -> None:
 
 @meaning(pto.TReshapeOp)
 def treshape(core: Processor, op: pto.TReshapeOp) -> None:
-    """A window keeps the strides of its source if it keeps its rows, transposed or not."""
     source, type_ = core.tile(op.src), op.result.type
-    frame = None
-    for order in (1, -1) if source.frame is not source.type and type_.size == source.type.size else ():
-        if (type_.shape[::order], type_.strides[::order]) == (source.type.shape, source.type.strides):
-            rows, cols = source.frame.shape[::order]
-            frame = type_.replace(rows=rows, cols=cols)
+    frame = reshaped_frame(source.type, source.frame, type_)
     core[op.result] = Tile(type_, source.memory, source.address, valid_shape(core, type_), frame)
+
+
+def reshaped_frame(source: TileBufType, frame: TileBufType, result: TileBufType) -> TileBufType:
+    """A window keeps the strides of its source if it keeps its rows, transposed or not."""
+    for order in (-1, 1) if frame is not source and result.size == source.size else ():
+        if (result.shape[::order], result.strides[::order]) == (source.shape, source.strides):
+            rows, cols = frame.shape[::order]
+            return result.replace(rows=rows, cols=cols)
+    return result
 
 
 @meaning(pto.TileBufAddrOp)

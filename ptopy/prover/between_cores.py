@@ -1,0 +1,98 @@
+"""What holds between the cores of one block. It is proved by running, where no input can change the run."""
+
+from xdsl.ir import Operation
+
+from ptopy.prover.events import ANY_GM, Branch, Event, Flag, Lock, Loop, Work, all_events
+from ptopy.prover.refute import Refuter, Replay, Witness
+from ptopy.prover.scope import Shared
+from ptopy.prover.solver import Solver
+from ptopy.prover.terms import Term
+from ptopy.sim.checker.explorer import Trial
+from ptopy.sim.launch import joins_blocks
+from ptopy.target import Space
+
+_WHOLE_RUN_STEPS = 1_000_000
+
+Doubt = tuple[Operation, str]
+
+
+def between_cores(shared: Shared, solver: Solver, events: list[Event] | None) -> Witness | Doubt | None:
+    """None if all is well. `events` are those of all cores, or None if they could not be read."""
+    launch, program = shared.launch, shared.program
+    ops = [op for function in launch.functions for op in program.ops_under(function)]
+    if len(launch.by_kind) == 1 and not any(map(program.crosses_cores, launch.functions)):
+        return None
+    if joining := next(filter(joins_blocks, ops), None):
+        return joining, "waits for other blocks or devices, which the prover does not model"
+    if len(launch.by_kind) == 1:
+        return launch.functions[0], "talks to a core whose function is not in this input"
+    refuter = Refuter(shared, solver, between_cores=True)
+    doubt = (
+        _input_that_matters(shared, all_events(events))
+        if events is not None
+        else (launch.functions[0], "could not be read")
+    )
+    if doubt is not None:
+        return refuter.by_search() or doubt
+    for has_extra_credits in {False, program.arch.is_a5}:
+        machine = Replay(shared, {}, between_cores=True)
+        machine.has_extra_credits = has_extra_credits
+        outcome = machine.attempt(Trial(0), _WHOLE_RUN_STEPS, shorten=False)
+        if machine.found and has_extra_credits:
+            return machine.found[
+                0
+            ].op, "is safe only without the credits that A5's library starts a FIFO with"
+        if machine.found:
+            return refuter.replay(outcome.inputs) or (
+                machine.found[0].op,
+                "fails only on inputs that were ruled out",
+            )
+        if outcome.was_cut or outcome.failure:
+            return outcome.failure.op if outcome.failure else launch.functions[
+                0
+            ], "could not be run to its end"
+    return None
+
+
+def _input_that_matters(shared: Shared, events: list[Event]) -> Doubt | None:
+    """The accesses to an argument that is written may all move by the same amount, which changes nothing."""
+    accesses = [access for each in events if isinstance(each, Work) for access in each.accesses]
+    written = {access.bytes_.root for access in accesses if access.writes}
+    shifts: dict[object, object] = {}
+    for access in accesses:
+        bytes_ = access.bytes_
+        if bytes_.root == ANY_GM:
+            return access.op, "uses a pointer that may lie in any argument"
+        if bytes_.space is Space.GM and bytes_.root not in written:
+            continue
+        shift = [part for part in bytes_.start.parts if any(each.is_input for each in part[0].variables)]
+        is_uniform = bytes_.space is Space.GM and all(
+            v.name and v.is_input for atom, _ in shift for v in atom.variables
+        )
+        if (
+            (shift and not is_uniform)
+            or shifts.setdefault(bytes_.root, shift) != shift
+            or _has_input(bytes_.terms()[1:])
+        ):
+            return access.op, "touches bytes that depend on an input, so one run does not show them all"
+    for event in events:
+        if _has_input(_decisions(event)):
+            return event.op, "depends on an input, so one run does not show all that the cores do"
+    if _has_input(shared.decisive):
+        return (shared.remote or shared.launch.functions)[
+            0
+        ], "has a shape, an index or an id that depends on an input"
+    return None
+
+
+def _decisions(event: Event) -> list[Term]:
+    if isinstance(event, Loop):
+        carried = [part for each in event.carried for part in (each.first, each.following)]
+        return [event.enters, event.goes_on, event.repeats, *carried, *(value for _, value in event.results)]
+    if isinstance(event, Branch):
+        return [event.condition] if event.condition else []
+    return [event.number] if isinstance(event, Flag | Lock) else []
+
+
+def _has_input(terms: list[Term]) -> bool:
+    return any(each.is_input for given in terms for each in given.variables)
