@@ -122,3 +122,6 @@ def run_passes(passes: list[str], module: ModuleOp, ctx: PassContext, observers:
     if ctx.options.verify_sync:
         with stage("verify sync", observers):
             import_module("ptopy.driver.verify_sync").verify_sync(module, ctx)  # it brings NumPy
+    if ctx.options.prove_sync:
+        with stage("prove sync", observers):
+            import_module("ptopy.driver.prove_sync").prove_sync(module, ctx)  # it brings the solver

@@ -4,11 +4,12 @@ import functools
 import warnings
 from collections.abc import Callable
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
+import ptopy
 from ptopy import sim
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.marks import EMITC, SUBKERNEL_CORES, VPTO
@@ -28,6 +29,9 @@ from ptopy.sim.program import Program
 from ptopy.sim.timeline.profile import Profile
 from ptopy.syntax import print_ir
 from ptopy.target import ARCHS
+
+if TYPE_CHECKING:
+    from ptopy.prover import Proof  # it brings the solver
 
 
 class Kernel:
@@ -66,6 +70,12 @@ class Kernel:
         functions = named_functions(program, self._definition.symbol)
         sample = sampled_blocks(launch, MOST_CHECKED_BLOCKS)
         return check_launches(program, [Execution(program, functions, launch.blocks, sample)], {})
+
+    def prove(self, /, *arguments: object, **keywords: object) -> "Proof":
+        """Rule out races and hangs in the compiled kernel, for each block and any contents of tensors."""
+        module, launch, _ = self._traced(arguments, keywords)
+        grid = f"block_idx < block_num == {launch.blocks}"
+        return ptopy.prove(_lowered(module, _context()), functions=self._definition.symbol, assume=grid)
 
     def profile(self, /, *arguments: object, **keywords: object) -> Profile:
         """Run the kernel as a call does, and time it with the cost model."""

@@ -35,6 +35,7 @@ class Options:
     line_directives: bool = False  # map the C++ to the source with #line
     allow_unregistered: bool = False
     verify_each: bool | None = None  # None: only after the passes of plugins
+    prove_sync: bool = False  # run the prover on the result
     verify_sync: bool = False  # run the race checker on the result
     trace: Literal["strip", "keep", "emit"] = "strip"  # what becomes of trace markers
     trace_capacity: int = 1022  # records for each core and group; with its header, a row of 16 KiB

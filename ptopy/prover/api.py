@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ptopy.diagnostics import error
 from ptopy.dialects.utils.locations import place_of
 from ptopy.prover.assumptions import UnknownInput, assumption
 from ptopy.prover.between_cores import between_cores
 from ptopy.prover.events import CannotFollow, Event
+from ptopy.prover.exhaustion import by_exhaustion
 from ptopy.prover.proof import Proof, Reason, doubt, refutation
-from ptopy.prover.reader import events_of
+from ptopy.prover.reader import declare_queries, events_of
 from ptopy.prover.refinement import Refinement
 from ptopy.prover.refute import Refuter, Witness
 from ptopy.prover.scope import Shared
@@ -52,11 +55,13 @@ def prove(
 class _KernelProof:
     def __init__(self, shared: Shared, texts: Sequence[str]) -> None:
         self.shared, self.unused = shared, dict[str, UnknownInput]()
+        declare_queries(shared)
         self._cores: list[list[Event]] = []
         self._doubts: list[Reason] = []
         for kind in sorted(shared.launch.by_kind):
             try:
-                self._cores.append(events_of(shared, kind))
+                with np.errstate(all="ignore"):  # the ops' meanings compute on zeros
+                    self._cores.append(events_of(shared, kind))
             except CannotFollow as limit:
                 self._doubts.append(doubt(limit.op, limit.reason))
         self._is_read, self._assumed = not self._doubts, []
@@ -74,8 +79,13 @@ class _KernelProof:
             if isinstance(found := self._settle(events, refuter), Witness):
                 return refutation(found)
             self._doubts += [found] if found else []
-        witness = refuter.by_search() if self._doubts else None
-        return refutation(witness) if witness else next(iter(self._doubts), None)
+        if not self._doubts:
+            return None
+        stands = self.shared.launch.functions[0], ""
+        if (tried := by_exhaustion(self.shared, Solver(self._assumed), False, stands)) is None:
+            return None
+        witness = tried if isinstance(tried, Witness) else refuter.by_search()
+        return refutation(witness) if witness else self._doubts[0]
 
     def _settle(self, events: list[Event], refuter: Refuter) -> Witness | Reason | None:
         left: Reason | None = None

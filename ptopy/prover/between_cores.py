@@ -1,19 +1,13 @@
-"""What holds between the cores of one block. It is proved by running, where no input can change the run."""
-
-from xdsl.ir import Operation
+"""What holds between the cores of one block. It is proved by running, where few inputs can change the run."""
 
 from ptopy.prover.events import ANY_GM, Branch, Event, Flag, Lock, Loop, Work, all_events
-from ptopy.prover.refute import Refuter, Replay, Witness
+from ptopy.prover.exhaustion import Doubt, Runs, by_exhaustion
+from ptopy.prover.refute import Refuter, Witness
 from ptopy.prover.scope import Shared
 from ptopy.prover.solver import Solver
 from ptopy.prover.terms import Term
-from ptopy.sim.checker.explorer import Trial
 from ptopy.sim.launch import joins_blocks
 from ptopy.target import Space
-
-_WHOLE_RUN_STEPS = 1_000_000
-
-Doubt = tuple[Operation, str]
 
 
 def between_cores(shared: Shared, solver: Solver, events: list[Event] | None) -> Witness | Doubt | None:
@@ -32,26 +26,12 @@ def between_cores(shared: Shared, solver: Solver, events: list[Event] | None) ->
         if events is not None
         else (launch.functions[0], "could not be read")
     )
-    if doubt is not None:
-        return refuter.by_search() or doubt
-    for has_extra_credits in {False, program.arch.is_a5}:
-        machine = Replay(shared, {}, between_cores=True)
-        machine.has_extra_credits = has_extra_credits
-        outcome = machine.attempt(Trial(0), _WHOLE_RUN_STEPS, shorten=False)
-        if machine.found and has_extra_credits:
-            return machine.found[
-                0
-            ].op, "is safe only without the credits that A5's library starts a FIFO with"
-        if machine.found:
-            return refuter.replay(outcome.inputs) or (
-                machine.found[0].op,
-                "fails only on inputs that were ruled out",
-            )
-        if outcome.was_cut or outcome.failure:
-            return outcome.failure.op if outcome.failure else launch.functions[
-                0
-            ], "could not be run to its end"
-    return None
+    if doubt is None and not isinstance(found := Runs(shared, between_cores=True).on({}), Witness):
+        return found
+    if doubt is None:
+        doubt = launch.functions[0], "fails on inputs that the assumptions may rule out"
+    found = by_exhaustion(shared, solver, True, doubt)
+    return refuter.by_search() or doubt if found is doubt else found
 
 
 def _input_that_matters(shared: Shared, events: list[Event]) -> Doubt | None:

@@ -51,9 +51,8 @@ def _transfer(scope: Scope, op: Transfer) -> None:
     handle: Handle = scope.values[init, direction]
     taken, last = scope.held[handle]
     is_staged, slot_size = init.stages_in_gm(scope.arch), init.slot_size.value.data
-    if payload is not None and payload in scope.values:
-        scope.shared.decisive += [scope[payload].rows, scope[payload].cols]
     if op.PRODUCES:
+        scope.shared.decisive += [scope[payload].rows, scope[payload].cols]
         _touch(scope, PUSH_PIPES[direction], _with_any_pitch(scope[payload]), writes=False)
     elif op.HANDS_OVER:
         assert payload is not None
@@ -65,6 +64,7 @@ def _transfer(scope: Scope, op: Transfer) -> None:
         slot = remainder(taken, term(init.local_depth if is_staged else init.depth))
         address = scope[init.consumer_buffer(direction)] + slot * size
         tile = scope.held[scope.values[payload]] = scope[payload]._replace(address=address, limit=None)
+        scope.shared.decisive += [tile.rows, tile.cols]
         scope.held[handle] = taken + 1, address
         _touch(
             scope, Pipe.MTE2 if is_staged else DIRECT_POP_PIPES[direction], tile.whole(), True, not is_staged

@@ -52,7 +52,7 @@ def _tile(op: Operation, type_: TileBufType, address: Term, shape: list[Term]) -
 
 def _storage(scope: Scope, op: Any) -> Term:
     inlined = [call for call in scope.calls if is_helper(callee_of(call))]
-    return scope.shared.unplaced((op, *inlined)) if op.addr is None else scope[op.addr]  # type: ignore[no-any-return]
+    return scope.shared.unplaced((op, *inlined)) if op.addr is None else scope[op.addr]
 
 
 @reads(pto.AllocTileOp)

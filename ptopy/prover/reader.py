@@ -53,7 +53,8 @@ def _given(scope: Scope, function: FuncOp, parameter: Any, name: str) -> object:
     type_ = buffer_type(function, parameter)
     scope.assume("the arguments share no byte, and no access leaves its own")
     if isinstance(type_, TileBufType):
-        return TileValue(type_, type_, scope.shared.unplaced(name), *handles.any_valid_shape(scope, type_))
+        rows, cols = handles.any_valid_shape(scope, type_)
+        return TileValue(type_, type_, scope.shared.unplaced(name), rows, cols)
     if not isinstance(type_, PtrType | ViewType):
         raise CannotFollow(function, f"takes {name}, whose type the prover does not follow")
     root, offset = (name, term(0)) if type_.space is Space.GM else (type_.space, scope.shared.unplaced(name))
@@ -64,6 +65,12 @@ def _given(scope: Scope, function: FuncOp, parameter: Any, name: str) -> object:
         scope.assume("a view that is an argument is dense")
         strides.insert(0, strides[0] * extent)
     return ViewValue(root, type_.space, offset, type_.dtype, shape, tuple(strides[: len(shape)]))
+
+
+def declare_queries(shared: Shared) -> None:
+    """So that an assumption can name them, whether or not the kernel asks."""
+    for query in ("block_num", "subblock_idx"):
+        _answer(Scope(shared, Core.VECTOR), query)
 
 
 def _answer(scope: Scope, query: str) -> Term:

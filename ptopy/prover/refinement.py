@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from xdsl.ir import Operation
+
 from ptopy.prover.events import Barrier, Branch, CannotFollow, Event, Flag, Lock, Loop, all_events
 from ptopy.prover.flow import Alarm, Flow, TooManyValues
 from ptopy.prover.solver import Solver
@@ -70,7 +72,7 @@ def _is_handed_on(following: Term, current: Term) -> bool:
     )
 
 
-def _decisions(event: Event, involved: set[object]) -> list[Term]:
+def _decisions(event: Event, involved: set[Operation | None]) -> list[Term]:
     """The conditions of a branch or a loop, if it holds synchronisation or an op of an alarm."""
     if not isinstance(event, Branch | Loop):
         return []

@@ -29,6 +29,7 @@ def build_parser() -> ArgumentParser:
     add(
         "--verify-sync", action="store_true", help="check the result for races and hangs, as ptopy check does"
     )
+    add("--prove-sync", action="store_true", help="fail unless ptopy prove proves the result")
     add("--log", metavar="FILE", help="also append warnings and errors to this file")
     add_shared_flags(parser)
     return parser
@@ -37,7 +38,7 @@ def build_parser() -> ArgumentParser:
 def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
     options = debug_options(flags, options_from(flags, level=2, sync="none")).replace(
-        verify_sync=flags.verify_sync
+        verify_sync=flags.verify_sync, prove_sync=flags.prove_sync
     )
     inputs = flags.inputs or ["-"]
     if options.explain_sync and options.sync == "none":

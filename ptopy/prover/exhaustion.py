@@ -1,0 +1,82 @@
+"""A kernel whose inputs can take only a few values is proved by running it on them all."""
+
+from xdsl.dialects import arith
+from xdsl.ir import Operation
+
+from ptopy.dialects.pto.types import BufferType
+from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.prover.refute import Replay, Witness
+from ptopy.prover.scope import Shared
+from ptopy.prover.solver import Solver
+from ptopy.sim.checker.explorer import Trial
+from ptopy.sim.parameters import input_name
+
+_MOST_STEPS = 1_000_000
+_FLOAT_DECISIONS = (arith.CmpfOp, arith.FPToSIOp, arith.FPToUIOp, arith.BitcastOp)
+_UNSEEN = ("unknown-callee", "unknown-code")
+
+Doubt = tuple[Operation, str]
+
+
+class Runs:
+    """Whole runs of a launch, within one budget. `asked` are the inputs that they have used."""
+
+    def __init__(self, shared: Shared, between_cores: bool) -> None:
+        self._shared, self._between_cores, self._left = shared, between_cores, _MOST_STEPS
+        self.asked: dict[str, float] = {}
+
+    def on(self, inputs: dict[str, float]) -> Witness | Doubt | None:
+        """None if all is well."""
+        kernel = self._shared.launch.functions[0]
+        for has_extra_credits in (False, True)[
+            : 1 + (self._between_cores and self._shared.program.arch.is_a5)
+        ]:
+            machine = Replay(self._shared, inputs, self._between_cores)
+            machine.has_extra_credits = has_extra_credits
+            outcome = machine.attempt(Trial(0), self._left, shorten=False)
+            self._left -= machine.steps
+            self.asked |= outcome.inputs
+            if machine.found and has_extra_credits:
+                return machine.found[0].op, "is safe only without the credits that A5 starts a FIFO with"
+            if machine.found:
+                return Witness(machine.found[0], outcome.inputs, machine.found[1])
+            stops = (each.op for each in outcome.faults if each.kind in (*_UNSEEN, "hang"))
+            if (
+                stop := outcome.failure.op
+                if outcome.failure
+                else next(stops, kernel if outcome.was_cut else None)
+            ):
+                return stop, "could not be run to its end"
+        return None
+
+
+def by_exhaustion(
+    shared: Shared, solver: Solver, between_cores: bool, doubt: Doubt
+) -> Witness | Doubt | None:
+    """None if no input shows a fault. If there are too many, the doubt stands."""
+    launch, program = shared.launch, shared.program
+    parameters = {input_name(launch, f, each.index): each.type for f in launch.functions for each in f.args}
+    extents = (
+        getattr(each, "valid_shape", getattr(each, "shape", ()))
+        for each in parameters.values()
+        if isinstance(each, BufferType)
+    )
+    if any(None in each for each in extents):
+        return doubt
+    floats = {name for name, type_ in parameters.items() if (dtype := dtype_of(type_)) and dtype.is_float}
+    if any(isinstance(op, _FLOAT_DECISIONS) for f in launch.functions for op in program.ops_under(f)):
+        floats = set()
+    runs, names = Runs(shared, between_cores), [name for name in shared.inputs if name in parameters]
+    while cases := solver.values([shared.inputs[name].term for name in names], solver.assumed):
+        for case in cases:
+            found = runs.on(dict(zip(names, case, strict=True)))
+            if unlisted := [name for name in runs.asked if name not in names and name not in floats]:
+                break
+            if found is not None:
+                return found if isinstance(found, Witness) else doubt
+        if not unlisted:
+            return None
+        if not shared.inputs.keys() >= set(unlisted):
+            break
+        names += unlisted
+    return doubt
