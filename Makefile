@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: bytecode demo test lint format docs bench fuzz fuzz-sync fuzz-orders clean
+.PHONY: bytecode demo test lint format docs bench fuzz fuzz-sync fuzz-orders fuzz-proofs clean
 
 demo: bytecode
 	@$(BIN)/ptopy compile examples/matmul_relu.mlir --enable-insert-sync
@@ -39,6 +39,9 @@ fuzz-sync: $(READY)
 
 fuzz-orders: $(READY)
 	$(BIN)/python test/support/pass_orders.py 2000
+
+fuzz-proofs: $(READY)
+	$(BIN)/python test/support/proof_mutants.py 1000
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

@@ -103,6 +103,5 @@ class _KernelProof:
         return left
 
     def between_cores(self) -> Reason | None:
-        events = [each for core in self._cores for each in core] if self._is_read else None
-        found = between_cores(self.shared, Solver(self._assumed), events)
+        found = between_cores(self.shared, Solver(self._assumed), self._cores if self._is_read else None)
         return refutation(found) if isinstance(found, Witness) else found and doubt(*found)

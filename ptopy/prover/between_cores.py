@@ -1,37 +1,74 @@
-"""What holds between the cores of one block. It is proved by running, where few inputs can change the run."""
+"""What holds between the cores of one block. It is proved from their FIFOs, or else by running them."""
 
-from ptopy.prover.events import ANY_GM, Branch, Event, Flag, Lock, Loop, Work, all_events
+from ptopy.dialects.pto.fifo import Transfer
+from ptopy.prover.events import (
+    ANY_GM,
+    Branch,
+    CannotFollow,
+    Event,
+    FifoStep,
+    Flag,
+    Lock,
+    Loop,
+    Work,
+    all_events,
+)
 from ptopy.prover.exhaustion import Doubt, Runs, by_exhaustion
+from ptopy.prover.protocol import Protocol
 from ptopy.prover.refute import Refuter, Witness
 from ptopy.prover.scope import Shared
-from ptopy.prover.solver import Solver
+from ptopy.prover.separation import accesses_in, check_separate
+from ptopy.prover.solver import OutOfQueries, Solver
 from ptopy.prover.terms import Term
 from ptopy.sim.launch import joins_blocks
-from ptopy.target import Space
+from ptopy.target import Core, Space
 
 
-def between_cores(shared: Shared, solver: Solver, events: list[Event] | None) -> Witness | Doubt | None:
-    """None if all is well. `events` are those of all cores, or None if they could not be read."""
-    launch, program = shared.launch, shared.program
+def between_cores(shared: Shared, solver: Solver, cores: list[list[Event]] | None) -> Witness | Doubt | None:
+    """None if all is well. `cores` are the events of each kind of core, or None if they could not be read."""
+    launch, program, kernel = shared.launch, shared.program, shared.launch.functions[0]
     ops = [op for function in launch.functions for op in program.ops_under(function)]
     if len(launch.by_kind) == 1 and not any(map(program.crosses_cores, launch.functions)):
         return None
     if joining := next(filter(joins_blocks, ops), None):
         return joining, "waits for other blocks or devices, which the prover does not model"
     if len(launch.by_kind) == 1:
-        return launch.functions[0], "talks to a core whose function is not in this input"
-    refuter = Refuter(shared, solver, between_cores=True)
-    doubt = (
-        _input_that_matters(shared, all_events(events))
-        if events is not None
-        else (launch.functions[0], "could not be read")
-    )
+        return kernel, "talks to a core whose function is not in this input"
+    doubt: Doubt | None = kernel, "has code that the prover does not follow"
+    if cores is not None:
+        if _is_in_step(shared, solver, *cores):
+            return None
+        doubt = _input_that_matters(shared, all_events([each for core in cores for each in core]))
     if doubt is None and not isinstance(found := Runs(shared, between_cores=True).on({}), Witness):
         return found
-    if doubt is None:
-        doubt = launch.functions[0], "fails on inputs that the assumptions may rule out"
+    doubt = doubt or (kernel, "fails on inputs that the assumptions may rule out")
     found = by_exhaustion(shared, solver, True, doubt)
-    return refuter.by_search() or doubt if found is doubt else found
+    return (Refuter(shared, solver, between_cores=True).by_search() or doubt) if found is doubt else found
+
+
+def _is_in_step(shared: Shared, solver: Solver, cube: list[Event], vector: list[Event]) -> bool:
+    """Whether FIFOs are all that joins the cores, and those are right."""
+    if not all(isinstance(op, Transfer) for op in shared.remote):
+        return False
+    written = {each.bytes_.root for each in accesses_in([*cube, *vector]) if each.writes}
+    written |= {
+        each.fifo.ring[0] for each in all_events(cube) if isinstance(each, FifoStep) and each.fifo.ring
+    }
+    lane = shared.inputs["subblock_idx"]
+    loads = {
+        each: at
+        for each, at in shared.loads.items()
+        if at.space is Space.GM and written.isdisjoint([at.root, ANY_GM]) and at.root != ANY_GM
+    }
+    common = set(shared.inputs.values()) - {lane}
+    for each, at in loads.items():
+        common |= {each} if not each.loops and at.offset.variables <= common else set()
+    try:
+        Protocol(cube, vector, {each: ((at.root, at.dtype), at.offset) for each, at in loads.items()})
+        check_separate({Core.CUBE: cube, Core.VECTOR: vector}, lane, common, solver)
+    except (CannotFollow, OutOfQueries):
+        return False
+    return True
 
 
 def _input_that_matters(shared: Shared, events: list[Event]) -> Doubt | None:

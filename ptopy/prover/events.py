@@ -124,6 +124,29 @@ class UnitFlags(Event):
     changes: bool
 
 
+class Fifo(NamedTuple):
+    """One direction, as both ends must see it. `ring` is its root and offset in GM, if it is plain enough."""
+
+    direction: int
+    flag: int
+    depth: int
+    slot_size: int
+    ring: tuple[Hashable, Term] | None
+
+    @property
+    def period(self) -> int:
+        return self.depth if self.depth <= 2 else self.depth // 2
+
+
+@dataclass(eq=False)
+class FifoStep(Event):
+    """A "push", a "pop" or a "free". `size` is the bytes of the slot that all its cores together use."""
+
+    fifo: Fifo
+    kind: str
+    size: Term
+
+
 @dataclass(eq=False)
 class Branch(Event):
     """With no condition, any one of the arms runs. With one, the first arm runs if it holds."""

@@ -1,8 +1,10 @@
 """A kernel whose inputs can take only a few values is proved by running it on them all."""
 
 from xdsl.dialects import arith
+from xdsl.dialects.builtin import UnrealizedConversionCastOp
 from xdsl.ir import Operation
 
+from ptopy.dialects import pto
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.prover.refute import Replay, Witness
@@ -10,6 +12,7 @@ from ptopy.prover.scope import Shared
 from ptopy.prover.solver import Solver
 from ptopy.sim.checker.explorer import Trial
 from ptopy.sim.parameters import input_name
+from ptopy.target import DTYPES
 
 _MOST_STEPS = 1_000_000
 _FLOAT_DECISIONS = (arith.CmpfOp, arith.FPToSIOp, arith.FPToUIOp, arith.BitcastOp)
@@ -50,6 +53,11 @@ class Runs:
         return None
 
 
+def _may_turn_floats(op: Operation) -> bool:
+    """Whether it may make an integer of a float, or read floats in memory as integers."""
+    return isinstance(op, (*_FLOAT_DECISIONS, pto.CastPtrOp, pto.IntToPtrOp, UnrealizedConversionCastOp))
+
+
 def by_exhaustion(
     shared: Shared, solver: Solver, between_cores: bool, doubt: Doubt
 ) -> Witness | Doubt | None:
@@ -63,14 +71,19 @@ def by_exhaustion(
     )
     if any(None in each for each in extents):
         return doubt
-    floats = {name for name, type_ in parameters.items() if (dtype := dtype_of(type_)) and dtype.is_float}
-    if any(isinstance(op, _FLOAT_DECISIONS) for f in launch.functions for op in program.ops_under(f)):
+    dtypes = {
+        name: DTYPES.get(getattr(each, "dtype", "")) or dtype_of(each) for name, each in parameters.items()
+    }
+    floats = {name for name, dtype in dtypes.items() if dtype and dtype.is_float}  # and arrays of them
+    if any(_may_turn_floats(op) for f in launch.functions for op in program.ops_under(f)):
         floats = set()
     runs, names = Runs(shared, between_cores), [name for name in shared.inputs if name in parameters]
     while cases := solver.values([shared.inputs[name].term for name in names], solver.assumed):
         for case in cases:
             found = runs.on(dict(zip(names, case, strict=True)))
-            if unlisted := [name for name in runs.asked if name not in names and name not in floats]:
+            if unlisted := [
+                name for name in runs.asked if name not in names and name.partition("[")[0] not in floats
+            ]:
                 break
             if found is not None:
                 return found if isinstance(found, Witness) else doubt

@@ -3,10 +3,10 @@
 from xdsl.ir import Operation
 
 from ptopy.dialects import pto
-from ptopy.dialects.pto.fifo import C2V, V2C, PipeInit, Transfer
+from ptopy.dialects.pto.fifo import BOTH, C2V, FIRST_ODD_SPLIT, V2C, PipeInit, Transfer
 from ptopy.dialects.pto.types import ViewType
 from ptopy.dialects.utils.properties import unwrap
-from ptopy.prover.events import Access, Bytes, CannotFollow, Work
+from ptopy.prover.events import Access, Bytes, CannotFollow, Fifo, FifoStep, Work
 from ptopy.prover.handles import valid_shape
 from ptopy.prover.scope import Scope, reads
 from ptopy.prover.terms import remainder, term
@@ -26,7 +26,15 @@ def _reservation(scope: Scope, op: pto.ReserveBufferOp | pto.ImportReservedBuffe
 def _initialize(scope: Scope, op: PipeInit) -> None:
     """Each direction has a count of the entries taken, and the address of the last."""
     for direction in (C2V, V2C):
+        is_again = (op, direction) in scope.values or scope.place.loops or scope.place.context
         scope[op, direction] = scope.new_handle((term(0), scope.shared.unplaced(op)))
+        is_second = op.dir_mask.value.data == BOTH and direction == V2C
+        flag, size = unwrap(getattr(op, "flag_base", None)), op.slot_size.value.data
+        ring = None
+        if flag is not None and op.gm_ring is not None and not scope.arch.is_a5 and not is_again:
+            start = scope.pointer(op.gm_ring)
+            ring = start.root, start.offset + is_second * op.depth * size
+        scope[op, direction, Fifo] = Fifo(direction, (flag or 0) + 2 * is_second, op.depth, size, ring)
     scope.bind(op.results, [None] * len(op.results))
 
 
@@ -60,9 +68,9 @@ def _transfer(scope: Scope, op: Transfer) -> None:
             rows, cols = valid_shape(scope, payload.type, op.valid_row, op.valid_col)  # type: ignore[attr-defined]
             scope[payload] = TileValue(payload.type, payload.type, term(0), rows, cols)
         # A5 steps through staged slots by the tile, and not by the slot.
-        size = payload.type.size if is_staged and scope.arch.is_a5 else slot_size
+        pitch = payload.type.size if is_staged and scope.arch.is_a5 else slot_size
         slot = remainder(taken, term(init.local_depth if is_staged else init.depth))
-        address = scope[init.consumer_buffer(direction)] + slot * size
+        address = scope[init.consumer_buffer(direction)] + slot * pitch
         tile = scope.held[scope.values[payload]] = scope[payload]._replace(address=address, limit=None)
         scope.shared.decisive += [tile.rows, tile.cols]
         scope.held[handle] = taken + 1, address
@@ -73,6 +81,14 @@ def _transfer(scope: Scope, op: Transfer) -> None:
         space = Space.VEC if direction == C2V else Space.MAT
         entry = scope[payload].whole() if payload is not None else Bytes(space, space, last, term(slot_size))
         _touch(scope, release_pipe(direction, is_staged, scope.arch), entry, True, signal=True)
+    size = term(0)
+    if op.HANDS_OVER:
+        tile, lanes = scope[payload], 1 + (scope.kind is Core.VECTOR and op.split.value.data != 0)
+        size = tile.rows * tile.cols * tile.type.element_size * lanes
+    fifo = scope[init, direction, Fifo]
+    is_plain = op.subblock is None and op.split.value.data < FIRST_ODD_SPLIT
+    kind = "push" if op.PRODUCES else "pop" if op.HANDS_OVER else "free"
+    scope.emit(FifoStep, fifo if is_plain else fifo._replace(ring=None), kind, size)
 
 
 def _with_any_pitch(tile: TileValue) -> Bytes:

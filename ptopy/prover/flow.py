@@ -14,6 +14,7 @@ from ptopy.prover.events import (
     Branch,
     CannotFollow,
     Event,
+    FifoStep,
     Flag,
     Handover,
     Lock,
@@ -193,6 +194,10 @@ class Flow:
                 self._fault(
                     event, key, f"may use {flag_text(name)} while it is set", states[key].raisers[name]
                 )
+
+    @_after.register
+    def _(self, event: FifoStep, states: States) -> States:
+        return states
 
     @_after.register
     def _(self, event: Borrow, states: States) -> States:

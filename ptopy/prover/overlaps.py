@@ -70,7 +70,7 @@ def conflict(earlier: Instance, later: Instance, arch: Arch) -> list[Term] | Non
     if gap.value is not None and mine.pattern and theirs.pattern and not (mine.limit or theirs.limit):
         meets = shared_span(mine.pattern, theirs.pattern, gap.value + mine.pattern.low - theirs.pattern.low)
         return constraints if meets else None
-    one, other = _any_byte(mine, constraints), _any_byte(theirs, constraints)
+    one, other = any_byte(mine, constraints), any_byte(theirs, constraints)
     return [*constraints, equal(one, other)]
 
 
@@ -92,7 +92,7 @@ def _in_an_earlier_trip(instance: Instance) -> tuple[Bytes, list[Term]]:
     ]
 
 
-def _any_byte(bytes_: Bytes, constraints: list[Term]) -> Term:
+def any_byte(bytes_: Bytes, constraints: list[Term]) -> Term:
     address = bytes_.start
     for count, step in ((bytes_.length, term(1)), *bytes_.axes):
         index = Variable(0, count.high - 1).term
