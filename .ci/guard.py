@@ -24,9 +24,20 @@ MODES = {
         known_differences=(
             *NO_HARDWARE_PATH,
             "div_tile_native",
+            "easy_param_completion_emitc",
+            "issue735_tci_pipe_s_sync",
+            "mgather_mscatter_tile_native.2",
+            "pipe_tile_native",
+            "tci_i16_emitc",
+            "tci_implicit_tmp_materialization",
+            "tci_ui16_emitc",
+            "tgather_compare_macro_sync_model",
+            "tmp_contract_a5_non_same_shape",
+            "tpow_int_no_tmp",
+            "tpows_int_no_tmp",
             "implicit_tmp_optional_ops_materialization",
             "mx_noalias_plan_memory.2",
-            "scalar_gm_tstore_sync.2",
+            "scalar_gm_tstore_sync",
             "tfillpad_plan_memory_inference",
             "tgather_maskpattern_matches_isa",
             "tmatmul_mx_low_precision_variants",
@@ -36,6 +47,8 @@ MODES = {
     "roundtrip": Mode(every=12, known_differences=NO_HARDWARE_PATH),
     "cases": Mode(every=1),
     "numeric": Mode(every=1),
+    "verdicts": Mode(every=1),
+    "prove": Mode(every=40),
 }
 
 

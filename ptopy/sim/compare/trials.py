@@ -19,7 +19,8 @@ from ptopy.sim.parameters import parameter_name
 
 _TRIAL_STEPS = 40_000
 _TRIAL_BYTES = 1 << 27  # of one array
-_MOST_STEPS = 20_000_000  # for a kernel that no trial brings to an end sooner
+_LONG_STEPS = 300_000  # for code that no shorter trial reaches
+_MOST_STEPS = 20_000_000  # for a kernel of which no shorter trial shows a result
 _SPARE_STEPS = 15_000  # past these, only a trial that may reach something new is made
 _FIRST_SIZES = (3, 1, 0)
 _LATER_SIZES = (2, 19, 70, 300, 1100, 4200)
@@ -71,8 +72,9 @@ class Trials:
             self._keep(inputs, outcome, is_routine)
         # An input with all sizes 0 may end at once and show nothing.
         if too_long and (not self.kept or self.unreached()):
+            has_shown = any(each.expected.outputs for each in self.kept)
             inputs = too_long[:2][-1]  # the one with the smallest sizes
-            self._keep(inputs, self.attempt(inputs, _MOST_STEPS), True)
+            self._keep(inputs, self.attempt(inputs, _LONG_STEPS if has_shown else _MOST_STEPS), True)
 
     def attempt(
         self, inputs: Inputs, budget: int, blank: int = 0, most_bytes: float = inf
