@@ -7,16 +7,16 @@ from functools import reduce
 from itertools import pairwise
 
 from ptopy.diagnostics import either, error
-from ptopy.prover.scalars import RELATIONS
-from ptopy.prover.terms import FALSE, TRUE, Term, Variable, choose, quotient, remainder, term
+from ptopy.prover.scalars import RELATIONS, floored
+from ptopy.prover.terms import FALSE, TRUE, Term, Variable, choose, remainder, term
 
 _NAME = re.compile(r"%[A-Za-z_][\w.$]*")
 _OPERATORS: dict[type, Callable[[Term, Term], Term]] = {
     ast.Add: Term.__add__,
     ast.Sub: Term.__sub__,
     ast.Mult: Term.__mul__,
-    ast.FloorDiv: quotient,
-    ast.Mod: remainder,
+    ast.FloorDiv: floored,
+    ast.Mod: lambda a, b: remainder(a, b) if b.low > 0 else a - floored(a, b) * b,
     ast.And: lambda a, b: choose(a, b, FALSE),
     ast.Or: lambda a, b: choose(a, TRUE, b),
     **{

@@ -186,6 +186,17 @@ class Loop(Event):
     )  # what it leaves if it stops at its head
 
 
+def follows_inputs(given: Term) -> bool:
+    """Whether it may. Only then is it fair to assume that it stays in range."""
+    for variable in given.variables:
+        loop = variable.loops[-1] if variable.loops else None
+        if not isinstance(loop, Loop) or variable is not loop.counter or loop.repeats is TRUE:
+            return True
+        if any(follows_inputs(each.term) for each in loop.repeats.variables - {variable}):
+            return True
+    return False
+
+
 def all_events(events: list[Event]) -> list[Event]:
     found = []
     for event in events:

@@ -15,7 +15,7 @@ from ptopy.dialects.pto.view_layouts import inferred_layout
 from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.utils.traversal import constant_of, defining_op, ops_of
-from ptopy.prover.events import ANY_GM, CannotFollow
+from ptopy.prover.events import ANY_GM, CannotFollow, follows_inputs
 from ptopy.prover.scope import Scope, reads
 from ptopy.prover.terms import Term, choose, clamped, equal, greatest, quotient, remainder, term
 from ptopy.prover.values import TileValue, ViewValue
@@ -58,7 +58,7 @@ def _storage(scope: Scope, op: Any) -> Term:
 @reads(pto.AllocTileOp)
 def _alloc(scope: Scope, op: pto.AllocTileOp) -> None:
     tile = _tile(op, op.tile, _storage(scope, op), valid_shape(scope, op.tile, op.valid_row, op.valid_col))
-    is_moving = VIEW_SEMANTICS in op.attributes and tile.address.value is None
+    is_moving = VIEW_SEMANTICS in op.attributes and follows_inputs(tile.address)
     scope[op.result] = tile._replace(limit=_parent_range(scope, op)) if is_moving else tile
 
 
@@ -120,9 +120,9 @@ def _subview(scope: Scope, op: pto.SubviewOp) -> None:
         at = clamped(at, 0, whole - 1)
         skipped += quotient(at, term(size)) * step + remainder(at, term(size)) * within
     limit = source.limit
-    if any(at.value is None for at in corner):
+    if any(map(follows_inputs, corner)):
         scope.assume("a subview stays inside its source")
-        limit = limit or (source.address, source.address + frame.span_of(*source.type.shape))
+        limit = source.span()
     rows, cols = valid_shape(scope, op.result.type, op.valid_row, op.valid_col)
     address = source.address + skipped * frame.element_size
     scope[op.result] = TileValue(op.result.type, frame, address, rows, cols, limit)

@@ -33,8 +33,10 @@ _LARGEST_EXTENT = (1 << 31) - 1
 def events_of(shared: Shared, kind: Core) -> list[Event]:
     scope, function = Scope(shared, kind), shared.launch.by_kind[kind]
     queries = shared.launch.queries(function)
-    for parameter in function.args:
-        name = input_name(shared.launch, function, parameter.index)
+    names = [input_name(shared.launch, function, each.index) for each in function.args]
+    for parameter, name in zip(function.args, names, strict=True):
+        if names.count(name) > 1:
+            raise CannotFollow(function, f"has two parameters that go by the name {name}")
         scope[parameter] = (
             _answer(scope, queries[parameter.index])
             if parameter.index in queries

@@ -27,6 +27,7 @@ from ptopy.sim.ops.arith import dtype
 from ptopy.target import DType
 
 _WIDE = 64
+_MOST_DIGITS = 1024  # binary ones, of the ends of an interval; each squaring doubles them
 _MOST_BITS = 8  # of operands whose bits are combined one by one
 
 
@@ -55,12 +56,12 @@ def _by_sign(magnitude: Callable[[Term, Term], Term]) -> Callable[[Term, Term], 
     return lambda a, b: choose(at_most(0, a), magnitude(a, b), magnitude(a * -1, b) * -1)
 
 
-def _floored(a: Term, b: Term) -> Term:
+def floored(a: Term, b: Term) -> Term:
     return choose(less(0, b), quotient(a, b), quotient(a * -1, b * -1))
 
 
 def _ceiled(a: Term, b: Term) -> Term:
-    return _floored(a * -1, b) * -1
+    return floored(a * -1, b) * -1
 
 
 def _shifted(shift: Callable[[Term, Term], Term]) -> Callable[[Term, Term], Term | None]:
@@ -94,7 +95,7 @@ def _either(times: int) -> Callable[[Term, Term], Term | None]:
 _SIGNED: dict[type[Operation], Callable[..., Term | None]] = {
     arith.DivSIOp: _by_sign(quotient),
     arith.RemSIOp: _by_sign(remainder),
-    arith.FloorDivSIOp: _floored,
+    arith.FloorDivSIOp: floored,
     arith.CeilDivSIOp: _ceiled,
     arith.ShRSIOp: _shifted(quotient),
     arith.MaxSIOp: greatest,
@@ -147,6 +148,8 @@ def computed(op: Operation, operands: list[Term]) -> Term | None:
     elif cls in _UNSIGNED:
         result = _UNSIGNED[cls](*(_unsigned(each, source) for each in operands))
     else:
+        return None
+    if result is not None and max(-result.low, result.high).bit_length() > _MOST_DIGITS:
         return None
     if result is None or (target.bits == _WIDE and cls not in _UNSIGNED and result.value is None):
         return result

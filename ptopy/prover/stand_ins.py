@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import SSAValue
 
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.prover import events as symbolic
@@ -22,7 +22,7 @@ from ptopy.target import Space
 Sizes = dict[Term, int]
 
 _ANYWHERE = 1 << 70
-_LARGE = 1 << 12  # stands for an extent of a view that nothing bounds
+_LARGE = 1 << 12  # stands for an extent of a view that nothing bounds, unless a tile is longer
 
 
 def sizes_to_try(operands: Sequence[object]) -> list[Sizes]:
@@ -34,7 +34,8 @@ def sizes_to_try(operands: Sequence[object]) -> list[Sizes]:
         for each in (operand.rows, operand.cols)
     ]
     views = [each for operand in operands if isinstance(operand, ViewValue) for each in operand.shape]
-    largest = {each: min(each.high, _LARGE) for each in (*tiles, *views) if each.value is None}
+    most = max([_LARGE, *(max(each.type.shape) for each in operands if isinstance(each, TileValue))])
+    largest = {each: max(min(each.high, most), each.low) for each in (*tiles, *views) if each.value is None}
     found = [largest]
     for moving in [largest, *([each] for each in largest if len(largest) > 1)] if largest else ():
         for size in (lambda most: most - 1, lambda most: most // 2, lambda most: 1, lambda most: 0):
@@ -69,16 +70,22 @@ class _Boxes(dict[tuple[Memory, int], Any]):
 
 
 class Trace(Observer):
-    """`events` are what the op does at these sizes. If it `is_indexed`, it may touch any part of a tile."""
+    """`events` are what the op does at these sizes. If it `is_indexed`, it may touch any part of a tile.
 
-    def __init__(self, scope: Scope, op: Operation, sizes: Sizes, is_exact: bool, is_indexed: bool) -> None:
-        self._scope, self._op, self._sizes, self._is_exact, self._is_indexed = (
-            scope,
-            op,
-            sizes,
-            is_exact,
-            is_indexed,
-        )
+    The operand `in_place` is taken to lie at the address of `dst`.
+    """
+
+    def __init__(
+        self,
+        scope: Scope,
+        op: Any,
+        sizes: Sizes,
+        is_exact: bool,
+        is_indexed: bool,
+        in_place: SSAValue | None = None,
+    ) -> None:
+        self._scope, self._op, self._sizes, self._in_place = scope, op, sizes, in_place
+        self._is_exact, self._is_indexed = is_exact, is_indexed
         self.events: list[symbolic.Event] = []
         self._origins: dict[Memory, tuple[Hashable, Term]] = {}
         self._operands: list[tuple[Footprint, TileValue | ViewValue]] = []
@@ -111,6 +118,8 @@ class Trace(Observer):
         made: Tile | View
         shape: tuple[int, ...]
         if isinstance(content, TileValue):
+            if value is self._in_place:
+                content = content._replace(address=self._scope[self._op.dst].address, limit=None)
             rows, cols = (sizes.get(each, each.low) for each in (content.rows, content.cols))
             memory, address = self._memory(content.type.space, content.type.space, content.address)
             made = Tile(content.type, memory, address, (rows, cols), content.frame)
@@ -120,9 +129,12 @@ class Trace(Observer):
             if not hasattr(value.type, "shape"):
                 return Pointer(memory, offset, content.dtype)
             shape = tuple(sizes.get(each, each.low) for each in content.shape)
-            spread = (max(_LARGE, *shape) ** (len(shape) - axis - 1) for axis in range(len(shape)))
+            if content.dtype.startswith("!pto.f4") and all(each.value != 1 for each in content.strides[-2:]):
+                raise CannotFollow(self._op, "has FP4 values that pair up along an axis that is not known")
+            # A stride that is not known leaves gaps, so that an op that ignores it shows.
+            spread = (2 * (2 * max([_LARGE, *shape])) ** axis for axis in reversed(range(len(shape))))
             strides = tuple(
-                own or 2 if each.value is None else each.low
+                own if each.value is None else each.low
                 for each, own in zip(content.strides, spread, strict=True)
             )
             made = View(memory, offset, content.dtype, shape, strides, content.layout)
@@ -157,6 +169,7 @@ class Trace(Observer):
             elif (
                 whole.low <= footprint.low
                 and footprint.high <= whole.high
+                and footprint.pattern.length <= whole.pattern.length
                 and not content.dtype.startswith("!pto.f4")
             ):
                 found.append(content.whole())
@@ -213,6 +226,13 @@ class Trace(Observer):
             for each in self.events
         )
 
+    def shrinks_from(self, largest: "Trace") -> bool:
+        """Whether it touches only bytes that the largest sizes touch."""
+        return all(any(_covers(old, new) for old in largest._accesses()) for new in self._accesses())
+
+    def _accesses(self) -> list[Access]:
+        return [access for each in self.events if isinstance(each, symbolic.Work) for access in each.accesses]
+
     def include(self, other: "Trace") -> None:
         """Add the bytes that a trace of the same outline has beyond its own."""
         for mine, theirs in zip(self.events, other.events, strict=True):
@@ -223,9 +243,7 @@ class Trace(Observer):
 
     def widen_to(self, largest: "Trace") -> None:
         """Sizes that were not tried may take this route too, so it gets the bytes of the largest."""
-        widest = [
-            access for each in largest.events if isinstance(each, symbolic.Work) for access in each.accesses
-        ]
+        widest = largest._accesses()
         for work in self.events if self is not largest else ():
             for access in list(getattr(work, "accesses", ())):
                 alike = (

@@ -26,6 +26,10 @@ class TileValue(NamedTuple):
     cols: Term
     limit: tuple[Term, Term] | None = None
 
+    def span(self) -> tuple[Term, Term]:
+        """The range of bytes that its parts are assumed not to leave."""
+        return self.limit or (self.address, self.address + self.frame.span_of(*self.type.shape))
+
     def whole(self) -> Bytes:
         """At its largest valid shape."""
         shape = self.rows.high, self.cols.high

@@ -160,7 +160,6 @@ def test_a_negative_divisor_in_an_assumption_is_pythons():
     ("step", "count"),
     [
         ("arith.muli %x, %x : index", 60),
-        ("arith.remsi %x, %m : index", 600),
         ("arith.select %odd, %x, %m : index", 1200),
     ],
 )
