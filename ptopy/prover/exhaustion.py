@@ -12,10 +12,12 @@ from ptopy.prover.scope import Shared
 from ptopy.prover.solver import Solver
 from ptopy.sim.checker.explorer import Trial
 from ptopy.sim.parameters import input_name
-from ptopy.target import DTYPES
+from ptopy.target import DTYPES, Space
 
 _MOST_STEPS = 1_000_000
 _FLOAT_DECISIONS = (arith.CmpfOp, arith.FPToSIOp, arith.FPToUIOp, arith.BitcastOp)
+_LOADS = (pto.LoadScalarOp, pto.LoadOp, pto.TGetValOp)
+_STORES = (pto.StoreScalarOp, pto.StoreOp, pto.TSetValOp)
 _UNSEEN = ("unknown-callee", "unknown-code")
 
 Doubt = tuple[Operation, str]
@@ -58,6 +60,16 @@ def _may_turn_floats(op: Operation) -> bool:
     return isinstance(op, (*_FLOAT_DECISIONS, pto.CastPtrOp, pto.IntToPtrOp, UnrealizedConversionCastOp))
 
 
+def _hides_inputs(ops: list[Operation], turns_floats: bool) -> bool:
+    """A run makes up the addresses of its arguments, and takes a scalar that it stored to be still there."""
+    numbers = [(op, dtype) for op in ops for each in op.results if (dtype := dtype_of(each.type))]
+    is_loaded = any(isinstance(op, _LOADS) and (turns_floats or not dtype.is_float) for op, dtype in numbers)
+    return (is_loaded and any(isinstance(op, _STORES) for op in ops)) or any(
+        isinstance(op, pto.PtrToIntOp | pto.CastPtrOp) and op.operands[0].type.space is Space.GM
+        for op, _ in numbers
+    )
+
+
 def by_exhaustion(
     shared: Shared, solver: Solver, between_cores: bool, doubt: Doubt
 ) -> Witness | Doubt | None:
@@ -75,7 +87,8 @@ def by_exhaustion(
         name: DTYPES.get(getattr(each, "dtype", "")) or dtype_of(each) for name, each in parameters.items()
     }
     floats = {name for name, dtype in dtypes.items() if dtype and dtype.is_float}  # and arrays of them
-    if any(_may_turn_floats(op) for f in launch.functions for op in program.ops_under(f)):
+    ops = [op for function in launch.functions for op in program.ops_under(function)]
+    if turns_floats := any(map(_may_turn_floats, ops)):
         floats = set()
     runs, names = Runs(shared, between_cores), [name for name in shared.inputs if name in parameters]
     while cases := solver.values([shared.inputs[name].term for name in names], solver.assumed):
@@ -88,7 +101,7 @@ def by_exhaustion(
             if found is not None:
                 return found if isinstance(found, Witness) else doubt
         if not unlisted:
-            return None
+            return doubt if _hides_inputs(ops, turns_floats) else None
         if not shared.inputs.keys() >= set(unlisted):
             break
         names += unlisted

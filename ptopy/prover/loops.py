@@ -5,12 +5,13 @@ from typing import Any
 
 from xdsl.dialects import scf
 
-from ptopy.prover.events import Carried, Loop, Place
+from ptopy.prover.events import CannotFollow, Carried, Loop, Place
 from ptopy.prover.scope import Scope, reads
 from ptopy.prover.terms import TRUE, Term, Variable, at_most, less, term
 from ptopy.prover.values import Handle, zipped
 
 _HUGE = 1 << 64  # beyond any integer that does not overflow
+_MOST_TRIPS = 10_000  # an inner loop is read anew for each guess about an outer one
 _WIDENINGS = 2  # of one variable's interval, before it gives up a side
 
 Trip = Callable[[Sequence[Any]], Sequence[Any]]  # reads one, from the loop's arguments to what it yields
@@ -87,6 +88,9 @@ def _read_trips(scope: Scope, loop: Loop, arguments: Sequence[Any], trip: Trip) 
     start: tuple[Any, ...] = (tuple(arguments), ())
     slots = [_Slot(loop, first) for first in _terms_in(start, start)]
     while True:
+        scope.trips_read += 1
+        if scope.trips_read > _MOST_TRIPS:
+            raise CannotFollow(loop.op, "is nested in more loops than the prover has steps for")
         current = _with_terms(start, (slot.current for slot in slots))
         scope.held = before | dict(zip(handles, current[1], strict=True))
         yielded = tuple(trip(current[0]))

@@ -19,7 +19,7 @@ from ptopy.prover import effects, fifos, handles, loops  # noqa: F401  (they fil
 from ptopy.prover.events import Branch, CannotFollow, Event
 from ptopy.prover.scalars import computed, range_of
 from ptopy.prover.scope import Scope, Shared, reads
-from ptopy.prover.terms import Term, Variable, choose, greatest, negated, term
+from ptopy.prover.terms import Term, Variable, greatest, negated, term
 from ptopy.prover.values import Handle, TileValue, Unlike, ViewValue, zipped
 from ptopy.sim.dtypes import held
 from ptopy.sim.launch import LANES, MOST_BLOCKS
@@ -100,7 +100,7 @@ def _constant(scope: Scope, op: arith.ConstantOp) -> None:
 @reads(arith.SelectOp)
 def _select(scope: Scope, op: Operation) -> None:
     condition, then, otherwise = (scope[value] for value in op.operands)
-    scope[op.results[0]] = zipped(then, otherwise, partial(choose, condition))
+    scope[op.results[0]] = zipped(then, otherwise, partial(scope.choose, condition))
 
 
 @reads(Operation)
@@ -144,7 +144,7 @@ def _if(scope: Scope, op: scf.IfOp) -> None:
             ends.append((scope.read(region.first_block) if region.first_block else [], scope.held))
         arms.append(events)
     (then, after_then), (otherwise, after_else) = ends
-    scope.op, pick = op, partial(choose, condition)
+    scope.op, pick = op, partial(scope.choose, condition)
     scope.held = {
         each: after_then[each]
         if after_then[each] is after_else[each]

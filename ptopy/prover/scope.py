@@ -14,7 +14,7 @@ from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.prover.events import CannotFollow, Event, Place
 from ptopy.prover.scalars import range_of
-from ptopy.prover.terms import Term, Variable, term
+from ptopy.prover.terms import Term, Variable, choose, term
 from ptopy.prover.values import Handle, TileValue, ViewValue
 from ptopy.sim.launch import Launch
 from ptopy.sim.program import Program
@@ -24,6 +24,7 @@ F = TypeVar("F", bound=Callable[..., None])
 
 READERS: dict[type, Callable[[Scope, Any], None]] = {}
 _MOST_OPS = 400_000
+_DEEPEST = 100  # a term with more levels is known only by its interval
 _REGION = 1 << 32  # bytes between tiles that have no address yet
 
 
@@ -66,7 +67,7 @@ class Scope:
         self.place = Place()
         self.calls: tuple[CallOp, ...] = ()
         self.op: Operation = shared.program.module
-        self._count = 0
+        self.trips_read = self._count = 0
 
     def __getitem__(self, value: Hashable) -> Any:
         found = self.values[value]
@@ -74,6 +75,7 @@ class Scope:
 
     def __setitem__(self, value: Hashable, content: object) -> None:
         """A tile gets a handle of its own."""
+        content = self._shallow(content) if isinstance(content, Term) else content
         self.values[value] = self.new_handle(content) if isinstance(content, TileValue) else content
 
     def new_handle(self, content: object) -> Handle:
@@ -88,6 +90,12 @@ class Scope:
 
     def anything(self, low: int, high: int) -> Variable:
         return Variable(low, high, self.place.loops)
+
+    def choose(self, condition: Term, then: Term, otherwise: Term) -> Term:
+        return self._shallow(choose(condition, then, otherwise))
+
+    def _shallow(self, given: Term) -> Term:
+        return given if given.depth <= _DEEPEST else self.anything(given.low, given.high).term
 
     def give_any(self, op: Operation) -> None:
         """Let the results be whatever their types allow."""

@@ -17,6 +17,7 @@ class Atom:
         self.op, self.arguments, self.low, self.high = op, arguments, low, high
         self.number = next(_numbers)
         self.variables: frozenset[Variable] = frozenset().union(*(each.variables for each in arguments))
+        self.depth: int = 1 + max((each.depth for each in arguments), default=0)
 
 
 class Variable(Atom):
@@ -44,6 +45,7 @@ class Term:
         self.low: int = constant + sum(min(atom.low * by, atom.high * by) for atom, by in parts)
         self.high: int = constant + sum(max(atom.low * by, atom.high * by) for atom, by in parts)
         self.variables: frozenset[Variable] = frozenset().union(*(atom.variables for atom, _ in parts))
+        self.depth: int = max((atom.depth for atom, _ in parts), default=0)
 
     @property
     def value(self) -> int | None:

@@ -150,6 +150,39 @@ HANG_IF = """scf.if %bad {
 }"""
 
 
+HIDDEN_INPUTS = {
+    "the address of an argument": """%address = pto.ptrtoint %p : !pto.ptr<f32> -> i64
+        %rest = arith.remui %address, %at1024 : i64
+        %bad = arith.cmpi ne, %rest, %at0 : i64""",
+    "a load over a stored scalar": f"""%t = pto.alloc_tile addr = %at0 : !short
+        pto.tsetval ins(%c0, %one : index, f32) outs(%t : !short)
+        pto.barrier <PIPE_ALL>{load_at(0)}
+        pto.barrier <PIPE_ALL>
+        %got = pto.tgetval ins(%t, %c0 : !short, index) outs : f32
+        %bad = arith.cmpf one, %got, %one : f32""",
+}
+
+
+@pytest.mark.parametrize("name", HIDDEN_INPUTS)
+def test_a_hang_on_a_value_that_no_run_varies_is_not_proved(name):
+    assert ptopy.prove(kernel(f"{HIDDEN_INPUTS[name]}\n{HANG_IF}", "%b: i1")).verdict != "proved"
+
+
+def test_two_parameters_of_one_name_are_not_one_value():
+    text = kernel(f"%bad = arith.cmpi ne, %arg2, %0 : i1\n{HANG_IF}", "%arg2: i1, %0: i1")
+    assert ptopy.prove(text).verdict != "proved"
+
+
+def test_a_deep_nest_of_loops_is_given_up(monkeypatch):
+    monkeypatch.setattr("ptopy.prover.loops._MOST_TRIPS", 100)
+    body = ""
+    for at in range(12):
+        body = f"""%r{at} = scf.for %i{at} = %c0 to %n step %c1 iter_args(%a{at} = %c1) -> index {{{body}
+        %b{at} = arith.muli %a{at}, %c3 : index
+        scf.yield %b{at} : index }}"""
+    assert "nested in more loops" in ptopy.prove(kernel(body)).reasons[0].message
+
+
 def test_a_negative_divisor_in_an_assumption_is_pythons():
     text = kernel(f"%bad = arith.cmpi eq, %n, %c7 : index\n{HANG_IF}")
     assert ptopy.prove(text, assume="%n // -2 == -4").verdict == "refuted"
@@ -160,7 +193,8 @@ def test_a_negative_divisor_in_an_assumption_is_pythons():
     ("step", "count"),
     [
         ("arith.muli %x, %x : index", 60),
-        ("arith.select %odd, %x, %m : index", 1200),
+        ("arith.remsi %x, %m : index", 600),
+        ("arith.select %odd, %x, %m : index", 2500),
     ],
 )
 def test_a_long_computation_is_read(step, count):
@@ -175,8 +209,8 @@ def test_a_long_computation_is_read(step, count):
 def test_a_long_choice_of_tiles_gets_a_verdict():
     lines = ["%odd = arith.cmpi eq, %m, %c3 : index", "%t0 = pto.alloc_tile addr = %at0 : !row"]
     lines += ["%u = pto.alloc_tile addr = %at256 : !row"]
-    lines += [f"%t{at + 1} = arith.select %odd, %t{at}, %u : !row" for at in range(1200)]
-    body = f"{load_at(0)}\npto.texpands ins(%one : f32) outs(%t1200 : !row)"
+    lines += [f"%t{at + 1} = arith.select %odd, %t{at}, %u : !row" for at in range(2500)]
+    body = f"{load_at(0)}\npto.texpands ins(%one : f32) outs(%t2500 : !row)"
     assert ptopy.prove(kernel("\n".join([*lines, body]))).verdict == "refuted"
 
 
