@@ -16,7 +16,7 @@ def main() -> None:
     seconds, failed = [], 0
     for path in parser.parse_args().files:
         start = time.process_time()
-        failed += not check(path).ok
+        failed += bool(check(path).errors)
         seconds.append(time.process_time() - start)
     print(f"{len(seconds)} files, {failed} with errors")
     print(f"CPU seconds: median {statistics.median(seconds):.2f}, longest {max(seconds):.2f}")

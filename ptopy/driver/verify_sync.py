@@ -2,14 +2,17 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ptopy.diagnostics import CompileError
+from ptopy.diagnostics import CompileError, Diagnostic
 from ptopy.passes.base import PassContext
 from ptopy.sim import check
-from ptopy.sim.checker.report import diagnostic_of
+from ptopy.sim.checker.report import diagnostic_of, gaps_in
 
 
 def verify_sync(module: ModuleOp, ctx: PassContext) -> None:
     report = check(module)
     ctx.diagnostics += [diagnostic_of(each) for each in report.findings if each.severity == "warning"]
-    if not report.ok:
+    if not report.complete:
+        message = "--verify-sync could not check all of the code, so a race or a hang may remain"
+        ctx.diagnostics.append(Diagnostic("warning", message, diagnostic_of(gaps_in(report)[0]).location))
+    if report.errors:
         raise CompileError(*map(diagnostic_of, report.errors))

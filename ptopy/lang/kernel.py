@@ -64,12 +64,19 @@ class Kernel:
         return print_cpp(_lowered(module, ctx), ctx)
 
     def check(self, /, *arguments: object, **keywords: object) -> sim.Report:
-        """Look for races and hangs in the compiled kernel, for any contents of its tensors."""
-        module, launch, _ = self._traced(arguments, keywords)
+        """Look for races and hangs in the compiled kernel, on the arrays and scalars given, or on any."""
+        module, launch, binding = self._traced(arguments, keywords)
+        given = [
+            binding.given.get(p.name) if p.role in ("in", "out", "scalar") else None
+            for p in launch.parameters
+        ]
+        for parameter, value in zip(launch.parameters, given, strict=True):
+            if parameter.role == "scalar" and value is not None:
+                _check_scalar(parameter, value)
         program = Program(_lowered(module, _context()))
         functions = named_functions(program, self._definition.symbol)
         sample = sampled_blocks(launch, MOST_CHECKED_BLOCKS)
-        return check_launches(program, [Execution(program, functions, launch.blocks, sample)], {})
+        return check_launches(program, [Execution(program, functions, launch.blocks, sample)], {}, given)
 
     def prove(self, /, *arguments: object, **keywords: object) -> "Proof":
         """Rule out races and hangs in the compiled kernel, for each block and any contents of tensors."""

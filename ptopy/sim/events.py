@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from xdsl.ir import Operation, SSAValue
 
-from ptopy.sim.values import Footprint, Pointer
+from ptopy.sim.values import Footprint, Pointer, Tile
 from ptopy.target import Arch, Core, Pipe
 
 T = TypeVar("T")
@@ -119,6 +119,9 @@ class Observer:
     def mark(self, event: Mark) -> None: ...
 
     def flush(self, event: Flush) -> None: ...
+
+    def received(self, core: CoreState, tile: Tile) -> None:
+        """A pop has bound the tile to a slot that the other core fills."""
 
     def exit(self, core: CoreState) -> None:
         """The core has returned from its kernel."""

@@ -8,6 +8,8 @@ from xdsl.ir import Operation
 from ptopy.diagnostics import Diagnostic, Severity
 from ptopy.dialects.utils.locations import op_diagnostic
 
+UNSEEN_CODE = ("unknown-callee", "unknown-code")  # the kinds for code that may do anything
+
 
 @dataclass(eq=False)
 class Fault:
@@ -32,3 +34,7 @@ class Fault:
         if self.fix:
             made.notes.append(Diagnostic("note", self.fix))
         return made
+
+
+def unwritten_read(op: Operation, memory: str) -> Fault:
+    return Fault("unwritten-read", op, f"reads bytes of {memory} that hold nothing yet", "warning")

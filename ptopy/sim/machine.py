@@ -31,6 +31,7 @@ class Machine(Generic[CoreT]):
     has_data = True
     blank = 0  # the byte that local memory starts full of
     has_guessed = False  # a made-up input has been used, which need not keep the kernel's contract
+    has_blind_spot = False  # trips were left out, or code was passed over, which may have written anything
     has_extra_credits = False  # FIFOs on A5 give credits as the library does, and not as it means to
     credits_awaited = 0  # on A5
 
@@ -88,6 +89,10 @@ class Machine(Generic[CoreT]):
             )
             self._addressed[memory] = region << _REGION_BITS
         return memory, address - (region << _REGION_BITS)
+
+    def is_placed(self, memory: Memory) -> bool:
+        """Whether it is a whole space, which other code can address too."""
+        return not self._addressed.get(memory)
 
     def address_of(self, memory: Memory) -> int:
         return self._addressed.setdefault(memory, len(self._addressed) + 1 << _GM_REGION_BITS)

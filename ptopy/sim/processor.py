@@ -13,7 +13,7 @@ from ptopy.diagnostics import CompileError
 from ptopy.dialects.utils.locations import op_diagnostic, op_error
 from ptopy.sim.dtypes import Array, as_elements, held, numpy_dtype
 from ptopy.sim.events import Barrier, CoreState, Flush, Signal, Steps, Wait, Work
-from ptopy.sim.findings import Fault
+from ptopy.sim.findings import Fault, unwritten_read
 from ptopy.sim.launch import Start
 from ptopy.sim.machine import Machine
 from ptopy.sim.program import Step
@@ -99,8 +99,7 @@ class Processor(CoreState):
         if memory.unwritten is not None:
             marks, index = buffer.elements(memory.unwritten, np.dtype(f"u{dtype.itemsize}"))
             if marks[index].any():
-                message = f"reads bytes of {memory.name} that hold nothing yet"
-                self.machine.report(Fault("unwritten-read", self.op, message, "warning"))
+                self.machine.report(unwritten_read(self.op, memory.name))
         array, index = buffer.elements(memory.data, dtype)
         return np.array(array[index], order="C")
 

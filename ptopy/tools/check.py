@@ -16,7 +16,8 @@ _UNSYNCHRONISED = (
 
 def main(arguments: list[str]) -> int:
     parser = ArgumentParser(
-        "ptopy check", "Find races, hangs and misused flags. The status is 1 on an error."
+        "ptopy check",
+        "Find races, hangs and misused flags. The status is 1 on an error, or if the check is incomplete.",
     )
     add_kernel_flags(parser)
     add = parser.add_argument
@@ -43,7 +44,7 @@ def main(arguments: list[str]) -> int:
         severities = [finding.severity for finding in report.findings]
         counts = [_counted(severities.count(word), word) for word in ("error", "warning")]
         effort = f"{_counted(len(report.kernels), 'kernel')}, {_counted(report.trials, 'trial')}"
-        print(f"{', '.join(counts)} ({effort})")
+        print(f"{', '.join(counts)} ({effort}){'' if report.complete else '; the check is incomplete'}")
     return 0 if report.ok else 1
 
 

@@ -13,7 +13,7 @@ VIEW = "!pto.tensor_view<?x?xf32>"
 PTR = "!pto.ptr<f32>"
 SIGNATURE = f"%a: {PTR}, %b: {PTR}, %n: index, %m: index, %p: i1, %q: i1"
 CONSTANTS = (*range(17), 32, 64, 128)
-THE_KERNELS_OWN = ("unreached", "incomplete", "operand-overlap", "lost-store", "stale-load")
+THE_KERNELS_OWN = ("unreached", "incomplete", "operand-overlap", "lost-store", "stale-load", "unwritten-read")
 LAYOUTS = {
     "vec": "",
     "mat": ", blayout=col_major, slayout=row_major",

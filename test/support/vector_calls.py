@@ -50,4 +50,5 @@ func.func @kernel({", ".join(parameters)}) {{\n{body}\npto.barrier <PIPE_ALL>\nr
 
 def findings(steps: str, arch: str = "a3", **operands: str) -> list[str]:
     """Each is its kind, and its message."""
-    return [f"{each.kind}: {each.message}" for each in check(kernel(steps, arch, **operands)).findings]
+    found = check(kernel(steps, arch, **operands)).findings  # of a kernel that does not fill its tiles
+    return [f"{each.kind}: {each.message}" for each in found if each.kind != "unwritten-read"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 from xdsl.dialects.func import FuncOp
 
 from ptopy.diagnostics import either, error
@@ -10,8 +11,9 @@ from ptopy.dialects.utils.locations import place_of
 from ptopy.sim.checker.probes import sightings
 from ptopy.sim.checker.report import Report, finding_of
 from ptopy.sim.checker.search import Sighting
+from ptopy.sim.dtypes import Array
 from ptopy.sim.launch import Launch, check_block_count, kernels, named_functions
-from ptopy.sim.parameters import parameter_name, scalar_value
+from ptopy.sim.parameters import input_name, parameter_name, scalar_value
 from ptopy.sim.program import Input, Program
 
 MOST_CHECKED_BLOCKS = 48  # the clocks grow with the square of this
@@ -44,14 +46,34 @@ def _check_types(groups: Sequence[Sequence[FuncOp]], fixed: Mapping[str, float])
                 scalar_value(function, name, dtype, fixed[name[1:]])
 
 
-def check_launches(program: Program, launches: Sequence[Launch], inputs: Mapping[str, float]) -> Report:
+def _given(launch: Launch, arguments: Sequence[object]) -> tuple[dict[str, float], dict[str, Array]]:
+    scalars: dict[str, float] = {}
+    arrays: dict[str, Array] = {}
+    for function in launch.functions:
+        for parameter, given in zip(function.args, arguments, strict=False):
+            name, dtype = input_name(launch, function, parameter.index), dtype_of(parameter.type)
+            if dtype and given is not None:
+                scalars[name.removeprefix("%")] = scalar_value(function, name, dtype, given)
+            elif isinstance(given, np.ndarray):
+                arrays[name] = np.ascontiguousarray(given).reshape(-1).view(np.uint8)
+    return scalars, arrays
+
+
+def check_launches(
+    program: Program,
+    launches: Sequence[Launch],
+    inputs: Mapping[str, float],
+    arguments: Sequence[object] = (),
+) -> Report:
+    """`arguments` are arrays and numbers for the parameters in order, with None for those to search over."""
     fixed = {name.removeprefix("%"): value for name, value in inputs.items()}
     groups = [launch.functions for launch in launches]
     _check_types(groups, fixed)
     found: dict[object, Sighting] = {}
     trials, used = 0, set()
     for launch in launches:
-        search, seen = sightings(program, launch, fixed)
+        scalars, arrays = _given(launch, arguments)
+        search, seen = sightings(program, launch, scalars | fixed, arrays)
         for each in seen:
             found.setdefault(each.fault.key, each)
         trials += len(search.outcomes)
@@ -60,9 +82,9 @@ def check_launches(program: Program, launches: Sequence[Launch], inputs: Mapping
         parameters = [
             value for group in groups for function in group for value in function.body.blocks[0].args
         ]
-        scalars = list(dict.fromkeys(parameter_name(value) for value in parameters if dtype_of(value.type)))
+        names = list(dict.fromkeys(parameter_name(value) for value in parameters if dtype_of(value.type)))
         problem = error(f"the kernel has no input named {unknown[0]}", place_of(program.module))
-        raise problem.note(f"expected one such as {either(scalars)}") if scalars else problem
+        raise problem.note(f"expected one such as {either(names)}") if names else problem
     findings = [finding_of(fault, values) for fault, values, _ in found.values()]
     findings.sort(key=lambda finding: (_SEVERITIES.index(finding.severity), finding.places[0]["line"] or 0))
     return Report(findings, [[function.sym_name.data for function in group] for group in groups], trials)

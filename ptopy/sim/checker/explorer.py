@@ -15,14 +15,15 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.sim.checker.given import GivenArrays
 from ptopy.sim.checker.long_loops import Shortener
 from ptopy.sim.checker.races import RaceFinder
 from ptopy.sim.checker.scalar_cache import ScalarCaches
 from ptopy.sim.checker.solver import Changes, Solver, trip_count
 from ptopy.sim.checker.within_ops import LibraryFlags, OperandOverlaps
-from ptopy.sim.dtypes import held
+from ptopy.sim.dtypes import Array, held
 from ptopy.sim.events import Observer
-from ptopy.sim.findings import Fault
+from ptopy.sim.findings import UNSEEN_CODE, Fault
 from ptopy.sim.launch import LANES, Launch
 from ptopy.sim.machine import Machine
 from ptopy.sim.ops.launch import answer
@@ -94,16 +95,24 @@ def _guess(trial: Trial, name: str, element: int) -> int:
 
 
 class Explorer(Machine[Processor]):
-    """`fixed` are inputs that the user chose. `proposals` are trials that should reach new goals."""
+    """`fixed` are inputs that the user chose, and `arrays` the bytes of arguments, by name.
+
+    `proposals` are trials that should reach new goals.
+    """
 
     has_data = False
 
     def __init__(
-        self, program: Program, launch: Launch, fixed: Mapping[str, float], observers: Sequence[Observer] = ()
+        self,
+        program: Program,
+        launch: Launch,
+        fixed: Mapping[str, float],
+        observers: Sequence[Observer] = (),
+        arrays: Mapping[str, Array] = {},
     ) -> None:
         super().__init__(program, launch)
         self._watchers = [LibraryFlags(self.report), OperandOverlaps(self.report), *observers]
-        self._fixed = fixed
+        self._fixed, self._arrays = dict(fixed), arrays
         self.steps = 0
         self.proposals: list[tuple[tuple[Site, int], Trial]] = []
         self.met: set[tuple[Site, int]] = set()
@@ -117,15 +126,19 @@ class Explorer(Machine[Processor]):
         `shorten` leaves out the middle of long loops.
         """
         self._trial, self._changes = trial, dict(trial.changes)
-        self._shorten, self._until, self.has_guessed = shorten, until, False
+        self._shorten, self._until = shorten, until
+        self.has_guessed = self.has_blind_spot = False
         self._used: dict[str, float] = {}
         self._origins: dict[SSAValue, str] = {}
         self._cells: dict[tuple[Memory, int], float] = {}
         self._blocks: set[int] = set()
         self._seen: set[Site] = set()
-        self._shortener = Shortener(self.program, self._periods, self._blocks)
+        self._shortener = Shortener(self.program, self._periods, self._blocks, self._lose_sight)
         self._races, self._limit = RaceFinder(self), self.steps + limit
         self.observers, self.faults = [self._races, ScalarCaches(self._races), *self._watchers], {}
+        self._given = GivenArrays(self._arrays)
+        if self._arrays:
+            self.observers = [*self.observers, self._given]
         self.credits_awaited = 0
         failure, was_cut = None, False
         try:
@@ -150,8 +163,13 @@ class Explorer(Machine[Processor]):
         is_guessed = self.is_guessed(core, problem.values)
         return Failure(core.op, problem, is_guessed, (changes and self._changed(changes)) or None)
 
+    def _lose_sight(self) -> None:
+        self.has_blind_spot = True
+
     def report(self, fault: Fault) -> None:
         super().report(fault)
+        if fault.kind in UNSEEN_CODE:
+            self._lose_sight()
         if self._until and all(key in self.faults for key in self._until):
             self._limit = 0
 
@@ -206,6 +224,10 @@ class Explorer(Machine[Processor]):
             element = offset // DTYPES[dtype].size
             # Cores that look at the same place in their own memories must agree, or their paths part.
             name = f"{memory.name if memory.space is Space.GM else memory.space}[{element}]"
+            if self._given.is_overwritten(pointer):
+                name = f"new {name}"
+            elif (given := self._given.element(pointer)) is not None:
+                self._fixed[name.removeprefix("%")] = given
             number = self._input(core.op.results[0], name, element)
         elif core.op.results:
             self._origins.pop(core.op.results[0], None)

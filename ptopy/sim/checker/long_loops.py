@@ -1,7 +1,7 @@
 """Leaves out the middle trips of long loops, and tells how far the result can be trusted."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from xdsl.dialects import arith
@@ -26,10 +26,17 @@ class Shortener:
     `is_faithful`: as far as can be seen, the trips left out would have done what the others did.
     """
 
-    def __init__(self, program: Program, periods: dict[ForOp, int | None], entered: set[int]) -> None:
+    def __init__(
+        self,
+        program: Program,
+        periods: dict[ForOp, int | None],
+        entered: set[int],
+        on_skip: Callable[[], None],
+    ) -> None:
         self._program = program
         self._periods = periods
         self._entered = entered
+        self._on_skip = on_skip
         self.saved = 0
         self.is_faithful = True
 
@@ -50,6 +57,7 @@ class Shortener:
             stride = _stride([row[position] for row in history[::-period]])
             self.is_faithful &= stride is not None
             carried[position] = _advanced(carried[position], (stride or 0) * periods)
+        self._on_skip()
         yield from indices[first + periods * period :]
         ops = self._program.ops_under(loop)
         self.saved += periods * period * len(ops)

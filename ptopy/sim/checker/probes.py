@@ -11,6 +11,7 @@ from ptopy.dialects.utils.traversal import defining_op
 from ptopy.sim.checker.explorer import Outcome, Trial
 from ptopy.sim.checker.scalar_cache import LOST_STORE, STALE_LOAD
 from ptopy.sim.checker.search import Search, Sighting
+from ptopy.sim.dtypes import Array
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import Launch
 from ptopy.sim.program import Program
@@ -19,9 +20,11 @@ from ptopy.target import Space
 _CREDIT_TRIALS = 4
 
 
-def sightings(program: Program, launch: Launch, fixed: Mapping[str, float]) -> tuple[Search, list[Sighting]]:
+def sightings(
+    program: Program, launch: Launch, fixed: Mapping[str, float], arrays: Mapping[str, Array]
+) -> tuple[Search, list[Sighting]]:
     """The search of a launch, and all that it and the probes found."""
-    search = Search(program, launch, fixed)
+    search = Search(program, launch, fixed, arrays)
     search.run()
     return search, [
         *_without_chance(search),
@@ -89,7 +92,7 @@ def _between_blocks(search: Search, fixed: Mapping[str, float]) -> Iterator[Sigh
     asks = any(outcome.stores_scalars and "block_idx" in outcome.inputs for outcome in search.outcomes)
     if not asks or search.launch.blocks > 1 or "block_idx" in fixed or "block_num" in fixed:
         return
-    pair = Search(search.program, Launch(search.program, search.launch.functions, 2), fixed)
+    pair = Search(search.program, Launch(search.program, search.launch.functions, 2), fixed, search.arrays)
     pair.run()
     # Where two blocks store to the very same bytes even on large guesses, the kernel is for one block.
     undivided = _racing_ops(pair.probe(Trial(0, spread="all")))

@@ -10,7 +10,7 @@ from xdsl.ir import Operation
 
 from ptopy.diagnostics import Diagnostic, Location, Severity
 from ptopy.dialects.utils.locations import place_of
-from ptopy.sim.findings import Fault
+from ptopy.sim.findings import UNSEEN_CODE, Fault
 
 JSON_VERSION = 1
 
@@ -50,16 +50,25 @@ class Report:
         return [finding for finding in self.findings if finding.severity == "error"]
 
     @property
+    def complete(self) -> bool:
+        """False if the check gave up, or passed over code that it cannot see."""
+        return not gaps_in(self)
+
+    @property
     def ok(self) -> bool:
-        return not self.errors
+        return self.complete and not self.errors
 
     def to_json(self) -> str:
         findings = [{k: v for k, v in vars(each).items() if k[0] != "_"} for each in self.findings]
-        content = {"ok": self.ok, "kernels": self.kernels, "trials": self.trials, "findings": findings}
-        return json.dumps({"version": JSON_VERSION, **content})
+        verdict = {"version": JSON_VERSION, "ok": self.ok, "complete": self.complete}
+        return json.dumps({**verdict, "kernels": self.kernels, "trials": self.trials, "findings": findings})
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.findings))
+
+
+def gaps_in(report: Report) -> list[Finding]:
+    return [finding for finding in report.findings if finding.kind in ("incomplete", *UNSEEN_CODE)]
 
 
 def finding_of(fault: Fault, inputs: Mapping[str, float]) -> Finding:

@@ -1,6 +1,6 @@
 """Which trials a check makes of one launch, and what it concludes from them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ from xdsl.ir import Block, Operation
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import ops_in
 from ptopy.sim.checker.explorer import Explorer, Failure, Outcome, Trial
+from ptopy.sim.checker.unwritten import Inputs, UnwrittenReads
+from ptopy.sim.dtypes import Array
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import Launch
 from ptopy.sim.program import Program
-
-Inputs = dict[str, float]
 
 # Effort is counted in ops executed, so that a check gives the same answer on any machine.
 _TRIAL_STEPS = 150_000
@@ -36,14 +36,18 @@ class Sighting(NamedTuple):
 class Search:
     """`found` holds each fault with the inputs that first showed it."""
 
-    def __init__(self, program: Program, launch: Launch, fixed: Mapping[str, float]) -> None:
+    def __init__(
+        self, program: Program, launch: Launch, fixed: Mapping[str, float], arrays: Mapping[str, Array] = {}
+    ) -> None:
         self.program = program
         self.launch = launch
         self.found: dict[object, Sighting] = {}
         self.outcomes: list[Outcome] = []
         self._doubted: set[object] = set()  # the keys of errors that no whole run could confirm
         self._probed: dict[tuple[Trial, bool], Outcome] = {}
-        self._explorer = Explorer(program, launch, fixed)
+        self.arrays = arrays
+        self._unwritten = UnwrittenReads(program, launch)
+        self._explorer = Explorer(program, launch, fixed, [self._unwritten], arrays)
 
     def run(self) -> None:
         shortened = None
@@ -53,25 +57,31 @@ class Search:
                 shortened = outcome.trial
             self._keep(outcome)
         if shortened is not None:  # for what only a middle trip does
-            self._keep(self._explorer.attempt(shortened, _WHOLE_RUN_STEPS, shorten=False))
-        for fault, inputs in (*self._failures(), *self._gaps()):
+            self._keep(self._attempt(shortened, _WHOLE_RUN_STEPS, shorten=False))
+        for fault, inputs in (*self._failures(), *self._gaps(), *self._unwritten.faults()):
             self.found.setdefault(fault.key, Sighting(fault, inputs))
 
     def probe(self, trial: Trial, *, extra_credits: bool = False) -> Outcome:
         """A short execution after the search, whose findings are not kept."""
         if (trial, extra_credits) not in self._probed:
             self._explorer.has_extra_credits = extra_credits
-            self._probed[trial, extra_credits] = self._explorer.attempt(trial, _PROBE_STEPS, shorten=True)
+            self._probed[trial, extra_credits] = self._attempt(trial, _PROBE_STEPS, shorten=True)
         return self._probed[trial, extra_credits]
+
+    def _attempt(self, trial: Trial, limit: int, *, shorten: bool, until: Collection[object] = ()) -> Outcome:
+        self._unwritten.start()
+        outcome = self._explorer.attempt(trial, limit, shorten=shorten, until=until)
+        self._unwritten.finish(trial, outcome.inputs)
+        return outcome
 
     def _repaired(self, trial: Trial) -> Outcome:
         """Where a guess makes an op fail, go on with inputs that let it execute."""
-        outcome = self._explorer.attempt(trial, _TRIAL_STEPS, shorten=True)
+        outcome = self._attempt(trial, _TRIAL_STEPS, shorten=True)
         for _ in range(_MOST_REPAIRS):
             if outcome.failure is None or outcome.failure.repair in (None, outcome.trial):
                 break
             self._keep(self._confirmed(outcome))
-            outcome = self._explorer.attempt(outcome.failure.repair or trial, _TRIAL_STEPS, shorten=True)
+            outcome = self._attempt(outcome.failure.repair or trial, _TRIAL_STEPS, shorten=True)
         return outcome
 
     def _confirmed(self, outcome: Outcome) -> Outcome:
@@ -80,7 +90,7 @@ class Search:
         if doubted and outcome.skipped_steps:
             can_end = outcome.skipped_steps < _CONFIRMING_STEPS
             limit = _CONFIRMING_STEPS + _TRIAL_STEPS if can_end else _TRIAL_STEPS
-            whole = self._explorer.attempt(outcome.trial, limit, shorten=False, until=doubted)
+            whole = self._attempt(outcome.trial, limit, shorten=False, until=doubted)
             if not whole.was_cut:
                 return whole
             if not outcome.is_faithful:
@@ -130,6 +140,9 @@ class Search:
         """What the trials did not show."""
         if all(outcome.was_cut for outcome in self.outcomes):
             message = f"was checked for its first {_TRIAL_STEPS} ops only, since no trial came to an end"
+            yield Fault("incomplete", self.launch.functions[0], message, "warning"), {}
+        elif self._doubted - self.found.keys():
+            message = "has a loop that is too long to confirm or rule out what was seen with fewer trips"
             yield Fault("incomplete", self.launch.functions[0], message, "warning"), {}
         if (count := len(self.launch.executed)) < self.launch.blocks:
             message = f"was checked on {count} of its {self.launch.blocks} blocks"

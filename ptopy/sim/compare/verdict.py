@@ -18,7 +18,7 @@ from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_diagnostic, place_of
 from ptopy.dialects.utils.traversal import walk
 from ptopy.sim.checker.api import check_launches
-from ptopy.sim.checker.report import Finding, diagnostic_of
+from ptopy.sim.checker.report import Finding, Report, diagnostic_of, gaps_in
 from ptopy.sim.compare.results import first_difference
 from ptopy.sim.compare.runs import CountingProgram, OutOfSteps, parameters_of, run
 from ptopy.sim.compare.trials import Trial, Trials
@@ -71,14 +71,18 @@ class Subject:
         return has_flags(self.program.module)
 
     @cached_property
-    def faults(self) -> dict[Hashable, Finding]:
-        """The checker's errors, by what stays the same when a program is rewritten around one."""
+    def report(self) -> Report:
         program = self.program
-        found: dict[Hashable, Finding] = {}
         launches = [Launch(program, group) for group in self.kernels]
         if self.awaits_sync and not self.has_flags and not any(map(program.crosses_cores, program.functions)):
             launches = [launch for launch in launches if len(launch.by_kind) > 1]
-        for finding in check_launches(program, launches, {}).errors:
+        return check_launches(program, launches, {})
+
+    @cached_property
+    def faults(self) -> dict[Hashable, Finding]:
+        """The checker's errors, by what stays the same when a program is rewritten around one."""
+        found: dict[Hashable, Finding] = {}
+        for finding in self.report.errors:
             is_local = finding.kind == "race" and len(set(finding.details.get("cores", ()))) < 2
             if not (is_local and self.awaits_sync) and finding.kind != "cannot-execute":
                 found.setdefault(
@@ -160,14 +164,18 @@ class Reference:
         found: list[tuple[Verdict, Diagnostic]] = [("unknown", each) for each in self.obstacles()]
         for trials in (each for each in self._trials if each.kept):
             found += self._differences(trials, other, names)
-        found += _own_faults(other, earlier, names[1]) if other is not earlier else ()
+        gaps: list[Diagnostic] = []
+        if other is not earlier:
+            found += _own_faults(other, earlier, names[1])
+            gaps += _gaps(other, names[1])
         if earlier and both_ways:
             found += _own_faults(earlier, other, names[0])
+            gaps += _gaps(earlier, names[0]) if other is not earlier else ()
             found += self._missing(other, names)
         found.sort(key=lambda each: _GRAVITY.index(each[0]))
         count = sum(len(each.kept) for each in self._trials)
         return Comparison(
-            found[0][0] if found else "same", count, [each for _, each in found] or self.remarks()
+            found[0][0] if found else "same", count, ([each for _, each in found] or self.remarks()) + gaps
         )
 
     def _missing(self, other: Subject, names: tuple[str, str]) -> Iterator[tuple[Verdict, Diagnostic]]:
@@ -222,6 +230,13 @@ def _own_faults(subject: Subject, other: Subject | None, name: str) -> Iterator[
             notes = [*made.notes, Diagnostic("note", f"this happens only {name}")] if other else made.notes
             verdict: Verdict = "hangs" if finding.kind == "hang" else "races"
             yield verdict, Diagnostic("error", made.message, made.location, notes)
+
+
+def _gaps(subject: Subject, name: str) -> Iterator[Diagnostic]:
+    for made in map(diagnostic_of, gaps_in(subject.report)):
+        yield Diagnostic(
+            "remark", f"the check for races and hangs is incomplete {name}: {made.message}", made.location
+        )
 
 
 def _seen_with(trial: Trial) -> str:

@@ -213,6 +213,8 @@ def tpop(core: Processor, op: pto.TPopOp | pto.TPopFromAicOp | pto.TPopFromAivOp
     if not end.is_staged:
         tile.memory, tile.address = _local_slot(core, end, core, number % end.init.depth)
         check_direct_pop(end, number, tile)
+        for observer in core.machine.observers:
+            observer.received(core, tile)
         return
     size = tile.type.size if core.arch.is_a5 else 0  # A5 steps by the tile, and not by the slot
     tile.memory, tile.address = _local_slot(core, end, core, number % end.init.local_depth, size)

@@ -14,13 +14,12 @@ module attributes {pto.target_arch = "a5"} {
   // FITS: 0 errors, 0 warnings
   // AHEAD: warning: {{.*}} race with {{.*}}, since the library's FIFO on A5 lets a producer overrun its slots
   // AHEAD: 0 errors, 1 warning
-  func.func @send() attributes {pto.kernel_kind = #pto.kernel_kind<cube>} {
+  func.func @send(%c: !acc) attributes {pto.kernel_kind = #pto.kernel_kind<cube>} {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
     %n = arith.constant TRIPS : index
     %slots = pto.import_reserved_buffer {name = "slots", peer_func = @receive} -> i32
     pto.aic_initialize_pipe {dir_mask = 1, slot_size = 1024, slot_num = 2} (c2v_consumer_buf = %slots : i32)
-    %c = pto.alloc_tile : !acc
     scf.for %i = %c0 to %n step %c1 {
       pto.tpush_to_aiv(%c : !acc) {split = 1}
     }

@@ -12,6 +12,9 @@ func.func @window(%col: index, %to: !window, %from: !window) {
   %at256 = arith.constant 256 : i64
   %parent = pto.alloc_tile addr = %at0 : !wide
   %behind = pto.alloc_tile addr = %at256 : !half
+  %zero = arith.constant 0.0 : f32
+  pto.texpands ins(%zero : f32) outs(%parent : !wide)
+  pto.barrier <PIPE_ALL>
   %part = pto.subview %parent[%c0, %col] sizes [2, 16] : !wide -> !half
   pto.tstore ins(%part : !half) outs(%to : !window)
   pto.tload ins(%from : !window) outs(%behind : !half)
@@ -38,6 +41,9 @@ func.func @scatter(%places: !pto.ptr<i64>, %out: !pto.ptr<f32>) {
     %all = pto.make_tensor_view %start, shape = [%c2, %c16], strides = [%c16, %c1] : !pto.tensor_view<?x?xf32>
     %to = pto.partition_view %all, offsets = [%c0, %c0], sizes = [%c2, %c16] : !pto.tensor_view<?x?xf32> -> !window
     %x = pto.alloc_tile addr = %at0 : !half
+    %zero = arith.constant 0.0 : f32
+    pto.texpands ins(%zero : f32) outs(%x : !half)
+    pto.barrier <PIPE_ALL>
     pto.tstore ins(%x : !half) outs(%to : !window)
     pto.barrier <PIPE_ALL>
   }

@@ -44,6 +44,7 @@ func.func @less_valid_than_the_view(%to: !window, %from: !window) {
   %short = pto.alloc_tile valid_row = %c4 valid_col = %c16 : !open
   %narrow = pto.alloc_tile valid_row = %c8 valid_col = %c4 : !open
   // CHECK: warning: 'pto.tstore' op stores 8x16 elements on the NPU, though 4x16 are valid
+  // CHECK: warning: 'pto.tstore' op reads bytes of %short that hold nothing yet
   pto.tstore ins(%short : !open) outs(%to : !window)
   // A3: warning: 'pto.tload' op has 4 valid elements in a line of 16, so the library misplaces later lines
   pto.tload ins(%from : !window) outs(%narrow : !open)
@@ -67,5 +68,5 @@ func.func @odd_window(%x: !bytes) {
   return
 }
 
-// A3: 0 errors, 7 warnings
-// A5: 0 errors, 2 warnings
+// A3: 0 errors, 8 warnings
+// A5: 0 errors, 3 warnings

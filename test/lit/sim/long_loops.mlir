@@ -1,5 +1,5 @@
 // RUN: ptopy check %s --function counts_in_a_carried_value 2>&1 | filecheck %s --check-prefix=CLEAN
-// RUN: ptopy check %s --function sets_in_one_middle_trip 2>&1 | filecheck %s --check-prefix=UNSURE
+// RUN: not ptopy check %s --function sets_in_one_middle_trip 2>&1 | filecheck %s --check-prefix=UNSURE
 // RUN: not ptopy check %s --function counts_one_too_many 2>&1 | filecheck %s --check-prefix=WRONG
 
 // These loops are too long to run whole, even once.
@@ -40,7 +40,7 @@ func.func @counts_one_too_many() {
 }
 
 // UNSURE: warning: 'pto.wait_flag' op hangs{{.*}}, unless the trips of a long loop that were left out prevent it
-// UNSURE: 0 errors, 1 warning
+// UNSURE: 0 errors, 2 warnings {{.*}}; the check is incomplete
 func.func @sets_in_one_middle_trip() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -16,7 +16,7 @@ func.func @accumulate(%in: !window, %n: index) {
     pto.set_flag[<PIPE_MTE2>, <PIPE_V>, <EVENT_ID0>]
     pto.wait_flag[<PIPE_MTE2>, <PIPE_V>, <EVENT_ID0>]
     pto.barrier <PIPE_V>
-    pto.tadd ins(%sum, %x : !row, !row) outs(%sum : !row)
+    pto.tadd ins(%x, %x : !row, !row) outs(%sum : !row)
   }
   return
 }

@@ -31,4 +31,5 @@ func.func @receive(%ring: !pto.ptr<f32>, %lane: index) attributes {pto.kernel_ki
 
 // RAGGED: warning: 'pto.tpop_from_aic' op starts the second core's half at row 3, {{.*}} ends at 8
 // NARROW: warning: 'pto.tpop_from_aic' op takes the rows of its entry to be 8 elements apart, but they are 16
-// WHOLE: 0 errors, 0 warnings
+// WHOLE: warning: 'pto.tpush_to_aiv' op reads bytes of %c of cube that hold nothing yet
+// WHOLE: 0 errors, 1 warning

@@ -103,4 +103,5 @@ func.func @from_the_block_on(%sums: !pto.ptr<i64>) {
   return
 }
 
-// CHECK: 0 errors, 4 warnings
+// Four more are for the tiles that are stored without being filled.
+// CHECK: 0 errors, 8 warnings

@@ -1,4 +1,4 @@
-// RUN: ptopy check %s 2>&1 | filecheck %s
+// RUN: not ptopy check %s 2>&1 | filecheck %s
 // RUN: ptopy run %s 2>&1 | filecheck %s
 
 func.func @marked() {

@@ -144,3 +144,15 @@ def test_verify_sync_stops_a_racy_kernel_from_being_written(ptopy, tmp_path):
     assert not (tmp_path / "k.cpp").exists()
     assert ptopy("compile", racy, "--enable-insert-sync", *flags) == (0, "", "")
     assert "TSTORE" in (tmp_path / "k.cpp").read_text()
+
+
+def test_a_check_that_gives_up_fails_and_a_compile_only_warns(ptopy, tmp_path):
+    unseen = vector_kernel('emitc.verbatim "helper()"')
+    status, out, _ = ptopy("check", unseen)
+    assert (status, out.partition(")")[2]) == (1, "; the check is incomplete\n")
+    status, out, _ = ptopy("check", unseen, "--json")
+    assert (status, json.loads(out)["ok"], json.loads(out)["complete"]) == (1, False, False)
+    status, _, err = ptopy("compile", unseen, "--pto-level=level3", "--verify-sync", "-o", "k.cpp")
+    assert status == 0
+    assert "k.pto:16:1: warning: --verify-sync could not check all of the code" in err
+    assert "helper()" in (tmp_path / "k.cpp").read_text()

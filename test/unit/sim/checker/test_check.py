@@ -27,7 +27,9 @@ DOUBLE_BUFFERED = """
 
 
 def kinds(steps, arch="a3", **options):
-    return sorted({f"{f.severity} {f.kind}" for f in check(vector_kernel(steps, arch), **options).findings})
+    """These kernels do not bother to fill their tiles."""
+    findings = check(vector_kernel(steps, arch), **options).findings
+    return sorted({f"{f.severity} {f.kind}" for f in findings if f.kind != "unwritten-read"})
 
 
 @pytest.mark.parametrize(
@@ -141,7 +143,7 @@ def test_a_flag_that_the_library_takes(number, found):
 
 
 def test_a_store_that_outlives_the_kernel_warns():
-    report = check(vector_kernel("store a").replace("pto.barrier <PIPE_ALL>", ""))
+    report = check(vector_kernel(COPY).replace("pto.barrier <PIPE_ALL>", ""))
     assert report.ok
     assert [each.kind for each in report.findings] == ["store-in-flight"]
 
@@ -194,7 +196,9 @@ def test_what_follows_a_very_long_loop_is_reached():
 
 def test_a_kernel_that_never_ends_is_not_called_clean():
     steps = "%t = arith.constant true; scf.while : () -> () {; scf.condition(%t); } do {; scf.yield; }"
-    assert kinds(steps) == ["warning incomplete"]
+    report = check(vector_kernel(steps))
+    assert [each.kind for each in report.findings] == ["incomplete"]
+    assert (report.ok, report.complete, report.errors) == (False, False, [])
 
 
 def test_an_op_that_fails_on_any_input_is_an_error():
@@ -207,6 +211,7 @@ def test_the_json_report():
     report = json.loads(check(vector_kernel(RACE)).to_json())
     (race,) = report["findings"]
     assert (report["version"], report["ok"], report["kernels"]) == (1, False, [["kernel"]])
+    assert report["complete"]
     assert [(place["op"], place["line"]) for place in race["places"]] == [("pto.tadd", 17), ("pto.tload", 16)]
     assert (race["details"]["pipes"], race["details"]["bytes"]) == (["PIPE_MTE2", "PIPE_V"], [0, 32])
 
@@ -234,6 +239,7 @@ def test_a_function_with_no_body_is_not_vouched_for():
     kernel = vector_kernel(f"func.call @other(%in) : ({WINDOW}) -> ()")
     text = kernel.replace("func.func", f"func.func private @other({WINDOW})\nfunc.func")
     assert [each.kind for each in check(text).findings] == ["unknown-callee"]
+    assert not check(text).ok
 
 
 def test_a_branch_in_a_callee_is_taken_from_each_call():

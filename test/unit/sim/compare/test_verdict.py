@@ -126,3 +126,11 @@ def test_the_command_gives_the_verdict_as_its_status(tmp_path, capsys):
     lines = [(a, b), (a, b, "n=0"), (a, b, "m=0"), (a, b, "--rtol=-1"), (mixed, mixed)]
     assert [guarded(main.main, ["compare", *map(str, line)]) for line in lines] == [1, 0, 1, 1, 0]
     assert "no scalar parameter named m" in capsys.readouterr().err
+
+
+def test_an_incomplete_check_draws_a_remark():
+    unseen = KERNEL.replace("  return", '  emitc.verbatim "helper();"\n  return')
+    remark = "remark: the check for races and hangs is incomplete in"
+    assert f"{remark} B" in str(ptopy.compare(lowered(KERNEL), lowered(unseen)))
+    assert f"{remark} A" in str(ptopy.compare(lowered(unseen), lowered(KERNEL)))
+    assert remark not in str(ptopy.compare(lowered(KERNEL), lowered(KERNEL)))

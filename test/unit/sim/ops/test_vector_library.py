@@ -220,7 +220,8 @@ def test_a_guessed_valid_shape_need_not_agree_with_another(rows, warns):
     narrowed = f"pto.set_validshape %d, {rows}, %d_valid_col : !pto.tile_buf<vec, 4x8xf32, valid=?x?>"
     steps = f"%n = arith.index_cast %count : i32 to index; {narrowed}; tmuls b f32 -> d"
     text = kernel(steps, "a3", a="4x8xf32, valid=?3x?8", **sources("4x8xf32, valid=?4x?8", "b", "d"))
-    assert bool(check(text.replace("@kernel(", "@kernel(%count: i32")).findings) == warns
+    found = check(text.replace("@kernel(", "@kernel(%count: i32")).findings
+    assert any(each.kind != "unwritten-read" for each in found) == warns
 
 
 def test_a_load_pads_the_block_that_an_equal_pad_leaves_alone():

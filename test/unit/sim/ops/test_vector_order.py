@@ -11,7 +11,9 @@ MASK = "16x32xui8, valid=16x8"
 
 def races(steps, arch="a3", **operands):
     """The hazard and the two pipes of each."""
-    found = check(kernel(steps, arch, **operands)).findings
+    found = [
+        each for each in check(kernel(steps, arch, **operands)).findings if each.kind != "unwritten-read"
+    ]
     assert {each.kind for each in found} <= {"race"}
     return {" ".join([each.details["hazard"], *each.details["pipes"]]).replace("PIPE_", "") for each in found}
 
