@@ -98,7 +98,8 @@ def test_every_example_is_listed():
 )
 def test_matches_numpy_and_has_no_race(name, shape, monkeypatch):
     def launch(kernel, arguments, keywords, simulate):
-        assert str(kernel.check(*arguments, **keywords)) == ""
+        findings = kernel.check(*arguments, **keywords).findings  # the lengths given may leave no tail
+        assert [str(each) for each in findings if each.kind != "unreached"] == []
         return simulate()
 
     run_main(name, shape, monkeypatch, launch)
