@@ -1,6 +1,5 @@
-"""What holds between the cores of one block. It is proved from their FIFOs, or else by running them."""
+"""What holds between the cores of one block. It is proved from flags and FIFOs, or else by running."""
 
-from ptopy.dialects.pto.fifo import Transfer
 from ptopy.prover.events import (
     ANY_GM,
     Branch,
@@ -14,10 +13,10 @@ from ptopy.prover.events import (
     all_events,
 )
 from ptopy.prover.exhaustion import Doubt, Runs, by_exhaustion
+from ptopy.prover.ordering import Ordering
 from ptopy.prover.protocol import Protocol
 from ptopy.prover.refute import Refuter, Witness
 from ptopy.prover.scope import Shared
-from ptopy.prover.separation import accesses_in, check_separate
 from ptopy.prover.solver import OutOfQueries, Solver
 from ptopy.prover.terms import Term
 from ptopy.sim.launch import joins_blocks
@@ -47,25 +46,32 @@ def between_cores(shared: Shared, solver: Solver, cores: list[list[Event]] | Non
 
 
 def _is_in_step(shared: Shared, solver: Solver, cube: list[Event], vector: list[Event]) -> bool:
-    """Whether FIFOs are all that joins the cores, and those are right."""
-    if not all(isinstance(op, Transfer) for op in shared.remote):
+    """Whether plain flags and FIFOs are all that joins the cores, and those are right."""
+    touched = [
+        (kind, access)
+        for kind, events in ((Core.CUBE, cube), (Core.VECTOR, vector))
+        for each in all_events(events)
+        if isinstance(each, Work)
+        for access in each.accesses
+    ]
+    rings = {
+        each.fifo.ring[0]
+        for each in all_events([*cube, *vector])
+        if isinstance(each, FifoStep) and each.fifo.ring
+    }
+    roots = {access.bytes_.root for _, access in touched}
+    is_remote = any(access.bytes_.space.core not in (None, kind) for kind, access in touched)
+    if shared.unfollowed or is_remote or roots & rings or ANY_GM in roots | rings:
         return False
-    written = {each.bytes_.root for each in accesses_in([*cube, *vector]) if each.writes}
-    written |= {
-        each.fifo.ring[0] for each in all_events(cube) if isinstance(each, FifoStep) and each.fifo.ring
-    }
+    written = {access.bytes_.root for _, access in touched if access.writes}
+    loads = {each: at for each, at in shared.loads.items() if at.space is Space.GM and at.root not in written}
     lane = shared.inputs["subblock_idx"]
-    loads = {
-        each: at
-        for each, at in shared.loads.items()
-        if at.space is Space.GM and written.isdisjoint([at.root, ANY_GM]) and at.root != ANY_GM
-    }
     common = set(shared.inputs.values()) - {lane}
     for each, at in loads.items():
         common |= {each} if not each.loops and at.offset.variables <= common else set()
+    places = {each: ((at.root, at.dtype), at.offset) for each, at in loads.items()}
     try:
-        Protocol(cube, vector, {each: ((at.root, at.dtype), at.offset) for each, at in loads.items()})
-        check_separate({Core.CUBE: cube, Core.VECTOR: vector}, lane, common, solver)
+        Protocol(Ordering(solver, lane, common), places).prove(cube, vector)
     except (CannotFollow, OutOfQueries):
         return False
     return True

@@ -7,12 +7,13 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.diagnostics import CompileError
 from ptopy.dialects import pto
 from ptopy.dialects.pto.arrays import ArrayAccess, DeclareOnStack
-from ptopy.dialects.pto.cross_core import CrossCoreOp
+from ptopy.dialects.pto.cross_core import CUBE_AND_VECTORS, CrossCoreOp
 from ptopy.dialects.pto.events import EventOp
 from ptopy.dialects.pto.flags import FlagOp, StaticFlagOp
 from ptopy.dialects.pto.locks import LockOp, StaticLockOp
 from ptopy.dialects.pto.op_classes import pipe_behind
 from ptopy.dialects.pto.structs import StructAccess
+from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.utils.traits import is_pure
 from ptopy.prover.events import (
     Access,
@@ -20,6 +21,7 @@ from ptopy.prover.events import (
     Borrow,
     Branch,
     CannotFollow,
+    CrossFlag,
     Flag,
     Lock,
     Work,
@@ -32,7 +34,9 @@ from ptopy.prover.values import TileValue
 from ptopy.sim.checker.within_ops import borrowed_flags
 from ptopy.sim.footprint import pattern_of
 from ptopy.sim.meanings import meaning_of
-from ptopy.target import DTYPES, Pipe
+from ptopy.target import CROSS_CORE_IDS, DTYPES, Pipe
+
+_SETS = (pto.SyncSetOp, pto.SetCrossBlockOp, pto.SetIntraBlockOp)
 
 
 def is_silent(scope: Scope, op: Operation) -> bool:
@@ -46,6 +50,7 @@ def read_effects(scope: Scope, op: Operation) -> None:
     operands = [scope[value] for value in op.operands]
     if meaning.crosses_cores:
         scope.shared.remote.append(op)
+        scope.shared.unfollowed.append(op)
     # An integer that is no element, such as the corner of a window, may pick the bytes that the op touches.
     element = getattr(getattr(op, "dst", None), "type", None)
     numbers = [each for each in op.operands if isinstance(scope[each], Term) and scope[each].value is None]
@@ -173,5 +178,11 @@ def _between_cores(scope: Scope, op: Operation) -> None:
     """What the other core has done only adds order, so this core is held to be right without it."""
     scope.shared.remote.append(op)
     scope.shared.decisive += [scope[each] for each in op.operands if isinstance(scope[each], Term)]
-    if isinstance(op, pto.SyncAllOp):
+    if not isinstance(op, CrossCoreOp):
         scope.emit(Barrier, Pipe.ALL)
+    elif op.mode == CUBE_AND_VECTORS and not scope.arch.is_a5:
+        number = unwrap(op.event_id) or 0 if op.event_id_dyn is None else scope[op.event_id_dyn].value
+        if number in range(CROSS_CORE_IDS):
+            scope.emit(CrossFlag, op.queue.data, number, isinstance(op, _SETS))
+            return
+    scope.shared.unfollowed.append(op)

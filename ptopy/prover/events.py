@@ -140,11 +140,23 @@ class Fifo(NamedTuple):
 
 @dataclass(eq=False)
 class FifoStep(Event):
-    """A "push", a "pop" or a "free". `size` is the bytes of the slot that all its cores together use."""
+    """A "push", a "pop", a "free", or the "drain" by which a producer awaits its credits as it returns.
+
+    `size` is the bytes of the slot that all its cores together use.
+    """
 
     fifo: Fifo
     kind: str
     size: Term
+
+
+@dataclass(eq=False)
+class CrossFlag(Event):
+    """A flag between the Cube core and both Vector cores of A2/A3."""
+
+    pipe: Pipe
+    number: int
+    sets: bool
 
 
 @dataclass(eq=False)

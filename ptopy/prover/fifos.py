@@ -1,5 +1,7 @@
 """What the steps of a FIFO do on their own core. Waits for the other only add order, and are left out."""
 
+from functools import partial
+
 from xdsl.ir import Operation
 
 from ptopy.dialects import pto
@@ -35,6 +37,10 @@ def _initialize(scope: Scope, op: PipeInit) -> None:
             start = scope.pointer(op.gm_ring)
             ring = start.root, start.offset + is_second * op.depth * size
         scope[op, direction, Fifo] = Fifo(direction, (flag or 0) + 2 * is_second, op.depth, size, ring)
+        if op.dir_mask.value.data & direction and (scope.kind is Core.CUBE) == (direction == C2V):
+            scope.at_return.append(
+                partial(scope.emit, FifoStep, scope[op, direction, Fifo], "drain", term(0))
+            )
     scope.bind(op.results, [None] * len(op.results))
 
 

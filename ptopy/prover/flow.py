@@ -13,6 +13,7 @@ from ptopy.prover.events import (
     Borrow,
     Branch,
     CannotFollow,
+    CrossFlag,
     Event,
     FifoStep,
     Flag,
@@ -196,7 +197,7 @@ class Flow:
                 )
 
     @_after.register
-    def _(self, event: FifoStep, states: States) -> States:
+    def _(self, event: FifoStep | CrossFlag, states: States) -> States:
         return states
 
     @_after.register

@@ -1,21 +1,24 @@
-"""Proves, for every trip count, that two cores which take the same path keep their FIFOs in step.
+"""Proves, for every trip count, that two kinds of core which take the same path keep in step.
 
-A core only ever waits for an entry or a credit, so if one schedule ends, all do. The one that is tried has
-both cores meet at each loop and branch. The counts of a FIFO repeat with its period, so the states are few.
+A core only ever waits for a flag, an entry or a credit, so if one schedule ends, all do. The one that is
+tried has the cores meet at each loop and branch. A FIFO's counts repeat, so the states are few.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from itertools import combinations, zip_longest
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations, product, zip_longest
 from typing import NamedTuple
 
 from ptopy.dialects.pto.fifo import C2V
-from ptopy.prover.events import Branch, CannotFollow, Event, Fifo, FifoStep, Loop, all_events
+from ptopy.prover.events import Branch, CannotFollow, CrossFlag, Event, Fifo, FifoStep, Loop, all_events
+from ptopy.prover.ordering import CUBE, VECTORS, Ordering
+from ptopy.prover.state import State, add
 from ptopy.prover.terms import Term, Variable, substituted
+from ptopy.target import Core
 
 _MOST_HELD = 8  # entries that are popped and not freed; more count as this many
-_MOST_STATES = 4096
+_MOST_STATES = 256
 _HIGHEST_COUNT = 15
 
 
@@ -25,68 +28,90 @@ class _Counts(NamedTuple):
     held: int = 0
 
 
-_State = tuple[_Counts, ...]  # by FIFO
+class _Key(NamedTuple):
+    fifos: tuple[_Counts, ...]
+    raised: tuple[
+        tuple[Core, int], ...
+    ] = ()  # each raise of a flag that is not yet waited for, by its sender
+
+
+_States = dict[_Key, State]
+_CORES = {Core.CUBE: (CUBE,), Core.VECTOR: VECTORS}  # the Vector cores take each step together
 
 
 class Protocol:
-    """Making one is the proof, which raises where it fails."""
+    """`loads` are the variables that were read from memory which nothing writes, with their places."""
 
-    def __init__(
-        self, cube: list[Event], vector: list[Event], loads: Mapping[Variable, tuple[object, Term]]
-    ) -> None:
-        """`loads` are the variables that were read from memory which nothing writes, with their places."""
-        self._loads, self._same = loads, dict[Variable, Term]()
-        steps = [each for each in all_events([*cube, *vector]) if isinstance(each, FifoStep)]
+    def __init__(self, ordering: Ordering, loads: Mapping[Variable, tuple[object, Term]]) -> None:
+        self._ordering, self._loads, self._same = ordering, loads, dict[Variable, Term]()
+
+    def prove(self, cube: list[Event], vector: list[Event]) -> None:
+        """Raises where it fails."""
+        shared = [each for each in all_events([*cube, *vector]) if isinstance(each, FifoStep | CrossFlag)]
+        steps = [each for each in shared if isinstance(each, FifoStep)]
         self._fifos = list(dict.fromkeys(each.fifo for each in steps))
         for step in steps:
             _check_alone(step)
-        for one, other in combinations(self._fifos, 2):
-            if not _are_apart(one, other):
-                op = next(each.op for each in steps if each.fifo == other)
-                raise CannotFollow(
-                    op, "uses a FIFO that may share flags or slots with another, or whose ends differ"
-                )
-        for state in self._run(cube, vector, {tuple(_Counts() for _ in self._fifos)}):
-            for fifo in (
-                fifo
-                for fifo, counts in zip(self._fifos, state, strict=True)
-                if counts.pushed != counts.popped
-            ):
-                raise CannotFollow(
-                    next(each.op for each in steps if each.fifo == fifo), "may leave entries in its FIFO"
-                )
+        taken = {fifo.flag + offset for fifo in self._fifos for offset in (0, 1)}
+        is_reused = any(isinstance(each, CrossFlag) and each.number in taken for each in shared)
+        if is_reused or not all(_are_apart(*pair) for pair in combinations(self._fifos, 2)):
+            raise CannotFollow(steps[0].op, "uses a FIFO that may share flags or slots, or whose ends differ")
+        for key in self._run(cube, vector, {_Key(tuple(_Counts() for _ in self._fifos)): State()}):
+            if key.raised or any(each.pushed != each.popped for each in key.fifos):
+                raise CannotFollow(shared[0].op, "is in a kernel that may leave a flag or an entry behind")
 
-    def _run(self, cube: list[Event], vector: list[Event], states: set[_State]) -> set[_State]:
-        for (mine, ours), (theirs, others) in zip_longest(
-            _segments(cube), _segments(vector), fillvalue=([], None)
-        ):
-            states = {self._after(mine, theirs, state) for state in states}
+    def _run(self, cube: list[Event], vector: list[Event], states: _States) -> _States:
+        pairs = zip_longest(_segments(cube), _segments(vector), fillvalue=(list[Event](), None))
+        for (mine, ours), (theirs, others) in pairs:
+            states = _joined(self._after(mine, theirs, key, state.copy()) for key, state in states.items())
             if ours or others:
                 states = self._through(ours, others, states)
         return states
 
-    def _after(self, cube: list[FifoStep], vector: list[FifoStep], state: _State) -> _State:
-        counts, waiting = dict(zip(self._fifos, state, strict=True)), [cube[::-1], vector[::-1]]
-        while any(waiting):
-            ready = [
-                (steps, moved)
-                for steps in waiting
-                if steps and (moved := _step(steps[-1], counts[steps[-1].fifo]))
-            ]
-            if not ready:
-                raise CannotFollow(next(filter(None, waiting))[-1].op, "may wait for the other core for ever")
-            steps, moved = ready[0]
-            counts[steps.pop().fifo] = moved
-        return tuple(counts.values())
+    def _after(self, cube: list[Event], vector: list[Event], key: _Key, state: State) -> _States:
+        """Each kind of core runs until it has to wait."""
+        waiting = {Core.CUBE: cube[::-1], Core.VECTOR: vector[::-1]}
+        while left := sum(map(len, waiting.values())):
+            for kind, events in waiting.items():
+                while events and (moved := self._take(kind, events[-1], key, state)):
+                    key = moved
+                    events.pop()
+            if left == sum(map(len, waiting.values())):
+                raise CannotFollow(next(filter(None, waiting.values()))[-1].op, "may wait for ever")
+        return {key: state}
 
-    def _through(self, ours: Event | None, others: Event | None, states: set[_State]) -> set[_State]:
+    def _take(self, kind: Core, event: Event, key: _Key, state: State) -> _Key | None:
+        """None if it has to wait."""
+        if isinstance(event, FifoStep):
+            at = self._fifos.index(event.fifo)
+            counts = _step(event, key.fifos[at])
+            return counts and key._replace(fifos=(*key.fifos[:at], counts, *key.fifos[at + 1 :]))
+        if not isinstance(event, CrossFlag):
+            for core in _CORES[kind]:
+                self._ordering.run(core, event, state)
+            return key
+        other = Core.VECTOR if kind is Core.CUBE else Core.CUBE
+        flag, raised = (kind if event.sets else other, event.number), list(key.raised)
+        count = raised.count(flag)
+        if count == (_HIGHEST_COUNT if event.sets else 0):
+            return None
+        for core, peer in product(_CORES[kind], _CORES[other]):
+            if event.sets:
+                self._ordering.send(core, event, peer, (core, peer, event.number, count), state)
+                continue
+            first, *later = (state.pending.pop((peer, core, event.number, n)) for n in range(count))
+            state.pending |= {(peer, core, event.number, n): signal for n, signal in enumerate(later)}
+            self._ordering.receive(core, event, peer, first, state)
+        raised.append(flag) if event.sets else raised.remove(flag)
+        return key._replace(raised=tuple(sorted(raised)))
+
+    def _through(self, ours: Event | None, others: Event | None, states: _States) -> _States:
         if isinstance(ours, Branch) and isinstance(others, Branch) and ours.condition and others.condition:
             if self._are_equal([ours.condition], [others.condition]):
-                return {
-                    each
-                    for arms in zip(ours.arms, others.arms, strict=True)
-                    for each in self._run(*arms, states)
-                }
+                return _joined(
+                    self._run(mine, theirs, states)
+                    for mine, theirs in zip(ours.arms, others.arms, strict=True)
+                )
         elif isinstance(ours, Loop) and isinstance(others, Loop):
             self._same[others.counter] = ours.counter.term
             if self._are_equal(
@@ -95,22 +120,21 @@ class Protocol:
                 return self._trips(ours, others, states)
         lone = ours or others
         assert lone is not None
-        raise CannotFollow(
-            lone.op, "holds steps of a FIFO, and the other core is not known to take the same path"
-        )
+        raise CannotFollow(lone.op, "talks to the other core, which is not known to take the same path")
 
-    def _trips(self, ours: Loop, others: Loop, states: set[_State]) -> set[_State]:
-        left = set() if ours.enters.value else set(states)
-        seen, waiting = set(states), states
-        while waiting:
-            at_head = self._run(ours.head, others.head, waiting)
+    def _trips(self, ours: Loop, others: Loop, states: _States) -> _States:
+        left, seen, is_growing = [] if ours.enters.value else [states], _joined([states]), True
+        while is_growing:
+            at_head = self._run(ours.head, others.head, seen)
             done = self._run(ours.body, others.body, at_head)
-            left |= (set() if ours.goes_on.value else at_head) | (set() if ours.repeats.value else done)
-            waiting = set() if ours.repeats.value == 0 else done - seen
-            seen |= waiting
+            left += [at_head] * (not ours.goes_on.value) + [done] * (not ours.repeats.value)
+            is_growing = (
+                ours.repeats.value != 0
+                and sum(add(seen, key, state.copy()) for key, state in done.items()) > 0
+            )
             if len(seen) > _MOST_STATES:
-                raise CannotFollow(ours.op, "brings its FIFOs into too many states")
-        return left
+                raise CannotFollow(ours.op, "brings its flags and FIFOs into too many states")
+        return _joined(left)
 
     def _are_equal(self, ours: list[Term], others: list[Term]) -> bool:
         """Two loads of one element give one value, so each stands for the first such."""
@@ -122,21 +146,30 @@ class Protocol:
         return substituted(ours, self._same) == substituted(others, self._same)
 
 
-def _segments(events: list[Event]) -> Iterator[tuple[list[FifoStep], Event | None]]:
-    """The steps up to each loop or branch that holds more."""
-    steps: list[FifoStep] = []
+def _joined(parts: Iterable[_States]) -> _States:
+    found: _States = {}
+    for key, state in (each for part in parts for each in part.items()):
+        add(found, key, state.copy())
+    return found
+
+
+def _segments(events: list[Event]) -> Iterator[tuple[list[Event], Event | None]]:
+    """The events up to each loop or branch that talks to the other core."""
+    plain: list[Event] = []
     for event in events:
-        if isinstance(event, FifoStep):
-            steps.append(event)
-        elif any(isinstance(each, FifoStep) for each in all_events([event])):
-            yield steps, event
-            steps = []
-    yield steps, None
+        if any(isinstance(each, FifoStep | CrossFlag) for each in all_events([event])[1:]):
+            yield plain, event
+            plain = []
+        else:
+            plain.append(event)
+    yield plain, None
 
 
 def _step(step: FifoStep, counts: _Counts) -> _Counts | None:
     """None if it has to wait. Slots come back a period at a time."""
     (pushed, popped, held), depth, period = counts, step.fifo.depth, step.fifo.period
+    if step.kind == "drain":
+        return counts if popped >= pushed - pushed % period else None
     if step.kind == "free":
         return counts._replace(held=held - 1) if held else None
     if step.kind == "pop":

@@ -167,12 +167,15 @@ def _call(scope: Scope, op: CallOp) -> None:
     if op in scope.calls:
         raise CannotFollow(op, "is recursive")
     scope.calls += (op,)
+    outer, scope.at_return = scope.at_return, scope.at_return if is_helper(callee) else []
     for parameter, value in zip(callee.args, op.operands, strict=True):
         # A helper is inlined, so it works on the caller's own handles.
         is_shared = is_helper(callee) and isinstance(scope.values[value], Handle)
         scope[parameter] = scope.values[value] if is_shared else scope[value]
     scope.bind(op.results, scope.read(callee.body.blocks[0]))
-    scope.calls = scope.calls[:-1]
+    for finish in () if is_helper(callee) else scope.at_return:
+        finish()
+    scope.calls, scope.at_return = scope.calls[:-1], outer
 
 
 def _is_integer(type_: Any) -> bool:

@@ -46,6 +46,7 @@ class Shared:
         self.assumptions: dict[str, None] = {}
         self.decisive: list[Term] = []  # those that the ops between cores, or the bytes of others, depend on
         self.remote: list[Operation] = []  # the ops that concern another core
+        self.unfollowed: list[Operation] = []  # those of them that leave no event
         self._regions: dict[Hashable, int] = {}
 
     def input(self, name: str, low: int, high: int) -> Term:
@@ -65,6 +66,7 @@ class Scope:
         self.held: dict[Handle, Any] = {}
         self.events: list[Event] = []
         self.place = Place()
+        self.at_return: list[Callable[[], None]] = []  # of the function that is being read
         self.calls: tuple[CallOp, ...] = ()
         self.op: Operation = shared.program.module
         self.trips_read = self._count = 0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from xdsl.ir import Operation
 
@@ -11,6 +11,7 @@ from ptopy.prover.terms import Term, equal
 from ptopy.target import Pipe
 
 PIPES = (Pipe.S, Pipe.V, Pipe.M, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX)
+K = TypeVar("K")
 ISSUED = "issued"
 
 
@@ -64,6 +65,6 @@ class State:
 States = dict[Key, State]
 
 
-def add(states: States, key: Key, state: State) -> bool:
+def add(states: dict[K, State], key: K, state: State) -> bool:
     """The state is taken over. The result is whether it adds a path."""
     return states.setdefault(key, state) is state or states[key].join(state)

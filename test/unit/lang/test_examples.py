@@ -109,9 +109,7 @@ def test_matches_numpy_and_has_no_race(name, shape, monkeypatch):
 def test_is_proved(name, monkeypatch):
     def launch(kernel, arguments, keywords, simulate):
         proof = kernel.prove(*arguments, **keywords)
-        # These hand tiles over through GM, in loops whose counts come from memory.
-        is_beyond = name in ("grouped_query_attention", "paged_attention")
-        assert (proof.verdict, proof.between_cores) == ("proved", "unknown" if is_beyond else "proved")
+        assert (proof.verdict, proof.between_cores) == ("proved", "proved")
         return simulate()
 
     run_main(name, {}, monkeypatch, launch)

@@ -187,6 +187,35 @@ def test_what_holds_between_cores_has_its_own_verdict(count, between):
     assert (proof.verdict, proof.between_cores, proof.ok) == ("proved", between, between == "proved")
 
 
+def handing_over(cube, vector):
+    """The Cube core writes a row in each trip, and both Vector cores read it."""
+    write = "%v = arith.constant 1.0 : f32\npto.store_scalar %v, %p[%c0] : !pto.ptr<f32>, f32\n"
+    steps = {"W": write, "R": row("from", "%c0") + LOAD.replace("%in", "%from") + DRAIN}
+    steps |= {"s": "pto.sync.set <PIPE_S>, 1\n", "w": "pto.sync.wait <PIPE_S>, 1\n"}
+    steps |= {"f": "pto.sync.set <PIPE_MTE2>, 2\n", "g": "pto.sync.wait <PIPE_S>, 2\n"}
+    cube, vector = ("".join(steps[each] for each in side) for side in (cube, vector))
+    return kernel(loop(f"pto.section.cube {{\n{cube}}}\npto.section.vector {{\n{vector}}}\n"))
+
+
+@pytest.mark.parametrize(
+    ("cube", "vector", "verdict"),
+    [
+        ("Wsg", "wRf", "proved"),
+        ("sWg", "wRf", "refuted"),
+        ("Wsg", "wfR", "refuted"),
+        ("Ws", "wR", "refuted"),
+        ("gWs", "wRf", "refuted"),
+        ("Wssg", "wRf", "refuted"),
+    ],
+)
+def test_a_hand_over_through_gm_needs_a_flag_each_way(cube, vector, verdict):
+    assert ptopy.prove(handing_over(cube, vector)).between_cores == verdict
+
+
+def test_a_counter_that_can_run_ahead_is_not_proved():
+    assert ptopy.prove(handing_over("s", "w")).between_cores != "proved"
+
+
 def test_the_commands_succeed_only_on_a_proof(tmp_path, capsys):
     (path := tmp_path / "k.mlir").write_text(RARE)
     assert guarded(main.main, ["prove", str(path), "--json"]) == 1
