@@ -14,7 +14,7 @@ def store(value, mask, offset="%far"):
 
 
 def hazards(*lines):
-    """The tile holds lanes 32 to 63 of the register at the start of vec."""
+    """The tile holds lanes 32 to 63 of the register at the start of vec. Nothing writes the other lanes."""
     text = f"""
         !f = !pto.vreg<64xf32>
         !m = !pto.mask<b32>
@@ -34,7 +34,8 @@ def hazards(*lines):
           {chr(10).join(lines)}
           return
         }}"""
-    return [each.details["hazard"] for each in sim.check(text, arch="a5").findings]
+    findings = sim.check(text, arch="a5").findings
+    return [each.details["hazard"] for each in findings if each.kind != "unwritten-read"]
 
 
 @pytest.mark.parametrize(
