@@ -62,16 +62,17 @@ class Event:
 class Work(Event):
     """An op, or one phase of a macro, queued on `pipe`. `scratch` is written too.
 
-    `stored` is the number that a scalar store writes.
+    `stored` is the number that a scalar store writes. `phase` counts the op's work before this.
     """
 
     reads: Sequence[Footprint]
     writes: Sequence[Footprint]
     scratch: Sequence[Footprint]
     stored: float | None = None
+    phase: int = 0
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Signal(Event):
     """A token that is raised once the earlier work on `pipe` is complete.
 

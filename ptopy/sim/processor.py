@@ -55,6 +55,7 @@ class Processor(CoreState):
         self._scratch: list[Footprint] = []
         self._actions: list[Callable[[Processor], None]] = []
         self._phases = 0
+        self._works = 0  # of the op that is executing
 
     # Values
 
@@ -241,7 +242,9 @@ class Processor(CoreState):
     def _queue_work(self, stored: float | None = None) -> None:
         if self._reads or self._writes or self._scratch:
             assert self.pipe is not None, f"{self.op.name} touches memory, so it must state its pipe"
-            event = Work(self, self.pipe, self.op, self._reads, self._writes, self._scratch, stored)
+            accesses = self._reads, self._writes, self._scratch
+            event = Work(self, self.pipe, self.op, *accesses, stored, self._works)
+            self._works += 1
             self._reads, self._writes, self._scratch = [], [], []
             for observer in self.machine.observers:
                 observer.work(event)
@@ -260,6 +263,7 @@ class Processor(CoreState):
                     yield from waiting
                 if self.pipe is not None:
                     self._queue_work()
+                    self._works = 0
         except (ValueError, IndexError, OverflowError, MemoryError) as problem:
             raise self._unfit(problem) from problem
         return terminator

@@ -1,16 +1,15 @@
-"""What work costs, in cycles of one core. The figures are good for comparing, not for predicting.
+"""What copies, products and scalar loops cost, in cycles of one core. docs/costs.md gives the sources.
 
-They are those of PTO-ISA's A2/A3 cost model, with its A5 vector formulas and PyPTO's A5 figures for the Cube
-core. Where A5 has no published figure, it borrows that of A2/A3.
+The Vector unit's figures are in `vector_costs.py`.
 """
 
 from typing import NamedTuple
 
-from ptopy.target.machine import Arch, Space
+from ptopy.target.machine import A3, A5, Arch, Space
 
 ISSUE_CYCLES = 1  # of any instruction, flag or barrier
 GM_LATENCY = 200  # an L2 miss
-REPEAT_BYTES = 256  # what the Vector unit takes at a time
+SCALAR_ELEMENT_CYCLES = 7  # an estimate: half of what `trowexpand` pays to fetch and hand on one value
 
 
 class Cost(NamedTuple):
@@ -21,78 +20,81 @@ class Cost(NamedTuple):
     tail: int = 0
 
 
+def ceil_div(count: int, unit: int) -> int:
+    return -(-count // unit)
+
+
 # Copies
 
-_SLOWEST_COPY = 18.6
-_BYTES_PER_CYCLE = {
-    (Space.GM, Space.VEC): 58.6,
-    (Space.GM, Space.MAT): 78.4,
-    (Space.VEC, Space.GM): 109.4,
-    (Space.ACC, Space.GM): 40.6,
-    (Space.ACC, Space.MAT): 74.3,
-    (Space.MAT, Space.LEFT): 256.0,
-    (Space.MAT, Space.RIGHT): 128.0,
-}
-_A5_BYTES_PER_CYCLE = _BYTES_PER_CYCLE | {
-    (Space.MAT, Space.LEFT): 206.3,
-    (Space.MAT, Space.RIGHT): 223.8,
-    # Unpublished: taken from the nearest path out of the same memory.
-    (Space.ACC, Space.VEC): _BYTES_PER_CYCLE[Space.ACC, Space.MAT],
-    (Space.VEC, Space.MAT): _BYTES_PER_CYCLE[Space.VEC, Space.GM],
-}
+
+class _Path(NamedTuple):
+    """A copy is a burst for each row. However short, a burst takes `burst` cycles."""
+
+    bytes_per_cycle: float
+    fixed: int = 0
+    burst: float = 0
 
 
-def copy_cost(arch: Arch, source: Space, target: Space, size: int) -> Cost:
-    rate = (_A5_BYTES_PER_CYCLE if arch.is_a5 else _BYTES_PER_CYCLE).get((source, target), _SLOWEST_COPY)
-    return Cost(size / rate, tail=GM_LATENCY if Space.GM in (source, target) else 0)
+_BURST = 4.45  # measured out of acc, and taken for the other paths with rows
+_SLOWEST_PATH = _Path(18.6)
+_A3_PATHS = {
+    (Space.GM, Space.VEC): _Path(143, burst=_BURST),
+    (Space.GM, Space.MAT): _Path(85.4, burst=_BURST),
+    (Space.VEC, Space.GM): _Path(109.4, burst=_BURST),
+    (Space.MAT, Space.LEFT): _Path(165, 25),
+    (Space.MAT, Space.RIGHT): _Path(108, 25),
+    **dict.fromkeys([(Space.ACC, Space.GM), (Space.ACC, Space.MAT)], _Path(118, 164, _BURST)),
+}
+_PATHS = {
+    A3: _A3_PATHS,
+    A5: _A3_PATHS
+    | {
+        (Space.GM, Space.MAT): _Path(90, burst=_BURST),
+        (Space.MAT, Space.LEFT): _Path(206.3, 25),
+        (Space.MAT, Space.RIGHT): _Path(223.8, 25),
+        (Space.MAT, Space.SCALING): _Path(206.3, 25),
+        (Space.VEC, Space.MAT): _A3_PATHS[Space.VEC, Space.GM],
+        **{(Space.ACC, target): _Path(163, 164, 4.59) for target in (Space.GM, Space.MAT, Space.VEC)},
+    },
+}
+_GM_BYTES_PER_CYCLE = {A3: 2000, A5: 2900}  # of the whole chip, in each direction
+_ODD_PASS = {A3: 2.6, A5: 0.26}  # for each row out of acc
+_BLOCK_BYTES = 32
+
+
+def copy_cost(
+    arch: Arch, source: Space, target: Space, rows: int, row_bytes: int, sharers: int = 1, kept: float = 1
+) -> Cost:
+    """`sharers` cores divide GM's bandwidth. `kept` is the share of the bytes that a conversion leaves."""
+    if not rows or not row_bytes:
+        return Cost(0)
+    path, is_global = _PATHS[arch].get((source, target), _SLOWEST_PATH), Space.GM in (source, target)
+    row = max(path.burst, row_bytes / path.bytes_per_cycle)
+    if source is Space.ACC:  # the blocks of a row leave in as many passes as their count's odd part
+        blocks = ceil_div(row_bytes, _BLOCK_BYTES)
+        row += _ODD_PASS[arch] * (blocks // (blocks & -blocks) - 1)
+    if is_global:
+        row = max(row, row_bytes * kept * sharers / _GM_BYTES_PER_CYCLE[arch])
+    return Cost(path.fixed + rows * row, tail=GM_LATENCY * is_global)
+
+
+def scalar_cost(elements: int, reads_gm: bool) -> Cost:
+    """The scalar unit moves elements one at a time, and waits for what it loads."""
+    return Cost(ISSUE_CYCLES + SCALAR_ELEMENT_CYCLES * max(elements - 1, 0) + GM_LATENCY * reads_gm)
 
 
 # The Cube unit
 
+BOX_WORK = 16 * 16 * 32  # M times N times the bytes of K, in one cycle
+_PRODUCT_START = {A3: 21, A5: 25}
+_F32_PASSES = {A3: 2, A5: 8}
+
+
+def boxes_cost(arch: Arch, boxes: float, element_size: int) -> Cost:
+    return Cost(_PRODUCT_START[arch] + boxes * (_F32_PASSES[arch] if element_size >= 4 else 1))
+
 
 def product_cost(arch: Arch, m: int, k: int, n: int, element_size: int) -> Cost:
     """A cycle for each 16 x 16 box of the result and each 32 bytes of K; more for f32."""
-    passes = 1 if element_size < 4 else 8 if arch.is_a5 else 2
-    boxes = -(-m // 16) * -(-n // 16) * -(-k * element_size // 32)
-    return Cost((25 if arch.is_a5 else 6) + passes * boxes)
-
-
-# The Vector unit: the cost of one repeat, by kind of work
-
-_REPEATS = {
-    "add": Cost(2, 10, 14),
-    "multiply": Cost(2, 10, 15),
-    "divide": Cost(4, 11, 19),
-    "simple": Cost(1, 12, 15),
-    "exp": Cost(2, 13, 18),
-    "log": Cost(2, 13, 20),
-    "sqrt": Cost(2, 14, 25),
-    "rsqrt": Cost(1, 10, 14),
-    "convert": Cost(2, 14, 18),
-    "select": Cost(2, 13, 14),
-    "row_sum": Cost(7, 14, 30),
-    "row_extreme": Cost(7, 14, 18),
-    "column_reduction": Cost(19.5, 15),
-    "row_broadcast": Cost(14, 37),
-    "other": Cost(2, 6),
-}
-# Cycles for each repeat, and for each op.
-_A5_REPEATS = {
-    "add": (1.25, 55),
-    "multiply": (1.19, 56),
-    "divide": (1.91, 65),
-    "simple": (1.06, 53),
-    "exp": (1.97, 63),
-    "sqrt": (1.97, 63),
-    "rsqrt": (4.03, 76),
-    "convert": (1.32, 52),
-    "select": (1.93, 59),
-}
-
-
-def vector_cost(arch: Arch, kind: str, size: int) -> Cost:
-    repeats = -(-size // REPEAT_BYTES)
-    if arch.is_a5 and kind in _A5_REPEATS:
-        slope, base = _A5_REPEATS[kind]
-        return Cost(slope * repeats + base)
-    return _REPEATS[kind]._replace(body=_REPEATS[kind].body * repeats)
+    boxes = ceil_div(m, 16) * ceil_div(n, 16) * ceil_div(k * element_size, _BLOCK_BYTES)
+    return boxes_cost(arch, boxes, element_size)

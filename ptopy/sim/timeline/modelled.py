@@ -15,7 +15,7 @@ from ptopy.sim.launch import Launch
 from ptopy.sim.program import Program
 from ptopy.sim.timeline.markers import Stamp, add_markers
 from ptopy.sim.timeline.model import Arrow, Slice, SliceKind, Timeline
-from ptopy.sim.timeline.pricing import cost_of
+from ptopy.sim.timeline.pricing import Pricer
 from ptopy.target import Pipe
 from ptopy.target.costs import ISSUE_CYCLES
 
@@ -65,6 +65,7 @@ class Modeller(Observer):
         self._clocks: defaultdict[str, _Clock] = defaultdict(_Clock)
         self._raised: dict[Signal, Slice] = {}
         self._stamps: list[Stamp] = []
+        self._pricer = Pricer(program.arch)
         self._source = cache(source_line)
 
     def _add(self, kind: SliceKind, event: Event, pipe: Pipe, name: str, start: _Moment, end: int) -> Slice:
@@ -84,7 +85,7 @@ class Modeller(Observer):
         return made
 
     def work(self, event: Work) -> None:
-        clock, pipe, cost = self._clocks[event.core.name], event.pipe, cost_of(event)
+        clock, pipe, cost = self._clocks[event.core.name], event.pipe, self._pricer.cost(event, 1)
         start = clock.issue(pipe)
         is_idle = start.time >= clock.done[pipe].time
         end = start.time + max(ceil(cost.body), ISSUE_CYCLES) + cost.head * is_idle

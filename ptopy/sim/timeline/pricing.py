@@ -1,56 +1,110 @@
-"""The cost of a piece of work, from the bytes that it really touched."""
+"""The cost of each piece of work in a run."""
 
 from collections.abc import Sequence
+from functools import cache
+from math import prod, sqrt
 
-from ptopy.dialects.pto.tile_type import TileBufType
-from ptopy.sim.events import Work
-from ptopy.sim.values import Footprint, Tile
-from ptopy.target import Pipe, Space
-from ptopy.target.costs import GM_LATENCY, Cost, copy_cost, product_cost, vector_cost
+from xdsl.ir import Block, Operation
 
-_SCALAR_BYTES = 4  # what the scalar unit moves in a cycle
-_VECTOR_KINDS = {
-    f"pto.{name}": kind
-    for kind, names in {
-        "add": "tadd tsub tmax tmin trowexpandadd trowexpandsub trowexpandmax trowexpandmin "
-        "tcolexpandadd tcolexpandsub tcolexpandmax tcolexpandmin",
-        "multiply": "tmul trowexpandmul tcolexpandmul",
-        "divide": "tdiv tdivs trecip trowexpanddiv tcolexpanddiv",
-        "simple": "tadds tsubs tmuls tmaxs tmins tabs tneg trelu texpands tmov textract tinsert tcolexpand",
-        "exp": "texp",
-        "log": "tlog",
-        "sqrt": "tsqrt",
-        "rsqrt": "trsqrt",
-        "convert": "tcvt",
-        "select": "tsel tsels",
-        "row_sum": "trowsum trowprod",
-        "row_extreme": "trowmax trowmin trowargmax trowargmin",
-        "column_reduction": "tcolsum tcolprod tcolmax tcolmin tcolargmax tcolargmin",
-        "row_broadcast": "trowexpand",
-    }.items()
-    for name in names.split()
-}
+from ptopy.dialects import pto
+from ptopy.dialects.pto.effects import pipe_effects
+from ptopy.dialects.pto.routines import routine_cost, working_pipe
+from ptopy.dialects.pto.types import BufferType
+from ptopy.dialects.vpto import arithmetic, reductions
+from ptopy.dialects.vpto.base import RegisterOp, VectorOp
+from ptopy.dialects.vpto.types import VRegType
+from ptopy.sim.events import CoreState, Work
+from ptopy.sim.values import Footprint
+from ptopy.target import Arch, Pipe, Space
+from ptopy.target.costs import BOX_WORK, GM_LATENCY, Cost, boxes_cost, copy_cost, scalar_cost
+from ptopy.target.vector_costs import (
+    THREAD_BYTES_PER_CYCLE,
+    Extent,
+    Family,
+    Step,
+    trip_cost,
+    vector_cost,
+)
+
+_SPECIAL = (pto.VExpOp, pto.VLnOp, pto.VSqrtOp, pto.VDivOp, pto.VExpDifOp)
+_BINARY = (arithmetic.Binary, arithmetic.Fused, reductions.Reduction)
+_ACC_BYTES = 4
 
 
-def cost_of(work: Work) -> Cost:
-    """Ask while the op's operands still hold their values."""
-    arch = work.core.arch
-    if work.pipe is Pipe.V:
-        widest = max(each.pattern.size for each in (*work.reads, *work.writes, *work.scratch))
-        kind = _VECTOR_KINDS.get(work.op.name, "other")
-        is_side_step = not work.reads and any(
-            isinstance(each.type, TileBufType) for each in work.op.operands[:-1]
-        )
-        return vector_cost(arch, "simple" if is_side_step else kind, widest)
+class Pricer:
+    """Ask about the work of each core in order, while the op's operands still hold their values."""
+
+    def __init__(self, arch: Arch) -> None:
+        self._arch = arch
+        self._pipe = cache(lambda op: working_pipe(op, arch))
+        self._share = cache(self._share_of_trip)
+        self._paid: dict[str, bool] = {}  # whether each core has paid for the op that it is executing
+
+    def cost(self, work: Work, sharers: int) -> Cost:
+        """A routine of several phases pays for all of them at its first on its working pipe."""
+        op, core = work.op, work.core
+        if is_in_vector_loop(op) and op.parent is not None:
+            return self._share(op.parent)
+        is_paid = self._paid[core.name] = bool(work.phase) and self._paid[core.name]
+        whole = self._of_routine(op, core, sharers)
+        if whole is None:
+            return _of_footprints(work, sharers)
+        if is_paid or work.pipe is not self._pipe(op):
+            return Cost(0)
+        self._paid[core.name] = True
+        return whole
+
+    def _of_routine(self, op: Operation, core: CoreState, sharers: int) -> Cost | None:
+        if (pipe := self._pipe(op)) is None:
+            return None
+        return routine_cost(op, self._arch, pipe, lambda tile: core[tile].shape, sharers)
+
+    def _share_of_trip(self, block: Block) -> Cost:
+        """Only loads and stores are events, so they divide the cost of all the block's micro-ops."""
+        families = [family for op in block.ops if (family := _family(op, self._arch))]
+        trip = trip_cost(families)
+        accesses = sum(family in (Family.LOAD, Family.STORE) for family in families)
+        return trip._replace(body=trip.body / max(accesses, 1))
+
+
+def is_in_vector_loop(op: Operation) -> bool:
+    """Such work issues with no help from the scalar unit, several at a time."""
+    return isinstance(op, VectorOp)
+
+
+def _family(op: Operation, arch: Arch) -> Family | None:
+    if not isinstance(op, VectorOp) or op.regions:
+        return None
+    if effects := pipe_effects(op, arch):
+        return Family.STORE if any(effect.writes for effect in effects) else Family.LOAD
+    made = next((each.type for each in op.results if isinstance(each.type, VRegType)), None)
+    if isinstance(op, _SPECIAL):
+        return Family.SPECIAL_HALVES if made and made.width < 4 else Family.SPECIAL
+    if isinstance(op, _BINARY):
+        return Family.BINARY
+    return Family.SIMPLE if isinstance(op, RegisterOp) and op.operands else None
+
+
+def _of_footprints(work: Work, sharers: int) -> Cost:
+    """For an op that names no tiles, such as a micro-op: what its bytes tell."""
+    arch, touched = work.core.arch, (*work.reads, *work.writes, *work.scratch)
     if work.pipe is Pipe.M:
-        operands = (work.core[value] for value in work.op.operands)
-        tiles = {each.space: each for each in operands if isinstance(each, Tile)}
-        (m, k), (depth, n) = tiles[Space.LEFT].shape, tiles[Space.RIGHT].shape
-        return product_cost(arch, m, min(k, depth), n, tiles[Space.LEFT].type.element_size)
+        # The factors and the result hold M x K, K x N and M x N elements, whose product is a square.
+        sizes = {each.memory.space: each.pattern.size for each in touched}
+        square = prod(sizes.get(space, 0) for space in (Space.LEFT, Space.RIGHT, Space.ACC)) / _ACC_BYTES
+        factors = (each.type for each in work.op.operands if isinstance(each.type, BufferType))
+        size = next((each.element_size for each in factors if each.space is Space.LEFT), 1)
+        return boxes_cost(arch, sqrt(square) / BOX_WORK, size)
     source, target, size = transfer_of(work)
     if work.pipe is Pipe.S:
-        return Cost(size / _SCALAR_BYTES + (GM_LATENCY if work.reads and source is Space.GM else 0))
-    return copy_cost(arch, source, target, size)
+        return scalar_cost(prod(_largest(touched).shape), bool(work.reads) and source is Space.GM)
+    if work.pipe is not Pipe.V:
+        pattern = _largest([each for each in touched if each.memory.space is Space.GM] or touched).pattern
+        burst = min(pattern.length, size)
+        return copy_cost(arch, source, target, size // burst, burst, sharers)
+    if work.reads and work.writes and source is target:
+        return vector_cost(arch, (Step.SIMPLE,), Extent(1, size, 1))
+    return Cost(size / THREAD_BYTES_PER_CYCLE, tail=GM_LATENCY * (Space.GM in (source, target)))
 
 
 def transfer_of(work: Work) -> tuple[Space, Space, int]:

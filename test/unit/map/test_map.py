@@ -7,6 +7,8 @@ import pytest
 from paths import EXAMPLES
 from timed_kernels import EXP, LOAD, STORE, command, kernel, line_of, profiled
 
+ABS = EXP.replace("texp", "tabs")  # quicker than its load
+
 
 @pytest.fixture
 def mapped(tmp_path, capsys):
@@ -27,7 +29,7 @@ def test_a_mixed_kernel_shows_scopes_copies_memory_and_fifos(mapped):
     for expected in (
         r"\d+ @multiply on cube",
         r"\d+ for %row, 4 trips",
-        rf"{product} tmatmul M {4 * (6 + 2 * 4 * 4)}",
+        rf"{product} tmatmul M {4 * (21 + 2 * 4 * 4)}",
         r"gm MTE2 32 KiB MTE2 24 KiB",
         r"acc FIX 32 KiB ·",
         r"acc 8 KiB 128 KiB 6% █ %product \(8 KiB\)",
@@ -61,9 +63,7 @@ def test_a_ring_with_no_room_is_located(mapped, arch, outcome):
 
 def test_the_advice_to_double_buffer_pays(mapped):
     text = kernel(LOAD, EXP, STORE, trips=8)
-    assert mapped(text)[-1].startswith(
-        f"Next step: Double-buffer %a: pto.tload at line {line_of(text, LOAD)} "
-    )
+    assert mapped(text)[-1].startswith(f"Next step: Double-buffer %b: pto.texp at line {line_of(text, EXP)} ")
     assert profiled(kernel(LOAD, EXP, STORE, trips=8, slots=2)).cycles < 0.7 * profiled(text).cycles
 
 
@@ -71,8 +71,8 @@ def test_the_advice_to_double_buffer_pays(mapped):
     ("text", "advice"),
     [
         (kernel(LOAD, EXP, STORE), "The run is one chain"),
-        (kernel(LOAD, EXP, STORE, trips=32, slots=3), "Load less"),
-        (kernel(LOAD.replace("%from", "%first"), EXP, STORE, trips=32, slots=3), "Keep what line"),
+        (kernel(LOAD, ABS, trips=64, slots=6), "Load less"),
+        (kernel(LOAD.replace("%from", "%first"), ABS, trips=64, slots=6), "Keep what line"),
         (kernel(LOAD, *[EXP] * 8, STORE, trips=32, slots=2), "Merge Vector ops"),
         (kernel(LOAD, EXP, STORE, "pto.barrier <PIPE_ALL>", trips=8, slots=2), "Get rid of the full barrier"),
         (kernel(LOAD, trips=0), "Give arguments"),

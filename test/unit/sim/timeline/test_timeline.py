@@ -19,13 +19,11 @@ from timed_kernels import (
 )
 
 import ptopy
-from ptopy.dialects.registry import OP_MODULES
-from ptopy.sim.timeline import pricing
 from ptopy.target import A3, A5
 from ptopy.target.costs import GM_LATENCY, product_cost
 
 LOAD_CYCLES, EXP_CYCLES, STORE_CYCLES = (
-    math.ceil(TILE_BYTES / 58.6),
+    math.ceil(TILE_BYTES / 143),
     13 + 2 * 64,
     math.ceil(TILE_BYTES / 109.4),
 )
@@ -44,25 +42,21 @@ def test_a_chain_takes_the_sum_of_its_ops_and_their_latencies():
 
 
 def test_a5_has_its_own_vector_costs():
-    assert profiled(kernel(LOAD, EXP), arch="a5").busy["vector"]["V"] == math.ceil(1.97 * 64 + 63)
+    assert profiled(kernel(LOAD, EXP), arch="a5").busy["vector"]["V"] == math.ceil(1.97 * 64 + 64)
 
 
 def test_products_cost_by_boxes_and_by_type():
-    assert product_cost(A3, 128, 128, 128, 2).body == 6 + 128**3 / 4096
-    assert product_cost(A3, 17, 8, 16, 4).body == 6 + 2 * 2
+    assert product_cost(A3, 128, 128, 128, 2).body == 21 + 128**3 / 4096
+    assert product_cost(A3, 17, 8, 16, 4).body == 21 + 2 * 2
     assert product_cost(A5, 16, 8, 16, 4).body == 25 + 8
-
-
-def test_every_priced_op_exists():
-    assert pricing._VECTOR_KINDS.keys() <= OP_MODULES.keys()
 
 
 def test_more_slots_and_finer_sync_shorten_a_loop():
     def cycles(slots, sync="insert"):
         return profiled(kernel(LOAD, EXP, STORE, trips=24, slots=slots), sync=sync).cycles
 
-    assert cycles(1, "barrier-all") > cycles(1) > cycles(2) >= cycles(3) > 24 * LOAD_CYCLES
-    assert cycles(3) < 1.15 * 24 * LOAD_CYCLES
+    assert cycles(1, "barrier-all") > cycles(1) > cycles(2) >= cycles(3) > cycles(6) > 24 * STORE_CYCLES
+    assert cycles(6) < 1.2 * 24 * STORE_CYCLES
 
 
 def test_profiling_also_computes():
