@@ -115,12 +115,30 @@ OP_MODULES |= _by_name(
         "conversions": "vcvt vtrc vmulscvt vexpdif vbitcast",
         "rearrange": "vpack vsunpack vzunpack vintlv vdintlv",
         "logical": "vmi.create_mask",
-        "copies": "mte_gm_ub mte_ub_gm mte_ub_ub mte_ub_l1 mte_l1_ub mte_gm_l1_frac copy_ubuf_to_cbuf",
-        "cube": "mad mad_acc",
+        "copies": "mte_gm_ub mte_ub_gm mte_ub_ub",
         "simt": "simt_launch store_vfsimt_info prmt",
         "control": "get_ctrl set_ctrl",
     },
     "vpto",
+)
+
+OP_MODULES |= _by_name(
+    {
+        "loads": "mte_gm_l1 copy_gm_to_cbuf mte_gm_l1_frac copy_gm_to_cbuf_multi_nd2nz "
+        "copy_gm_to_cbuf_multi_dn2nz raw_fill_l1 create_cbuf_matrix",
+        "bursts": "mte_ub_l1 copy_ubuf_to_cbuf mte_l1_ub copy_cbuf_to_ubuf mte_l1_bt copy_cbuf_to_bt "
+        "mte_l1_fb copy_cbuf_to_fbuf",
+        "factors": "mte_l1_l0a mte_l1_l0b mte_l1_l0a_mx mte_l1_l0b_mx load_cbuf_to_ca load_cbuf_to_cb "
+        "load_cbuf_to_ca_s4 load_cbuf_to_cb_s4 load_cbuf_to_ca_mx load_cbuf_to_cb_mx",
+        "products": "mad mad_acc mad_bias mad_mx mad_mx_acc mad_mx_bias "
+        "mad_raw mad_bias_raw mad_mx_raw mad_mx_bias_raw",
+        "stores": "mte_l0c_l1 mte_l0c_gm mte_l0c_ub copy_matrix_cc_to_cbuf copy_matrix_cc_to_gm "
+        "copy_matrix_cc_to_ub",
+        "registers": "set_loop1_stride_outtol1 set_loop2_stride_outtol1 set_loop_size_outtol1 "
+        "set_mte2_nz_para set_loop3_para set_channel_para set_fpc set_quant_pre set_relu_alpha "
+        "set_fix_clip_relu",
+    },
+    "vpto.cube",
 )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from xdsl.ir import Operation, SSAValue
 
-from ptopy.dialects.pto.tile_type import COMPACT_MODES, ROW_MAJOR, TileBufType
+from ptopy.dialects.pto.tile_type import COL_MAJOR, COMPACT_MODES, ROW_MAJOR, TileBufType
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 
@@ -32,6 +32,20 @@ def packed(tile: Tile, rows: int, cols: int) -> Tile:
 def as_vector(tile: Tile, cols: int) -> Tile:
     """Its first row as a plain run of elements, which is how GEMV has its left factor."""
     return _reframed(tile, (1, cols), _vector_frame(tile.frame))
+
+
+def as_accumulator(tile: Tile) -> Tile:
+    """The accumulator has boxes of 16 by 16, whatever a tile's type says, if its memory has room for them."""
+    frame = _accumulator_frame(tile.frame)
+    if frame is tile.frame or not tile.memory or tile.address + frame.size > (tile.memory.size or 0):
+        return tile
+    return _reframed(tile, tile.shape, frame)
+
+
+@lru_cache(256)
+def _accumulator_frame(frame: TileBufType) -> TileBufType:
+    is_boxed = (frame.blayout, frame.slayout, frame.element_size) == (COL_MAJOR, ROW_MAJOR, 4)
+    return frame.replace(rows=max(frame.rows, 16), fractal=1024) if is_boxed else frame
 
 
 def _reframed(tile: Tile, shape: tuple[int, int], frame: TileBufType) -> Tile:

@@ -87,7 +87,13 @@ class Processor(CoreState):
 
     # Memory
 
-    def read(self, source: SSAValue | Buffer, shape: tuple[int, int] | None = None) -> Array:
+    def read(
+        self,
+        source: SSAValue | Buffer,
+        shape: tuple[int, int] | None = None,
+        *,
+        may_be_unwritten: bool = False,
+    ) -> Array:
         """The valid elements, or the first rows and columns of a tile if `shape` is given."""
         buffer = self._buffer(source)
         if shape is not None and shape != buffer.shape:
@@ -97,7 +103,7 @@ class Processor(CoreState):
         if memory.data is None or 0 in buffer.shape:
             return zeros_for(buffer) if type(buffer) is View else zeros_for(buffer).copy()
         dtype = numpy_dtype(buffer.dtype)
-        if memory.unwritten is not None:
+        if memory.unwritten is not None and not may_be_unwritten:
             marks, index = buffer.elements(memory.unwritten, np.dtype(f"u{dtype.itemsize}"))
             if marks[index].any():
                 self.machine.report(unwritten_read(self.op, memory.name))
@@ -124,6 +130,21 @@ class Processor(CoreState):
         array, index = buffer.elements(memory.data, dtype)
         array[index] = as_elements(content, dtype)
         self._mark(buffer, memory.unwritten, 0)
+
+    def carry(self, source: View, target: View, arrange: Callable[[Array], Array] | None = None) -> None:
+        """Copy unsigned elements, of which some may hold nothing yet. So then do their copies."""
+        memory, marks = source.memory, None
+        if memory.unwritten is not None and 0 not in source.shape:
+            self._touch(source, [], "reads")
+            marks = source.elements(memory.unwritten, numpy_dtype(source.dtype))[0].copy()
+        content = self.read(source, may_be_unwritten=marks is not None and not marks.all())
+        is_moved = self.has_data and content.size
+        self.write(target, 0 if not is_moved else arrange(content) if arrange else content)
+        if marks is not None and target.memory.unwritten is not None and not marks.all():
+            marks = (marks.view(np.uint8) * _SPOILED).view(marks.dtype)
+            moved = np.ascontiguousarray(arrange(marks) if arrange else marks)
+            found = (moved.view(np.uint8) != 0).view(moved.dtype)
+            target.elements(target.memory.unwritten, moved.dtype)[0][...] = found
 
     def scratch(self, target: SSAValue | Buffer | None) -> None:
         """The op leaves rubbish in the whole of this tile, if there is one."""

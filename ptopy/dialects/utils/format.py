@@ -24,6 +24,7 @@ from xdsl.printer import Printer
 from ptopy.diagnostics import either
 from ptopy.dialects.utils.attributes import Interned
 from ptopy.dialects.utils.fields import FIELDS, SEGMENT_SIZES, Field, Fields, Property
+from ptopy.dialects.utils.properties import Flag, Keyword
 
 _PIECE = re.compile(
     r"(\$|type|bare_type|full|props)\(([\w, ]+)\)|\$(\w+)|( ?attr-dict|\[\?|\?\]|->|\w+|\S|\s)"
@@ -301,6 +302,9 @@ class _Group(_Element):
             each.token for each in self.tokens[: self.tokens.index(self.anchor)] if isinstance(each, _Literal)
         ]
         patterns = [rf"{token}(?![\w$.])" if token.isidentifier() else re.escape(token) for token in opening]
+        kind = self.anchor.prop.kind if isinstance(self.anchor, _Property) else None
+        if isinstance(kind, Keyword | Flag) and not any(map(str.isidentifier, opening)):
+            patterns.append(rf"(?:{'|'.join(kind.choices)})(?![\w$.])")
         self.starts = re.compile(_GAP.join(patterns + ["%"] * isinstance(self.anchor, _OperandList))).match
 
     def parse(self, parsed: Parsed) -> None:

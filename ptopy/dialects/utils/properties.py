@@ -97,6 +97,26 @@ class Keyword(Token):
         printer.print_string(attribute.data)
 
 
+class Flag(Kind[IntegerAttr]):
+    """True where the op's syntax has this keyword."""
+
+    PYTHON_TYPE = "bool"
+
+    def __init__(self, keyword: str) -> None:
+        self.choices = [keyword]
+        super().__init__(BOOL.description, BOOL.accepts)
+
+    def wrap(self, value: bool) -> IntegerAttr:
+        return BOOL.wrap(value)
+
+    def parse(self, parser: Parser) -> Attribute:
+        parser.parse_keyword(self.choices[0])
+        return self.wrap(True)
+
+    def print(self, printer: Printer, attribute: IntegerAttr) -> None:
+        printer.print_string(self.choices[0] if attribute else "")
+
+
 class _Symbol(Kind[SymbolRefAttr]):
     PYTHON_TYPE = "str"
 

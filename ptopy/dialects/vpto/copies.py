@@ -1,16 +1,14 @@
 """Copies between memories, in bursts."""
 
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
-from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition
 from xdsl.printer import Printer
 
-from ptopy.dialects.pto.rules import a5_only
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.utils.attributes import text_of
-from ptopy.dialects.utils.constraints import I1, I64, SCALAR, Constraint
+from ptopy.dialects.utils.constraints import I64, SCALAR, Constraint
 from ptopy.dialects.utils.fields import (
     FIELDS,
     READ,
@@ -18,15 +16,13 @@ from ptopy.dialects.utils.fields import (
     WRITE,
     operand_def,
     opt_operand_def,
-    prop_def,
     var_operand_def,
 )
 from ptopy.dialects.utils.format import Parsed, write
-from ptopy.dialects.utils.properties import Keyword
 from ptopy.dialects.vpto.base import UB, MicroOp, pointer_into
 from ptopy.target import Arch, Core, Pipe, Space
 
-GM, L1 = pointer_into(Space.GM), pointer_into(Space.MAT)
+GM = pointer_into(Space.GM)
 _LOOP_FIELDS = 3  # a count and two strides
 
 
@@ -157,78 +153,3 @@ class MteUbUbOp(LocalCopy):
 
     OWNER = Core.VECTOR
     RUNS_ON = Pipe.V
-
-
-@irdl_op_definition
-class MteUbL1Op(LocalCopy):
-    """Bursts from vec to mat. PTOAS gives the copies between these two to the Cube core."""
-
-    name = "pto.mte_ub_l1"
-    src, dst, length, count, src_gap, dst_gap = _local_fields(UB, L1)
-
-    OWNER = Core.CUBE
-    RUNS_ON = Pipe.MTE3
-    RULES = [a5_only, *Copy.RULES]
-
-
-@irdl_op_definition
-class MteL1UbOp(LocalCopy):
-    """Bursts from mat to vec."""
-
-    name = "pto.mte_l1_ub"
-    src, dst, length, count, src_gap, dst_gap = _local_fields(L1, UB)
-
-    OWNER = Core.CUBE
-    RUNS_ON = Pipe.MTE1
-    RULES = MteUbL1Op.RULES
-
-
-@irdl_op_definition
-class CopyUbufToCbufOp(Copy):
-    """`mte_ub_l1` with its operands as the instruction takes them."""
-
-    name = "pto.copy_ubuf_to_cbuf"
-    src = operand_def(UB, READ)
-    dst = operand_def(L1, WRITE)
-    sid, count, length, src_gap, dst_gap = (operand_def(I64) for _ in range(5))
-    OWNER = Core.CUBE
-    RUNS_ON = Pipe.MTE3
-    RULES = MteUbL1Op.RULES
-
-    SYNTAX = (
-        " $(src, dst, sid, count, length, src_gap, dst_gap) attr-dict"
-        " : type(src, dst, sid, count, length, src_gap, dst_gap)"
-    )
-
-
-@irdl_op_definition
-class MteGmL1FracOp(Copy):
-    """Matrices from GM to mat, rearranged into NZ boxes."""
-
-    name = "pto.mte_gm_l1_frac"
-    src = operand_def(GM, READ)
-    dst = operand_def(L1, WRITE)
-    rows, cols, src_stride = (operand_def(I64) for _ in range(3))
-    src_outer_stride = opt_operand_def(I64)
-    count, row_step, box_step, matrix_step, cache = (operand_def(I64) for _ in range(5))
-    small_boxes = operand_def(I1)
-    mode = prop_def(Keyword(("nd2nz", "dn2nz")))
-
-    OWNER = Core.CUBE
-    RUNS_ON = Pipe.MTE2
-    SYNTAX = (
-        " $src, $dst, $mode, shape($rows, $cols), src_layout($(src_stride, src_outer_stride)),"
-        " dst_group($(count, row_step, box_step, matrix_step)), ctrl($cache, $small_boxes) attr-dict"
-    )
-    _TYPES = (  # the mode is spelt again among them
-        " : type(src, dst), {}, shape type(rows, cols), src_layout(type(src_stride, src_outer_stride)),"
-        " dst_group type(count, row_step, box_step, matrix_step), ctrl type(cache, small_boxes)"
-    )
-
-    @classmethod
-    def parse_syntax(cls, parsed: Parsed) -> None:
-        parsed.read(cls.SYNTAX)
-        parsed.read(cls._TYPES.format(cast(StringAttr, parsed.properties["mode"]).data))
-
-    def print(self, printer: Printer) -> None:
-        write(printer, self, self.SYNTAX + self._TYPES.format(self.mode.data))

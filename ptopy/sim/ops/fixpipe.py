@@ -9,20 +9,20 @@ from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.dtypes import Array, is_opaque, numpy_dtype
 from ptopy.sim.ops.unit_flags import PHASES
-from ptopy.sim.pitches import check_pitch, packed
+from ptopy.sim.pitches import as_accumulator, check_pitch, packed
 from ptopy.sim.processor import Processor
-from ptopy.sim.values import Tile
+from ptopy.sim.values import Pointer, Tile
 from ptopy.target import Space
 
 SIGNED_BIT = 46
-_VECTOR_SCALE_BITS = 0xFFFFE000  # an f32 with ten bits of mantissa
+VECTOR_SCALE_BITS = 0xFFFFE000  # an f32 with ten bits of mantissa
 
 
 def drained(
     core: Processor, value: SSAValue, is_packed: bool, window: tuple[int, int, int, int] | None = None
 ) -> Tile:
     """The part of an accumulator that a copy reads: at the pitch of its valid rows if `is_packed`."""
-    tile = core.tile(value)
+    tile = as_accumulator(core.tile(value))
     tile = packed(tile, tile.shape[0], tile.frame.cols).crop(*tile.shape) if is_packed else tile.copy()
     tile = tile if window is None else tile.window(*window)
     check_pitch(core, tile, value if is_packed else None)
@@ -64,6 +64,8 @@ def _scale_words(core: Processor, op: Copy, first_column: int, columns: int) -> 
         return None
     if op.fp.type.element_size == 8:
         return column_words(core, core.tile(op.fp), first_column, columns)
+    if op.fp.type.size >= 8 * (first_column + columns):  # the hardware is given only the address
+        return table_words(core, core.tile(op.fp).pointer("i64").moved(first_column), columns)
     if core.has_data:
         raise op.error(f"has a defined result only when fp holds 64-bit words, got {op.fp.type.dtype}")
     return core.read(op.fp)
@@ -71,7 +73,15 @@ def _scale_words(core: Processor, op: Copy, first_column: int, columns: int) -> 
 
 def column_words(core: Processor, scales: Tile, first_column: int, columns: int) -> Array:
     words = core.read(scales.window(0, first_column, 1, columns)).view(np.int64)
-    return words & (-1 << 32 | _VECTOR_SCALE_BITS)
+    return _as_in_a_table(words)
+
+
+def table_words(core: Processor, start: Pointer, columns: int) -> Array:
+    return _as_in_a_table(core.read(start._replace(dtype="i64").view((columns,))))
+
+
+def _as_in_a_table(words: Array) -> Array:
+    return words & (-1 << 32 | VECTOR_SCALE_BITS)
 
 
 def scaled(content: Array, words: Array, dtype: np.dtype[np.generic]) -> Array:

@@ -8,15 +8,17 @@ from xdsl.ir import SSAValue
 from ptopy.dialects import pto
 from ptopy.dialects.pto.matmul import Product
 from ptopy.dialects.pto.mx import GROUP
-from ptopy.sim.dtypes import Array, is_opaque
+from ptopy.sim.dtypes import Array
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.boxes import as_numbers, read_factor
 from ptopy.sim.ops.scales import scales_for
 from ptopy.sim.ops.unit_flags import unit_flags
-from ptopy.sim.pitches import as_vector, check_pitch, note_pitch, packed
+from ptopy.sim.pitches import as_accumulator, as_vector, check_pitch, note_pitch, packed
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
-from ptopy.target import Pipe
+from ptopy.target import Pipe, Space
+from ptopy.target.cube import is_fp4
 
 _ONE_ROW = (pto.TGemvOp, pto.TGemvAccOp, pto.TGemvBiasOp, pto.TGemvMxOp, pto.TGemvMxAccOp, pto.TGemvMxBiasOp)
 _MOST_EXTENT = 4095
@@ -29,6 +31,14 @@ def _operand(op: Product, *names: str) -> Any:
 def _read(core: Processor, tile: Tile, sized_by: SSAValue) -> Array:
     check_pitch(core, tile, sized_by)
     return core.read(tile)
+
+
+def _read_factor(core: Processor, tile: Tile, sized_by: SSAValue) -> Array:
+    if not is_fp4(tile.dtype):
+        return as_numbers(_read(core, tile, sized_by), tile.dtype)
+    if tile.space is Space.LEFT:
+        return read_factor(core, tile.pointer(), *tile.shape, is_row=tile.frame.rows == 1)
+    return read_factor(core, tile.pointer(), tile.shape[1], tile.shape[0]).T
 
 
 def _scaled(core: Processor, content: Array, factor: Tile, given: SSAValue, axis: int) -> Array:
@@ -44,7 +54,7 @@ def _accumulated(core: Processor, earlier: SSAValue, result: Tile, sized_by: SSA
     if core.tile(earlier).pointer() != result.pointer():
         message = "is given an accumulator apart from dst, but the NPU adds to what dst holds"
         core.machine.report(Fault("accumulator-apart", core.op, message, "warning"))
-    return _read(core, packed(core.tile(earlier), *result.shape), sized_by)
+    return _read(core, packed(as_accumulator(core.tile(earlier)), *result.shape), sized_by)
 
 
 def _factors(core: Processor, op: Product, lhs: SSAValue, rhs: SSAValue) -> tuple[Tile, Tile]:
@@ -60,30 +70,27 @@ def _factors(core: Processor, op: Product, lhs: SSAValue, rhs: SSAValue) -> tupl
         left = packed(left, m, k)
     if max(m, k, n) > _MOST_EXTENT:
         core.depart(f"multiplies {m}x{k} by {k}x{n}, but the NPU can count only {_MOST_EXTENT}")
-    if core.has_data and (opaque := [each.dtype for each in (left, right) if is_opaque(each.dtype)]):
-        raise op.error(f"has no defined result for {opaque[0]}")
     return left, packed(right, k, n)
 
 
-def _multiplied(left: Array, right: Array) -> Array:
+def multiplied(left: Array, right: Array) -> Array:
     # A double holds every sum of 8-bit products exactly.
-    wide = np.float64 if left.dtype in (np.int8, np.float64) else np.float32
-    return np.asarray(
-        left.astype(wide) @ right.astype(wide), np.int32 if left.dtype == np.int8 else np.float32
-    )
+    is_integer = left.dtype.kind in "iu"
+    wide = np.float64 if is_integer or left.dtype == np.float64 else np.float32
+    return np.asarray(left.astype(wide) @ right.astype(wide), np.int32 if is_integer else np.float32)
 
 
 @meaning(Product, pipe=Pipe.M)
 def product(core: Processor, op: Any) -> None:
     lhs, rhs = _operand(op, "lhs", "a"), _operand(op, "rhs", "b")
     factors = _factors(core, op, lhs, rhs)
-    result = packed(core.tile(op.dst), factors[0].shape[0], factors[1].shape[1])
+    result = packed(as_accumulator(core.tile(op.dst)), factors[0].shape[0], factors[1].shape[1])
     with unit_flags(core, op.acc_phase.data, result):
-        left, right = _read(core, factors[0], lhs), _read(core, factors[1], rhs)
+        left, right = _read_factor(core, factors[0], lhs), _read_factor(core, factors[1], rhs)
         if hasattr(op, "a_scale"):
             left = _scaled(core, left, factors[0], op.a_scale, 1)
             right = _scaled(core, right, factors[1], op.b_scale, 0)
-        total: Array | int = _multiplied(left, right) if core.has_data else 0
+        total: Array | int = multiplied(left, right) if core.has_data else 0
         if (earlier := _operand(op, "acc_in", "c_in")) is not None:
             total = total + _accumulated(core, earlier, result, lhs)
         elif hasattr(op, "bias"):

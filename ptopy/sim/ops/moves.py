@@ -5,10 +5,12 @@ from xdsl.ir import SSAValue
 
 from ptopy.dialects import pto
 from ptopy.dialects.pto.fixpipe import LocalCopy
+from ptopy.dialects.pto.tile_type import ROW_MAJOR
 from ptopy.dialects.pto.window_copies import WindowCopy
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.boxes import load_boxes
 from ptopy.sim.ops.fixpipe import converted, drained, is_moved_packed, phase_of
 from ptopy.sim.ops.move_limits import (
     BOX_LINES,
@@ -25,6 +27,7 @@ from ptopy.sim.pitches import as_vector, is_compact, note_pitch, packed
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Arch, Core, Pipe, Space
+from ptopy.target.cube import is_fp4, line_length
 
 Pair = tuple[int, int]
 
@@ -140,11 +143,34 @@ def _from_accumulator(core: Processor, op: LocalCopy, row: int, col: int) -> Non
         _deliver(core, op, content, (0, 0) if is_extract else (row, col), (rows, cols))
 
 
+def _load_fp4(core: Processor, source: Tile, target: Tile, row: int, col: int) -> None:
+    """Its tiles count values, of which a byte holds two, so the copy goes by boxes (a5/TExtract.hpp)."""
+    line, is_transposed = line_length(source.dtype), source.frame.slayout != target.frame.slayout
+    if target.space is Space.LEFT and source.frame.rows == 1:
+        count = -(-target.shape[1] // (line * BOX_LINES))
+        load_boxes(core, source.pointer().moved(col // 2), target.pointer(), (1, count), (1, 1), False)
+        return
+    shape = target.shape if is_compact(target) or is_transposed else target.type.shape
+    order = 1 if source.frame.slayout == ROW_MAJOR else -1
+    (lines, depth), (first, start), pitch = (
+        shape[::order],
+        (row, col)[::order],
+        source.frame.shape[::order][0],
+    )
+    corner = source.pointer().moved((start // line * pitch + first) * BLOCK_BYTES)
+    counts = (round_up(lines, line if is_transposed else BOX_LINES) // BOX_LINES, -(-depth // line))
+    strides = (pitch // BOX_LINES, -(-(depth if is_transposed else lines) // BOX_LINES))
+    load_boxes(core, corner, target.pointer(), counts, strides, is_transposed)
+
+
 def _from_mat(core: Processor, op: LocalCopy, row: int, col: int) -> None:
     """All of dst is filled, unless it is compact or a vector (textract_common.hpp, a5/TExtract.hpp)."""
     if op.dst.type.holds_mx_scales:
         bind_ahead(core, op, op.dst)
     source, target, is_move = core.tile(op.src), core.tile(op.dst), isinstance(op, pto.TMovOp)
+    if is_fp4(source.dtype) and target.space in (Space.LEFT, Space.RIGHT):
+        _load_fp4(core, source, target, row, col)
+        return
     (rows, cols), is_transposed = target.shape, source.frame.slayout != target.frame.slayout
     # Bytes are transposed in pairs of boxes, by the code for compact tiles.
     has_byte_form = is_move or core.arch.is_a5 or target.space is Space.RIGHT

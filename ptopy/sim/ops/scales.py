@@ -14,14 +14,15 @@ from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Memory, Tile
 from ptopy.target import Space
+from ptopy.target.cube import SCALE_SHIFT
 
-_ADDRESS_SHIFT = 4
+_EXPONENTS = "!pto.f8E8M0"
 
 
-def _beside(core: Processor, factors: Memory, type_: TileBufType) -> Memory:
+def scales_beside(core: Processor, factors: Memory, least: int = 0) -> Memory:
     if (key := ("scales", factors)) not in core.state:
-        size = max((factors.size or 0) >> _ADDRESS_SHIFT, type_.size)
-        memory = Memory(f"the scales of {factors.name}", type_.space, size)
+        size = max((factors.size or 0) >> SCALE_SHIFT, least)
+        memory = Memory(f"the scales of {factors.name}", Space.SCALING, size)
         core.state[key] = memory.allocate() if core.has_data else memory
     return core.state[key]  # type: ignore[no-any-return]
 
@@ -29,7 +30,7 @@ def _beside(core: Processor, factors: Memory, type_: TileBufType) -> Memory:
 def scale_buffer(core: Processor, type_: TileBufType) -> Memory:
     """The one that the address of such a tile points into."""
     side = Space.LEFT if type_.blayout == ROW_MAJOR else Space.RIGHT
-    return _beside(core, core.machine.locate(core, side, 0)[0], type_)
+    return scales_beside(core, core.machine.locate(core, side, 0)[0], type_.size)
 
 
 @meaning(pto.TGetScaleAddrOp)
@@ -37,15 +38,15 @@ def tget_scale_addr(core: Processor, op: pto.TGetScaleAddrOp) -> None:
     factor, scales = core.tile(op.src), core[op.dst]
     assert factor.memory is not None
     scales.memory, scales.address = (
-        _beside(core, factor.memory, scales.type),
-        factor.address >> _ADDRESS_SHIFT,
+        scales_beside(core, factor.memory, scales.type.size),
+        factor.address >> SCALE_SHIFT,
     )
 
 
 def scales_for(core: Processor, factor: Tile, given: SSAValue) -> Tile:
     """`mad_mx` is not given the scales: it reads those beside its factor (a5/TMatmul.hpp)."""
     scales = core.tile(given).copy()
-    beside, address = core.state.get(("scales", factor.memory)), factor.address >> _ADDRESS_SHIFT
+    beside, address = core.state.get(("scales", factor.memory)), factor.address >> SCALE_SHIFT
     is_argument = defining_op(given) is None and beside is None  # whose caller has seen to it
     if (scales.memory, scales.address) != (beside, address) and not is_argument:
         message = (
@@ -54,6 +55,8 @@ def scales_for(core: Processor, factor: Tile, given: SSAValue) -> Tile:
         core.depart(message, "bind the tile to that factor with pto.tget_scale_addr", guessed=[given])
     if beside is not None:
         scales.memory, scales.address = beside, address
+    if scales.dtype != _EXPONENTS:  # whatever the type of the tile that names them
+        scales.type, scales.frame = (each.replace(dtype=_EXPONENTS) for each in (scales.type, scales.frame))
     return scales
 
 

@@ -13,7 +13,7 @@ from ptopy.sim.findings import Fault
 from ptopy.sim.footprint import Pattern
 from ptopy.sim.ops.flags import severity
 from ptopy.sim.processor import Processor
-from ptopy.sim.values import Memory, Tile
+from ptopy.sim.values import Buffer, Memory
 from ptopy.target import Pipe
 
 PHASES = ("partial", "final")
@@ -23,7 +23,7 @@ Flags = dict[tuple[Memory, int], Signal]  # the latest change of each: on M it r
 
 
 @contextmanager
-def unit_flags(core: Processor, phase: str | None, tile: Tile) -> Iterator[None]:
+def unit_flags(core: Processor, phase: str | None, tile: Buffer) -> Iterator[None]:
     """Put it around the op's accesses. `tile` is the part of the accumulator that they touch."""
     if phase not in PHASES:
         yield

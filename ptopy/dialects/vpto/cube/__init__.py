@@ -1,0 +1,1 @@
+"""The micro-ops of the Cube core."""

@@ -1,0 +1,1 @@
+"""The meanings of the Cube core's micro-ops."""
