@@ -104,20 +104,31 @@ OP_MODULES["emitc.verbatim"] = "pto.verbatim"
 OP_MODULES |= _by_name(
     {
         "scope": "vecscope mem_bar",
-        "memory": "vlds vldsx2 vldas vldus vsts vstsx2",
+        "memory": "vlds vldsx2 vsts vstsx2 vsldb vsstb",
+        "unaligned": "vldas vldus uvld init_align vstus vstur pstu vstas vstar sprclr sprsti sprsts",
+        "gathers": "vgather2 vgather2_bc vgatherb vscatter",
+        "mask_memory": "plds pldi psts psti",
         "masks": "pset_b8 pset_b16 pset_b32 pge_b8 pge_b16 pge_b32 plt_b8 plt_b16 plt_b32 "
-        "pand por pxor pnot psel pbitcast",
+        "pltm_b8 pltm_b16 pltm_b32 pand por pxor pnot psel pbitcast",
+        "mask_rearrange": "ppack punpack pintlv_b8 pintlv_b16 pintlv_b32 pdintlv_b8 pdintlv_b16 pdintlv_b32",
         "fills": "vbr vdup vci",
         "arithmetic": "vabs vneg vexp vln vsqrt vrelu vnot vadd vsub vmul vdiv vmax vmin vprelu vand vor "
         "vxor vshl vshr vadds vmuls vmaxs vmins vlrelu vshls vshrs vmula vmadd vaxpy",
-        "selection": "vcmp vcmps vsel",
-        "reductions": "vcadd vcmax vcmin vcgadd vcgmax vcgmin",
+        "carries": "vaddc vsubc vaddcs vsubcs vmull",
+        "selection": "vcmp vcmps vsel vselr vselrv2",
+        "reductions": "vcadd vcmax vcmin vcgadd vcgmax vcgmin vcpadd vcbmax vcbmin dhistv2 chistv2",
         "conversions": "vcvt vtrc vmulscvt vexpdif vbitcast",
-        "rearrange": "vpack vsunpack vzunpack vintlv vdintlv",
+        "rearrange": "vpack vsunpack vzunpack vintlv vdintlv vintlvv2 vdintlvv2 vsqz vusqz vmov",
+        "sorts": "vbitsort vmrgsort4 get_vms4_sr vtranspose",
+        "raw_copies": "copy_gm_to_ubuf copy_ubuf_to_gm copy_ubuf_to_ubuf set_mov_pad_val "
+        "set_loop_size_outtoub set_loop1_stride_outtoub set_loop2_stride_outtoub "
+        "set_loop_size_ubtoout set_loop1_stride_ubtoout set_loop2_stride_ubtoout",
+        "scalar": "ld_dev st_dev dcci dsb get_l2_cache_offset",
         "logical": "vmi.create_mask",
         "copies": "mte_gm_ub mte_ub_gm mte_ub_ub",
         "simt": "simt_launch store_vfsimt_info prmt",
-        "control": "get_ctrl set_ctrl",
+        "control": "get_ctrl set_ctrl sbitset0 sbitset1 "
+        + " ".join(f"set_atomic_{mode}" for mode in "none f32 f16 bf16 s32 s16 s8 add max min".split()),
     },
     "vpto",
 )

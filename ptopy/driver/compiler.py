@@ -117,7 +117,7 @@ def _passes_for(flag: str, module: ModuleOp, ctx: PassContext) -> Sequence[str]:
 
 
 def run_passes(passes: list[str], module: ModuleOp, ctx: PassContext, observers: Sequence[Observer]) -> None:
-    passes = pipeline.arranged(passes, ctx.options)
+    passes = pipeline.needed(pipeline.arranged(passes, ctx.options), module)
     run_steps(steps_named(passes, ctx.options), module, ctx, observers)
     if ctx.options.verify_sync:
         with stage("verify sync", observers):

@@ -9,11 +9,10 @@ from xdsl.dialects.func import FuncOp
 from ptopy.backend.cpp.names import identifier
 from ptopy.backend.cpp.symbols import spelling_of
 from ptopy.backend.cpp.unit import emit_cpp
+from ptopy.dialects.pto.effects import has_micro_ops
 from ptopy.dialects.pto.functions import children_of, is_entry, is_private
 from ptopy.dialects.pto.marks import EMITC, VPTO, own_backend
 from ptopy.dialects.utils.locations import op_error, place_of
-from ptopy.dialects.utils.traversal import walk
-from ptopy.dialects.vpto.base import MicroOp
 from ptopy.driver.host_stub import host_stub
 from ptopy.driver.manifest import HOST_STUB, MANIFEST, manifest_of
 from ptopy.passes.split_containers import RETARGETED
@@ -39,7 +38,7 @@ def translation_unit(module: ModuleOp, line_directives: bool) -> str:
             holds = "".join(f" (with '{function.sym_name.data}')" for function in members_of(unit)[:1])
             problem = op_error(unit, f"needs the {VPTO} backend, so {which}{holds} cannot go into a C++ file")
             problem.note("--out-dir DIR writes it as a unit for PTOAS to compile")
-            if not any(isinstance(op, MicroOp) for op in walk(unit)):
+            if not has_micro_ops(unit):
                 problem.note(f"--pto-backend={EMITC} retargets it to C++")
             raise problem
     return _label(units) + emit_cpp(merge_units(units), line_directives)

@@ -2,6 +2,7 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ptopy.dialects.pto.effects import has_micro_ops
 from ptopy.dialects.pto.functions import children_of
 from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.passes.options import Options
@@ -15,6 +16,7 @@ _SYNC_MODES = {
     "barrier-all": "pto-inject-barrier-all-sync",
 }
 SYNC_PASSES = {*filter(None, _SYNC_MODES.values()), "pto-graph-sync-solver"}
+_ON_MICRO_OPS = {"pto-infer-vpto-vecscope"}
 
 
 def lowering(options: Options) -> list[str]:
@@ -75,6 +77,13 @@ def splitting(module: ModuleOp, options: Options) -> list[str]:
     """The last stage, on the way to C++. Until here a container is whole, so its children see each other."""
     is_plain = not children_of(module) and VPTO not in (options.backend, own_backend(module))
     return [] if is_plain else ["pto-split-backend-container"]
+
+
+def needed(passes: list[str], module: ModuleOp) -> list[str]:
+    """Without those that have nothing to do, so that a compile of tile ops to C++ does not import them."""
+    if _ON_MICRO_OPS.isdisjoint(passes) or has_micro_ops(module):
+        return passes
+    return [name for name in passes if name not in _ON_MICRO_OPS]
 
 
 def arranged(passes: list[str], options: Options) -> list[str]:

@@ -63,6 +63,7 @@ class Work(Event):
     """An op, or one phase of a macro, queued on `pipe`. `scratch` is written too.
 
     `stored` is the number that a scalar store writes. `phase` counts the op's work before this.
+    `is_atomic` is for a mode that the op itself does not show.
     """
 
     reads: Sequence[Footprint]
@@ -70,6 +71,7 @@ class Work(Event):
     scratch: Sequence[Footprint]
     stored: float | None = None
     phase: int = 0
+    is_atomic: bool = False
 
 
 @dataclass(slots=True, eq=False, weakref_slot=True)

@@ -159,13 +159,17 @@ class Processor(CoreState):
         element = self.read(pointer.view())
         return held(element, DTYPES[pointer.dtype]) if self.has_data else self.machine.loaded(self, pointer)
 
-    def store(self, pointer: Pointer, number: float) -> None:
+    def store(self, pointer: Pointer, number: float, *, is_cached: bool = True) -> None:
         self.write(pointer.view(), held(number, DTYPES[pointer.dtype]))
         self._queue_work(number)
         self.machine.stored(pointer, number)
         # The C++ of a function that stores to GM ends by flushing the cache.
-        if pointer.memory.space is Space.GM and self.flush not in self.at_return:
+        if is_cached and pointer.memory.space is Space.GM and self.flush not in self.at_return:
             self.at_return.insert(0, self.flush)
+
+    def end_atomically(self) -> None:
+        """The op's accesses so far update each element of GM in one step."""
+        self._queue_work(is_atomic=True)
 
     def flush(self, at: Pointer | None = None) -> None:
         """Write back and drop one line of the scalar cache, or all."""
@@ -260,11 +264,11 @@ class Processor(CoreState):
         """Let the other cores run until `is_ready`. `wanted` completes "waits for"."""
         return self.machine.stall(self, is_ready, wanted)
 
-    def _queue_work(self, stored: float | None = None) -> None:
+    def _queue_work(self, stored: float | None = None, is_atomic: bool = False) -> None:
         if self._reads or self._writes or self._scratch:
             assert self.pipe is not None, f"{self.op.name} touches memory, so it must state its pipe"
             accesses = self._reads, self._writes, self._scratch
-            event = Work(self, self.pipe, self.op, *accesses, stored, self._works)
+            event = Work(self, self.pipe, self.op, *accesses, stored, self._works, is_atomic)
             self._works += 1
             self._reads, self._writes, self._scratch = [], [], []
             for observer in self.machine.observers:

@@ -1,13 +1,14 @@
 """Other names for ops, from newer and older PTOAS. Each is read as the op that it stands for."""
 
 from xdsl.dialects import arith
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Block, Operation
 from xdsl.parser import Parser, UnresolvedOperand
 
 from ptopy.dialects.arith_meaning import RELATIONS
 from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES
 from ptopy.dialects.standard import OPS
 from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.editing import replace_uses
 from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.format import Parsed, skip_promises
 from ptopy.dialects.utils.properties import INT64
@@ -42,13 +43,20 @@ OLDER_SPELLINGS = {
     "pto.tfillpad_expand": ("pto.tfillpad", "ins($src : type(src)) outs($dst : type(dst)) attr-dict"),
     "pto.tmov.fp": ("pto.tmov", "ins($src, $fp : type(src, fp)) outs($dst : type(dst)) attr-dict"),
 }
-SPELLINGS = SCALAR_SPELLINGS.keys() | OLDER_SPELLINGS.keys()
+_RENAMED = {
+    **OLDER_SPELLINGS,
+    "pto.pipe_barrier": ("pto.barrier", "$drained attr-dict"),
+}  # as its manual has it
+_STRICT_SCOPE = "pto.strict_vecscope"
+SPELLINGS = {*SCALAR_SPELLINGS, *_RENAMED, _STRICT_SCOPE}
 
 
 def parse_spelled(name: str, parser: Parser) -> Operation:
     """The rest of an op such as `pto.divi %a, %b signed : i32`."""
-    if name in OLDER_SPELLINGS:
-        successor, syntax = OLDER_SPELLINGS[name]
+    if name == _STRICT_SCOPE:
+        return _parse_strict_scope(parser)
+    if name in _RENAMED:
+        successor, syntax = _RENAMED[name]
         parsed = Parsed(parser.ctx.get_op(successor), parser)
         parsed.read(syntax)
         return parsed.build()
@@ -58,6 +66,26 @@ def parse_spelled(name: str, parser: Parser) -> Operation:
         PARSERS[parsed.cls](parsed)
     else:
         _parse_scalar(parsed, name, classes)
+    return parsed.build()
+
+
+def _parse_strict_scope(parser: Parser) -> Operation:
+    """A vector scope that takes the values around it as arguments, which become those values."""
+    parsed = Parsed(parser.ctx.get_op("pto.vecscope"), parser)
+    names = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_unresolved_operand)
+    parsed.regions.append(body := parser.parse_region())
+    parsed.read("attr-dict :")
+    signature = parser.parse_function_type()
+    values = parser.resolve_operands(names, signature.inputs.data, parsed.start)
+    if not body.blocks:
+        body.add_block(Block())
+    block = body.blocks[0]
+    if block.arg_types != signature.inputs.data or signature.outputs.data:
+        message = f"'{_STRICT_SCOPE}' op expects a block argument like each operand, and no results"
+        parser.raise_error(message, parsed.start)
+    for argument, value in zip(block.args, values, strict=True):
+        replace_uses(argument, value)
+        block.erase_arg(argument)
     return parsed.build()
 
 

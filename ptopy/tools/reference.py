@@ -99,6 +99,7 @@ def ops_page() -> str:
         _names(sorted(SCALAR_SPELLINGS)),
         "These ops of older PTOAS are read and printed as `pto.tfillpad` and `pto.tmov`:",
         _names(sorted(OLDER_SPELLINGS)),
+        "`pto.pipe_barrier` is read as `pto.barrier`, and `pto.strict_vecscope` as `pto.vecscope`.",
         "## Ops that the simulator does not run",
         "They compile, but `ptopy run` refuses them by name.",
         _names(cls.name for cls in classes if not meaning_of(cls) and _is_executed(cls)),

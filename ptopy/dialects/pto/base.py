@@ -87,6 +87,7 @@ class PtoOp(DialectOp):
     RULES: ClassVar[Sequence[Rule]] = ()
     LINTS: ClassVar[Sequence[Rule]] = ()
     ASKS_SUBBLOCK: ClassVar[bool] = False  # the kernel then divides its work among the Vector cores itself
+    IS_MICRO: ClassVar[bool] = False  # only the VPTO backend has it
     IS_SIMT: ClassVar[bool] = False  # it belongs to the threads of a Vector core
     SETTLES_CORE: ClassVar[bool] = True  # its `core` counts when a whole function's kind is inferred
 

@@ -12,6 +12,7 @@ from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.registry import ADDED_OPS
 from ptopy.dialects.utils.op import DialectOp
 from ptopy.dialects.utils.traits import is_removable, is_terminator
+from ptopy.dialects.utils.traversal import walk
 from ptopy.target import Arch, Core, Pipe
 
 _MEMREF_VIEWS = {memref.CastOp, memref.SubviewOp, memref.ReinterpretCastOp}
@@ -61,6 +62,10 @@ def view_source(op: Operation) -> SSAValue | None:
         return op.view_source()
     is_cast = type(op) is UnrealizedConversionCastOp and isinstance(op.results[0].type, BufferType)
     return op.operands[0] if is_cast or type(op) in _MEMREF_VIEWS else None
+
+
+def has_micro_ops(root: Operation) -> bool:
+    return any(isinstance(op, PtoOp) and op.IS_MICRO for op in walk(root))
 
 
 def only_observes(op: Operation) -> bool:

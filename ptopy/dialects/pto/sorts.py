@@ -98,7 +98,8 @@ class TSort32Op(TileOp):
 
     def verify_op(self, arch: Arch) -> None:
         super().verify_op(arch)
-        src, needed = self.src.type, self._padded_cols() * self.src.type.element_size
+        src, cols = self.src.type, self._padded_cols()
+        needed = (min(cols, RUN) if _is_long(src, src.valid_cols or 0, arch) else cols) * src.element_size
         if self.tmp is not None and src.valid_cols is not None and self.tmp.type.size < needed:
             raise self.error(
                 f"expects tmp to hold {needed} bytes, a row of src padded to a multiple of {RUN} values, "

@@ -1,4 +1,4 @@
-"""Lane-by-lane arithmetic. A lane that the mask leaves out becomes zero."""
+"""Lane-by-lane arithmetic. A lane that the mask leaves out becomes zero, unless the op accumulates."""
 
 from xdsl.irdl import irdl_op_definition
 
@@ -11,10 +11,10 @@ from ptopy.dialects.vpto.base import (
     VREG,
     WIDE_INTEGERS,
     RegisterOp,
+    integers_fit,
     mask_fits,
     scalar_fits,
 )
-from ptopy.target import DTYPES, Arch
 
 _SIGNED = f"i8 i16 i32 {FLOATS}"
 _NUMBERS = f"{INTEGERS} bf16 {FLOATS}"
@@ -52,12 +52,7 @@ class Shift(Lanewise):
     result = result_def(VREG, same_as="lhs")
 
     TYPES = _ALL_INTEGERS
-
-    def verify_op(self, arch: Arch) -> None:
-        super().verify_op(arch)
-        counts = self.rhs.type
-        if DTYPES[counts.dtype].is_float or counts.width != self.lhs.type.width:
-            raise self.error(f"expects rhs to hold integers as wide as those of lhs, got {counts}")
+    RULES = [*Lanewise.RULES, integers_fit("rhs", "lhs")]
 
 
 class WithScalar(Lanewise):
@@ -79,7 +74,15 @@ class ScalarShift(Lanewise):
     TYPES = _ALL_INTEGERS
 
 
-class Fused(Lanewise):
+class Accumulating(Lanewise):
+    """It works in place, so a lane that the mask leaves out keeps what that operand holds."""
+
+    @property
+    def ignores_inactive_lanes(self) -> bool:
+        return False
+
+
+class Fused(Accumulating):
     acc = operand_def(VREG)
     lhs = operand_def(VREG, same_as="acc")
     rhs = operand_def(VREG, same_as="acc")
@@ -285,7 +288,7 @@ class VShrsOp(ScalarShift):
 
 @irdl_op_definition
 class VMulaOp(Fused):
-    """acc + lhs * rhs, rounded once."""
+    """acc + lhs * rhs, rounded once. Inactive lanes keep acc."""
 
     name = "pto.vmula"
     TYPES = VMulOp.TYPES
@@ -293,15 +296,15 @@ class VMulaOp(Fused):
 
 @irdl_op_definition
 class VMaddOp(Fused):
-    """acc * lhs + rhs, rounded once."""
+    """acc * lhs + rhs, rounded once. Inactive lanes keep acc."""
 
     name = "pto.vmadd"
     TYPES = f"bf16 {FLOATS}"
 
 
 @irdl_op_definition
-class VAxpyOp(Lanewise):
-    """scalar * lhs + rhs, rounded once."""
+class VAxpyOp(Accumulating):
+    """scalar * lhs + rhs, rounded once. Inactive lanes keep rhs."""
 
     name = "pto.vaxpy"
     lhs = operand_def(VREG)

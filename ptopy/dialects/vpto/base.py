@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from xdsl.irdl import traits_def
 
@@ -11,20 +11,20 @@ from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.rules import a5_only, dtypes, types_of
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.types import PtrType
-from ptopy.dialects.utils.attributes import dtype_of, text_of
+from ptopy.dialects.utils.attributes import dtype_of, scalar_type, text_of
 from ptopy.dialects.utils.constraints import Constraint
 from ptopy.dialects.utils.fields import FIELDS
+from ptopy.dialects.utils.properties import Token
 from ptopy.dialects.utils.traits import Mergeable
 from ptopy.dialects.utils.traversal import parent_of
 from ptopy.dialects.vpto.types import AlignType, MaskType, VRegType
 from ptopy.target import DTYPES, Arch, Core, Space
 
-if TYPE_CHECKING:
-    pass
-
 VREG = Constraint.of(VRegType, "a vreg")
 MASK = Constraint.of(MaskType, "a mask")
 ALIGN = Constraint.exactly(AlignType())
+I16 = Constraint.exactly(scalar_type("i16"))
+HALF = Token(("LOWER", "HIGHER"))
 
 FLOATS = "f16 f32"
 WIDE_INTEGERS = "i16 ui16 i32 ui32"
@@ -41,9 +41,21 @@ UB = pointer_into(Space.VEC)
 
 
 class MicroOp(PtoOp):
-    """One instruction of the VPTO backend. `owner` is the only kind of core that has it."""
+    """One instruction of the VPTO backend. `OWNER` is the only kind of core that has it."""
 
+    IS_MICRO = True
     OWNER: ClassVar[Core | None] = None
+
+    @classmethod
+    @cache
+    def listed_syntax(cls, tokens: str = "") -> str:
+        """`operands, "tokens" {attributes} : types -> types`. `tokens` names properties."""
+        inputs, outputs = (
+            [field.name for field in group] for group in (FIELDS[cls].operands, FIELDS[cls].results)
+        )
+        listed = ", ".join(f"${name}" for name in (*inputs, *tokens.split()))
+        results = f" -> type({', '.join(outputs)})" if outputs else ""
+        return f" {listed} attr-dict : type({', '.join(inputs)}){results}"
 
     def core(self, arch: Arch) -> Core | None:
         return self.OWNER
@@ -52,7 +64,7 @@ class MicroOp(PtoOp):
 class VectorOp(MicroOp):
     """A micro-op that belongs in a vector scope.
 
-    `types` are the element types that its first register may have; empty allows all.
+    `TYPES` are the element types that its first register may have; empty allows all.
     """
 
     OWNER = Core.VECTOR
@@ -68,15 +80,20 @@ class VectorOp(MicroOp):
         if running_core(self) is Core.CUBE:
             raise self.error("runs on the vector core, but stands in cube code")
 
+    @property
+    def ignores_inactive_lanes(self) -> bool:
+        """Whether the lanes of its operands that `mask` leaves out have no effect."""
+        return False
+
     def _first_register(self) -> str:
         fields = (*self.fields.operands, *self.fields.results)
         return next(field.name for field in fields if field.constraint.accepts is VREG.accepts)
 
 
 class RegisterOp(VectorOp):
-    """A function of registers and scalars: `operands, "tokens" {attributes} : types -> types`.
+    """A function of registers and scalars.
 
-    `tokens` names the properties that follow the operands. `is_lanewise` says that each lane of the
+    `TOKENS` names the properties that follow the operands. `IS_LANEWISE` says that each lane of a
     result depends on the same lane of each operand alone.
     """
 
@@ -84,19 +101,18 @@ class RegisterOp(VectorOp):
     TOKENS: ClassVar[str] = ""
     IS_LANEWISE: ClassVar[bool] = False
 
+    @property
+    def ignores_inactive_lanes(self) -> bool:
+        return self.IS_LANEWISE
+
     def merges_within(self) -> PtoOp:
         """A register does not outlive its scope, and outside one the modes of rounding may change."""
         scope = parent_of(self, VectorOp)
         return self if scope is None else scope
 
     @classmethod
-    @cache
     def syntax(cls) -> str:
-        inputs, outputs = (
-            [field.name for field in group] for group in (FIELDS[cls].operands, FIELDS[cls].results)
-        )
-        listed = ", ".join(f"${name}" for name in (*inputs, *cls.TOKENS.split()))
-        return cls.SYNTAX or f" {listed} attr-dict : type({', '.join(inputs)}) -> type({', '.join(outputs)})"
+        return cls.SYNTAX or cls.listed_syntax(cls.TOKENS)
 
 
 def mask_fits(register: str) -> Rule:
@@ -106,6 +122,17 @@ def mask_fits(register: str) -> Rule:
         type_ = getattr(op, register).type
         if op.mask.type is not type_.mask:
             raise op.error(f"expects {type_.mask} for the lanes of {type_}, got {op.mask.type}")
+
+    return rule
+
+
+def integers_fit(integers: str, register: str) -> Rule:
+    """One register holds an integer for each lane of another."""
+
+    def rule(op: PtoOp, arch: Arch) -> None:
+        ((_, given), (_, type_)) = types_of(op, f"{integers} {register}")
+        if DTYPES[given.dtype].is_float or given.width != type_.width:
+            raise op.error(f"expects {integers} to hold integers as wide as those of {register}, got {given}")
 
     return rule
 

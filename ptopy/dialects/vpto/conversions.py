@@ -6,10 +6,12 @@ from ptopy.diagnostics import either
 from ptopy.dialects.pto.rules import dtypes
 from ptopy.dialects.utils.constraints import SCALAR
 from ptopy.dialects.utils.fields import operand_def, opt_prop_def, prop_def, result_def
-from ptopy.dialects.utils.properties import Token
+from ptopy.dialects.utils.properties import Token, unwrap
 from ptopy.dialects.vpto.base import FLOATS, MASK, VREG, RegisterOp, mask_fits, scalar_fits
 from ptopy.target import Arch
 
+_EIGHT_BIT = "f8E4M3FN f8E4M3 f8E5M2 !pto.hif8"
+FOUR_BIT = ("!pto.f4E1M2x2", "!pto.f4E2M1x2")  # a lane holds two
 _TARGETS = {
     "ui8": "ui16 ui32 f16",
     "i8": "i16 i32 f16",
@@ -17,9 +19,12 @@ _TARGETS = {
     "i16": "ui8 ui32 i32 f16 f32",
     "ui32": "ui8 ui16 i16",
     "i32": "ui8 ui16 i16 i64 f32",
-    "f16": "ui8 i8 i16 i32 f32 bf16",
-    "bf16": "i32 f16 f32",
-    "f32": "i16 i32 i64 f16 bf16",
+    "i64": "i32 f32",
+    "f16": f"ui8 i8 i16 i32 f32 bf16 {_EIGHT_BIT}",
+    "bf16": f"i32 f16 f32 f8E4M3FN f8E4M3 f8E5M2 {' '.join(FOUR_BIT)}",
+    "f32": f"i16 i32 i64 f16 bf16 {_EIGHT_BIT}",
+    **dict.fromkeys(_EIGHT_BIT.split(), "f32"),
+    **dict.fromkeys(FOUR_BIT, "bf16"),
 }
 PARTS = {1: (), 2: ("EVEN", "ODD"), 4: ("P0", "P1", "P2", "P3")}  # by the ratio of the widths
 
@@ -33,8 +38,19 @@ class Conversion(RegisterOp):
 
     @property
     def ratio(self) -> int:
-        narrow, wide = sorted((self.input.type.width, self.result.type.width))
-        return wide // narrow
+        """How many narrow lanes there are to pick from."""
+        narrow, wide = sorted((self.input.type, self.result.type), key=lambda type_: type_.width)
+        return wide.width // narrow.width * (2 if narrow.dtype in FOUR_BIT else 1)
+
+    @property
+    def part_number(self) -> int:
+        """The lane that `part` picks, which is by default the first."""
+        part = unwrap(getattr(self, "part", None))
+        return next((parts.index(part) for parts in PARTS.values() if part in parts), 0)
+
+    @property
+    def ignores_inactive_lanes(self) -> bool:
+        return True
 
     def check_part(self, part: str, allowed: tuple[str, ...]) -> None:
         if not allowed:
@@ -48,7 +64,7 @@ class VCvtOp(Conversion):
     """The numbers in another type. `rnd` is by default to the nearest, with ties to even."""
 
     name = "pto.vcvt"
-    rounding = opt_prop_def(Token("RAFCZO"), prop_name="rnd")
+    rounding = opt_prop_def(Token("RAFCZOH"), prop_name="rnd")
     saturation = opt_prop_def(Token(("SAT", "NOSAT")), prop_name="sat")
     part = opt_prop_def(Token())
 
@@ -59,6 +75,8 @@ class VCvtOp(Conversion):
         dtypes("result", _TARGETS[self.input.type.dtype.replace("si", "i")])(self, arch)
         if self.part is not None:
             self.check_part(self.part.data, PARTS[self.ratio])
+        if unwrap(self.rounding) == "H" and self.result.type.dtype != "!pto.hif8":
+            raise self.error(f"has the hybrid rounding H only for !pto.hif8, got {self.result.type.dtype}")
 
 
 @irdl_op_definition

@@ -7,7 +7,7 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.utils.constraints import I32
 from ptopy.dialects.utils.fields import operand_def, prop_def, result_def
 from ptopy.dialects.utils.properties import Token
-from ptopy.dialects.vpto.base import MASK, RegisterOp
+from ptopy.dialects.vpto.base import I16, MASK, RegisterOp
 from ptopy.dialects.vpto.types import MASK_WIDTHS, REGISTER_BYTES, MaskType
 from ptopy.target import Arch
 
@@ -53,6 +53,12 @@ class TailMask(MaskMaker):
     count = operand_def(I32)
     result = result_def(MASK)
     rest = result_def(I32)
+
+
+class CountedMask(MaskMaker):
+    trip = operand_def(I16)
+    count = operand_def(I32)
+    result = result_def(MASK)
 
 
 class MaskLogic(RegisterOp):
@@ -170,3 +176,24 @@ class PBitcastOp(RegisterOp):
     name = "pto.pbitcast"
     input = operand_def(MASK)
     result = result_def(MASK)
+
+
+@irdl_op_definition
+class PLtmB8Op(CountedMask):
+    """The 8-bit lanes that are among the first `count`, after `trip` whole registers."""
+
+    name = "pto.pltm_b8"
+
+
+@irdl_op_definition
+class PLtmB16Op(CountedMask):
+    """The 16-bit lanes that are among the first `count`, after `trip` whole registers."""
+
+    name = "pto.pltm_b16"
+
+
+@irdl_op_definition
+class PLtmB32Op(CountedMask):
+    """The 32-bit lanes that are among the first `count`, after `trip` whole registers."""
+
+    name = "pto.pltm_b32"

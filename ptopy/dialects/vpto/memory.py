@@ -1,18 +1,19 @@
-"""Loads and stores of registers. Offsets count the pointer's elements.
+"""Aligned loads and stores of registers.
 
 With a pointer as a further result, the access is at the pointer itself, and the offset moves that result.
 """
 
 from __future__ import annotations
 
+from xdsl.ir import OpResult, SSAValue
 from xdsl.irdl import irdl_op_definition, traits_def
 
+from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.utils.constraints import INDEX
 from ptopy.dialects.utils.fields import (
     READ,
     WRITE,
     operand_def,
-    opt_operand_def,
     opt_prop_def,
     opt_result_def,
     prop_def,
@@ -20,8 +21,12 @@ from ptopy.dialects.utils.fields import (
 )
 from ptopy.dialects.utils.properties import Token, unwrap
 from ptopy.dialects.utils.traits import Removable
-from ptopy.dialects.vpto.base import ALIGN, MASK, UB, VREG, VectorOp, mask_fits
+from ptopy.dialects.vpto.base import I16, MASK, UB, VREG, VectorOp, mask_fits
+from ptopy.dialects.vpto.types import BLOCK_BYTES
 from ptopy.target import Arch, Pipe
+
+MOVED_AFTER = "[?, type(updated)?]"  # the syntax of the moved pointer, after other results
+MOVED_ALONE = "[? -> type(updated)?]"
 
 
 def _by_width(family: str, *bits: int) -> list[str]:
@@ -39,7 +44,27 @@ _STORES = [
 
 
 class RegisterAccess(VectorOp):
+    """An op in a vector scope that touches vec through its operand `base`."""
+
     RUNS_ON = Pipe.V
+
+    @property
+    def pointer(self) -> SSAValue[PtrType]:
+        return getattr(self, "base")  # type: ignore[no-any-return]  # noqa: B009 (each op has its own order)
+
+    @property
+    def step(self) -> SSAValue | None:
+        """The operand that moves the pointer, in units of `step_bytes`."""
+        return getattr(self, "offset", None)
+
+    @property
+    def step_bytes(self) -> int:
+        return self.pointer.type.element_size
+
+    @property
+    def moved(self) -> OpResult[PtrType] | None:
+        """The pointer after the step, if the op returns it."""
+        return getattr(self, "updated", None)
 
     def distribution(self, width: int) -> tuple[str, int]:
         """The family of its `dist`, and the bytes of an element in it, which are by default `width`."""
@@ -59,7 +84,7 @@ class VLdsOp(RegisterAccess):
     updated = opt_result_def(UB, same_as="base")
     dist = opt_prop_def(Token(_LOADS))
 
-    SYNTAX = " $base[$offset] attr-dict : type(base) -> type(result)[?, type(updated)?]"
+    SYNTAX = f" $base[$offset] attr-dict : type(base) -> type(result){MOVED_AFTER}"
     traits = traits_def(Removable())
 
 
@@ -75,44 +100,8 @@ class VLdsX2Op(RegisterAccess):
     updated = opt_result_def(UB, same_as="base")
     dist = prop_def(Token(["BDINTLV", *_by_width("DINTLV")]))
 
-    SYNTAX = " $base[$offset], $dist attr-dict : type(base, offset) -> type(low, high)[?, type(updated)?]"
+    SYNTAX = f" $base[$offset], $dist attr-dict : type(base, offset) -> type(low, high){MOVED_AFTER}"
     traits = traits_def(Removable())
-
-
-@irdl_op_definition
-class VLdasOp(RegisterAccess):
-    """Start a stream of unaligned loads."""
-
-    name = "pto.vldas"
-    base = operand_def(UB, READ)
-    result = result_def(ALIGN)
-
-    SYNTAX = " $base attr-dict : type(base) -> type(result)"
-    traits = traits_def(Removable())
-
-
-@irdl_op_definition
-class VLdusOp(RegisterAccess):
-    """A register from an address that need not be aligned."""
-
-    name = "pto.vldus"
-    base = operand_def(UB, READ)
-    align = operand_def(ALIGN)
-    offset = opt_operand_def(INDEX)
-    result = result_def(VREG)
-    next_align = result_def(ALIGN)
-    updated = opt_result_def(UB, same_as="base")
-
-    SYNTAX = (
-        " $(base, align, offset) attr-dict : type(base, align, offset)"
-        " -> type(result, next_align)[?, type(updated)?]"
-    )
-    traits = traits_def(Removable())
-
-    def verify_op(self, arch: Arch) -> None:
-        super().verify_op(arch)
-        if (self.offset is None) != (self.updated is None):
-            raise self.error("expects both an increment and an updated pointer, or neither")
 
 
 def _plain_store_fits(op: VStsOp, arch: Arch) -> None:
@@ -133,8 +122,12 @@ class VStsOp(RegisterAccess):
     updated = opt_result_def(UB, same_as="base")
     dist = opt_prop_def(Token(_STORES))
 
-    SYNTAX = " $value, $base[$offset], $mask attr-dict : type(value, base, mask)[? -> type(updated)?]"
+    SYNTAX = f" $value, $base[$offset], $mask attr-dict : type(value, base, mask){MOVED_ALONE}"
     RULES = [_plain_store_fits]
+
+    @property
+    def ignores_inactive_lanes(self) -> bool:
+        return self.distribution(width := self.value.type.width) == ("NORM", width)
 
 
 @irdl_op_definition
@@ -150,3 +143,48 @@ class VStsX2Op(RegisterAccess):
     dist = prop_def(Token(_by_width("INTLV")))
 
     SYNTAX = " $low, $high, $base[$offset], $dist, $mask attr-dict : type(low, high, base, offset, mask)"
+
+
+class BlockAccess(RegisterAccess):
+    """Blocks of 32 bytes, `block_stride` blocks apart. A block is active if its first lane is."""
+
+    @property
+    def step_bytes(self) -> int:
+        return BLOCK_BYTES
+
+
+@irdl_op_definition
+class VSldbOp(BlockAccess):
+    """The active blocks of a register, from evenly spaced places. The offset counts blocks too."""
+
+    name = "pto.vsldb"
+    base = operand_def(UB, READ)
+    block_stride = operand_def(I16)
+    offset = operand_def(I16)
+    mask = operand_def(MASK)
+    result = result_def(VREG)
+    updated = opt_result_def(UB, same_as="base")
+
+    SYNTAX = (
+        " $(base, block_stride, offset, mask) attr-dict : type(base, block_stride, offset, mask)"
+        f" -> type(result){MOVED_AFTER}"
+    )
+    traits = traits_def(Removable())
+
+
+@irdl_op_definition
+class VSstbOp(BlockAccess):
+    """The active blocks of a register, to evenly spaced places. The offset counts blocks too."""
+
+    name = "pto.vsstb"
+    value = operand_def(VREG)
+    base = operand_def(UB, WRITE)
+    block_stride = operand_def(I16)
+    offset = operand_def(I16)
+    mask = operand_def(MASK)
+    updated = opt_result_def(UB, same_as="base")
+
+    SYNTAX = (
+        " $(value, base, block_stride, offset, mask) attr-dict"
+        f" : type(value, base, block_stride, offset, mask){MOVED_ALONE}"
+    )

@@ -2,8 +2,9 @@
 
 from xdsl.irdl import irdl_op_definition
 
+from ptopy.dialects.utils.constraints import I32, Constraint
 from ptopy.dialects.utils.fields import operand_def, result_def
-from ptopy.dialects.vpto.base import FLOATS, MASK, VREG, WIDE_INTEGERS, RegisterOp, mask_fits
+from ptopy.dialects.vpto.base import FLOATS, INTEGERS, MASK, VREG, WIDE_INTEGERS, RegisterOp, mask_fits
 from ptopy.dialects.vpto.types import VRegType
 from ptopy.target import Arch
 
@@ -15,6 +16,10 @@ class Reduction(RegisterOp):
 
     TYPES = f"{WIDE_INTEGERS} {FLOATS}"
     RULES = [mask_fits("input")]
+
+    @property
+    def ignores_inactive_lanes(self) -> bool:
+        return True
 
     @classmethod
     def result_for(cls, source: VRegType) -> VRegType:
@@ -75,3 +80,60 @@ class VCgminOp(Reduction):
     """The minimum of each 32 bytes."""
 
     name = "pto.vcgmin"
+
+
+@irdl_op_definition
+class VCpaddOp(Reduction):
+    """The sum of each two lanes. PTOAS's manual calls it a prefix sum, but a5/TPairReduceSum.hpp does not."""
+
+    name = "pto.vcpadd"
+    TYPES = FLOATS
+
+
+class MarkedExtreme(Reduction):
+    input = operand_def(VREG)
+    mask = operand_def(MASK)
+    result = result_def(VREG, same_as="input")
+    places = result_def(MASK, same_as="mask")
+
+    TYPES = f"{INTEGERS} {FLOATS}"
+
+
+@irdl_op_definition
+class VCbmaxOp(MarkedExtreme):
+    """The maximum, and the lanes that hold it."""
+
+    name = "pto.vcbmax"
+
+
+@irdl_op_definition
+class VCbminOp(MarkedExtreme):
+    """The minimum, and the lanes that hold it."""
+
+    name = "pto.vcbmin"
+
+
+class Histogram(RegisterOp):
+    """A register has counts for half the values of a byte. `half` is 0 or 1."""
+
+    acc = operand_def(Constraint.exactly(VRegType("ui16")))
+    input = operand_def(Constraint.exactly(VRegType("ui8")))
+    mask = operand_def(MASK)
+    half = operand_def(I32)
+    result = result_def(VREG, same_as="acc")
+
+    RULES = [mask_fits("input")]
+
+
+@irdl_op_definition
+class DHistV2Op(Histogram):
+    """Add to each count the active bytes that equal its value."""
+
+    name = "pto.dhistv2"
+
+
+@irdl_op_definition
+class CHistV2Op(Histogram):
+    """Add to each count the active bytes that are at most its value."""
+
+    name = "pto.chistv2"

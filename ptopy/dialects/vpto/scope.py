@@ -1,6 +1,7 @@
 """Vector scopes: the code that a Vector core runs as one instruction."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from xdsl.dialects.func import CallOp
 from xdsl.ir import Operation
@@ -55,11 +56,26 @@ def fits_in_scope(op: Operation, arch: Arch) -> bool:
     return not isinstance(op, CallOp)
 
 
+_ACCESSES = {"V": ("VLD", "VST"), "S": ("LD", "ST")}  # of registers, and of scalars
+
+
+def _barriers() -> dict[str, list[tuple[str, str]]]:
+    """Two loads need no order."""
+    kinds: dict[str, list[tuple[str, str]]] = {}
+    for first, second in product(_ACCESSES, repeat=2):
+        pairs = list(product(_ACCESSES[first], _ACCESSES[second]))[1:]
+        kinds |= {f"{first}{second}_ALL": pairs} | {"_".join(pair): [pair] for pair in pairs}
+    return kinds
+
+
+BARRIERS = _barriers()  # for each kind, the pairs of an earlier and a later access that it orders
+
+
 @irdl_op_definition
 class MemBarOp(VectorOp):
-    """Within a scope, finish the earlier stores, loads, or both, before the later accesses."""
+    """Within a scope, finish the earlier accesses of one kind before the later ones of another."""
 
     name = "pto.mem_bar"
-    kind = prop_def(Token(("VV_ALL", "VST_VLD", "VLD_VST")))
+    kind = prop_def(Token(BARRIERS))
 
     SYNTAX = " $kind attr-dict"

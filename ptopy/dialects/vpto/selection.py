@@ -1,11 +1,20 @@
-"""Comparisons, which make masks, and the choice between two registers."""
+"""Comparisons, which make masks, and choices among lanes."""
 
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.utils.constraints import SCALAR
 from ptopy.dialects.utils.fields import operand_def, prop_def, result_def
 from ptopy.dialects.utils.properties import Token
-from ptopy.dialects.vpto.base import FLOATS, INTEGERS, MASK, VREG, RegisterOp, mask_fits, scalar_fits
+from ptopy.dialects.vpto.base import (
+    FLOATS,
+    INTEGERS,
+    MASK,
+    VREG,
+    RegisterOp,
+    integers_fit,
+    mask_fits,
+    scalar_fits,
+)
 
 
 class Comparison(RegisterOp):
@@ -14,6 +23,10 @@ class Comparison(RegisterOp):
     TOKENS = "relation"
     TYPES = f"{INTEGERS} bf16 {FLOATS}"
     RULES = [mask_fits("lhs")]
+
+    @property
+    def ignores_inactive_lanes(self) -> bool:
+        return True
 
 
 @irdl_op_definition
@@ -52,3 +65,29 @@ class VSelOp(RegisterOp):
 
     RULES = [mask_fits("lhs")]
     IS_LANEWISE = True
+
+    @property
+    def ignores_inactive_lanes(self) -> bool:
+        return False
+
+
+class Lookup(RegisterOp):
+    input = operand_def(VREG)
+    indices = operand_def(VREG)
+    result = result_def(VREG, same_as="input")
+
+    RULES = [integers_fit("indices", "input")]
+
+
+@irdl_op_definition
+class VSelrOp(Lookup):
+    """input[indices] in each lane."""
+
+    name = "pto.vselr"
+
+
+@irdl_op_definition
+class VSelrV2Op(Lookup):
+    """A variant of `vselr`, of which the manual gives only the syntax."""
+
+    name = "pto.vselrv2"

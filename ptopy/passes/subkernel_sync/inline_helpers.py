@@ -8,6 +8,7 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.pto.effects import has_micro_ops
 from ptopy.dialects.pto.fifo import PipeInit, Transfer
 from ptopy.dialects.pto.functions import (
     callee_of,
@@ -25,7 +26,6 @@ from ptopy.dialects.pto.tiles import Allocation
 from ptopy.dialects.utils.editing import erase, insert_before, replace_uses
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.traversal import ops_in, ops_of, parent_of, walk
-from ptopy.dialects.vpto.base import MicroOp
 from ptopy.passes.base import Pass, PassContext
 from ptopy.target import Space
 
@@ -102,7 +102,8 @@ def _inline(call: CallOp, helper: FuncOp) -> None:
         return
     around = running_core(call)
     is_foreign = helper.parent_op() is not parent_of(call, ModuleOp)
-    if is_foreign and ops_of(helper, (CallOp, MicroOp)):  # they need their own child's symbols and backend
+    # These need their own child's symbols and backend.
+    if is_foreign and (ops_of(helper, CallOp) or has_micro_ops(helper)):
         return
     kind = running_core(helper) if is_foreign else own_kind(helper)
     sections = [op for op in walk(helper) if isinstance(op, Section)]

@@ -14,6 +14,7 @@ from ptopy.dialects.utils.traits import is_removable, is_terminator
 from ptopy.dialects.utils.traversal import ops_in, users, walk
 from ptopy.dialects.vpto.scope import VecScopeOp, fits_in_scope
 from ptopy.dialects.vpto.types import RegisterType
+from ptopy.dialects.vpto.unaligned import SprClrOp, SprStore
 
 
 def wrap_registers(parent: Operation) -> None:
@@ -22,7 +23,7 @@ def wrap_registers(parent: Operation) -> None:
         if any(map(_is_register, block.args)):
             continue
         for run in _runs(ops_in(block)):
-            if any(_is_register(result) for op in run for result in op.results):
+            if any(map(_needs_scope, run)):
                 _wrap(run)
             elif not isinstance(run[0], VecScopeOp):
                 wrap_registers(run[0])
@@ -30,6 +31,10 @@ def wrap_registers(parent: Operation) -> None:
 
 def _is_register(value: SSAValue) -> bool:
     return isinstance(value.type, RegisterType)
+
+
+def _needs_scope(op: Operation) -> bool:
+    return isinstance(op, SprClrOp | SprStore) or any(map(_is_register, op.results))
 
 
 def _runs(ops: list[Operation]) -> list[list[Operation]]:

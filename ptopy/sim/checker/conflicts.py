@@ -41,7 +41,7 @@ def is_atomic(work: Work) -> bool:
     if type(op) is pto.MScatterOp and work.pipe is Pipe.S and not work.core.arch.is_a5:
         return False  # a2a3/MScatter.hpp adds single elements with a plain load and store
     kind = unwrap(getattr(op, "atomic_type", None) or getattr(op, "scatter_atomic_op", None))
-    return type(op) in _SIGNAL_OPS or kind not in (None, "atomic_none", "none")
+    return work.is_atomic or type(op) in _SIGNAL_OPS or kind not in (None, "atomic_none", "none")
 
 
 def _is_chain(earlier: Access, later: Access) -> bool:

@@ -23,6 +23,7 @@ LOST_STORE, STALE_LOAD = "lost-store", "stale-load"
 _LINE_BYTES = 64
 _LINE = pattern_of(_LINE_BYTES, ())
 _SCALAR_OPS = (pto.LoadScalarOp, pto.LoadOp, pto.StoreScalarOp, pto.StoreOp)
+_UNCACHED_OPS = (pto.LdDevOp, pto.StDevOp)
 
 
 class _Write(NamedTuple):
@@ -88,16 +89,22 @@ class ScalarCaches(Observer):
             return False
         return copy.core.name == work.core.name or self._races.precedes(copy.flushed, work)
 
+    def _precedes(self, write: _Write, work: Work) -> bool:
+        """The clocks leave out the order of the scalar unit's own work."""
+        pair = (write.work, work)
+        is_own = write.work.core is work.core and all(each.pipe is Pipe.S for each in pair)
+        bypasses = any(isinstance(each.op, _UNCACHED_OPS) for each in pair)
+        return (is_own and bypasses) or self._races.precedes(write.stamp, work)
+
     def _read(self, work: Work, memory: Memory, number: int, mask: int, is_scalar: bool) -> None:
         if is_scalar:
             missed = self._cached[work.core.name][memory, number].missed
         else:
-            copies = [
-                c for c in self._lines[memory][number] if c.core is not work.core or work.pipe is not Pipe.S
-            ]
+            sees_own = work.pipe is Pipe.S and not isinstance(work.op, _UNCACHED_OPS)
+            copies = [c for c in self._lines[memory][number] if c.core is not work.core or not sees_own]
             missed = [each.own for each in copies if each.own and not self._has_landed(each, work)]
         # Without the order it is a race, and is reported as one.
-        for write in (each for each in missed if each.mask & mask and self._races.precedes(each.stamp, work)):
+        for write in (each for each in missed if each.mask & mask and self._precedes(each, work)):
             self._races.machine.report(_stale_load(work, write, memory, number, mask))
 
     def _write(self, work: Work, memory: Memory, number: int, mask: int, is_scalar: bool) -> None:
@@ -109,7 +116,7 @@ class ScalarCaches(Observer):
                     each._replace(mask=each.mask & ~mask) for each in copy.missed if each.mask & ~mask
                 ]
             elif not self._has_landed(copy, work):
-                raced = copy.own.mask if copy.own and not self._races.precedes(copy.own.stamp, work) else 0
+                raced = copy.own.mask if copy.own and not self._precedes(copy.own, work) else 0
                 write = _Write(mask & ~raced, work, stamp)
                 others = [each for each in copy.missed if (each.mask, each.work.op) != (write.mask, work.op)]
                 copy.missed = [*others, write]

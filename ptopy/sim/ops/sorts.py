@@ -24,7 +24,7 @@ from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Pipe
 
-_RECORD_BYTES = 8
+RECORD_BYTES = 8
 
 
 def _write_rows(core: Processor, target: Tile, rows: Array) -> None:
@@ -67,7 +67,7 @@ def _sort_last_run(core: Processor, op: pto.TSort32Op, target: Tile, cols: int) 
     keep_apart(
         core, use_scratch(core, op.tmp, (RUN if is_long else padded) * size), target, core.tile(op.idx)
     )
-    kept, stored = (count * _RECORD_BYTES // size for count in (cols, padded))
+    kept, stored = (count * RECORD_BYTES // size for count in (cols, padded))
     if stored > target.type.cols:
         goes_wrong(core, f"writes {stored} elements to each row of dst", f"give dst {stored} columns")
     else:
@@ -75,11 +75,11 @@ def _sort_last_run(core: Processor, op: pto.TSort32Op, target: Tile, cols: int) 
 
 
 def _records(elements: Array) -> Array:
-    width = _RECORD_BYTES // elements.itemsize
+    width = RECORD_BYTES // elements.itemsize
     return elements[: len(elements) // width * width].reshape(-1, width)
 
 
-def _merged(lists: Sequence[Array], stop_when_one_ends: bool = False) -> Array:
+def merge_order(lists: Sequence[Array], stop_when_one_ends: bool) -> Array:
     """Take the largest head each time, from the first list that has it."""
     # A record cannot leave before those ahead of it, which matters only if a list is not sorted.
     keys = [np.minimum.accumulate(records[:, 0].astype(np.float32)) for records in lists]
@@ -87,7 +87,11 @@ def _merged(lists: Sequence[Array], stop_when_one_ends: bool = False) -> Array:
     if stop_when_one_ends and order.size:
         lasts = np.cumsum([len(records) for records in lists]) - 1
         order = order[: np.flatnonzero(np.isin(order, lasts))[0] + 1]
-    merged: Array = np.concatenate(lists)[order]
+    return order
+
+
+def _merged(lists: Sequence[Array], stop_when_one_ends: bool = False) -> Array:
+    merged: Array = np.concatenate(lists)[merge_order(lists, stop_when_one_ends)]
     return merged
 
 
@@ -115,7 +119,7 @@ def tmrgsort(core: Processor, op: pto.TMrgSortOp) -> None:
         return
     keep_apart(core, target, core.tile(op.srcs[0]))
     (source,), length = sources, core[op.block_len]
-    if length <= 0 or length * source.itemsize % _RECORD_BYTES:
+    if length <= 0 or length * source.itemsize % RECORD_BYTES:
         if core.has_data:
             raise op.error(f"expects blockLen to be a positive number of whole records, got {length}")
         core.write(target, 0)

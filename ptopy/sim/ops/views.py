@@ -7,6 +7,7 @@ from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.pto.view_layouts import inferred_layout
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.vpto.scope import note_scalar
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, Tile, View
 from ptopy.target import Pipe
@@ -37,12 +38,14 @@ def cast_pointer(core: Processor, op: Operation) -> None:
 
 @meaning(pto.LoadScalarOp, pto.LoadOp, pipe=Pipe.S)
 def load_scalar(core: Processor, op: pto.LoadScalarOp) -> None:
-    core[op.value] = core.load(pointer_to(core[op.ptr]).moved(core[op.offset]))
+    note_scalar(core, "LD", element := pointer_to(core[op.ptr]).moved(core[op.offset]))
+    core[op.value] = core.load(element)
 
 
 @meaning(pto.StoreScalarOp, pto.StoreOp, pipe=Pipe.S)
 def store_scalar(core: Processor, op: pto.StoreScalarOp) -> None:
-    core.store(pointer_to(core[op.ptr]).moved(core[op.offset]), core[op.value])
+    note_scalar(core, "ST", element := pointer_to(core[op.ptr]).moved(core[op.offset]))
+    core.store(element, core[op.value])
 
 
 @meaning(pto.MakeTensorViewOp)

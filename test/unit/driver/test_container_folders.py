@@ -136,10 +136,11 @@ def test_every_ir_flag_keeps_a_container_whole(compile_, tmp_path, capsys, flag)
         assert os.listdir(tmp_path / "out") == ["k.mlir"]
 
 
-def test_a_plain_compile_does_not_import_the_review():
-    script = "import sys, ptopy; ptopy.compile('func.func @f() {\\n return\\n}'); print(*sys.modules)"
+def test_a_plain_compile_imports_neither_the_review_nor_micro_ops():
+    call = "ptopy.compile('func.func @f() {\\n return\\n}', sync='insert')"
+    script = f"import sys, ptopy; {call}; print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
     assert "ptopy.passes.normalize_sections" in modules
-    assert not [name for name in modules.split() if "ptopy.review" in name]
+    assert not [name for name in modules.split() if "ptopy.review" in name or "vpto" in name]

@@ -1,1 +1,1 @@
-"""The micro-ops. A register is an array of its lanes, and zeros in the checker."""
+"""The micro-ops. A register is an array of its lanes: see `registers.py`."""

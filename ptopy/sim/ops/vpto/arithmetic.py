@@ -6,7 +6,7 @@ from xdsl.ir import Operation
 from ptopy.dialects import pto
 from ptopy.sim.dtypes import Array, widened
 from ptopy.sim.ops.vector.arithmetic import by_class, divide
-from ptopy.sim.ops.vpto.registers import Function, computes, zeroed
+from ptopy.sim.ops.vpto.registers import Function, computes, unsigned, zeroed
 
 
 def _leaky(lanes: Array, slope: Array) -> Array:
@@ -39,9 +39,11 @@ _NUMERIC = by_class(
     (_leaky, pto.VPreluOp, pto.VLreluOp),
     (_shifted(np.left_shift), pto.VShlOp, pto.VShlsOp),
     (_shifted(np.right_shift), pto.VShrOp, pto.VShrsOp),
-    (lambda acc, lhs, rhs: _fused(lhs, rhs, acc), pto.VMulaOp),
-    (_fused, pto.VMaddOp),
-    (lambda lhs, rhs, scalar: _fused(lhs, scalar, rhs), pto.VAxpyOp),
+)
+_ACCUMULATING = by_class(
+    (lambda acc, lhs, rhs, active: np.where(active, _fused(lhs, rhs, acc), acc), pto.VMulaOp),
+    (lambda acc, lhs, rhs, active: np.where(active, _fused(acc, lhs, rhs), acc), pto.VMaddOp),
+    (lambda lhs, rhs, scalar, active: np.where(active, _fused(lhs, scalar, rhs), rhs), pto.VAxpyOp),
 )
 _BITWISE = by_class(
     (np.invert, pto.VNotOp),
@@ -57,8 +59,13 @@ def numeric(op: Operation, *operands: Array) -> Array:
     return zeroed(_NUMERIC[type(op)](*map(widened, numbers)), active)
 
 
+@computes(*_ACCUMULATING)
+def accumulating(op: Operation, *operands: Array) -> Array:
+    return np.asarray(_ACCUMULATING[type(op)](*map(widened, operands)))
+
+
 @computes(*_BITWISE)
 def bitwise(op: Operation, *operands: Array) -> Array:
     *registers, active = operands
-    bits = _BITWISE[type(op)](*(each.view(f"u{each.itemsize}") for each in registers))
+    bits = _BITWISE[type(op)](*map(unsigned, registers))
     return zeroed(bits, active).view(registers[0].dtype)

@@ -4,41 +4,59 @@ import numpy as np
 
 from ptopy.dialects import pto
 from ptopy.dialects.utils.properties import unwrap
-from ptopy.dialects.vpto.conversions import PARTS
+from ptopy.dialects.vpto.conversions import Conversion
 from ptopy.sim.dtypes import Array, numpy_dtype, widened
+from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.rounding import converted
-from ptopy.sim.ops.vpto.registers import computes, zeroed
+from ptopy.sim.ops.vpto.control import mode
+from ptopy.sim.ops.vpto.registers import compute, computes, zeroed
+from ptopy.sim.processor import Processor
+from ptopy.target import DTYPES
+from ptopy.target.control import SATURATION
 
 _MODES = {"R": "RINT", "A": "ROUND", "F": "FLOOR", "C": "CEIL", "Z": "TRUNC", "O": "ODD"}
 
 
-def _placed(op: pto.VCvtOp | pto.VMulsCvtOp | pto.VExpDifOp, numbers: Array, active: Array) -> Array:
-    """From a number for each lane of the input, to the lanes of the result."""
-    numbers, lanes = zeroed(numbers, active), op.result.type.lanes
-    if op.ratio == 1:
-        return numbers
-    part = slice(PARTS[op.ratio].index(op.part.data) if op.part else 0, None, op.ratio)
-    if lanes < len(numbers):
-        return numbers[part]
-    spread = np.zeros(lanes, numbers.dtype)
-    spread[part] = numbers
+def _picked(op: Conversion, lanes: Array) -> Array:
+    """The lanes of the input that have a place in the result."""
+    return lanes[op.part_number :: op.ratio] if op.input.type.width < op.result.type.width else lanes
+
+
+def _converted(op: Conversion, lanes: Array, rounding: str, saturates: bool) -> Array:
+    """A zero stays zero bits, so inactive lanes are zeroed first."""
+    source, target = op.input.type, op.result.type
+    narrow = converted(_picked(op, lanes)[None], source.dtype, target.dtype, _MODES[rounding], saturates)[0]
+    if source.width <= target.width:
+        return np.asarray(narrow)
+    spread = np.zeros(target.lanes, narrow.dtype)
+    spread[op.part_number :: op.ratio] = narrow
     return spread
 
 
-@computes(pto.VCvtOp)
-def vcvt(op: pto.VCvtOp, lanes: Array, active: Array) -> Array:
-    source, target, mode = op.input.type.dtype, op.result.type.dtype, _MODES[unwrap(op.rounding) or "R"]
-    return _placed(op, converted(lanes, source, target, mode, unwrap(op.saturation) == "SAT"), active)
+@meaning(pto.VCvtOp)
+def vcvt(core: Processor, op: pto.VCvtOp) -> None:
+    rounding, saturation = unwrap(op.rounding) or "R", mode(core, SATURATION)
+    saturates = (unwrap(op.saturation) if saturation == "own" else saturation) == "SAT"
+    if rounding not in _MODES and core.has_data:
+        raise op.error(f"has no meaning in the simulator for the rounding {rounding}")
+
+    def convert(op: pto.VCvtOp, lanes: Array, active: Array) -> Array:
+        source, target = op.input.type, op.result.type
+        if saturates and DTYPES[source.dtype].is_float and source.width >= target.width:
+            active = active & ~np.isnan(lanes)  # it saturates to zero
+        return _converted(op, zeroed(lanes, active), rounding, saturates)
+
+    compute(core, op, convert)
 
 
 @computes(pto.VMulsCvtOp)
 def vmulscvt(op: pto.VMulsCvtOp, lanes: Array, factor: Array, active: Array) -> Array:
-    return _placed(op, converted(lanes * factor, "f32", "f16", _MODES[op.rounding.data], False), active)
+    return _converted(op, zeroed(lanes * factor, active), op.rounding.data, False)
 
 
 @computes(pto.VExpDifOp)
 def vexpdif(op: pto.VExpDifOp, lanes: Array, subtrahend: Array, active: Array) -> Array:
-    return _placed(op, np.exp(widened(lanes) - widened(subtrahend)), active)
+    return _picked(op, zeroed(np.exp(widened(lanes) - widened(subtrahend)), active))
 
 
 @computes(pto.VTrcOp)

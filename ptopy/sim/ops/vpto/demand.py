@@ -7,25 +7,22 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, OpResult, SSAValue
 
-from ptopy.dialects import pto
 from ptopy.dialects.utils.traversal import defining_op, users
 from ptopy.dialects.vpto.base import RegisterOp
-from ptopy.dialects.vpto.conversions import Conversion
-from ptopy.dialects.vpto.reductions import Reduction
-from ptopy.dialects.vpto.selection import Comparison
-from ptopy.dialects.vpto.types import REGISTER_BYTES
+from ptopy.dialects.vpto.types import REGISTER_BYTES, VRegType
 from ptopy.sim.processor import Processor
 
 
-def needed_bytes(core: Processor, load: Any) -> int:
+def needed_bytes(core: Processor, loaded: OpResult[VRegType]) -> int:
     """How far into the register the last lane that counts reaches."""
+    load = loaded.op
     key = ("demand", load)
     if key not in core.machine.state:
-        ends = (_masks(load, users(load.result)), _masks(load, _sinks(load.result)))
+        ends = (_masks(load, users(loaded)), _masks(load, _sinks(loaded)))
         core.machine.state[key] = [masks for masks in ends if masks is not None]
-    type_, needed = load.result.type, REGISTER_BYTES
+    type_, needed = loaded.type, REGISTER_BYTES
     for masks in core.machine.state[key]:
         active = [np.flatnonzero(core[mask].lanes(type_.lanes))[-1:] for mask in masks]
         needed = min(needed, max([(int(last[0]) + 1) * type_.width for last in active if len(last)] or [0]))
@@ -41,22 +38,21 @@ def _sinks(register: SSAValue) -> list[Operation]:
     reached = list(dict.fromkeys(users(register)))
     seen = set(reached)
     for op in reached:
-        fresh = [user for user in users(op.results[0]) if user not in seen] if _is_lanewise(op) else []
+        fresh = [user for made in (op.results if _is_lanewise(op) else ()) for user in users(made)]
+        fresh = [user for user in fresh if user not in seen]
         reached += dict.fromkeys(fresh)
         seen.update(fresh)
     return [op for op in reached if not _is_lanewise(op)]
 
 
-def _masks(load: Any, readers: Iterable[Any]) -> list[SSAValue] | None:
+def _masks(load: Operation, readers: Iterable[Any]) -> list[SSAValue] | None:
     """Their masks; None unless each reads only its active lanes, and has its mask by the time of the load."""
     masks = []
     for op in readers:
-        is_store = isinstance(op, pto.VStsOp) and op.distribution(w := op.value.type.width) == ("NORM", w)
-        if not (is_store or _is_lanewise(op) or isinstance(op, Reduction | Conversion | Comparison)):
+        mask = op.mask if getattr(op, "ignores_inactive_lanes", False) else None
+        if mask is None or not _is_made_before(mask, load):
             return None
-        if isinstance(op, pto.VSelOp) or not _is_made_before(op.mask, load):
-            return None
-        masks.append(op.mask)
+        masks.append(mask)
     return masks
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from xdsl.ir import Operation
 
 from ptopy.dialects import pto
-from ptopy.dialects.vpto.masks import PatternMask, TailMask
+from ptopy.dialects.vpto.masks import CountedMask, MaskMaker, PatternMask, TailMask
 from ptopy.dialects.vpto.types import REGISTER_BYTES
 from ptopy.sim.dtypes import Array, held
 from ptopy.sim.meanings import meaning
@@ -36,7 +36,7 @@ _BOUNDS: dict[type[Operation], Function] = {
 }
 
 
-def _lanes(op: PatternMask | TailMask) -> Array:
+def _lanes(op: MaskMaker) -> Array:
     return np.arange(REGISTER_BYTES // op.MADE.width)
 
 
@@ -57,6 +57,12 @@ def tail_mask(core: Processor, op: TailMask) -> None:
     count, lanes = held(core[op.count], DTYPES["ui32"]), _lanes(op)
     core[op.result] = Mask.of(lanes < count)
     core[op.rest] = held(max(count - len(lanes), 0), DTYPES["i32"])
+
+
+@meaning(CountedMask)
+def counted_mask(core: Processor, op: CountedMask) -> None:
+    lanes, trip = _lanes(op), held(core[op.trip], DTYPES["ui16"])
+    core[op.result] = Mask.of(lanes + trip * len(lanes) < held(core[op.count], DTYPES["ui32"]))
 
 
 @meaning(*_LOGIC)

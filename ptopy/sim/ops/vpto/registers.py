@@ -1,4 +1,8 @@
-"""Registers and masks as values, and the frame around a function of them."""
+"""Registers and masks as values, and the frame around a function of them.
+
+The checker has no data, so a register that follows from a load is `blank` there. It does compute integers
+that follow from scalars alone, since they may be the offsets of a gather.
+"""
 
 from __future__ import annotations
 
@@ -40,6 +44,12 @@ def blank(type_: VRegType) -> Array:
     return np.broadcast_to(np.zeros((), numpy_dtype(type_.dtype)), type_.lanes)
 
 
+def is_known(core: Processor, value: SSAValue) -> bool:
+    if isinstance(value.type, VRegType):
+        return core[value] is not blank(value.type)
+    return not isinstance(value.type, MaskType) or core[value].is_exact
+
+
 def register(content: Any, type_: VRegType) -> Array:
     """Numbers, cast to the type's lanes. Lanes that they do not reach are zero."""
     lanes = np.zeros(type_.lanes, numpy_dtype(type_.dtype))
@@ -47,9 +57,22 @@ def register(content: Any, type_: VRegType) -> Array:
     return lanes
 
 
-def operands(core: Processor, op: RegisterOp) -> list[Any]:
+def unsigned(lanes: Array) -> Array:
+    """The bits of each lane."""
+    return np.ascontiguousarray(lanes).view(f"u{lanes.itemsize}")
+
+
+def zeroed(content: Array, active: Array) -> Array:
+    return np.where(active, content, np.zeros((), content.dtype))
+
+
+def _first_register(op: Operation) -> VRegType:
+    return next(value.type for value in (*op.operands, *op.results) if isinstance(value.type, VRegType))
+
+
+def _operands(core: Processor, op: RegisterOp) -> list[Any]:
     """Registers as arrays. Scalars and masks take after the op's first register."""
-    first = next(value.type for value in (*op.operands, *op.results) if isinstance(value.type, VRegType))
+    first = _first_register(op)
 
     def ready(value: SSAValue) -> Any:
         content = core[value]
@@ -62,23 +85,36 @@ def operands(core: Processor, op: RegisterOp) -> list[Any]:
     return [ready(value) for value in op.operands]
 
 
+def can_compute(core: Processor, op: RegisterOp) -> bool:
+    """If not, the results are set to what the checker knows of them."""
+    if core.has_data:
+        return True
+    if not DTYPES[_first_register(op).dtype].is_float and all(is_known(core, each) for each in op.operands):
+        return True
+    masks = [core[each] for each in op.operands if isinstance(each.type, MaskType)]
+    for result in op.results:
+        core[result] = (
+            blank(result.type) if isinstance(result.type, VRegType) else Mask(masks[-1].bits, False)
+        )
+    return False
+
+
 def computes(*classes: type[Operation]) -> Callable[[Function], Function]:
-    """Register a function of the op and its `operands`. It gives a result, or a tuple of them."""
+    """Register a function of the op and its operands. It gives the lanes of a result, or a tuple of them."""
 
     def define(function: Function) -> Function:
         @meaning(*classes)
-        def execute(core: Processor, op: Any) -> None:
-            if not core.has_data:
-                core.bind(op.results, [blank(result.type) for result in op.results])
-                return
-            made = function(op, *operands(core, op))
-            for result, content in zip(op.results, made if type(made) is tuple else (made,), strict=True):
-                core[result] = register(content, result.type)
+        def execute(core: Processor, op: RegisterOp) -> None:
+            compute(core, op, function)
 
         return function
 
     return define
 
 
-def zeroed(content: Array, active: Array) -> Array:
-    return np.where(active, content, np.zeros((), content.dtype))
+def compute(core: Processor, op: RegisterOp, function: Function) -> None:
+    if can_compute(core, op):
+        made = function(op, *_operands(core, op))
+        for result, content in zip(op.results, made if type(made) is tuple else (made,), strict=True):
+            type_ = result.type
+            core[result] = register(content, type_) if isinstance(type_, VRegType) else Mask.of(content)

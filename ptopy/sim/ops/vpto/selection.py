@@ -1,4 +1,4 @@
-"""Comparisons, and the choice between two registers."""
+"""Comparisons, and choices among lanes."""
 
 import operator
 
@@ -6,21 +6,22 @@ import numpy as np
 from xdsl.ir import Operation
 
 from ptopy.dialects import pto
+from ptopy.dialects.vpto.selection import Comparison
 from ptopy.sim.dtypes import Array
-from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vpto.registers import Mask, computes, operands
-from ptopy.sim.processor import Processor
+from ptopy.sim.ops.vpto.registers import computes, unsigned
 
 
-@meaning(pto.VCmpOp, pto.VCmpsOp)
-def compare(core: Processor, op: pto.VCmpOp | pto.VCmpsOp) -> None:
-    if core.has_data:
-        lhs, rhs, active = operands(core, op)
-        core[op.result] = Mask.of(getattr(operator, op.relation.data)(lhs, rhs) & active)
-    else:
-        core[op.result] = Mask(core[op.mask].bits, is_exact=False)
+@computes(Comparison)
+def compare(op: Comparison, lhs: Array, rhs: Array, active: Array) -> Array:
+    return np.asarray(getattr(operator, op.relation.data)(lhs, rhs) & active)
 
 
 @computes(pto.VSelOp)
 def vsel(op: Operation, lhs: Array, rhs: Array, active: Array) -> Array:
     return np.where(active, lhs, rhs)
+
+
+@computes(pto.VSelrOp)
+def vselr(op: Operation, lanes: Array, indices: Array) -> Array:
+    """An index beyond the register wraps, as it may in a lane that nothing uses."""
+    return lanes.take(unsigned(indices) & len(lanes) - 1)

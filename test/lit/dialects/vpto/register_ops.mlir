@@ -38,7 +38,7 @@ module attributes {pto.target_arch = "a5"} {
     %floor = pto.vtrc %a, %m, "F" : !pto.vreg<64xf32>, !pto.mask<b32> -> !pto.vreg<64xf32>
     // CHECK: pto.vpack %{{[^ ]+}}, "LOWER" : !pto.vreg<64xi32> -> !pto.vreg<128xui16>
     %packed = pto.vpack %i, "LOWER" : !pto.vreg<64xi32> -> !pto.vreg<128xui16>
-    // CHECK: pto.vsunpack %{{[^ ]+}}, %{{[^ ]+}} : !pto.vreg<128xi16>, index -> !pto.vreg<64xi32>
+    // CHECK: pto.vsunpack %{{[^ ]+}}, %{{[^ ]+}} : !pto.vreg<128xi16> -> !pto.vreg<64xi32>
     %spread = pto.vsunpack %s, %at : !pto.vreg<128xi16>, index -> !pto.vreg<64xi32>
     // CHECK: pto.vintlv %{{[^ ]+}}, %{{[^ ]+}} : !pto.vreg<64xf32>, !pto.vreg<64xf32> -> !pto.vreg<64xf32>, !pto.vreg<64xf32>
     %low, %high = pto.vintlv %a, %sum : !pto.vreg<64xf32>, !pto.vreg<64xf32> -> !pto.vreg<64xf32>, !pto.vreg<64xf32>

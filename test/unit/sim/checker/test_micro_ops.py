@@ -17,6 +17,7 @@ def hazards(*lines):
     """The tile holds lanes 32 to 63 of the register at the start of vec. Nothing writes the other lanes."""
     text = f"""
         !f = !pto.vreg<64xf32>
+        !i = !pto.vreg<64xi32>
         !m = !pto.mask<b32>
         !p = !pto.ptr<f32, ub>
         !t = !pto.tile_buf<vec, 1x32xf32>
@@ -86,3 +87,110 @@ def test_a_mask_from_data_may_hold_any_lane(mask):
 def test_a_load_can_overtake_a_store_in_one_scope(between, expected):
     lines = ("pto.vecscope {", store("%same", "%all", "%zero"), between, READ, store("%a", "%all"), "}")
     assert hazards(*lines) == expected
+
+
+def counting(start, step):
+    return f"""
+        %start32 = arith.constant {start} : i32
+        %step32 = arith.constant {step} : i32
+        %lanes = pto.vci %start32 : i32 -> !i
+        %at = pto.vmuls %lanes, %step32, %all : !i, i32, !m -> !i"""
+
+
+FROM_DATA = "%at = pto.vlds %p[%far] : !p -> !i"
+GATHER = "%a = pto.vgather2 %p, %at, %low : !p, !i, !m -> !f"
+SCATTER = "pto.vscatter %same, %p, %at, %low : !f, !p, !i, !m"
+
+
+@pytest.mark.parametrize(("access", "hazard"), [(GATHER, "RAW"), (SCATTER, "WAW")], ids=["gather", "scatter"])
+@pytest.mark.parametrize(
+    ("offsets", "meets"),
+    [(counting(0, 1), False), (counting(0, 64), False), (counting(1, 1), True), (FROM_DATA, True)],
+    ids=["before", "around", "into", "unknown"],
+)
+def test_offsets_are_exact_unless_they_come_from_data(access, hazard, offsets, meets):
+    assert hazards(LOAD, offsets, access) == [hazard] * meets
+
+
+@pytest.mark.parametrize(("offset", "expected"), [(0, ["RAW"]), (1, [])])
+def test_strided_blocks_may_interleave_in_one_scope(offset, expected):
+    numbers = [f"%{name} = arith.constant {n} : i16" for name, n in (("two", 2), ("none", 0), ("by", offset))]
+    stores = "pto.vsstb %same, %p, %two, %none, %all : !f, !p, i16, i16, !m"
+    load = "%a = pto.vsldb %p, %two, %by, %all : !p, i16, i16, !m -> !f"
+    assert hazards(*numbers, "pto.vecscope {", stores, load, "}") == expected
+
+
+ACCESSES = {
+    "VST": store("%same", "%all", "%zero"),
+    "VLD": f"{READ}\n{store('%a', '%all')}",
+    "ST": "pto.store %s, %p[%zero] : !p, f32",
+    "LD": "%x0 = pto.load %p[%zero] : !p -> f32",
+}
+
+
+@pytest.mark.parametrize("kind", ["VST_LD", "VLD_ST", "VST_ST", "ST_VLD", "LD_VST", "ST_VST"])
+def test_scalars_in_a_scope_need_the_barrier_of_their_kind(kind):
+    earlier, later = (ACCESSES[each] for each in kind.split("_"))
+    right, wrong = ("VS_ALL", "SV_ALL") if kind[0] == "V" else ("SV_ALL", "VS_ALL")
+    found = [
+        len(hazards("pto.vecscope {", earlier, f'pto.mem_bar "{barrier}"', later, "}"))
+        for barrier in (kind, right, wrong, "VV_ALL")
+    ]
+    assert found == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(("between", "expected"), [("", ["RAW"]), (ORDER, [])])
+def test_the_counts_of_a_merge_come_when_it_ends(between, expected):
+    merge = """
+        %one = arith.constant 1 : i64
+        %config = arith.constant 257 : i64
+        %q = pto.addptr %p, %far : !p -> !p
+        pto.vmrgsort4 %q, %p, %p, %p, %p, %one, %config : !p, !p, !p, !p, !p, i64, i64"""
+    assert hazards(merge, between, "%n:4 = pto.get_vms4_sr : i16, i16, i16, i16") == expected
+
+
+def kinds(*lines, blocks=1):
+    text = f"""
+        !g = !pto.ptr<i32, gm>
+        func.func @kernel(%g: !g, %n: i32) attributes {{pto.kernel_kind = #pto.kernel_kind<vector>}} {{
+          %zero = arith.constant 0 : index
+          %block = pto.get_block_idx
+          %own = arith.index_cast %block : i64 to index
+          {chr(10).join(lines)}
+          return
+        }}"""
+    findings = sim.check(text, arch="a5", blocks=blocks).findings
+    return {each.kind for each in findings} - {"unwritten-read"}
+
+
+@pytest.mark.parametrize(("name", "expected"), [("st_dev", set()), ("store", {"lost-store"})])
+def test_uncached_stores_may_share_a_line(name, expected):
+    assert kinds(f"pto.{name} %n, %g[%own] : !g, i32", blocks=2) == expected
+
+
+@pytest.mark.parametrize(
+    ("flush", "expected"),
+    [("", {"stale-load"}), (', "CACHELINE_OUT"', set()), (', "CACHELINE_UB"', {"stale-load"})],
+)
+def test_an_uncached_load_misses_a_store_in_the_cache(flush, expected):
+    between = flush and f'pto.dcci %g "SINGLE_CACHE_LINE"{flush} : !g'
+    load = "%x = pto.ld_dev %g[%zero] : !g -> i32"
+    assert kinds("pto.store %n, %g[%zero] : !g, i32", between, load) == expected
+
+
+def test_the_cache_misses_an_uncached_store():
+    cached, uncached = (f"pto.{name} %n, %g[%zero] : !g, i32" for name in ("store", "st_dev"))
+    first, second = (f"%x{n} = pto.load %g[%zero] : !g -> i32" for n in range(2))
+    assert kinds(first, uncached, second) == {"stale-load"}
+    assert kinds(cached, uncached) == {"lost-store"}
+    assert kinds(uncached, second) == set()
+
+
+@pytest.mark.parametrize(("mode", "expected"), [("s32", set()), ("none", {"race"})])
+def test_atomic_copies_do_not_race(mode, expected):
+    copy = """
+        %one = arith.constant 1 : i64
+        %size = arith.constant 32 : i64
+        %p = pto.castptr %size : i64 -> !pto.ptr<i32, ub>
+        pto.mte_ub_gm %p, %g, %size nburst(%one, %size, %size) : !pto.ptr<i32, ub>, !g, i64, i64, i64, i64"""
+    assert kinds(f"pto.set_atomic_{mode}", copy, "pto.set_atomic_none", ORDER, blocks=2) == expected
