@@ -1,4 +1,4 @@
-"""The fields of A5's control register that steer a Vector core."""
+"""The fields of A5's control register that steer stores and conversions."""
 
 from typing import NamedTuple
 

@@ -6,8 +6,8 @@ from ptopy.dialects import pto
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.pto.view_layouts import inferred_layout
 from ptopy.dialects.utils.properties import unwrap
+from ptopy.sim.in_flight import note_scalar
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vpto.scope import note_scalar
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, Tile, View
 from ptopy.target import Pipe

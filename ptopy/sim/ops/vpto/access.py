@@ -14,8 +14,8 @@ from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.vpto.memory import BlockAccess, RegisterAccess
 from ptopy.dialects.vpto.types import VRegType
 from ptopy.sim.dtypes import Array, held, numpy_dtype
+from ptopy.sim.in_flight import note_access
 from ptopy.sim.ops.vpto.registers import blank
-from ptopy.sim.ops.vpto.scope import note_access
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, View
 from ptopy.target import DTYPES, Core, Space

@@ -70,7 +70,7 @@ def vsts(core: Processor, op: pto.VStsOp) -> None:
     if family == "1PT":
         store(core, address(core, op, width), items[0])
         return
-    start, active = address(core, op, min(items.size, BLOCK_BYTES)), core[op.mask].lanes(len(items))
+    start, active = address(core, op, BLOCK_BYTES), core[op.mask].lanes(len(items))
     if (count := int(active.sum())) and active[:count].all():  # a tail, as nearly every mask is
         store(core, start, items[:count])
     else:

@@ -1,102 +1,20 @@
-"""Vector scopes. Within one, the hardware does not hold an access back for another to the same bytes."""
+"""Vector scopes, and the barriers within them."""
 
-from collections import defaultdict
-from typing import NamedTuple
-
-from xdsl.ir import Operation
-
-from ptopy.diagnostics import Severity
 from ptopy.dialects import pto
 from ptopy.dialects.vpto.scope import BARRIERS
 from ptopy.sim.events import Steps
-from ptopy.sim.findings import Fault
-from ptopy.sim.footprint import shared_span
+from ptopy.sim.in_flight import fence, vector_scope
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
-from ptopy.sim.values import Footprint, Memory, Pointer
-from ptopy.target import Pipe, Space
-
-_SCOPE = "accesses in flight"
-_PAGE_BYTES = 1024
-# Scalars stay in order. A register's store is not judged against other registers, as in-place work shows.
-_HAZARDS = {
-    ("VST", "VLD"): "RAW",
-    ("VST", "LD"): "RAW",
-    ("ST", "VLD"): "RAW",
-    ("VLD", "ST"): "WAR",
-    ("LD", "VST"): "WAR",
-    ("VST", "ST"): "WAW",
-    ("ST", "VST"): "WAW",
-}
-
-
-class _Access(NamedTuple):
-    op: Operation
-    kind: str
-    footprint: Footprint
-    is_exact: bool
-    time: int  # the barriers before it
-
-    @property
-    def verb(self) -> str:
-        return "writes" if self.kind.endswith("ST") else "reads"
-
-
-class _Scope:
-    """The latest access of each kind to each footprint, by page, and the latest barrier on each pair."""
-
-    def __init__(self) -> None:
-        self.pages: defaultdict[tuple[Memory, int], dict[tuple[str, Footprint], _Access]] = defaultdict(dict)
-        self.fenced = dict.fromkeys(_HAZARDS, 0)
-        self.time = 0
+from ptopy.target import Pipe
 
 
 @meaning(pto.VecScopeOp, pipe=Pipe.V)
 def vecscope(core: Processor, op: pto.VecScopeOp) -> Steps[None]:
-    core.state[_SCOPE] = _Scope()
-    yield from core.run_block(op.body.block)
-    core.state[_SCOPE] = None
+    with vector_scope(core):
+        yield from core.run_block(op.body.block)
 
 
 @meaning(pto.MemBarOp)
 def mem_bar(core: Processor, op: pto.MemBarOp) -> None:
-    if (scope := core.state.get(_SCOPE)) is not None:
-        scope.time += 1
-        scope.fenced |= dict.fromkeys(BARRIERS[op.kind.data], scope.time)
-
-
-def note_access(core: Processor, kind: str, touched: Footprint, is_exact: bool = True) -> None:
-    """`kind` is one that `mem_bar` names. An access that is not exact may touch any of these bytes."""
-    if (scope := core.state.get(_SCOPE)) is None:
-        return
-    access = _Access(core.op, kind, touched, is_exact, scope.time)
-    for number in range(touched.low // _PAGE_BYTES, -(-touched.high // _PAGE_BYTES)):
-        page = scope.pages[touched.memory, number]
-        for earlier in page.values():
-            if (earlier.kind, kind) in _HAZARDS and scope.fenced[earlier.kind, kind] <= earlier.time:
-                _judge(core, earlier, access)
-        page[kind, touched] = access
-
-
-def note_scalar(core: Processor, kind: str, element: Pointer) -> None:
-    """In a scope, the Vector pipe itself loads and stores the scalars of vec."""
-    if core.state.get(_SCOPE) is not None and element.memory.space is Space.VEC:
-        core.pipe = Pipe.V
-        note_access(core, kind, element.view().footprint)
-
-
-def _judge(core: Processor, earlier: _Access, later: _Access) -> None:
-    theirs, (memory, origin, pattern, _) = earlier.footprint, later.footprint
-    span = shared_span(pattern, theirs.pattern, theirs.origin - origin)
-    if span is None:
-        return
-    low, high, hazard = origin + span[0], origin + span[1], _HAZARDS[earlier.kind, later.kind]
-    message = f"{later.verb} bytes {low} to {high} of {memory.name}, in a {hazard} race within a vector scope"
-    severity: Severity = "error"
-    if not (earlier.is_exact and later.is_exact):
-        message, severity = f"{message}, if the offsets in a register reach them", "warning"
-    related = [(earlier.op, f"{earlier.verb} them, and may not have finished")]
-    fix = f'put pto.mem_bar "{earlier.kind}_{later.kind}" between the two'
-    details = {"hazard": hazard, "memory": memory.name, "space": "vec", "bytes": [low, high]}
-    details |= {"cores": [core.name] * 2, "pipes": [str(Pipe.V)] * 2}
-    core.machine.report(Fault("race", later.op, message, severity, related, fix, details))
+    fence(core, BARRIERS[op.kind.data])

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ptopy.dialects import pto
-from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES
 from ptopy.dialects.vpto.unaligned import SprStore
 from ptopy.sim.dtypes import Array
@@ -33,7 +32,8 @@ class _Stream(NamedTuple):
 
 
 def _report_gap(core: Processor, message: str, fix: str) -> None:
-    if core.kind is Core.VECTOR:
+    """Trips that the checker leaves out make gaps of their own."""
+    if core.kind is Core.VECTOR and not core.machine.has_blind_spot:
         core.machine.report(Fault("broken-stream", core.op, message, "warning", fix=fix))
 
 
@@ -114,7 +114,8 @@ def _after_ar(core: Processor, pointer: Pointer) -> Pointer:
 def vstur(core: Processor, op: pto.VSturOp) -> None:
     if (size := core.state.pop(_SQUEEZED, None)) is None:
         note = "store each result of pto.vsqz once, before the next is made; pto.vstus takes a count"
-        raise op_error(op, "has no length to store", note)
+        _report_gap(core, "has no length to store, so it may store anything", note)
+        size = 0
     content = as_bytes(core[op.value])[:size]
     core[op.next_align] = _appended(core, core[op.align], _after_ar(core, core[op.base]), content)
     if op.moves_ar:

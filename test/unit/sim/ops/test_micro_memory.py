@@ -180,7 +180,7 @@ def test_only_a_squeeze_gives_vstur_a_length():
     body = f"""{LOAD}
         %s = pto.init_align : {ALIGN}
         %t = pto.vstur %s, %v, %a, "POST_UPDATE" : {ALIGN}, {F32}, $a -> {ALIGN}"""
-    with pytest.raises(ptopy.CompileError, match="has no length to store"):
+    with pytest.warns(Warning, match="has no length to store"):
         run(body, a=ub(TABLE))
 
 

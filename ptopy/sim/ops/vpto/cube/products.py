@@ -13,7 +13,8 @@ from ptopy.sim.ops.boxes import Boxed, read_factor, whole_boxes
 from ptopy.sim.ops.matmul import multiplied
 from ptopy.sim.ops.scales import scales_beside
 from ptopy.sim.ops.unit_flags import unit_flags
-from ptopy.sim.ops.vpto.cube.state import aligned, control_word, counted
+from ptopy.sim.ops.vpto.control import control_word
+from ptopy.sim.ops.vpto.cube.state import aligned, counted
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer
 from ptopy.target import Pipe

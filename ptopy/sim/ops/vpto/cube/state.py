@@ -5,8 +5,10 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.vpto.cube.registers import SetCubeRegister
 from ptopy.sim.meanings import meaning
+from ptopy.sim.ops.vpto.control import mode
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer
+from ptopy.target.control import ATOMIC_KIND, ATOMIC_TYPE
 from ptopy.target.cube import BLOCK_BYTES
 
 
@@ -46,14 +48,9 @@ def overwrite(core: Processor, *setters: type[Operation]) -> None:
         core.state.pop(setter, None)
 
 
-def control_word(core: Processor) -> int:
-    return int(core.state.get("ctrl", 0))
-
-
 def atomic_update(core: Processor) -> str | None:
     """What CTRL makes of a store to GM."""
-    word = control_word(core)
-    return ("add", "max", "min")[word >> 9 & 3] if word >> 6 & 7 else None
+    return None if mode(core, ATOMIC_TYPE) == "none" else mode(core, ATOMIC_KIND)
 
 
 def on_owner(core: Processor, pointer: Pointer, lane: int = 0) -> Pointer | None:
