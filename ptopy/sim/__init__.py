@@ -20,6 +20,7 @@ Write a function in the module of `sim/ops/` that mirrors the op's family. Every
 - `core.load` and `core.store` move one element to or from a scalar value.
 - `core.then(pipe)` starts the next phase of a library macro, which waits for the phase before.
 - An op that waits is a generator: `yield from core.wait_until(...)`.
+- An op that loops are full of may use `prepared_meaning`, which reads its fields only once.
 - A fault is `raise op.error(...)`. Where the library would not do what the op means, `core.depart` warns.
 
 The checker runs the same function with no data (`core.has_data` is false): reads give zeros, writes keep

@@ -12,6 +12,7 @@ from ptopy.sim.events import CoreState, Observer, Stall, Steps
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import Launch
 from ptopy.sim.program import Program, Step
+from ptopy.sim.storage import Elements
 from ptopy.sim.values import Memory, Pointer
 from ptopy.target import Core, Space
 
@@ -44,6 +45,7 @@ class Machine(Generic[CoreT]):
         self.state: dict[Hashable, Any] = {}  # what the cores of one execution share
         self.at_end: dict[Hashable, Callable[[], None]] = {}  # checks for when all cores have returned
         self.known_accesses: dict[Hashable, Any] = {}
+        self.opened: dict[Hashable, Elements] = {}  # of tiles that were accessed lately
         self._memories: dict[tuple[str, Space, int], Memory] = {}
         self._regions: dict[Hashable, int] = {}
         self._region_sizes: dict[int, tuple[str, int]] = {}
@@ -72,6 +74,8 @@ class Machine(Generic[CoreT]):
 
     def locate(self, core: CoreT, space: Space, address: int) -> tuple[Memory, int]:
         """The memory that an integer address falls in, and the offset there."""
+        if not address >> _REGION_BITS and (memory := self._memories.get((core.name, space, 0))):
+            return memory, address
         if space is Space.GM or address >> _GM_REGION_BITS > 0:  # it may lie in an argument
             for given, start in self._addressed.items():
                 if given.space is space and _lies_in_argument(address, start):
@@ -155,6 +159,7 @@ class Machine(Generic[CoreT]):
         for memory in self._memories.values():
             memory.data = memory.unwritten = None
         self._memories.clear()
+        self.opened.clear()
 
 
 def _lies_in_argument(address: int, start: int) -> bool:

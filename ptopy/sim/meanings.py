@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,6 +13,7 @@ from ptopy.target import Arch, Pipe
 
 Function = Callable[..., Steps[None] | None]  # of the core and the op
 F = TypeVar("F", bound=Function)
+Prepare = Callable[[Any], Function]  # of the op
 PipeRule = Pipe | Callable[[Any, Arch], Pipe | None] | None
 
 
@@ -20,6 +21,7 @@ class Meaning(NamedTuple):
     execute: Function
     pipe: PipeRule
     crosses_cores: bool
+    prepare: Prepare | None = None
 
     def pipe_of(self, op: Operation, arch: Arch) -> Pipe | None:
         return self.pipe(op, arch) if callable(self.pipe) else self.pipe
@@ -41,6 +43,17 @@ def meaning(
             assert cls not in _MEANINGS, f"{cls.__name__} has two meanings"
             _MEANINGS[cls] = Meaning(function, pipe, crosses_cores)
         return function
+
+    return register
+
+
+def prepared_meaning(*classes: type[Operation], pipe: PipeRule = None) -> Callable[[Prepare], Prepare]:
+    """For the ops that fill loops: a function that reads an op's fields once, and gives its meaning."""
+
+    def register(prepare: Prepare) -> Prepare:
+        execute = meaning(*classes)(wraps(prepare)(lambda core, op: prepare(op)(core, op)))
+        _MEANINGS.update(dict.fromkeys(classes, Meaning(execute, pipe, False, prepare)))
+        return prepare
 
     return register
 

@@ -11,15 +11,17 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.utils.locations import op_diagnostic, op_error
-from ptopy.sim.dtypes import Array, as_elements, held, numpy_dtype
+from ptopy.sim.dtypes import Array, held, numpy_dtype
 from ptopy.sim.events import Barrier, CoreState, Flush, Signal, Steps, Wait, Work
 from ptopy.sim.findings import Fault, unwritten_read
 from ptopy.sim.launch import Start
 from ptopy.sim.machine import Machine
 from ptopy.sim.program import Step
+from ptopy.sim.storage import Elements
 from ptopy.sim.values import Buffer, Footprint, Memory, Pointer, Tile, View, zeros_for
 from ptopy.target import DTYPES, Pipe, Space
 
+_MOST_OPENED = 256  # a loop comes back to a few tiles
 _SPOILED = 0xFF  # as floats of any width, these bytes are not numbers
 
 
@@ -99,37 +101,30 @@ class Processor(CoreState):
         if shape is not None and shape != buffer.shape:
             assert isinstance(buffer, Tile)
             buffer = buffer.window(0, 0, *shape)
-        memory = self._touch(buffer, self._reads, "reads").memory
-        if memory.data is None or 0 in buffer.shape:
+        if (elements := self._open(buffer, self._reads, "reads")) is None:
             return zeros_for(buffer) if type(buffer) is View else zeros_for(buffer).copy()
-        dtype = numpy_dtype(buffer.dtype)
-        if memory.unwritten is not None and not may_be_unwritten:
-            marks, index = buffer.elements(memory.unwritten, np.dtype(f"u{dtype.itemsize}"))
-            if marks[index].any():
-                self.machine.report(unwritten_read(self.op, memory.name))
-        array, index = buffer.elements(memory.data, dtype)
-        return np.array(array[index], order="C")
+        if not may_be_unwritten and elements.has_unwritten():
+            self.machine.report(unwritten_read(self.op, elements.footprint.memory.name))
+        return elements.fetch()
 
     def peek(self, tile: Tile) -> Array:
         """What an op carries along with what it reads. Nothing depends on it, so it is no access."""
         assert tile.memory is not None
         if tile.memory.data is None or 0 in tile.shape:
             return zeros_for(tile)
-        array, index = tile.elements(tile.memory.data, numpy_dtype(tile.dtype))
-        return np.array(array[index], order="C")
+        return Elements(tile, tile.footprint).fetch()
 
     def write(self, target: SSAValue | Buffer, content: object) -> None:
         """Fill the valid elements. `content` is broadcast to them."""
-        buffer = self._buffer(target)
-        memory = self._touch(buffer, self._writes, "writes").memory
-        if memory.data is None or 0 in buffer.shape:
-            return
-        if not memory.data.flags.writeable:
-            raise op_error(self.op, f"writes {memory.name}, whose array is read-only")
-        dtype = numpy_dtype(buffer.dtype)
-        array, index = buffer.elements(memory.data, dtype)
-        array[index] = as_elements(content, dtype)
-        self._mark(buffer, memory.unwritten, 0)
+        if elements := self._open(self._buffer(target), self._writes, "writes"):
+            elements.put(content)
+
+    def accumulate(self, tile: Tile, addend: Array) -> None:
+        """As `write(tile, addend + read(tile))`, for an addend of the tile's shape and type."""
+        if (earlier := self._open(tile, self._reads, "reads")) and earlier.has_unwritten():
+            self.machine.report(unwritten_read(self.op, earlier.footprint.memory.name))
+        if elements := self._open(tile, self._writes, "writes"):
+            elements.add(addend)
 
     def carry(self, source: View, target: View, arrange: Callable[[Array], Array] | None = None) -> None:
         """Copy unsigned elements, of which some may hold nothing yet. So then do their copies."""
@@ -150,9 +145,8 @@ class Processor(CoreState):
         """The op leaves rubbish in the whole of this tile, if there is one."""
         if target is not None:
             tile = target if isinstance(target, Buffer) else self.tile(target).whole()
-            memory = self._touch(tile, self._scratch, "uses").memory
-            self._mark(tile, memory.data, _SPOILED)
-            self._mark(tile, memory.unwritten, 1)
+            if elements := self._open(tile, self._scratch, "uses"):
+                elements.spoil(_SPOILED)
 
     def load(self, pointer: Pointer) -> int | float:
         """One element, as a scalar. In the checker it is an input to search over."""
@@ -184,6 +178,25 @@ class Processor(CoreState):
         value: Any = given
         return self.tile(value) if type(self.values[value]) is Tile else self.view(value)
 
+    def _open(self, buffer: Buffer, accesses: list[Footprint], verb: str) -> Elements | None:
+        """Note the access. The result is None if there is no data to move."""
+        opened, is_write = self.machine.opened, accesses is self._writes
+        key = (is_write, buffer.type, buffer.state) if self.has_data and type(buffer) is Tile else None
+        if elements := opened.get(key):
+            accesses.append(elements.footprint)
+            return elements
+        memory = (footprint := self._touch(buffer, accesses, verb)).memory
+        if memory.data is None or 0 in buffer.shape:
+            return None
+        if accesses is not self._reads and not memory.data.flags.writeable:
+            raise op_error(self.op, f"writes {memory.name}, whose array is read-only")
+        elements = Elements(buffer, footprint)
+        if key:
+            if len(opened) >= _MOST_OPENED:
+                opened.clear()
+            opened[key] = elements
+        return elements
+
     def _touch(self, buffer: Buffer, accesses: list[Footprint], verb: str) -> Footprint:
         footprint = buffer.written if accesses is self._writes and type(buffer) is Tile else buffer.footprint
         memory, origin, pattern, _ = footprint
@@ -199,13 +212,6 @@ class Processor(CoreState):
 
     def _operands_in(self, memory: Memory) -> list[SSAValue]:
         return [each for each in self.op.operands if getattr(self.values[each], "memory", None) is memory]
-
-    @staticmethod
-    def _mark(buffer: Buffer, data: Array | None, byte: int) -> None:
-        if data is not None and 0 not in buffer.shape:
-            size = DTYPES[buffer.dtype].size
-            array, index = buffer.elements(data, np.dtype(f"u{size}"))
-            array[index] = int.from_bytes(bytes([byte]) * size)
 
     # Departures
 
@@ -249,9 +255,10 @@ class Processor(CoreState):
     def wait(self, pipe: Pipe, signals: Sequence[Signal]) -> None:
         self._queue_work()
         self._phases += 1
-        event = Wait(self, pipe, self.op, signals)
-        for observer in self.machine.observers:
-            observer.wait(event)
+        if observers := self.machine.observers:
+            event = Wait(self, pipe, self.op, signals)
+            for observer in observers:
+                observer.wait(event)
 
     def barrier(self, pipe: Pipe) -> None:
         self._queue_work()
@@ -284,7 +291,7 @@ class Processor(CoreState):
                 execute, self.op, self.pipe, repeatable = step
                 if repeatable and not self.has_data:
                     self._repeat(step)
-                elif (waiting := execute(self, step.op)) is not None:
+                elif (waiting := execute(self, self.op)) is not None:
                     yield from waiting
                 if self.pipe is not None:
                     self._queue_work()

@@ -145,4 +145,5 @@ class Program:
             getattr(value.type, "holds_mx_scales", False) for value in op.operands
         )
         repeatable = pipe not in (None, Pipe.S) and on_tiles and not op.results and not found.crosses_cores
-        return Step(found.execute, op, pipe, repeatable and not op.regions)
+        execute = found.prepare(op) if found.prepare else found.execute
+        return Step(execute, op, pipe, repeatable and not op.regions)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import starmap
 from math import prod
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,15 +75,18 @@ class View(NamedTuple):
     @property
     def matrix_shape(self) -> tuple[int, int]:
         """The last axis gives the columns, and the others together the rows."""
-        return prod(self.shape[:-1]), prod(self.shape[-1:])
+        shape = self.shape
+        return shape if len(shape) == 2 else (prod(shape[:-1]), prod(shape[-1:]))
 
     def window(self, starts: tuple[int, ...], shape: tuple[int, ...]) -> View:
-        skipped = sum([start * stride for start, stride in zip(starts, self.strides, strict=True)])
+        skipped = sum(starmap(mul, zip(starts, self.strides, strict=True)))
         offset = self.offset + skipped * DTYPES[self.dtype].size
         return View(self.memory, offset, self.dtype, shape, self.strides, self.layout)
 
     def crop(self, rows: int, cols: int) -> View:
         """The least window that holds the first `rows` by `cols` of `matrix_shape`."""
+        if self.shape == (rows, cols) and rows:
+            return self
         if not self.shape:
             return self if rows and cols else self._replace(shape=(0,), strides=(1,))
         shape = [min(cols, self.shape[-1]) if rows else 0]
@@ -165,11 +170,12 @@ class Tile:
         return Tile(self.type, self.memory, self.address, (rows, cols), self.frame, corner)
 
     def crop(self, rows: int, cols: int) -> Tile:
-        return self.window(0, 0, min(rows, self.shape[0]), min(cols, self.shape[1]))
+        shape = (min(rows, self.shape[0]), min(cols, self.shape[1]))
+        return Tile(self.type, self.memory, self.address, shape, self.frame, self.corner)
 
     def whole(self) -> Tile:
         """All of it, valid or not."""
-        return self.window(0, 0, *self.type.shape)
+        return Tile(self.type, self.memory, self.address, self.type.shape, self.frame, self.corner)
 
     def pointer(self, dtype: str | None = None) -> Pointer:
         """To its first element, for ops that ignore rows."""
@@ -184,10 +190,8 @@ class Tile:
     @property
     def footprint(self) -> Footprint:
         assert self.memory is not None, "the tile has no storage"
-        frame = self.frame
-        by_boxes = frame.is_boxed and frame.space is not Space.VEC and not frame.rows % frame.box[0]
-        pattern = _box_pattern if by_boxes else _line_pattern
-        return Footprint(self.memory, self.address, pattern(frame, self.corner, self.shape), self.shape)
+        pattern = _tile_pattern(self.frame, self.corner, self.shape)
+        return Footprint(self.memory, self.address, pattern, self.shape)
 
     @property
     def written(self) -> Footprint:
@@ -225,6 +229,11 @@ def _offsets(frame: TileBufType, corner: tuple[int, int], shape: tuple[int, int]
 
 
 @lru_cache(1 << 12)
+def _tile_pattern(frame: TileBufType, corner: tuple[int, int], shape: tuple[int, int]) -> Pattern:
+    by_boxes = frame.is_boxed and frame.space is not Space.VEC and not frame.rows % frame.box[0]
+    return (_box_pattern if by_boxes else _line_pattern)(frame, corner, shape)
+
+
 def _box_pattern(frame: TileBufType, corner: tuple[int, int], shape: tuple[int, int]) -> Pattern:
     """The Cube core moves whole boxes, so a box counts when any element of it does."""
     if min(shape) <= 0:

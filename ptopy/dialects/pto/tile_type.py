@@ -1,6 +1,7 @@
 """The type of a tile: its two spellings and its geometry."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Self
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
@@ -86,11 +87,11 @@ class TileBufType(BufferType):
             "size": (major * minor + spare) * self.element_size,
         }
 
-    @property
+    @cached_property
     def is_boxed(self) -> bool:
         return self.slayout != NONE_BOX
 
-    @property
+    @cached_property
     def holds_mx_scales(self) -> bool:
         """Such a tile lives beside L0A or L0B, although the IR puts it in `scaling`."""
         return self.space is Space.SCALING and self.dtype == "!pto.f8E8M0" and self.blayout == self.slayout
@@ -102,7 +103,7 @@ class TileBufType(BufferType):
             return 1, 1
         return (1, 2) if (self.slayout if self.is_boxed else self.blayout) == ROW_MAJOR else (2, 1)
 
-    @property
+    @cached_property
     def box(self) -> tuple[int, int]:
         """The rows and columns of one box."""
         if not self.is_boxed:
@@ -110,7 +111,7 @@ class TileBufType(BufferType):
         across = {1024: 16, 32: 2}.get(self.fractal) or 32 // self.element_size
         return (16, across) if self.slayout == ROW_MAJOR else (across, 16)
 
-    @property
+    @cached_property
     def strides(self) -> tuple[int, int]:
         """Elements per row and per column, for offsets that are whole boxes."""
         spare = COMPACT_MODES[self.compact] == "row_plus_one"

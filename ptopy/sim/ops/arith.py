@@ -18,7 +18,7 @@ from ptopy.dialects.arith_meaning import number_of, predicate_of
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.sim.dtypes import as_elements, held, numpy_dtype
-from ptopy.sim.meanings import meaning
+from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.ops.views import pointer_to
 from ptopy.sim.processor import Processor, UnfitValues
 from ptopy.target import DType
@@ -99,17 +99,23 @@ RELATIONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", 
 def _integer_binary(
     cls: type[Operation], compute: Callable[[int, int], int], read: Callable[[int, int], int]
 ) -> None:
-    @meaning(cls)
-    def execute(core: Processor, op: Operation) -> None:
-        values, (lhs, rhs), type_ = core.values, op.operands, dtype(op.results[0])
-        left, right = values[lhs], values[rhs]
-        if left < 0 or right < 0 or type_.bits == 1:
-            left, right = read(left, type_.bits), read(right, type_.bits)
-        try:
-            result = compute(left, right)
-        except ZeroDivisionError:
-            raise UnfitValues(op, "divides by zero", rhs, wants_positive=True) from None
-        values[op.results[0]] = result if 0 <= result < 1 << type_.bits - 1 else held(result, type_)
+    @prepared_meaning(cls)
+    def prepare(op: Operation) -> Function:
+        (lhs, rhs), result, type_ = op.operands, op.results[0], dtype(op.results[0])
+        bits, end = type_.bits, 1 << type_.bits - 1
+
+        def execute(core: Processor, op: Operation) -> None:
+            values = core.values
+            left, right = values[lhs], values[rhs]
+            if left < 0 or right < 0 or bits == 1:
+                left, right = read(left, bits), read(right, bits)
+            try:
+                number = compute(left, right)
+            except ZeroDivisionError:
+                raise UnfitValues(op, "divides by zero", rhs, wants_positive=True) from None
+            values[result] = number if 0 <= number < end else held(number, type_)
+
+        return execute
 
 
 def _float_op(cls: type[Operation], compute: Callable[..., object]) -> None:
@@ -119,10 +125,15 @@ def _float_op(cls: type[Operation], compute: Callable[..., object]) -> None:
 
 
 def _integer_cast(read: Callable[[int, int], int], *classes: type[Operation]) -> None:
-    @meaning(*classes)
-    def execute(core: Processor, op: Operation) -> None:
+    @prepared_meaning(*classes)
+    def prepare(op: Operation) -> Function:
         source, result = op.operands[0], op.results[0]
-        core[result] = held(read(core[source], dtype(source).bits), dtype(result))
+        bits, type_ = dtype(source).bits, dtype(result)
+
+        def execute(core: Processor, op: Operation) -> None:
+            core.values[result] = held(read(core.values[source], bits), type_)
+
+        return execute
 
 
 for _table, _read in ((_SIGNED, as_signed), (_UNSIGNED, as_unsigned)):
@@ -140,17 +151,24 @@ def sign_change(core: Processor, op: Operation) -> None:
     core[op.results[0]] = held(-number if type(op) is pto.NegIOp else abs(number), dtype(op.results[0]))
 
 
-@meaning(arith.ConstantOp)
-def constant(core: Processor, op: arith.ConstantOp) -> None:
+@prepared_meaning(arith.ConstantOp)
+def constant(op: arith.ConstantOp) -> Function:
     scalar = dtype_of(op.result.type)  # nothing can read the counts of `tmrgsort`
-    core[op.result] = held(number_of(op), scalar) if scalar else None
+    known: dict[SSAValue, object] = {op.result: held(number_of(op), scalar) if scalar else None}
+    return lambda core, op: core.values.update(known)
 
 
-@meaning(arith.CmpiOp)
-def cmpi(core: Processor, op: arith.CmpiOp) -> None:
-    (lhs, rhs), predicate = op.operands, predicate_of(op)
+@prepared_meaning(arith.CmpiOp)
+def cmpi(op: arith.CmpiOp) -> Function:
+    (lhs, rhs), result, predicate = op.operands, op.result, predicate_of(op)
     read, bits = as_unsigned if predicate[0] == "u" else as_signed, dtype(lhs).bits
-    core[op.result] = int(RELATIONS[predicate[-2:]](read(core[lhs], bits), read(core[rhs], bits)))
+    holds = RELATIONS[predicate[-2:]]
+
+    def execute(core: Processor, op: Operation) -> None:
+        values = core.values
+        values[result] = int(holds(read(values[lhs], bits), read(values[rhs], bits)))
+
+    return execute
 
 
 @meaning(arith.CmpfOp)
@@ -165,12 +183,19 @@ def cmpf(core: Processor, op: arith.CmpfOp) -> None:
     core[op.results[0]] = int(holds)
 
 
-@meaning(arith.SelectOp)
-def select(core: Processor, op: Operation) -> None:
-    condition, then, otherwise = op.operands
-    if dtype_of(then.type) is None:
-        core.machine.branch(core, op, bool(core[condition]))
-    core.bind(op.results, core.passed([then if core[condition] else otherwise]))
+@prepared_meaning(arith.SelectOp)
+def select(op: Operation) -> Function:
+    (condition, then, otherwise), result = op.operands, op.results[0]
+    is_scalar = dtype_of(then.type) is not None
+
+    def execute(core: Processor, op: Operation) -> None:
+        values = core.values
+        chosen = then if values[condition] else otherwise
+        if not is_scalar:
+            core.machine.branch(core, op, bool(values[condition]))
+        values[result] = values[chosen] if is_scalar else core.passed([chosen])[0]
+
+    return execute
 
 
 @meaning(arith.FPToSIOp, arith.FPToUIOp)

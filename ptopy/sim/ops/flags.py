@@ -11,7 +11,7 @@ from ptopy.dialects.pto.events import EventOp
 from ptopy.dialects.pto.flags import DynamicFlagOp, StaticFlagOp
 from ptopy.dialects.pto.op_classes import pipe_behind
 from ptopy.sim.findings import Fault
-from ptopy.sim.meanings import meaning
+from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.processor import Processor
 from ptopy.target import EVENT_IDS, Pipe
 
@@ -60,14 +60,16 @@ def _check_cleared(core: Processor, flag: Flag) -> None:
         _report(core, "leftover-flag", raised[-1].op, flag, message, fix=fix)
 
 
-@meaning(pto.SetFlagOp, pto.WaitFlagOp)
-def static_flag(core: Processor, op: StaticFlagOp) -> None:
-    use_flag(core, op.src_pipe.data, op.dst_pipe.data, op.number, sets=op.SETS)
+@prepared_meaning(pto.SetFlagOp, pto.WaitFlagOp)
+def static_flag(op: StaticFlagOp) -> Function:
+    source, target, number = op.src_pipe.data, op.dst_pipe.data, op.number
+    return lambda core, op: use_flag(core, source, target, number, sets=op.SETS)
 
 
-@meaning(pto.SetFlagDynOp, pto.WaitFlagDynOp)
-def dynamic_flag(core: Processor, op: DynamicFlagOp) -> None:
-    use_flag(core, op.src_pipe.data, op.dst_pipe.data, core[op.event_id], sets=op.SETS)
+@prepared_meaning(pto.SetFlagDynOp, pto.WaitFlagDynOp)
+def dynamic_flag(op: DynamicFlagOp) -> Function:
+    source, target, number = op.src_pipe.data, op.dst_pipe.data, op.event_id
+    return lambda core, op: use_flag(core, source, target, core.values[number], sets=op.SETS)
 
 
 @meaning(pto.BarrierOp)

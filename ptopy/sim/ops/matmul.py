@@ -8,9 +8,9 @@ from xdsl.ir import SSAValue
 from ptopy.dialects import pto
 from ptopy.dialects.pto.matmul import Product
 from ptopy.dialects.pto.mx import GROUP
-from ptopy.sim.dtypes import Array
+from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.findings import Fault
-from ptopy.sim.meanings import meaning
+from ptopy.sim.meanings import Function, prepared_meaning
 from ptopy.sim.ops.boxes import as_numbers, read_factor
 from ptopy.sim.ops.scales import scales_for
 from ptopy.sim.ops.unit_flags import unit_flags
@@ -22,6 +22,8 @@ from ptopy.target.cube import is_fp4
 
 _ONE_ROW = (pto.TGemvOp, pto.TGemvAccOp, pto.TGemvBiasOp, pto.TGemvMxOp, pto.TGemvMxAccOp, pto.TGemvMxBiasOp)
 _MOST_EXTENT = 4095
+with np.errstate(invalid="ignore"):
+    _HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 
 def _operand(op: Product, *names: str) -> Any:
@@ -50,11 +52,18 @@ def _scaled(core: Processor, content: Array, factor: Tile, given: SSAValue, axis
     return content.astype(np.float64) * each[:rows, :cols]
 
 
-def _accumulated(core: Processor, earlier: SSAValue, result: Tile, sized_by: SSAValue) -> Array:
-    if core.tile(earlier).pointer() != result.pointer():
+def _accumulate(core: Processor, earlier: SSAValue, result: Tile, total: Array | int, lhs: SSAValue) -> None:
+    given = core.tile(earlier)
+    start = packed(as_accumulator(given), *result.shape)
+    check_pitch(core, start, lhs)
+    is_in_place = given.corner == (0, 0) and start.type is result.type and start.state == result.state
+    if is_in_place and not isinstance(total, int) and total.dtype == numpy_dtype(result.dtype):
+        core.accumulate(result, total)
+        return
+    if given.pointer() != result.pointer():
         message = "is given an accumulator apart from dst, but the NPU adds to what dst holds"
         core.machine.report(Fault("accumulator-apart", core.op, message, "warning"))
-    return _read(core, packed(as_accumulator(core.tile(earlier)), *result.shape), sized_by)
+    core.write(result, total + core.read(start))
 
 
 def _factors(core: Processor, op: Product, lhs: SSAValue, rhs: SSAValue) -> tuple[Tile, Tile]:
@@ -73,27 +82,38 @@ def _factors(core: Processor, op: Product, lhs: SSAValue, rhs: SSAValue) -> tupl
     return left, packed(right, k, n)
 
 
+def _as_type(factor: Array, wide: type[np.generic]) -> Array:
+    if factor.dtype == np.float16 and wide is np.float32:  # NumPy's cast takes twice as long
+        return _HALVES.take(factor.view(np.uint16), mode="wrap")
+    return factor.astype(wide)
+
+
 def multiplied(left: Array, right: Array) -> Array:
     # A double holds every sum of 8-bit products exactly.
     is_integer = left.dtype.kind in "iu"
     wide = np.float64 if is_integer or left.dtype == np.float64 else np.float32
-    return np.asarray(left.astype(wide) @ right.astype(wide), np.int32 if is_integer else np.float32)
+    return np.asarray(_as_type(left, wide) @ _as_type(right, wide), np.int32 if is_integer else np.float32)
 
 
-@meaning(Product, pipe=Pipe.M)
-def product(core: Processor, op: Any) -> None:
-    lhs, rhs = _operand(op, "lhs", "a"), _operand(op, "rhs", "b")
-    factors = _factors(core, op, lhs, rhs)
-    result = packed(as_accumulator(core.tile(op.dst)), factors[0].shape[0], factors[1].shape[1])
-    with unit_flags(core, op.acc_phase.data, result):
-        left, right = _read_factor(core, factors[0], lhs), _read_factor(core, factors[1], rhs)
-        if hasattr(op, "a_scale"):
-            left = _scaled(core, left, factors[0], op.a_scale, 1)
-            right = _scaled(core, right, factors[1], op.b_scale, 0)
-        total: Array | int = multiplied(left, right) if core.has_data else 0
-        if (earlier := _operand(op, "acc_in", "c_in")) is not None:
-            total = total + _accumulated(core, earlier, result, lhs)
-        elif hasattr(op, "bias"):
-            total = total + core.read(op.bias, (1, result.shape[1]))
-        core.write(result, total)
-        note_pitch(core, result, lhs)
+@prepared_meaning(Product, pipe=Pipe.M)
+def product(op: Any) -> Function:
+    lhs, rhs, dst = _operand(op, "lhs", "a"), _operand(op, "rhs", "b"), op.dst
+    earlier, bias, phase = _operand(op, "acc_in", "c_in"), _operand(op, "bias"), op.acc_phase.data
+    has_scales = hasattr(op, "a_scale")
+
+    def execute(core: Processor, op: Any) -> None:
+        factors = _factors(core, op, lhs, rhs)
+        result = packed(as_accumulator(core.tile(dst)), factors[0].shape[0], factors[1].shape[1])
+        with unit_flags(core, phase, result):
+            left, right = _read_factor(core, factors[0], lhs), _read_factor(core, factors[1], rhs)
+            if has_scales:
+                left = _scaled(core, left, factors[0], op.a_scale, 1)
+                right = _scaled(core, right, factors[1], op.b_scale, 0)
+            total: Array | int = multiplied(left, right) if core.has_data else 0
+            if earlier is not None:
+                _accumulate(core, earlier, result, total, lhs)
+            else:
+                core.write(result, total if bias is None else total + core.read(bias, (1, result.shape[1])))
+            note_pitch(core, result, lhs)
+
+    return execute

@@ -1,5 +1,7 @@
 """Copies between the local memories."""
 
+from functools import partial
+
 import numpy as np
 from xdsl.ir import SSAValue
 
@@ -9,7 +11,7 @@ from ptopy.dialects.pto.tile_type import ROW_MAJOR
 from ptopy.dialects.pto.window_copies import WindowCopy
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.dtypes import Array
-from ptopy.sim.meanings import meaning
+from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.ops.boxes import load_boxes
 from ptopy.sim.ops.fixpipe import converted, drained, is_moved_packed, phase_of
 from ptopy.sim.ops.move_limits import (
@@ -165,16 +167,16 @@ def _load_fp4(core: Processor, source: Tile, target: Tile, row: int, col: int) -
 
 def _from_mat(core: Processor, op: LocalCopy, row: int, col: int) -> None:
     """All of dst is filled, unless it is compact or a vector (textract_common.hpp, a5/TExtract.hpp)."""
-    if op.dst.type.holds_mx_scales:
-        bind_ahead(core, op, op.dst)
-    source, target, is_move = core.tile(op.src), core.tile(op.dst), isinstance(op, pto.TMovOp)
+    if (dst := op.dst).type.holds_mx_scales:
+        bind_ahead(core, op, dst)
+    source, target, is_move = core.tile(op.operands[0]), core.tile(dst), isinstance(op, pto.TMovOp)
     if is_fp4(source.dtype) and target.space in (Space.LEFT, Space.RIGHT):
         _load_fp4(core, source, target, row, col)
         return
     (rows, cols), is_transposed = target.shape, source.frame.slayout != target.frame.slayout
     # Bytes are transposed in pairs of boxes, by the code for compact tiles.
     has_byte_form = is_move or core.arch.is_a5 or target.space is Space.RIGHT
-    sized_by: SSAValue | None = op.dst
+    sized_by: SSAValue | None = dst
     if target.space is Space.LEFT and source.frame.rows == 1:
         target = as_vector(target, cols)
     elif is_compact(target) or (is_transposed and target.type.element_size == 1 and has_byte_form):
@@ -185,8 +187,11 @@ def _from_mat(core: Processor, op: LocalCopy, row: int, col: int) -> None:
         rows, cols = (max(rows, source.shape[0]), max(cols, source.shape[1])) if is_move else (rows, cols)
     used = _window(core, "src", source, row, col, (min(rows, target.shape[0]), min(cols, target.shape[1])))
     check_corner(core, op, source, used.corner)
-    core.read(used)
-    content = converted(core, op, core.peek(_widened(used, target.shape)))
+    content = core.read(used)
+    if used.shape != target.shape:
+        content = core.peek(_widened(used, target.shape))
+    if source.dtype != target.dtype:
+        content = converted(core, op, content)
     core.write(target.crop(*content.shape), content)
     note_pitch(core, target, sized_by)
 
@@ -235,12 +240,9 @@ def _from_vec(core: Processor, op: LocalCopy, row: int, col: int) -> None:
 _BY_SOURCE = {Space.ACC: _from_accumulator, Space.MAT: _from_mat, Space.VEC: _from_vec}
 
 
-@meaning(pto.TMovOp, pipe=_pipe)
-def tmov(core: Processor, op: pto.TMovOp) -> None:
-    if op.packs_exponents:
-        _pack_exponents(core, op)
-    else:
-        _BY_SOURCE[op.src.type.space](core, op, 0, 0)
+@prepared_meaning(pto.TMovOp, pipe=_pipe)
+def tmov(op: pto.TMovOp) -> Function:
+    return _pack_exponents if op.packs_exponents else partial(_BY_SOURCE[op.src.type.space], row=0, col=0)
 
 
 @meaning(pto.TExtractOp, pto.TInsertOp, pipe=_pipe)

@@ -12,7 +12,7 @@ from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS
 from ptopy.dialects.utils.traversal import defining_op
 from ptopy.sim.findings import Fault
-from ptopy.sim.meanings import meaning
+from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.ops.scales import scale_buffer
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
@@ -49,16 +49,27 @@ def storage_address(core: Processor, op: Any, size: int) -> int:
     return core.machine.unplaced((op, *inlined), f"%{op.results[0].name_hint or 'tile'}", size)
 
 
-@meaning(pto.AllocTileOp)
-def alloc_tile(core: Processor, op: pto.AllocTileOp) -> None:
-    type_, shape = op.result.type, valid_shape(core, op.result.type, op.valid_row, op.valid_col)
-    start = storage_address(core, op, type_.size)
-    if op.addr is not None and core.machine.has_guessed and VIEW_SEMANTICS in op.attributes:
-        start = _inside_parent(core, op.addr, type_, shape)
-    memory, address = core.machine.locate(core, type_.space, start)
-    if type_.holds_mx_scales and op.addr is not None:
-        memory = scale_buffer(core, type_)
-    core[op.result] = Tile(type_, memory, address, shape)
+@prepared_meaning(pto.AllocTileOp)
+def alloc_tile(op: pto.AllocTileOp) -> Function:
+    result, type_, addr, row, col = op.result, op.result.type, op.addr, op.valid_row, op.valid_col
+    rows, cols = type_.valid_shape
+    static_shape = None if rows is None or cols is None else (rows, cols)
+    is_subview = VIEW_SEMANTICS in op.attributes
+    has_scale_buffer = type_.holds_mx_scales and addr is not None
+
+    def execute(core: Processor, op: Operation) -> None:
+        shape = static_shape or valid_shape(core, type_, row, col)
+        if addr is None:
+            start = storage_address(core, op, type_.size)
+        elif is_subview and core.machine.has_guessed:
+            start = _inside_parent(core, addr, type_, shape)
+        else:
+            start = int(core.values[addr])
+        memory, address = core.machine.locate(core, type_.space, start)
+        memory = scale_buffer(core, type_) if has_scale_buffer else memory
+        core.values[result] = Tile(type_, memory, address, shape)
+
+    return execute
 
 
 def _inside_parent(core: Processor, address: SSAValue, parent: TileBufType, shape: tuple[int, int]) -> int:

@@ -1,15 +1,17 @@
 """Copies between GM and the local memories."""
 
+from functools import partial
 from math import prod
 from typing import Any
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ptopy.dialects import pto
 from ptopy.dialects.pto.tile_type import PADS, ROW_MAJOR
 from ptopy.dialects.pto.types import VIEW_RANK
 from ptopy.sim.dtypes import is_opaque, numpy_dtype
-from ptopy.sim.meanings import meaning
+from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.ops.fixpipe import converted, drained, phase_of
 from ptopy.sim.ops.transfer_limits import Transfer, moved_part
 from ptopy.sim.ops.unit_flags import unit_flags
@@ -84,10 +86,14 @@ def _pad_last_block(core: Processor, tile: Tile) -> None:
         core.write(rest, value)
 
 
-@meaning(pto.TLoadOp, pipe=Pipe.MTE2)
-def tload(core: Processor, op: pto.TLoadOp) -> None:
-    tile, view, matrix = _common(core, op, core.tile(op.dst), core.view(op.src))
-    content = core.read(view._replace(dtype=tile.dtype))
+@prepared_meaning(pto.TLoadOp, pipe=Pipe.MTE2)
+def tload(op: pto.TLoadOp) -> Function:
+    return partial(_load, op.src, op.dst)
+
+
+def _load(src: SSAValue, dst: SSAValue, core: Processor, op: pto.TLoadOp) -> None:
+    tile, view, matrix = _common(core, op, core.tile(dst), core.view(src))
+    content = core.read(view if view.dtype == tile.dtype else view._replace(dtype=tile.dtype))
     core.write(tile, content.reshape(matrix)[: tile.shape[0], : tile.shape[1]] if content.size else 0)
     _pad_last_block(core, tile)
 

@@ -7,7 +7,7 @@ from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.pto.view_layouts import inferred_layout
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.in_flight import note_scalar
-from ptopy.sim.meanings import meaning
+from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, Tile, View
 from ptopy.target import Pipe
@@ -19,9 +19,14 @@ def pointer_to(content: Pointer | View | Tile) -> Pointer:
     return Pointer(content.memory, content.offset, content.dtype)
 
 
-@meaning(pto.AddPtrOp)
-def addptr(core: Processor, op: pto.AddPtrOp) -> None:
-    core[op.result] = core[op.ptr].moved(core[op.offset])
+@prepared_meaning(pto.AddPtrOp)
+def addptr(op: pto.AddPtrOp) -> Function:
+    result, ptr, offset = op.result, op.ptr, op.offset
+
+    def execute(core: Processor, op: Operation) -> None:
+        core.values[result] = core.values[ptr].moved(core.values[offset])
+
+    return execute
 
 
 @meaning(pto.CastPtrOp, pto.IntToPtrOp, pto.PtrToIntOp)
@@ -48,24 +53,33 @@ def store_scalar(core: Processor, op: pto.StoreScalarOp) -> None:
     core.store(element, core[op.value])
 
 
-@meaning(pto.MakeTensorViewOp)
-def make_tensor_view(core: Processor, op: pto.MakeTensorViewOp) -> None:
-    start = core[op.ptr]
-    shape = tuple([core.machine.extent(core, "each extent", core[extent]) for extent in op.shape])
-    strides = tuple([core[stride] for stride in op.strides])
-    layout = (
-        inferred_layout(op) if len(shape) > 2 else unwrap(op.layout) or "nd"
-    )  # a matrix reads the same in all
-    core[op.result] = View(start.memory, start.offset, start.dtype, shape, strides, layout)
+@prepared_meaning(pto.MakeTensorViewOp)
+def make_tensor_view(op: pto.MakeTensorViewOp) -> Function:
+    result, ptr, extents, steps = op.result, op.ptr, op.shape, op.strides
+    # A matrix reads the same in all layouts.
+    layout = inferred_layout(op) if len(extents) > 2 else unwrap(op.layout) or "nd"
+
+    def execute(core: Processor, op: Operation) -> None:
+        values = core.values
+        shape = tuple([core.machine.extent(core, "each extent", values[extent]) for extent in extents])
+        start, strides = values[ptr], tuple([values[step] for step in steps])
+        values[result] = View(start.memory, start.offset, start.dtype, shape, strides, layout)
+
+    return execute
 
 
-@meaning(pto.PartitionViewOp)
-def partition_view(core: Processor, op: pto.PartitionViewOp) -> None:
-    values, shape = core.values, op.stated_shape
-    if None in shape:
-        shape = tuple([core.machine.extent(core, "each size", values[size]) for size in op.sizes])
-    starts = tuple([values[offset] for offset in op.offsets])
-    values[op.result] = core.view(op.source).window(starts, shape)  # type: ignore[arg-type]
+@prepared_meaning(pto.PartitionViewOp)
+def partition_view(op: pto.PartitionViewOp) -> Function:
+    result, source, offsets, sizes, stated = op.result, op.source, op.offsets, op.sizes, op.stated_shape
+
+    def execute(core: Processor, op: Operation) -> None:
+        values, shape = core.values, stated
+        if None in shape:
+            shape = tuple([core.machine.extent(core, "each size", values[size]) for size in sizes])
+        starts = tuple([values[offset] for offset in offsets])
+        values[result] = core.view(source).window(starts, shape)  # type: ignore[arg-type]
+
+    return execute
 
 
 @meaning(pto.GetTensorViewDimOp, pto.GetTensorViewStrideOp)
