@@ -1,24 +1,26 @@
 """Timing a kernel as it would be compiled: with its addresses and its flags."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from math import inf
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ptopy.diagnostics import Source
+from ptopy.diagnostics import Diagnostic, Source
 from ptopy.driver.compiler import read_module, run_passes
 from ptopy.driver.plugins import Plugins, policies_for
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext, issue_warnings
 from ptopy.passes.manager import Observer
 from ptopy.passes.options import Options, SyncMode
+from ptopy.sim.events import Observer as RunObserver
 from ptopy.sim.launch import Launch
 from ptopy.sim.made_inputs import Result, run_named
 from ptopy.sim.program import Program
 from ptopy.sim.runner import choose_launch, execute
-from ptopy.sim.timeline.model import Timeline
-from ptopy.sim.timeline.modelled import Modeller
+from ptopy.sim.timeline.likeness import are_blocks_alike
 from ptopy.sim.timeline.profile import Profile
+from ptopy.sim.timeline.waves import Modeller
 from ptopy.syntax.sources import as_source
 
 
@@ -40,28 +42,48 @@ def profile(
     arch: str | None = None,
     blocks: int = 1,
     sync: SyncMode = "insert",
+    cores: int | None = None,
+    outputs: bool = True,
 ) -> Profile:
-    """Compile a kernel, run it as `ptopy.sim.run` does, and time it with the cost model."""
+    """Compile a kernel, run it as `ptopy.sim.run` does, and time it with the cost model.
+
+    `cores` is how many blocks run at once. With `outputs=False`, of blocks that are alike only the first
+    and the last are executed.
+    """
     ctx = context_for(arch, sync)
     program = compiled(as_source(source), ctx)
     launch = choose_launch(program, functions, blocks)
-    found = execute(program, launch, arguments, [modeller := Modeller(program, launch)])
-    timeline = modeller.finish()
-    issue_warnings([*ctx.diagnostics, *found, *timeline.warnings()])
-    return Profile(timeline)
+    if not outputs:
+        skip_like_blocks(program, launch)
+    found = execute(program, launch, arguments, [modeller := Modeller(program, launch, cores)])
+    issue_warnings(
+        [*ctx.diagnostics, *found, *(Diagnostic("warning", note, None) for note in modeller.notes)]
+    )
+    return Profile(modeller)
+
+
+def skip_like_blocks(program: Program, launch: Launch) -> None:
+    if launch.blocks > 2 and are_blocks_alike(program, launch):
+        launch.executed = [0, launch.blocks - 1]
 
 
 def profile_named(
-    program: Program, launch: Launch, given: Mapping[str, object], seed: int
-) -> tuple[Result, Timeline]:
-    """Run on named arguments. Those that are not given are made up."""
+    program: Program,
+    launch: Launch,
+    given: Mapping[str, object],
+    seed: int,
+    cores: int | None = None,
+    most_slices: float = inf,
+    others: Callable[[Modeller], Sequence[RunObserver]] = lambda modeller: (),
+) -> tuple[Result, Modeller]:
+    """Run on named arguments. Those that are not given are made up, which may take several starts.
+
+    `others` gives further observers for each start.
+    """
     modellers: list[Modeller] = []
 
-    def observers() -> list[Modeller]:
-        modellers[:] = [Modeller(program, launch)]
-        return modellers
+    def observers() -> list[RunObserver]:
+        modellers[:] = [modeller := Modeller(program, launch, cores, most_slices)]
+        return [modeller, *others(modeller)]
 
-    result = run_named(program, launch, given, seed, observers)
-    timeline = modellers[0].finish()
-    result.warnings.extend(timeline.warnings())
-    return result, timeline
+    return run_named(program, launch, given, seed, observers), modellers[0]

@@ -85,9 +85,18 @@ class Kernel:
         return ptopy.prove(_lowered(module, _context()), functions=self._definition.symbol, assume=grid)
 
     def profile(self, /, *arguments: object, **keywords: object) -> Profile:
-        """Run the kernel as a call does, and time it with the cost model."""
+        """Run the kernel as a call does, and time it with the cost model.
+
+        `cores=` is how many blocks run at once, unless the kernel has a parameter of that name.
+        """
+        signature = self._definition.signature
+        is_own = "cores" in (*signature.declared, *signature.defaults, *signature.sizes)
+        cores: Any = None if is_own else keywords.pop("cores", None)
         module, launch, values = self._runnable(arguments, keywords)
-        return profile(module, *values, functions=self._definition.symbol, blocks=launch.blocks)
+        outputs = [value for each, value in zip(launch.parameters, values, strict=True) if each.role == "out"]
+        is_seen = any(value is given for value in outputs for given in (*arguments, *keywords.values()))
+        symbol = self._definition.symbol
+        return profile(module, *values, functions=symbol, blocks=launch.blocks, cores=cores, outputs=is_seen)
 
     def launch(self, /, *arguments: object, **keywords: object) -> Launch:
         """The number of blocks and the parameters that a host must give the C++."""

@@ -65,7 +65,7 @@ def ticks(length: int) -> list[tuple[float, int]]:
 
 
 def _box(timeline: Timeline, each: Slice, y: float, height: float, style: str, hint: str = "") -> Box:
-    scale = 100 / timeline.length
+    scale = 100 / timeline.drawn_length
     hint = f"{each.name}{hint}\n{each.start:,} to {each.end:,}\n{each.source}"
     hint += "".join(f"\n{name}: {value}" for name, value in (each.details or {}).items())
     return Box(each.start * scale, (each.end - each.start) * scale, y, height, style, hint)
@@ -99,7 +99,7 @@ def timeline_chart(timeline: Timeline, cores: list[str]) -> Chart:
         for arrow in timeline.arrows
         if arrow.target.kind != "sync" and arrow.source in middles and arrow.target in middles
     ]
-    scale = 100 / timeline.length
+    scale = 100 / timeline.drawn_length
     for arrow in crossing if len(crossing) <= _MOST_ARROWS else ():
         arrives = arrow.target.start if arrow.target.kind == "range" else arrow.target.end
         source = (arrow.source.end * scale, middles[arrow.source])

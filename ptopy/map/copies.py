@@ -10,7 +10,6 @@ from ptopy.dialects.pto.types import BufferType
 from ptopy.map.survey import Survey
 from ptopy.map.tables import Cell, Table, size_text
 from ptopy.sim.timeline.modelled import pipe_name
-from ptopy.sim.timeline.pricing import transfer_of
 from ptopy.target import Arch, Pipe, Space
 
 Route = tuple[Space, Space]
@@ -34,9 +33,8 @@ def route_of(op: Operation, arch: Arch) -> Route | None:
 
 def copies_table(survey: Survey) -> Table:
     moved = Counter({route: 0 for op in survey.ops if (route := route_of(op, survey.arch))})
-    for _, work in survey.work:
-        source, target, size = transfer_of(work)
-        if _copies(work.op, work.pipe, (source, target)):
+    for (op, pipe, source, target), size in survey.tally.moved.items():
+        if _copies(op, pipe, (source, target)):
             moved[source, target] += size
     legal = survey.arch.copies
     sources, targets = ([s for s in Space if any(route[end] is s for route in legal)] for end in (0, 1))

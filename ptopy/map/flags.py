@@ -15,7 +15,6 @@ from ptopy.map.resources import fifo_ids
 from ptopy.map.survey import Survey
 from ptopy.map.tables import Cell, Table, numbers_text
 from ptopy.passes.sync.budget import Allocation, Pool
-from ptopy.sim.events import Signal
 from ptopy.target import CROSS_CORE_IDS, EVENT_IDS, LOCK_IDS
 
 _CROSS_CORE, _LOCKS = "cross-core", "locks"
@@ -49,13 +48,12 @@ def _named_ids(survey: Survey) -> Iterator[tuple[Operation, str, int]]:
             yield op, _CROSS_CORE, op.event_id.value.data % CROSS_CORE_IDS
         elif isinstance(op, InternalInit):
             yield from ((op, _CROSS_CORE, number) for number in fifo_ids(op))
-    for each in survey.timeline.slices if survey.timeline else ():
-        if isinstance(each.event, Signal):
-            match each.event.channel:
-                case ("flag", source, target, int(number)):
-                    yield each.event.op, _pair_name(source, target), number
-                case ("lock" | "cross" as kind, int(number), *_):
-                    yield each.event.op, _LOCKS if kind == "lock" else _CROSS_CORE, number
+    for op, channel in survey.tally.channels:
+        match channel:
+            case ("flag", source, target, int(number)):
+                yield op, _pair_name(source, target), number
+            case ("lock" | "cross" as kind, int(number), *_):
+                yield op, _LOCKS if kind == "lock" else _CROSS_CORE, number
 
 
 def flags_table(survey: Survey) -> Table:

@@ -18,9 +18,10 @@ def page_of(survey: Survey, report: Report) -> str:
     )
     pictures = None
     if survey.work and (timeline := survey.timeline):
-        cores = [start.name for start in survey.launch.starts() if start.block == 0]
+        cores = timeline.cores[: len(survey.launch.starts([0]))]
         pictures = {
-            "ticks": ticks(timeline.length),
+            "ticks": ticks(timeline.drawn_length),
+            "is_cut": timeline.is_cut,
             "timeline": timeline_chart(timeline, cores),
             "memories": memory_charts(survey, timeline, cores),
         }

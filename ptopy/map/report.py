@@ -32,8 +32,11 @@ class Report:
         ]
         self.tables = [table for table in tables if table.rows]
         self.findings: dict[str, str] = {}
-        if timeline := survey.timeline:
-            self.findings["Modelled time"] = counted(timeline.length, "cycle")
+        if (timeline := survey.timeline) and (run := survey.run):
+            self.findings["Modelled time"] = counted(run.length, "cycle")
+            if survey.launch.blocks > 1:
+                slowest = counted(timeline.length, "cycle")
+                self.findings["Blocks"] = f"{run.resident_with(0)} at once; the slowest takes {slowest}"
             if caveat := _caveat(survey):
                 self.findings["This run"] = caveat
             self.findings["Busiest pipe"] = str(bound_of(timeline) or "none")

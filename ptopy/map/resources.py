@@ -1,7 +1,5 @@
 """How full the pipes and the memories are, and the FIFOs between the cores."""
 
-from collections import Counter
-
 from ptopy.dialects.pto.fifo import BOTH, C2V, V2C
 from ptopy.dialects.pto.functions import owner
 from ptopy.dialects.pto.pipes import InternalInit
@@ -14,15 +12,14 @@ _MOST_NAMED = 2  # buffers of one memory
 
 
 def pipes_table(survey: Survey) -> Table:
-    table = Table("Pipes", ["core", "pipe", "busy>", "of the run", "stalled>"], "In modelled cycles.")
+    note = f"In modelled cycles{', of the slowest block' * (survey.launch.blocks > 1)}."
+    table = Table("Pipes", ["core", "pipe", "busy>", "of the run", "stalled>"], note)
     if timeline := survey.timeline:
-        stalled = Counter[tuple[str, str]]()
-        for each in timeline.slices:
-            stalled[each.core, each.row] += (each.end - each.start) * (each.kind == "stall")
         for core, pipes in timeline.busy().items():
             for pipe, busy in pipes.items():
                 share = share_cell(busy, timeline.length, pipe)
-                table.add(core, Cell(pipe, pipe=pipe), f"{busy:,}", share, f"{stalled[core, pipe]:,}")
+                stalled = timeline.totals[core, pipe, "stall"]
+                table.add(core, Cell(pipe, pipe=pipe), f"{busy:,}", share, f"{stalled:,}")
     return table
 
 

@@ -29,9 +29,7 @@ class _Outline:
         self.survey = survey
         note = "Cycles are summed over all trips and cores." if survey.timeline else ""
         self.table = Table("Structure", ["line>", "scope or work", "pipe", "cycles>"], note)
-        self.cycles = Counter[Operation]()
-        for each, work in survey.work:
-            self.cycles[work.op] += each.end - each.start
+        self.cycles = survey.run.cycles if survey.run else Counter[Operation]()
         self.shown: set[FuncOp] = set()
         for function in survey.launch.functions:
             self._function(function, function, 0)

@@ -13,7 +13,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
 from ptopy.analysis.integers import Integers
-from ptopy.diagnostics import CompileError, Source
+from ptopy.diagnostics import CompileError, Diagnostic, Source
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.functions import functions_in, owner
@@ -22,7 +22,8 @@ from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.utils.traversal import constant_of, walk
-from ptopy.driver.profiling import compiled, profile_named
+from ptopy.driver.profiling import compiled, profile_named, skip_like_blocks
+from ptopy.map.tally import Tally
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer
 from ptopy.passes.memory.inventory import claims_of
@@ -31,9 +32,10 @@ from ptopy.sim.events import Work
 from ptopy.sim.parameters import parameter_name
 from ptopy.sim.runner import choose_launch
 from ptopy.sim.timeline.model import Slice, Timeline
-from ptopy.sim.values import Footprint
+from ptopy.sim.timeline.waves import Modeller
 from ptopy.target import Space
 
+_MOST_SLICES = 20_000  # more than a page can show, or advice needs
 _SAMPLED_OPS = 100  # for the file that most lines belong to
 _PREFERS_LOCKS = {"pto-insert-sync": False, "pto-bufid-sync": True}
 
@@ -86,7 +88,10 @@ def _has_run_time_address(op: Operation) -> bool:
 
 
 class Survey:
-    """With no `given` arguments, a run that fails leaves `timeline` None and says why in `failure`."""
+    """With no `given` arguments, a run that fails leaves `timeline` None and says why in `failure`.
+
+    `timeline` is that of the slowest block, and `work` its start. `run` and `tally` cover the whole launch.
+    """
 
     def __init__(
         self,
@@ -96,6 +101,7 @@ class Survey:
         blocks: int,
         given: Mapping[str, Any],
         seed: int,
+        cores: int | None = None,
     ) -> None:
         notebook = _Notebook(ctx)
         self.program = program = compiled(source, ctx, [notebook])
@@ -115,21 +121,31 @@ class Survey:
             for buffer in notebook.buffers[function]
         ]
         self.timeline: Timeline | None = None
+        self.run: Modeller | None = None
+        self.tally = Tally(lambda block: 1)
         self.failure = ""
         self.assumed: dict[str, Any] = {}  # the scalars that were not given
+        skip_like_blocks(program, launch)
         try:
             with redirect_stdout(StringIO()):  # what the kernel prints is no part of its map
-                result, self.timeline = profile_named(program, launch, given, seed)
+                result, self.run = profile_named(
+                    program, launch, given, seed, cores, _MOST_SLICES, self._tallies
+                )
         except CompileError as problem:
             if given:
                 raise
-            self.failure = str(problem).partition("\n")[0]
+            self.failure, self.tally = str(problem).partition("\n")[0], Tally(lambda block: 1)
             return
-        ctx.diagnostics += result.warnings
+        self.timeline = self.run.slowest
+        ctx.diagnostics += [*result.warnings, *(Diagnostic("warning", note, None) for note in self.run.notes)]
         scalars = {
             parameter_name(v) for f in launch.functions for v in f.body.blocks[0].args if dtype_of(v.type)
         }
         self.assumed = {n: value for n, value in result.arguments.items() if n in scalars - given.keys()}
+
+    def _tallies(self, modeller: Modeller) -> list[Tally]:
+        self.tally = Tally(modeller.weight)
+        return [self.tally]
 
     def line(self, op: Operation) -> str:
         """A number alone is a line of `file`."""
@@ -149,13 +165,13 @@ class Survey:
 
     @cached_property
     def ops_left_out(self) -> int:
-        ran = {work.op for _, work in self.work}
+        ran = self.run.cycles if self.run else ()
         return sum(isinstance(op, TileOp) and op not in ran for op in self.ops)
 
     def used_spans(self, space: Space) -> list[tuple[int, int]]:
         """The runs of bytes that a buffer covers or that the run touched, in order."""
         spans = {(buffer.low, buffer.high) for buffer in self.buffers if buffer.space is space}
-        spans.update((at.low, at.high) for at in self._footprints if at.memory.space is space)
+        spans.update((low, high) for where, low, high in self.tally.spans if where is space)
         runs: list[tuple[int, int]] = []
         for low, high in sorted(spans):
             if runs and low <= runs[-1][1]:
@@ -166,7 +182,3 @@ class Survey:
 
     def used_bytes(self, space: Space) -> int:
         return sum(high - low for low, high in self.used_spans(space))
-
-    @cached_property
-    def _footprints(self) -> set[Footprint]:
-        return {at for _, work in self.work for at in (*work.reads, *work.writes, *work.scratch)}

@@ -48,8 +48,8 @@ class Launch:
     def __init__(
         self, program: Program, functions: Sequence[FuncOp], blocks: int = 1, sample: Sequence[int] = ()
     ) -> None:
-        self._is_joined = any(joins_blocks(op) for each in functions for op in program.ops_under(each))
-        check_block_count(blocks, _MOST_JOINED_BLOCKS if self._is_joined else MOST_BLOCKS)
+        self.is_joined = any(joins_blocks(op) for each in functions for op in program.ops_under(each))
+        check_block_count(blocks, _MOST_JOINED_BLOCKS if self.is_joined else MOST_BLOCKS)
         self.functions = list(functions)
         self.blocks = blocks
         self.executed = sample or range(blocks)
@@ -95,7 +95,7 @@ class Launch:
 
     def waves(self) -> list[Sequence[int]]:
         """The blocks that must be resident together."""
-        return [self.executed] if self._is_joined else [[block] for block in self.executed]
+        return [self.executed] if self.is_joined else [[block] for block in self.executed]
 
     def starts(self, blocks: Sequence[int] = ()) -> list[Start]:
         found = []

@@ -50,7 +50,9 @@ def random_array(dtype: str, size: int, seed: Sequence[int], span: int = _INDEX_
     element, generator = DTYPES[dtype], np.random.default_rng(seed)
     numbers = generator.random(-(-size // element.size), np.float32)
     if element.is_float and not is_opaque(dtype):
-        return (2 * numbers - 1).astype(numpy_dtype(dtype))
+        numbers *= 2
+        numbers -= 1
+        return numbers.astype(numpy_dtype(dtype), copy=False)
     span = 2 if element.bits == 1 else 1 << element.bits if element.size == 1 else span
     return (numbers * span).astype(np.uint8).astype(numpy_dtype(dtype))
 
@@ -100,6 +102,8 @@ def run_named(
             if name not in sizes or low < 0 or high > _MOST_BYTES:
                 raise
             sizes[name] = min(max(4 * sizes[name], 2 * high), _MOST_BYTES)
+            problem.footprint.memory.data = None
+            arguments.clear()  # before longer ones are made
     for name in sizes:
         arguments[name] = arguments[name][: -(-usage.ends.get(name, 0) // arguments[name].itemsize)]
     return Result(arguments, usage.written, warnings)

@@ -102,6 +102,9 @@ class Arch:
     ) -> None:
         self.name = name
         self.is_a5 = name == "a5"
+        self.clusters = (
+            36 if self.is_a5 else 24
+        )  # each of a Cube core and two Vector cores; some parts have fewer
         self.tick_nanoseconds = 1 if self.is_a5 else 20  # the period of get_sys_cnt
         # The A2/A3 library cuts the counts of a copy from or to GM to the width of the instruction's fields.
         self.most_vec_copy_rows = float("inf") if self.is_a5 else 4095

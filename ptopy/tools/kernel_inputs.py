@@ -10,6 +10,7 @@ from ptopy.diagnostics import error
 from ptopy.driver.files import refuse_overwrites
 from ptopy.passes.options import SyncMode
 from ptopy.sim.dtypes import Array
+from ptopy.sim.timeline.waves import check_core_count
 from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.kernel_flags import assignments, number_in
 
@@ -20,12 +21,19 @@ def add_input_flags(parser: ArgumentParser) -> None:
     add("--inputs", metavar="FILE", help="a .npz file of arguments, named as the parameters are")
     add("--seed", type=int, default=0, metavar="N", help="for the arrays that are not given (default: 0)")
     add("--sync", choices=get_args(SyncMode), help="the auto-sync of a timed run (default: insert)")
+    add(
+        "--cores",
+        type=int,
+        metavar="N",
+        help="the blocks that a timed run has at once (default: the target's)",
+    )
 
 
 def read_inputs(flags: argparse.Namespace, outputs: Iterable[str | None]) -> dict[str, Any]:
     """The given arguments, by their names with a `%`."""
     if flags.seed < 0:
         raise error(f"--seed cannot be negative, got {flags.seed}")
+    check_core_count(flags.cores)
     texts = assignments(flags.given)
     refuse_overwrites([flags.input, flags.inputs, *texts.values()], outputs)
     given = {} if flags.inputs is None else load_arrays(flags.inputs, ".npz")

@@ -31,7 +31,9 @@ def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
     depths, given = _depths(flags.ring_depths), read_inputs(flags, [flags.html])
     ctx = context_for(flags.pto_arch, flags.sync or "insert", flags.plugins)
-    survey = Survey(read_source(flags.input), ctx, flags.functions, flags.blocks, given, flags.seed)
+    survey = Survey(
+        read_source(flags.input), ctx, flags.functions, flags.blocks, given, flags.seed, flags.cores
+    )
     report = Report(survey, depths)
     sys.stderr.write("".join(f"{each}\n" for each in ctx.diagnostics if each.severity == "warning"))
     if flags.html:

@@ -23,6 +23,8 @@ from ptopy.tools.flags import ArgumentParser
 from ptopy.tools.kernel_flags import add_kernel_flags, output_path, read_kernel
 from ptopy.tools.kernel_inputs import add_input_flags, read_inputs
 
+_MOST_SLICES = 100_000
+
 
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser("ptopy run", "Execute a kernel on the CPU. Input files are left as they are.")
@@ -34,6 +36,13 @@ def build_parser() -> ArgumentParser:
         type=output_path,
         metavar="FILE",
         help="compile first, and write a modelled timeline for Perfetto",
+    )
+    add(
+        "--trace-limit",
+        type=int,
+        default=_MOST_SLICES,
+        metavar="N",
+        help=f"the slices that the timeline keeps (default: {_MOST_SLICES})",
     )
     add(
         "-o",
@@ -50,6 +59,10 @@ def main(arguments: list[str]) -> int:
     given = read_inputs(flags, [flags.output, flags.trace])
     if flags.sync and not flags.trace:
         raise error("--sync needs --trace: the results of a run do not depend on its flags")
+    if flags.cores and not flags.trace:
+        raise error("--cores needs --trace: the results of a run do not depend on its cores")
+    if flags.trace_limit < 0:
+        raise error(f"--trace-limit cannot be negative, got {flags.trace_limit}")
     text_stream = sys.stderr if "-" in (flags.trace, flags.output) else sys.stdout
     with redirect_stdout(text_stream):  # for what the kernel prints
         result, timeline = _timed_run(flags, given) if flags.trace else (_run(flags, given), None)
@@ -73,8 +86,9 @@ def _timed_run(flags: argparse.Namespace, given: Mapping[str, object]) -> tuple[
     ctx = context_for(flags.pto_arch, flags.sync or "insert", flags.plugins)
     program = compiled(read_source(flags.input), ctx)
     launch = choose_launch(program, flags.functions, flags.blocks)
-    result, timeline = profile_named(program, launch, given, flags.seed)
-    result.warnings[:0] = ctx.diagnostics
+    result, modeller = profile_named(program, launch, given, flags.seed, flags.cores, flags.trace_limit)
+    timeline = modeller.timeline()
+    result.warnings[:] = [*ctx.diagnostics, *result.warnings, *timeline.warnings()]
     return result, timeline
 
 

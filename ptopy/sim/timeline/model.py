@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from xdsl.ir import Operation
+
 from ptopy.diagnostics import Diagnostic
 from ptopy.sim.events import Event
 
@@ -42,7 +44,11 @@ class Arrow:
 
 @dataclass
 class Timeline:
-    """`origin` tells a reader where the times come from. `notes` tell what is missing."""
+    """`origin` tells a reader where the times come from. `notes` tell what is missing.
+
+    If it `is_cut`, the slices and `last` cover only the start. `totals`, by core, row and kind of slice, and
+    the `cycles` of each op always cover the whole.
+    """
 
     origin: Literal["modelled", "measured"]
     unit: str
@@ -52,6 +58,13 @@ class Timeline:
     slices: list[Slice] = field(default_factory=list)
     arrows: list[Arrow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_cut: bool = False
+    totals: Counter[tuple[str, str, SliceKind]] = field(default_factory=Counter)
+    cycles: Counter[Operation] = field(default_factory=Counter)
+
+    @property
+    def drawn_length(self) -> int:
+        return self.last.end if self.is_cut and self.last else self.length
 
     def warnings(self, where: str | None = None) -> list[Diagnostic]:
         return [Diagnostic("warning", note, where) for note in self.notes]
@@ -59,9 +72,9 @@ class Timeline:
     def busy(self) -> dict[str, dict[str, int]]:
         """The time that each pipe of each core works, the busiest first."""
         found = {core: Counter[str]() for core in self.cores}
-        for each in self.slices:
-            if each.kind == "op":
-                found[each.core][each.row] += each.end - each.start
+        for (core, row, kind), time in self.totals.items():
+            if kind == "op":
+                found[core][row] = time
         return {core: dict(pipes.most_common()) for core, pipes in found.items()}
 
     def critical_path(self) -> list[Slice]:

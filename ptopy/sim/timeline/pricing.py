@@ -1,7 +1,7 @@
 """The cost of each piece of work in a run."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from math import prod, sqrt
 
 from xdsl.ir import Block, Operation
@@ -9,11 +9,12 @@ from xdsl.ir import Block, Operation
 from ptopy.dialects import pto
 from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.routines import routine_cost, working_pipe
+from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.vpto import arithmetic, reductions
-from ptopy.dialects.vpto.base import RegisterOp, VectorOp
+from ptopy.dialects.vpto.base import MicroOp, RegisterOp, VectorOp
 from ptopy.dialects.vpto.types import VRegType
-from ptopy.sim.events import CoreState, Work
+from ptopy.sim.events import Work
 from ptopy.sim.values import Footprint
 from ptopy.target import Arch, Pipe, Space
 from ptopy.target.costs import BOX_WORK, GM_LATENCY, Cost, boxes_cost, copy_cost, scalar_cost
@@ -37,27 +38,31 @@ class Pricer:
     def __init__(self, arch: Arch) -> None:
         self._arch = arch
         self._pipe = cache(lambda op: working_pipe(op, arch))
+        self._tiles = cache(lambda op: [each for each in op.operands if isinstance(each.type, TileBufType)])
+        self._routine = lru_cache(1 << 12)(self._of_routine)
         self._share = cache(self._share_of_trip)
-        self._paid: dict[str, bool] = {}  # whether each core has paid for the op that it is executing
+        self._paid: set[str] = set()  # the cores that have paid for the op that they are executing
 
     def cost(self, work: Work, sharers: int) -> Cost:
         """A routine of several phases pays for all of them at its first on its working pipe."""
         op, core = work.op, work.core
-        if is_in_vector_loop(op) and op.parent is not None:
+        if isinstance(op, VectorOp) and op.parent is not None:
             return self._share(op.parent)
-        is_paid = self._paid[core.name] = bool(work.phase) and self._paid[core.name]
-        whole = self._of_routine(op, core, sharers)
+        if not work.phase:
+            self._paid.discard(core.name)
+        whole = self._routine(op, tuple([core.values[tile].shape for tile in self._tiles(op)]), sharers)
         if whole is None:
             return _of_footprints(work, sharers)
-        if is_paid or work.pipe is not self._pipe(op):
+        if core.name in self._paid or work.pipe is not self._pipe(op):
             return Cost(0)
-        self._paid[core.name] = True
+        self._paid.add(core.name)
         return whole
 
-    def _of_routine(self, op: Operation, core: CoreState, sharers: int) -> Cost | None:
+    def _of_routine(self, op: Operation, shapes: tuple[tuple[int, int], ...], sharers: int) -> Cost | None:
         if (pipe := self._pipe(op)) is None:
             return None
-        return routine_cost(op, self._arch, pipe, lambda tile: core[tile].shape, sharers)
+        shape_of = dict(zip(self._tiles(op), shapes, strict=True)).__getitem__
+        return routine_cost(op, self._arch, pipe, shape_of, sharers)
 
     def _share_of_trip(self, block: Block) -> Cost:
         """Only loads and stores are events, so they divide the cost of all the block's micro-ops."""
@@ -67,9 +72,9 @@ class Pricer:
         return trip._replace(body=trip.body / max(accesses, 1))
 
 
-def is_in_vector_loop(op: Operation) -> bool:
-    """Such work issues with no help from the scalar unit, several at a time."""
-    return isinstance(op, VectorOp)
+def is_pipelined(work: Work) -> bool:
+    """The Vector unit's micro-ops issue with no help from the scalar unit, several in a cycle."""
+    return work.pipe is Pipe.V and isinstance(work.op, MicroOp)
 
 
 def _family(op: Operation, arch: Arch) -> Family | None:

@@ -4,9 +4,12 @@ import math
 from collections import defaultdict
 
 import pytest
+from lit_modules import valid_modules
 from paths import EXAMPLES
 
 from ptopy.analysis.op_costs import static_cost
+from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.utils.arch import arch_of
 from ptopy.driver.profiling import compiled, context_for, profile_named
 from ptopy.sim.events import Work
 from ptopy.sim.runner import choose_launch
@@ -60,9 +63,9 @@ def last_cost(ops):
 )
 def test_a_run_charges_each_op_its_static_cost(source, arch, count):
     program = compiled(as_source(source), context_for(arch, "insert"))
-    _, timeline = profile_named(program, choose_launch(program, None, 1), {}, 0)
+    _, modeller = profile_named(program, choose_launch(program, None, 1), {}, 0)
     charged = defaultdict(list)
-    for each in timeline.slices:
+    for each in modeller.slowest.slices:
         if isinstance(each.event, Work):
             charged[each.event.op].append((each.end - each.start, each.latency))
     assert len(charged) == count
@@ -86,3 +89,8 @@ def test_a_valid_extent_counts_where_it_is_known():
 
 def test_an_op_that_moves_no_data_is_free():
     assert last_cost("") == (0, 0, 0)
+
+
+def test_every_valid_op_has_a_cost():
+    for op in (op for module in valid_modules() for op in module.walk() if isinstance(op, TileOp)):
+        assert min(static_cost(op, arch_of(op))) >= 0, op.name

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from library_simulator import run_on_library
 from paths import EXAMPLES
@@ -154,6 +155,15 @@ def test_tuning_takes_a_third_off_the_modelled_cycles():
 
     q, k, v = random_halves((1, 1, 64, 128), *2 * [(1, 1, 1024, 128)])
     assert flash_attention.profile(q, k, v).cycles >= 1.5 * flash_attention_tuned.profile(q, k, v).cycles
+
+
+def test_small_tiles_lose_to_their_waves():
+    from matmul import matmul
+
+    a, b = np.zeros((1024, 256), np.float16), np.zeros((256, 1024), np.float16)
+    small, large = (matmul.profile(a, b, size=size).cycles for size in (16, 128))
+    assert small > 10 * large
+    assert matmul.profile(a, b, cores=1).cycles > 10 * large
 
 
 def test_the_fifo_example_is_a_container_of_three_modules():

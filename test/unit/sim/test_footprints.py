@@ -5,9 +5,8 @@ from itertools import product
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from paths import LIT
+from lit_modules import valid_modules
 
-import ptopy
 from ptopy.dialects.context import all_op_classes
 from ptopy.dialects.pto.effects import pipe_effects, pipe_of
 from ptopy.dialects.pto.fifo import Transfer
@@ -58,16 +57,6 @@ def test_a_window_touches_its_elements_and_stays_in_its_tile(space, blayout, sla
         touched = bytes_of(pattern.length, pattern.axes, pattern.low)
         assert elements <= touched <= set(range(type_.size))
         assert type_.is_boxed or touched == elements
-
-
-def valid_modules():
-    for path in sorted((LIT / "dialects").rglob("*.mlir")):
-        for part in path.read_text().split("// -----"):
-            for arch in ("a3", "a5") if "expected-error" not in part else ():
-                try:
-                    yield ptopy.parse(f"{part}\n", arch=arch)
-                except ptopy.CompileError:
-                    continue
 
 
 def test_the_simulator_and_the_ops_agree_on_pipes():
