@@ -1,7 +1,9 @@
 """One run of a kernel on generated inputs, and all that can be seen of it from outside."""
 
 from collections import Counter
+from contextlib import redirect_stdout
 from functools import lru_cache
+from io import StringIO
 from math import inf
 from typing import NamedTuple
 
@@ -150,9 +152,10 @@ def run(
     }
     launch = Launch(program, functions, inputs.blocks)
     try:
-        result = run_named(
-            program, launch, given, inputs.seed, observers, make=make, count=len(parameters), blank=blank
-        )
+        with redirect_stdout(StringIO()):  # what the kernel prints would spoil the command's own output
+            result = run_named(
+                program, launch, given, inputs.seed, observers, make=make, count=len(parameters), blank=blank
+            )
     except CompileError:
         inputs.untouched.clear()  # the op that failed may have written
         raise

@@ -134,3 +134,9 @@ def test_an_incomplete_check_draws_a_remark():
     assert f"{remark} B" in str(ptopy.compare(lowered(KERNEL), lowered(unseen)))
     assert f"{remark} A" in str(ptopy.compare(lowered(unseen), lowered(KERNEL)))
     assert remark not in str(ptopy.compare(lowered(KERNEL), lowered(KERNEL)))
+
+
+def test_what_a_kernel_prints_stays_out_of_the_output(capsys):
+    text = KERNEL.replace("  return", '  pto.print ins("%f", %by : f32)\n  return')
+    assert ptopy.compare(text, text).same
+    assert capsys.readouterr().out == ""
