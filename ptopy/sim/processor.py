@@ -239,7 +239,7 @@ class Processor(CoreState):
         """Go on with this op on another pipe, once its work so far is complete."""
         assert self.pipe is not None
         if pipe is self.pipe:
-            self.barrier(pipe)
+            self.inner_barrier(pipe)
         else:
             self.wait(pipe, [self.signal(self.pipe, ("macro",))])
         self.pipe = pipe
@@ -259,6 +259,11 @@ class Processor(CoreState):
             event = Wait(self, pipe, self.op, signals)
             for observer in observers:
                 observer.wait(event)
+
+    def inner_barrier(self, pipe: Pipe) -> None:
+        """Where it does not count, the work on both sides of it is one piece."""
+        if self.machine.program.counts_inner_barriers:
+            self.barrier(pipe)
 
     def barrier(self, pipe: Pipe) -> None:
         self._queue_work()

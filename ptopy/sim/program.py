@@ -68,6 +68,9 @@ def are_halves(first: FuncOp, second: FuncOp) -> bool:
 
 
 class Program:
+    # A barrier inside a library call also orders the calls around it, though the ISA promises no such thing.
+    counts_inner_barriers = True
+
     def __init__(self, source: Input, arch: str | None = None) -> None:
         if arch is not None and arch not in ARCHS:
             raise error(f"expected arch to be {either(list(ARCHS))}, got {arch!r}")

@@ -56,7 +56,7 @@ def misuses(core: Processor, how: str, fix: str = "") -> None:
 def drain(core: Processor) -> None:
     """A barrier inside the call. A5's Vector pipe is ordered, and has none."""
     if not core.arch.is_a5:
-        core.barrier(Pipe.V)
+        core.inner_barrier(Pipe.V)
 
 
 def flags(core: Processor, *pairs: tuple[Pipe, Pipe]) -> None:
