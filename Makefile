@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: bytecode demo test lint format docs bench fuzz fuzz-sync fuzz-orders fuzz-proofs clean
+.PHONY: bytecode demo test lint format docs bench fuzz fuzz-sync fuzz-orders fuzz-proofs fuzz-optimize clean
 
 demo: bytecode
 	@$(BIN)/ptopy compile examples/matmul_relu.mlir --enable-insert-sync
@@ -42,6 +42,9 @@ fuzz-orders: $(READY)
 
 fuzz-proofs: $(READY)
 	$(BIN)/python test/support/proof_mutants.py 1000
+
+fuzz-optimize: $(READY)
+	$(BIN)/python test/support/optimized_kernels.py 5000
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

@@ -127,6 +127,10 @@ def internal_error(fault: Exception, location: str | None = None) -> CompileErro
     )
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def either(choices: Sequence[object]) -> str:
     """`a, b or c`, for a message that says what is allowed."""
     *most, last = map(str, choices)

@@ -42,9 +42,11 @@ def compile(
     sync: SyncMode = "insert",
     plugins: Plugins = (),
     review: Review = (),
+    optimize: bool = False,
 ) -> str:
     """The C++ for a path, text or module. A module is left as it was. Warnings go to `warnings`."""
-    ctx = PassContext(Options(arch=arch, level=level, sync=sync, policies=policies_for(plugins, review)))
+    policies = policies_for(plugins, review)
+    ctx = PassContext(Options(arch=arch, level=level, sync=sync, optimize=optimize, policies=policies))
     cpp = compile_source(as_source(source), ctx)
     issue_warnings(ctx.diagnostics)
     return cpp

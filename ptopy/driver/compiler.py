@@ -19,7 +19,7 @@ from ptopy.driver.observers import PLAIN, Style
 from ptopy.driver.units import folder_of, translation_unit
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext
-from ptopy.passes.manager import Observer, run_steps, steps_named
+from ptopy.passes.manager import Observer, PipelineStep, run_steps, steps_named
 from ptopy.passes.peer_lookup import PeerPolicy, resolve_peers
 from ptopy.passes.split_containers.backends import common_backend
 from ptopy.passes.split_containers.symbols import is_exported
@@ -116,9 +116,18 @@ def _passes_for(flag: str, module: ModuleOp, ctx: PassContext) -> Sequence[str]:
     return output.passes
 
 
+def run_pipeline(
+    steps: Sequence[PipelineStep], module: ModuleOp, ctx: PassContext, observers: Sequence[Observer]
+) -> None:
+    """What `--optimize` makes is proved, once it has its sync."""
+    is_proved = ctx.options.optimize and any(step.pass_.name in pipeline.SYNC_PASSES for step in steps)
+    run = import_module("ptopy.driver.optimizing").run_proved if is_proved else run_steps  # with the solver
+    run(steps, module, ctx, observers)
+
+
 def run_passes(passes: list[str], module: ModuleOp, ctx: PassContext, observers: Sequence[Observer]) -> None:
     passes = pipeline.needed(pipeline.arranged(passes, ctx.options), module)
-    run_steps(steps_named(passes, ctx.options), module, ctx, observers)
+    run_pipeline(steps_named(passes, ctx.options), module, ctx, observers)
     if ctx.options.verify_sync:
         with stage("verify sync", observers):
             import_module("ptopy.driver.verify_sync").verify_sync(module, ctx)  # it brings NumPy

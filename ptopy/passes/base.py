@@ -30,6 +30,7 @@ class PassContext(DialectContext):
         super().__init__()
         self.options = options or Options()
         self.diagnostics: list[Diagnostic] = []
+        self.optimized: list[FuncOp] = []  # an entry for each change that an optimisation has kept
         self._scoped: tuple[Options, PassContext] | None = None
 
     def with_options(self, options: Options) -> PassContext:

@@ -35,6 +35,7 @@ class Options:
     line_directives: bool = False  # map the C++ to the source with #line
     allow_unregistered: bool = False
     verify_each: bool | None = None  # None: only after the passes of plugins
+    optimize: bool = False  # overlap the pipes and the cores
     prove_sync: bool = False  # run the prover on the result
     verify_sync: bool = False  # run the race checker on the result
     trace: Literal["strip", "keep", "emit"] = "strip"  # what becomes of trace markers
@@ -46,6 +47,8 @@ class Options:
             if (value := getattr(self, name)) not in choices:
                 allowed = either([choice for choice in choices if choice is not None])
                 raise error(f"expected {name} to be {allowed}, got {value!r}")
+        if self.optimize and self.sync == "none":
+            raise error("the optimiser needs auto-sync, since it moves tiles and ops")
 
     def replace(self, **settings: Any) -> Options:
         return replace(self, **settings)

@@ -15,6 +15,16 @@ _SYNC_MODES = {
     "bufid": "pto-bufid-sync",
     "barrier-all": "pto-inject-barrier-all-sync",
 }
+OPTIMIZATIONS = (
+    "pto-remove-dead-tile-ops",
+    "pto-forward-moves",
+    "pto-hoist-tile-ops",
+    "pto-run-ahead",
+    "pto-prefetch-loads",
+    "pto-multi-buffer",
+    "pto-separate-tiles",
+    "pto-schedule",
+)
 SYNC_PASSES = {*filter(None, _SYNC_MODES.values()), "pto-graph-sync-solver"}
 _ON_MICRO_OPS = {"pto-infer-vpto-vecscope"}
 
@@ -55,6 +65,7 @@ def lowering(options: Options) -> list[str]:
         "pto-lint",
         "pto-check-operand-overlap",
         "pto-resolve-reserved-buffers",
+        *(OPTIMIZATIONS if options.optimize else ()),
         #
         # Sync
         "pto-infer-vpto-vecscope" if options.sync != "none" else "",

@@ -50,6 +50,16 @@ PASS_MODULES = {
     "pto-plan-memory": "memory.plan_memory",
     "pto-resolve-buffer-select": "memory.resolve_buffer_select",
     #
+    # Optimising
+    "pto-remove-dead-tile-ops": "optimize.dead_ops",
+    "pto-forward-moves": "optimize.forward_moves",
+    "pto-hoist-tile-ops": "optimize.hoist",
+    "pto-run-ahead": "optimize.run_ahead",
+    "pto-prefetch-loads": "optimize.prefetch",
+    "pto-multi-buffer": "optimize.multi_buffer",
+    "pto-separate-tiles": "optimize.separate",
+    "pto-schedule": "optimize.schedule",
+    #
     # Sync
     "pto-lowering-sync-to-pipe": "sync.lower_to_pipe",
     "pto-insert-sync": "sync.insert_sync",

@@ -86,6 +86,7 @@ def add_pipeline_flags(parser: ArgumentParser) -> None:
         add(flag, choices=choices, help="accepted; there is one planner")
     for flag in ("--plan-memory-order-by-size", "--enable-plan-memory"):
         add(flag, action="store_true", help="accepted; the level decides whether memory is planned")
+    add("--optimize", action="store_true", help="overlap the pipes and the cores; implies auto-sync")
     add("--disable-infer-layout", action="store_true", help="do not infer the layouts of views")
     add("--explain-sync", action="store_true", help="say beside each added flag which two accesses it orders")
     add("--emit-line-directives", action="store_true", help="map the C++ to the source with #line")
@@ -123,7 +124,8 @@ def options_from(flags: argparse.Namespace, *, level: int | None, sync: SyncMode
     return Options(
         arch=flags.pto_arch,
         level=_LEVELS.get(flags.pto_level, level),
-        sync=_SYNC_FLAGS[chosen[0]][0] if chosen else sync,
+        sync=_SYNC_FLAGS[chosen[0]][0] if chosen else "insert" if flags.optimize else sync,
+        optimize=flags.optimize,
         event_ids=min(flags.graph_sync_solver_event_id_max, EVENT_IDS),
         backend=flags.pto_backend,
         infer_layout=not flags.disable_infer_layout,

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from ptopy.diagnostics import CompileError, Source
 from ptopy.dialects.verifier import verify
-from ptopy.driver.compiler import print_cpp, read_module, stage
+from ptopy.driver.compiler import print_cpp, read_module, run_pipeline, stage
 from ptopy.driver.files import refuse_overwrites, write_output
 from ptopy.driver.reproducer import recipe_in
 from ptopy.passes.base import PassContext, option_names
-from ptopy.passes.manager import Observer, PipelineStep, run_steps
+from ptopy.passes.manager import Observer, PipelineStep
 from ptopy.passes.options import Options
 from ptopy.passes.pipeline import LOWER
 from ptopy.passes.registry import PASS_MODULES, known_passes, pass_class, stock_passes
@@ -102,7 +102,7 @@ def _transform(
     flags: argparse.Namespace,
 ) -> str:
     module = read_module(source, ctx, observers)
-    run_steps(steps, module, ctx, observers)
+    run_pipeline(steps, module, ctx, observers)
     if flags.target == "cpp":
         if not ctx.options.verify_each:
             verify(module, waived=ctx.options.waived)  # the emitter takes the IR on trust

@@ -32,11 +32,12 @@ def main(arguments: list[str]) -> int:
         metavar="'FLAGS'",
         help="add these to each call: --add-flags='--verify-sync'",
     )
+    add("--optimize", action="store_true", help="compile each kernel with --optimize")
     add("--log", metavar="FILE", help="also append each call's warnings and errors to this file")
     add_plugin_flag(parser)
     flags = parser.read(arguments)
     plugins = [f"--load-plugin={os.path.abspath(path)}" for path in flags.plugins]
-    extra = _extra_flags(flags.add_flags, flags.log) + plugins
+    extra = _extra_flags(flags.add_flags, flags.log) + ["--optimize"] * flags.optimize + plugins
     if not re.fullmatch(r"[0-9]+(\.[0-9]+)+", flags.ptoas_version):
         raise error(f"--ptoas-version expects a version such as 0.79, got {flags.ptoas_version!r}")
     path = os.path.join(flags.folder, "ptoas")

@@ -13,6 +13,7 @@ from ptopy.passes.options import Options
 
 PASSES = [
     *filter(None, pipeline.lowering(Options(sync="insert"))),
+    *pipeline.OPTIMIZATIONS,
     *"canonicalize cse vpto-split-cv-module pto-inject-barrier-all-sync".split(),
     *"licm dce xdsl-canonicalize xdsl-cse scf-for-loop-unroll".split(),
 ]

@@ -82,6 +82,11 @@ class PipeInit(PtoOp):
         """The slots in the consumer's own memory."""
         return self.depth
 
+    def frees_before(self, entry: int) -> int:
+        """How many entries must be freed before this one, counted from 0, is pushed. They come in batches."""
+        batch = self.depth if self.depth <= 2 else self.depth // 2
+        return max(entry // batch - (self.depth - 1) // batch, 0) * batch
+
     @property
     def gm_ring(self) -> SSAValue | None:
         """The GM that is given for entries to pass through."""

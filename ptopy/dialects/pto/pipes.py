@@ -180,6 +180,11 @@ class InternalTransfer(Transfer):
         return None if first is self.handle else first
 
     @property
+    def fifo_key(self) -> tuple[int | None, int]:
+        """The same at both ends of a direction, once the FIFO has its flags."""
+        return unwrap(self.init.flag_base), self.direction
+
+    @property
     def is_on_tile(self) -> bool:
         return self.payload is not None and isinstance(self.payload.type, TileBufType)
 

@@ -19,6 +19,7 @@ from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Space
 
 IMPLICIT_SCRATCH = "pto.implicit_scratch"  # marks a tile that the compiler has added
+PLANNED = "pto.planned"  # marks a tile that the planner placed: it holds nothing until it is written
 VIEW_SEMANTICS = "pto.view_semantics"  # marks a tile that was a subview: its shape gives strides, not storage
 
 _AXES = ("valid_row", "valid_col")

@@ -13,11 +13,7 @@ from ptopy.target import Arch
 
 
 def _is_only_a_comment(op: VerbatimOp, arch: Arch) -> None:
-    lines = [line.strip() for line in op.value.data.splitlines()]
-    if any(
-        line.endswith("\\") or not re.fullmatch(r"(//.*|/\*((?!\*/).)*\*/|#\s*pragma.*)?", line)
-        for line in lines
-    ):
+    if not op.is_comment:
         raise op.error("is C++ that the planner, auto-sync and the checker cannot see into")
 
 
@@ -30,3 +26,9 @@ class VerbatimOp(PtoOp):
 
     SYNTAX = " $value attr-dict"
     LINTS = [_is_only_a_comment]
+
+    @property
+    def is_comment(self) -> bool:
+        lines = [line.strip() for line in self.value.data.splitlines()]
+        pattern = r"(//.*|/\*((?!\*/).)*\*/|#\s*pragma.*)?"
+        return all(not line.endswith("\\") and re.fullmatch(pattern, line) for line in lines)

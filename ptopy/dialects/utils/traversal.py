@@ -16,6 +16,11 @@ def ops_in(block: Block) -> list[Operation]:
     return found
 
 
+def ops_under(parent: Operation) -> list[Operation]:
+    """The ops that stand directly in its regions."""
+    return [op for region in parent.regions for block in region.blocks for op in ops_in(block)]
+
+
 def walk(root: Operation) -> list[Operation]:
     """The ops nested in `root`, in text order, without `root` itself. It is much faster than xDSL's."""
     found: list[Operation] = []

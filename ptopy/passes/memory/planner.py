@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
 
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation
 
@@ -15,7 +15,7 @@ from ptopy.analysis.liveness import Liveness
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.functions import callee_of, callees_of, definition_of, functions_in, owner, reachable
 from ptopy.dialects.pto.reservations import ReserveBufferOp
-from ptopy.dialects.pto.tiles import Allocation
+from ptopy.dialects.pto.tiles import PLANNED, Allocation, AllocTileOp
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.traversal import walk
@@ -155,6 +155,9 @@ class _Planner:
             addresses.update(zip(units, self._plan_space(space, units), strict=True))
         warn_of_overwritten_carries(self.inventory.unplaced, self.inventory.arch, self.ctx)
         self.inventory.assign(addresses | {unit: addresses[self._leader(unit)] for unit in self.joined})
+        for op in self.inventory.unplaced if self.ctx.options.optimize else ():
+            if isinstance(op, AllocTileOp):
+                op.attributes[PLANNED] = UnitAttr()
 
     def _leader(self, unit: int) -> int:
         while unit in self.joined:

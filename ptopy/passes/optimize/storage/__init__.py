@@ -1,0 +1,1 @@
+"""Which accesses to tiles belong together, and where else they could lie."""
