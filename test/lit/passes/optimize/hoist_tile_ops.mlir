@@ -26,6 +26,10 @@ func.func @table(%table: !w, %in_start: !pto.ptr<f32>, %out_start: !pto.ptr<f32>
     %x = pto.alloc_tile addr = %low : !t
     %y = pto.alloc_tile addr = %high : !t
     pto.tload ins(%table : !w) outs(%x : !t)
+    pto.tabs ins(%x : !t) outs(%y : !t)
+    pto.tsqrt ins(%y : !t) outs(%x : !t)
+    pto.texp ins(%x : !t) outs(%y : !t)
+    pto.tlog ins(%y : !t) outs(%x : !t)
     pto.texp ins(%x : !t) outs(%y : !t)
     pto.tload ins(%from : !w) outs(%x : !t)
     pto.tadd ins(%x, %y : !t, !t) outs(%x : !t)
