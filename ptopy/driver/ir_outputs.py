@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from ptopy.passes.pipeline import TO_MICRO_OPS
+
 
 class IrOutput:
     """`passes` run after the lowering pipeline; None where ptopy cannot give this output."""
@@ -17,17 +19,9 @@ class IrOutput:
         self.takes_value = takes_value
 
 
-_TO_VPTO = (
-    "vpto-split-cv-module",
-    "vpto-normalize-container",
-    "pto-fold-tile-buf-intrinsics",
-    "canonicalize",
-    "vpto-require-micro-ops",
-)
-
 IR_OUTPUTS = {
     "--emit-pto-ir": IrOutput("the lowered IR", (), is_for_vpto=False),
-    "--emit-vpto": IrOutput("the VPTO container, split by core", _TO_VPTO, is_for_vpto=True),
+    "--emit-vpto": IrOutput("the VPTO container, split by core", TO_MICRO_OPS, is_for_vpto=True),
     "--emit-vpto-llvm-ir": IrOutput("the VPTO backend's LLVM IR", None, is_for_vpto=True),
     "--pto-print-seam-ir": IrOutput("the IR at the VPTO seam", None, is_for_vpto=True),
     "--pto-seam-ir-file": IrOutput("the IR at the VPTO seam", None, is_for_vpto=True, takes_value=True),

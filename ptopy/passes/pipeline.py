@@ -25,6 +25,14 @@ OPTIMIZATIONS = (
     "pto-separate-tiles",
     "pto-schedule",
 )
+# What follows the lowering for the VPTO backend. Templates check and choose by the constants that they see.
+TO_MICRO_OPS = (
+    "vpto-split-cv-module",
+    "vpto-normalize-container",
+    "canonicalize",
+    "pto-expand-tile-ops",
+    "canonicalize",
+)
 SYNC_PASSES = {*filter(None, _SYNC_MODES.values()), "pto-graph-sync-solver"}
 _ON_MICRO_OPS = {"pto-infer-vpto-vecscope"}
 

@@ -32,6 +32,7 @@ PASS_MODULES = {
     "pto-warn-no-entry": "split_containers.warn_no_entry",
     #
     # Micro-ops
+    "pto-expand-tile-ops": "vpto.expand",
     "pto-fold-tile-buf-intrinsics": "vpto.fold_tile_addresses",
     "pto-infer-vpto-vecscope": "vpto.infer_scopes",
     "vpto-require-micro-ops": "vpto.require_micro_ops",

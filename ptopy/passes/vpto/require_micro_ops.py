@@ -1,4 +1,4 @@
-"""ptopy does not expand tile ops into micro-ops, so it refuses to pass them off as VPTO code."""
+"""Refuses to pass tile ops off as VPTO code."""
 
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
@@ -22,8 +22,8 @@ class RequireMicroOps(FunctionPass):
             shown = next((op for op in left if isinstance(op, TileOp)), left[0])
             raise op_error(
                 shown,
-                "needs the expansion of tile ops into micro-ops, which only PTOAS can do",
-                "--emit-pto-ir prints the IR with its tile ops, and --out-dir writes units for PTOAS",
+                "needs the expansion of tile ops into micro-ops",
+                "run pto-expand-tile-ops first",
             )
 
 

@@ -1,12 +1,12 @@
 """Matrices as the Cube core's instructions address them: by a pointer and strides, with no tile's type."""
 
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
-import ml_dtypes
 import numpy as np
 
 from ptopy.sim.dtypes import Array, numpy_dtype
+from ptopy.sim.ops.vector.rounding import decoded
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, View
 from ptopy.target import DTYPES
@@ -42,8 +42,8 @@ class Boxed(NamedTuple):
         """With the last strip taken whole."""
         return self._replace(cols=whole_boxes(self.cols, self.width))._parts()[0]
 
-    def read(self, core: Processor) -> Array:
-        parts = [core.read(part) for part in self._parts()]
+    def read(self, core: Processor, *, may_be_unwritten: bool = False) -> Array:
+        parts = [core.read(part, may_be_unwritten=may_be_unwritten) for part in self._parts()]
         if not core.has_data:
             return np.broadcast_to(np.zeros((), parts[0].dtype), (self.rows, self.cols))
         return np.hstack([each.reshape(self.rows, each.shape[1] * each.shape[2]) for each in parts])
@@ -66,42 +66,11 @@ def _unpaired(pairs: Array) -> Array:
     return np.stack([pairs & 0xF, pairs >> 4], -1).reshape(*pairs.shape[:-1], 2 * pairs.shape[-1])
 
 
-def _hif8(bits: int) -> float:
-    """A prefix gives the width of the exponent, which has a sign and a hidden bit (cpu/Hifloat8.hpp)."""
-    sign, rest = -1 if bits & 0x80 else 1, bits & 0x7F
-    if rest < 8:
-        return sign * 2.0 ** (rest - 23) if rest else float("nan") if bits else 0.0
-    if rest == 0x6F:
-        return sign * float("inf")
-    width = (rest >> 5) + 1 if rest >= 0x20 else rest >> 4
-    places = min(3, 5 - width)
-    field, half = rest >> places & (1 << width) - 1, 1 << width >> 1
-    exponent = (half + field % half) * (-1 if field >= half else 1) if width else 0
-    return float(sign * 2.0**exponent * (1 + rest % (1 << places) / (1 << places)))
-
-
-@cache
-def _values_by_bits(dtype: str) -> Array:
-    if dtype == "!pto.hif8":
-        return np.array([_hif8(bits) for bits in range(256)], np.float32)
-    codes = np.arange(16, dtype=np.uint8)
-    if dtype == "!pto.f4E2M1x2":
-        return np.asarray(codes.view(ml_dtypes.float4_e2m1fn), np.float32)
-    return np.asarray(np.where(codes & 8, -0.25, 0.25) * (codes & 7), np.float32)
-
-
-def as_numbers(content: Array, dtype: str) -> Array:
-    """The values of a factor, for the types that NumPy lacks too. FP4 gives two for each element."""
-    if dtype == "!pto.hif8" or is_fp4(dtype):
-        return np.asarray(_values_by_bits(dtype)[_unpaired(content) if is_fp4(dtype) else content])
-    return content
-
-
 def read_factor(core: Processor, start: Pointer, lines: int, depth: int, is_row: bool = False) -> Array:
     content = packed_factor(start, lines, depth, is_row).read(core)
     if not core.has_data:
         return np.broadcast_to(np.zeros((), numpy_dtype(start.dtype)), (lines, depth))
-    return as_numbers(content, start.dtype)[:, :depth]
+    return decoded(content, start.dtype)[:, :depth]
 
 
 def load_boxes(

@@ -11,9 +11,10 @@ from ptopy.dialects.pto.mx import GROUP
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.findings import Fault
 from ptopy.sim.meanings import Function, prepared_meaning
-from ptopy.sim.ops.boxes import as_numbers, read_factor
+from ptopy.sim.ops.boxes import read_factor
 from ptopy.sim.ops.scales import scales_for
 from ptopy.sim.ops.unit_flags import unit_flags
+from ptopy.sim.ops.vector.rounding import decoded
 from ptopy.sim.pitches import as_accumulator, as_vector, check_pitch, note_pitch, packed
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
@@ -37,7 +38,7 @@ def _read(core: Processor, tile: Tile, sized_by: SSAValue) -> Array:
 
 def _read_factor(core: Processor, tile: Tile, sized_by: SSAValue) -> Array:
     if not is_fp4(tile.dtype):
-        return as_numbers(_read(core, tile, sized_by), tile.dtype)
+        return decoded(_read(core, tile, sized_by), tile.dtype)
     if tile.space is Space.LEFT:
         return read_factor(core, tile.pointer(), *tile.shape, is_row=tile.frame.rows == 1)
     return read_factor(core, tile.pointer(), tile.shape[1], tile.shape[0]).T

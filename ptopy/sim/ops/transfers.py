@@ -10,7 +10,7 @@ from xdsl.ir import SSAValue
 from ptopy.dialects import pto
 from ptopy.dialects.pto.tile_type import PADS, ROW_MAJOR
 from ptopy.dialects.pto.types import VIEW_RANK
-from ptopy.sim.dtypes import is_opaque, numpy_dtype
+from ptopy.sim.dtypes import numpy_dtype
 from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.ops.fixpipe import converted, drained, phase_of
 from ptopy.sim.ops.transfer_limits import Transfer, moved_part
@@ -18,7 +18,7 @@ from ptopy.sim.ops.unit_flags import unit_flags
 from ptopy.sim.pitches import is_compact
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile, View
-from ptopy.target import Arch, Pipe, Space
+from ptopy.target import DTYPES, Arch, Pipe, Space
 
 _BLOCK_BYTES = 32
 # Of the five axes, those that count rows and those that count columns.
@@ -75,7 +75,7 @@ def _pad_last_block(core: Processor, tile: Tile) -> None:
         return
     dtype, pad = numpy_dtype(type_.dtype), PADS[type_.pad]
     value: Any = 0
-    if pad != "zero" and not is_opaque(type_.dtype):
+    if pad != "zero" and not (DTYPES[type_.dtype].is_float and dtype.itemsize == 1):  # common/constants.hpp
         value = getattr(np.iinfo(dtype), pad) if dtype.kind in "iu" else np.inf if pad == "max" else -np.inf
     block = _BLOCK_BYTES // dtype.itemsize
     along_rows = type_.blayout == ROW_MAJOR

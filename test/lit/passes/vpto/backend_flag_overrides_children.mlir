@@ -1,4 +1,4 @@
-// RUN: not ptopy compile %s --pto-backend=vpto --emit-vpto 2>&1 | filecheck %s
+// RUN: ptopy compile %s --pto-backend=vpto --emit-vpto | filecheck %s
 
 !t = !pto.tile_buf<vec, 1x64xf32>
 
@@ -6,8 +6,9 @@ module attributes {pto.target_arch = "a5"} {
   module attributes {pto.backend = "emitc"} {
     func.func @tiles() attributes {pto.entry, pto.kernel_kind = #pto.kernel_kind<vector>} {
       %tile = pto.alloc_tile : !t
-      // CHECK: 'pto.texp' op needs the expansion of tile ops into micro-ops
-      pto.texp ins(%tile : !t) outs(%tile : !t)
+      %copy = pto.alloc_tile : !t
+      // CHECK: pto.vsts
+      pto.tmov ins(%tile : !t) outs(%copy : !t)
       return
     }
   }

@@ -9,7 +9,6 @@ from simulate import pointer
 import ptopy
 from ptopy.sim import check
 from ptopy.sim.dtypes import numpy_dtype
-from ptopy.sim.ops.boxes import as_numbers
 
 ACC = "@l0c:f32:0"
 
@@ -145,20 +144,24 @@ def test_fp4_product_takes_the_scales_beside_each_factor(raw):
     assert (out == (x * p) @ (y * q.T)).all()
 
 
-def test_the_narrow_floats_that_numpy_lacks():
-    known = {
-        0x00: 0,
-        0x01: 2**-22,
-        0x08: 1,
-        0x0C: 1.5,
-        0x10: 2,
-        0x18: 0.5,
-        0x28: 8,
-        0x6E: 2**15,
-        0xEF: -np.inf,
-    }
-    assert as_numbers(np.array(list(known), np.uint8), "!pto.hif8").tolist() == list(known.values())
-    assert as_numbers(np.array([0xC7], np.uint8), "!pto.f4E1M2x2").tolist() == [1.75, -1]
+def test_hif8_is_multiplied_and_stored():
+    one, three, nine, hif8 = 0x08, 0x14, 0x29, "!pto.hif8"
+    a, b = np.full((16, 32), three, np.uint8), np.eye(32, dtype=np.uint8) * np.uint8(one)
+    out = np.zeros_like(a)
+    run_lines(
+        *factors(hif8, 16, 32, 32),
+        f"pto.mad @l0a:{hif8}:0, @l0b:{hif8}:0, {ACC}, #16, #32, #32 sat",
+        f"pto.mte_l0c_gm {ACC}, %out, #16, #32, #16, #32, #0, #0, "
+        "pre_quant(#3.0:f32, mode = qf322hif8_pre_scalar)",
+        **{name: pointer(each, dtype=hif8) for name, each in (("a", a), ("b", b), ("out", out))},
+    )
+    assert (out == nine).all()
+
+
+def test_the_control_register_makes_a_store_atomic():
+    modes = ["pto.set_atomic_f32", "pto.set_atomic_max"]
+    out = stored(X, np.ones_like(X), *modes, f"pto.mte_l0c_gm {ACC}, %out, #20, #32, #32, #32, #0, #0")
+    assert (out == np.maximum(X, 1)).all()
 
 
 @pytest.mark.parametrize(
@@ -371,6 +374,14 @@ def test_auto_sync_orders_what_the_checker_finds_unordered():
     assert "race" in {finding.kind for finding in check(module).findings}
     ptopy.run_passes(module, "pto-lower")
     assert not check(module).findings
+
+
+@pytest.mark.parametrize(("extent", "kinds"), [(64, set()), (32, {"race"})])
+def test_only_a_large_accumulator_orders_its_products(extent, kinds):
+    *loads, product = holding(extent, extent)
+    barrier, again = "pto.barrier <PIPE_ALL>", product.replace("pto.mad", "pto.mad_acc")
+    text = kernel(*loads[:2], barrier, *loads[2:], barrier, product, again, a=pointer(X), b=pointer(X))
+    assert {finding.kind for finding in check(text, arch="a5").findings} == kinds
 
 
 def test_a_unit_flag_orders_a_store_behind_its_product():

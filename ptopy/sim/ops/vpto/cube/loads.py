@@ -42,16 +42,13 @@ def _load_rows(core: Processor, op: pto.MteGmL1Op | pto.CopyGmToCbufOp, loops: l
     core.write(start.view((*shape, length), (*target_steps, 1)), content)
 
 
-@meaning(pto.MteGmL1Op, pipe=Pipe.MTE2)
-def mte_gm_l1(core: Processor, op: pto.MteGmL1Op) -> None:
-    numbers = [core[value] for value in op.loop]
-    _load_rows(core, op, [numbers[at : at + 3] for at in reversed(range(0, len(numbers), 3))])
-    if numbers:
+@meaning(pto.MteGmL1Op, pto.CopyGmToCbufOp, pipe=Pipe.MTE2)
+def load_rows(core: Processor, op: pto.MteGmL1Op | pto.CopyGmToCbufOp) -> None:
+    """A copy with no loops of its own has those of the registers."""
+    if numbers := [core[value] for value in getattr(op, "loop", ())]:
+        _load_rows(core, op, [numbers[at : at + 3] for at in reversed(range(0, len(numbers), 3))])
         overwrite(core, pto.SetLoopSizeOutToL1Op, *_LOOP_STRIDES)
-
-
-@meaning(pto.CopyGmToCbufOp, pipe=Pipe.MTE2)
-def copy_gm_to_cbuf(core: Processor, op: pto.CopyGmToCbufOp) -> None:
+        return
     loops = zip(core.state.get(pto.SetLoopSizeOutToL1Op, (1, 1)), _LOOP_STRIDES, strict=True)
     _load_rows(core, op, [[count, *register(core, strides)] for count, strides in loops if count != 1])
 

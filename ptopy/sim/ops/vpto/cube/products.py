@@ -1,25 +1,27 @@
 """Matrix products on raw pointers."""
 
+from functools import cache
 from typing import NamedTuple
 
 import ml_dtypes
 import numpy as np
 
+from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileBufType
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.vpto.cube.products import PointerProduct, RawProduct, ShapedProduct
-from ptopy.sim.dtypes import Array
+from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.boxes import Boxed, read_factor, whole_boxes
 from ptopy.sim.ops.matmul import multiplied
 from ptopy.sim.ops.scales import scales_beside
 from ptopy.sim.ops.unit_flags import unit_flags
+from ptopy.sim.ops.vector.rounding import HIF8
 from ptopy.sim.ops.vpto.control import control_word
 from ptopy.sim.ops.vpto.cube.state import aligned, counted
 from ptopy.sim.processor import Processor
-from ptopy.sim.values import Pointer
-from ptopy.target import Pipe
+from ptopy.sim.values import Pointer, Tile
+from ptopy.target import Pipe, Space
 from ptopy.target.cube import (
-    ACC_LINE,
     BOX_BYTES,
     BOX_LINES,
     CHECK,
@@ -28,12 +30,14 @@ from ptopy.target.cube import (
     PRODUCT_CTRL,
     SCALE_GROUP,
     SCALE_SHIFT,
+    is_fp4,
 )
 
 PHASES = {
     **dict.fromkeys((CHECK, "check_only"), "partial"),
     **dict.fromkeys((CHECK_AND_CHANGE, "check_and_set", "check_and_clear"), "final"),
 }
+_LARGEST_HIF8 = 2.0**15
 _TF32_DROPS = 13  # bits of an f32's mantissa
 
 
@@ -55,8 +59,8 @@ def _as_tf32(content: Array, mode: str) -> Array:
     return np.where(np.isfinite(content), (raised >> _TF32_DROPS << _TF32_DROPS).view(np.float32), content)
 
 
-def saturated(content: Array, dtype: np.dtype, keeps_nans: bool = False) -> Array:
-    largest = float(ml_dtypes.finfo(dtype).max)  # type: ignore[no-untyped-call]
+def saturated(content: Array, dtype: str, keeps_nans: bool = False) -> Array:
+    largest = _LARGEST_HIF8 if dtype == HIF8 else float(ml_dtypes.finfo(numpy_dtype(dtype)).max)  # type: ignore[no-untyped-call]
     clipped = np.clip(content.astype(np.float32), -largest, largest)
     return clipped if keeps_nans else np.where(np.isnan(clipped), np.float32(0), clipped)
 
@@ -79,16 +83,22 @@ def _scales(core: Processor, factor: Pointer, lines: int, k: int, is_row: bool) 
 def _factor(
     core: Processor, op: PointerProduct, form: _Form, start: Pointer, lines: int, is_row: bool
 ) -> Array:
-    start = aligned(core, start._replace(dtype="!pto.hif8") if form.is_hif8 else start, BOX_BYTES)
+    start = aligned(core, start._replace(dtype=HIF8) if form.is_hif8 else start, BOX_BYTES)
     content = read_factor(core, start, lines, form.k, is_row)
     scales = _scales(core, start, lines, form.k, is_row) if op.IS_SCALED else None
     if not core.has_data:
         return content
-    if form.saturates:
-        content = saturated(content, content.dtype)
+    if form.saturates and not is_fp4(start.dtype):  # which has only finite values
+        content = saturated(content, start.dtype)
     if form.tf32_mode and start.dtype == "f32":
         content = _as_tf32(content, form.tf32_mode)
     return content if scales is None else content.astype(np.float64) * scales
+
+
+@cache
+def _accumulator(dtype: str, rows: int, cols: int) -> TileBufType:
+    """As a tile, a result has the footprint by which the checker knows a chain of products."""
+    return TileBufType(Space.ACC, dtype, rows, cols, blayout=COL_MAJOR, slayout=ROW_MAJOR, fractal=1024)
 
 
 def _multiply(core: Processor, op: PointerProduct, form: _Form) -> None:
@@ -97,21 +107,22 @@ def _multiply(core: Processor, op: PointerProduct, form: _Form) -> None:
     m, n, k = form[:3]
     if not (m and n and k):
         return
-    result = Boxed(
-        aligned(core, core[op.dst], BOX_BYTES), m, n, ACC_LINE, whole_boxes(m) * ACC_LINE, ACC_LINE
+    start = aligned(core, core[op.dst], BOX_BYTES)
+    result = Tile(
+        _accumulator(start.dtype, whole_boxes(m), whole_boxes(n)), start.memory, start.offset, (m, n)
     )
-    with unit_flags(core, form.phase, result.span):
+    with unit_flags(core, form.phase, result):
         left = _factor(core, op, form, core[op.lhs], m, form.may_be_row and m == 1)
         right = _factor(core, op, form, core[op.rhs], n, False)
         total: Array | int = multiplied(left, right.T) if core.has_data else 0
         if form.start == "dst":
-            total = total + result.read(core)
+            total = total + core.read(result)
         elif form.start == "bias":
             if op.bias_row is None:
                 raise op.error("starts from a bias, but is given none")
             total = total + core.read(core[op.bias_row].view((n,)))
         is_saturated = form.saturates and core.has_data
-        result.write(core, saturated(np.asarray(total), np.dtype(np.float32)) if is_saturated else total)
+        core.write(result, saturated(np.asarray(total), "f32") if is_saturated else total)
 
 
 @meaning(ShapedProduct, pipe=Pipe.M)

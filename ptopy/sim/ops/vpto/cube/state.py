@@ -5,10 +5,8 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.vpto.cube.registers import SetCubeRegister
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vpto.control import mode
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer
-from ptopy.target.control import ATOMIC_KIND, ATOMIC_TYPE
 from ptopy.target.cube import BLOCK_BYTES
 
 
@@ -46,11 +44,6 @@ def overwrite(core: Processor, *setters: type[Operation]) -> None:
     """A wrapper sets these registers for its own instruction."""
     for setter in setters:
         core.state.pop(setter, None)
-
-
-def atomic_update(core: Processor) -> str | None:
-    """What CTRL makes of a store to GM."""
-    return None if mode(core, ATOMIC_TYPE) == "none" else mode(core, ATOMIC_KIND)
 
 
 def on_owner(core: Processor, pointer: Pointer, lane: int = 0) -> Pointer | None:

@@ -8,20 +8,23 @@ from xdsl.ir import SSAValue
 from ptopy.dialects import pto
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.vpto.cube.stores import HALVED, AccumulatorStore, ShapedStore
-from ptopy.sim.dtypes import Array, is_opaque, numpy_dtype
+from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.boxes import Boxed
 from ptopy.sim.ops.fixpipe import VECTOR_SCALE_BITS, scaled, table_words
 from ptopy.sim.ops.unit_flags import unit_flags
+from ptopy.sim.ops.vector.rounding import HIF8, converted
+from ptopy.sim.ops.vpto.control import mode
 from ptopy.sim.ops.vpto.cube.products import PHASES, saturated
-from ptopy.sim.ops.vpto.cube.state import aligned, atomic_update, counted, on_owner, overwrite, register
+from ptopy.sim.ops.vpto.cube.state import aligned, counted, on_owner, overwrite, register
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer
 from ptopy.target import Pipe, Space, cube
+from ptopy.target.control import ATOMIC_KIND, ATOMIC_TYPE
 from ptopy.target.cube import ACC_LINE, BLOCK_BYTES, QUANT_MODES, RELU_MODES, QuantMode
 
-_BY_CODE = {mode.code: mode for mode in QUANT_MODES.values()}
-_UNDOCUMENTED = ("deqs32_int", "qf162s16_pre", "qf162s4_pre", "qf322s4_pre", "req4")
+_BY_CODE = {each.code: each for each in QUANT_MODES.values()}
+_UNDOCUMENTED = ("deqs32_int", "qf162s16_pre", "qf162s4_pre", "qf322s4_pre", "req4", "qf322hif8_pre_hybrid")
 _UPDATES = {"add": np.add, "max": np.maximum, "min": np.minimum}
 
 
@@ -53,6 +56,11 @@ def _word(number: float | Pointer) -> int | Pointer:
     return int(np.float32(number).view(np.uint32)) if isinstance(number, float) else number
 
 
+def _atomic_update(core: Processor) -> str | None:
+    """What CTRL makes of a store to GM."""
+    return None if mode(core, ATOMIC_TYPE) == "none" else mode(core, ATOMIC_KIND)
+
+
 def _scaled(content: Array, words: Array, form: _Form, dtype: np.dtype) -> Array:
     assert form.quant is not None
     if form.quant.family == "qf162b8_pre":
@@ -63,7 +71,8 @@ def _scaled(content: Array, words: Array, form: _Form, dtype: np.dtype) -> Array
 
 
 def _converted(core: Processor, op: AccumulatorStore, form: _Form, content: Array) -> Array:
-    name, dtype = op.dst.type.dtype, numpy_dtype(op.dst.type.dtype)
+    name = op.dst.type.dtype
+    dtype = numpy_dtype("f32" if name == HIF8 else name)  # which is encoded last
     words = table_words(core, form.scale, form.n) if isinstance(form.scale, Pointer) else np.int64(form.scale)
     slopes: Array | np.float32
     if isinstance(form.slope, Pointer):
@@ -75,8 +84,8 @@ def _converted(core: Processor, op: AccumulatorStore, form: _Form, content: Arra
         core.depart(f"converts to {name}, which the NPU does only in a mode of pre_quant")
     if not core.has_data:
         return content
-    if is_opaque(name) or (form.quant and form.quant.family in _UNDOCUMENTED):
-        raise op.error(f"has no defined result for {form.quant.family if form.quant else name}")
+    if form.quant and form.quant.family in _UNDOCUMENTED:
+        raise op.error(f"has no defined result for {form.quant.family}")
     if form.quant and form.quant.scales:
         content = _scaled(content, np.asarray(words), form, dtype)
     if form.relu == "normal_relu":
@@ -86,9 +95,9 @@ def _converted(core: Processor, op: AccumulatorStore, form: _Form, content: Arra
         content = np.where(content < 0, np.rint(sloped) if dtype.kind in "iu" else sloped, content)
     if form.clip is not None:
         content = np.minimum(content, form.clip)
-    if form.saturation in ("sat", "preserve_nan") and dtype.kind not in "iu" and dtype.itemsize < 4:
-        content = saturated(content, dtype, form.saturation == "preserve_nan")
-    return content.astype(dtype)
+    if form.saturation in ("sat", "preserve_nan") and dtype.kind not in "iu" and name != "f32":
+        content = saturated(content, name, form.saturation == "preserve_nan")
+    return converted(content, "f32", name, "ROUND", False) if name == HIF8 else content.astype(dtype)
 
 
 def _laid_out(form: _Form, start: Pointer, rows: int, cols: int) -> Boxed:
@@ -114,6 +123,8 @@ def _deliver(core: Processor, form: _Form, start: Pointer, content: Array) -> No
                 before = target.read(core)
                 part = _UPDATES[form.update](before, part) if core.has_data else part
             target.write(core, part)
+            if form.update:
+                core.end_atomically()
 
 
 def _store(core: Processor, op: AccumulatorStore, form: _Form) -> None:
@@ -125,7 +136,9 @@ def _store(core: Processor, op: AccumulatorStore, form: _Form) -> None:
         first = aligned(core, core[op.src], 2 * BLOCK_BYTES).moved(index * source_jump * ACC_LINE)
         source = Boxed(first, form.m, form.n, ACC_LINE, form.src_stride * ACC_LINE, form.row_step * ACC_LINE)
         with unit_flags(core, form.phase, source.span):
-            content = _converted(core, op, form, source.read(core))
+            if is_padded := form.layout == "nz2nz":  # N is rounded up to a box, of at most 32 columns
+                source._replace(cols=max(1, form.n - BLOCK_BYTES + 1)).read(core)
+            content = _converted(core, op, form, source.read(core, may_be_unwritten=is_padded))
             _deliver(core, form, start.moved(index * target_jump), content)
 
 
@@ -156,7 +169,7 @@ def mte_l0c(core: Processor, op: ShapedStore) -> None:
         lane=field("sub_block", 1),
     )
     if isinstance(op, pto.MteL0cGmOp):
-        form.update = unwrap(op.atomic_op) or atomic_update(core)
+        form.update = unwrap(op.atomic_op) or _atomic_update(core)
     _store(core, op, form)
     overwrite(core, pto.SetLoop3ParaOp, pto.SetChannelParaOp)
     for setter, value in ((pto.SetQuantPreOp, op.scale), (pto.SetReluAlphaOp, op.slope)):
@@ -185,12 +198,13 @@ def copy_matrix_cc(core: Processor, op: AccumulatorStore) -> None:
         quant=_BY_CODE.get(code),
         relu=RELU_MODES[modes["relu"]],
         splits_boxes=bool(modes["split"]),
-        update=atomic_update(core) if space is Space.GM else None,
+        update=_atomic_update(core) if space is Space.GM else None,
     )
     if space is Space.VEC:
         form.halves, form.lane = cube.HALVES[modes["halves"]], modes["sub_block"]
-    if form.quant and op.dst.type.dtype.replace("si", "i") not in form.quant.results.split():
-        raise op.error(f"cannot write {op.dst.type.dtype} in the mode {form.quant.family}")
+    results = form.quant.results if form.quant else f"{op.src.type.dtype} f16 bf16"
+    if op.dst.type.dtype.replace("si", "i") not in results.replace("si", "i").split():
+        raise op.error(f"cannot write {op.dst.type.dtype} in mode {code} of pre_quant")
     _read_registers(core, op, form, clips=bool(modes["clip"]))
     _store(core, op, form)
 

@@ -1,5 +1,4 @@
 // RUN: not ptopy-opt %s -p vpto-require-micro-ops 2>&1 | filecheck %s
-// RUN: not ptopy compile %s --pto-backend=vpto --emit-vpto 2>&1 | filecheck %s
 
 !t = !pto.tile_buf<vec, 1x64xf32>
 
