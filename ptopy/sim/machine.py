@@ -1,5 +1,6 @@
 """The cores of a launch, and their memories."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -8,6 +9,7 @@ from xdsl.dialects.scf import ForOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.dialects.utils.locations import op_error
+from ptopy.sim.dtypes import Array
 from ptopy.sim.events import CoreState, Observer, Stall, Steps
 from ptopy.sim.findings import Fault
 from ptopy.sim.launch import Launch
@@ -47,6 +49,7 @@ class Machine(Generic[CoreT]):
         self.known_accesses: dict[Hashable, Any] = {}
         self.opened: dict[Hashable, Elements] = {}  # of tiles that were accessed lately
         self._memories: dict[tuple[str, Space, int], Memory] = {}
+        self._spare = defaultdict[int, list[Array]](list)  # by size; fresh pages are slow to come by
         self._regions: dict[Hashable, int] = {}
         self._region_sizes: dict[int, tuple[str, int]] = {}
         self._reservations = 0
@@ -88,9 +91,10 @@ class Machine(Generic[CoreT]):
         if memory is None:
             name, size = self._region_sizes.get(region) or (space, core.arch.memories[space].capacity)
             memory = Memory(f"{name} of {core.name}" if self.has_several_cores else str(name), space, size)
-            self._memories[core.name, space, region] = (
-                memory.allocate(self.blank) if self.has_data else memory
-            )
+            if self.has_data:
+                spare = self._spare[size]
+                memory.allocate(self.blank, spare.pop() if spare else None)
+            self._memories[core.name, space, region] = memory
             self._addressed[memory] = region << _REGION_BITS
         return memory, address - (region << _REGION_BITS)
 
@@ -157,6 +161,8 @@ class Machine(Generic[CoreT]):
 
     def release_local_memories(self) -> None:
         for memory in self._memories.values():
+            if memory.data is not None and memory.data.base is not None:
+                self._spare[len(memory.data)].append(memory.data.base)
             memory.data = memory.unwritten = None
         self._memories.clear()
         self.opened.clear()

@@ -70,7 +70,7 @@ def _vector_frame(frame: TileBufType) -> TileBufType:
 def note_pitch(core: Processor, tile: Tile, sized_by: SSAValue | None) -> None:
     """The op writes `tile`. `sized_by` is the operand whose valid shape gave the pitch, if one did."""
     if 0 not in tile.shape:
-        core.always(partial(_note, _Written(tile, core.op, sized_by), tile.footprint.high))
+        core.always(partial(_note, _Written(tile, core.op, sized_by), tile.end))
 
 
 def _note(written: _Written, end: int, core: Processor) -> None:

@@ -280,11 +280,12 @@ class Processor(CoreState):
         if self._reads or self._writes or self._scratch:
             assert self.pipe is not None, f"{self.op.name} touches memory, so it must state its pipe"
             accesses = self._reads, self._writes, self._scratch
-            event = Work(self, self.pipe, self.op, *accesses, stored, self._works, is_atomic)
-            self._works += 1
             self._reads, self._writes, self._scratch = [], [], []
-            for observer in self.machine.observers:
-                observer.work(event)
+            if observers := self.machine.observers:
+                event = Work(self, self.pipe, self.op, *accesses, stored, self._works, is_atomic)
+                self._works += 1
+                for observer in observers:
+                    observer.work(event)
 
     # Execution
 

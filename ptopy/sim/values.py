@@ -32,11 +32,12 @@ class Memory:
         self.data = data
         self.unwritten: Array | None = None
 
-    def allocate(self, blank: int = 0) -> Memory:
+    def allocate(self, blank: int = 0, spare: Array | None = None) -> Memory:
+        """`spare` is two rows of this size, to use in place of new ones."""
         assert self.size is not None
-        self.data, self.unwritten = np.zeros(self.size, np.uint8), np.ones(self.size, np.uint8)
-        if blank:
-            self.data.fill(blank)
+        self.data, self.unwritten = np.empty((2, self.size), np.uint8) if spare is None else spare
+        self.data.fill(blank)
+        self.unwritten.fill(1)
         return self
 
 
@@ -192,6 +193,11 @@ class Tile:
         assert self.memory is not None, "the tile has no storage"
         pattern = _tile_pattern(self.frame, self.corner, self.shape)
         return Footprint(self.memory, self.address, pattern, self.shape)
+
+    @property
+    def end(self) -> int:
+        """The address after its footprint."""
+        return self.address + _tile_pattern(self.frame, self.corner, self.shape).high
 
     @property
     def written(self) -> Footprint:

@@ -16,7 +16,7 @@ from ptopy.dialects.pto.sections import Section
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.sim.events import Steps
-from ptopy.sim.meanings import meaning
+from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.processor import Processor, UnfitValues
 from ptopy.sim.program import home_of
 
@@ -101,11 +101,19 @@ def for_(core: Processor, op: ForOp) -> Steps[None]:
     core.bind(op.results, carried)
 
 
-@meaning(scf.IfOp)
-def if_(core: Processor, op: IfOp) -> Steps[None]:
-    taken = bool(core[op.cond])
-    core.machine.branch(core, op, taken)
-    core.bind(op.results, (yield from run_region(core, op.regions[0 if taken else 1])))
+@prepared_meaning(scf.IfOp)
+def if_(op: IfOp) -> Function:
+    condition, blocks = op.cond, [region.first_block for region in op.regions]
+
+    def execute(core: Processor, op: IfOp) -> Steps[None]:
+        taken = bool(core.values[condition])
+        core.machine.branch(core, op, taken)
+        if (block := blocks[not taken]) is not None:
+            last = yield from core.run_block(block)
+            if op.results:
+                core.bind(op.results, core.passed(last.operands))
+
+    return execute
 
 
 @meaning(scf.WhileOp)

@@ -167,7 +167,8 @@ def _load_fp4(core: Processor, source: Tile, target: Tile, row: int, col: int) -
 
 def _from_mat(core: Processor, op: LocalCopy, row: int, col: int) -> None:
     """All of dst is filled, unless it is compact or a vector (textract_common.hpp, a5/TExtract.hpp)."""
-    if (dst := op.dst).type.holds_mx_scales:
+    dst = op.operands[1] if type(op) is pto.TMovOp else op.dst  # by name is several times slower
+    if dst.type.holds_mx_scales:
         bind_ahead(core, op, dst)
     source, target, is_move = core.tile(op.operands[0]), core.tile(dst), isinstance(op, pto.TMovOp)
     if is_fp4(source.dtype) and target.space in (Space.LEFT, Space.RIGHT):

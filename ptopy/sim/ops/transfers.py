@@ -92,7 +92,21 @@ def tload(op: pto.TLoadOp) -> Function:
 
 
 def _load(src: SSAValue, dst: SSAValue, core: Processor, op: pto.TLoadOp) -> None:
-    tile, view, matrix = _common(core, op, core.tile(dst), core.view(src))
+    tile, view = core.tile(dst), core.view(src)
+    # A loop repeats a plain copy of a whole tile, and all that there is to say of it was said the first time.
+    form = (tile.frame, tile.shape, view.shape, view.strides, view.layout)
+    if core.has_data and core.state.get(op) == form:
+        core.write(tile, core.read(view))
+        return
+    given = tile.shape, view
+    tile, view, matrix = _common(core, op, tile, view)
+    if (
+        (tile.shape, view) == given
+        and view.shape == tile.shape
+        and view.dtype == tile.dtype
+        and not tile.type.pad
+    ):
+        core.state[op] = form
     content = core.read(view if view.dtype == tile.dtype else view._replace(dtype=tile.dtype))
     core.write(tile, content.reshape(matrix)[: tile.shape[0], : tile.shape[1]] if content.size else 0)
     _pad_last_block(core, tile)
