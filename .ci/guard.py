@@ -49,7 +49,11 @@ MODES = {
     "numeric": Mode(every=1),
     "verdicts": Mode(every=1),
     "prove": Mode(every=40),
-    "optimize": Mode(every=12, ceilings={"cycles": 0.87, "worst_cycles": 1.01, "size": 1.5}),
+    "optimize": Mode(
+        every=12,
+        known_differences=("scatter_softmax_pool",),  # docs/optimizer.md
+        ceilings={"cycles": 0.87, "worst_cycles": 1.01, "size": 1.5},
+    ),
 }
 
 

@@ -128,7 +128,7 @@ def internal_error(fault: Exception, location: str | None = None) -> CompileErro
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def either(choices: Sequence[object]) -> str:

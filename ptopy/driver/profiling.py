@@ -24,8 +24,11 @@ from ptopy.sim.timeline.waves import Modeller
 from ptopy.syntax.sources import as_source
 
 
-def context_for(arch: str | None, sync: SyncMode, plugins: Plugins = ()) -> PassContext:
-    return PassContext(Options(arch=arch, sync=sync, trace="keep", policies=policies_for(plugins)))
+def context_for(
+    arch: str | None, sync: SyncMode, plugins: Plugins = (), optimize: bool = False
+) -> PassContext:
+    policies = policies_for(plugins)
+    return PassContext(Options(arch=arch, sync=sync, trace="keep", optimize=optimize, policies=policies))
 
 
 def compiled(source: Source, ctx: PassContext, observers: Sequence[Observer] = ()) -> Program:
@@ -44,13 +47,14 @@ def profile(
     sync: SyncMode = "insert",
     cores: int | None = None,
     outputs: bool = True,
+    optimize: bool = False,
 ) -> Profile:
     """Compile a kernel, run it as `ptopy.sim.run` does, and time it with the cost model.
 
     `cores` is how many blocks run at once. With `outputs=False`, of blocks that are alike only the first
     and the last are executed.
     """
-    ctx = context_for(arch, sync)
+    ctx = context_for(arch, sync, optimize=optimize)
     program = compiled(as_source(source), ctx)
     launch = choose_launch(program, functions, blocks)
     if not outputs:

@@ -40,8 +40,8 @@ class Kernel:
     The methods take what a call takes. Instead of an array they also take its sizes, by name.
     """
 
-    def __init__(self, definition: Definition) -> None:
-        self._definition = definition
+    def __init__(self, definition: Definition, optimize: bool = False) -> None:
+        self._definition, self._optimize = definition, optimize
         functools.update_wrapper(self, definition.function)
 
     def __call__(self, /, *arguments: object, **keywords: object) -> Any:
@@ -50,7 +50,10 @@ class Kernel:
             return trace_call(self._definition, arguments, keywords)
         module, launch, values = self._runnable(arguments, keywords)
         sim.run(
-            _lowered(module, _context()), *values, functions=self._definition.symbol, blocks=launch.blocks
+            _lowered(module, self._context()),
+            *values,
+            functions=self._definition.symbol,
+            blocks=launch.blocks,
         )
         return outputs_of(launch, values)
 
@@ -60,7 +63,7 @@ class Kernel:
 
     def cpp(self, /, *arguments: object, **keywords: object) -> str:
         """The C++ for the PTO-ISA library."""
-        module, ctx = self._traced(arguments, keywords)[0], _context()
+        module, ctx = self._traced(arguments, keywords)[0], self._context()
         return print_cpp(_lowered(module, ctx), ctx)
 
     def check(self, /, *arguments: object, **keywords: object) -> sim.Report:
@@ -73,7 +76,7 @@ class Kernel:
         for parameter, value in zip(launch.parameters, given, strict=True):
             if parameter.role == "scalar" and value is not None:
                 _check_scalar(parameter, value)
-        program = Program(_lowered(module, _context()))
+        program = Program(_lowered(module, self._context()))
         functions = named_functions(program, self._definition.symbol)
         sample = sampled_blocks(launch, MOST_CHECKED_BLOCKS)
         return check_launches(program, [Execution(program, functions, launch.blocks, sample)], {}, given)
@@ -82,7 +85,7 @@ class Kernel:
         """Rule out races and hangs in the compiled kernel, for each block and any contents of tensors."""
         module, launch, _ = self._traced(arguments, keywords)
         grid = f"block_idx < block_num == {launch.blocks}"
-        return ptopy.prove(_lowered(module, _context()), functions=self._definition.symbol, assume=grid)
+        return ptopy.prove(_lowered(module, self._context()), functions=self._definition.symbol, assume=grid)
 
     def profile(self, /, *arguments: object, **keywords: object) -> Profile:
         """Run the kernel as a call does, and time it with the cost model.
@@ -96,11 +99,22 @@ class Kernel:
         outputs = [value for each, value in zip(launch.parameters, values, strict=True) if each.role == "out"]
         is_seen = any(value is given for value in outputs for given in (*arguments, *keywords.values()))
         symbol = self._definition.symbol
-        return profile(module, *values, functions=symbol, blocks=launch.blocks, cores=cores, outputs=is_seen)
+        return profile(
+            module,
+            *values,
+            functions=symbol,
+            blocks=launch.blocks,
+            cores=cores,
+            outputs=is_seen,
+            optimize=self._optimize,
+        )
 
     def launch(self, /, *arguments: object, **keywords: object) -> Launch:
         """The number of blocks and the parameters that a host must give the C++."""
         return self._traced(arguments, keywords)[1]
+
+    def _context(self) -> PassContext:
+        return PassContext(Options(sync="insert", optimize=self._optimize))
 
     def _traced(
         self, arguments: tuple[object, ...], keywords: dict[str, object]
@@ -131,10 +145,6 @@ class Kernel:
 def outputs_of(launch: Launch, values: list[object]) -> Any:
     outputs = [value for each, value in zip(launch.parameters, values, strict=True) if each.role == "out"]
     return outputs[0] if len(outputs) == 1 else tuple(outputs) or None
-
-
-def _context() -> PassContext:
-    return PassContext(Options(sync="insert"))
 
 
 def _lowered(module: ModuleOp, ctx: PassContext) -> ModuleOp:
@@ -185,10 +195,12 @@ def jit(
     backend: str = EMITC,
     entry: bool = True,
     threads: object = None,
+    optimize: bool = False,
 ) -> Any:
     """Make a kernel of a function. With `entry=False` it is a kernel module, which other kernels call.
 
-    `target` is "a3" or "a5". An entry's default is "a3", and a module's is its caller's.
+    `target` is "a3" or "a5". An entry's default is "a3", and a module's is its caller's. `optimize`, on an
+    entry, compiles it and its modules as `--optimize` does.
     """
     if threads is not None:
         raise mistake(*NO_THREADS)
@@ -197,7 +209,7 @@ def jit(
     _check_choice("backend", backend, (EMITC, VPTO))
 
     def decorate(function: Callable[..., object]) -> Kernel:
-        return Kernel(Definition(function, "entry" if entry else "module", target, backend))
+        return Kernel(Definition(function, "entry" if entry else "module", target, backend), optimize)
 
     return decorate if function is None else decorate(function)
 

@@ -8,13 +8,14 @@ from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.dialects.scf import ForOp, IfOp
 from xdsl.ir import Operation, Region
 
+from ptopy.diagnostics import counted
 from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.pto.sections import Section, running_core
 from ptopy.dialects.utils.traversal import constant_of, ops_in
 from ptopy.map.copies import route_of
 from ptopy.map.survey import Survey
-from ptopy.map.tables import Cell, Table, counted
+from ptopy.map.tables import Cell, Table
 from ptopy.sim.timeline.modelled import pipe_name
 
 _MOST_NAMES = 4  # in one row

@@ -17,6 +17,7 @@ from ptopy.diagnostics import CompileError, Diagnostic, Source
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.effects import pipe_effects
 from ptopy.dialects.pto.functions import functions_in, owner
+from ptopy.dialects.pto.reservations import ReserveBufferOp
 from ptopy.dialects.pto.trace import source_line
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of
@@ -27,6 +28,7 @@ from ptopy.map.tally import Tally
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer
 from ptopy.passes.memory.inventory import claims_of
+from ptopy.passes.pipeline import OPTIMIZATIONS
 from ptopy.passes.sync.plan import Plan, plans
 from ptopy.sim.events import Work
 from ptopy.sim.parameters import parameter_name
@@ -62,7 +64,12 @@ class _Notebook(Observer):
             self.plans = {plan.function: plan for plan in made}
 
     def after(self, stage: str, module: ModuleOp | None) -> None:
-        for function in functions_in(module) if module is not None and stage == "pto-plan-memory" else ():
+        is_moved = stage == OPTIMIZATIONS[-1]
+        for function in functions_in(module) if module and (is_moved or stage == "pto-plan-memory") else ():
+            # The reservations are gone by the time that tiles have moved.
+            self.buffers[function] = [
+                each for each in self.buffers[function] if isinstance(each.op, ReserveBufferOp)
+            ]
             for op in walk(function):
                 for claim in (
                     () if _has_run_time_address(op) else claims_of(op, arch_of(function), Integers())
@@ -103,7 +110,8 @@ class Survey:
         seed: int,
         cores: int | None = None,
     ) -> None:
-        notebook = _Notebook(ctx)
+        self.source, self.ctx, notebook = source, ctx, _Notebook(ctx)
+        self._inputs = (functions, blocks, given, seed, cores)
         self.program = program = compiled(source, ctx, [notebook])
         self.arch = program.arch
         self.launch = launch = choose_launch(program, functions, blocks)
@@ -142,6 +150,10 @@ class Survey:
             parameter_name(v) for f in launch.functions for v in f.body.blocks[0].args if dtype_of(v.type)
         }
         self.assumed = {n: value for n, value in result.arguments.items() if n in scalars - given.keys()}
+
+    def again(self, source: Source, ctx: PassContext) -> "Survey":
+        """Another form of the kernel, on the same inputs."""
+        return Survey(source, ctx, *self._inputs)
 
     def _tallies(self, modeller: Modeller) -> list[Tally]:
         self.tally = Tally(modeller.weight)

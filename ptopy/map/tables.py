@@ -51,7 +51,3 @@ def numbers_text(numbers: Iterable[int]) -> str:
     runs = groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
     ends = [(run[0], run[-1]) for run in ([number for _, number in pairs] for _, pairs in runs)]
     return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ends)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -22,6 +22,9 @@ def build_parser() -> ArgumentParser:
     add_kernel_flags(parser)
     add_input_flags(parser)
     add = parser.add_argument
+    add(
+        "--optimize", action="store_true", help="map the optimised kernel, and give the time before and after"
+    )
     add("--ring-depths", metavar="N,N,...", help="also show the flag budget with rings of these depths")
     add("--html", type=output_path, metavar="FILE", help="write one page with pictures, in place of the text")
     return parser
@@ -34,7 +37,11 @@ def main(arguments: list[str]) -> int:
     survey = Survey(
         read_source(flags.input), ctx, flags.functions, flags.blocks, given, flags.seed, flags.cores
     )
-    report = Report(survey, depths)
+    plain = None
+    if flags.optimize:
+        ctx = context_for(flags.pto_arch, flags.sync or "insert", flags.plugins, optimize=True)
+        plain, survey = survey, survey.again(survey.source, ctx)
+    report = Report(survey, depths, plain)
     sys.stderr.write("".join(f"{each}\n" for each in ctx.diagnostics if each.severity == "warning"))
     if flags.html:
         write_output(flags.html, page_of(survey, report))

@@ -14,7 +14,7 @@ from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.pointers import ScalarLoad
 from ptopy.dialects.utils.editing import insert_before, move_before
 from ptopy.dialects.utils.traversal import defining_op, ops_in
-from ptopy.passes.optimize.multi_buffer import best_with_slots
+from ptopy.passes.optimize.multi_buffer import best_with_slots, fastest
 from ptopy.passes.optimize.storage.layout import Layout
 from ptopy.passes.optimize.storage.webs import Webs
 from ptopy.passes.optimize.trial import Optimization, Remarks, Trial, gains
@@ -30,11 +30,11 @@ class HoistTileOps(Optimization):
 
     def improve(self, trial: Trial) -> None:
         webs = trial.webs
-        spaces = {
-            w.space: 2 for loop in _loops(webs) for op in _invariant(loop, webs) for w in webs.under(op)
-        }
+        spaces = dict.fromkeys(
+            w.space for loop in _loops(webs) for op in _invariant(loop, webs) for w in webs.under(op)
+        )
         # What is hoisted holds its bytes throughout, so it must gain more than slots in those bytes would.
-        if spaces and gains(trial.times(partial(_hoist, 2)), best_with_slots(trial, spaces), _LEAST_GAIN):
+        if spaces and gains(fastest(trial, _hoist), best_with_slots(trial, spaces), _LEAST_GAIN):
             trial.keep(partial(_hoist, 1))
 
 

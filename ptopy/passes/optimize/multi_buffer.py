@@ -1,7 +1,7 @@
 """Several slots for the tiles that a loop passes from one pipe to another."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from functools import partial
 
 from xdsl.dialects.scf import ForOp
@@ -51,9 +51,16 @@ def with_slots(slots: Mapping[Space, int], webs: Webs) -> Remarks | None:
     return slot_remarks(layout) if layout.apply(slots) else None
 
 
-def best_with_slots(trial: Trial, slots: Mapping[Space, int]) -> Times:
+def fastest(trial: Trial, change: Callable[[int, Webs], Remarks | None]) -> Times | None:
+    """The times of a change that takes a number of slots, with few or with many."""
+    found = (trial.times(partial(change, slots)) for slots in (2, _MOST_SLOTS))
+    return min(filter(None, found), key=sum, default=None)
+
+
+def best_with_slots(trial: Trial, spaces: Collection[Space]) -> Times:
     """What an earlier pass has to beat."""
-    return min(trial.now, trial.times(partial(with_slots, slots)) or trial.now, key=sum)
+    slotted = fastest(trial, lambda slots, webs: with_slots(dict.fromkeys(spaces, slots), webs))
+    return min(trial.now, slotted or trial.now, key=sum)
 
 
 def slot_remarks(layout: Layout) -> Remarks:

@@ -34,7 +34,7 @@ class PrefetchLoads(Optimization):
         ]
         best, chosen = None, None
         for number, loop in loops[:_MOST_TRIED]:
-            spaces = {web.space: 2 for web in webs.under(loop) if not web.is_pinned}
+            spaces = dict.fromkeys(web.space for web in webs.under(loop) if not web.is_pinned)
             rival = best_with_slots(trial, spaces)
             times = trial.times(change := partial(_prefetch, number))
             if gains(times, best or rival, _LEAST_GAIN):

@@ -19,6 +19,7 @@ from ptopy.passes.optimize.fifo_order import Fifo, FifoStep, Side, is_sound
 from ptopy.passes.optimize.multi_buffer import with_slots
 from ptopy.passes.optimize.skew import Stages, skew, stages_of
 from ptopy.passes.optimize.storage.webs import Webs
+from ptopy.passes.optimize.sure_branches import inline_if_sure
 from ptopy.passes.optimize.timing import Program
 from ptopy.passes.optimize.trial import Change, Remarks, Times, Trial, gains, times_of, trials_in
 from ptopy.target import Core
@@ -45,6 +46,9 @@ class RunAhead(Pass):
         steps = ops_of(module, InternalTransfer)
         if not any(parent_of(op, ForOp) for op in steps):
             return
+        for op in steps:  # a skew that was taken out by hand leaves its guard behind
+            inline_if_sure(op.parent_op())
+        steps = ops_of(module, InternalTransfer)
         ends = [end for trial in trials_in(module, ctx) for core in Core if (end := _end_of(trial, core))]
         if not _are_in_step(ends, steps):
             for loop in dict.fromkeys(parent_of(op, ForOp) for op in steps if isinstance(op, TPushOp)):

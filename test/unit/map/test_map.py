@@ -61,26 +61,37 @@ def test_a_ring_with_no_room_is_located(mapped, arch, outcome):
     assert any(line.startswith(f"{spilled} pto.tload") and outcome in line for line in lines)
 
 
-def test_the_advice_to_double_buffer_pays(mapped):
+def test_the_advice_has_been_timed(mapped):
     text = kernel(LOAD, EXP, STORE, trips=8)
-    assert mapped(text)[-1].startswith(f"Next step: Double-buffer %b: pto.texp at line {line_of(text, EXP)} ")
-    assert profiled(kernel(LOAD, EXP, STORE, trips=8, slots=2)).cycles < 0.7 * profiled(text).cycles
+    before, after = profiled(text).cycles, profiled(text, optimize=True).cycles
+    assert after < 0.7 * before
+    assert mapped(text)[-1].startswith(f"Next step: Compile with --optimize. That takes {after:,} cycles")
+    lines = mapped(text, "--optimize")
+    assert f"Modelled time: {after:,} cycles" in lines
+    assert any(line.startswith(f"Before --optimize: {before:,} cycles") for line in lines)
+    assert any("slots for 2 tiles in vec" in line for line in lines)
 
 
 @pytest.mark.parametrize(
-    ("text", "advice"),
+    ("text", "finding"),
     [
-        (kernel(LOAD, EXP, STORE), "The run is one chain"),
-        (kernel(LOAD, ABS, trips=64, slots=6), "Load less"),
-        (kernel(LOAD.replace("%from", "%first"), ABS, trips=64, slots=6), "Keep what line"),
-        (kernel(LOAD, *[EXP] * 8, STORE, trips=32, slots=2), "Merge Vector ops"),
-        (kernel(LOAD, EXP, STORE, "pto.barrier <PIPE_ALL>", trips=8, slots=2), "Get rid of the full barrier"),
-        (kernel(LOAD, trips=0), "Give arguments"),
+        (kernel(LOAD, EXP, STORE), "Next step: None of the changes"),
+        (
+            kernel(LOAD, EXP, STORE, trips=8).replace("16", "96"),
+            "A loop keeps one slot for each tile: vec has no room",
+        ),
+        (kernel(LOAD.replace("%from", "%first"), ABS, trips=64, slots=6), "loads bytes again"),
+        (kernel(LOAD, *[EXP] * 8, STORE, trips=32, slots=2), "Its work: pto.texp at line"),
+        (
+            kernel(LOAD, EXP, STORE, "pto.barrier <PIPE_ALL>", trips=8, slots=2),
+            "Remove the full barrier at line",
+        ),
+        (kernel(LOAD, trips=0), "Next step: Give arguments"),
     ],
     ids=lambda value: value[:20] if "\n" not in value else "",
 )
-def test_the_next_step_follows_from_the_run(mapped, text, advice):
-    assert mapped(text)[-1].startswith(f"Next step: {advice}")
+def test_the_findings_follow_from_the_run(mapped, text, finding):
+    assert any(finding in line for line in mapped(text))
 
 
 def test_scalars_that_are_not_given_are_owned_up_to(mapped):
@@ -159,4 +170,4 @@ def test_names_stay_text_and_nothing_is_fetched(tmp_path, mapped):
 def test_a_fifo_that_holds_up_its_producer_gets_more_slots(mapped):
     text = (EXAMPLES / "matmul_relu.mlir").read_text()
     lines = mapped(text.replace("slot_num = 2", "slot_num = 1"))
-    assert lines[-1].startswith("Next step: Raise slot_num: the push at line")
+    assert lines[-1].startswith("Next step: Double each FIFO's slot_num")
