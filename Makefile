@@ -4,6 +4,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
+# BLAS threads spin while they wait, which starves tests that run side by side.
+export OPENBLAS_NUM_THREADS = 1
+
 .PHONY: bytecode demo test lint format docs bench fuzz fuzz-sync fuzz-orders fuzz-proofs fuzz-optimize clean
 
 demo: bytecode

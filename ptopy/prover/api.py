@@ -37,7 +37,7 @@ def prove(
     `assume` narrows the inputs, as in `"%n <= 4096"`. It holds for each kernel that has those inputs.
     """
     program, texts = Program(source, arch), [assume] if isinstance(assume, str) else list(assume)
-    program.counts_inner_barriers = False  # a proof should outlast this version of the library
+    program.leans_on_library = False  # a proof should outlast this version of the library
     groups = kernels(program) if functions is None else [named_functions(program, functions)]
     if not groups:
         raise error("there is no function to prove", place_of(program.module))

@@ -262,7 +262,7 @@ class Processor(CoreState):
 
     def inner_barrier(self, pipe: Pipe) -> None:
         """Where it does not count, the work on both sides of it is one piece."""
-        if self.machine.program.counts_inner_barriers:
+        if self.machine.program.leans_on_library:
             self.barrier(pipe)
 
     def barrier(self, pipe: Pipe) -> None:

@@ -68,8 +68,8 @@ def are_halves(first: FuncOp, second: FuncOp) -> bool:
 
 
 class Program:
-    # A barrier inside a library call also orders the calls around it, though the ISA promises no such thing.
-    counts_inner_barriers = True
+    # Whether what the ISA does not promise counts: a barrier inside a call, or a part of `tmp` left alone.
+    leans_on_library = True
 
     def __init__(self, source: Input, arch: str | None = None) -> None:
         if arch is not None and arch not in ARCHS:

@@ -58,6 +58,8 @@ def reduction(core: Processor, op: _Reduction) -> None:
         not core.arch.is_a5 or dst.type.element_size > source.type.element_size
     )
     (keep_apart if is_early else keep_aligned)(core, dst, source)
+    if not (core.machine.program.leans_on_library or core.arch.is_a5) and isinstance(op, _Row) and op.tmp:
+        core.scratch(core.tile(op.tmp).whole())
     if isinstance(op, _Column):
         _start_columns(core, op, source, dst)
     elif not core.arch.is_a5 and _start_on_a3(core, op, source):
