@@ -19,6 +19,7 @@ from ptopy.analysis.footprint import (
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.effects import is_opaque, pipe_effects
 from ptopy.dialects.pto.functions import callee_of, definition_of, is_entry, is_private, reachable
+from ptopy.dialects.pto.marks import is_simt_entry
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import BufferType
@@ -93,7 +94,7 @@ class Calls:
 
     def effects(self, call: CallOp, aliasing: Aliasing, depth: int = 0) -> list[Effect] | None:
         """In the caller's terms. None if the callee may do anything."""
-        inner = self._of(definition_of(callee_of(call)), depth)
+        inner = self._of(callee := definition_of(callee_of(call)), depth)
         if inner is None:
             return None
         found: list[Effect] = []
@@ -101,6 +102,7 @@ class Calls:
             root = _root(touched)
             if isinstance(root, BlockArgument):
                 touched = _reachable(aliasing, call.arguments[root.index])
+            pipe = Pipe.V if is_simt_entry(callee) else pipe  # a launch is one Vector instruction
             found.append((touched, pipe, writes, core or running_core(call)))
         return found
 

@@ -14,8 +14,18 @@ from ptopy.dialects import standard
 from ptopy.dialects.arith_extras import IndexCastUIOp, RemfOp
 from ptopy.dialects.extensions import added_attribute, added_op, installed
 from ptopy.dialects.pto.enums import ENUM_NAMES, enum_class
-from ptopy.dialects.registry import ADDED_ATTRIBUTES, ADDED_OPS, ATTRIBUTE_MODULES, OP_MODULES, TYPE_MODULES
+from ptopy.dialects.registry import (
+    ADDED_ATTRIBUTES,
+    ADDED_OPS,
+    ATTRIBUTE_MODULES,
+    LLVM_OPS,
+    LLVM_TYPES,
+    OP_MODULES,
+    TYPE_MODULES,
+)
 from ptopy.target import Arch
+
+_LLVM = "ptopy.dialects.vpto.simt.llvm"
 
 
 @cache
@@ -35,11 +45,13 @@ def _member(name: str, modules: dict[str, str]) -> Any:
 
 def op_class(name: str) -> type[Operation] | None:
     """One of the ops that ptopy can compile."""
+    if name in LLVM_OPS:
+        import_module(_LLVM)
     return standard.OPS.get(name) or _member(name, OP_MODULES) or added_op(name)
 
 
 def all_op_classes() -> list[type[Operation]]:
-    return [cls for name in sorted([*standard.OPS, *OP_MODULES]) if (cls := op_class(name))]
+    return [cls for name in sorted({*standard.OPS, *LLVM_OPS, *OP_MODULES}) if (cls := op_class(name))]
 
 
 @cache
@@ -63,7 +75,8 @@ class DialectContext(Context):
         return op_class(f"builtin.{name}") or op_class(f"func.{name}")
 
     def get_optional_type(self, name: str) -> type[TypeAttribute] | None:
-        own = _member(name, TYPE_MODULES) or _added(name, as_type=True)
+        own = import_module(_LLVM).TYPES[name] if name in LLVM_TYPES else _member(name, TYPE_MODULES)
+        own = own or _added(name, as_type=True)
         return own or (super().get_optional_type(name) if _is_open(name) else None)
 
     def get_optional_attr(self, name: str) -> type[Attribute] | None:

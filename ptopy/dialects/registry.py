@@ -91,7 +91,7 @@ OP_MODULES = _by_name(
         "syncall": "syncall",
         "fences": "cmo.cacheinvalid fence.barrier_all",
         "sections": "section.cube section.vector",
-        "regions": "section.simt fusion_region yield",
+        "regions": "fusion_region yield",
         "trace": "trace_marker trace_record",
         "launch": "get_block_idx get_block_num get_subblock_idx get_subblock_num",
     }
@@ -126,7 +126,6 @@ OP_MODULES |= _by_name(
         "scalar": "ld_dev st_dev dcci dsb get_l2_cache_offset",
         "logical": "vmi.create_mask",
         "copies": "mte_gm_ub mte_ub_gm mte_ub_ub",
-        "simt": "simt_launch store_vfsimt_info prmt",
         "control": "get_ctrl set_ctrl sbitset0 sbitset1 "
         + " ".join(f"set_atomic_{mode}" for mode in "none f32 f16 bf16 s32 s16 s8 add max min".split()),
     },
@@ -152,6 +151,32 @@ OP_MODULES |= _by_name(
     "vpto.cube",
 )
 
+OP_MODULES |= _by_name(
+    {
+        "launch": "section.simt simt_launch store_vfsimt_info",
+        "queries": " ".join(
+            f"get_{what}_{axis}" for what in ("tid", "block_dim", "grid_dim", "block_idx") for axis in "xyz"
+        )
+        + " get_veccoreid get_laneid get_clock32 get_clock64 "
+        + " ".join(f"get_lanemask_{relation}" for relation in ("eq", "le", "lt", "ge", "gt")),
+        "warps": "vote_all vote_any vote_uni vote_ballot shuffle_idx shuffle_up shuffle_down shuffle_bfly "
+        "redux_add redux_max redux_min",
+        "memory": "ldg stg",
+        "atomics": " ".join(f"atomic_{update}" for update in "exch add sub min max and or xor cas".split()),
+        "maths": "sqrt exp log sin cos ceil floor rint round fmin fmax pow fma prmt mulhi mul_i32toi64",
+        "convert": "convert",
+        "sync": "syncthreads threadfence threadfence_block keep resume",
+    },
+    "vpto.simt",
+)
+
+# What `vpto.simt.llvm` adds to the standard ops, and their types
+LLVM_OPS = {
+    f"llvm.{name}"
+    for name in "alloca getelementptr load store inttoptr ptrtoint bitcast insertelement extractelement "
+    "mlir.undef mlir.poison mlir.constant".split()
+}
+LLVM_TYPES = ("llvm.ptr", "llvm.array")
 
 TYPE_MODULES = _by_name(
     {

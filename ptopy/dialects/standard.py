@@ -1,6 +1,7 @@
 """The standard ops that the NPU can run, and MLIR 19's rules for them, which xDSL's differ from."""
 
 from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
 from typing import Any, get_args
 
 from xdsl.dialects import arith, cf, math, memref, scf
@@ -19,16 +20,15 @@ from ptopy.dialects.arith_meaning import FloatBinaryOp, IndexCastLike, IntegerBi
 from ptopy.dialects.memref_layout import layout_of, mixed
 from ptopy.dialects.pto.base import MEMREF, pointer_type
 from ptopy.dialects.pto.functions import callee_of, is_entry
-from ptopy.dialects.pto.marks import role_core
+from ptopy.dialects.pto.marks import SIMT_ENTRY, SIMT_MAX_THREADS, role_core
 from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES, dtype
 from ptopy.dialects.switches import branch_edges, switch_cases
-from ptopy.dialects.utils.attributes import dtype_of, same_type
+from ptopy.dialects.utils.attributes import dtype_of, same_type, text_of
 from ptopy.dialects.utils.constraints import (
     ANY,
     FLOAT,
     I1,
     INDEX,
-    MERGE_COUNTS,
     SCALAR,
     SIGNLESS,
     Constraint,
@@ -38,12 +38,18 @@ from ptopy.dialects.utils.constraints import (
 from ptopy.dialects.utils.field_checks import check_plain_body
 from ptopy.dialects.utils.fields import FIELDS, Fields
 from ptopy.dialects.utils.locations import op_error, place_of
+from ptopy.dialects.utils.packed import SCALAR_OR_PACKED, lane_count, lane_type, lanewise
 from ptopy.dialects.utils.properties import INT64, INT64_ARRAY, Kind, unwrap
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import constant_of, integer_of
 from ptopy.target import DType
 
 Rule = Callable[[Any], None]
+# Only the VPTO backend has these.
+VptoMathOp = (
+    math.ExpOp | math.LogOp | math.SqrtOp | math.RsqrtOp | math.PowFOp | math.FmaOp | math.SinOp | math.CosOp
+    | math.CeilOp | math.FloorOp | math.RoundOp | math.RoundEvenOp
+)  # fmt: skip
 
 OPS: dict[str, type[Operation]] = {}
 RULES: dict[type[Operation], Rule] = {}  # as `verify_op`
@@ -54,7 +60,7 @@ NUMBER: Kind[Any] = Kind(
 )
 
 
-def _support(
+def support(
     *classes: Any, rule: Rule | None = None, context: Rule | None = None, **fields: Constraint[Any]
 ) -> None:
     """`fields` narrow xDSL's constraints, which also allow vectors, tensors and integers of any width."""
@@ -86,26 +92,31 @@ def _predicate(op: arith.CmpiOp | arith.CmpfOp) -> None:
 
 def _cast(demand: str, allows: Callable[[DType, DType], bool]) -> Rule:
     def rule(op: Operation) -> None:
-        source, target = dtype(op.operands[0]), dtype(op.results[0])
-        if not allows(source, target):
-            raise op_error(op, f"expects {demand}, got {source.name} to {target.name}")
+        given, made = op.operands[0].type, op.results[0].type
+        source, target = dtype_of(lane_type(given)), dtype_of(lane_type(made))
+        if not (source and target and allows(source, target)) or lane_count(given) != lane_count(made):
+            raise op_error(op, f"expects {demand}, got {text_of(given)} to {text_of(made)}")
 
     return rule
 
 
 _LOW = _like(SIGNLESS, "low")
-_support(arith.ConstantOp, rule=_constant, result=SCALAR | MERGE_COUNTS, value=NUMBER)
-_support(IntegerBinaryOp, lhs=_like(SIGNLESS), rhs=_like(SIGNLESS), result=SIGNLESS)
-_support(FloatBinaryOp, lhs=_like(FLOAT), rhs=_like(FLOAT), result=FLOAT)
-_support(math.AbsIOp, operand=_like(SIGNLESS), result=SIGNLESS)
-_support(arith.NegfOp, math.AbsFOp, operand=_like(FLOAT), result=FLOAT)
-_support(arith.CmpiOp, rule=_predicate, lhs=SIGNLESS, rhs=_like(SIGNLESS, "lhs"), result=I1, predicate=INT64)
-_support(arith.CmpfOp, rule=_predicate, lhs=FLOAT, rhs=_like(FLOAT, "lhs"), result=I1, predicate=INT64)
-_support(arith.SelectOp, cond=I1, lhs=_like(ANY), rhs=_like(ANY))
-_support(arith.AddUIExtendedOp, lhs=_like(SIGNLESS, "sum"), rhs=_like(SIGNLESS, "sum"), overflow=I1)
-_support(arith.MulSIExtendedOp, arith.MulUIExtendedOp, lhs=_LOW, rhs=_LOW, high=_LOW)
-_support(arith.SIToFPOp, arith.UIToFPOp, input=SIGNLESS, result=FLOAT)
-_support(arith.FPToSIOp, arith.FPToUIOp, input=FLOAT, result=SIGNLESS)
+_INTEGERS, _FLOATS = lanewise(SIGNLESS), lanewise(FLOAT)
+_NARROW = lanewise(Constraint.scalar("f16, bf16 or f32", lambda type_: type_.name in ("f16", "bf16", "f32")))
+support(arith.ConstantOp, rule=_constant, result=SCALAR_OR_PACKED, value=NUMBER)
+support(IntegerBinaryOp, lhs=_like(_INTEGERS), rhs=_like(_INTEGERS), result=_INTEGERS)
+support(FloatBinaryOp, lhs=_like(_FLOATS), rhs=_like(_FLOATS), result=_FLOATS)
+support(math.AbsIOp, operand=_like(_INTEGERS), result=_INTEGERS)
+support(arith.NegfOp, math.AbsFOp, operand=_like(_FLOATS), result=_FLOATS)
+support(VptoMathOp, **dict.fromkeys(("operand", "lhs", "rhs", "a", "b", "c"), _like(_NARROW)), result=_NARROW)  # type: ignore[arg-type]
+support(arith.CmpiOp, rule=_predicate, lhs=SIGNLESS, rhs=_like(SIGNLESS, "lhs"), result=I1, predicate=INT64)
+support(arith.CmpfOp, rule=_predicate, lhs=FLOAT, rhs=_like(FLOAT, "lhs"), result=I1, predicate=INT64)
+support(arith.SelectOp, cond=I1, lhs=_like(ANY), rhs=_like(ANY))
+support(arith.AddUIExtendedOp, lhs=_like(SIGNLESS, "sum"), rhs=_like(SIGNLESS, "sum"), overflow=I1)
+support(arith.MulSIExtendedOp, arith.MulUIExtendedOp, lhs=_LOW, rhs=_LOW, high=_LOW)
+_KEEPS_LANES = _cast("as many lanes as it is given", lambda a, b: True)
+support(arith.SIToFPOp, arith.UIToFPOp, rule=_KEEPS_LANES, input=_INTEGERS, result=_FLOATS)
+support(arith.FPToSIOp, arith.FPToUIOp, rule=_KEEPS_LANES, input=_FLOATS, result=_INTEGERS)
 for _ops, _types, _rule in (
     (
         IndexCastLike,
@@ -126,7 +137,7 @@ for _ops, _types, _rule in (
     (arith.TruncFOp, FLOAT, _cast("a cast to a narrower float", lambda a, b: a.bits > b.bits)),
     (arith.BitcastOp, SCALAR, _cast("types of one width", lambda a, b: a.bits == b.bits)),
 ):
-    _support(_ops, rule=_rule, input=_types, result=_types)
+    support(_ops, rule=_rule, input=lanewise(_types), result=lanewise(_types))
 
 
 # builtin and func
@@ -167,6 +178,8 @@ def _function(op: FuncOp) -> None:
 def _in_module(op: FuncOp) -> None:
     if not isinstance(op.parent_op(), ModuleOp | None):
         raise op_error(op, "must stand directly in a module")
+    if SIMT_ENTRY in op.attributes or SIMT_MAX_THREADS in op.attributes:
+        import_module("ptopy.dialects.vpto.simt.bodies").check_entry(op)
 
 
 def _return(op: ReturnOp) -> None:
@@ -181,11 +194,11 @@ def _call(op: CallOp) -> None:
     check_types(op, "results", op.res, signature.outputs.data)
 
 
-_support(ModuleOp, rule=check_plain_body, context=_unique_symbols)
-_support(UnrealizedConversionCastOp, rule=_one_to_one)
-_support(FuncOp, rule=_function, context=_in_module)
-_support(ReturnOp, context=_return)
-_support(CallOp, context=_call)
+support(ModuleOp, rule=check_plain_body, context=_unique_symbols)
+support(UnrealizedConversionCastOp, rule=_one_to_one)
+support(FuncOp, rule=_function, context=_in_module)
+support(ReturnOp, context=_return)
+support(CallOp, context=_call)
 
 
 # scf and cf
@@ -280,17 +293,17 @@ def _successors(op: cf.BranchOp | cf.ConditionalBranchOp | cf.SwitchOp) -> None:
 
 
 _FLAG = Constraint.scalar("a signless integer", lambda type_: type_.name[0] == "i" and type_.name != "index")
-_support(
+support(
     scf.ForOp, rule=_for, context=_step, lb=SIGNLESS, ub=_like(SIGNLESS, "lb"), step=_like(SIGNLESS, "lb")
 )
-_support(scf.IfOp, rule=_if, cond=I1)
-_support(scf.WhileOp, rule=_while)
-_support(scf.ExecuteRegionOp, rule=_execute_region)
-_support(scf.IndexSwitchOp, rule=_index_switch, arg=INDEX, cases=INT64_ARRAY)
-_support(scf.YieldOp, context=_yield)
-_support(scf.ConditionOp, context=_condition, condition=I1)
-_support(cf.BranchOp, cf.ConditionalBranchOp, context=_successors, cond=I1)
-_support(cf.SwitchOp, rule=_switch, context=_successors, flag=_FLAG)
+support(scf.IfOp, rule=_if, cond=I1)
+support(scf.WhileOp, rule=_while)
+support(scf.ExecuteRegionOp, rule=_execute_region)
+support(scf.IndexSwitchOp, rule=_index_switch, arg=INDEX, cases=INT64_ARRAY)
+support(scf.YieldOp, context=_yield)
+support(scf.ConditionOp, context=_condition, condition=I1)
+support(cf.BranchOp, cf.ConditionalBranchOp, context=_successors, cond=I1)
+support(cf.SwitchOp, rule=_switch, context=_successors, flag=_FLAG)
 
 
 # memref
@@ -323,10 +336,10 @@ def _window(op: memref.SubviewOp | memref.ReinterpretCastOp) -> None:
         raise op_error(op, "expects one offset")
 
 
-_support(memref.AllocOp, rule=_static_alloc, memref=MEMREF)
-_support(memref.CastOp, rule=_same_memory, source=MEMREF, dest=MEMREF)
-_support(memref.LoadOp, memref.StoreOp, rule=_element, memref=MEMREF)
-_support(
+support(memref.AllocOp, rule=_static_alloc, memref=MEMREF)
+support(memref.CastOp, rule=_same_memory, source=MEMREF, dest=MEMREF)
+support(memref.LoadOp, memref.StoreOp, rule=_element, memref=MEMREF)
+support(
     memref.SubviewOp,
     memref.ReinterpretCastOp,
     rule=_same_memory,

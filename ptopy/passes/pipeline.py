@@ -32,6 +32,8 @@ TO_MICRO_OPS = (
     "canonicalize",
     "pto-expand-tile-ops",
     "canonicalize",
+    "pto-outline-simt-sections",
+    "vpto-expand-simt-launches",
 )
 SYNC_PASSES = {*filter(None, _SYNC_MODES.values()), "pto-graph-sync-solver"}
 _ON_MICRO_OPS = {"pto-infer-vpto-vecscope"}

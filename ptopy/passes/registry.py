@@ -35,6 +35,8 @@ PASS_MODULES = {
     "pto-expand-tile-ops": "vpto.expand",
     "pto-fold-tile-buf-intrinsics": "vpto.fold_tile_addresses",
     "pto-infer-vpto-vecscope": "vpto.infer_scopes",
+    "pto-outline-simt-sections": "vpto.outline_simt_sections",
+    "vpto-expand-simt-launches": "vpto.expand_simt_launches",
     "vpto-require-micro-ops": "vpto.require_micro_ops",
     #
     # FIFOs

@@ -45,7 +45,11 @@ def is_silent(scope: Scope, op: Operation) -> bool:
 
 def read_effects(scope: Scope, op: Operation) -> None:
     meaning = meaning_of(type(op))
-    if meaning is None or type(op).__module__.startswith("ptopy.dialects.vpto"):
+    if (
+        meaning is None
+        or type(op).__module__.startswith("ptopy.dialects.vpto")
+        or scope.program.simt_class(op)
+    ):
         raise CannotFollow(op, "is not modelled by the prover")
     operands = [scope[value] for value in op.operands]
     if meaning.crosses_cores:

@@ -88,6 +88,9 @@ def by_exhaustion(
     }
     floats = {name for name, dtype in dtypes.items() if dtype and dtype.is_float}  # and arrays of them
     ops = [op for function in launch.functions for op in program.ops_under(function)]
+    # A run makes up what threads load, and takes only one of their orders.
+    if any(program.simt_class(op) for op in ops if not isinstance(op, arith.ConstantOp)):
+        return doubt
     if turns_floats := any(map(_may_turn_floats, ops)):
         floats = set()
     runs, names = Runs(shared, between_cores), [name for name in shared.inputs if name in parameters]

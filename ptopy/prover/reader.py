@@ -162,6 +162,8 @@ def _call(scope: Scope, op: CallOp) -> None:
     if home_of(callee or callee_of(op)) not in (None, scope.kind):
         scope.bind(op.results, [term(0) if _is_integer(result.type) else None for result in op.results])
         return
+    if scope.program.simt_class(op):
+        raise CannotFollow(op, "launches threads, which the prover does not model")
     if callee is None or callee.function_type != callee_of(op).function_type:
         raise CannotFollow(op, f"calls @{op.callee.root_reference.data}, which has no body in this input")
     if op in scope.calls:

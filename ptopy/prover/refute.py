@@ -16,7 +16,16 @@ from ptopy.sim.findings import Fault
 from ptopy.sim.processor import Processor
 from ptopy.target import DTYPES, Space
 
-SYNC_FAULTS = ("race", "hang", "double-set", "leftover-flag", "id-range", "lock-misuse", "library-flag")
+SYNC_FAULTS = (
+    "race",
+    "hang",
+    "double-set",
+    "leftover-flag",
+    "id-range",
+    "lock-misuse",
+    "library-flag",
+    "divergent-barrier",
+)
 
 _BOUNDS = (4, 300, 10_000, None)  # on inputs and trips; a small example is quick to replay
 _REPLAY_STEPS = 400_000

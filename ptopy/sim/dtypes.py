@@ -27,7 +27,7 @@ _MANTISSA_BITS: dict[type[np.generic], int] = {np.float16: 10, ml_dtypes.bfloat1
 
 def is_opaque(name: str) -> bool:
     """Whether NumPy lacks this type, so that its elements are held as their bits."""
-    return DTYPES[name].is_float and name not in _FLOATS
+    return bool(DTYPES[name].is_float or DTYPES[name].lane) and name not in _FLOATS
 
 
 @cache
@@ -37,7 +37,7 @@ def numpy_dtype(name: str) -> np.dtype:
         return np.dtype(_FLOATS[name])
     if dtype.bits == 1:
         return np.dtype(np.bool_)
-    return np.dtype(f"{'u' if dtype.unsigned or dtype.is_float else 'i'}{dtype.size}")
+    return np.dtype(f"{'u' if dtype.unsigned or is_opaque(name) else 'i'}{dtype.size}")
 
 
 def widened(array: Array) -> Array:

@@ -14,9 +14,13 @@ from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CrossCoreOp
 from ptopy.dialects.pto.effects import core_of
 from ptopy.dialects.pto.fifo import PipeInit, Transfer
 from ptopy.dialects.pto.functions import callee_of, is_entry, is_private
+from ptopy.dialects.pto.marks import is_simt_entry
 from ptopy.dialects.pto.sections import running_core
+from ptopy.dialects.pto.threads import in_threads
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error, place_of
+from ptopy.dialects.utils.traversal import ops_of, walk
+from ptopy.dialects.vpto.simt.base import ThreadOp
 from ptopy.sim.program import Program, are_halves, home_of
 from ptopy.target import Core
 
@@ -55,6 +59,10 @@ class Launch:
         self.executed = sample or range(blocks)
         self.by_kind: dict[Core, FuncOp] = {}
         for function in functions:
+            if is_simt_entry(function):
+                raise op_error(
+                    function, "runs on threads, so it is no kernel", "name the function that launches it"
+                )
             for kind in kinds_of(program, function):
                 if self.by_kind.setdefault(kind, function) is not function:
                     other = self.by_kind[kind].sym_name.data
@@ -162,6 +170,7 @@ def kernels(program: Program) -> list[list[FuncOp]]:
     # A split copies a function into both children, though only one of them may call it.
     called |= {twin for each in called for twin in _copies(program, each)}
     roots = [function for function in program.functions if is_entry(function) or function not in called]
+    roots = [function for function in roots if not _needs_threads(function)]
     halves = [
         (f, twin) for f in roots for twin in _copies(program, f) if are_halves(f, twin) and twin in roots
     ]
@@ -177,6 +186,20 @@ def kernels(program: Program) -> list[list[FuncOp]]:
             partners[cube], partners[vector] = vector, cube
     groups = ([f, partners[f]] if f in partners else [f] for f in roots)
     return [group for group in groups if roots.index(group[0]) <= roots.index(group[-1])]
+
+
+def _needs_threads(function: FuncOp) -> bool:
+    return is_simt_entry(function) or not all(map(in_threads, ops_of(function, ThreadOp)))
+
+
+def unlaunched_entries(program: Program) -> list[FuncOp]:
+    """The SIMT entries whose number of threads and arguments nothing in the input gives."""
+    ops = walk(program.module)
+    launched = {op.entry for op in ops if isinstance(op, pto.SimtLaunchOp)}
+    launched |= {callee for op in ops if isinstance(op, CallOp) for callee in program.definitions(op)}
+    return [
+        function for function in program.functions if is_simt_entry(function) and function not in launched
+    ]
 
 
 def _copies(program: Program, function: FuncOp) -> list[FuncOp]:

@@ -142,6 +142,10 @@ class Machine(Generic[CoreT]):
     def loaded(self, core: CoreT, pointer: Pointer) -> int | float:
         raise NotImplementedError("only a machine with no data is asked")
 
+    def loaded_by_threads(self, core: CoreT, memory: Memory, low: int, high: int) -> Array | int:
+        """The memory's bytes if these are known, or else a number to make them up from."""
+        raise NotImplementedError("only a machine with no data is asked")
+
     def stored(self, pointer: Pointer, number: float) -> None:
         """Told of each scalar store."""
 

@@ -47,6 +47,7 @@ class _Usage(Observer):
 
 def random_array(dtype: str, size: int, seed: Sequence[int], span: int = _INDEX_VALUES) -> Array:
     """At least `size` bytes. A longer array from the same seed starts with the same elements."""
+    dtype = DTYPES[dtype].lane or dtype
     element, generator = DTYPES[dtype], np.random.default_rng(seed)
     numbers = generator.random(-(-size // element.size), np.float32)
     if element.is_float and not is_opaque(dtype):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from xdsl.ir import Operation
 
+from ptopy.dialects.registry import LLVM_OPS
 from ptopy.sim.events import Steps
 from ptopy.target import Arch, Pipe
 
@@ -63,9 +64,12 @@ def _loaded() -> dict[type[Operation], Meaning]:
     package = import_module("ptopy.sim.ops")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         import_module(module.name)
+    import_module("ptopy.sim.simt.launch")
     return _MEANINGS
 
 
 def meaning_of(cls: type[Operation]) -> Meaning | None:
     table = _loaded()
+    if getattr(cls, "name", None) in LLVM_OPS:
+        import_module("ptopy.sim.simt.llvm")
     return table.get(cls) or next((table[base] for base in cls.__mro__ if base in table), None)

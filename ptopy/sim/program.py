@@ -11,15 +11,20 @@ from xdsl.ir import Block, Operation
 from ptopy.diagnostics import either, error
 from ptopy.dialects.pto.effects import core_of
 from ptopy.dialects.pto.functions import callee_of, functions_in, functions_named, is_private
-from ptopy.dialects.pto.marks import SUBKERNEL, SUBKERNEL_CORES, text_attribute
+from ptopy.dialects.pto.marks import SUBKERNEL, SUBKERNEL_CORES, is_simt_entry, text_attribute
+from ptopy.dialects.pto.pointers import ScalarAccess
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.registry import LLVM_OPS
 from ptopy.dialects.switches import SWITCHES, lower_switches
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error
+from ptopy.dialects.utils.packed import is_packed
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import ops_in, parent_of, walk
+from ptopy.dialects.vpto.simt.base import SimtOp
+from ptopy.dialects.vpto.simt.launch import SimtLaunchOp
 from ptopy.sim.meanings import Function, meaning_of
 from ptopy.syntax import parse_source
 from ptopy.syntax.internals import cloned
@@ -107,7 +112,7 @@ class Program:
         return min(self.definitions(call), key=lambda each: home_of(each) not in (None, kind), default=None)
 
     def ops_under(self, root: Operation) -> list[Operation]:
-        """The ops in `root`, and in the functions that it calls."""
+        """The ops in `root`, and in the functions that it calls or launches."""
         if root not in self._reached:
             self._reached[root] = list(self._walk_calls(root))
         return self._reached[root]
@@ -121,6 +126,9 @@ class Program:
                     fresh = [callee for callee in self.definitions(op) if callee not in seen]
                     seen.update(fresh)
                     pending += fresh
+                elif isinstance(op, SimtLaunchOp) and op.entry not in seen:
+                    seen.add(op.entry)
+                    pending.append(op.entry)
 
     def crosses_cores(self, root: Operation) -> bool:
         return any((found := meaning_of(type(op))) and found.crosses_cores for op in self.ops_under(root))
@@ -137,8 +145,17 @@ class Program:
             self._plans[key] = ([self.step(op) for op in ops], last)
         return self._plans[key]
 
+    def simt_class(self, op: Operation) -> type[Operation] | None:
+        """The class whose meaning it has, if that is `sim.simt`'s."""
+        if isinstance(op, CallOp):
+            return SimtLaunchOp if any(map(is_simt_entry, self.definitions(op))) else None
+        if isinstance(op, SimtOp) or op.name in LLVM_OPS:
+            return type(op)
+        computes = op.dialect_name() in ("arith", "math") or isinstance(op, ScalarAccess)
+        return SimtOp if computes and any(map(is_packed, (*op.operand_types, *op.result_types))) else None
+
     def step(self, op: Operation) -> Step:
-        found = meaning_of(type(op))
+        found = meaning_of(self.simt_class(op) or type(op))
         if found is None:
             return Step(_refuse, op, None, False)
         pipe = found.pipe_of(op, self.arch)

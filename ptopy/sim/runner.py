@@ -23,6 +23,7 @@ from ptopy.sim.processor import Processor
 from ptopy.sim.program import Input, Program
 from ptopy.sim.scheduler import run_launch
 from ptopy.sim.values import Memory
+from ptopy.target import DTYPES
 
 
 def run(
@@ -115,7 +116,8 @@ def _check_array(function: FuncOp, name: str, type_: BufferType, given: object) 
         raise op_error(function, f"expects a NumPy array of {wanted} for {name}, got {type(given).__name__}")
     # Signless integers take either sign, and types that NumPy lacks are given as their bits.
     are_bits = given.dtype.kind in "iu" and (wanted.kind in "iu" or is_opaque(type_.dtype))
-    if given.dtype != wanted and not (
+    lane = DTYPES[type_.dtype].lane  # packed elements may also come as their lanes, or as bytes
+    if given.dtype not in ((wanted, numpy_dtype(lane), np.uint8) if lane else (wanted,)) and not (
         are_bits and given.itemsize == wanted.itemsize and given.dtype.isnative
     ):
         raise op_error(function, f"expects an array of {wanted} for {name}, got {given.dtype}")

@@ -11,7 +11,8 @@ from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.editing import replace_uses
 from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.format import Parsed, skip_promises
-from ptopy.dialects.utils.properties import INT64
+from ptopy.dialects.utils.packed import lane_type
+from ptopy.dialects.utils.properties import INT64, STRING
 from ptopy.syntax.standard import PARSERS
 
 # One op, or the ops for `signed` and for `unsigned`. They are in `arith` unless they name a dialect.
@@ -48,13 +49,18 @@ _RENAMED = {
     "pto.pipe_barrier": ("pto.barrier", "$drained attr-dict"),
 }  # as its manual has it
 _STRICT_SCOPE = "pto.strict_vecscope"
-SPELLINGS = {*SCALAR_SPELLINGS, *_RENAMED, _STRICT_SCOPE}
+# Newer PTOAS tells a warp's reductions of integers from those of floats.
+_REDUCTIONS = {f"pto.redux_{how}{kind}": f"pto.redux_{how}" for how in ("add", "max", "min") for kind in "if"}
+SPELLINGS = {*SCALAR_SPELLINGS, *_RENAMED, *_REDUCTIONS, _STRICT_SCOPE}
+_CONVERSIONS = {"pto.ftof": "r", "pto.itof": "r", "pto.ftoi": "z"}  # and the rounding that each implies
 
 
 def parse_spelled(name: str, parser: Parser) -> Operation:
     """The rest of an op such as `pto.divi %a, %b signed : i32`."""
     if name == _STRICT_SCOPE:
         return _parse_strict_scope(parser)
+    if name in _REDUCTIONS:
+        return parser.ctx.get_op(_REDUCTIONS[name]).parse(parser)
     if name in _RENAMED:
         successor, syntax = _RENAMED[name]
         parsed = Parsed(parser.ctx.get_op(successor), parser)
@@ -95,8 +101,8 @@ def _parse_scalar(parsed: Parsed, name: str, classes: list[type[Operation]]) -> 
     names = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_unresolved_operand)
     unsigned = len(classes) == 2 and parser.parse_keyword_in(("signed", "unsigned")) == "unsigned"
     parsed.cls = classes[unsigned]
-    if parsed.peek() in ("round", "sat", "nosat"):
-        parser.raise_error(f"'{name}' op with a rounding or saturation mode has no C++ form")
+    if name in _CONVERSIONS and parsed.peek() in ("round", "sat", "nosat"):
+        _parse_modes(parsed, name, ("signed", "unsigned")[unsigned] if len(classes) == 2 else None)
     skip_promises(parsed)
     parsed.read("attr-dict :")
     if "precisionType" in parsed.attributes and "default" not in str(parsed.attributes.pop("precisionType")):
@@ -104,7 +110,7 @@ def _parse_scalar(parsed: Parsed, name: str, classes: list[type[Operation]]) -> 
     types: list[Attribute] = [parser.parse_type()]
     if parser.parse_optional_characters("->") or parser.parse_optional_characters(","):
         types.append(parser.parse_type())
-    source, target = dtype_of(types[0]), dtype_of(types[-1])
+    source, target = dtype_of(lane_type(types[0])), dtype_of(lane_type(types[-1]))
     if parsed.cls is arith.ExtFOp and source and target and source.bits > target.bits:
         parsed.cls = arith.TruncFOp
     _fill(parsed, name, names, types)
@@ -114,6 +120,15 @@ def _parse_scalar(parsed: Parsed, name: str, classes: list[type[Operation]]) -> 
         if full not in known or not (is_float or predicate in RELATIONS):
             parser.raise_error(f"expected one of the predicates {', '.join(RELATIONS)}", parsed.start)
         parsed.properties["predicate"] = INT64.wrap(known.index(full))
+
+
+def _parse_modes(parsed: Parsed, name: str, signedness: str | None) -> None:
+    """A conversion with a mode is SIMT's."""
+    parsed.cls = parsed.parser.ctx.get_op("pto.convert")
+    parsed.read("[? round($rounding)?]")
+    saturation = parsed.parser.parse_optional_keyword_in(("sat", "nosat")) or "nosat"
+    implied = {"rounding": _CONVERSIONS[name], "saturation": saturation, "signedness": signedness}
+    parsed.properties = {key: STRING.wrap(word) for key, word in implied.items() if word} | parsed.properties
 
 
 def _fill(parsed: Parsed, name: str, names: list[UnresolvedOperand], types: list[Attribute]) -> None:

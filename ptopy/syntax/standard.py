@@ -24,10 +24,11 @@ from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES, dtype, 
 from ptopy.dialects.standard import NUMBER, VISIBILITIES
 from ptopy.dialects.switches import branch_edges, switch_cases
 from ptopy.dialects.utils.attributes import INDEX_TYPE, dtype_of, scalar_type, text_of
-from ptopy.dialects.utils.constraints import MERGE_COUNTS, types_text
+from ptopy.dialects.utils.constraints import types_text
 from ptopy.dialects.utils.fields import FIELDS, segment_sizes
 from ptopy.dialects.utils.format import Parsed, skip_promises, write
 from ptopy.dialects.utils.op import DialectOp
+from ptopy.dialects.utils.packed import is_packed
 from ptopy.dialects.utils.properties import INT64, INT64_ARRAY, unwrap
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import integer_of
@@ -51,7 +52,7 @@ def _parse_constant(parsed: Parsed) -> None:
     type_ = getattr(value, "type", value)
     if (found := dtype_of(type_)) is not None and NUMBER.accepts(value):
         type_ = scalar_type(found.name)
-    elif not MERGE_COUNTS.accepts(type_):
+    elif not is_packed(type_):
         parsed.parser.raise_error("expected an integer or a float of a type that the NPU has", parsed.start)
     parsed.types["result"] = [type_]
 
@@ -71,7 +72,8 @@ def _print_comparison(printer: Printer, op: arith.CmpiOp | arith.CmpfOp) -> None
     write(printer, op, f" {predicate_of(op)}, $lhs, $rhs attr-dict : type(lhs)", elided=["predicate"])
 
 
-def _parse_resize(parsed: Parsed) -> None:
+def _parse_cast(parsed: Parsed) -> None:
+    """Unlike xDSL's, it takes vectors."""
     parsed.read("$input")
     skip_promises(parsed)
     parsed.read("attr-dict : type(input) to type(result)")
@@ -385,6 +387,10 @@ def _print_switch(printer: Printer, op: cf.SwitchOp) -> None:
     write(printer, op, "attr-dict", elided=["case_values", "case_operand_segments"])
 
 
+_CASTS = (
+    arith.ExtFOp, arith.TruncFOp, arith.ExtSIOp, arith.ExtUIOp, arith.TruncIOp, arith.BitcastOp,
+    arith.SIToFPOp, arith.UIToFPOp, arith.FPToSIOp, arith.FPToUIOp,
+)  # fmt: skip
 _FORMATS: dict[type[Operation], str] = {
     memref.AllocOp: "() attr-dict : type(memref)",
     memref.CastOp: " $source attr-dict : type(source) to type(dest)",
@@ -392,7 +398,7 @@ _FORMATS: dict[type[Operation], str] = {
 PARSERS: dict[type[Operation], Callable[[Parsed], None]] = {
     **dict.fromkeys(_FORMATS, lambda parsed: parsed.read(_FORMATS[parsed.cls])),
     **dict.fromkeys((arith.CmpiOp, arith.CmpfOp), _parse_comparison),
-    **dict.fromkeys((arith.ExtFOp, arith.TruncFOp), _parse_resize),
+    **dict.fromkeys(_CASTS, _parse_cast),
     arith.ConstantOp: _parse_constant,
     ModuleOp: _parse_module,
     FuncOp: _parse_function,

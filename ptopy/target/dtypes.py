@@ -1,17 +1,20 @@
 """The scalar and element types, by their spelling in the IR."""
 
+_PAIRS = {"!pto.hif8x2": "!pto.hif8", "!pto.bf16x2": "bf16"}
+
 
 class DType:
-    """`size` is in bytes; a packed pair counts as one element."""
+    """`size` is in bytes; a packed value counts as one element, whose parts have the type `lane`."""
 
-    __slots__ = ("bits", "cpp", "is_float", "name", "size", "unsigned")
+    __slots__ = ("bits", "cpp", "is_float", "lane", "name", "size", "unsigned")
 
-    def __init__(self, name: str, bits: int, cpp: str, is_float: bool = False) -> None:
+    def __init__(self, name: str, bits: int, cpp: str, is_float: bool = False, lane: str = "") -> None:
         self.name = name
         self.bits = bits
         self.size = (bits + 7) // 8
         self.cpp = cpp
         self.is_float = is_float
+        self.lane = lane or _PAIRS.get(name, "")
         self.unsigned = name.startswith("ui")
 
 
@@ -38,3 +41,12 @@ _FLOATS = [
 ]
 
 DTYPES = {row[0]: DType(*row) for row in _INTEGERS} | {row[0]: DType(*row, True) for row in _FLOATS}
+
+# The builtin vectors that a thread moves in one access. Only a pointer has such elements, and C++ has none.
+DTYPES |= {
+    name: DType(name, count * lane.bits, "", lane.is_float, lane.name)
+    for lane in map(DTYPES.__getitem__, "i8 i16 i32 f16 bf16 f32 f8E4M3FN f8E5M2".split())
+    for count in (2, 4, 8)
+    if count * lane.bits <= 64
+    for name in [f"vector<{count}x{lane.name}>"]
+}

@@ -29,7 +29,8 @@ def spelling_of(symbol: str) -> str:
 def _is_the_librarys(name: str) -> bool:
     """A function named as an instruction would be called in its place where the types fit."""
     op = f"pto.{name.lower().removesuffix('_fp')}"
-    is_instruction = name.isupper() and (op in OP_MODULES or op.replace("_", ".") in OP_MODULES)
+    family = OP_MODULES.get(op) or OP_MODULES.get(op.replace("_", "."), "")
+    is_instruction = name.isupper() and family.startswith("pto.")
     return is_instruction or name in _LIBRARY.split() or re.fullmatch(_FAMILIES, name) is not None
 
 

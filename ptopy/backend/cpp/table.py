@@ -15,7 +15,7 @@ _FAMILIES = {
     "memref": "memref",
     "tile_op": "pto.base",
     "sections": "pto.sections pto.launch",
-    "vpto": "vpto.base pto.regions",
+    "vpto": "vpto.base",
     "tiles": "pto.tiles pto.tile_views",
     "views": "pto.views pto.view_queries",
     "pointers": "pto.pointers pto.pointer_casts",

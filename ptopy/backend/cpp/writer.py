@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any
 
+from xdsl.dialects.arith import SelectOp
 from xdsl.dialects.builtin import MemRefType, NameLoc, StringAttr, VectorType
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
@@ -16,6 +17,7 @@ from ptopy.backend.cpp.table import Table
 from ptopy.backend.cpp.types import View, padded, passed_view_spelling, pointer_spelling, tile_alias
 from ptopy.dialects.pto.base import pointer_type
 from ptopy.dialects.pto.flags import EXPLANATION
+from ptopy.dialects.pto.pointers import ScalarAccess
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import VIEW_RANK, PtrType, ViewType
 from ptopy.dialects.utils.attributes import dtype_of, text_of
@@ -30,7 +32,9 @@ _LONGEST_INLINED = 56
 
 
 def _no_form(cpp: Writer, op: Operation) -> None:
-    raise op_error(op, "has no C++ form", "run the whole pipeline first: -p pto-lower")
+    is_for_vpto = op.dialect_name() in ("math", "llvm")
+    note = "only the vpto backend has it" if is_for_vpto else "run the whole pipeline first: -p pto-lower"
+    raise op_error(op, "has no C++ form", note)
 
 
 FORMS: Table[Callable[[Writer, Any], None]] = Table(_no_form)
@@ -125,7 +129,16 @@ class Writer:
         for op in ops:
             if not is_removable(op) or not needed.isdisjoint(op.results):
                 self._op = op
+                if op.results and type(op.results[0].type) in (VectorType, PtrType):
+                    self._refuse_packed(op)
                 FORMS[type(op)](self, op)
+
+    def _refuse_packed(self, op: Operation) -> None:
+        """The one vector that the library has, the counts of `tmrgsort`, can only be handed on."""
+        self.type(type_ := op.results[0].type)
+        computes = op.operands and op.dialect_name() in ("arith", "math") and not isinstance(op, SelectOp)
+        if computes or isinstance(op, ScalarAccess):
+            raise op_error(op, f"gives {text_of(type_)}, which has no C++ form")
 
     # Values
 
@@ -253,7 +266,7 @@ def _tile_type(cpp: Writer, tile: TileBufType) -> str:
 
 TYPES.add(
     {
-        PtrType: lambda cpp, pointer: pointer_spelling(pointer),
+        PtrType: lambda cpp, pointer: None if pointer.is_packed else pointer_spelling(pointer),
         ViewType: lambda cpp, view: passed_view_spelling(view),
         MemRefType: lambda cpp, memref: pointer_spelling(ptr) if (ptr := pointer_type(memref)) else None,
         VectorType: lambda cpp, vector: (

@@ -14,6 +14,7 @@ LOGICAL_NAME = "pto.ptodsl.logical_name"
 SUBKERNEL = "pto.ptodsl.subkernel_helper"
 SUBKERNEL_CORES = {"simd": Core.VECTOR, "simt": Core.VECTOR, "cube": Core.CUBE}
 TILEOP_HELPER = "pto.tileop.helper"
+SIMT_ENTRY, SIMT_MAX_THREADS = "pto.simt_entry", "pto.simt_max_threads"
 
 
 def text_attribute(op: Operation, key: str) -> str | None:
@@ -41,9 +42,15 @@ def role_core(function: Operation) -> Core | None:
     return SUBKERNEL_CORES.get(role or "")
 
 
+def is_simt_entry(function: Operation) -> bool:
+    """Whether a call of it runs its body on many threads."""
+    return SIMT_ENTRY in function.attributes
+
+
 def is_helper(function: Operation) -> bool:
     """Whether its calls are to be replaced by its body."""
-    return SUBKERNEL in function.attributes or TILEOP_HELPER in function.attributes
+    is_marked = SUBKERNEL in function.attributes or TILEOP_HELPER in function.attributes
+    return is_marked and not is_simt_entry(function)
 
 
 def backend_of(op: Operation, flag: str | None) -> str:

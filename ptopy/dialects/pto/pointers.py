@@ -6,8 +6,9 @@ from xdsl.traits import Pure
 
 from ptopy.dialects.pto.base import PTR, PtoOp
 from ptopy.dialects.pto.rules import same_dtype
-from ptopy.dialects.utils.constraints import INDEX, SCALAR
+from ptopy.dialects.utils.constraints import INDEX
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, result_def
+from ptopy.dialects.utils.packed import SCALAR_OR_PACKED
 from ptopy.dialects.utils.traits import Removable
 from ptopy.target import Arch, Core, Pipe, Space
 
@@ -45,7 +46,7 @@ class ScalarAccess(PtoOp):
 class ScalarLoad(ScalarAccess):
     ptr = operand_def(PTR, READ)
     offset = operand_def(INDEX)
-    value = result_def(SCALAR)
+    value = result_def(SCALAR_OR_PACKED)
 
     SYNTAX = " $ptr[$offset] attr-dict : bare_type(ptr) -> type(value)"
     traits = traits_def(Removable())
@@ -61,7 +62,7 @@ class LoadScalarOp(ScalarLoad):
 class ScalarStore(ScalarAccess):
     ptr = operand_def(PTR, WRITE)
     offset = operand_def(INDEX)
-    value = operand_def(SCALAR)
+    value = operand_def(SCALAR_OR_PACKED)
 
     SYNTAX = " $value, $ptr[$offset] attr-dict : bare_type(ptr), type(value)"
 

@@ -11,6 +11,7 @@ from xdsl.traits import NoTerminator
 
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import KERNEL_KIND
+from ptopy.dialects.pto.marks import SIMT_ENTRY
 from ptopy.dialects.utils.editing import detach, erase, move_before
 from ptopy.dialects.utils.field_checks import check_plain_body
 from ptopy.dialects.utils.format import Parsed, write
@@ -28,7 +29,7 @@ def own_kind(op: Operation) -> Core | None:
         raise op_error(
             op, f"expects {KIND_ATTRIBUTE} to be #pto.kernel_kind<cube> or <vector>, got {declared}"
         )
-    return KERNEL_KIND.keyword_in(declared)
+    return KERNEL_KIND.keyword_in(declared) or (Core.VECTOR if SIMT_ENTRY in op.attributes else None)
 
 
 def set_kind(op: Operation, kind: Core) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from math import prod
 from typing import Self
 
-from xdsl.dialects.builtin import DYNAMIC_INDEX
+from xdsl.dialects.builtin import DYNAMIC_INDEX, VectorType
 from xdsl.ir import Attribute, TypeAttribute
 from xdsl.parser import AttrParser
 
@@ -48,9 +48,9 @@ def parse_space(parser: AttrParser) -> Space:
     return _SPACE_NAMES[parse_choice(parser, _SPACE_NAMES, "the memory space")]
 
 
-def parse_dtype(parser: AttrParser) -> str:
+def parse_dtype(parser: AttrParser, may_be_packed: bool = False) -> str:
     start, type_ = parser.pos, parser.parse_type()
-    dtype = dtype_of(type_)
+    dtype = dtype_of(type_) or (DTYPES.get(str(type_)) if may_be_packed else None)
     if dtype is None:
         parser.raise_error(f"{type_} cannot be an element type", start)
     return dtype.name
@@ -94,7 +94,19 @@ class PtrType(BufferType):
     name = "pto.ptr"
 
     def __new__(cls, element: Attribute | str, space: str = Space.GM) -> Self:
-        return cls.new((dtype_name(element), space))
+        return cls.new((dtype_name(str(element) if isinstance(element, VectorType) else element), space))
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether its elements are builtin vectors."""
+        return self.dtype.startswith("vector")
+
+    @property
+    def element(self) -> TypeAttribute:
+        if not self.is_packed:
+            return super().element
+        lane = DTYPES[DTYPES[self.dtype].lane]
+        return VectorType(scalar_type(lane.name), [self.element_size // lane.size])
 
     def derive(self) -> dict[str, object]:
         return {"dtype": self.data[0], "space": Space(self.data[1])}
@@ -102,7 +114,7 @@ class PtrType(BufferType):
     @classmethod
     def parse_parameter(cls, parser: AttrParser) -> tuple[str, Space]:
         parser.parse_characters("<")
-        dtype, space = parse_dtype(parser), Space.GM
+        dtype, space = parse_dtype(parser, may_be_packed=True), Space.GM
         if parser.parse_optional_characters(","):
             space = parse_space(parser)
         parser.parse_characters(">")

@@ -45,6 +45,7 @@ class MicroOp(PtoOp):
 
     IS_MICRO = True
     OWNER: ClassVar[Core | None] = None
+    STARTS_THREADS: ClassVar[bool] = False  # it launches SIMT threads, or says how many
 
     @classmethod
     @cache

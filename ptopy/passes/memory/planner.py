@@ -15,6 +15,7 @@ from ptopy.analysis.liveness import Liveness
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.functions import callee_of, callees_of, definition_of, functions_in, owner, reachable
 from ptopy.dialects.pto.reservations import ReserveBufferOp
+from ptopy.dialects.pto.threads import thread_functions
 from ptopy.dialects.pto.tiles import PLANNED, Allocation, AllocTileOp
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.arch import arch_of
@@ -40,8 +41,16 @@ def plan_module(module: ModuleOp, ctx: PassContext) -> None:
     apart = _kept_apart(callees, callers, ctx)
     footprints: dict[FuncOp, Sequence[Claim]] = {}
     returning: dict[FuncOp, Sequence[Claim]] = {}  # the footprints of those that return a tile
+    on_threads = thread_functions(list(callees)) if ctx.options.level == 3 else ()
+    of_threads = [
+        claim
+        for f in callees
+        if f in on_threads
+        for op in walk(f)
+        for claim in raw_pointer_claims(op, arch_of(f))
+    ]
     for function in _callees_first(callees):
-        foreign = list(_foreign_claims(function, callers)) if ctx.options.level == 3 else []
+        foreign = [*_foreign_claims(function, callers), *of_threads] if ctx.options.level == 3 else []
         is_called, returns_tile = (
             function in callers,
             bool(_local_spaces(function.function_type.outputs.data)),

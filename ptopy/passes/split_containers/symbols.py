@@ -8,7 +8,7 @@ from xdsl.ir import Block, Region
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.pto.functions import ENTRY_MARKERS, callee_of, halves_of, is_entry, is_private
-from ptopy.dialects.pto.marks import LOGICAL_NAME, VISIBILITY, text_attribute
+from ptopy.dialects.pto.marks import LOGICAL_NAME, VISIBILITY, is_simt_entry, text_attribute
 from ptopy.dialects.pto.sections import own_kind, running_core
 from ptopy.dialects.utils.attributes import text_of
 from ptopy.dialects.utils.editing import append, insert_before
@@ -142,6 +142,11 @@ def check_imports(units: Sequence[ModuleOp], *, whole_program: bool) -> None:
 
 
 def _check_agreement(declaration: FuncOp, other: FuncOp) -> None:
+    if is_simt_entry(other):
+        problem = op_error(
+            declaration, f"declares '{other.sym_name.data}', which only its own child can launch"
+        )
+        raise problem.note("export a function that launches it", place_of(other))
     if is_entry(other):
         problem = op_error(
             declaration, f"declares the entry '{other.sym_name.data}', which only the host can call"

@@ -1,11 +1,14 @@
 """The simplest sound sync: drain the core between any two instructions."""
 
-from xdsl.dialects.builtin import UnitAttr
+from xdsl.dialects.builtin import ModuleOp, UnitAttr
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation
 
 from ptopy.dialects.pto.effects import is_opaque, pipe_effects, runs_on
 from ptopy.dialects.pto.flags import EXIT_BARRIER, BarrierOp
+from ptopy.dialects.pto.functions import functions_in
+from ptopy.dialects.pto.threads import thread_functions
+from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.editing import insert_before
 from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import FunctionPass, PassContext
@@ -22,6 +25,13 @@ class InjectBarrierAllSync(FunctionPass):
     """Put a full barrier before every op that touches memory."""
 
     name = "pto-inject-barrier-all-sync"
+
+    def run(self, module: ModuleOp, ctx: PassContext) -> None:
+        functions = functions_in(module)
+        on_threads = thread_functions(functions)  # there a full barrier would wait for the other threads
+        for function in functions:
+            if function not in on_threads:
+                self.run_on(function, arch_of(function), ctx)
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         ops = walk(function)

@@ -11,6 +11,7 @@ from ptopy.analysis.dependence import PIPE_NUMBERS, S
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.flags import BarrierOp, SetFlagOp, WaitFlagOp
 from ptopy.dialects.pto.functions import functions_in
+from ptopy.dialects.pto.threads import thread_functions
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.editing import insert_after, insert_before
 from ptopy.passes.base import PassContext
@@ -104,4 +105,5 @@ def plans(module: ModuleOp, event_ids: int = EVENT_IDS, prefers_locks: bool = Fa
         caller.leave_alone(callee)
     for caller, callee in links:
         callee.leave_alone(caller)
-    return (Plan(function, reader) for function, reader in readers.items())
+    on_threads = thread_functions(calls.functions)  # they have no pipes, and their launch is synchronised
+    return (Plan(function, reader) for function, reader in readers.items() if function not in on_threads)

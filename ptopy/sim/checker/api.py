@@ -12,7 +12,8 @@ from ptopy.sim.checker.probes import sightings
 from ptopy.sim.checker.report import Report, finding_of
 from ptopy.sim.checker.search import Sighting
 from ptopy.sim.dtypes import Array
-from ptopy.sim.launch import Launch, check_block_count, kernels, named_functions
+from ptopy.sim.findings import Fault
+from ptopy.sim.launch import Launch, check_block_count, kernels, named_functions, unlaunched_entries
 from ptopy.sim.parameters import input_name, parameter_name, scalar_value
 from ptopy.sim.program import Input, Program
 
@@ -36,7 +37,11 @@ def check(
     program = Program(source, arch)
     check_block_count(blocks, MOST_CHECKED_BLOCKS)
     groups = kernels(program) if functions is None else [named_functions(program, functions)]
-    return check_launches(program, [Launch(program, group, blocks) for group in groups], inputs or {})
+    report = check_launches(program, [Launch(program, group, blocks) for group in groups], inputs or {})
+    for entry in unlaunched_entries(program) if functions is None else ():
+        message = "runs on threads that nothing here launches, so it is unchecked"
+        report.findings.append(finding_of(Fault("incomplete", entry, message, "warning"), {}))
+    return report
 
 
 def _check_types(groups: Sequence[Sequence[FuncOp]], fixed: Mapping[str, float]) -> None:

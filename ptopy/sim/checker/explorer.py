@@ -233,6 +233,13 @@ class Explorer(Machine[Processor]):
             self._origins.pop(core.op.results[0], None)
         return held(number, DTYPES[dtype])
 
+    def loaded_by_threads(self, core: Processor, memory: Memory, low: int, high: int) -> Array | int:
+        if (given := self._given.holding(memory, low, high)) is not None:
+            return given
+        return int(
+            self._input(core.op.results[0], f"{memory.name if memory.space is Space.GM else memory.space}[*]")
+        )
+
     def stored(self, pointer: Pointer, number: float) -> None:
         self._cells[pointer.memory, pointer.offset] = number
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ptopy.sim.dtypes import Array, held, numpy_dtype
 from ptopy.sim.events import Observer, Work
-from ptopy.sim.values import Pointer
+from ptopy.sim.values import Memory, Pointer
 from ptopy.target import DTYPES
 
 
@@ -24,6 +24,11 @@ class GivenArrays(Observer):
     def is_overwritten(self, pointer: Pointer) -> bool:
         low, high = self._overwritten.get(pointer.memory.name, (0, 0))
         return low < pointer.offset + DTYPES[pointer.dtype].size and pointer.offset < high
+
+    def holding(self, memory: Memory, low: int, high: int) -> Array | None:
+        """Its array, if that has these bytes and nothing was stored there."""
+        data, (start, end) = self._arrays.get(memory.name), self._overwritten.get(memory.name, (0, 0))
+        return None if data is None or low < 0 or high > len(data) or (start < high and low < end) else data
 
     def element(self, pointer: Pointer) -> int | float | None:
         """None where no array has it."""

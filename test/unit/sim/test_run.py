@@ -155,8 +155,10 @@ def test_a_valid_shape_beyond_the_tile_warns():
 
 
 def test_an_op_with_no_meaning_is_refused_by_name():
-    with pytest.raises(CompileError, match=r"'pto\.section\.simt' op has no meaning in the simulator"):
-        run_op("pto.section.simt<<<1, 1, 1>>> {\n}", arch="a5")
+    lanes = "!pto.vreg<64xi32>"
+    body = f"%v = pto.vbr %n : i32 -> {lanes}\n%r = pto.vselrv2 %v, %v : {lanes}, {lanes} -> {lanes}"
+    with pytest.raises(CompileError, match=r"'pto\.vselrv2' op has no meaning in the simulator"):
+        run_op(body, arch="a5", n=scalar(1, "i32"))
 
 
 def test_each_call_of_an_inlined_helper_has_its_own_tiles():

@@ -11,7 +11,7 @@ func.func @too_many_threads() {
 
 func.func @nested() {
   pto.section.simt<<<1, 1, 1>>> {
-    // expected-error @below {{cannot be nested}}
+    // expected-error @below {{cannot run on threads}}
     pto.section.simt<<<1, 1, 1>>> {
     }
   }

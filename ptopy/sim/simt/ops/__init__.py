@@ -1,0 +1,1 @@
+"""What each op means on threads, in a module for each family."""
