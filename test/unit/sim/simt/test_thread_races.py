@@ -16,6 +16,7 @@ from ptopy.sim.simt.races import Access, Kind, races_among
 from ptopy.sim.simt.runs import footprints, merged
 from ptopy.sim.values import Memory
 from ptopy.target import Space
+from ptopy.tools.compile import main
 
 OWN = "pto.store %t, %ub[%i] : $ub, i32\n"
 NEIGHBOUR = "%n = arith.xori %i, %i1 : index\n%theirs = pto.load %ub[%n] : $ub -> i32\n"
@@ -148,6 +149,32 @@ def test_a_launch_races_with_copies_until_it_is_synchronised(form, way):
         assert not check(module).findings
         ptopy.sim.run(module, data)
         assert data.tolist() == list(range(0, 64, 2))
+
+
+TILED = """%whole = pto.make_tensor_view %g, shape = [%i8, %i32], strides = [%i32, %i1]
+  : !pto.tensor_view<?x?xi32>
+scf.for %k = %i0 to %i8 step %i1 {
+  %part = pto.partition_view %whole, offsets = [%k, %i0], sizes = [%i1, %i32]
+    : !pto.tensor_view<?x?xi32> -> WINDOW
+  %tile = pto.alloc_tile : TILE
+  pto.tload ins(%part : WINDOW) outs(%tile : TILE)
+  %p = pto.tile_buf_addr %tile : TILE -> $ub
+  LAUNCH
+  pto.tstore ins(%tile : TILE) outs(%part : WINDOW)
+}""".replace("TILE", "!pto.tile_buf<vec, 1x32xi32>").replace("WINDOW", "!pto.partition_tensor_view<1x32xi32>")
+
+
+@pytest.mark.parametrize("form", ["section", *LAUNCHES])
+def test_threads_between_tile_ops_survive_the_whole_pipeline(form, tmp_path):
+    launch = LAUNCHES[form].replace("%ub", "%p") if form in LAUNCHES else section(DOUBLE)
+    source, output = tmp_path / "in.mlir", tmp_path / "out.mlir"
+    functions = entry(WAYS_TO_UB["given"]) * (form in LAUNCHES)
+    source.write_text(kernel(TILED.replace("LAUNCH", launch), functions, g=GM))
+    assert not main([str(source), "--optimize", "--enable-insert-sync", "--emit-vpto", "-o", str(output)])
+    data = np.arange(256, dtype=np.int32)
+    ptopy.sim.run(output, data)
+    assert data.tolist() == list(range(0, 512, 2))
+    assert not check(output).findings
 
 
 def test_a_launch_touches_just_its_threads_bytes():
