@@ -73,7 +73,7 @@ def are_halves(first: FuncOp, second: FuncOp) -> bool:
 
 
 class Program:
-    # Whether what the ISA does not promise counts: a barrier inside a call, or a part of `tmp` left alone.
+    # Whether what the ISA does not promise counts: a barrier inside a call, say, or an unused `tmp`.
     leans_on_library = True
 
     def __init__(self, source: Input, arch: str | None = None) -> None:

@@ -256,6 +256,8 @@ def elementwise(core: Processor, op: VectorOp) -> None:
         _ON_A3.get(type(op), Call.compute)(call)
         return
     if type(op) in (pto.TDivSOp, pto.TRecipOp) and call.is_integer and call.dst.type.element_size < 8:
+        if not core.machine.program.leans_on_library:  # the ISA puts it on the Vector pipe
+            call.compute()
         core.then(Pipe.S)  # a5/TDivS.hpp sets no flag after its loop
     call.compute()
 
