@@ -12,10 +12,10 @@ from paths import ROOT
 
 from ptopy.tools import reference
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Set-up is what runs this test, and the benchmarks take minutes.
 NOT_RUN = ("pip ", "make ", "git ", "python benchmarks/")
-WALK_THROUGHS = ("review.md", "workbench.md")  # all the output that these show is checked too
+WALK_THROUGHS = ("README.md", "review.md", "workbench.md")  # all the output that these show is checked too
 
 
 def blocks(page, language):
@@ -89,7 +89,7 @@ print(emit_cpp(module))
 
 
 def test_the_op_and_the_pass_of_the_guide_work(tmp_path):
-    code = "\n".join([*blocks(ROOT / "docs/extending.md", "python"), EXTENDING])
+    code = "\n".join([*blocks(ROOT / "CONTRIBUTING.md", "python"), EXTENDING])
     assert "  TCLIP(b, a, l);\n  pipe_barrier(PIPE_V);\n}" in run_in_copy(
         tmp_path, [sys.executable, "-c", code]
     )
@@ -103,7 +103,12 @@ def test_links_resolve(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+
+
+def test_each_pass_has_an_example():
+    sections = (ROOT / "docs/passes.md").read_text().split("### ")[1:]
+    assert [each.split()[0] for each in sections if "```diff" not in each] == []
 
 
 @pytest.mark.parametrize("name", reference.PAGES)

@@ -124,3 +124,4 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+// EXAMPLE: pto-materialize-implicit-tmp

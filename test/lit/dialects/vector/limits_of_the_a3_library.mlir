@@ -57,6 +57,7 @@ func.func @pad_in_mat(%a: !m, %b: !m) {
   pto.tfillpad ins(%a : !m) outs(%b : !m)
   return
 }
+// EXAMPLE: pto-lint
 
 // -----
 

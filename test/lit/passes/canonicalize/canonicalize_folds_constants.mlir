@@ -59,3 +59,4 @@ func.func @decided_control_flow(%c: i1) {
   }
   return
 }
+// EXAMPLE: canonicalize

@@ -42,3 +42,4 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+// EXAMPLE: cse

@@ -9,3 +9,4 @@ func.func @f(%slots: i32) attributes {pto.kernel_kind = #pto.kernel_kind<vector>
   pto.tfree_from_aic {id = 4, split = 1}
   return
 }
+// EXAMPLE: pto-assign-default-frontend-pipe-id

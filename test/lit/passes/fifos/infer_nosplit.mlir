@@ -57,3 +57,4 @@ module {
     }
   }
 }
+// EXAMPLE: pto-infer-validate-pipe-init

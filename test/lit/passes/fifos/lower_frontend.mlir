@@ -56,3 +56,4 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+// EXAMPLE: pto-lower-frontend-pipe-ops

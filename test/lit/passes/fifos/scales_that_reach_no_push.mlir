@@ -21,3 +21,4 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+// EXAMPLE: pto-rematerialize-fixpipe-vector-quant

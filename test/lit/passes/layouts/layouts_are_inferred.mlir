@@ -36,6 +36,7 @@ func.func @a_column_follows_its_tile(%p: !pto.ptr<f32>, %tile: !column) {
   pto.tload ins(%part : !pto.partition_tensor_view<8x1xf32>) outs(%tile : !column)
   return
 }
+// EXAMPLE: pto-infer-layout
 
 // -----
 

@@ -53,3 +53,4 @@ func.func @between_blocks(%flag: i8, %a: i32, %b: i32) -> i32 {
 ^other:
   return %b : i32
 }
+// EXAMPLE: pto-lower-index-switch

@@ -7,6 +7,7 @@ func.func @some_addresses(%at: i64) {
   %b = pto.alloc_multi_tile : !pto.multi_tile_buf<vec, 1x8xf32, count=2>
   return
 }
+// EXAMPLE: pto-check-level
 
 // -----
 

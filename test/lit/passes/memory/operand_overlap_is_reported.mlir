@@ -14,6 +14,7 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+// EXAMPLE: pto-check-operand-overlap
 
 // -----
 

@@ -10,6 +10,7 @@ func.func @one_row(%tile: !wide, %src: !pto.tile_buf<vec, 1x8xf32, valid=1x3>) {
   pto.tfillpad ins(%src : !pto.tile_buf<vec, 1x8xf32, valid=1x3>) outs(%window : !row)
   return
 }
+// EXAMPLE: pto-resolve-buffer-select
 
 // -----
 

@@ -9,6 +9,7 @@ func.func @reuse_without_sync(%x: f32) {
   pto.texpands ins(%x : f32) outs(%b : !most)
   return
 }
+// EXAMPLE: pto-plan-memory
 
 // -----
 

@@ -41,3 +41,4 @@ func.func @moved_handle(%elsewhere: i64) {
   pto.tmov ins(%tile : !tile) outs(%copy : !tile)
   return
 }
+// EXAMPLE: pto-remove-identity-tmov

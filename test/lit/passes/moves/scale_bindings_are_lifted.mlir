@@ -19,3 +19,4 @@ func.func @late(%staged: !staged, %fresh: i1) {
   pto.tget_scale_addr ins(%left : !left) outs(%scales : !scales)
   return
 }
+// EXAMPLE: pto-lift-scale-bindings

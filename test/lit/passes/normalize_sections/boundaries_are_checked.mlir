@@ -35,6 +35,7 @@ func.func @unreachable_work() attributes {pto.kernel_kind = #pto.kernel_kind<vec
   func.call @on_cube() : () -> ()
   return
 }
+// EXAMPLE: pto-validate-physical-section-boundaries
 
 // -----
 

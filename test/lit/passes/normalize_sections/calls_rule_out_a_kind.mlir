@@ -46,3 +46,4 @@ module {
     }
   }
 }
+// EXAMPLE: pto-normalize-uncovered-tile-sections

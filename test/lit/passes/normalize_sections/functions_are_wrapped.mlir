@@ -18,6 +18,7 @@ func.func @without(%x: !vec) {
   pto.tadd ins(%x, %x : !vec, !vec) outs(%x : !vec)
   return
 }
+// EXAMPLE: pto-wrap-functions-in-sections
 
 // -----
 

@@ -51,3 +51,4 @@ func.func @given(%x: !t, %by: f32) {
   pto.texpands ins(%by : f32) outs(%x : !t)
   return
 }
+// EXAMPLE: pto-remove-dead-tile-ops

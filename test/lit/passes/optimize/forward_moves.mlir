@@ -32,3 +32,4 @@ func.func @saved(%in: !w, %out: !w) {
   pto.tstore ins(%x : !t) outs(%out : !w)
   return
 }
+// EXAMPLE: pto-forward-moves

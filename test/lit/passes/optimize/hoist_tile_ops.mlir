@@ -58,3 +58,4 @@ func.func @updated(%state: !w) {
   }
   return
 }
+// EXAMPLE: pto-hoist-tile-ops

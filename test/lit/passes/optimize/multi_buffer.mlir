@@ -26,6 +26,7 @@ func.func @stream(%in: !v, %out: !v, %n: index) {
   }
   return
 }
+// EXAMPLE: pto-multi-buffer
 
 // -----
 

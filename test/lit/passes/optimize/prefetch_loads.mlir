@@ -57,3 +57,4 @@ func.func @in_place(%in_start: !pto.ptr<f32>, %n: index) {
   }
   return
 }
+// EXAMPLE: pto-prefetch-loads

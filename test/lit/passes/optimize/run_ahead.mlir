@@ -68,3 +68,4 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+// EXAMPLE: pto-strip-trace-markers,pto-check-level,pto-validate-struct-origins,pto-validate-inttoptr-uses,pto-lowering-sync-to-pipe,pto-lower-index-switch,pto-materialize-tileop-sections,pto-normalize-uncovered-tile-sections,pto-validate-physical-section-boundaries,pto-inline-backend-helpers,pto-resolve-peers,pto-assign-default-frontend-pipe-id,pto-lower-frontend-pipe-ops,pto-infer-validate-pipe-init,pto-rematerialize-fixpipe-vector-quant,pto-infer-layout,pto-remove-identity-tmov,pto-a5-normalize-tmov,pto-lift-scale-bindings,pto-materialize-implicit-tmp,pto-plan-memory,pto-lint,pto-check-operand-overlap,pto-resolve-reserved-buffers,pto-run-ahead

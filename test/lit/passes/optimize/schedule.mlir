@@ -47,3 +47,4 @@ func.func @fenced(%a: !w, %b: !w, %out: !w) {
   pto.tstore ins(%y : !t) outs(%out : !w)
   return
 }
+// EXAMPLE: pto-schedule

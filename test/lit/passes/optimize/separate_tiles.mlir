@@ -52,3 +52,4 @@ func.func @escapes(%a: !w, %b: !w, %c: !w, %d: !w, %to: !pto.ptr<i64>) {
   pto.tstore ins(%x : !t) outs(%d : !w)
   return
 }
+// EXAMPLE: pto-separate-tiles

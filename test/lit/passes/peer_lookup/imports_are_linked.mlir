@@ -25,3 +25,4 @@ module {
     }
   }
 }
+// EXAMPLE: pto-resolve-peers

@@ -68,3 +68,4 @@ module {
     }
   }
 }
+// EXAMPLE: pto-resolve-reserved-buffers

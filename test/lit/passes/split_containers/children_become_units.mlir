@@ -62,3 +62,4 @@ module attributes {pto.backend = "emitc"} {
   module attributes {pto.backend = "vpto"} {
   }
 }
+// EXAMPLE: pto-split-backend-container

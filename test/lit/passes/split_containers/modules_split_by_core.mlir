@@ -53,6 +53,7 @@ module {
     }
   }
 }
+// EXAMPLE: vpto-split-cv-module
 
 // -----
 

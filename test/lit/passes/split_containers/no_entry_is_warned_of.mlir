@@ -4,6 +4,7 @@
 func.func @unmarked() {
   return
 }
+// EXAMPLE: pto-warn-no-entry
 
 // -----
 

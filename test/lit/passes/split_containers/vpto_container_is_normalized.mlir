@@ -8,6 +8,7 @@ module attributes {pto.kernel_kind = #pto.kernel_kind<cube>, pto.target_arch = "
     return
   }
 }
+// EXAMPLE: vpto-normalize-container
 
 // -----
 

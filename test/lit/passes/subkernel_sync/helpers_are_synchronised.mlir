@@ -23,3 +23,4 @@ func.func @kernel(%in: !view, %out: !view, %t: !tile) {
   pto.tstore ins(%t : !tile) outs(%out : !view)
   return
 }
+// EXAMPLE: pto-subkernel-sync

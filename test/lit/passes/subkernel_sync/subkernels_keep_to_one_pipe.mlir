@@ -26,6 +26,7 @@ func.func private @reaches_a_load(%x: !vec, %g: !win) attributes {pto.ptodsl.sub
   func.call @fetch(%x, %g) : (!vec, !win) -> ()
   return
 }
+// EXAMPLE: pto-verify-subkernel-pipe-contract
 
 // -----
 

@@ -30,3 +30,4 @@ module {
     }
   }
 }
+// EXAMPLE: pto-inline-backend-helpers

@@ -15,3 +15,4 @@ func.func @relay(%in: !w, %out: !w, %x: !t) {
   pto.tstore ins(%x : !t) outs(%out : !w)
   return
 }
+// EXAMPLE: pto-inject-barrier-all-sync

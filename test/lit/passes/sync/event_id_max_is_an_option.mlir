@@ -18,3 +18,5 @@ func.func @f(%in: !view) {
   pto.tabs ins(%b : !tile) outs(%b : !tile)
   return
 }
+// EXAMPLE: pto-insert-sync
+// EXAMPLE: pto-graph-sync-solver

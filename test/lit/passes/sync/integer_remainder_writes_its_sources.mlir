@@ -13,3 +13,4 @@ func.func @f(%a: !tile, %tmp: !tile, %d: !tile, %x: i32, %out: !out) {
   pto.trems ins(%a, %x, %tmp : !tile, i32, !tile) outs(%d : !tile)
   return
 }
+// EXAMPLE: pto-lower

@@ -20,3 +20,4 @@ func.func @relay(%in: !w, %out: !w, %x: !t) {
   pto.tstore ins(%x : !t) outs(%out : !w)
   return
 }
+// EXAMPLE: pto-bufid-sync

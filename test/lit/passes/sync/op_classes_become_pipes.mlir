@@ -14,3 +14,4 @@ func.func @events(%ready: i1) {
   pto.barrier_sync [<TSTORE_VEC>]
   return
 }
+// EXAMPLE: pto-lowering-sync-to-pipe

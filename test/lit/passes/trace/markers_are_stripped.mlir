@@ -13,3 +13,4 @@ func.func @payloads(%n: i32) -> i32 {
   pto.trace_marker end "a"
   return %kept : i32
 }
+// EXAMPLE: pto-strip-trace-markers

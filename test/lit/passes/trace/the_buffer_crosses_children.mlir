@@ -37,3 +37,4 @@ module {
     }
   }
 }
+// EXAMPLE: pto-lower-trace-markers

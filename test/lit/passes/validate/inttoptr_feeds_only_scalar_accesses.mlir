@@ -16,3 +16,4 @@ func.func @arithmetic(%address: i64, %i: index) {
   %q = pto.addptr %p, %i : !pto.ptr<i32> -> !pto.ptr<i32>
   return
 }
+// EXAMPLE: pto-validate-inttoptr-uses

@@ -19,3 +19,4 @@ func.func @chooses(%first: i1, %a: !pto.struct<f32>, %b: !pto.struct<f32>) {
   %s = arith.select %first, %a, %b : !pto.struct<f32>
   return
 }
+// EXAMPLE: pto-validate-struct-origins

@@ -47,3 +47,4 @@ module attributes {pto.target_arch = "a5"} {
     }
   }
 }
+// EXAMPLE: pto-expand-tile-ops

@@ -41,3 +41,4 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+// EXAMPLE: pto-materialize-tileop-sections

@@ -10,3 +10,4 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+// EXAMPLE: vpto-require-micro-ops

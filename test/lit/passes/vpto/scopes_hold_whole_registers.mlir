@@ -38,3 +38,4 @@ module attributes {pto.target_arch = "a5"} {
     return
   }
 }
+// EXAMPLE: pto-infer-vpto-vecscope

@@ -13,3 +13,4 @@ func.func @kernel(%x: i32, %y: i32, %z: i32) {
   pto.simt_launch @body<<<%x, %y, %z>>>(%y) : (i32) -> ()
   return
 }
+// EXAMPLE: vpto-expand-simt-launches

@@ -27,3 +27,4 @@ func.func @kernel(%p: !ub, %k: i32) {
 // CHECK:       func.func private @kernel_simt_1_1()
 // CHECK:       func.func private @kernel_simt_1()
 func.func private @kernel_simt_1()
+// EXAMPLE: pto-outline-simt-sections

@@ -23,3 +23,4 @@ module attributes {pto.target_arch = "a5"} {
     return %n : index
   }
 }
+// EXAMPLE: pto-fold-tile-buf-intrinsics
