@@ -5,28 +5,34 @@ Runs stay short, and are never joined: accesses are in order from one scope to t
 
 from collections.abc import Sequence
 
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.pto.effects import runs_on
+from ptopy.dialects.pto.functions import is_entry
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.editing import append, detach, insert_before, move_before
 from ptopy.dialects.utils.traits import is_removable, is_terminator
 from ptopy.dialects.utils.traversal import ops_in, users, walk
+from ptopy.dialects.vpto.base import VectorOp
 from ptopy.dialects.vpto.scope import VecScopeOp, fits_in_scope
 from ptopy.dialects.vpto.types import RegisterType
 from ptopy.dialects.vpto.unaligned import SprClrOp, SprStore
 
 
 def wrap_registers(parent: Operation) -> None:
-    """A run that no scope could hold is left as it is, and so is code that is handed registers."""
+    """A run that no scope could hold is left as it is, and so is code whose caller hands it registers."""
+    is_kernel = isinstance(parent, FuncOp) and is_entry(parent)
     for block in (block for region in parent.regions for block in region.blocks):
-        if any(map(_is_register, block.args)):
+        if any(map(_is_register, block.args)) and not is_kernel:
             continue
         for run in _runs(ops_in(block)):
             if any(map(_needs_scope, run)):
                 _wrap(run)
             elif not isinstance(run[0], VecScopeOp):
                 wrap_registers(run[0])
+                if _has_loose_ops(run[0]):  # a loop that carries what is left of a tail's count, say
+                    _wrap(run)
 
 
 def _is_register(value: SSAValue) -> bool:
@@ -34,7 +40,13 @@ def _is_register(value: SSAValue) -> bool:
 
 
 def _needs_scope(op: Operation) -> bool:
-    return isinstance(op, SprClrOp | SprStore) or any(map(_is_register, op.results))
+    return isinstance(op, SprClrOp | SprStore) or any(map(_is_register, (*op.operands, *op.results)))
+
+
+def _has_loose_ops(parent: Operation) -> bool:
+    """It has no scope either, as scopes do not nest."""
+    ops = walk(parent)
+    return any(map(_needs_scope, ops)) and not any(isinstance(op, VecScopeOp) for op in ops)
 
 
 def _runs(ops: list[Operation]) -> list[list[Operation]]:
@@ -45,8 +57,8 @@ def _runs(ops: list[Operation]) -> list[list[Operation]]:
         if index > end:
             runs.append([])
         runs[-1].append(op)
-        for register in filter(_is_register, op.results):
-            end = max(end, index, *(place.get(user, len(ops)) for user in users(register)))
+        for result in op.results if isinstance(op, VectorOp) else filter(_is_register, op.results):
+            end = max(end, index, *(place.get(user, len(ops)) for user in users(result)))
     return runs
 
 
