@@ -33,6 +33,7 @@ PASS_MODULES = {
     #
     # Micro-ops
     "pto-expand-tile-ops": "vpto.expand",
+    "vpto-expand-routines": "vpto.routines",
     "pto-fold-tile-buf-intrinsics": "vpto.fold_tile_addresses",
     "pto-infer-vpto-vecscope": "vpto.infer_scopes",
     "pto-outline-simt-sections": "vpto.outline_simt_sections",
