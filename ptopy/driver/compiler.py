@@ -12,11 +12,12 @@ from ptopy.backend.cpp.unit import emit_cpp
 from ptopy.diagnostics import Source, error
 from ptopy.dialects.pto.functions import children_of, functions_in
 from ptopy.dialects.pto.marks import BACKEND, VPTO, own_backend
+from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.properties import STRING
 from ptopy.dialects.utils.traversal import ops_in
 from ptopy.driver.ir_outputs import IR_OUTPUTS
 from ptopy.driver.observers import PLAIN, Style
-from ptopy.driver.units import folder_of, translation_unit
+from ptopy.driver.units import folder_of, named_units, translation_unit
 from ptopy.passes import pipeline
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer, PipelineStep, run_steps, steps_named
@@ -26,6 +27,7 @@ from ptopy.passes.split_containers.symbols import is_exported
 from ptopy.syntax import parse_source
 
 Files = dict[str, str]  # the text of each file of a folder, by its name
+_LLVM_IR = "ptopy.driver.llvm_ir"  # it brings every micro-op
 
 
 @contextmanager
@@ -61,8 +63,12 @@ def compile_units(source: Source, ctx: PassContext, observers: Sequence[Observer
     if not children_of(module) and (ctx.options.backend or own_backend(module)) != VPTO:
         return print_cpp(module, ctx, observers)
     run_steps(steps_named(pipeline.splitting(module, ctx.options)), module, ctx, observers)
+    units, llvm_ir = named_units(module), {}
+    if any(own_backend(unit) == VPTO and arch_of(unit).is_a5 for unit in units.values()):
+        with stage("emit LLVM IR", observers):
+            llvm_ir = import_module(_LLVM_IR).llvm_ir_of_units(module, units, ctx)
     with stage("emit C++", observers):
-        return folder_of(module, ctx.options.line_directives)
+        return folder_of(units, llvm_ir, ctx.options.line_directives)
 
 
 def print_cpp(module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()) -> str:
@@ -96,7 +102,13 @@ def compile_to_ir(
     """What one of `IR_OUTPUTS` prints. A container stays whole."""
     module = read_module(source, ctx, observers)
     run_passes([*pipeline.lowering(ctx.options), *_passes_for(flag, module, ctx)], module, ctx, observers)
-    return style.text(module)
+    if (form := IR_OUTPUTS[flag].llvm) is None:
+        return style.text(module)
+    with stage("emit LLVM IR", observers):
+        llvm = import_module(_LLVM_IR)
+        return (
+            str(llvm.llvm_ir(module, ctx)) if form == "text" else style.text(llvm.llvm_dialect(module, ctx))
+        )
 
 
 def _passes_for(flag: str, module: ModuleOp, ctx: PassContext) -> Sequence[str]:

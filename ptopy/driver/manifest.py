@@ -14,6 +14,7 @@ from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import text_of
 from ptopy.passes.split_containers import RETARGETED
 from ptopy.passes.split_containers.symbols import imports_of, is_exported, members_of
+from ptopy.target import Core
 
 MANIFEST = "manifest.json"
 HOST_STUB = "host_stub.cpp"
@@ -21,8 +22,10 @@ _FORMAT = "ptopy-units"
 _VERSION = 1
 
 
-def manifest_of(units: Mapping[str, ModuleOp]) -> dict[str, object]:
-    """`units` are by file name."""
+def manifest_of(
+    units: Mapping[str, ModuleOp], llvm_files: Mapping[str, Mapping[Core, str]]
+) -> dict[str, object]:
+    """Both are by the name of a unit's file."""
     exporters: dict[str, list[str]] = {}
     for name, unit in units.items():
         for function in filter(is_exported, members_of(unit)):
@@ -32,7 +35,9 @@ def manifest_of(units: Mapping[str, ModuleOp]) -> dict[str, object]:
         "version": _VERSION,
         "arch": arch_of(next(iter(units.values()))).name,
         "host_stub": HOST_STUB,
-        "units": [_unit(name, unit, exporters) for name, unit in units.items()],
+        "units": [
+            _unit(name, unit, exporters) | {"llvm_ir": dict(llvm_files[name])} for name, unit in units.items()
+        ],
     }
 
 
@@ -65,7 +70,11 @@ def files_written_to(folder: str) -> set[str]:
         with open(os.path.join(folder, MANIFEST), encoding="utf-8") as file:
             manifest = json.load(file)
         if (manifest["format"], manifest["version"]) == (_FORMAT, _VERSION):
-            return {MANIFEST, manifest["host_stub"], *(unit["file"] for unit in manifest["units"])}
-    except (OSError, ValueError, KeyError, TypeError):
+            units = manifest["units"]
+            beside = (
+                name for unit in units for name in unit.get("llvm_ir", {}).values()
+            )  # older ones lack it
+            return {MANIFEST, manifest["host_stub"], *(unit["file"] for unit in units), *beside}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         pass
     return set()

@@ -1,7 +1,7 @@
 """The outputs of a split container: one translation unit, or a folder with a file for each unit."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
@@ -19,6 +19,7 @@ from ptopy.passes.split_containers import RETARGETED
 from ptopy.passes.split_containers.merge import merge_units
 from ptopy.passes.split_containers.symbols import imports_of, is_exported, members_of
 from ptopy.syntax import print_ir
+from ptopy.target import Core
 
 _RETARGETED = "// Retargeted: code written for the vpto backend is given here as PTO-ISA C++.\n"
 _LONGEST_NAME = 64
@@ -44,18 +45,27 @@ def translation_unit(module: ModuleOp, line_directives: bool) -> str:
     return _label(units) + emit_cpp(merge_units(units), line_directives)
 
 
-def folder_of(container: ModuleOp, line_directives: bool) -> dict[str, str]:
-    units = children_of(container)
+def named_units(container: ModuleOp) -> dict[str, ModuleOp]:
+    """By the name of each one's file."""
+    return {_file_name(index, unit): unit for index, unit in enumerate(children_of(container))}
+
+
+def folder_of(
+    named: Mapping[str, ModuleOp], llvm_ir: Mapping[str, Mapping[Core, str]], line_directives: bool
+) -> dict[str, str]:
+    """`llvm_ir` is that of the units that have any, for each kind of core."""
+    units = list(named.values())
     _check_linkable(units)
-    named = {_file_name(index, unit): unit for index, unit in enumerate(units)}
     files = {
         name: print_ir(unit)
         if own_backend(unit) == VPTO
         else _label([unit]) + emit_cpp(unit, line_directives)
         for name, unit in named.items()
     }
+    beside = {name: _llvm_files(name, llvm_ir.get(name, ())) for name in named}
+    files |= {file: llvm_ir[name][core] for name in named for core, file in beside[name].items()}
     files[HOST_STUB] = host_stub([f for unit in units for f in members_of(unit) if is_entry(f)])
-    files[MANIFEST] = json.dumps(manifest_of(named), indent=2) + "\n"
+    files[MANIFEST] = json.dumps(manifest_of(named, beside), indent=2) + "\n"
     return files
 
 
@@ -66,6 +76,12 @@ def _label(units: Sequence[ModuleOp]) -> str:
 def _file_name(index: int, unit: ModuleOp) -> str:
     name = f"_{identifier(unit.sym_name.data)[:_LONGEST_NAME]}" if unit.sym_name else ""
     return f"unit{index}{name}{'.mlir' if own_backend(unit) == VPTO else '.cpp'}"
+
+
+def _llvm_files(unit_file: str, cores: Collection[Core]) -> dict[Core, str]:
+    """A file holds one module, so a unit with code for both kinds of core has two."""
+    stem = unit_file.rpartition(".")[0]
+    return {core: f"{stem}.{core}.ll" if len(cores) > 1 else f"{stem}.ll" for core in cores}
 
 
 def _check_linkable(units: Sequence[ModuleOp]) -> None:

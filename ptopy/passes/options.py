@@ -30,6 +30,7 @@ class Options:
     sync: SyncMode = "none"
     event_ids: int = EVENT_IDS  # the ids of each pool that auto-sync may use
     backend: str | None = None
+    cann_version: str | None = None  # it chooses the naming of LLVM intrinsics
     infer_layout: bool = True
     explain_sync: bool = False  # say on each flag and barrier which accesses it orders
     line_directives: bool = False  # map the C++ to the source with #line

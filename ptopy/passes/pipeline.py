@@ -35,6 +35,7 @@ TO_MICRO_OPS = (
     "pto-outline-simt-sections",
     "vpto-expand-simt-launches",
 )
+TO_LLVM = (*TO_MICRO_OPS, "pto-infer-vpto-vecscope", "vpto-expand-routines")
 SYNC_PASSES = {*filter(None, _SYNC_MODES.values()), "pto-graph-sync-solver"}
 _ON_MICRO_OPS = {"pto-infer-vpto-vecscope"}
 

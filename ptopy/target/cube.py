@@ -32,7 +32,8 @@ PRODUCT = Word(
 STORE_SHAPE = Word(sid=(0, 4), n=(4, 12), m=(16, 16), dst_stride=(32, 32))
 STORE_MODES = Word(
     src_stride=(0, 16),
-    halves=(16, 2),  # these two only to vec; to GM the bits hold the cache's policy
+    cache=(16, 4),  # only to GM
+    halves=(16, 2),  # these two only to vec
     sub_block=(18, 1),
     quant_high=(29, 1),
     clip=(30, 2),

@@ -30,6 +30,7 @@ def build_parser() -> ArgumentParser:
         "--verify-sync", action="store_true", help="check the result for races and hangs, as ptopy check does"
     )
     add("--prove-sync", action="store_true", help="fail unless ptopy prove proves the result")
+    add("--cann-output-version", metavar="VERSION", help="from 9.0.0 on, name LLVM intrinsics as releases do")
     add("--log", metavar="FILE", help="also append warnings and errors to this file")
     add_shared_flags(parser)
     return parser
@@ -38,7 +39,7 @@ def build_parser() -> ArgumentParser:
 def main(arguments: list[str]) -> int:
     flags = build_parser().read(arguments)
     options = debug_options(flags, options_from(flags, level=2, sync="none")).replace(
-        verify_sync=flags.verify_sync, prove_sync=flags.prove_sync
+        verify_sync=flags.verify_sync, prove_sync=flags.prove_sync, cann_version=flags.cann_output_version
     )
     inputs = flags.inputs or ["-"]
     if options.explain_sync and options.sync == "none":
@@ -55,7 +56,7 @@ def main(arguments: list[str]) -> int:
     if ir_flag is None and flags.output.endswith(".o"):
         problem = error("object files need the vendor's CANN toolchain; ptopy writes source", flags.output)
         raise problem.note("-o FILE.cpp writes C++, and --out-dir DIR a file for each child of a container")
-    suffix = ".mlir" if ir_flag else ".cpp"
+    suffix = IR_OUTPUTS[ir_flag].suffix if ir_flag else ".cpp"
     outputs = [flags.output] if flags.out_dir is None else _outputs(inputs, flags.out_dir, suffix)
     jobs = [
         Job(path, output, options, ir_flag, flags.out_dir is not None, style_from(flags))

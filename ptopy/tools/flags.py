@@ -31,7 +31,7 @@ class ArgumentParser(argparse.ArgumentParser):
 
     def read(self, arguments: Sequence[str]) -> argparse.Namespace:
         actions, spelled = self._option_string_actions, []
-        for argument in without_accepted(arguments):
+        for argument in without_accepted(arguments, actions):
             name, equals, value = argument.partition("=")
             if name.startswith("-") and f"-{name}" in actions:
                 name = f"-{name}"

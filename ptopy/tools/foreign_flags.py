@@ -1,6 +1,6 @@
 """Flags of PTOAS that choose nothing in ptopy. Those for a job that it does not do are refused by name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from ptopy.diagnostics import error
 
@@ -20,11 +20,12 @@ REFUSED = {
 }
 
 
-def without_accepted(arguments: Sequence[str]) -> Iterator[str]:
+def without_accepted(arguments: Sequence[str], known: Container[str]) -> Iterator[str]:
+    """A command may have a use for one of them, and then it is `known`."""
     skip = False
     for argument in arguments:
         name, equals, _ = argument.lstrip("-").partition("=")
-        is_flag = argument.startswith("-")
+        is_flag = argument.startswith("-") and f"--{name}" not in known
         if not skip and not (is_flag and (name in ACCEPTED or f"{name}=" in ACCEPTED)):
             yield argument
         skip = not skip and is_flag and not equals and f"{name}=" in ACCEPTED

@@ -25,13 +25,14 @@ module attributes {pto.target_arch = "a5"} {
   module attributes {pto.backend = "vpto", pto.kernel_kind = #pto.kernel_kind<vector>} {
     func.func @fill(%p: !pto.ptr<f32>) attributes {pto.visibility = "external"} {
       %t = pto.alloc_tile : !pto.tile_buf<vec, 16x16xf32>
-      pto.tabs ins(%t : !pto.tile_buf<vec, 16x16xf32>) outs(%t : !pto.tile_buf<vec, 16x16xf32>)
+      %u = pto.alloc_tile : !pto.tile_buf<vec, 16x16xf32>
+      pto.tmov ins(%t : !pto.tile_buf<vec, 16x16xf32>) outs(%u : !pto.tile_buf<vec, 16x16xf32>)
       return
     }
   }
 }
 """
-FILES = {"unit0____front_end.cpp", "unit1.mlir", "host_stub.cpp", "manifest.json"}
+FILES = {"unit0____front_end.cpp", "unit1.mlir", "unit1.ll", "host_stub.cpp", "manifest.json"}
 
 
 @pytest.fixture
@@ -87,7 +88,9 @@ def test_a_second_compile_replaces_its_own_files_and_keeps_the_users(compile_, t
     (tmp_path / "out/k/notes.txt").write_text("mine")
     assert compile_("--pto-backend=emitc") == 0
     files = contents(tmp_path / "out")
-    assert set(files) == {f"k/{name}" for name in FILES - {"unit1.mlir"} | {"unit1.cpp", "notes.txt"}}
+    assert set(files) == {
+        f"k/{name}" for name in FILES - {"unit1.mlir", "unit1.ll"} | {"unit1.cpp", "notes.txt"}
+    }
     assert files["k/unit1.cpp"].startswith("// Retargeted")
 
 
@@ -133,7 +136,7 @@ def test_every_ir_flag_keeps_a_container_whole(compile_, tmp_path, capsys, flag)
         assert status == 1
         assert f"{flag} asks for" in capsys.readouterr().err
     else:
-        assert os.listdir(tmp_path / "out") == ["k.mlir"]
+        assert os.listdir(tmp_path / "out") == ["k" + output.suffix]
 
 
 def test_a_plain_compile_imports_neither_the_review_nor_micro_ops():
@@ -143,4 +146,6 @@ def test_a_plain_compile_imports_neither_the_review_nor_micro_ops():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
     assert "ptopy.passes.normalize_sections" in modules
-    assert not [name for name in modules.split() if "ptopy.review" in name or "vpto" in name]
+    assert not [
+        name for name in modules.split() if "ptopy.review" in name or "vpto" in name or "llvm" in name
+    ]

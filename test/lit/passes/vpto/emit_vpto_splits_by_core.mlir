@@ -1,5 +1,4 @@
 // RUN: ptopy compile %s --pto-backend=vpto --emit-vpto | filecheck %s
-// RUN: not ptopy compile %s --pto-backend=vpto --emit-vpto-llvm-ir 2>&1 | filecheck %s --check-prefix=LLVM
 
 !f = !pto.vreg<64xf32>
 !m = !pto.mask<b32>
@@ -7,8 +6,6 @@
 !t = !pto.tile_buf<vec, 1x64xf32>
 
 module attributes {pto.target_arch = "a5"} {
-  // LLVM: --emit-vpto-llvm-ir asks for the VPTO backend's LLVM IR, which only PTOAS can make
-  //
   // CHECK:     pto.kernel_kind = #pto.kernel_kind<vector>
   // CHECK-NOT: pto.{{mad|alloc_tile|section}}
   // CHECK:     pto.castptr

@@ -1,0 +1,1 @@
+"""The lowering of each op, in a module for each family."""
