@@ -115,8 +115,13 @@ support(arith.SelectOp, cond=I1, lhs=_like(ANY), rhs=_like(ANY))
 support(arith.AddUIExtendedOp, lhs=_like(SIGNLESS, "sum"), rhs=_like(SIGNLESS, "sum"), overflow=I1)
 support(arith.MulSIExtendedOp, arith.MulUIExtendedOp, lhs=_LOW, rhs=_LOW, high=_LOW)
 _KEEPS_LANES = _cast("as many lanes as it is given", lambda a, b: True)
-support(arith.SIToFPOp, arith.UIToFPOp, rule=_KEEPS_LANES, input=_INTEGERS, result=_FLOATS)
-support(arith.FPToSIOp, arith.FPToUIOp, rule=_KEEPS_LANES, input=_FLOATS, result=_INTEGERS)
+_SIZED = lanewise(
+    Constraint.scalar(
+        "a signless integer other than index", lambda type_: type_.name[0] == "i" and type_.name != "index"
+    )
+)
+support(arith.SIToFPOp, arith.UIToFPOp, rule=_KEEPS_LANES, input=_SIZED, result=_FLOATS)
+support(arith.FPToSIOp, arith.FPToUIOp, rule=_KEEPS_LANES, input=_FLOATS, result=_SIZED)
 for _ops, _types, _rule in (
     (
         IndexCastLike,

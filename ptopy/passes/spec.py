@@ -14,14 +14,16 @@ from ptopy.passes.options import Options
 from ptopy.passes.registry import pass_class, spelled_name
 
 _PIECE = re.compile(r"\s*([\w.\-]+)\s*(?:(\()|\{([^{}]*)\})?\s*|\s*([,)])\s*")
-_ANCHORS = ("builtin.module", "func.func")
+_ANY = "any"
+_ANCHORS = ("builtin.module", "func.func", _ANY)
 
 
 def parse_steps(spec: str, options: Options) -> list[PipelineStep]:
     return [
-        _nested(step, anchors)
+        nested
         for name, arguments, anchors in _entries(spec)
         for step in steps_of(_configured(pass_class(name, options), arguments), options)
+        for nested in _nested(step, anchors)
     ]
 
 
@@ -54,9 +56,7 @@ def _entries(spec: str) -> Iterator[tuple[str, str, Sequence[str]]]:
             raise error(f"cannot read the pipeline at '{spec[position:]}'")
         name, opens, arguments, separator = piece.groups()
         if opens and (name not in _ANCHORS or "func.func" in anchors):
-            raise error(
-                f"cannot nest a pipeline under '{name}' here; the anchors are builtin.module and func.func"
-            )
+            raise error(f"cannot nest a pipeline under '{name}' here; the anchors are {', '.join(_ANCHORS)}")
         if opens:
             anchors.append(name)
         elif separator == ")":
@@ -82,8 +82,17 @@ def _configured(cls: type[ModulePass], arguments: str) -> ModulePass:
         raise error(f"bad options for {name}: {problem}") from None
 
 
-def _nested(step: PipelineStep, anchors: Sequence[str]) -> PipelineStep:
-    on_functions = "func.func" in anchors
-    if on_functions and not isinstance(step.pass_, FunctionPass):
-        raise error(f"{step.pass_.name} runs on a module, so it cannot be nested under func.func")
-    return step._replace(depth=max(0, anchors.count("builtin.module") - 1), on_functions=on_functions)
+def _nested(step: PipelineStep, anchors: Sequence[str]) -> Iterator[PipelineStep]:
+    """As in MLIR, `any` is the top module if it comes first, and else each function and child."""
+    is_on_function = isinstance(step.pass_, FunctionPass)
+    depth = max(0, len(anchors) - 1)
+    if "func.func" in anchors:
+        if not is_on_function:
+            raise error(f"{step.pass_.name} runs on a module, so it cannot be nested under func.func")
+        yield step._replace(depth=max(0, depth - 1), on_functions=True)
+        return
+    if depth and anchors[-1] == _ANY:
+        if not is_on_function:
+            raise error(f"{step.pass_.name} runs on a module, so nest it under builtin.module, not under any")
+        yield step._replace(depth=depth - 1, on_functions=True)
+    yield step._replace(depth=depth)

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xdsl.dialects.builtin import ArrayAttr, FloatAttr, FusedLoc, IntegerAttr, NoneAttr
+from xdsl.dialects.builtin import ArrayAttr, FloatAttr, FusedLoc, IntegerAttr, NoneAttr, StringAttr
 from xdsl.ir import Attribute, TypeAttribute
 from xdsl.parser import AttrParser, Parser, ParserState
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
+from xdsl.utils.mlir_lexer import StringLiteral
 
 from ptopy.diagnostics import Source
 from ptopy.dialects.context import DialectContext
@@ -24,7 +25,7 @@ from ptopy.target import Arch
 T = TypeVar("T")
 
 _FLAT_TYPE = re.compile(
-    r"![a-z]+\.[\w.]+<(?:[^<>\"/!]++|![a-z]+\.)*+>|(?:[su]?i\d+|b?f\d+|index)(?![\w$.])"
+    r"![a-z]+\.[\w.]+<(?:[^<>\"/!#]++|[!#][a-z]+\.)*+>|(?:[su]?i\d+|b?f\d+|index)(?![\w$.])"
 ).match
 _FLAT_DICTIONARY = re.compile(r"\{[^}]*\}\s*", re.ASCII).match
 _LOCATION_ALIAS = r"(?m)^[ \t]*(#[\w$.\-]+)\s*=\s*(?=loc\()"
@@ -34,6 +35,13 @@ _WIDEST_INTEGER = 128
 
 _types_by_text: dict[Arch, dict[str, TypeAttribute]] = defaultdict(dict)
 _dictionaries_by_text: dict[Arch, dict[str, dict[str, Attribute]]] = defaultdict(dict)
+
+
+class _AnyBytes(str):
+    """MLIR's strings need not be UTF-8, but xDSL's printer encodes them with no way out."""
+
+    def encode(self, encoding: str = "utf-8", errors: str = "surrogateescape") -> bytes:
+        return super().encode(encoding, errors)
 
 
 class AttributeParser(Parser):
@@ -47,6 +55,8 @@ class AttributeParser(Parser):
         self.types = _types_by_text[arch]
         self.dictionaries = _dictionaries_by_text[arch]
         self.depth = 0
+        self._deepest = 0
+        self._alias_depths: dict[str, int] = {}
         self._location_aliases: dict[str, int] | None = None
 
     if not TYPE_CHECKING:  # xDSL's own, without a call in Python
@@ -81,11 +91,30 @@ class AttributeParser(Parser):
 
     def nested(self, parse: Callable[[], T]) -> T:
         self.depth += 1
-        if self.depth > DEEPEST_NESTING:
-            self.raise_error(f"the input nests deeper than the limit of {DEEPEST_NESTING} levels")
+        if self.depth > self._deepest:
+            self._reach(self.depth, self.pos)
         found = parse()
         self.depth -= 1
         return found
+
+    def _reach(self, depth: int, position: int) -> None:
+        if depth > DEEPEST_NESTING:
+            self.raise_error(f"the input nests deeper than the limit of {DEEPEST_NESTING} levels", position)
+        self._deepest = max(self._deepest, depth)
+
+    def parse_optional_str_literal(self) -> str | None:
+        token = self._parse_optional_token(Kind.STRING_LIT)
+        return None if token is None else self._string_between(token.start, token.end)
+
+    def parse_optional_symbol_name(self) -> StringAttr | None:
+        if not self._current_token.text.startswith('@"'):
+            return super().parse_optional_symbol_name()
+        token = self._parse_optional_token(Kind.AT_IDENT)
+        return StringAttr(self._string_between(token.start + 1, token.end))
+
+    def _string_between(self, start: int, end: int) -> str:
+        text = StringLiteral(start, end, self.lexer.input).bytes_contents.decode(errors="surrogateescape")
+        return text if text.isprintable() else _AnyBytes(text)
 
     def parse_optional_attribute(self) -> Attribute | None:
         return self.nested(super().parse_optional_attribute)
@@ -163,13 +192,25 @@ class AttributeParser(Parser):
         """`!name = type` or `#name = attribute`."""
         start, name = self.pos, self._consume_token().text
         self.parse_characters("=", " after the name of an alias")
-        value = self.parse_type() if name[0] == "!" else self.parse_attribute()
+        value = self._parse_alias_value(name)
         if (
             self.attribute_aliases.setdefault(name, value) is not value
             and self.attribute_aliases[name] != value
         ):
             self.raise_error(f"redefinition of alias '{name}'", start)
         return value
+
+    def _parse_alias_value(self, name: str) -> Attribute:
+        outside, self._deepest = self._deepest, self.depth
+        value = self.parse_type() if name[0] == "!" else self.parse_attribute()
+        self._alias_depths[name], self._deepest = self._deepest - self.depth, outside
+        return value
+
+    def _parse_extended_type_or_attribute(self, attr_or_dialect_name: str, is_type: bool) -> Any:
+        """An alias nests as deeply as the text that it stands for."""
+        if depth := self._alias_depths.get(("!" if is_type else "#") + attr_or_dialect_name):
+            self._reach(self.depth - 1 + depth, self.text.rfind(attr_or_dialect_name, 0, self.pos) - 1)
+        return super()._parse_extended_type_or_attribute(attr_or_dialect_name, is_type)  # type: ignore[call-overload]
 
     def _parse_location(self) -> Any:
         return self.nested(self._parse_one_location)
@@ -197,5 +238,5 @@ class AttributeParser(Parser):
         if name in self._location_aliases:
             resume = self.pos
             self._resume_from(self._location_aliases.pop(name))
-            self.attribute_aliases[name] = self.parse_attribute()
+            self.attribute_aliases[name] = self._parse_alias_value(name)
             self._resume_from(resume)

@@ -66,6 +66,9 @@ class Printer(printer.Printer):
     def print_attr_dict(self, attr_dict: Mapping[str, Attribute]) -> None:
         super().print_attr_dict({key: attr_dict[key] for key in sorted(attr_dict)})
 
+    def print_string_literal(self, string: str) -> None:
+        self.print_bytes_literal(string.encode(errors="surrogateescape"))
+
     def print_float(self, value: float, type: object) -> None:
         self._out.write(float_text(value, type))
 

@@ -79,6 +79,15 @@ def _parse_cast(parsed: Parsed) -> None:
     parsed.read("attr-dict : type(input) to type(result)")
 
 
+def _parse_select(parsed: Parsed) -> None:
+    """Unlike xDSL's, it takes the type of the condition."""
+    parsed.read("$cond, $lhs, $rhs attr-dict :")
+    condition, type_ = scalar_type("i1"), parsed.parser.parse_type()
+    if parsed.parser.parse_optional_characters(","):
+        condition, type_ = type_, parsed.parser.parse_type()
+    parsed.types.update(cond=[condition], lhs=[type_], rhs=[type_], result=[type_])
+
+
 def result_names(op: Operation) -> Sequence[str]:
     """The names that MLIR prints for the results, if not numbers."""
     if isinstance(op, DialectOp):
@@ -400,6 +409,7 @@ PARSERS: dict[type[Operation], Callable[[Parsed], None]] = {
     **dict.fromkeys((arith.CmpiOp, arith.CmpfOp), _parse_comparison),
     **dict.fromkeys(_CASTS, _parse_cast),
     arith.ConstantOp: _parse_constant,
+    arith.SelectOp: _parse_select,
     ModuleOp: _parse_module,
     FuncOp: _parse_function,
     scf.ForOp: _parse_for,

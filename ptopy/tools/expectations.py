@@ -9,6 +9,39 @@ _EXPECTATION = re.compile(
     r"expected-(error|warning|remark|note)(-re)? *(?:@([+-]\d+|above|below))? *\{\{(.*)\}\}"
 )
 
+_CLASSES = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r" \t-\r",
+    "upper": "A-Z",
+    "xdigit": "0-9a-fA-F",
+}
+
+
+def _from_posix(pattern: str) -> str:
+    """MLIR's expressions are POSIX's, which differ from Python's between brackets."""
+
+    def member(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return re.escape(match[0])
+        if match[1] not in _CLASSES:
+            raise re.error(f"there is no character class {match[0]}")
+        return _CLASSES[match[1]]
+
+    def bracket(match: re.Match[str]) -> str:
+        if match[2] is None:
+            return match[0]
+        return "[" + match[1] + re.sub(r"\[:(\w*):\]|[^-]", member, match[2]) + "]"
+
+    return re.sub(r"\\.|\[(\^?)(\]?(?:\[:\w*:\]|[^\]])*)\]", bracket, pattern)
+
 
 class _Expectation:
     def __init__(self, match: re.Match[str], line: int, location: Location) -> None:
@@ -18,7 +51,7 @@ class _Expectation:
         parts = re.split(r"\{\{(.*?)\}\}", self.text) if match[2] else [self.text]
         try:
             self.pattern = re.compile(
-                "".join(f"(?:{p})" if i % 2 else re.escape(p) for i, p in enumerate(parts))
+                "".join(f"(?:{_from_posix(p)})" if i % 2 else re.escape(p) for i, p in enumerate(parts))
             )
         except re.error as problem:
             raise error(f"invalid regular expression: {problem}", location) from None

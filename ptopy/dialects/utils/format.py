@@ -17,7 +17,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, cast
 
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.dialects.arith import FastMathFlagsAttr, IntegerOverflowAttr
+from xdsl.ir import Attribute, Block, Data, Operation, Region, SSAValue
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.printer import Printer
 
@@ -112,11 +113,14 @@ class Parsed:
         return op
 
 
+_PROMISES: dict[str, type[Data[Any]]] = {"overflow": IntegerOverflowAttr, "fastmath": FastMathFlagsAttr}
+
+
 def skip_promises(parsed: Parsed) -> None:
     """Read `overflow<...>` and `fastmath<...>`. They only allow more, so the strict meaning stays right."""
     parser = parsed.parser
-    while parser.parse_optional_keyword_in(("overflow", "fastmath")):
-        parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parser.parse_identifier)
+    while keyword := parser.parse_optional_keyword_in(_PROMISES):
+        _PROMISES[keyword].parse_parameter(parser)
 
 
 def write(printer: Printer, op: Operation, syntax: str, elided: Sequence[str] = ()) -> None:

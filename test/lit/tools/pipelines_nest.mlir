@@ -1,6 +1,9 @@
 // RUN: ptopy-opt %s -p 'builtin.module(func.func(canonicalize))' | filecheck %s --check-prefix=TOP
 // RUN: ptopy-opt %s --pass-pipeline='builtin.module(builtin.module(func.func(canonicalize, cse)))' | filecheck %s --check-prefix=CHILD
 // RUN: ptopy-opt %s --canonicalize --cse --mlir-print-ir-before=cse --mlir-print-ir-after-all --timing -o %t 2>&1 | filecheck %s --check-prefix=DUMP
+// RUN: ptopy-opt %s -p 'any(cse)' | filecheck %s --check-prefix=ANY
+// RUN: ptopy-opt %s -p 'builtin.module(any(cse))' | filecheck %s --check-prefix=ANY
+// RUN: ptopy-opt %s -p 'builtin.module(any(any(cse)))' | filecheck %s --check-prefix=CHILD
 // RUN: ptopy-opt --list-passes | filecheck %s --check-prefix=LIST
 
 // TOP:        @top
@@ -11,6 +14,10 @@
 // CHILD-NEXT: arith.constant
 // CHILD:      @child
 // CHILD-NEXT: return
+// ANY:        @top
+// ANY-NEXT:   return
+// ANY:        @child
+// ANY-NEXT:   return
 // DUMP:       IR Dump After Canonicalizer (canonicalize)
 // DUMP:       IR Dump Before CSE (cse)
 // DUMP:       IR Dump After CSE (cse)

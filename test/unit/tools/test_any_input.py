@@ -75,6 +75,19 @@ def nested_loops(depth):
     return f"{head}{opening}{body}{'}' * depth}\nreturn\n}}"
 
 
+def chained_aliases(sigil, first, form, count):
+    values = [first, *(form.format(f"{sigil}a{n}") for n in range(count))]
+    return "".join(f"{sigil}a{n} = {value}\n" for n, value in enumerate(values))
+
+
+def test_an_alias_nests_as_deeply_as_its_text():
+    depth, use = DEEPEST_NESTING - 1, "module attributes {{a = {}}} {{}}"
+    aliases = chained_aliases("#", "unit", "[{}]", depth)
+    assert "[" * depth + "unit" in ptopy.to_mlir(ptopy.parse(aliases + use.format(f"#a{depth}")))
+    with pytest.raises(ptopy.CompileError, match=f"{depth + 2}:25: error: the input nests deeper"):
+        ptopy.parse(aliases + use.format(f"[#a{depth}]"))
+
+
 def test_nesting_up_to_the_limit_compiles_and_prints():
     text = nested_loops(DEEPEST_NESTING - 3)
     assert ptopy.compile(text).count("for (") == DEEPEST_NESTING - 3
@@ -89,8 +102,12 @@ def test_nesting_up_to_the_limit_compiles_and_prints():
         "module attributes {a = " + "[" * 100_000,
         "func.func private @f(" + "(" * 100_000,
         "module {} loc(" + '"a"(' * 100_000,
+        chained_aliases("#", "1", "[{}]", 5000) + "module attributes {a = #a5000} {}",
+        chained_aliases("!", "i32", "({}) -> ()", 5000) + "func.func private @f(!a5000)",
+        chained_aliases("#", 'loc("a")', 'loc("a"({}))', 5000) + "module {} loc(#a5000)",
+        "module {} loc(#a5000)\n" + chained_aliases("#", 'loc("a")', 'loc("a"({}))', 5000),
     ],
-    ids=["loops", "modules", "attributes", "types", "locations"],
+    ids=["loops", "modules", "attributes", "types", "locations", *(f"aliases {n}" for n in range(4))],
 )
 def test_nesting_past_the_limit_is_refused(text):
     with pytest.raises(ptopy.CompileError, match="nests deeper than the limit"):
