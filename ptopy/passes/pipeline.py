@@ -32,6 +32,7 @@ TO_MICRO_OPS = (
     "canonicalize",
     "pto-expand-tile-ops",
     "canonicalize",
+    "cse",
     "pto-outline-simt-sections",
     "vpto-expand-simt-launches",
 )

@@ -4,6 +4,7 @@ import warnings
 from math import prod
 from typing import NamedTuple
 
+import ml_dtypes
 import numpy as np
 
 import ptopy
@@ -36,7 +37,7 @@ class Case:
     def __init__(self, seed):
         self.rng, self.is_dynamic = np.random.default_rng(seed), bool(seed % 2)
         self.lines, self.arguments, self.compared = [], {}, {}
-        self._addresses = {}
+        self._addresses, self.tolerance = {}, None
 
     def pick(self, *choices):
         return choices[self.rng.integers(len(choices))]
@@ -56,6 +57,26 @@ class Case:
         return self.rng.integers(0 if wanted.kind == "u" else -4, 256 if "f4" in dtype else 9, count).astype(
             wanted
         )
+
+    def varied(self, dtype, count):
+        """Integers of all sizes; floats with fractions, and ties among them."""
+        wanted = numpy_dtype(dtype)
+        if wanted.kind in "iu":
+            bits = np.frombuffer(self.rng.bytes(count * wanted.itemsize), wanted)
+            return bits >> self.rng.integers(0, 8 * wanted.itemsize, count).astype(wanted) * (bits % 4 != 0)
+        numbers = self.rng.normal(size=count) * 4.0 ** self.rng.integers(-2, 4, count)
+        return np.where(self.rng.random(count) < 0.3, np.rint(numbers * 2) / 2, numbers).astype(wanted)
+
+    def wild(self, dtype, count):
+        """Floats of every size, with zeros, ones, infinities and NaN among them."""
+        wanted = numpy_dtype(dtype)
+        numbers = np.frombuffer(self.rng.bytes(count * wanted.itemsize), wanted)
+        with np.errstate(invalid="ignore"):
+            numbers = np.where(np.isnan(numbers), np.array(np.nan, wanted), numbers)  # none that signals
+        special = self.rng.choice([0.0, -0.0, 1, -1, 3, -2, 0.5, np.inf, -np.inf, np.nan], count).astype(
+            wanted
+        )
+        return np.choose(self.rng.choice([0, 0, 1, 2], count), [numbers, special, self.varied(dtype, count)])
 
     def argument(self, type_, content):
         value = Value(f"%arg{len(self.arguments)}", type_)
@@ -80,10 +101,10 @@ class Case:
         )
         return TileBufType(space, dtype, *shape, **{"fractal": 1024 if space == "acc" else 512} | options)
 
-    def tile(self, space, dtype, shape, valid=None, order="ND", *, compared=None, **options):
+    def tile(self, space, dtype, shape, valid=None, order="ND", *, compared=None, data=None, **options):
         """An argument full of data, in a memory of its own. All of it is compared, or else a corner."""
         type_ = self._type(space, dtype, shape, valid or shape, order, options)
-        tile = self.argument(type_, self.data(dtype, type_.size // type_.element_size))
+        tile = self.argument(type_, (data or self.data)(dtype, type_.size // type_.element_size))
         if compared is not None:
             self.compared[tile] = compared
         if self.is_dynamic:
@@ -126,15 +147,15 @@ class Case:
         window = f"offsets = [{listed(offsets)}], sizes = [{listed(shape)}]"
         return self.make(f"pto.partition_view {source}, {window} : {type_} -> {part}", part)
 
-    def op(self, name, *values, attributes="", extra=""):
-        """The last value is the output. `extra` stands after the types of the inputs."""
-        *ins, out = values
-        types = ", ".join(str(each.type) for each in ins)
-        listed = ", ".join(each.name for each in ins)
-        self.lines.append(
-            f"pto.{name} ins({listed} : {types}{extra}) outs({out} : {out.type}) {{{attributes}}}"
-        )
-        return out
+    def op(self, name, *values, attributes="", extra="", inside="", outs=1):
+        """The last values are outputs. `inside` stands before the types of the inputs, `extra` after."""
+
+        def listed(values, inside=""):
+            return f"{', '.join(map(str, values))}{inside} : {', '.join(str(each.type) for each in values)}"
+
+        ins, results = listed(values[:-outs], inside), listed(values[-outs:])
+        self.lines.append(f"pto.{name} ins({ins}{extra}) outs({results}) {{{attributes}}}")
+        return values[-1]
 
     def text(self):
         parameters = ", ".join(f"{each}: {each.type}" for each in self.arguments)
@@ -156,12 +177,22 @@ class Case:
         return contents
 
     def check(self):
-        """The tile simulator is the oracle. Both must run with no warning, and give the same bytes."""
+        """The tile simulator is the oracle. Both must run with no warning, and give the same bytes.
+
+        With a `tolerance`, floats are compared as numbers, and may be that many places apart.
+        """
         module = ptopy.parse(self.text(), arch="a5")
         expected = self._results(module, False)
         ptopy.run_passes(module, "pto-expand-tile-ops")
         assert "tile_buf" not in ptopy.to_mlir(module)
         for value, found in self._results(module, True).items():
+            if self.tolerance is not None and np.asarray(found).dtype.kind in "fV" and np.ndim(found):
+                places = 2.0 ** -ml_dtypes.finfo(found.dtype).nmant * self.tolerance
+                tiniest = float(ml_dtypes.finfo(found.dtype).smallest_subnormal) * self.tolerance
+                with np.errstate(invalid="ignore"):
+                    pair = [each.astype(float) for each in (found, expected[value])]
+                np.testing.assert_allclose(*pair, rtol=places, atol=tiniest, err_msg=self.text())
+                continue
             assert np.asarray(found).tobytes() == np.asarray(expected[value]).tobytes(), (
                 f"{value} of\n{self.text()}"
             )

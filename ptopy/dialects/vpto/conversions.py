@@ -12,7 +12,7 @@ from ptopy.target import Arch
 
 _EIGHT_BIT = "f8E4M3FN f8E4M3 f8E5M2 !pto.hif8"
 FOUR_BIT = ("!pto.f4E1M2x2", "!pto.f4E2M1x2")  # a lane holds two
-_TARGETS = {
+TARGETS = {
     "ui8": "ui16 ui32 f16",
     "i8": "i16 i32 f16",
     "ui16": "ui8 ui32",
@@ -26,6 +26,14 @@ _TARGETS = {
     **dict.fromkeys(_EIGHT_BIT.split(), "f32"),
     **dict.fromkeys(FOUR_BIT, "bf16"),
 }
+ROUNDINGS = {
+    "R": "RINT",
+    "A": "ROUND",
+    "F": "FLOOR",
+    "C": "CEIL",
+    "Z": "TRUNC",
+    "O": "ODD",
+}  # as `tcvt` names them
 PARTS = {1: (), 2: ("EVEN", "ODD"), 4: ("P0", "P1", "P2", "P3")}  # by the ratio of the widths
 
 
@@ -68,11 +76,11 @@ class VCvtOp(Conversion):
     saturation = opt_prop_def(Token(("SAT", "NOSAT")), prop_name="sat")
     part = opt_prop_def(Token())
 
-    TYPES = " ".join(_TARGETS)
+    TYPES = " ".join(TARGETS)
 
     def verify_op(self, arch: Arch) -> None:
         super().verify_op(arch)
-        dtypes("result", _TARGETS[self.input.type.dtype.replace("si", "i")])(self, arch)
+        dtypes("result", TARGETS[self.input.type.dtype.replace("si", "i")])(self, arch)
         if self.part is not None:
             self.check_part(self.part.data, PARTS[self.ratio])
         if unwrap(self.rounding) == "H" and self.result.type.dtype != "!pto.hif8":

@@ -127,7 +127,8 @@ class VStsOp(RegisterAccess):
 
     @property
     def ignores_inactive_lanes(self) -> bool:
-        return self.distribution(width := self.value.type.width) == ("NORM", width)
+        family, width = self.distribution(self.value.type.width)
+        return family in ("NORM", "PK", "PK4") and width == self.mask.type.width
 
 
 @irdl_op_definition

@@ -125,6 +125,14 @@ class TCvtOp(VectorOp):
             raise self.error("spells 'satmode' as 'sat_mode' in the generic form")
         super().verify_op(arch)
 
+    @property
+    def rounding(self) -> str:
+        """Where the instruction lacks the mode, TCvt.hpp truncates to an integer and rounds to a float."""
+        source, target, mode = self.src.type.dtype, self.dst.type.dtype, self.rmode.data
+        if mode == "NONE" or (mode == "ODD" and (source, target) != ("f32", "f16")):
+            return "RINT" if DTYPES[target].is_float else "TRUNC"
+        return mode.removeprefix("CAST_")
+
     def uses_scratch(self, arch: Arch) -> bool:
         pair = (self.src.type.dtype, self.dst.type.dtype.removeprefix("s"))
         return not arch.is_a5 and self.sat_mode.data == "OFF" and pair in _THROUGH_SCRATCH

@@ -2,29 +2,39 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from xdsl.dialects import scf
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ptopy.diagnostics import CompileError
+from ptopy.dialects.pto.flags import SetFlagOp, WaitFlagOp
 from ptopy.dialects.pto.pointer_casts import CastPtrOp
 from ptopy.dialects.pto.pointers import AddPtrOp
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import INDEX_TYPE, scalar_type
-from ptopy.dialects.utils.editing import erase
+from ptopy.dialects.utils.editing import append, erase
 from ptopy.dialects.utils.field_checks import check_fields
 from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.op import DialectOp
 from ptopy.dialects.vpto.scope import VecScopeOp
 from ptopy.passes.vpto.expand.numbers import Condition, Number, Scalars
-from ptopy.target import Space
+from ptopy.target import Pipe, Space
 
 D = TypeVar("D", bound=DialectOp)
 _I64 = scalar_type("i64")
+
+
+class Carrier(Protocol):
+    """Values that a loop hands from trip to trip."""
+
+    @property
+    def values(self) -> Sequence[SSAValue]: ...
+
+    def receive(self, values: Sequence[SSAValue]) -> None: ...
 
 
 class Builder(Scalars):
@@ -75,17 +85,24 @@ class Builder(Scalars):
 
     # Control flow. Each is a generator, so that a body which surely never runs is not written at all.
 
-    def range(self, stop: Number | int, step: int = 1) -> Iterator[Number]:
-        """`for i in b.range(n):` makes a loop from 0, or just its body if there is one trip."""
-        stop = self.number(stop)
-        if stop.known is not None and stop.known <= step:
-            yield from [self.number(0)] * (stop.known > 0)
+    def range(
+        self, stop: Number | int, step: int = 1, *, start: Number | int = 0, carried: Carrier | None = None
+    ) -> Iterator[Number]:
+        """`for i in b.range(n):` makes a loop, or just its body if there is one trip."""
+        start, stop = self.number(start), self.number(stop)
+        if start.known is not None and stop.known is not None and stop.known - start.known <= step:
+            yield from [start] * (stop.known > start.known)
             return
-        end = scf.YieldOp()
-        body = Block([end], arg_types=[INDEX_TYPE])
-        self.insert(scf.ForOp(self.number(0).value(), stop.value(), self.number(step).value(), [], body))
+        end, initial = scf.YieldOp(), carried.values if carried else []
+        body = Block([end], arg_types=[INDEX_TYPE, *(each.type for each in initial)])
+        loop = self.insert(scf.ForOp(start.value(), stop.value(), self.number(step).value(), initial, body))
+        if carried:
+            carried.receive(body.args[1:])
         with self._before(end):
             yield self.number(body.args[0])
+        if carried:
+            end.operands = carried.values
+            carried.receive(loop.results)
 
     def when(self, condition: Condition) -> Iterator[None]:
         """`for _ in b.when(condition):` makes a branch."""
@@ -98,12 +115,30 @@ class Builder(Scalars):
             yield
 
     @contextmanager
-    def vector_scope(self) -> Iterator[None]:
-        end = scf.YieldOp()  # a scope has no terminator, so this only marks the place
-        self.insert(VecScopeOp.create(regions=[Region(Block([end]))]))
+    def vector_scope(self) -> Iterator[VecScopeOp]:
+        with self.inside(VecScopeOp.create(regions=[Region(Block())])) as scope:
+            yield scope
+
+    @contextmanager
+    def inside(self, op: D) -> Iterator[D]:
+        """Insert an op whose one block has no terminator, and go on in there."""
+        end = scf.YieldOp()  # it only marks the place
+        append(self.insert(op).regions[0].block, end)
         with self._before(end):
-            yield
+            yield op
         erase(end)
+
+    @contextmanager
+    def between_flags(self, events: Sequence[tuple[Pipe, Pipe, int]]) -> Iterator[None]:
+        """A set and its wait for the first event before the body, and for the others after it."""
+        self._flags(events[:1])
+        yield
+        self._flags(events[1:])
+
+    def _flags(self, events: Sequence[tuple[Pipe, Pipe, int]]) -> None:
+        for source, target, number in events:
+            for cls in (SetFlagOp, WaitFlagOp):
+                self.emit(cls, src_pipe=source, dst_pipe=target, event_id=f"EVENT_ID{number}")
 
     @contextmanager
     def _before(self, anchor: Operation) -> Iterator[None]:

@@ -49,6 +49,11 @@ class Scalars:
             return second if first is True else first if second is True else False
         return self.insert(arith.AndIOp(first, second)).result
 
+    def negated(self, condition: Condition) -> Condition:
+        if isinstance(condition, bool):
+            return not condition
+        return self.insert(arith.XOrIOp(condition, self.constant(1, condition.type))).result
+
 
 @dataclass(frozen=True)
 class Number:
@@ -107,7 +112,7 @@ class Number:
     def __floordiv__(self, other: Number | int) -> Number:
         return self._combined(other, operator.floordiv, arith.DivSIOp, 1)
 
-    def __mod__(self, other: int) -> Number:
+    def __mod__(self, other: Number | int) -> Number:
         return Number(self.scalars, 0) if other == 1 else self._combined(other, operator.mod, arith.RemSIOp)
 
     def at_most(self, other: Number | int) -> Number:
@@ -127,6 +132,10 @@ class Number:
         """Whether it is surely no multiple of `unit`."""
         return bool((self.known or 0) % unit)
 
+    def is_multiple(self, unit: int) -> bool:
+        """Whether it surely is."""
+        return self.known is not None and not self.known % unit
+
     def _compared(self, given: Number | int, fold: Callable[[int, int], bool], predicate: str) -> Condition:
         other = self.scalars.number(given)
         if self.known is not None and other.known is not None:
@@ -134,7 +143,7 @@ class Number:
         return self.scalars.insert(arith.CmpiOp(self.value(), other.value(), predicate)).result
 
     def equals(self, other: Number | int) -> Condition:
-        return self._compared(other, operator.eq, "eq")
+        return self == other or self._compared(other, operator.eq, "eq")
 
     def reaches(self, other: Number | int) -> Condition:
         return self._compared(other, operator.ge, "sge")

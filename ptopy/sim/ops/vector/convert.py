@@ -25,14 +25,6 @@ _MAY_WRAP = {*_NARROWED_IN_SCRATCH, ("f16", "ui8"), ("i64", "i32"), ("i32", "i16
 _CHUNK = 64
 
 
-def _rounding(op: pto.TCvtOp) -> str:
-    """For a mode that the instruction lacks, both TCvt.hpp truncate to an integer and round to a float."""
-    source, target, mode = op.src.type.dtype, op.dst.type.dtype, op.rmode.data
-    if mode == "NONE" or (mode == "ODD" and (source, target) != ("f32", "f16")):
-        return "RINT" if DTYPES[target].is_float else "TRUNC"
-    return mode
-
-
 def _scratch_bytes(source: Tile, dst: Tile) -> int:
     """f16 goes 64 elements at a time. f32 takes a row's whole repeats, and then the rest of all rows."""
     (rows, cols), size = source.shape, source.type.element_size
@@ -60,4 +52,4 @@ def tcvt(core: Processor, op: pto.TCvtOp) -> None:
             saturates = pair not in _MAY_WRAP and not DTYPES[dst.dtype].is_float
         elif pair in _NARROWED_IN_SCRATCH:
             keep_apart(core, use_scratch(core, op.tmp, _scratch_bytes(source, dst)), source, dst)
-    core.write(dst, converted(content, *names, _rounding(op), saturates)[:, :cols] if core.has_data else 0)
+    core.write(dst, converted(content, *names, op.rounding, saturates)[:, :cols] if core.has_data else 0)

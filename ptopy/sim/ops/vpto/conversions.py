@@ -4,7 +4,7 @@ import numpy as np
 
 from ptopy.dialects import pto
 from ptopy.dialects.utils.properties import unwrap
-from ptopy.dialects.vpto.conversions import Conversion
+from ptopy.dialects.vpto.conversions import ROUNDINGS, Conversion
 from ptopy.sim.dtypes import Array, numpy_dtype, widened
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.rounding import converted
@@ -13,8 +13,6 @@ from ptopy.sim.ops.vpto.registers import compute, computes, zeroed
 from ptopy.sim.processor import Processor
 from ptopy.target import DTYPES
 from ptopy.target.control import SATURATION
-
-_MODES = {"R": "RINT", "A": "ROUND", "F": "FLOOR", "C": "CEIL", "Z": "TRUNC", "O": "ODD"}
 
 
 def _picked(op: Conversion, lanes: Array) -> Array:
@@ -25,7 +23,9 @@ def _picked(op: Conversion, lanes: Array) -> Array:
 def _converted(op: Conversion, lanes: Array, rounding: str, saturates: bool) -> Array:
     """A zero stays zero bits, so inactive lanes are zeroed first."""
     source, target = op.input.type, op.result.type
-    narrow = converted(_picked(op, lanes)[None], source.dtype, target.dtype, _MODES[rounding], saturates)[0]
+    narrow = converted(_picked(op, lanes)[None], source.dtype, target.dtype, ROUNDINGS[rounding], saturates)[
+        0
+    ]
     if source.width <= target.width:
         return np.asarray(narrow)
     spread = np.zeros(target.lanes, narrow.dtype)
@@ -37,7 +37,7 @@ def _converted(op: Conversion, lanes: Array, rounding: str, saturates: bool) -> 
 def vcvt(core: Processor, op: pto.VCvtOp) -> None:
     rounding, saturation = unwrap(op.rounding) or "R", mode(core, SATURATION)
     saturates = (unwrap(op.saturation) if saturation == "own" else saturation) == "SAT"
-    if rounding not in _MODES and core.has_data:
+    if rounding not in ROUNDINGS and core.has_data:
         raise op.error(f"has no meaning in the simulator for the rounding {rounding}")
 
     def convert(op: pto.VCvtOp, lanes: Array, active: Array) -> Array:
@@ -61,7 +61,7 @@ def vexpdif(op: pto.VExpDifOp, lanes: Array, subtrahend: Array, active: Array) -
 
 @computes(pto.VTrcOp)
 def vtrc(op: pto.VTrcOp, lanes: Array, active: Array) -> Array:
-    return zeroed(converted(widened(lanes), "f32", "f32", _MODES[op.rounding.data], False), active)
+    return zeroed(converted(widened(lanes), "f32", "f32", ROUNDINGS[op.rounding.data], False), active)
 
 
 @computes(pto.VBitcastOp)

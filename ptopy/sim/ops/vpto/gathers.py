@@ -1,25 +1,36 @@
 """Loads and stores at the offsets in a register."""
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ptopy.dialects import pto
-from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES
-from ptopy.sim.dtypes import Array
+from ptopy.dialects.utils.traversal import defining_op
+from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES, VRegType
+from ptopy.sim.dtypes import Array, held
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vpto.access import address, as_bytes, gather, scatter, set_loaded, touch_any
 from ptopy.sim.ops.vpto.memory import BLOCKS
 from ptopy.sim.ops.vpto.registers import is_known, unsigned
 from ptopy.sim.processor import Processor
-from ptopy.target import Pipe
+from ptopy.target import DTYPES, Pipe
 
 _Indexed = pto.VGather2Op | pto.VGather2BcOp | pto.VGatherBOp | pto.VScatterOp
+
+
+def _largest(core: Processor, offsets: SSAValue[VRegType]) -> int:
+    """What an offset that follows from data may be: any, unless `vmins` has just limited it."""
+    element, maker = DTYPES[offsets.type.dtype], defining_op(offsets)
+    if isinstance(maker, pto.VMinsOp) and element.unsigned:
+        return int(held(core[maker.scalar], element))
+    return (1 << element.bits) - 1
 
 
 def _requests(core: Processor, op: _Indexed, size: int) -> tuple[Array, Array]:
     """The offsets, and which are active. If the checker does not know them, it touches all in their reach."""
     offsets, active = unsigned(core[op.offsets]), core[op.mask].lanes(op.offsets.type.lanes)
     if active.any() and not is_known(core, op.offsets):
-        reach = size << 8 * offsets.itemsize
+        last = BLOCK_BYTES if isinstance(op, pto.VGatherBOp) else size
+        reach = _largest(core, op.offsets) * size + last
         touch_any(core, address(core, op, size), reach, writes=isinstance(op, pto.VScatterOp))
         active = np.zeros_like(active)
     return offsets.astype(np.int64), active

@@ -100,7 +100,8 @@ def vsstb(core: Processor, op: pto.VSstbOp) -> None:
 
 @meaning(MaskLoad, pipe=Pipe.V)
 def load_mask(core: Processor, op: MaskLoad) -> None:
-    bits = np.unpackbits(load(core, address(core, op, op.alignment), op.size), bitorder="little") != 0
+    needed = -(-needed_bytes(core, op.result) * op.size // REGISTER_BYTES)
+    bits = np.unpackbits(load(core, address(core, op, op.alignment), op.size, needed), bitorder="little") != 0
     bits = bits.repeat(2) if op.dist.data == "US" else bits[:: len(bits) // REGISTER_BYTES]
     core[op.result] = Mask(bits) if core.has_data else Mask(np.ones_like(bits), is_exact=False)
 

@@ -1,9 +1,29 @@
 // RUN: ptopy-opt %s -p pto-expand-tile-ops --split-input-file --verify-diagnostics
 
 module attributes {pto.target_arch = "a5"} {
-  func.func @no_template(%tile: !pto.tile_buf<vec, 8x64xf32>, %part: !pto.partition_tensor_view<8x64xf32>) {
-    // expected-error @+1 {{'pto.tprefetch' op has no expansion into micro-ops}}
-    pto.tprefetch ins(%part : !pto.partition_tensor_view<8x64xf32>) outs(%tile : !pto.tile_buf<vec, 8x64xf32>)
+  func.func @no_template(%tile: !pto.tile_buf<vec, 8x64xf32>) {
+    // expected-error @+1 {{'pto.tprint' op has no expansion into micro-ops}}
+    pto.tprint ins(%tile : !pto.tile_buf<vec, 8x64xf32>)
+    return
+  }
+}
+
+// -----
+
+module attributes {pto.target_arch = "a5"} {
+  func.func @two_roundings(%words: !pto.tile_buf<vec, 8x64xi32>, %floats: !pto.tile_buf<vec, 8x64xbf16>) {
+    // expected-error @+1 {{has no expansion into micro-ops from i32 to bf16}}
+    pto.tcvt ins(%words : !pto.tile_buf<vec, 8x64xi32>) outs(%floats : !pto.tile_buf<vec, 8x64xbf16>)
+    return
+  }
+}
+
+// -----
+
+module attributes {pto.target_arch = "a5"} {
+  func.func @short_offsets(%tall: !pto.tile_buf<vec, 128x1024xi8>, %wide: !pto.tile_buf<vec, 1024x128xi8>) {
+    // expected-error @+1 {{narrow elements have offsets of 16 bits}}
+    pto.ttrans ins(%tall : !pto.tile_buf<vec, 128x1024xi8>) outs(%wide : !pto.tile_buf<vec, 1024x128xi8>)
     return
   }
 }

@@ -2,11 +2,11 @@
 
 from ptopy.dialects.vpto.copies import MteUbUbOp
 from ptopy.dialects.vpto.cube.bursts import MteUbL1Op
-from ptopy.dialects.vpto.types import VRegType
-from ptopy.passes.vpto.expand import registers
 from ptopy.passes.vpto.expand.expansion import Expansion
 from ptopy.passes.vpto.expand.handles import Pair, Tile
 from ptopy.passes.vpto.expand.numbers import Number
+from ptopy.passes.vpto.expand.registers.matrices import Matrix
+from ptopy.passes.vpto.expand.registers.sweeps import copy
 from ptopy.target import Space
 from ptopy.target.cube import BLOCK_BYTES
 
@@ -26,19 +26,19 @@ def copy_from_vec(
         each.is_plain or (each.is_in_strips and each.width * size == BLOCK_BYTES) for each in tiles
     )
     keeps_form = source.is_plain == target.is_plain or (is_in_vec and source.is_plain)
+    is_turned = source.is_plain and target.is_in_strips and (source.order, target.order) == (1, -1)
+    if is_in_vec and is_turned and src_corner is None and dst_corner is None:
+        _rows_to_column_strips(x, source, target, shape)
+        return
     if source.order != target.order or not has_blocks or not keeps_form:
         raise x.refuse("between these two layouts")
     corners = (src_corner or origin, dst_corner or origin)
+    if is_in_vec and target.is_plain:
+        copy(x, Matrix.of(target).at(*corners[1]).shaped(*shape), Matrix.of(source).at(*corners[0]))
+        return
     starts = [source.by_lines(corner)[1] * size for corner in corners]
     source, target = (tile.window(corner) for tile, corner in zip(tiles, corners, strict=True))
     lines, length = source.by_lines(shape)
-    if is_in_vec and target.is_plain:
-        aligned = [
-            start.known is not None and not start.cuts(BLOCK_BYTES) and not tile.address.cuts(BLOCK_BYTES)
-            for start, tile in zip(starts, (source, target), strict=True)
-        ]
-        _through_registers(x, source, target, lines, length, aligned)
-        return
     is_cut = dst_corner is not None and target.is_plain
     if any(start.cuts(BLOCK_BYTES) for start in starts) or (is_cut and (length * size).cuts(BLOCK_BYTES)):
         raise x.refuse(f"of a window that cuts a block of {BLOCK_BYTES} bytes")
@@ -54,6 +54,15 @@ def copy_from_vec(
             _bursts(x, part, strip, lines, x.number(1), source.pitch * size // BLOCK_BYTES, 1)
 
 
+def _rows_to_column_strips(x: Expansion, source: Tile, target: Tile, shape: Pair) -> None:
+    """A strip of ZN boxes is a matrix in column-major order."""
+    (rows, cols), strips = shape, Matrix.of(target).strided(target.pitch * target.width, 1)
+    for strip in x.range(rows.units(target.width)):
+        part = strips.at(strip, 0).strided(1, target.width)
+        lines = (rows - strip * target.width).at_most(target.width)
+        copy(x, part.shaped(lines, cols), Matrix.of(source).at(strip * target.width, 0))
+
+
 def _bursts(x: Expansion, source: Tile, target: Tile, count: Number, length: Number, *pitches: int) -> None:
     """The length and the two pitches are in blocks."""
     x.emit(
@@ -65,21 +74,3 @@ def _bursts(x: Expansion, source: Tile, target: Tile, count: Number, length: Num
         src_gap=pitches[0] - length,
         dst_gap=pitches[1] - length,
     )
-
-
-def _through_registers(
-    x: Expansion, source: Tile, target: Tile, lines: Number, length: Number, aligned: list[bool]
-) -> None:
-    """Elements go as their bits, and those of 64 bits as pairs. Whole lines make one run."""
-    size = source.type.element_size
-    type_ = VRegType(f"ui{8 * min(size, 4)}")
-    if length.known == source.pitch == target.pitch:
-        lines, length = x.number(1), lines * length
-    each = size // type_.width
-    first, second = (x.start(tile, type_.dtype) for tile in (source, target))
-    with x.vector_scope():
-        for line in x.range(lines):
-            for part in registers.parts(x, length * each, type_):
-                read, written = (line * (tile.pitch * each) + part.start for tile in (source, target))
-                value = registers.load(x, first, read, type_, is_aligned=aligned[0])
-                registers.store(x, value, second, written, part, is_aligned=aligned[1])

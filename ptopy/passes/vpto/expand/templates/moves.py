@@ -5,6 +5,7 @@ from ptopy.dialects.pto.moves import TExtractOp, TMovOp
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.passes.vpto.expand.expansion import Expansion, template
 from ptopy.passes.vpto.expand.templates import fixpipe
+from ptopy.passes.vpto.expand.templates.exponents import pack_exponents
 from ptopy.passes.vpto.expand.templates.from_mat import copy_from_mat
 from ptopy.passes.vpto.expand.templates.from_vec import copy_from_vec
 from ptopy.target import Space
@@ -15,8 +16,8 @@ def _tmov(x: Expansion, op: TMovOp) -> None:
     source, target = x.tile(op.src), x.tile(op.dst)
     is_to_vec = target.type.space is Space.VEC
     if op.packs_exponents:
-        raise x.refuse("that packs MX exponents")
-    if source.type.space is Space.ACC:
+        pack_exponents(x, op)
+    elif source.type.space is Space.ACC:
         drain = fixpipe.whole(x, source, fixpipe.is_moved_packed(source, target.type))
         drain = fixpipe.with_options(x, op, drain, has_phase=is_to_vec)
         fixpipe.to_tile(x, drain, target, unwrap(op.acc_to_vec_mode))

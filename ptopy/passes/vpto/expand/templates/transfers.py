@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from xdsl.ir import SSAValue
 
+from ptopy.dialects.pto.flags import BarrierOp
 from ptopy.dialects.pto.tile_type import PADS
-from ptopy.dialects.pto.transfers import TLoadOp, TStoreOp
+from ptopy.dialects.pto.transfers import TLoadOp, TPrefetchOp, TStoreOp
 from ptopy.dialects.pto.types import VIEW_RANK
 from ptopy.dialects.scalars import wrapped
 from ptopy.dialects.utils.attributes import scalar_type
@@ -23,7 +24,7 @@ from ptopy.passes.vpto.expand.expansion import Expansion, template
 from ptopy.passes.vpto.expand.handles import Tile, View
 from ptopy.passes.vpto.expand.numbers import Number
 from ptopy.passes.vpto.expand.templates import fixpipe
-from ptopy.target import DTYPES, Space
+from ptopy.target import DTYPES, Pipe, Space
 from ptopy.target.cube import BLOCK_BYTES, BOX_LINES, is_fp4
 
 # Of the five axes of a view in boxes, those that count its lines and those that run along them.
@@ -299,3 +300,33 @@ def _tstore(x: Expansion, op: TStoreOp) -> None:
         x.emit(control.SetAtomicNoneOp)
     else:
         store(x, tile, view)
+
+
+@template(TPrefetchOp)
+def _tprefetch(x: Expansion, op: TPrefetchOp) -> None:
+    """All of the view passes through the tile, a piece at a time and in no promised order."""
+    tile, view = x.tile(op.dst), x.view(op.src)
+    if tile.type.space is not Space.VEC:
+        raise x.refuse(f"into {tile.type.space}")
+    *axes, along = _five_axes(x, view)
+    if view.layout == "dn" and along.stride.known != 1:
+        axes[-1], along = along, axes[-1]
+    if along.stride.known not in (None, 1) and along.extent.known != 1:
+        raise x.refuse(f"with the elements of a line {along.stride.known} apart in GM")
+    size, zero, (height, width) = tile.type.element_size, x.number(0), tile.type.shape[:: tile.order]
+    lines = Lines(axes, prod((axis.extent for axis in axes), start=x.number(1)), along.extent, along.stride)
+    for _, offset, count in _matrices(x, lines, zero, zero):
+        for line in x.range(count, height):
+            for first in x.range(along.extent, width):
+                if (skipped := offset + line * axes[-1].stride + first).known != 0:
+                    x.emit(BarrierOp, drained=Pipe.MTE2)  # the piece before went to the same bytes
+                x.emit(
+                    MteGmUbOp,
+                    src=x.moved(view.pointer, skipped),
+                    dst=x.start(tile, view.dtype),
+                    cache=0,
+                    length=(along.extent - first).at_most(width) * size,
+                    count=(count - line).at_most(height),
+                    src_stride=axes[-1].stride * size,
+                    dst_stride=width * size,
+                )
