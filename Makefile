@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+JOBS ?= auto
 READY := $(VENV)/.ready
 
 # BLAS threads spin while they wait, which starves tests that run side by side.
@@ -14,7 +15,7 @@ demo: bytecode
 
 test: bytecode
 	$(BIN)/lit --succinct --verbose --no-progress-bar test/lit examples/plugin/lit
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses=$(JOBS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

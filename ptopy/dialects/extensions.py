@@ -47,14 +47,18 @@ def _tables(of_ops: bool) -> Iterable[dict[str, object]]:
     return (OP_MODULES, standard.OPS) if of_ops else (TYPE_MODULES, ATTRIBUTE_MODULES)  # type: ignore[return-value]
 
 
+def has_plugins(folders: Iterable[str] | None = None) -> bool:
+    """Whether a package in these folders, or else on Python's path, names a plugin."""
+    # Importing `importlib.metadata` would add a tenth to every start, and few environments have a plugin.
+    searched = sys.path if folders is None else folders
+    files = (file for each in searched for file in iglob(f"{escape(each or '.')}/*-info/entry_points.txt"))
+    return any(ENTRY_POINTS.encode() in Path(file).read_bytes() for file in files)
+
+
 @cache
 def installed() -> list[ModuleType]:
     """The modules that packages name as entry points, registered."""
-    # Importing `importlib.metadata` would add a tenth to every start, and few environments have a plugin.
-    files = (
-        file for folder in sys.path for file in iglob(f"{escape(folder or '.')}/*-info/entry_points.txt")
-    )
-    if not any(ENTRY_POINTS.encode() in Path(file).read_bytes() for file in files):
+    if not has_plugins():
         return []
     modules = []
     for point in sorted(import_module("importlib.metadata").entry_points(group=ENTRY_POINTS)):

@@ -5,13 +5,15 @@ import shutil
 from collections.abc import Mapping
 
 from ptopy.diagnostics import error
+from ptopy.driver import files as outputs
 from ptopy.driver.manifest import files_written_to
 
 
 def write_folder(path: str, files: Mapping[str, str], source: str) -> None:
     """The files of an earlier compile go. `source` is the path of the input, which must not."""
     try:
-        _replace(os.path.realpath(path), files, os.path.realpath(source))
+        with outputs.uninterrupted():
+            _replace(os.path.realpath(path), files, os.path.realpath(source))
     except OSError as problem:
         raise error(f"cannot write the output folder: {problem.strerror}", path) from None
 
@@ -26,6 +28,8 @@ def _replace(folder: str, files: Mapping[str, str], source: str) -> None:
             "the output would overwrite a file that ptopy did not write", os.path.join(folder, clashing[0])
         )
         raise problem.note("move it, or choose another --out-dir")
+    for name in ours:
+        outputs.check_writable(os.path.join(folder, name))
     staged = os.path.join(os.path.dirname(folder), f".ptopy-{os.getpid()}-{os.urandom(4).hex()}")
     earlier = f"{staged}-earlier"
     os.mkdir(staged)
@@ -36,7 +40,7 @@ def _replace(folder: str, files: Mapping[str, str], source: str) -> None:
         if exists:
             _swap_contents(folder, staged, earlier, ours)
         else:
-            os.rename(staged, folder)
+            outputs.system.rename(staged, folder)
     finally:
         shutil.rmtree(staged, ignore_errors=True)
 
@@ -49,11 +53,12 @@ def _swap_contents(folder: str, staged: str, earlier: str, ours: set[str]) -> No
     done = []
     try:
         for name, origin, destination in moves:
-            os.rename(os.path.join(origin, name), os.path.join(destination, name))
-            done.append((name, origin, destination))
+            done.append((name, origin, destination))  # first, as the move may be made and never confirmed
+            outputs.system.rename(os.path.join(origin, name), os.path.join(destination, name))
     except BaseException:
         for name, origin, destination in reversed(done):
-            os.rename(os.path.join(destination, name), os.path.join(origin, name))
+            if not os.path.lexists(os.path.join(origin, name)):
+                os.rename(os.path.join(destination, name), os.path.join(origin, name))
         os.rmdir(earlier)
         raise
     shutil.rmtree(earlier)

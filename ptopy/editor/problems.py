@@ -11,6 +11,7 @@ from ptopy.passes.manager import run_steps
 from ptopy.passes.options import Options
 from ptopy.passes.pipeline import LOWER
 from ptopy.passes.spec import parse_steps
+from ptopy.syntax.sources import check_size
 
 _WORD = re.compile(r'"[^"\n]*"|[%^@!#]?[\w$.]+|.?')
 
@@ -52,6 +53,7 @@ def find_problems(source: Source, options: Options) -> Iterator[list[Problem]]:
         )  # inlining repeats some
 
     try:
+        check_size(len(source.text), source.name)
         module = read_module(source, ctx)
         for step in parse_steps(LOWER, options):
             yield so_far()

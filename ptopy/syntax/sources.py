@@ -28,19 +28,19 @@ def read_source(path: str) -> Source:
     try:
         with open(path, "rb") as file:
             size = os.fstat(file.fileno()).st_size  # a pipe has none
-            _check_size(size, path)
+            check_size(size, path)
             return decode(file.read(None if size else LARGEST_INPUT + 1), path)
     except OSError as problem:
         raise error(f"cannot read the input: {problem.strerror}", path) from None
 
 
-def _check_size(size: int, name: str) -> None:
+def check_size(size: int, name: str) -> None:
     if size > LARGEST_INPUT:
         raise error(f"the input is larger than the limit of {LARGEST_INPUT >> 20} MiB", name)
 
 
 def decode(data: bytes, name: str) -> Source:
-    _check_size(len(data), name)
+    check_size(len(data), name)
     for start, (what, remedy) in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise error(f"the input is {what}", name).note(remedy)

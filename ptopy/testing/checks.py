@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ptopy.diagnostics import error
 from ptopy.driver.files import write_output
-from ptopy.syntax.sources import decode
+from ptopy.syntax.sources import LARGEST_INPUT, decode
 from ptopy.testing.layout import Layout, Placed
 from ptopy.testing.patterns import Patterns
 from ptopy.testing.prefixes import with_prefixes
@@ -25,7 +25,8 @@ def update_checks(path: str | os.PathLike[str], *, write: bool = True) -> bool:
     """
     name = os.fspath(path)
     try:
-        original = Path(name).read_bytes()
+        with open(name, "rb") as file:
+            original = file.read(LARGEST_INPUT + 1)
     except OSError as problem:
         raise error(f"cannot read the test: {problem.strerror}", name) from None
     source = decode(original, name)

@@ -62,7 +62,8 @@ def main(arguments: list[str]) -> int:
         Job(path, output, options, ir_flag, flags.out_dir is not None, style_from(flags))
         for path, output in zip(inputs, outputs, strict=True)
     ]
-    refuse_overwrites([*inputs, *flags.plugins], [flags.mlir_pass_pipeline_crash_reproducer])
+    refuse_overwrites([*inputs, *flags.plugins], [flags.mlir_pass_pipeline_crash_reproducer, flags.log])
+    refuse_overwrites(flags.plugins, outputs if flags.plugins else ())
     observers = observers_from(flags, options)
     failed = 0
     for outcome in run_jobs(jobs, flags.jobs, observers):

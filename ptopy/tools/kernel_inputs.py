@@ -35,7 +35,7 @@ def read_inputs(flags: argparse.Namespace, outputs: Iterable[str | None]) -> dic
         raise error(f"--seed cannot be negative, got {flags.seed}")
     check_core_count(flags.cores)
     texts = assignments(flags.given)
-    refuse_overwrites([flags.input, flags.inputs, *texts.values()], outputs)
+    refuse_overwrites([flags.input, flags.inputs, *flags.plugins, *texts.values()], outputs)
     given = {} if flags.inputs is None else load_arrays(flags.inputs, ".npz")
     for name, text in texts.items():
         given[name] = load_arrays(text, ".npy") if (number := number_in(text)) is None else number

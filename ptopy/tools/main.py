@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 from ptopy import __version__
-from ptopy.tools.process import run_and_exit
+from ptopy.tools.entry import start
 
 COMMANDS = {
     "compile": "compile PTO IR to C++, with the flags of ptoas",
@@ -19,8 +19,10 @@ COMMANDS = {
     "update-checks": "write a lit test's CHECK lines from its RUN lines",
     "lsp": "serve an editor, by the Language Server Protocol",
     "shim": "write executables that stand in for ptoas and pto-test-opt",
-    "serve": "run or stop the server behind a resident shim",
+    "serve": "run or stop the server that spares commands their start-up",
 }
+# The others start processes, or stay for long.
+_SERVED = ("compile", "run", "check", "prove", "compare", "map", "review")
 
 
 def main(arguments: list[str]) -> int:
@@ -43,4 +45,4 @@ def main(arguments: list[str]) -> int:
 
 
 def run() -> None:
-    run_and_exit(main)
+    start("main", may_ask=len(sys.argv) > 1 and sys.argv[1] in _SERVED)

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from ptopy.tools.process import run_and_exit
+from ptopy.tools.entry import start
 
 
 def main(arguments: list[str]) -> int:
@@ -10,4 +10,4 @@ def main(arguments: list[str]) -> int:
 
 
 def run() -> None:
-    run_and_exit(main)
+    start("opt")

@@ -4,6 +4,7 @@ import argparse
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from ptopy.diagnostics import CompileError, Source
 from ptopy.dialects.verifier import verify
@@ -22,6 +23,7 @@ from ptopy.tools.expectations import mismatches
 from ptopy.tools.flags import ArgumentParser, options_from
 
 
+@cache
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         "ptopy-opt", "Read PTO IR, run passes, and print it. --PASS is short for -p PASS."

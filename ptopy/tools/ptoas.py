@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from ptopy import __version__
-from ptopy.tools.process import run_and_exit
+from ptopy.tools.entry import start
 
 
 def main(version: str, arguments: list[str]) -> int:
@@ -13,5 +13,5 @@ def main(version: str, arguments: list[str]) -> int:
     return int(import_module("ptopy.tools.compile").main(arguments))
 
 
-def run(version: str) -> None:
-    run_and_exit(lambda arguments: main(version, arguments))
+def run(version: str, may_ask: bool = True) -> None:
+    start("ptoas", version, may_ask=may_ask)

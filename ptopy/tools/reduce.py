@@ -10,7 +10,7 @@ from contextlib import closing
 
 from ptopy.diagnostics import CompileError, Source, error
 from ptopy.dialects.utils.traversal import walk
-from ptopy.driver.files import refuse_overwrites, write_output
+from ptopy.driver.files import is_stream, refuse_overwrites, write_output
 from ptopy.passes.options import Options
 from ptopy.reducer import reduce_source
 from ptopy.reducer.command import Command
@@ -23,7 +23,7 @@ from ptopy.tools.kernel_flags import ir_path, output_path
 
 def main(arguments: list[str]) -> int:
     flags = _read_flags(arguments)
-    refuse_overwrites([flags.input], [flags.output if flags.output != "-" else None])
+    refuse_overwrites([flags.input, *flags.plugins], [flags.output if flags.output != "-" else None])
     command = Command(flags.test, os.path.splitext(flags.input)[1] or ".mlir", flags.timeout)
     progress = _Progress(flags.output, command)
     options = Options(arch=flags.pto_arch, allow_unregistered=flags.allow_unregistered_dialect)
@@ -94,9 +94,7 @@ class _Progress:
 
     def __init__(self, output: str, command: Command) -> None:
         self.output, self.command = output, command
-        self.is_stream = output == "-" or (
-            os.path.exists(output) and not os.path.isfile(output) and not os.path.isdir(output)
-        )
+        self.is_stream = is_stream(output)
         self.best = ""
         self.counts: list[int] = []
 

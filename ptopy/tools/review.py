@@ -2,12 +2,15 @@
 
 import gc
 import os
-from pathlib import Path
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NoReturn
 
-from ptopy.diagnostics import CompileError, error
+from ptopy.diagnostics import CompileError, Source, error, internal_error
 from ptopy.driver.files import refuse_overwrites, write_output
 from ptopy.driver.variant_reports import is_always_refused, report, table
-from ptopy.driver.variants import compile_variants
+from ptopy.driver.variants import Results, compile_variants
 from ptopy.review.bench import Bench
 from ptopy.syntax.sources import read_source, split_source
 from ptopy.tools.flags import ArgumentParser, add_pipeline_flags, options_from
@@ -39,28 +42,57 @@ def main(arguments: list[str]) -> int:
     refuse_overwrites([*paths, *flags.plugins], [flags.output])
     gc.freeze()
     gc.enable()  # each compile leaves cycles behind
+    review = partial(compile_variants, options=options, bench=bench, choices=choices, as_ir=flags.emit_pto_ir)
+    failures: list[CompileError] = []
     if paths == flags.inputs[:1]:
-        results = compile_variants(read_source(paths[0]), options, bench, choices, flags.emit_pto_ir)
+        results = review(read_source(paths[0]))
         if is_always_refused(results):
             raise CompileError(
                 *next(each for variants in results.values() for each in variants.values()).errors
             )
         lines = report(results, diffs=not flags.summary)
     else:
-        sources = [part for path in paths for part in split_source(read_source(path))]
-        lines = table(
-            bench.findings, (compile_variants(s, options, bench, choices, flags.emit_pto_ir) for s in sources)
+        lines = table(bench.findings, _results_of(paths, review, failures))
+    text = "".join(f"{line}\n" for line in lines)
+    if not failures or flags.output == "-":
+        write_output(flags.output, text)
+    if failures:
+        print(
+            *failures,
+            f"{len(failures)} of {len(paths)} files are not in the table",
+            sep="\n",
+            file=sys.stderr,
         )
-    write_output(flags.output, "".join(f"{line}\n" for line in lines))
-    return 0
+    return 1 if failures else 0
+
+
+def _results_of(
+    paths: list[str], review: Callable[[Source], Results], failures: list[CompileError]
+) -> Iterator[Results]:
+    """A file that cannot be read does not stop the others."""
+    for path in paths:
+        try:
+            yield from [review(part) for part in split_source(read_source(path))]
+        except CompileError as problem:
+            failures.append(problem)
+        except Exception as fault:
+            failures.append(internal_error(fault, path))
 
 
 def _files_in(path: str) -> list[str]:
+    """Hidden files are left out: editors and macOS keep theirs beside the inputs, under the same suffix."""
     if not os.path.isdir(path):
         return [path]
     found = sorted(
-        str(each) for each in Path(path).rglob("*") if each.suffix in (".mlir", ".pto") and each.is_file()
+        os.path.join(folder, name)
+        for folder, _, names in os.walk(path, onerror=_refuse_folder)
+        for name in names
+        if name.lower().endswith((".mlir", ".pto")) and not name.startswith(".")
     )
     if not found:
         raise error("the folder holds no .mlir or .pto file", path)
     return found
+
+
+def _refuse_folder(problem: OSError) -> NoReturn:
+    raise error(f"cannot read the folder: {problem.strerror}", problem.filename)

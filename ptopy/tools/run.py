@@ -10,7 +10,7 @@ from contextlib import redirect_stdout
 import numpy as np
 
 from ptopy.diagnostics import error
-from ptopy.driver.files import write_output
+from ptopy.driver.files import descriptor_of, write_output
 from ptopy.driver.profiling import compiled, context_for, profile_named
 from ptopy.sim.dtypes import widened
 from ptopy.sim.made_inputs import Result, run_named
@@ -63,7 +63,8 @@ def main(arguments: list[str]) -> int:
         raise error("--cores needs --trace: the results of a run do not depend on its cores")
     if flags.trace_limit < 0:
         raise error(f"--trace-limit cannot be negative, got {flags.trace_limit}")
-    text_stream = sys.stderr if "-" in (flags.trace, flags.output) else sys.stdout
+    is_taken = any(path and descriptor_of(path) == 1 for path in (flags.trace, flags.output))
+    text_stream = sys.stderr if is_taken else sys.stdout
     with redirect_stdout(text_stream):  # for what the kernel prints
         result, timeline = _timed_run(flags, given) if flags.trace else (_run(flags, given), None)
     sys.stderr.write("".join(f"{warning}\n" for warning in result.warnings))

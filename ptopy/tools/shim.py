@@ -8,9 +8,9 @@ import sys
 from ptopy.diagnostics import Diagnostic, error
 from ptopy.driver.files import make_folder, write_output
 from ptopy.tools.compile import build_parser
+from ptopy.tools.entry import PACKAGE_ROOT
 from ptopy.tools.flags import ArgumentParser, add_plugin_flag
 from ptopy.tools.resident import client
-from ptopy.tools.resident.server import PACKAGE_ROOT, server_name
 
 _MARKER = "# Written by ptopy shim, format "
 _FORMAT = 1
@@ -83,7 +83,7 @@ def _ptoas_script(version: str, resident: bool, extra: list[str]) -> str:
         return _script("-P", PACKAGE_ROOT, "ptopy.tools.ptoas", (version,), extra)
     # The client stands alone, and each package on the way to it would cost a percent of a call.
     folder = os.path.dirname(os.path.abspath(client.__file__))
-    return _script("-IS", folder, "client", (PACKAGE_ROOT, server_name(), version), extra)
+    return _script("-IS", folder, "client", (PACKAGE_ROOT, "", version), extra)
 
 
 def _script(flag: str, folder: str, module: str, arguments: tuple[str, ...], extra: list[str]) -> str:

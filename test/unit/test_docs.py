@@ -5,11 +5,11 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 
 import pytest
 from paths import ROOT
 
+from ptopy.testing.private_server import private_server
 from ptopy.tools import reference
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -44,10 +44,9 @@ def steps(page):
 def run_in_copy(folder, command):
     for part in ("examples", "test/lit"):
         shutil.copytree(ROOT / part, folder / part)
-    with tempfile.TemporaryDirectory() as runtime:  # for a server of its own
-        path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-        environment = os.environ | {"PATH": path, "PYTHONPATH": str(ROOT), "XDG_RUNTIME_DIR": runtime}
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    environment = os.environ | private_server() | {"PATH": path, "PYTHONPATH": str(ROOT)}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
     return done.stdout + done.stderr
 

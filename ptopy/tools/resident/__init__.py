@@ -1,1 +1,1 @@
-"""A warm server and its tiny client, which together spare each compile Python's start-up."""
+"""A warm server and its tiny client, which together spare each command Python's start-up."""

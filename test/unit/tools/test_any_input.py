@@ -140,6 +140,55 @@ def test_a_failed_write_keeps_the_old_output(tmp_path, monkeypatch, capsys):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("k.cpp", "earlier")]
 
 
+@pytest.mark.parametrize(("path", "redirection"), [("/dev/stdout", ""), ("link", ""), ("/dev/fd/3", "3>&1")])
+def test_an_output_that_names_an_open_file_is_written_to_it(tmp_path, path, redirection):
+    (tmp_path / "link").symlink_to("/dev/stdout")
+    (tmp_path / "log").write_text("before\n")
+    script = f'{{ "$@" -o {path} {redirection}; echo after; }} >> log'
+    subprocess.run(["sh", "-c", script, "sh", *COMMAND, EXAMPLE], cwd=tmp_path, check=True)
+    assert (tmp_path / "log").read_text() == f"before\n{ptopy.compile(EXAMPLE)}after\n"
+
+
+def test_a_read_only_output_is_left_alone(tmp_path, monkeypatch, capsys):
+    (tmp_path / "k.cpp").write_text("earlier")
+    (tmp_path / "k.cpp").chmod(0o444)
+    if os.getuid() == 0:  # who may write to anything
+        monkeypatch.setattr(os, "access", lambda path, mode: bool(os.stat(path).st_mode & 0o200))
+    assert guarded(main.main, ["compile", str(EXAMPLE), "-o", str(tmp_path / "k.cpp")]) == 1
+    assert "k.cpp: error: cannot write the output: Permission denied" in capsys.readouterr().err
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("k.cpp", "earlier")]
+
+
+@pytest.mark.parametrize(
+    ("tail", "status", "message"),
+    [
+        ("k.pto >&-", 1, b"a standard stream is closed"),
+        ("k.pto -o k.cpp <&- >&- 2>&-", 0, b""),
+        ("missing.pto 2>&-", 1, b""),
+    ],
+)
+def test_a_closed_stream_matters_only_if_it_is_needed(tmp_path, tail, status, message):
+    (tmp_path / "k.pto").write_text(CLEAN)
+    done = subprocess.run(["sh", "-c", f'"$@" {tail}', "sh", *COMMAND], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stdout) == (status, b"")
+    assert message in done.stderr
+    assert status or (tmp_path / "k.cpp").read_text() == ptopy.compile(EXAMPLE)
+
+
+def test_sigterm_waits_until_the_output_is_in_place(tmp_path):
+    script = """
+import os, signal
+from ptopy.driver.files import write_output
+replace = os.replace
+os.replace = lambda *paths: (os.kill(os.getpid(), signal.SIGTERM), replace(*paths))
+write_output("k.cpp", "whole")
+"""
+    environment = os.environ | {"PYTHONPATH": str(EXAMPLES.parent)}
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment)
+    assert done.returncode == -signal.SIGTERM
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("k.cpp", "whole")]
+
+
 def test_ctrl_c_ends_quietly(tmp_path):
     os.mkfifo(tmp_path / "slow.pto")
     process = subprocess.Popen(

@@ -44,6 +44,7 @@ def test_one_bad_input_does_not_stop_a_batch(tmp_path, capsys, jobs):
         (["a.pto", "b.pto"], "several inputs need --out-dir"),
         (["missing.pto"], "missing.pto: error: cannot read the input"),
         (["k.pto", "-o", "k.pto"], "would overwrite the input"),
+        (["k.pto", "--log", "k.pto"], "would overwrite an input"),
         (["k.pto", "--pto-arch", "a4"], "invalid choice"),
         (["k.pto", "--no-such-flag"], "--no-such-flag"),
         (["k.pto", "--enable-insert-sync", "--enable-bufid_sync"], "mutually exclusive"),
@@ -55,6 +56,28 @@ def test_bad_usage_is_an_error_with_status_1(tmp_path, monkeypatch, capsys, argu
     assert compile_(*arguments) == 1
     assert message in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["k.pto"]
+
+
+def test_ir_is_not_replaced_by_its_cpp(tmp_path, capsys):
+    (path := tmp_path / "k.mlir").write_text(GOOD.format(name="k"))
+    assert guarded(opt.main, [str(path), "-p", "pto-lower", "-t", "cpp", "-o", str(path)]) == 1
+    assert "would overwrite an input" in capsys.readouterr().err
+    assert path.read_text() == GOOD.format(name="k")
+
+
+def test_an_unreadable_file_does_not_stop_the_review_of_a_folder(tmp_path, capsys):
+    (tmp_path / "a.pto").write_text(GOOD.format(name="k"), "utf-16")
+    (tmp_path / "B.MLIR").write_text(GOOD.format(name="k"))
+    (tmp_path / "._B.mlir").write_bytes(b"\0\5\26\7")
+    (tmp_path / "gone.pto").symlink_to("nowhere")
+    assert guarded(main.main, ["review", str(tmp_path)]) == 1
+    table, errors = capsys.readouterr()
+    assert "1 inputs, of which 0 are refused" in table
+    assert "a.pto: error: the input is UTF-16" in errors
+    assert "gone.pto: error: cannot read the input" in errors
+    assert "2 of 3 files are not in the table" in errors
+    assert guarded(main.main, ["review", str(tmp_path), "-o", str(tmp_path / "table.md")]) == 1
+    assert not (tmp_path / "table.md").exists()
 
 
 def test_flags_are_read_as_llvm_reads_them(tmp_path, capsys):

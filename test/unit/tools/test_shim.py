@@ -1,71 +1,38 @@
-"""The `ptoas` shim, cold and resident. Each test has a server of its own, in a folder of its own."""
+"""The `ptoas` shim, cold and resident."""
 
-import os
 import re
-import signal
-import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 
 import pytest
 from paths import ROOT
+from sessions import PTOPY, Session, seen
 
 import ptopy
+from ptopy.testing.private_server import private_server
+from ptopy.tools import main
+from ptopy.tools.process import guarded
 
 EXAMPLE = ROOT / "examples/matmul_relu.mlir"
 PYPTO_FLAGS = ["--enable-insert-sync", "--pto-level=level2", "--pto-arch", "a5"]
 
 
-class Shims:
-    def __init__(self, folder, runtime, package=ROOT):
-        self.folder = folder
-        self.sockets = Path(runtime, f"ptopy-{os.getuid()}")
-        self.environment = os.environ | {"XDG_RUNTIME_DIR": runtime, "PYTHONPATH": str(package)}
+class Shims(Session):
+    def __init__(self, folder, runtime):
+        super().__init__(folder, runtime)
         for kind, flags in (("cold", []), ("resident", ["--resident"])):
-            assert self.ptopy("shim", folder / f"{kind} shim", *flags).returncode == 0
-
-    def run(self, command, **options):
-        return subprocess.run(
-            list(map(str, command)), capture_output=True, env=self.environment, cwd=self.folder, **options
-        )
+            assert guarded(main.main, ["shim", str(folder / f"{kind} shim"), *flags]) == 0
 
     def ptopy(self, *arguments):
-        return self.run([sys.executable, "-m", "ptopy", *arguments])
+        return self.run([*PTOPY, *arguments])
 
     def call(self, kind, *arguments, **options):
-        done = self.run([self.folder / f"{kind} shim/ptoas", *arguments], **options)
-        return done.returncode, done.stdout, done.stderr
-
-    def start_server(self, *flags):
-        command = [sys.executable, "-m", "ptopy", "serve", *flags]
-        server = subprocess.Popen(command, env=self.environment, cwd=self.folder, start_new_session=True)
-        wait_until(self.is_serving)
-        return server
-
-    def is_serving(self):
-        return any(self.sockets.glob("*.socket"))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+        return seen(self.run([self.folder / f"{kind} shim/ptoas", *arguments], **options))
 
 
 @pytest.fixture
-def runtime():
-    with tempfile.TemporaryDirectory() as short:  # the path of a socket has a low limit
-        yield short
-
-
-@pytest.fixture
-def shims(tmp_path, runtime):
-    made = Shims(tmp_path, runtime)
-    yield made
-    made.ptopy("serve", "--stop")
+def shims(tmp_path):
+    return Shims(tmp_path, private_server()["XDG_RUNTIME_DIR"])
 
 
 def test_the_version_line_is_one_that_pypto_parses(shims):
@@ -120,7 +87,7 @@ def test_pass_dumps_go_to_the_tree_folder(shims):
 def test_a_resident_call_equals_a_cold_one(shims):
     (shims.folder / "bad é.pto").write_text("func.func @f() {\n  pto.nonsense\n}\n")
     assert shims.call("resident", "--version") == shims.call("cold", "--version")
-    wait_until(shims.is_serving)
+    assert shims.is_serving()
     assert shims.sockets.stat().st_mode & 0o777 == 0o700
     for arguments, data in [
         (["bad é.pto"], None),
@@ -132,52 +99,6 @@ def test_a_resident_call_equals_a_cold_one(shims):
         assert shims.call("resident", *arguments, input=data) == shims.call("cold", *arguments, input=data)
     assert shims.call("resident", EXAMPLE, "-o", "k.cpp", umask=0o077) == (0, b"", b"")
     assert (shims.folder / "k.cpp").stat().st_mode & 0o777 == 0o600
-    assert b"stopped" in shims.ptopy("serve", "--stop").stdout
-    assert not shims.is_serving()
-
-
-def test_calls_run_in_parallel_and_outlive_a_killed_server(shims):
-    server, fifo = shims.start_server(), shims.folder / "slow.pto"
-    os.mkfifo(fifo)
-    command = [shims.folder / "resident shim/ptoas", fifo]
-    waiting = subprocess.Popen(command, env=shims.environment, stdout=subprocess.PIPE)
-    with open(fifo, "wb"):  # a worker is now blocked in the middle of that request
-        expected = shims.call("cold", EXAMPLE)
-        assert shims.call("resident", EXAMPLE, timeout=60) == expected
-        fifo.unlink()
-        fifo.write_bytes(EXAMPLE.read_bytes())
-        os.killpg(server.pid, signal.SIGKILL)
-        server.wait()
-    assert (waiting.communicate(timeout=60)[0], waiting.returncode) == (expected[1], 0)
-
-
-def test_the_kernel_that_workers_rehearse_compiles_cleanly():
-    script = "from ptopy.tools.resident.worker import *; print({(r[1], r[3]) for r in rehearse()})"
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT) == b"{(0, b'')}\n"
-
-
-def test_an_idle_server_ends(shims):
-    assert shims.start_server("--idle", "0.2").wait(timeout=60) == 0
-    assert not shims.is_serving()
-
-
-def test_a_stale_server_is_not_used(tmp_path, runtime):
-    subprocess.run(["cp", "-rp", ROOT / "ptopy", tmp_path], check=True)
-    shims = Shims(tmp_path, runtime, package=tmp_path)
-    server = shims.start_server()
-    assert ptopy.__version__.encode() in shims.call("resident", "--version")[1]
-    upgraded = tmp_path / "ptopy/__init__.py"
-    upgraded.write_text(upgraded.read_text().replace(ptopy.__version__, "99.0"))
-    assert b"ptopy 99.0" in shims.call("resident", "--version")[1]
-    assert server.wait(timeout=60) == 0
-
-
-def test_a_folder_that_others_can_enter_is_not_used(shims):
-    shims.sockets.mkdir()
-    shims.sockets.chmod(0o755)
-    assert b"must be yours alone" in shims.ptopy("serve").stderr
-    assert shims.call("resident", EXAMPLE) == shims.call("cold", EXAMPLE)
-    assert not shims.is_serving()
 
 
 FORMAT_1 = {
@@ -201,11 +122,10 @@ run({root!a}, 'no-server', '0.72')
 @pytest.mark.parametrize("kind", FORMAT_1)
 def test_a_shim_of_format_1_still_compiles_and_can_be_replaced(shims, kind):
     """Users keep their shims across upgrades, so the private names in these texts must stay."""
-    shims.sockets.mkdir(mode=0o755)  # so that no server starts
     expected = shims.call("cold", EXAMPLE, *PYPTO_FLAGS)
     stored = shims.folder / f"{kind} shim/ptoas"
     stored.write_text(FORMAT_1[kind].format(python=sys.executable, root=str(ROOT)))
-    done = shims.run([sys.executable, stored, EXAMPLE, *PYPTO_FLAGS])
-    assert (done.returncode, done.stdout, done.stderr) == expected
-    assert b"AICORE void" in done.stdout
+    for _ in range(2):  # the first may start the server
+        assert seen(shims.run([stored, EXAMPLE, *PYPTO_FLAGS])) == expected
+    assert b"AICORE void" in expected[1]
     assert shims.ptopy("shim", stored.parent).returncode == 0
