@@ -43,7 +43,7 @@ def profile(
     *arguments: object,
     functions: str | Sequence[str] | None = None,
     arch: str | None = None,
-    blocks: int = 1,
+    blocks: int | None = None,
     sync: SyncMode = "insert",
     cores: int | None = None,
     outputs: bool = True,

@@ -28,13 +28,16 @@ from ptopy.lang.products import matmul
 from ptopy.lang.reductions import topk
 from ptopy.lang.scalars import ceildiv
 from ptopy.lang.signature import In, Out
+from ptopy.lang.threads import parallel, simt, sync_threads, thread_index
 from ptopy.lang.tiles import ring, tile
+from ptopy.lang.tuning import autotune
 
 __all__ = [
     "In",
     "Out",
     "add",
     "arange",
+    "autotune",
     "bf16",
     "ceildiv",
     "copy",
@@ -57,13 +60,17 @@ __all__ = [
     "minimum",
     "multiply",
     "otherwise",
+    "parallel",
     "range",
     "ring",
     "rsqrt",
     "section",
+    "simt",
     "sqrt",
     "subkernel",
     "subtract",
+    "sync_threads",
+    "thread_index",
     "tile",
     "topk",
     "trace",

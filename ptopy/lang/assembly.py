@@ -1,6 +1,7 @@
 """Traces an entry and its callees, and puts their functions together as a module or a container."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,7 +10,7 @@ from xdsl.dialects.func import CallOp, FuncOp
 
 from ptopy.backend.cpp.names import identifier
 from ptopy.dialects.pto.launch import GetSubblockIdxOp
-from ptopy.dialects.pto.marks import BACKEND, EMITC, SUBKERNEL, SUBKERNEL_CORES, VISIBILITY
+from ptopy.dialects.pto.marks import BACKEND, EMITC, SUBKERNEL, SUBKERNEL_CORES, VISIBILITY, set_grid
 from ptopy.dialects.pto.multi_tiles import MultiTileBufType
 from ptopy.dialects.pto.reservations import ImportReservedBufferOp
 from ptopy.dialects.pto.tile_type import TileBufType
@@ -53,9 +54,12 @@ class Definition:
         self.place = Place(function.__code__.co_filename, function.__code__.co_firstlineno)
         self.signature = Signature(function, self.place, needs_types=role == "entry")
         self.symbol = identifier(function.__name__)
+        self.around: Callable[[], AbstractContextManager[object]] = nullcontext
 
     def run(self, arguments: Sequence[object], keywords: Mapping[str, object]) -> None:
-        if self.function(*arguments, **keywords) is not None:
+        with self.around():
+            result = self.function(*arguments, **keywords)
+        if result is not None:
             mend = (
                 "write results into a pto.Out tensor"
                 if self.role == "entry"
@@ -199,6 +203,8 @@ def trace_entry(kernel: Definition, binding: Binding) -> tuple[ModuleOp, Launch]
                 "asks for the lane, but a kernel with no Cube work has one Vector core in a block",
                 "share the work out with pto.grid",
             )
+    if requests.blocks > 1:
+        set_grid(entry.function, requests.grid)
     for queue in trace.part(Channels).fifos:
         queue.connect(functions)
     module = _module_of(symbols.units, {function.sym_name.data: function for function in functions})

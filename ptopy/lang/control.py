@@ -218,15 +218,25 @@ def section(core: str) -> AbstractContextManager[None]:
     return with_statement("pto.section", body())
 
 
-def trace(name: str, payload: object = None) -> AbstractContextManager[None]:
+def trace(
+    name: str,
+    payload: object = None,
+    *,
+    group: str = "default",
+    lane: str = "main",
+    follows: str | Sequence[str] = (),
+    drain: bool = False,
+) -> AbstractContextManager[None]:
     """`with pto.trace("softmax", step):` names a range of the timeline, on each core that works in it."""
-    if not isinstance(name, str):
-        raise mistake(f"expected a name for the range, got {described(name)}")
+    earlier = list(follows) if isinstance(follows, list | tuple) else [follows]
+    for text in (text for text in (name, group, lane, *earlier) if not isinstance(text, str)):
+        raise mistake(f"expected a name for the range, got {described(text)}")
+    row: dict[str, Any] = {"label": name, "group": group, "lane": lane, "drain": bool(drain)}
 
     def body() -> Iterator[None]:
         number = None if payload is None else scalars.as_type(scalars.integer(payload), "i32")
-        emit("pto.trace_marker", kind="begin", label=name, payload=number)
+        emit("pto.trace_marker", kind="begin", payload=number, follows=earlier, **row)
         yield
-        emit("pto.trace_marker", kind="end", label=name)
+        emit("pto.trace_marker", kind="end", **row)
 
     return with_statement("pto.trace", body())

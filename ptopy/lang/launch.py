@@ -22,8 +22,8 @@ from ptopy.sim.launch import LANES, MOST_BLOCKS
 from ptopy.target import Space
 
 NO_THREADS = (
-    "threads= has no meaning on an NPU: a block is one core, which works on whole tiles",
-    "let a tile take the place of the threads: 64 x 2 threads that copy a row become one 1 x 128 tile",
+    "a launch takes no threads=: a block is one core, which works on whole tiles",
+    "let a tile take the place of the threads, or on A5 start them with `with pto.simt(threads=...):`",
 )
 
 _MOST_AXES = 3

@@ -10,6 +10,7 @@ import numpy as np
 
 from ptopy.diagnostics import CompileError, either
 from ptopy.lang.dtypes import spelling
+from ptopy.lang.foreign import as_array
 from ptopy.lang.places import Place, described, mistake, user_frames
 from ptopy.lang.scalars import static_size
 from ptopy.sim.dtypes import numpy_dtype
@@ -106,6 +107,7 @@ class Signature:
                     f"it has {either(known)}" if known else "",
                 )
         given |= {name: value for name, value in keywords.items() if name in self.declared}
+        given = {name: as_array(name, value) for name, value in given.items()}
         return Binding(self, given, {name: value for name, value in keywords.items() if name not in given})
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ptopy.map.survey import Survey
 from ptopy.map.tables import size_text
+from ptopy.sim.events import Work
 from ptopy.sim.timeline.model import Slice, Timeline
 from ptopy.sim.values import Memory
 
@@ -138,8 +139,8 @@ def _draw_row(timeline: Timeline, chart: Chart, slices: list[Slice], middles: di
 def memory_charts(survey: Survey, timeline: Timeline, cores: list[str]) -> list[Chart]:
     """Addresses grow downwards. Of two Vector cores, the first is drawn."""
     accesses: defaultdict[Memory, list[tuple[Slice, int, int, str]]] = defaultdict(list)
-    for each, work in survey.work:
-        if each.core in cores and not work.core.lane:
+    for each in timeline.slices:
+        if isinstance(work := each.event, Work) and each.core in cores and not work.core.lane:
             for verb, footprints in (("reads", work.reads), ("writes", [*work.writes, *work.scratch])):
                 for at in footprints:
                     accesses[at.memory].append((each, at.low, at.high, verb))

@@ -1,11 +1,14 @@
 """How full the pipes and the memories are, and the FIFOs between the cores."""
 
+from collections import defaultdict
+
 from ptopy.dialects.pto.fifo import BOTH, C2V, V2C
 from ptopy.dialects.pto.functions import owner
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.map.survey import Survey
 from ptopy.map.tables import Cell, Table, numbers_text, share_cell, size_text
+from ptopy.sim.timeline.model import kind_named
 
 _DIRECTIONS = {C2V: "cube → vector", V2C: "vector → cube", BOTH: "both ways"}
 _MOST_NAMED = 2  # buffers of one memory
@@ -15,11 +18,15 @@ def pipes_table(survey: Survey) -> Table:
     note = f"In modelled cycles{', of the slowest block' * (survey.launch.blocks > 1)}."
     table = Table("Pipes", ["core", "pipe", "busy>", "of the run", "stalled>"], note)
     if timeline := survey.timeline:
+        alike: defaultdict[tuple[str, tuple[tuple[str, int], ...]], list[str]] = defaultdict(list)
         for core, pipes in timeline.busy().items():
-            for pipe, busy in pipes.items():
+            alike[kind_named(core), tuple(pipes.items())].append(core)
+        for (kind, times), cores in alike.items():
+            name = cores[0] if len(cores) == 1 else f"{len(cores)} {kind} cores"
+            for pipe, busy in times:
                 share = share_cell(busy, timeline.length, pipe)
-                stalled = timeline.totals[core, pipe, "stall"]
-                table.add(core, Cell(pipe, pipe=pipe), f"{busy:,}", share, f"{stalled:,}")
+                stalled = max(timeline.totals[core, pipe, "stall"] for core in cores)
+                table.add(name, Cell(pipe, pipe=pipe), f"{busy:,}", share, f"{stalled:,}")
     return table
 
 

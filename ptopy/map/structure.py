@@ -29,15 +29,22 @@ class _Outline:
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
         note = "Cycles are summed over all trips and cores." if survey.timeline else ""
-        self.table = Table("Structure", ["line>", "scope or work", "pipe", "cycles>"], note)
+        self.table = Table("Structure", ["line>", "scope or work", "pipe", "cycles>", "source"], note)
         self.cycles = survey.run.cycles if survey.run else Counter[Operation]()
         self.shown: set[FuncOp] = set()
         for function in survey.launch.functions:
             self._function(function, function, 0)
+        if not any(row[-1].text for row in self.table.rows):
+            self.table.columns = self.table.columns[:-1]
+            self.table.rows = [row[:-1] for row in self.table.rows]
 
     def _scope(self, op: Operation, text: str, depth: int) -> None:
         self.table.add(
-            Cell(self.survey.line(op), tone="faint"), Cell(text, depth=depth, tone="strong"), "", ""
+            Cell(self.survey.line(op), tone="faint"),
+            Cell(text, depth=depth, tone="strong"),
+            "",
+            "",
+            self._source(() if isinstance(op, FuncOp | CallOp) else [op]),
         )
 
     def _function(self, site: Operation, function: FuncOp, depth: int) -> None:
@@ -83,7 +90,11 @@ class _Outline:
             Cell(", ".join(names), depth=depth),
             Cell(pipes, pipe=pipes.split()[0]),
             f"{cycles:,}" if cycles else "",
+            self._source(ops),
         )
+
+    def _source(self, ops: Sequence[Operation]) -> Cell:
+        return Cell(self.survey.python_of(ops), tone="code")
 
     def _work_name(self, op: Operation) -> str:
         name, route = op.name.removeprefix("pto."), route_of(op, self.survey.arch)

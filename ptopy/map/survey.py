@@ -1,5 +1,7 @@
 """Compiles and runs a kernel, and keeps what each stage knows before a later one erases it."""
 
+import linecache
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
@@ -21,6 +23,7 @@ from ptopy.dialects.pto.reservations import ReserveBufferOp
 from ptopy.dialects.pto.trace import source_line
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.locations import file_location_in
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.utils.traversal import constant_of, walk
 from ptopy.driver.profiling import compiled, profile_named, skip_like_blocks
@@ -88,6 +91,11 @@ def _file_of(op: Operation) -> str:
     return source_line(op).rpartition(":")[0]
 
 
+def _is_python(file: str) -> bool:
+    """A notebook's cell is no file, but Python has its lines."""
+    return file in linecache.cache or (file.endswith(".py") and os.path.isfile(file))
+
+
 def _has_run_time_address(op: Operation) -> bool:
     """It then claims all that it might use, so the run is the better witness."""
     address = getattr(op, "addr", None)
@@ -105,7 +113,7 @@ class Survey:
         source: Source,
         ctx: PassContext,
         functions: Sequence[str] | None,
-        blocks: int,
+        blocks: int | None,
         given: Mapping[str, Any],
         seed: int,
         cores: int | None = None,
@@ -169,6 +177,14 @@ class Survey:
         numbers = sorted({int(number) for name, _, number in places if name == file and number.isdecimal()})
         span = "-".join(map(str, numbers[:: max(len(numbers) - 1, 1)]))
         return span if file == self.file else f"{file}:{span}"
+
+    def python_of(self, ops: Sequence[Operation]) -> str:
+        """The lines of Python that they come from, if those can be read."""
+        places = filter(None, (file_location_in(op.location) for op in ops))
+        lines = sorted({(each.filename.data, each.line.data) for each in places})
+        return "\n".join(
+            filter(None, (linecache.getline(*each).strip() for each in lines if _is_python(each[0])))
+        )
 
     @cached_property
     def work(self) -> list[tuple[Slice, Work]]:

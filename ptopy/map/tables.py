@@ -13,7 +13,7 @@ class Cell(NamedTuple):
     share: float | None = None
     depth: int = 0
     pipe: str = ""
-    tone: str = ""  # "faint", "strong" or "alert"
+    tone: str = ""  # "faint", "strong", "alert" or "code"
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """`prove`: a verdict on each core of each kernel, and one on what holds between them."""
 
 from collections.abc import Sequence
+from math import prod
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from ptopy.prover.refinement import Refinement
 from ptopy.prover.refute import Refuter, Witness
 from ptopy.prover.scope import Shared
 from ptopy.prover.solver import OutOfQueries, Solver
-from ptopy.sim.launch import Launch, kernels, named_functions
+from ptopy.sim.launch import Launch, declared_grid, kernels, named_functions
 from ptopy.sim.program import Input, Program
 
 _ALWAYS_ASSUMED = (
@@ -66,6 +67,9 @@ class _KernelProof:
             except CannotFollow as limit:
                 self._doubts.append(doubt(limit.op, limit.reason))
         self._is_read, self._assumed = not self._doubts, []
+        if grid := declared_grid(shared.launch.functions):
+            texts = [*texts, own := f"block_idx < block_num == {prod(grid)}"]
+            shared.assumptions[own] = None
         for text in texts:
             try:
                 self._assumed.append(assumption(text, shared.inputs))

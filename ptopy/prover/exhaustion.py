@@ -5,11 +5,13 @@ from xdsl.dialects.builtin import UnrealizedConversionCastOp
 from xdsl.ir import Operation
 
 from ptopy.dialects import pto
+from ptopy.dialects.pto.threads import in_threads
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.prover.refute import Replay, Witness
 from ptopy.prover.scope import Shared
 from ptopy.prover.solver import Solver
+from ptopy.prover.threads import are_oblivious
 from ptopy.sim.checker.explorer import Trial
 from ptopy.sim.parameters import input_name
 from ptopy.target import DTYPES, Space
@@ -38,6 +40,7 @@ class Runs:
         ]:
             machine = Replay(self._shared, inputs, self._between_cores)
             machine.has_extra_credits = has_extra_credits
+            machine.spares_equal_stores = False  # they may be equal only on made-up data
             outcome = machine.attempt(Trial(0), self._left, shorten=False)
             self._left -= machine.steps
             self.asked |= outcome.inputs
@@ -63,8 +66,11 @@ def _may_turn_floats(op: Operation) -> bool:
 def _hides_inputs(ops: list[Operation], turns_floats: bool) -> bool:
     """A run makes up the addresses of its arguments, and takes a scalar that it stored to be still there."""
     numbers = [(op, dtype) for op in ops for each in op.results if (dtype := dtype_of(each.type))]
-    is_loaded = any(isinstance(op, _LOADS) and (turns_floats or not dtype.is_float) for op, dtype in numbers)
-    return (is_loaded and any(isinstance(op, _STORES) for op in ops)) or any(
+    is_loaded = any(
+        isinstance(op, _LOADS) and not in_threads(op) and (turns_floats or not dtype.is_float)
+        for op, dtype in numbers
+    )
+    return (is_loaded and any(isinstance(op, _STORES) or in_threads(op) for op in ops)) or any(
         isinstance(op, pto.PtrToIntOp | pto.CastPtrOp) and op.operands[0].type.space is Space.GM
         for op, _ in numbers
     )
@@ -88,8 +94,8 @@ def by_exhaustion(
     }
     floats = {name for name, dtype in dtypes.items() if dtype and dtype.is_float}  # and arrays of them
     ops = [op for function in launch.functions for op in program.ops_under(function)]
-    # A run makes up what threads load, and takes only one of their orders.
-    if any(program.simt_class(op) for op in ops if not isinstance(op, arith.ConstantOp)):
+    has_threads = any(program.simt_class(op) for op in ops if not isinstance(op, arith.ConstantOp))
+    if has_threads and not are_oblivious(program, ops):
         return doubt
     if turns_floats := any(map(_may_turn_floats, ops)):
         floats = set()
@@ -98,11 +104,13 @@ def by_exhaustion(
         for case in cases:
             found = runs.on(dict(zip(names, case, strict=True)))
             if unlisted := [
-                name for name in runs.asked if name not in names and name.partition("[")[0] not in floats
+                name
+                for name in runs.asked
+                if name not in names and name.partition("[")[0] not in floats and not name.endswith("[*]")
             ]:
                 break
             if found is not None:
-                return found if isinstance(found, Witness) else doubt
+                return found if isinstance(found, Witness) and not has_threads else doubt
         if not unlisted:
             return doubt if _hides_inputs(ops, turns_floats) else None
         if not shared.inputs.keys() >= set(unlisted):

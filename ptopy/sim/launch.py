@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import product
+from math import prod
 from numbers import Integral
 from typing import NamedTuple
 
@@ -14,7 +16,7 @@ from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CrossCoreOp
 from ptopy.dialects.pto.effects import core_of
 from ptopy.dialects.pto.fifo import PipeInit, Transfer
 from ptopy.dialects.pto.functions import callee_of, is_entry, is_private
-from ptopy.dialects.pto.marks import is_simt_entry
+from ptopy.dialects.pto.marks import grid_of, is_simt_entry
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.threads import in_threads
 from ptopy.dialects.utils.attributes import dtype_of
@@ -46,12 +48,17 @@ class Start(NamedTuple):
 class Launch:
     """A function for each kind of core. `lanes` is the number of Vector cores that a block uses.
 
-    `sample` names the blocks to execute, if not all.
+    With `blocks` None, it has those of the IR's grid, or one. `sample` names the blocks to execute, if not all.
     """
 
     def __init__(
-        self, program: Program, functions: Sequence[FuncOp], blocks: int = 1, sample: Sequence[int] = ()
+        self,
+        program: Program,
+        functions: Sequence[FuncOp],
+        blocks: int | None = 1,
+        sample: Sequence[int] = (),
     ) -> None:
+        blocks = prod(declared_grid(functions)) if blocks is None else blocks
         self.is_joined = any(joins_blocks(op) for each in functions for op in program.ops_under(each))
         check_block_count(blocks, _MOST_JOINED_BLOCKS if self.is_joined else MOST_BLOCKS)
         self.functions = list(functions)
@@ -115,6 +122,22 @@ class Launch:
                     name = f"block{block}.{name}" if self.blocks > 1 else name
                     found.append(Start(self.by_kind[kind], kind, block, lane, name))
         return found
+
+
+def declared_grid(functions: Sequence[FuncOp]) -> tuple[int, ...]:
+    return next(filter(None, map(grid_of, functions)), ())
+
+
+def sampled_blocks(grid: Sequence[int], most: int) -> list[int]:
+    """All blocks, or if they are too many those at the start and the end of each axis of the grid."""
+    counts = [min(extent, most) for extent in grid]
+    while prod(counts) > most:
+        counts[counts.index(max(counts))] -= 1
+    axes = [
+        [prod(grid[:axis]) * (place % extent) for place in range(-(count // 2), count - count // 2)]
+        for axis, (extent, count) in enumerate(zip(grid, counts, strict=True))
+    ]
+    return sorted(map(sum, product(*axes)))
 
 
 def _is_integer(value: SSAValue) -> bool:

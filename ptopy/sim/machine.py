@@ -35,6 +35,7 @@ class Machine(Generic[CoreT]):
     blank = 0  # the byte that local memory starts full of
     has_guessed = False  # a made-up input has been used, which need not keep the kernel's contract
     has_blind_spot = False  # trips were left out, or code was passed over, which may have written anything
+    spares_equal_stores = True  # threads that store one value to one place do not race
     has_extra_credits = False  # FIFOs on A5 give credits as the library does, and not as it means to
     credits_awaited = 0  # on A5
 

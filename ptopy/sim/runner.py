@@ -17,6 +17,7 @@ from ptopy.sim.dtypes import is_opaque, numpy_dtype
 from ptopy.sim.events import Observer
 from ptopy.sim.launch import LANE_QUERY, LANES, Launch, kernels, named_functions
 from ptopy.sim.machine import Machine
+from ptopy.sim.nans import NanStopper
 from ptopy.sim.ops.launch import answer
 from ptopy.sim.parameters import buffer_type, buffer_value, parameter_name, scalar_value
 from ptopy.sim.processor import Processor
@@ -31,19 +32,21 @@ def run(
     *arguments: object,
     functions: str | Sequence[str] | None = None,
     arch: str | None = None,
-    blocks: int = 1,
+    blocks: int | None = None,
+    stop_at_nan: bool = False,
 ) -> None:
     """Execute a kernel from a path, text or module, and update the arrays among `arguments` in place.
 
-    `functions` names the kernel, or a Cube and a Vector function that share the arguments. Faults
-    raise `CompileError`, and warnings go to `warnings`.
+    `functions` names the kernel, or a Cube and a Vector function that share the arguments. `blocks` is by
+    default the IR's grid, or 1. Faults raise `CompileError`, and warnings go to `warnings`.
     """
     program = Program(source, arch)
-    for warning in execute(program, choose_launch(program, functions, blocks), arguments):
+    launch = choose_launch(program, functions, blocks)
+    for warning in execute(program, launch, arguments, [NanStopper()] * stop_at_nan):
         warnings.warn(str(warning), stacklevel=2)
 
 
-def choose_launch(program: Program, names: str | Sequence[str] | None, blocks: int) -> Launch:
+def choose_launch(program: Program, names: str | Sequence[str] | None, blocks: int | None) -> Launch:
     if names is not None:
         return Launch(program, named_functions(program, names), blocks)
     found = kernels(program)

@@ -35,7 +35,6 @@ def main(arguments: list[str]) -> int:
     )
     add("--no-races", action="store_true", help="leave races within a core to auto-sync")
     add("--seed", type=int, default=0, metavar="N", help="the seed of the random arrays")
-    parser.set_defaults(blocks=None)
     flags = parser.read(arguments)
     if flags.seed < 0:
         parser.error("--seed cannot be negative")

@@ -32,7 +32,12 @@ def add_kernel_flags(parser: ArgumentParser, metavar: str = "FILE", takes_blocks
         help="the kernel; give it twice for a Cube and a Vector function that run together",
     )
     if takes_blocks:
-        add("--blocks", type=int, default=1, metavar="N", help="the blocks to launch (default: 1)")
+        add(
+            "--blocks",
+            type=int,
+            metavar="N",
+            help="the blocks to launch (default: those of the entry's pto.grid, or 1)",
+        )
     add_plugin_flag(parser)
 
 

@@ -14,6 +14,7 @@ from ptopy.driver.files import descriptor_of, write_output
 from ptopy.driver.profiling import compiled, context_for, profile_named
 from ptopy.sim.dtypes import widened
 from ptopy.sim.made_inputs import Result, run_named
+from ptopy.sim.nans import NanStopper
 from ptopy.sim.program import Program
 from ptopy.sim.runner import choose_launch
 from ptopy.sim.timeline.model import Timeline
@@ -37,6 +38,7 @@ def build_parser() -> ArgumentParser:
         metavar="FILE",
         help="compile first, and write a modelled timeline for Perfetto",
     )
+    add("--stop-at-nan", action="store_true", help="end with an error at the first op that writes a NaN")
     add(
         "--trace-limit",
         type=int,
@@ -61,6 +63,8 @@ def main(arguments: list[str]) -> int:
         raise error("--sync needs --trace: the results of a run do not depend on its flags")
     if flags.cores and not flags.trace:
         raise error("--cores needs --trace: the results of a run do not depend on its cores")
+    if flags.stop_at_nan and flags.trace:
+        raise error("--stop-at-nan ends the run, so it leaves no --trace")
     if flags.trace_limit < 0:
         raise error(f"--trace-limit cannot be negative, got {flags.trace_limit}")
     is_taken = any(path and descriptor_of(path) == 1 for path in (flags.trace, flags.output))
@@ -80,7 +84,8 @@ def main(arguments: list[str]) -> int:
 
 def _run(flags: argparse.Namespace, given: Mapping[str, object]) -> Result:
     program = Program(read_kernel(flags))
-    return run_named(program, choose_launch(program, flags.functions, flags.blocks), given, flags.seed)
+    launch = choose_launch(program, flags.functions, flags.blocks)
+    return run_named(program, launch, given, flags.seed, lambda: [NanStopper()] * flags.stop_at_nan)
 
 
 def _timed_run(flags: argparse.Namespace, given: Mapping[str, object]) -> tuple[Result, Timeline]:

@@ -1,6 +1,8 @@
 """The attributes that say how a module is compiled, and how a function is called from elsewhere."""
 
-from xdsl.dialects.builtin import ModuleOp, StringAttr
+from collections.abc import Sequence
+
+from xdsl.dialects.builtin import DenseArrayBase, ModuleOp, StringAttr, i64
 from xdsl.ir import Operation
 
 from ptopy.dialects.utils.locations import op_error
@@ -13,6 +15,7 @@ VISIBILITY = "pto.visibility"
 LOGICAL_NAME = "pto.ptodsl.logical_name"
 SUBKERNEL = "pto.ptodsl.subkernel_helper"
 SUBKERNEL_CORES = {"simd": Core.VECTOR, "simt": Core.VECTOR, "cube": Core.CUBE}
+GRID = "pto.grid"
 TILEOP_HELPER = "pto.tileop.helper"
 SIMT_ENTRY, SIMT_MAX_THREADS = "pto.simt_entry", "pto.simt_max_threads"
 
@@ -40,6 +43,23 @@ def role_core(function: Operation) -> Core | None:
     if role is not None and role not in SUBKERNEL_CORES:
         raise op_error(function, f"has the unknown {SUBKERNEL} '{role}'", "the roles are simd, simt and cube")
     return SUBKERNEL_CORES.get(role or "")
+
+
+def grid_of(function: Operation) -> tuple[int, ...]:
+    """The extents of the launch that an entry was written for, x first; empty if it names none."""
+    if (stored := function.attributes.get(GRID)) is None:
+        return ()
+    is_integers = isinstance(stored, DenseArrayBase) and stored.elt_type == i64
+    extents: tuple[int, ...] = tuple(stored.get_values()) if is_integers else ()  # type: ignore[attr-defined]
+    if not 1 <= len(extents) <= 3 or min(extents) < 1:
+        raise op_error(
+            function, f"expects {GRID} to be one to three extents, as array<i64: 4, 2>; got {stored}"
+        )
+    return extents
+
+
+def set_grid(function: Operation, extents: Sequence[int]) -> None:
+    function.attributes[GRID] = DenseArrayBase.from_list(i64, extents)
 
 
 def is_simt_entry(function: Operation) -> bool:

@@ -13,7 +13,15 @@ from ptopy.sim.checker.report import Report, finding_of
 from ptopy.sim.checker.search import Sighting
 from ptopy.sim.dtypes import Array
 from ptopy.sim.findings import Fault
-from ptopy.sim.launch import Launch, check_block_count, kernels, named_functions, unlaunched_entries
+from ptopy.sim.launch import (
+    Launch,
+    check_block_count,
+    declared_grid,
+    kernels,
+    named_functions,
+    sampled_blocks,
+    unlaunched_entries,
+)
 from ptopy.sim.parameters import input_name, parameter_name, scalar_value
 from ptopy.sim.program import Input, Program
 
@@ -26,7 +34,7 @@ def check(
     *,
     functions: str | Sequence[str] | None = None,
     arch: str | None = None,
-    blocks: int = 1,
+    blocks: int | None = None,
     inputs: Mapping[str, float] | None = None,
 ) -> Report:
     """Check each kernel in a path, text or module, or only the one that `functions` names.
@@ -35,9 +43,19 @@ def check(
     does not verify, such as a copy that the hardware lacks, raises `CompileError`.
     """
     program = Program(source, arch)
-    check_block_count(blocks, MOST_CHECKED_BLOCKS)
+    if blocks is not None:
+        check_block_count(blocks, MOST_CHECKED_BLOCKS)
     groups = kernels(program) if functions is None else [named_functions(program, functions)]
-    report = check_launches(program, [Launch(program, group, blocks) for group in groups], inputs or {})
+    launches = [
+        Launch(
+            program,
+            group,
+            blocks,
+            () if blocks else sampled_blocks(declared_grid(group), MOST_CHECKED_BLOCKS),
+        )
+        for group in groups
+    ]
+    report = check_launches(program, launches, inputs or {})
     for entry in unlaunched_entries(program) if functions is None else ():
         message = "runs on threads that nothing here launches, so it is unchecked"
         report.findings.append(finding_of(Fault("incomplete", entry, message, "warning"), {}))

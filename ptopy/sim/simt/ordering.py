@@ -34,7 +34,7 @@ class Ordering:
         log = self._memory.log
         has_updates = any(each.kind is Kind.UPDATES for accesses in log.values() for each in accesses)
         for memory, accesses in log.items():
-            for race in races_among(accesses):
+            for race in races_among(accesses, self._core.machine.spares_equal_stores):
                 self._report(race, memory, may_hand_over=self.has_fence and has_updates)
             if self._core.machine.observers:
                 self._remember(memory, accesses)

@@ -51,7 +51,7 @@ class _Cells(NamedTuple):
     values: Array
 
 
-def races_among(accesses: Sequence[Access]) -> Iterator[Race]:
+def races_among(accesses: Sequence[Access], spares_equal: bool = True) -> Iterator[Race]:
     """One for each pair of ops that race. The accesses are to one memory, between two barriers."""
     if {each.kind for each in accesses} in _HARMLESS:
         return
@@ -66,7 +66,7 @@ def races_among(accesses: Sequence[Access]) -> Iterator[Race]:
     shared = _shared_cells(touched)
     touched = [_within(each, shared) for each in touched] if len(shared) else []
     for first, second in combinations_with_replacement([each for each in touched if len(each.cells)], 2):
-        if race := _race(first, second, width):
+        if race := _race(first, second, width, spares_equal):
             yield race
 
 
@@ -102,13 +102,13 @@ def _within(touched: _Cells, cells: Array) -> _Cells:
     return _Cells(touched.access, touched.cells[kept], touched.threads[kept], touched.values[kept])
 
 
-def _race(first: _Cells, second: _Cells, width: int) -> Race | None:
+def _race(first: _Cells, second: _Cells, width: int, spares_equal: bool) -> Race | None:
     kinds = {first.access.kind, second.access.kind}
     if kinds in _HARMLESS:
         return None
     cells, mine, theirs = np.intersect1d(first.cells, second.cells, assume_unique=True, return_indices=True)
     races = _differ(first.threads[mine], second.threads[theirs])
-    if kinds == {Kind.WRITES}:  # whichever comes last, equal values leave the same
+    if spares_equal and kinds == {Kind.WRITES}:  # whichever comes last, equal values leave the same
         races &= _differ(first.values[mine], second.values[theirs])
     if not races.any():
         return None

@@ -98,6 +98,11 @@ class Timeline:
         }
 
 
+def kind_named(core: str) -> str:
+    """The kind in a core's name, such as `block3.vector1`."""
+    return core.rpartition(".")[2].rstrip("01")
+
+
 # As data flows, below the rows of markers.
 _ROW_ORDER = {name: place for place, name in enumerate(["S", "MTE2", "MTE1", "M", "FIX", "V", "MTE3"])}
 

@@ -38,13 +38,14 @@ class Modeller(Observer):
         self.busy: dict[str, dict[str, int]] = {}
         self.cycles = Counter[Operation]()  # of each op, over all trips, cores and blocks
         self.slowest = Timeline("modelled", "cycles")
+        self.kept: list[Timeline] = []  # of the blocks whose slices there was room for
         self._context, self._launch, self._cores = Context(program), launch, cores
         self._most_slices = self._room = most_slices
         self._waves = iter(launch.waves())
         self._running: BlockModeller | None = None
         self._placed = 0
         self._free: list[int] = []  # when each core that has had a block is free
-        self._drawn: list[tuple[int, Timeline]] = []
+        self._starts: list[int] = []  # of those kept
         self._notes: dict[str, None] = {}
         self._is_partial = False
 
@@ -114,8 +115,9 @@ class Modeller(Observer):
             start = starts[-1 if block else 0]
         self._room -= len(timeline.slices)
         self._is_partial |= timeline.is_cut or self._room < 0
-        if self._room >= 0 or not self._drawn:
-            self._drawn.append((start, timeline))
+        if self._room >= 0 or not self.kept:
+            self.kept.append(timeline)
+            self._starts.append(start)
 
     def _place(self, timeline: Timeline) -> int:
         """As the next block. The result is its start."""
@@ -143,7 +145,7 @@ class Modeller(Observer):
     def timeline(self) -> Timeline:
         """The blocks whose slices were kept, on one clock."""
         whole = Timeline("modelled", "cycles", self.length, notes=self.notes)
-        for start, block in self._drawn:
+        for start, block in zip(self._starts, self.kept, strict=True):
             moved = {
                 each: replace(each, start=each.start + start, end=each.end + start) for each in block.slices
             }
