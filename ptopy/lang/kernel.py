@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 import ptopy
 from ptopy import sim
-from ptopy.diagnostics import either
+from ptopy.diagnostics import Source, either
 from ptopy.dialects.pto.marks import EMITC, SUBKERNEL_CORES, VPTO
 from ptopy.driver.compiler import lower, print_cpp
 from ptopy.driver.profiling import context_for, profile
@@ -34,7 +34,6 @@ from ptopy.sim.parameters import parameter_name
 from ptopy.sim.program import Program
 from ptopy.sim.timeline.profile import Profile
 from ptopy.syntax import print_ir
-from ptopy.syntax.sources import as_source
 from ptopy.target import ARCHS
 
 if TYPE_CHECKING:
@@ -75,7 +74,7 @@ class Kernel:
         return print_ir(self._traced(arguments, keywords)[0], locations=True, names=True)
 
     def cpp(self, /, *arguments: object, **keywords: object) -> str:
-        """The C++ for the PTO-ISA library. With `trace=True`, or a number of records, it records the ranges."""
+        """The C++ for the PTO-ISA library. `trace=True`, or a number of records, records the ranges."""
         ctx = self._context(self._option("trace", keywords))
         module = self._traced(arguments, keywords)[0]
         return print_cpp(_lowered(module, ctx), ctx)
@@ -126,9 +125,10 @@ class Kernel:
         cores = self._option("cores", keywords)
         module, launch, values = self._runnable(arguments, keywords, needs_inputs=False)
         ctx, symbol = context_for(None, "insert", optimize=self._optimize), self._definition.symbol
-        entry = named_functions(Program(module), symbol)[0]
+        source = Source(print_ir(module, locations=True, names=True), "<module>")
+        entry = named_functions(Program(source.text), symbol)[0]
         given = {parameter_name(each): value for each, value in zip(entry.args, values, strict=True)}
-        return Map(Survey(as_source(module), ctx, [symbol], launch.blocks, given, 0, cores))
+        return Map(Survey(source, ctx, [symbol], launch.blocks, given, 0, cores))
 
     def launch(self, /, *arguments: object, **keywords: object) -> Launch:
         """The number of blocks and the parameters that a host must give the C++."""

@@ -161,7 +161,7 @@ class parallel:
         return map(self._point, iter(self._loop))
 
     def _point(self, number: Any) -> Any:
-        point = []
+        point: list[Any] = []
         for extent in reversed(self._extents[1:]):
             number, index = divmod(number, extent)
             point.insert(0, index)

@@ -240,7 +240,8 @@ class Value(DeviceValue):
 
 def _variable_holding(value: object) -> str | None:
     """The user's name for a value, which the C++ then has too."""
-    names = next(user_frames()).f_locals.items()
+    variables = next(user_frames()).f_locals
+    names = [*variables.items(), *getattr(variables.get("self"), "__dict__", {}).items()]
     return next(
         (name for name, held in names if held is value and name.isascii() and name.isidentifier()), None
     )

@@ -110,7 +110,7 @@ def _titles(op: Operation) -> Iterator[str]:
         name = op.body.block.args[0].name_hint
         is_fixed = lower is not None and upper is not None and step
         trips = counted(len(range(lower, upper, step)), "trip") if is_fixed else "run-time trips"  # type: ignore[arg-type]
-        yield f"for %{name}, {trips}" if name else f"for, {trips}"
+        yield f"for %{name}, {trips}" if name and not name.startswith("arg") else f"for, {trips}"
     elif isinstance(op, IfOp):
         yield from ("if", "else")
     else:

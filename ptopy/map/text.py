@@ -1,7 +1,5 @@
 """A map for the terminal. The conclusions come last, where the eye is when it has printed."""
 
-from textwrap import shorten
-
 from rich import box
 from rich.console import Console
 from rich.table import Table as Grid
@@ -12,7 +10,7 @@ from ptopy.map.tables import Cell, Table
 
 _BAR_WIDTH = 12
 _WIDTH_OF_A_FILE = 120
-_WIDTH_OF_CODE = 44
+_WIDTH_OF_CODE = 38
 _TONES = {"": "", "faint": "dim", "strong": "bold", "alert": "bold red", "code": "dim"}
 _PIPE_COLOURS = {"MTE2": "blue", "MTE1": "cyan", "M": "magenta", "FIX": "yellow", "V": "green", "MTE3": "red"}
 
@@ -49,8 +47,8 @@ def _grid(table: Table) -> Grid:
 
 def _cell(cell: Cell) -> Text:
     text = "  " * cell.depth + cell.text
-    if cell.tone == "code":  # a terminal has room only for its start
-        text = shorten(text, _WIDTH_OF_CODE, placeholder=" …")
+    if cell.tone == "code" and (len(text) > _WIDTH_OF_CODE or "\n" in text):  # a terminal has little room
+        text = text.partition("\n")[0][: _WIDTH_OF_CODE - 1] + "…"
     if cell.share is not None:
         text = f"{text:>4} {'█' * round(cell.share * _BAR_WIDTH)}"
     return _plain(text, _TONES[cell.tone] or _PIPE_COLOURS.get(cell.pipe, ""))

@@ -26,7 +26,7 @@ def are_oblivious(program: Program, ops: Sequence[Operation]) -> bool:
     threaded = [op for op in ops if in_threads(op)]
     if any(isinstance(op, CallOp) for op in threaded):
         return False
-    data = [op.results[0] for op in threaded if isinstance(op, ScalarLoad | LdgOp)]
+    data: list[SSAValue] = [op.results[0] for op in threaded if isinstance(op, ScalarLoad | LdgOp)]
     seen = set(data)
     for value in data:
         for use in value.uses:

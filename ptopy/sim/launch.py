@@ -48,7 +48,7 @@ class Start(NamedTuple):
 class Launch:
     """A function for each kind of core. `lanes` is the number of Vector cores that a block uses.
 
-    With `blocks` None, it has those of the IR's grid, or one. `sample` names the blocks to execute, if not all.
+    `blocks` None means the IR's grid, or one. `sample` names the blocks to execute, if not all.
     """
 
     def __init__(

@@ -89,7 +89,7 @@ def run_main(name, shape, monkeypatch, launch):
 def test_every_example_is_listed():
     with_kernels = {path.stem for path in EXAMPLES.glob("*.py") if "@pto.jit" in path.read_text()}
     in_registers = {"row_scale", "flash_attention_fused"}  # these have no C++: see test_registers.py
-    assert with_kernels == set(SHAPES) | in_registers
+    assert with_kernels == set(SHAPES) | in_registers | {"thread_grids"}  # nor has this: see test_threads.py
 
 
 @pytest.mark.parametrize(

@@ -424,7 +424,7 @@ def test_a_trace_range_shows_on_the_cores_that_work_in_it_and_leaves_no_cpp():
 
 
 def test_the_manual_lists_the_public_names_and_its_example_runs(tmp_path, capsys):
-    manual = (ROOT / "docs" / "lang.md").read_text()
+    manual = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("lang", "lang-tools", "simt"))
     assert set(re.findall(r"\bpto\.(\w+)", manual)) >= set(pto.__all__)
     (script := tmp_path / "first.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
     runpy.run_path(str(script))

@@ -1,11 +1,22 @@
+import runpy
+
 import numpy as np
 import pytest
+from paths import EXAMPLES
 
 import ptopy.lang as pto
 from ptopy import CompileError
 
 Matrix = (pto.f32, "rows", "cols")
 X = np.arange(5 * 24, dtype=np.float32).reshape(5, 24)
+
+
+@pytest.mark.parametrize(("rows", "cols"), [(6, 128), (1, 1), (3, 300)])
+def test_the_examples_match_numpy_and_are_proved(rows, cols):
+    example = runpy.run_path(str(EXAMPLES / "thread_grids.py"))
+    example["main"](rows, cols)
+    assert example["row_copy"].prove(rows=rows, cols=cols).verdict == "proved"
+    assert example["core_scale"].prove(n=rows * cols).verdict == "proved"
 
 
 def kernel_of(body):

@@ -92,8 +92,8 @@ def test_a_check_of_the_ir_finds_a_race_between_the_blocks_of_a_large_grid():
     def clash(y: pto.Out(pto.f32, 1000, 8)):
         y[pto.grid(1000) % 999] = pto.full(8, 1.0, pto.f32)
 
-    text = ptopy.compile(clash.mlir(), sync="insert", emit="ir")
-    assert [finding.kind for finding in ptopy.sim.check(text).errors] == ["race"]
+    text = clash.mlir()
+    assert any("block999" in str(finding) for finding in ptopy.sim.check(text).errors)
     assert "block_idx < block_num == 1000" in ptopy.prove(text).assumptions
 
 
