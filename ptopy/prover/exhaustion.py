@@ -99,6 +99,8 @@ def by_exhaustion(
         return doubt
     if turns_floats := any(map(_may_turn_floats, ops)):
         floats = set()
+    core_loads = any(isinstance(op, _LOADS) and not in_threads(op) for op in ops)
+    threads_own = "]" if has_threads and not core_loads else "[*]"  # the ends of the names of what they load
     runs, names = Runs(shared, between_cores), [name for name in shared.inputs if name in parameters]
     while cases := solver.values([shared.inputs[name].term for name in names], solver.assumed):
         for case in cases:
@@ -106,7 +108,9 @@ def by_exhaustion(
             if unlisted := [
                 name
                 for name in runs.asked
-                if name not in names and name.partition("[")[0] not in floats and not name.endswith("[*]")
+                if name not in names
+                and name.partition("[")[0] not in floats
+                and not name.endswith(threads_own)
             ]:
                 break
             if found is not None:
