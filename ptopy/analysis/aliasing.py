@@ -16,9 +16,9 @@ from ptopy.analysis.flow_graph import FlowGraph
 from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of
 from ptopy.analysis.integers import Integers
 from ptopy.analysis.integers.expressions import LONGEST_CYCLE, ZERO, Cycle, Linear, flattened, trip_by_trip
-from ptopy.dialects.pto.base import PtoOp, TileOp
+from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.effects import view_source
-from ptopy.dialects.pto.handles import may_be_resized
+from ptopy.dialects.pto.handles import may_be_resized, rebindings
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.pointers import AddPtrOp, ScalarAccess
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
@@ -26,7 +26,7 @@ from ptopy.dialects.pto.tile_views import SubviewOp
 from ptopy.dialects.pto.tiles import AllocTileOp, TAssignOp
 from ptopy.dialects.pto.types import BufferType, PipeType, PtrType, ViewType
 from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
-from ptopy.dialects.utils.traits import is_pure, is_removable
+from ptopy.dialects.utils.traits import is_removable
 from ptopy.dialects.utils.traversal import defining_op, ops_in
 from ptopy.target import Arch, Space
 
@@ -56,16 +56,17 @@ class Aliasing:
     ) -> None:
         self.function, self.arch, self.entangled = function, arch, entangled
         self.integers = Integers()
+        self._parameters = set(entry.args if (entry := function.body.first_block) else ())
         self._places: dict[SSAValue, _Place] = {}
         self._sources: dict[SSAValue, list[SSAValue]] | None = None
         self._fifos: Any = None
         self._binders: dict[SSAValue, list[Operation]] = {}
         self._handles: dict[SSAValue, SSAValue] = {}  # a tassign's result is its operand under another name
-        for op in ops:
-            if not is_pure(op) and isinstance(op, PtoOp) and (tile := op.rebound()) is not None:
-                tile = self._handles.get(tile, tile)
-                self._binders.setdefault(tile, []).append(op)
-                self._handles |= dict.fromkeys(op.results, tile)
+        self._tiles: dict[tuple[SSAValue, TileBufType], _Place] = {}  # by address
+        for op, tile in rebindings(ops):
+            tile = self._handles.get(tile, tile)
+            self._binders.setdefault(tile, []).append(op)
+            self._handles |= dict.fromkeys(op.results, tile)
 
     def footprint(self, value: SSAValue, op: Operation | None = None) -> Footprint:
         """What `op` may touch through its operand `value`."""
@@ -122,7 +123,7 @@ class Aliasing:
         return not is_rebound and not may_be_resized(tile)
 
     def _is_parameter(self, value: SSAValue) -> bool:
-        return isinstance(value, BlockArgument) and value.block is self.function.body.blocks[0]
+        return value in self._parameters
 
     def _chain(self, value: SSAValue, known: Collection[SSAValue]) -> tuple[SSAValue, list[Operation]]:
         """The value that `value` is a view of, and the ops between them, last first."""
@@ -137,6 +138,11 @@ class Aliasing:
         return value, views
 
     def _place(self, value: SSAValue) -> _Place:
+        if value in self._places and value not in self._handles:
+            return self._places[value]
+        if type(maker := defining_op(value)) is AllocTileOp and value not in self._binders:
+            place = self._places[value] = self._tile_at(maker.addr, maker.tile, value)
+            return place
         base, views = self._chain(value, self._places)
         if base not in self._places:
             self._places[base] = self._merged(base) if self._merges(base) else self._origin(base)
@@ -166,7 +172,9 @@ class Aliasing:
     def _tile_at(self, address: SSAValue | None, tile: TileBufType, owner: SSAValue) -> _Place:
         if address is None:
             return _tile(ZERO, tile, owner)
-        return trip_by_trip(_tile, self.integers.of(address), tile, ADDRESSED)
+        if (address, tile) not in self._tiles:
+            self._tiles[address, tile] = trip_by_trip(_tile, self.integers.of(address), tile, ADDRESSED)
+        return self._tiles[address, tile]
 
     def _slot(self, ring: AllocMultiTileOp, slot: int) -> _Handle:
         if (planned := ring.slot_addresses(self.arch)) is not None:

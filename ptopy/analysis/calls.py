@@ -24,7 +24,7 @@ from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.arch import arch_of
-from ptopy.dialects.utils.traversal import walk
+from ptopy.syntax.internals import nested_ops
 from ptopy.target import Core, Pipe, Space
 
 _DEEPEST_CALL = 64
@@ -36,7 +36,7 @@ class Calls:
     """The calls among some functions. `functions` lists callers before their callees."""
 
     def __init__(self, functions: Sequence[FuncOp]) -> None:
-        self.ops = {function: walk(function) for function in functions}
+        self.ops = {function: nested_ops(function, []) for function in functions}
         self.callees = {
             function: list(dict.fromkeys(definition_of(callee_of(op)) for op in ops if type(op) is CallOp))
             for function, ops in self.ops.items()

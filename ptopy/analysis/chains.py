@@ -6,10 +6,11 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.analysis.aliasing import Aliasing
-from ptopy.analysis.footprint import Footprint, extents_of, key_of
+from ptopy.analysis.footprint import Extent, Footprint, extents_of, key_of
 from ptopy.dialects.pto.base import PipeEffects, TileOp
 from ptopy.dialects.pto.extents import valid_at
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
+from ptopy.syntax.internals import operands_of
 from ptopy.target import Pipe, Space
 
 _FEWEST_BOXES = 10  # of 16 x 16, from which products may accumulate with no barrier
@@ -38,7 +39,7 @@ def _name(op: Operation, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -
     tile = value.type
     if not isinstance(tile, TileBufType) or tile.size < _FEWEST_BYTES or not isinstance(op, TileOp):
         return None
-    if pipe is Pipe.M and tile.space is not Space.ACC:
+    if tile.space is not Space.ACC if pipe is Pipe.M else tile.is_boxed or not op.is_one_instruction():
         return None
     rows, cols = shape = valid_at(op, value)
     if rows is None or cols is None:
@@ -49,14 +50,15 @@ def _name(op: Operation, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -
         is_whole = (
             rows == 1 or cols == tile.cols if tile.blayout == ROW_MAJOR else cols == 1 or rows == tile.rows
         )
-        streams = op.is_one_instruction() and not tile.is_boxed and tile.compact == 0
-        is_long = streams and is_whole and rows * cols * tile.element_size >= _FEWEST_BYTES
+        is_long = tile.compact == 0 and is_whole and rows * cols * tile.element_size >= _FEWEST_BYTES
     starts = _starts(aliasing.footprint(value), tile.size) if is_long else None
     return starts and (starts, shape, tile.shape, tile.element_size)
 
 
 def _starts(footprint: Footprint, size: int) -> object:
     """Where a dense tile may be, if any two of those places are the same or apart."""
+    if isinstance(footprint, Extent):
+        return (footprint.root, footprint.low) if footprint.is_plain and footprint.length == size else None
     extents = extents_of(footprint)
     if not all(each.is_plain and each.length == size and each.root is extents[0].root for each in extents):
         return None
@@ -66,5 +68,5 @@ def _starts(footprint: Footprint, size: int) -> object:
 
 def _boxes(product: TileOp, space: Space, axis: int, most: int) -> int:
     """The fewest along one axis of a product. Only whole ones count, as in the vendor's test."""
-    factor: Any = next(value for value in product.buffers() if value.type.space is space)
+    factor: Any = next(value for value in operands_of(product) if getattr(value.type, "space", None) is space)
     return min(valid_at(product, factor)[axis] or 0, most) // 16

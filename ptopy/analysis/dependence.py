@@ -122,7 +122,7 @@ class Dependences:
         self.aged = 0  # the bits of all accesses that have ages
         self._in_order = in_order
         self._accesses: dict[object, MemoryAccess] = {}
-        self._bits_in = dict.fromkeys(Space, 0)
+        self._bits_in = dict.fromkeys(_SPACE_STARTS, 0)
         self._needs_by_trip: dict[tuple[MemoryAccess, int], int] = {}
         self._owners: list[MemoryAccess | None] = [None] * len(PIPES)
 
@@ -185,7 +185,7 @@ class Dependences:
         """Work out what each access needs."""
         accesses = list(self._accesses.values())
         writes = signals = inexact = 0
-        cores = dict.fromkeys((None, *Core), 0)
+        cores = {None: 0, Core.CUBE: 0, Core.VECTOR: 0}
         chains: dict[object, int] = {}
         handshakes: dict[object, int] = {}
         for access in accesses:
@@ -227,20 +227,21 @@ def _overlapping_spans(accesses: list[MemoryAccess]) -> list[int]:
     roots: dict[object, int] = {}
     lows, highs = [], []
     for access in accesses:
-        ends = []
+        ends: list[int] = []
         for extent in extents_of(access.footprint):
             start = _SPACE_STARTS[extent.space]
             if extent.root is ANYWHERE:
-                ends += [start, start + (1 << 127)]
+                ends += start, start + (1 << 127)
             else:
                 start += roots.setdefault(extent.root, (len(roots) + 1) * 4 * HUGE)
-                ends += [start + extent.low, start + extent.high]
+                ends += start + extent.low, start + extent.high
         lows.append(min(ends))
         highs.append(max(ends))
+    bits = [access.bits for access in accesses]
     by_low = sorted(range(len(accesses)), key=lows.__getitem__)
     by_high = sorted(range(len(accesses)), key=highs.__getitem__)
-    begun = [0, *accumulate((accesses[i].bits for i in by_low), or_)]
-    ended = [0, *accumulate((accesses[i].bits for i in by_high), or_)]
+    begun = [0, *accumulate(map(bits.__getitem__, by_low), or_)]
+    ended = [0, *accumulate(map(bits.__getitem__, by_high), or_)]
     starts, stops = sorted(lows), sorted(highs)
     return [
         begun[bisect_left(starts, high)] & ~ended[bisect_right(stops, low)]

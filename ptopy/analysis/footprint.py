@@ -17,7 +17,7 @@ class Extent:
     Addresses count from `root`. Two roots share no byte, unless one is `ANYWHERE`.
     """
 
-    __slots__ = ("count", "high", "length", "low", "pitch", "root", "space", "start")
+    __slots__ = ("_key", "count", "high", "length", "low", "pitch", "root", "space", "start")
 
     def __init__(
         self, space: Space, root: object, start: Linear, length: int, count: int = 1, pitch: int = 0
@@ -26,8 +26,9 @@ class Extent:
             length, count, pitch = (count - 1) * pitch + length, 1, 0
         self.space, self.root, self.start = space, root, start
         self.length, self.count, self.pitch = length, count, pitch
-        self.low = max(start.low, -HUGE)
-        self.high = min(start.high + (count - 1) * pitch + length, HUGE)
+        low, high = start.low, start.high + (count - 1) * pitch + length
+        self.low, self.high = low if low > -HUGE else -HUGE, high if high < HUGE else HUGE
+        self._key: object = None
 
     @classmethod
     def whole(cls, space: Space, root: object = ANYWHERE) -> Extent:
@@ -51,7 +52,10 @@ class Extent:
 
     @property
     def key(self) -> object:
-        return self.space, self.root, self.start.key, self.length, self.count, self.pitch, self.low, self.high
+        if self._key is None:
+            runs = self.length, self.count, self.pitch
+            self._key = self.space, self.root, self.start.key, *runs, self.low, self.high
+        return self._key
 
     @property
     def is_plain(self) -> bool:
@@ -67,6 +71,7 @@ class Extent:
         """Note of a new extent that, whatever its unknowns are, it does not reach beyond `other`."""
         if self.start.terms:
             self.low, self.high = max(self.low, other.low), min(self.high, other.high)
+            self._key = None
         return self
 
     def rounded(self, grain: int) -> Extent:

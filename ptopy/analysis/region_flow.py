@@ -11,6 +11,7 @@ from ptopy.dialects.pto.regions import FusionRegionOp
 from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
 from ptopy.dialects.switches import branch_edges
 from ptopy.dialects.utils.traversal import constant_of
+from ptopy.syntax.internals import operands_of
 
 STRUCTURED_OPS = (
     ForOp,
@@ -27,7 +28,7 @@ Flow = Iterable[tuple[SSAValue, SSAValue]]
 
 
 def trip_count(loop: ForOp) -> int | None:
-    lower, upper, step = map(constant_of, loop.operands[:3])
+    lower, upper, step, *_ = map(constant_of, operands_of(loop))
     if lower is None or upper is None:
         return None
     return 0 if upper <= lower else None if step is None or step <= 0 else -((lower - upper) // step)
@@ -35,7 +36,7 @@ def trip_count(loop: ForOp) -> int | None:
 
 def only_block(op: Operation) -> Block | None:
     """The block of a structured op that runs exactly once whatever the operands, if there is one."""
-    if isinstance(op, ExecuteRegionOp | FusionRegionOp) and len(op.regions[0].blocks) == 1:
+    if type(op) in (ExecuteRegionOp, FusionRegionOp) and len(op.regions[0].blocks) == 1:
         return op.regions[0].block
     return None
 

@@ -26,10 +26,11 @@ class Source:
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and the column."""
-        if not self._line_starts:
-            self._line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
-        index = bisect_right(self._line_starts, offset) - 1
-        return self.first_line + index, offset - self._line_starts[index] + 1
+        starts = self._line_starts
+        if not starts:
+            starts = self._line_starts = [0, *accumulate([len(line) + 1 for line in self.text.split("\n")])]
+        index = bisect_right(starts, offset) - 1
+        return self.first_line + index, offset - starts[index] + 1
 
 
 class Location:

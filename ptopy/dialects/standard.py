@@ -211,12 +211,12 @@ support(CallOp, context=_call)
 
 def _check_arms(op: Operation, regions: Iterable[Region], take_arguments: bool = False) -> None:
     for region in regions:
-        if len(region.blocks) != 1:
+        if (block := region.first_block) is None or block is not region.last_block:
             raise op_error(op, f"expects a region of one block, got {len(region.blocks)}")
-        last = region.block.last_op
+        last = block.last_op
         if last is not None and is_terminator(last) and not isinstance(last, scf.YieldOp):
             raise op_error(op, f"expects its block to end with scf.yield, got {last.name}")
-        if region.block.args and not take_arguments:
+        if block.args and not take_arguments:
             raise op_error(op, "expects blocks with no arguments")
 
 
@@ -227,8 +227,10 @@ def _check_distinct(op: Operation, cases: Sequence[int]) -> None:
 
 def _for(op: scf.ForOp) -> None:
     _check_arms(op, op.regions, take_arguments=True)
-    check_types(op, "iter_args", op.iter_args, op.result_types)
-    check_types(op, "block arguments", op.body.block.args, [op.lb.type, *op.result_types])
+    lower, _, _, *carried = op.operands
+    types = [result.type for result in op.results]
+    check_types(op, "iter_args", carried, types)
+    check_types(op, "block arguments", op.regions[0].block.args, [lower.type, *types])
 
 
 def _step(op: scf.ForOp) -> None:
@@ -267,10 +269,10 @@ def _index_switch(op: scf.IndexSwitchOp) -> None:
 
 def _yield(op: scf.YieldOp) -> None:
     parent = op.parent_op()
-    if parent is None or parent.dialect_name() != op.dialect_name():
+    if parent is None or not parent.name.startswith("scf."):
         raise op_error(op, "must end a region of an scf op")
-    wanted = parent.operand_types if isinstance(parent, scf.WhileOp) else parent.result_types
-    check_types(op, "operands", op.arguments, wanted)
+    takers = parent.operands if type(parent) is scf.WhileOp else parent.results
+    check_types(op, "operands", op.operands, [value.type for value in takers])
 
 
 def _condition(op: scf.ConditionOp) -> None:

@@ -1,7 +1,6 @@
 """Checks a whole module: each op's fields and own rules, terminators, and dominance."""
 
 from collections.abc import Callable, Container, Mapping
-from functools import cache
 from typing import Any
 
 from xdsl.dialects.builtin import UnregisteredOp
@@ -10,12 +9,14 @@ from xdsl.utils.exceptions import VerifyException
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects import standard
+from ptopy.dialects.pto.handles import handles_fixed
 from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.by_class import ByClass
 from ptopy.dialects.utils.dominance import dominator_tree
 from ptopy.dialects.utils.field_checks import check_fields
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.op import DialectOp
-from ptopy.dialects.utils.traits import is_isolated, is_terminator, needs_terminator
+from ptopy.dialects.utils.traits import TERMINATOR, is_isolated, is_terminator, needs_terminator
 from ptopy.dialects.utils.traversal import defining_op, ops_in
 from ptopy.target import Arch
 
@@ -24,24 +25,27 @@ Link = Callable[[Operation], None]
 
 def verify(
     root: Operation,
-    checked: Mapping[Arch, Container[Operation]] = {},
+    checked: Mapping[Arch, Container[int]] = {},
     link: Link | None = None,
     waived: tuple[type, ...] = (),
+    is_dominated: bool = False,
 ) -> None:
-    """Raise on the first fault. `checked` are ops known to pass `check_alone` on an architecture.
+    """Raise on the first fault. `checked` has the ids of ops known to pass `check_alone` on an architecture.
 
     The checks that read other ops come once all are known to be well formed. `link` runs just before them,
-    and the ops of the `waived` classes are spared them.
+    and the ops of the `waived` classes are spared them. With `is_dominated`, each definition is known to
+    dominate its uses.
     """
-    arch, walker = arch_of(root), _Walker(checked)
+    arch, walker = arch_of(root), _Walker(checked, is_dominated)
     check_alone(root, arch)
     walker.regions_of(root, set(), arch)
     if link:
         link(root)
-    for check, op, its_arch in walker.waiting:
-        if not isinstance(op, waived):
-            check(op, its_arch)
-    if own := _context_check(type(root)):
+    with handles_fixed():
+        for check, op, its_arch in walker.waiting:
+            if not (waived and isinstance(op, waived)):
+                check(op, its_arch)
+    if own := _CONTEXT_CHECKS[type(root)]:
         own(root, arch)
 
 
@@ -61,7 +65,6 @@ def check_alone(op: Operation, arch: Arch) -> None:
             raise op_error(op, f"does not verify: {problem}") from None
 
 
-@cache
 def _context_check(cls: type[Operation]) -> Callable[[Any, Arch], None] | None:
     if issubclass(cls, DialectOp):
         return None if cls.verify_context is DialectOp.verify_context else cls.verify_context
@@ -69,18 +72,21 @@ def _context_check(cls: type[Operation]) -> Callable[[Any, Arch], None] | None:
     return rule and (lambda op, _: rule(op))
 
 
+_CONTEXT_CHECKS = ByClass(_context_check)
+
+
 class _Walker:
-    def __init__(self, checked: Mapping[Arch, Container[Operation]]) -> None:
-        self.checked = checked
+    def __init__(self, checked: Mapping[Arch, Container[int]], is_dominated: bool) -> None:
+        self.checked, self.is_dominated = checked, is_dominated
         self.waiting: list[tuple[Callable[[Operation, Arch], None], Operation, Arch]] = []
 
     def regions_of(self, parent: Operation, visible: set[SSAValue], arch: Arch) -> None:
         if is_isolated(parent):
             visible, arch = set(), arch_of(parent)
         for region in parent.regions:
-            if region.first_block is region.last_block:
-                if region.first_block is not None:
-                    visible.difference_update(self.block(region.first_block, parent, visible, arch))
+            if (first := region.first_block) is region.last_block:
+                if first is not None:
+                    visible.difference_update(self.block(first, parent, visible, arch))
             else:
                 self.branching_region(region, parent, visible, arch)
 
@@ -102,22 +108,22 @@ class _Walker:
         """Check a block, and return the values that it has added to `visible`."""
         added: list[SSAValue] = list(block.args)
         visible.update(added)
-        checked = self.checked.get(arch, ())
+        checked, is_dominated = self.checked.get(arch, ()), self.is_dominated
         ops = ops_in(block)
         for op in ops:
-            if not visible.issuperset(op.operands):
+            if not (is_dominated or visible.issuperset(op.operands)):
                 raise _dominance_error(op, visible)
-            if op not in checked:
+            if id(op) not in checked:
                 check_alone(op, arch)
-            if is_terminator(op) and op is not ops[-1]:
+            if TERMINATOR[type(op)] and op is not ops[-1]:
                 raise op_error(op, "must be the last operation in its block")
-            if check := _context_check(type(op)):
+            if check := _CONTEXT_CHECKS[type(op)]:
                 self.waiting.append((check, op, arch))
             if op.regions:
                 self.regions_of(op, visible, arch)
-            if op.results:
-                added += op.results
-                visible.update(op.results)
+            for result in () if is_dominated else op.results:
+                added.append(result)
+                visible.add(result)
         if needs_terminator(parent) and not (
             ops and (is_terminator(ops[-1]) or isinstance(ops[-1], UnregisteredOp))
         ):

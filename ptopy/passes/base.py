@@ -14,6 +14,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
+from ptopy.analysis.census import Census, Censuses
 from ptopy.diagnostics import Diagnostic
 from ptopy.dialects.context import DialectContext
 from ptopy.dialects.pto.functions import functions_in
@@ -31,6 +32,7 @@ class PassContext(DialectContext):
         self.options = options or Options()
         self.diagnostics: list[Diagnostic] = []
         self.optimized: list[FuncOp] = []  # an entry for each change that an optimisation has kept
+        self.censuses = Censuses()
         self._scoped: tuple[Options, PassContext] | None = None
 
     def with_options(self, options: Options) -> PassContext:
@@ -39,6 +41,10 @@ class PassContext(DialectContext):
             self._scoped = options, copy(self)
             self._scoped[1].options = options
         return self._scoped[1]
+
+    def census(self, root: Operation) -> Census:
+        """The ops under a module or a function. The list is shared, so leave it as it is."""
+        return self.censuses.of(root)
 
     def warn(self, op: Operation, message: str) -> None:
         self.diagnostics.append(op_diagnostic(op, "warning", message))
@@ -63,6 +69,8 @@ class Pass(ModulePass):
     """
 
     keeps_functions: ClassVar[bool] = False  # it adds, removes and renames none, so they can be indexed
+    keeps_census: ClassVar[bool] = False  # if it adds, removes or moves an op, it calls `censuses.forget`
+    acts_on: ClassVar[tuple[type[Operation], ...]] = ()  # if given, it has nothing to do without such ops
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         raise NotImplementedError

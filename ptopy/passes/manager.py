@@ -30,7 +30,24 @@ class PipelineStep(NamedTuple):
     on_functions: bool = False
     options: Options | None = None  # in place of the context's
 
-    def run(self, root: ModuleOp, ctx: PassContext) -> None:
+    def run(self, root: ModuleOp, ctx: PassContext, cached: bool = False) -> None:
+        """With `cached`, the censuses of the last step still hold, and are left for the next."""
+        own = self.pass_ if isinstance(self.pass_, Pass) else Pass
+        censuses = ctx.censuses
+        try:
+            censuses.are_kept = cached
+            if cached and own.acts_on and not censuses.of(root).has(own.acts_on):
+                return
+            if not (cached and own.keeps_census):
+                censuses.are_kept = False
+                censuses.forget()
+            with functions_fixed() if own.keeps_functions else nullcontext():
+                for module in self._modules(root):
+                    self._run_on(module, ctx.with_options(self.options) if self.options else ctx)
+        finally:
+            censuses.are_kept = False
+
+    def _modules(self, root: ModuleOp) -> list[ModuleOp]:
         modules = [root]
         for _ in range(self.depth):
             modules = [
@@ -39,10 +56,7 @@ class PipelineStep(NamedTuple):
                 for child in ops_in(module.body.block)
                 if isinstance(child, ModuleOp)
             ]
-        is_indexed = isinstance(self.pass_, Pass) and self.pass_.keeps_functions
-        with functions_fixed() if is_indexed else nullcontext():
-            for module in modules:
-                self._run_on(module, ctx.with_options(self.options) if self.options else ctx)
+        return modules
 
     def _run_on(self, module: ModuleOp, ctx: PassContext) -> None:
         if self.on_functions and isinstance(self.pass_, FunctionPass):
@@ -59,7 +73,7 @@ class PipelineStep(NamedTuple):
 
 
 class Observer:
-    """Told of each stage: a pass, or a stage outside the passes, for which `module` is None."""
+    """Told of each pass, and of each other stage, for which `module` is None. It never changes the IR."""
 
     def start(self, steps: Sequence[PipelineStep], module: ModuleOp, ctx: PassContext) -> None:
         """These steps are about to run. A compile may have several such runs."""
@@ -83,11 +97,20 @@ def run_steps(
 ) -> None:
     for observer in observers if steps else ():
         observer.start(steps, module, ctx)
+    try:
+        _run_each(steps, module, ctx, observers)
+    finally:
+        ctx.censuses.forget()
+
+
+def _run_each(
+    steps: Sequence[PipelineStep], module: ModuleOp, ctx: PassContext, observers: Sequence[Observer]
+) -> None:
     for step in steps:
         for observer in observers:
             observer.before(step.pass_.name, module)
         try:
-            step.run(module, ctx)
+            step.run(module, ctx, cached=True)
             for observer in reversed(observers):
                 observer.after(step.pass_.name, module)
         except Exception:

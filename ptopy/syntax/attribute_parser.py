@@ -20,6 +20,7 @@ from ptopy.dialects.context import DialectContext
 from ptopy.dialects.nans import float_attr, nan_of
 from ptopy.dialects.utils.attributes import dtype_of, scalar_type
 from ptopy.syntax.lexer import Lexer
+from ptopy.syntax.usual_tiles import usual_tile
 from ptopy.target import Arch
 
 T = TypeVar("T")
@@ -50,6 +51,7 @@ class AttributeParser(Parser):
         lexer.pos = len(source.text)  # nothing is read, and so nothing fails, before `_resume_from(0)`
         AttrParser.__init__(self, ParserState(lexer), DialectContext(arch))
         self.source = source
+        self.arch = arch
         self.text = source.text
         self.cached = cached
         self.types = _types_by_text[arch]
@@ -175,6 +177,8 @@ class AttributeParser(Parser):
         if match is None:
             return self._canonical(self.nested(super().parse_optional_type))
         found = self.types.get(match[0]) if self.cached else None
+        if found is None and self.cached and (found := usual_tile(match[0], self.arch)):
+            self.types[match[0]] = found
         if found is None:
             found = self._canonical(super().parse_optional_type())
             if found is not None and self.pos >= match.end():  # else the brackets were not the type's

@@ -8,10 +8,10 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, cast
 
 from xdsl.dialects.builtin import UNKNOWN_LOC
-from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, SSAValue, SSAValues, Use
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, Region, SSAValue, SSAValues, Use
 
 from ptopy.dialects.utils.attributes import PlainChecks
-from ptopy.dialects.utils.fields import FIELDS, Field, segment
+from ptopy.dialects.utils.fields import FIELDS, SEGMENT_SIZES, Field, segments
 from ptopy.dialects.utils.locations import OpT
 from ptopy.dialects.utils.op import DialectOp
 
@@ -77,36 +77,118 @@ def new_op(
 def quicken(op: Operation) -> None:
     """Give an op that xDSL has made the fast values of `new_op`."""
     for result in op.results:
-        result.__class__ = FastResult
+        if type(result) is not FastResult:
+            result.__class__ = FastResult
 
 
 @cache
-def quicken_fields(cls: type[DialectOp]) -> None:
-    """Give the class faster accessors than IRDL's, which unpack the segment sizes on every read."""
+def quicken_fields(cls: type[Operation]) -> None:
+    """Read the fields of a class faster than IRDL, which unpacks the segment sizes on every read.
+
+    xDSL's own classes keep their accessors: only ptopy's table of their fields changes.
+    """
     for field in FIELDS[cls].by_name.values():
-        setattr(cls, field.name, property(_reader(field)))
+        vars(field)["values"] = values = _group_reader(field)
+        if issubclass(cls, DialectOp):
+            setattr(cls, field.name, property(_reader(field, values)))
 
 
-def _reader(field: Field) -> Callable[[Any], object]:
-    place, is_one = field.place, field.most == 1
-    stored = attrgetter("results" if field.is_result else "_operands")
+def _group_reader(field: Field) -> Callable[[Any], tuple[SSAValue, ...]]:
+    place = field.place
+    if isinstance(place, int):
+        return lambda op: _item(op._operands, segments(op.properties[SEGMENT_SIZES].data.data)[place])
+    return (lambda op: _item(op.results, place)) if field.is_result else lambda op: _item(op._operands, place)
+
+
+def _reader(field: Field, values: Callable[[Any], tuple[SSAValue, ...]]) -> Callable[[Any], object]:
+    place = field.place
     if isinstance(place, slice) and field.least:
         index = place.start
-        return lambda op: _item(stored(op), index)
+        return (
+            (lambda op: _item(op.results, index))
+            if field.is_result
+            else lambda op: _item(op._operands, index)
+        )
+    if field.most is None and isinstance(place, int):
+        return lambda op: SSAValues(
+            _item(op._operands, segments(op.properties[SEGMENT_SIZES].data.data)[place])
+        )
+    if field.most is None:
+        return lambda op: SSAValues(values(op))
+    if isinstance(place, slice):
+        return lambda op: found[0] if (found := values(op)) else None
 
-    def read(op: Operation) -> object:
-        values = _item(stored(op), segment(op, place) if type(place) is int else place)
-        return (values[0] if values else None) if is_one else SSAValues(values)
+    indexes = _Indexes(place)
+    return lambda op: (
+        None if (at := indexes[op.properties[SEGMENT_SIZES].data.data]) is None else _item(op._operands, at)
+    )
 
-    return read
+
+class _Indexes(dict[bytes, int | None]):
+    """Where an optional operand stands, for each value of the segment sizes."""
+
+    def __init__(self, segment: int) -> None:
+        self._segment = segment
+
+    def __missing__(self, sizes: bytes) -> int | None:
+        place = segments(sizes)[self._segment]
+        self[sizes] = place.start if place.stop > place.start else None
+        return self[sizes]
+
+
+operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")  # `operands` makes a view
+
+
+def stamped(model: OpT) -> OpT:
+    """A copy of an op that has properties alone, at no place. It takes a tenth of a constructor's time."""
+    return new_op(type(model), (), (), {**model.properties}, {})
+
+
+def created(
+    cls: type[OpT],
+    operands: Sequence[SSAValue],
+    result_types: Sequence[Attribute],
+    properties: dict[str, Attribute],
+    attributes: dict[str, Attribute],
+    regions: Sequence[Region],
+) -> OpT:
+    """As `cls.create`."""
+    op = new_op(cls, operands, result_types, properties, attributes)
+    for region in regions:
+        op.add_region(region)
+    op.__post_init__()  # type: ignore[no-untyped-call]
+    return op
 
 
 def new_block(argument_types: Iterable[Attribute] = ()) -> Block:
-    block = Block()
+    block = _new(Block)
+    block._first_op = block._last_op = None
     block._args = tuple(
         [FastArgument(type_, block, index, UNKNOWN_LOC) for index, type_ in enumerate(argument_types)]
     )
     return block
+
+
+def region_of(block: Block) -> Region:
+    region = _new(Region)
+    region._first_block = region._last_block = block
+    block.parent = region
+    return region
+
+
+def nested_ops(parent: Operation, found: list[Operation]) -> list[Operation]:
+    """Add what `walk` gives to `found`, in half the time."""
+    for region in parent.regions:
+        block = region._first_block
+        while block is not None:
+            op = block._first_op
+            while op is not None:
+                found.append(op)
+                if op.regions:
+                    nested_ops(op, found)
+                op = op._next_op
+            block = block._next_block
+    return found
 
 
 def link(block: Block, op: Operation) -> None:

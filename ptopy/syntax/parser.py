@@ -2,8 +2,9 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from inspect import getattr_static
 from typing import Any
 
 from xdsl.dialects.builtin import (
@@ -28,7 +29,9 @@ from ptopy.dialects.pto.functions import functions_fixed
 from ptopy.dialects.registry import OP_MODULES
 from ptopy.dialects.utils.arch import ARCH_ATTRIBUTE, arch_of
 from ptopy.dialects.utils.attributes import same_type, text_of
+from ptopy.dialects.utils.by_class import ByClass
 from ptopy.dialects.utils.editing import replace_uses
+from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.format import Parsed
 from ptopy.dialects.utils.locations import file_location, has_location, located_at, with_origin
 from ptopy.dialects.utils.op import DialectOp
@@ -37,7 +40,7 @@ from ptopy.dialects.utils.traversal import ops_in
 from ptopy.dialects.verifier import Link, check_alone, verify
 from ptopy.syntax import statements
 from ptopy.syntax.attribute_parser import DEEPEST_NESTING, AttributeParser
-from ptopy.syntax.internals import link, new_block, new_op, quicken, quicken_fields
+from ptopy.syntax.internals import created, link, new_block, new_op, quicken, quicken_fields, region_of
 from ptopy.syntax.lexer import METADATA
 from ptopy.syntax.memref_upgrade import upgrade_memrefs
 from ptopy.syntax.spellings import SPELLINGS, parse_spelled
@@ -49,6 +52,18 @@ _STARTS_OP = (Kind.PERCENT_IDENT, Kind.BARE_IDENT, Kind.STRING_LIT)
 _LOCATIONS = (UnknownLoc, FileLineColLoc, NameLoc, CallSiteLoc, FusedLoc)
 _FRAMES_FOR_A_LEVEL = 24
 _NAMED_ARCH = re.compile(r'pto\.target_arch"?\s*=\s*"(\w+)"')
+
+
+def _syntax_of(cls: type[Operation]) -> Callable[[Parsed], None] | None:
+    """None for a class that has a `parse` of its own."""
+    if issubclass(cls, DialectOp) or cls in FIELDS:
+        quicken_fields(cls)
+    if issubclass(cls, DialectOp) and getattr_static(cls, "parse") is getattr_static(DialectOp, "parse"):
+        return cls.parse_syntax
+    return PARSERS.get(cls)
+
+
+_SYNTAXES = ByClass(_syntax_of)
 
 
 def parse_source(
@@ -83,7 +98,13 @@ def parse_source(
     # An upgrade leaves templates that were never verified, and a line may be right in one child alone.
     shares = not ("memref<" in source.text and upgrade_memrefs(module)) and _has_one_arch(module, parser.arch)
     with functions_fixed():
-        verify(module, {parser.arch: parser.copies} if shares else {}, link, waived)
+        verify(
+            module,
+            {parser.arch: parser.copies} if shares else {},
+            link,
+            waived,
+            shares and parser.is_in_order,
+        )
     parser.shared.update(parser.templates if shares and not allow_unregistered else {})
     return module
 
@@ -106,11 +127,12 @@ def first_named_arch(text: str) -> str | None:
 class ModuleParser(AttributeParser):
     def __init__(self, source: Source, arch: Arch, cached: bool) -> None:
         super().__init__(source, arch, cached)
-        self.arch = arch
         self.ssa_values = {}
         self.shared = statements.shared_templates(arch) if cached else {}
         self.templates: dict[Key, Template] = {}
-        self.copies: set[Operation] = set()  # ops made from a template
+        self.copies: set[int] = set()  # the ids of the ops made from a template
+        self.is_in_order = cached  # each use has followed its definition, with no branch or isolation between
+        self._has_locations = " loc(" in source.text
         self._resolved: list[tuple[int, SSAValue]] = []
         self._undefined: dict[str, list[tuple[UnresolvedOperand, SSAValue]]] = {}
         self._labels: dict[str, Block] = {}
@@ -164,6 +186,7 @@ class ModuleParser(AttributeParser):
         values = self.ssa_values.get(name)
         if values is None:  # a later block may define it
             value: SSAValue = ForwardDeclaredValue(type)
+            self.is_in_order = False
             self._undefined.setdefault(name, []).append((operand, value))
         else:
             value = self._pick(operand, values, type)
@@ -204,17 +227,19 @@ class ModuleParser(AttributeParser):
         start, token = self.pos, self._current_token
         if token.kind not in (Kind.BARE_IDENT, Kind.STRING_LIT):
             self.raise_error("expected the name of an operation")
-        op = self._parse_after_name(
-            self.parse_identifier_or_str_literal(), start, token.kind is Kind.STRING_LIT
-        )
+        is_generic = token.kind is Kind.STRING_LIT
+        name = self.parse_identifier_or_str_literal() if is_generic else self._consume_token().text
+        op = self._parse_after_name(name, start, is_generic)
         quicken(op)
-        for key in PROMISES.keys() & op.properties.keys():
+        for key in PROMISES.keys() & op.properties.keys() if op.properties else ():
             op.properties[key] = PROMISES[key]
         self._last_token_start = self.pos
         op.location = self._located(start, self.parse_optional_location())
         for region in op.regions:
             if (last := region.last_block and region.last_block.last_op) and not has_location(last):
                 located_at(last, op)  # a terminator that the text leaves out
+        if op.regions and self.ssa_values and is_isolated(op):
+            self.is_in_order = False
         if bound:
             self._name_results(op, bound, start)
         if is_isolated(op) and not isinstance(op, ModuleOp):
@@ -233,25 +258,25 @@ class ModuleParser(AttributeParser):
             self.raise_error(
                 f"'{op.name}' op has {len(op.results)} results, but {sum(sizes)} are named", start
             )
-        first = 0
+        first, results = 0, tuple(op.results)
         for span, size in bound:
-            self._register_ssa_definition(span.text[1:], op.results[first : first + size], span)
+            self._register_ssa_definition(span.text[1:], results[first : first + size], span)
             first += size
 
     def _parse_after_name(self, name: str, start: int, generic: bool) -> Operation:
         if name in SPELLINGS and not generic:
             return parse_spelled(name, self)
         cls = self._op_class(name, start)
-        if issubclass(cls, DialectOp):
-            quicken_fields(cls)
-            return self._parse_generic_operation(cls) if generic else cls.parse(self)
+        read = _SYNTAXES[cls]
         if generic:
             return self._parse_generic_operation(cls)
+        if read is not None:
+            read(parsed := Parsed(cls, self))
+            return parsed.build(created if self.cached else None)
+        if issubclass(cls, DialectOp):
+            return cls.parse(self)
         if issubclass(cls, UnregisteredOp):
             self.raise_error(f"the unregistered operation '{name}' must be in generic form", start)
-        if cls in PARSERS:
-            PARSERS[cls](parsed := Parsed(cls, self))
-            return parsed.build()
         try:
             return cls.parse(self)
         except (AssertionError, AttributeError):  # xDSL's constructors take the types on trust
@@ -281,7 +306,7 @@ class ModuleParser(AttributeParser):
     def _parse_and_remember(self, line: re.Match[str] | None, parts: list[str]) -> Operation:
         self._resolved = []
         op = self.parse_operation()
-        if line is not None and parts and self.pos == line.end() and not self._undefined:
+        if line is not None and parts and not op.regions and self.pos == line.end() and not self._undefined:
             length = sum(map(len, parts)) + len(parts) // 2
             # A location that is part of the key would be lost by the copies.
             if (self._last_token_start == self.pos) == (length == len(line[1])):
@@ -293,14 +318,16 @@ class ModuleParser(AttributeParser):
     def _copy_statements(self, block: Block, position: int) -> tuple[int, re.Match[str] | None, list[str]]:
         """Make ops from templates while there are any. Returns where it stopped, and that line."""
         text, values, copies = self.text, self.ssa_values, self.copies
-        shared, own = self.shared, self.templates
+        shared, own, source, has_locations = self.shared, self.templates, self.source, self._has_locations
         while line := match_line(text, position):
             statement, location = line[1], None
-            if " loc(" in statement:
+            if has_locations and " loc(" in statement:
                 statement, location = self._split_location(statement)
             parts = split_names(statement)
             key = tuple(parts[::2])
             template = shared.get(key) or own.get(key)
+            if template is None and (template := statements.integer_template(key)):
+                own[key] = template
             if template is None or self._undefined:
                 return position, line, parts
             if template.is_terminator and text[line.end()] != "}":  # its operands may follow
@@ -311,7 +338,7 @@ class ModuleParser(AttributeParser):
                 if found is None or found[0]._type is not type_:
                     return position, line, parts
                 operands.append(found[0])
-            names = parts[1 : 2 * len(template.result_types) : 2]
+            names = parts[template.names]
             for name in names:
                 if name in values or names.count(name) > 1:
                     return position, line, parts
@@ -322,16 +349,20 @@ class ModuleParser(AttributeParser):
                 {**template.properties},
                 {**template.attributes},
             )
-            column = template.name_column
+            offset = position + template.name_column
             for result in op.results:
                 name = names[result.index]
                 values[name] = (result,)
-                column += len(name)
+                offset += len(name)
                 if not name[0].isdigit():
                     result._name = name
-            op.location = self._located(position + column, location)
+            if location is None:
+                number, column = source.position(offset)
+                op.location = file_location(source.name, number, column, (source, offset))
+            else:
+                op.location = with_origin(location, source, offset)
             link(block, op)
-            copies.add(op)
+            copies.add(id(op))
             position = line.end()
         return position, None, []
 
@@ -357,7 +388,7 @@ class ModuleParser(AttributeParser):
     def _parse_region_body(self, arguments: Sequence[Any] | None) -> Region:
         outer = len(self.ssa_values), self._labels, self._unseen_labels
         self._labels, self._unseen_labels = {}, {}
-        region = Region()
+        region = None
         if arguments or self._current_token.kind is not Kind.CARET_IDENT:
             block = new_block(argument.type for argument in arguments or ())
             for value, argument in zip(block.args, arguments or (), strict=True):
@@ -365,7 +396,8 @@ class ModuleParser(AttributeParser):
                 value.location = argument.location or value.location
             self._parse_block_body(block)
             if arguments is not None or block.first_op is not None:
-                region.add_block(block)
+                region = region_of(block)
+        region = region or Region()
         while self._current_token.kind is Kind.CARET_IDENT:
             region.add_block(self._parse_block())
         for label, position in self._unseen_labels.items():
@@ -379,6 +411,7 @@ class ModuleParser(AttributeParser):
 
     def _parse_block(self) -> Block:
         start, label = self.pos, self._consume_token().text
+        self.is_in_order = False
         if label in self._labels and self._unseen_labels.pop(label, None) is None:
             self.raise_error(f"redefinition of block {label}", start)
         block = self._labels.setdefault(label, new_block())

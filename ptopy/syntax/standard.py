@@ -32,6 +32,7 @@ from ptopy.dialects.utils.packed import is_packed
 from ptopy.dialects.utils.properties import INT64, INT64_ARRAY, unwrap
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import integer_of
+from ptopy.syntax.internals import link, new_op
 
 _Parameter = tuple[Parser.Argument | None, Attribute, dict[str, Attribute]]
 
@@ -206,7 +207,7 @@ def _with_yield(region: Region) -> Region:
     """A yield of nothing may be left out."""
     block = region.last_block
     if block is not None and (block.last_op is None or not is_terminator(block.last_op)):
-        block.add_op(scf.YieldOp.create())
+        link(block, new_op(scf.YieldOp, (), (), {}, {}))
     return region
 
 

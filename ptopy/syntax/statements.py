@@ -8,13 +8,16 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from xdsl.dialects.arith import ConstantOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.diagnostics import Location
 from ptopy.dialects.extensions import is_own
+from ptopy.dialects.utils.attributes import int_attr, scalar_type
 from ptopy.dialects.utils.format import FROM_CONTEXT
 from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.traits import is_terminator
+from ptopy.syntax.internals import new_op, operands_of
 from ptopy.syntax.lexer import GAP, SUFFIX
 from ptopy.target import Arch
 
@@ -24,6 +27,9 @@ _MOST_TEMPLATES = 50_000
 match_line = re.compile(rf"([^\n]*)\n{GAP}(?=[%}}^\"]|[a-z]\w*\.|return\b|call\b)", re.ASCII).match
 split_names = re.compile(f"%({SUFFIX})", re.ASCII).split
 SIMPLE_LOCATION = r"loc\((?:\"([^\"\\]*)\":(\d{1,9}):(\d{1,9})|(#[\w$.\-]+))\)\s*"
+_INTEGER = re.compile(
+    r" = arith\.constant (?:(-?\d{1,18}) : (index|i64)|(-?\d{1,9}) : i32)", re.ASCII
+).fullmatch
 
 Key = tuple[str, ...]
 
@@ -36,6 +42,7 @@ class Template:
         "cls",
         "is_terminator",
         "name_column",
+        "names",
         "operands",
         "properties",
         "result_types",
@@ -45,7 +52,8 @@ class Template:
         self.cls = type(op)
         self.is_terminator = is_terminator(op)
         self.name_column = name_column  # where the op's name starts, less the lengths of the results' names
-        self.operands = [(at, value.type) for at, value in zip(positions, op.operands, strict=True)]
+        self.operands = [(at, value.type) for at, value in zip(positions, operands_of(op), strict=True)]
+        self.names = slice(1, 2 * len(op.results), 2)  # those of its results, in the split line
         self.result_types = [result.type for result in op.results]
         self.properties = dict(op.properties)
         self.attributes = dict(op.attributes)
@@ -55,7 +63,7 @@ def template_of(
     op: Operation, parts: list[str], start: int, resolved: list[tuple[int, SSAValue]]
 ) -> Template | None:
     """`parts` is the line split at its names, and `resolved` gives where each operand was read."""
-    if op.regions or op.successors or FROM_CONTEXT in vars(op) or (op.results and parts[0]):
+    if op.regions or op.successors or hasattr(op, FROM_CONTEXT) or (op.results and parts[0]):
         return None
     if not is_own(type(op)):  # a plugin that is loaded again has new classes
         return None
@@ -67,12 +75,22 @@ def template_of(
                 return None  # %x:2 or %x#1
         offset += len(part) + index % 2
     every_name_is_a_value = len(positions) == len(op.results) + len(resolved)
-    if not every_name_is_a_value or tuple(value for _, value in resolved) != tuple(op.operands):
+    if not every_name_is_a_value or [value for _, value in resolved] != list(operands_of(op)):
         return None
     place = place_of(op)
     assert isinstance(place, Location)
     name_column = place.offset - start - sum(map(len, parts[1 : 2 * len(op.results) : 2]))
     return Template(op, [positions[place] for place, _ in resolved], name_column)
+
+
+def integer_template(key: Key) -> Template | None:
+    """Constants are the lines that differ most between kernels. These always fit, so they need no check."""
+    match = _INTEGER(key[1]) if len(key) == 2 and not key[0] else None
+    if match is None:
+        return None
+    number, dtype = (match[1], match[2]) if match[1] else (match[3], "i32")
+    model = new_op(ConstantOp, (), [scalar_type(dtype)], {"value": int_attr(int(number), dtype)}, {})
+    return Template(model, (), len("% = "))
 
 
 _shared: dict[Arch, dict[Key, Template]] = defaultdict(dict)

@@ -1,6 +1,7 @@
 """Cores, pipes, memories, legal copies and flag pools, by architecture."""
 
 from enum import StrEnum
+from functools import cached_property
 
 EVENT_IDS = 8  # per directed pair of pipes
 CROSS_CORE_IDS = 16
@@ -30,7 +31,7 @@ class Pipe(StrEnum):
     MTE2_L1A = "VIRTUAL_PIPE_MTE2_L1A"
     MTE2_L1B = "VIRTUAL_PIPE_MTE2_L1B"
 
-    @property
+    @cached_property
     def core(self) -> Core | None:
         """The one kind of core that has this pipe; None for a pipe that both have."""
         return _PIPE_CORES.get(self)
@@ -46,7 +47,7 @@ class Space(StrEnum):
     BIAS = "bias"
     SCALING = "scaling"
 
-    @property
+    @cached_property
     def core(self) -> Core | None:
         """The kind of core that owns this memory; None for GM."""
         return Core.CUBE if self in CUBE_SPACES else Core.VECTOR if self is Space.VEC else None

@@ -34,6 +34,7 @@ from ptopy.dialects.arith_meaning import evaluate_integer
 from ptopy.dialects.pto.sections import Section
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.traversal import constant_of, defining_op, ops_in
+from ptopy.syntax.internals import operands_of
 
 _MOST_TERMS = 12
 _LONGEST_UPDATE = 8  # ops that compute a counter's next value
@@ -77,11 +78,14 @@ class Integers:
         known, pending = self._known, [value]
         while pending:
             top = pending[-1]
-            if top not in known:
-                missing = [each for each in _sources(top) if each not in known]
-                if missing:
-                    pending += missing
-                    continue
+            if top in known:
+                pass
+            elif (number := constant_of(top)) is not None:
+                known[top] = Linear(number)
+            elif missing := [each for each in _sources(top) if each not in known]:
+                pending += missing
+                continue
+            else:
                 known[top] = self._derive(top)
             pending.pop()
         return known[value]
@@ -94,19 +98,18 @@ class Integers:
         return max(-(-span.low // max(step.high, 1)), 0), max(-(-span.high // max(step.low, 1)), 0)
 
     def _derive(self, value: SSAValue) -> Integer:
-        if isinstance(value, BlockArgument):
+        op = defining_op(value)
+        if op is None:
+            assert isinstance(value, BlockArgument)
             return self._argument(value)
-        if (number := constant_of(value)) is not None:
-            return Linear(number)
-        op, operands = defining_op(value), [self._known[each] for each in _sources(value)]
-        assert op is not None
+        operands = [self._known[each] for each in _sources(value)]
         if not operands:
             return _anything(value, self._scope_of(op.parent))
-        if isinstance(op, IfOp):
+        if type(op) is IfOp:
             arms = [flattened(each) for each in operands]
             low, high = min(arm.low for arm in arms), max(arm.high for arm in arms)
             return Linear.between(low, high, self._scope_of(op.parent))
-        if any(isinstance(each, Cycle) for each in operands):
+        if Cycle in map(type, operands):
             return trip_by_trip(lambda *entries: flattened(self._apply(op, entries)), *operands)
         return self._apply(op, [flattened(each) for each in operands])
 
@@ -143,13 +146,13 @@ class Integers:
         return None
 
     def _apply(self, op: Operation, operands: Sequence[Linear]) -> Integer:
-        result, meaning = op.results[0], MEANINGS[type(op)]
+        (result,), (first, *_), meaning = op.results, operands_of(op), MEANINGS[type(op)]
         if not any(each.terms for each in operands):
             number = evaluate_integer(op, [each.constant for each in operands])
             if number is not None:
                 return Linear(number)
         # To a signed op an i1 is 0 or -1, which is not how it is held.
-        is_followed = isinstance(op, SelectOp) or _limits(op.operands[0]) != (0, 1)
+        is_followed = type(op) is SelectOp or _limits(first) != (0, 1)
         exact = meaning.exact(*operands) if is_followed and meaning.exact else None
         least, most = _limits(result)
         if isinstance(exact, Cycle):
@@ -161,8 +164,8 @@ class Integers:
         key = (
             type(op),
             op.properties.get("predicate"),
-            result.type,
-            op.operands[0].type,
+            dtype_of(result.type),
+            dtype_of(first.type) or first.type,
             *(each.key for each in operands),
         )
         if key not in self._opaque:
@@ -177,17 +180,16 @@ class Integers:
 
 def _sources(value: SSAValue) -> Sequence[SSAValue]:
     """The values that `value` is worked out from."""
+    op = defining_op(value)
+    if type(op) in MEANINGS and op is not None:
+        return operands_of(op) if dtype_of(value.type) else ()
     if isinstance(value, BlockArgument):
         loop = value.block.parent_op()
         if isinstance(loop, ForOp) and value is loop.body.block.args[0]:
             return loop.lb, loop.ub, loop.step
-        return ()
-    op = defining_op(value)
-    if op is None or not isinstance(value, OpResult) or dtype_of(value.type) is None:
-        return ()
-    if isinstance(op, IfOp):
+    elif isinstance(op, IfOp) and isinstance(value, OpResult) and dtype_of(value.type):
         return [ops_in(region.block)[-1].operands[value.index] for region in op.regions]
-    return op.operands if type(op) in MEANINGS else ()
+    return ()
 
 
 def _limits(value: SSAValue) -> Range:

@@ -51,7 +51,7 @@ class Linear:
         self.constant = self.low = self.high = constant
         self.terms = terms or {}
         self.scope = OUTSIDE_LOOPS
-        for unknown, factor in self.terms.items():
+        for unknown, factor in terms.items() if terms else ():
             self.low += factor * (unknown.low if factor > 0 else unknown.high)
             self.high += factor * (unknown.high if factor > 0 else unknown.low)
             if unknown.scope.depth > self.scope.depth:
@@ -66,6 +66,8 @@ class Linear:
         return (self.constant, frozenset(self.terms.items())) if self.terms else self.constant
 
     def plus(self, other: Linear, times: int = 1) -> Linear:
+        if not (other.terms or other.constant):
+            return self
         terms = dict(self.terms)
         for unknown, factor in other.terms.items():
             terms[unknown] = terms.get(unknown, 0) + factor * times
@@ -116,9 +118,9 @@ def trip_by_trip(function: Callable[..., T], *arguments: object) -> T | Cycle[T]
 
     The first cycle sets the pace. Later ones are cycles of integers, and are flattened if out of step.
     """
-    lead = next((each for each in arguments if isinstance(each, Cycle)), None)
-    if lead is None:
+    if Cycle not in map(type, arguments):
         return function(*arguments)
+    lead = next(each for each in arguments if isinstance(each, Cycle))
     length, kept = len(lead.table), []
     for each in arguments:
         if isinstance(each, Cycle) and each is not lead:

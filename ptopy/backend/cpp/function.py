@@ -8,7 +8,7 @@ from xdsl.ir import BlockArgument
 
 from ptopy.backend.cpp.ops.sections import guard, subblock_guard
 from ptopy.backend.cpp.writer import Writer
-from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.effects import dirties_cache
 from ptopy.dialects.pto.flags import EXIT_BARRIER
 from ptopy.dialects.pto.functions import is_entry, is_private
 from ptopy.dialects.pto.sections import own_kind
@@ -69,7 +69,7 @@ class FunctionPrinter:
     def _body(self) -> None:
         function, cpp = self.function, self.cpp
         kind, outputs = own_kind(function), function.function_type.outputs.data
-        flush = _FLUSH if any(isinstance(op, PtoOp) and op.dirties_cache() for op in cpp.ops) else []
+        flush = _FLUSH if dirties_cache(cpp.ops) else []
         body = ops_in(function.body.blocks[0])[:-1]
         falls_off_the_end = not outputs and function.body.blocks[0].next_block is None
         cpp.before_return = flush

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 _KEYWORDS = """alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await
 co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype default
@@ -32,6 +32,13 @@ def identifier(name: str) -> str:
     return plain if plain[:1].isalpha() or plain[:1] == "_" else f"v{plain}"
 
 
+@lru_cache(4096)
+def _variable_name(wanted: str) -> str:
+    name = identifier(wanted.lstrip("_"))
+    # The library's types, instructions and macros all start with a capital, and none ends like this.
+    return f"{name}_" if name[0].isupper() or is_reserved(name) else name
+
+
 class Symbols(dict[str, str]):
     """The C++ name of each function of a file."""
 
@@ -48,11 +55,7 @@ class Names:
         self._next_suffix: dict[str, int] = {}
 
     def fresh(self, wanted: str) -> str:
-        name = identifier(wanted.lstrip("_"))
-        # The library's types, instructions and macros all start with a capital, and none ends like this.
-        if name[0].isupper() or is_reserved(name):
-            name += "_"
-        unique = name
+        unique = name = _variable_name(wanted)
         while unique in self._next_suffix or unique in self._taken:
             suffix = self._next_suffix.get(name, 1)
             unique = f"{name.rstrip('_')}_{suffix}" + "_" * name.endswith("_")

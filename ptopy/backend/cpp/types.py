@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from ptopy.backend.cpp.expr import Expr, index_literal
 from ptopy.dialects.pto.tile_type import COMPACT_MODES, PADS, ROW_MAJOR, TileBufType
@@ -91,10 +91,14 @@ def padded(view: View, leading: Expr | None = None) -> tuple[list[Expr], list[Ex
     return [one] * missing + list(view.shape), [outer] * missing + list(view.strides)
 
 
+@lru_cache(4096)
+def _listed(*numbers: int | None) -> str:
+    return ", ".join(["-1" if number is None else str(number) for number in numbers])
+
+
 def view_spelling(dtype: str, shape: Sequence[int | None], strides: Sequence[int | None], layout: str) -> str:
     """The C++ type for five extents and five strides."""
-    extents, steps = (", ".join(["-1" if n is None else str(n) for n in part]) for part in (shape, strides))
-    dims = f"pto::Shape<{extents}>, pto::Stride<{steps}>"
+    dims = f"pto::Shape<{_listed(*shape)}>, pto::Stride<{_listed(*strides)}>"
     return f"GlobalTensor<{DTYPES[dtype].cpp}, {dims}, pto::Layout::{layout.upper()}>"
 
 

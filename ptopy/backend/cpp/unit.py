@@ -1,5 +1,7 @@
 """A translation unit: its includes, its aliases, and its functions with callees first."""
 
+from collections.abc import Iterator
+
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
 
@@ -8,13 +10,16 @@ from ptopy.backend.cpp.line_directives import LocatedWriter
 from ptopy.backend.cpp.symbols import symbol_names
 from ptopy.backend.cpp.writer import Writer
 from ptopy.dialects.pto.functions import callee_of
+from ptopy.dialects.pto.handles import handles_fixed
 from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.by_class import among
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.traversal import ops_in
 
 _HEADER = '#include "pto/pto-inst.hpp"\nusing namespace pto;'
 
 
+@handles_fixed()
 def emit_cpp(module: ModuleOp, line_directives: bool = False) -> str:
     functions = _functions(module)
     preamble: dict[str, str] = {}
@@ -44,12 +49,14 @@ def _functions(module: ModuleOp) -> list[FuncOp]:
 
 
 def _callees_first(printers: dict[FuncOp, FunctionPrinter]) -> list[FuncOp]:
+    def calls_in(function: FuncOp) -> Iterator[CallOp]:
+        return iter(among(printers[function].cpp.ops, CallOp))
+
     ordered: dict[FuncOp, None] = {}
     for root in printers:
-        path = {} if root.is_declaration or root in ordered else {root: iter(printers[root].cpp.ops)}
+        path = {} if root.is_declaration or root in ordered else {root: calls_in(root)}
         while path:
-            rest = next(reversed(path.values()))
-            call = next((op for op in rest if isinstance(op, CallOp)), None)
+            call = next(next(reversed(path.values())), None)
             if call is None:
                 ordered[path.popitem()[0]] = None
             elif (callee := callee_of(call)) in path:
@@ -58,5 +65,5 @@ def _callees_first(printers: dict[FuncOp, FunctionPrinter]) -> list[FuncOp]:
                 )
                 raise op_error(call, f"closes the cycle {cycle}, and the NPU has no recursive function calls")
             elif not callee.is_declaration and callee not in ordered:
-                path[callee] = iter(printers[callee].cpp.ops)
+                path[callee] = calls_in(callee)
     return list(ordered)

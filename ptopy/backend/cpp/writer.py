@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from operator import attrgetter
 from typing import Any
 
 from xdsl.dialects.arith import SelectOp
 from xdsl.dialects.builtin import MemRefType, NameLoc, StringAttr, VectorType
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.irdl import IRDLOperation
 
 from ptopy.backend.cpp.expr import ATOM, POSTFIX, Expr, call, cast, comment, index_literal
 from ptopy.backend.cpp.names import Names, Symbols
@@ -21,11 +21,14 @@ from ptopy.dialects.pto.pointers import ScalarAccess
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import VIEW_RANK, PtrType, ViewType
 from ptopy.dialects.utils.attributes import dtype_of, text_of
+from ptopy.dialects.utils.by_class import ByClass
 from ptopy.dialects.utils.constraints import MERGE_COUNTS
 from ptopy.dialects.utils.dominance import dominator_tree
+from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.locations import op_error
-from ptopy.dialects.utils.traits import is_removable
-from ptopy.dialects.utils.traversal import defining_op, ops_in, walk
+from ptopy.dialects.utils.traits import REMOVABLE, TERMINATOR
+from ptopy.dialects.utils.traversal import defining_op, ops_in
+from ptopy.syntax.internals import nested_ops, operands_of
 from ptopy.target import Arch
 
 _LONGEST_INLINED = 56
@@ -38,10 +41,9 @@ def _no_form(cpp: Writer, op: Operation) -> None:
 
 
 FORMS: Table[Callable[[Writer, Any], None]] = Table(_no_form)
-PRINTED_OPERANDS: Table[Callable[[Any], Sequence[SSAValue]]] = Table(
-    attrgetter("operands")
-)  # those that the C++ needs
+PRINTED_OPERANDS: Table[Callable[[Any], Sequence[SSAValue]]] = Table(operands_of)  # those that the C++ needs
 TYPES: Table[Callable[[Writer, Any], str | None]] = Table(lambda cpp, type_: None)
+_TAKES_OPERANDS = ByClass(lambda cls: not issubclass(cls, IRDLOperation) or bool(FIELDS[cls].operands))
 
 
 class Writer:
@@ -57,7 +59,7 @@ class Writer:
         self.types: dict[SSAValue, str] = {}  # where the IR type does not settle the C++ type
         self.labels: dict[Block, str] = {}
         self.before_return: list[str] = []
-        self.ops = walk(function)
+        self.ops = nested_ops(function, [])
         self._values: dict[SSAValue, Expr] = {}
         self._indent = "  "
         self._op = function
@@ -76,7 +78,7 @@ class Writer:
 
     def explain(self, op: Operation) -> None:
         """End the last line with the op's explanation, if it has one."""
-        if isinstance(text := op.attributes.get(EXPLANATION), StringAttr):
+        if type(text := op.attributes.get(EXPLANATION)) is StringAttr:
             self.lines[-1] += f"  {comment(text.data)}"
 
     def listing(self, head: str) -> list[str]:
@@ -127,10 +129,11 @@ class Writer:
     def emit(self, ops: Sequence[Operation]) -> None:
         needed = self._needed
         for op in ops:
-            if not is_removable(op) or not needed.isdisjoint(op.results):
+            if not REMOVABLE[type(op)] or not needed.isdisjoint(op.results):
                 self._op = op
-                if op.results and type(op.results[0].type) in (VectorType, PtrType):
-                    self._refuse_packed(op)
+                for result in op.results:
+                    if type(result.type) in (VectorType, PtrType) and result.index == 0:
+                        self._refuse_packed(op)
                 FORMS[type(op)](self, op)
 
     def _refuse_packed(self, op: Operation) -> None:
@@ -206,7 +209,7 @@ class Writer:
         return self.types.get(value) or self.type(value.type)
 
     def type(self, type_: Attribute) -> str:
-        if (dtype := dtype_of(type_)) is not None:
+        if type(type_) is not TileBufType and (dtype := dtype_of(type_)) is not None:
             return dtype.cpp
         spelled = TYPES[type(type_)](self, type_)
         if spelled is None:
@@ -277,17 +280,17 @@ TYPES.add(
 
 
 def _given_name(value: SSAValue) -> str | None:
-    op = defining_op(value)
-    if op is not None and type(op.location) is NameLoc and len(op.results) == 1:
-        return value.name_hint or op.location.desc.data
-    return value.name_hint
+    name = value.name_hint
+    if not name and (op := defining_op(value)) and type(op.location) is NameLoc and len(op.results) == 1:
+        return op.location.desc.data
+    return name
 
 
 def _needed_values(ops: list[Operation]) -> set[SSAValue]:
     """The values that reach a statement. Text order puts definitions first, unless there are branches."""
-    branching = any(op.successors for op in ops)
+    branching = any(op.successors for op in TERMINATOR.select(ops))
     needed: set[SSAValue] = set()
-    for op in reversed(ops):
-        if branching or not is_removable(op) or not needed.isdisjoint(op.results):
+    for op in reversed(_TAKES_OPERANDS.select(ops)):
+        if branching or not REMOVABLE[type(op)] or not needed.isdisjoint(op.results):
             needed.update(PRINTED_OPERANDS[type(op)](op))
     return needed

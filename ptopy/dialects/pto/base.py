@@ -23,7 +23,7 @@ from ptopy.dialects.pto.types import (
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.constraints import Constraint
-from ptopy.dialects.utils.fields import FIELDS, READ, WRITE
+from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.op import DialectOp
 from ptopy.dialects.utils.traits import WRITES_STATE, is_removable
 from ptopy.target import Arch, Core, Pipe, Space
@@ -111,11 +111,11 @@ class PtoOp(DialectOp):
             return ()
         reads: list[SSAValue] = []
         writes: list[SSAValue] = []
-        for field in self.fields.operands:
-            if field.constraint.effect & READ:
-                reads += field.values(self)
-            if field.constraint.effect & WRITE:
-                writes += field.values(self)
+        fields = FIELDS[type(self)]
+        for field in fields.read:
+            reads += field.values(self)
+        for field in fields.written:
+            writes += field.values(self)
         return (PipeEffects(pipe, reads, writes),)
 
     def reserved_events(self, arch: Arch) -> Sequence[tuple[Pipe, Pipe, int]]:
@@ -193,7 +193,7 @@ class TileOp(PtoOp):
         return [value for value in self.operands if isinstance(value.type, BufferType)]
 
     def core(self, arch: Arch) -> Core | None:
-        cores = {value.type.space.core for value in self.buffers()}
+        cores = [type_.space.core for value in self.operands if isinstance(type_ := value.type, BufferType)]
         return (
             Core.CUBE if Core.CUBE in cores else Core.VECTOR if Core.VECTOR in cores else super().core(arch)
         )
@@ -264,6 +264,8 @@ class TileOp(PtoOp):
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         """The pairs of tile operands that must share no byte."""
         scratch = self.scratch
+        if scratch is None and self.IN_PLACE:
+            return []
         tiles = [each for each in self.operands if isinstance(each.type, TileBufType) and each is not scratch]
         scratch = scratch if self.uses_scratch(arch) else None
         exclusive = [scratch, None if self.IN_PLACE else getattr(self, "dst", None)]

@@ -10,11 +10,14 @@ from xdsl.ir import Operation, SSAValue
 from ptopy.dialects.pto.base import PipeEffects, PtoOp
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.registry import ADDED_OPS
+from ptopy.dialects.utils.by_class import ByClass, overriding
 from ptopy.dialects.utils.op import DialectOp
 from ptopy.dialects.utils.traits import is_removable, is_terminator
 from ptopy.dialects.utils.traversal import walk
 from ptopy.target import Arch, Core, Pipe
 
+_MAY_DIRTY = overriding(PtoOp, "dirties_cache")
+_MICRO = ByClass(lambda cls: issubclass(cls, PtoOp) and cls.IS_MICRO)
 _MEMREF_VIEWS = {memref.CastOp, memref.SubviewOp, memref.ReinterpretCastOp}
 
 
@@ -56,6 +59,13 @@ def core_of(op: Operation, arch: Arch) -> Core | None:
     return min(filter(None, cores), default=None)
 
 
+def may_need_core(cls: type[Operation]) -> bool:
+    """False only if `core_of` is None for every op of the class."""
+    if not issubclass(cls, PtoOp):
+        return _is_foreign(cls)
+    return cls.RUNS_ON is not None or cls.core is not PtoOp.core or cls.pipe is not PtoOp.pipe
+
+
 def view_source(op: Operation) -> SSAValue | None:
     """The operand whose memory the result refers to, if the op only makes a view."""
     if isinstance(op, PtoOp):
@@ -64,8 +74,13 @@ def view_source(op: Operation) -> SSAValue | None:
     return op.operands[0] if is_cast or type(op) in _MEMREF_VIEWS else None
 
 
+def dirties_cache(ops: Sequence[Operation]) -> bool:
+    """Whether one of them writes GM through the scalar cache."""
+    return any(isinstance(op, PtoOp) and op.dirties_cache() for op in _MAY_DIRTY.select(ops))
+
+
 def has_micro_ops(root: Operation) -> bool:
-    return any(isinstance(op, PtoOp) and op.IS_MICRO for op in walk(root))
+    return bool(_MICRO.select(walk(root)))
 
 
 def only_observes(op: Operation) -> bool:

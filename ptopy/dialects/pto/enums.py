@@ -1,7 +1,7 @@
 """The enum attributes. Each class is made when it is first needed."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from xdsl.dialects.builtin import StringAttr
@@ -135,12 +135,12 @@ class Enum(Kind[EnumAttr[V]]):
         self.name = full = f"pto.{name}"
         super().__init__(f"a #{full} attribute", lambda attribute: attribute.name == full)
 
-    @property
+    @cached_property
     def attribute(self) -> type[EnumAttr[V]]:
         return cast(type[EnumAttr[V]], enum_class(self.name))
 
     def wrap(self, value: V) -> EnumAttr[V]:
-        return self.attribute(value)
+        return self.attribute.new(value)
 
     def keyword_in(self, attribute: Attribute | None) -> V | None:
         """None unless the attribute is of this enum."""

@@ -5,13 +5,12 @@ from xdsl.dialects.scf import ForOp, IfOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
 from ptopy.dialects.pto.effects import view_source
-from ptopy.dialects.pto.handles import is_moved, may_be_resized
+from ptopy.dialects.pto.handles import changes_of
 from ptopy.dialects.pto.multi_tiles import MultiTileGetOp
-from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tile_views import BitcastOp, SubviewOp
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, Allocation, SetValidShapeOp
-from ptopy.dialects.utils.traversal import constant_of, defining_op, users
+from ptopy.dialects.utils.traversal import constant_of, defining_op
 
 _LOOKBACK = 256  # ops from a use back to its `set_validshape`
 
@@ -29,7 +28,10 @@ def as_passed(value: SSAValue[TileBufType]) -> TileBufType:
 
 def _outer(value: SSAValue) -> SSAValue | None:
     """A tile with the same strides. Of those that a value may be, any will do."""
-    op = value.block.parent_op() if isinstance(value, BlockArgument) else defining_op(value)
+    op = defining_op(value)
+    if isinstance(op, Allocation):
+        return None
+    op = value.block.parent_op() if isinstance(value, BlockArgument) else op
     if isinstance(op, SubviewOp | BitcastOp):
         return op.operands[0]
     if isinstance(op, SelectOp):
@@ -58,12 +60,16 @@ def _is_lowered_subview(value: SSAValue | None) -> bool:
 def valid_at(op: Operation, value: SSAValue[TileBufType]) -> tuple[int | None, int | None]:
     """The valid shape that the tile surely has when `op` runs."""
     rows, cols = value.type.valid_shape
-    if (rows is not None and cols is not None) or is_moved(value):
+    if (
+        (rows is not None and cols is not None)
+        or (changes := changes_of(value)).is_moved
+        or changes.is_shared
+    ):
         return rows, cols
-    sizer = _last_sizer(op, value) if may_be_resized(value) else defining_op(value)
+    sizer = _last_sizer(op, value) if changes.is_resized else defining_op(value)
     if isinstance(sizer, MultiTileGetOp):
         sizer = defining_op(sizer.source)
-    if not isinstance(sizer, Allocation | SubviewOp | SetValidShapeOp):
+    if not isinstance(sizer, (Allocation, SubviewOp, SetValidShapeOp)):
         return rows, cols
     return (
         constant_of(sizer.valid_row) if rows is None else rows,
@@ -78,8 +84,6 @@ def most_valid_at(op: Operation, value: SSAValue[TileBufType]) -> tuple[int, int
 
 def _last_sizer(op: Operation, value: SSAValue) -> Operation | None:
     """The op that makes or resizes the tile, if straight code leads from there to `op`."""
-    if any(isinstance(user, FusionYieldOp) for user in users(value)):
-        return None
     for _ in range(_LOOKBACK):
         if (before := op.prev_op) is None or before.regions:
             break

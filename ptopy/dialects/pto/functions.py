@@ -12,7 +12,7 @@ from ptopy.dialects.pto.marks import LOGICAL_NAME, text_attribute
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.properties import unwrap
-from ptopy.dialects.utils.traversal import ops_in, ops_of, parent_of
+from ptopy.dialects.utils.traversal import ops_in, ops_of, ops_under, parent_of
 from ptopy.target import Core
 
 ENTRY_MARKERS = ("pto.entry", "pto.kernel", "hacc.entry", "pto.aicore")
@@ -46,11 +46,12 @@ def children_of(module: ModuleOp) -> list[ModuleOp]:
 def functions_in(module: ModuleOp, *, declarations: bool = False) -> list[FuncOp]:
     """The definitions in a module and in the modules nested in it."""
     found: list[FuncOp] = []
-    for op in ops_in(module.body.block):
-        if isinstance(op, ModuleOp):
+    for op in ops_under(module):
+        if isinstance(op, FuncOp):
+            if declarations or op.regions[0].first_block is not None:
+                found.append(op)
+        elif isinstance(op, ModuleOp):
             found += functions_in(op, declarations=declarations)
-        elif isinstance(op, FuncOp) and (declarations or not op.is_declaration):
-            found.append(op)
     return found
 
 

@@ -4,7 +4,10 @@ A yield, a branch, a select or a call hands on a copy of a handle. So two values
 may stand for one another only if neither is changed. A `tassign`'s result is its operand, and no copy.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple, cast
 
 from xdsl.ir import Operation, SSAValue
 
@@ -13,31 +16,81 @@ from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import Allocation, SetValidShapeOp
 from ptopy.dialects.pto.types import BufferType
-from ptopy.dialects.utils.traversal import constant_of, defining_op, users
+from ptopy.dialects.utils.by_class import ByClass, among, overriding
+from ptopy.dialects.utils.traversal import constant_of, defining_op
+
+_MAY_REBIND = overriding(PtoOp, "rebound")
+_MAY_CHANGE = ByClass(lambda cls: _MAY_REBIND[cls] or issubclass(cls, SetValidShapeOp | FusionYieldOp))
 
 
-def moved_handles(ops: Iterable[Operation]) -> set[SSAValue]:
+class Changes(NamedTuple):
+    """What the ops that make and use a handle do to it."""
+
+    is_moved: bool = False
+    is_resized: bool = False
+    is_shared: bool = False  # a region hands it on without a copy, so it may change under another name
+
+
+_UNCHANGED = Changes()
+_known: ContextVar[dict[SSAValue, Changes] | None] = ContextVar("changes", default=None)
+
+
+@contextmanager
+def handles_fixed() -> Iterator[None]:
+    """A promise that no use of a handle comes or goes in the block, so that its users are read only once."""
+    token = _known.set({})
+    try:
+        yield
+    finally:
+        _known.reset(token)
+
+
+def changes_of(handle: SSAValue) -> Changes:
+    known = _known.get()
+    if known is None:
+        return _changes_of(handle)
+    changes = known.get(handle)
+    if changes is None:
+        changes = known[handle] = _changes_of(handle)
+    return changes
+
+
+def _changes_of(handle: SSAValue) -> Changes:
+    ops = [op for use in handle.uses if _MAY_CHANGE[type(op := use.operation)]]
+    maker = defining_op(handle)
+    makers = [maker] if maker is not None and _MAY_REBIND[type(maker)] else []
+    if not (ops or makers):
+        return _UNCHANGED
+    return Changes(
+        handle in moved_handles(makers + ops),
+        bool(among(ops, SetValidShapeOp)),
+        bool(among(ops, FusionYieldOp)),
+    )
+
+
+def moved_handles(ops: Sequence[Operation]) -> set[SSAValue]:
     """Those that these ops point at other bytes."""
-    return {
-        handle
-        for op in ops
-        if isinstance(op, PtoOp) and (moved := op.rebound()) is not None
-        for handle in (moved, *op.results)
-    }
+    return {handle for op, moved in rebindings(ops) for handle in (moved, *op.results)}
+
+
+def rebindings(ops: Sequence[Operation]) -> list[tuple[Operation, SSAValue]]:
+    """Each op that points a handle at other bytes, with that handle."""
+    found = cast("list[PtoOp]", _MAY_REBIND.select(ops))
+    return [(op, moved) for op in found if (moved := op.rebound()) is not None]
 
 
 def changed_handles(ops: list[Operation]) -> set[SSAValue]:
     """Those that these ops move or give another valid shape."""
-    return moved_handles(ops).union(op.operands[0] for op in ops if type(op) is SetValidShapeOp)
+    return moved_handles(ops).union(op.source for op in among(ops, SetValidShapeOp))
 
 
 def may_be_resized(handle: SSAValue) -> bool:
-    """By an op of its own, or under another name, once a region has handed it on without a copy."""
-    return any(type(user) is SetValidShapeOp or isinstance(user, FusionYieldOp) for user in users(handle))
+    changes = changes_of(handle)
+    return changes.is_resized or changes.is_shared
 
 
 def is_moved(handle: SSAValue) -> bool:
-    return handle in moved_handles(filter(None, (defining_op(handle), *users(handle))))
+    return changes_of(handle).is_moved
 
 
 def valid_extent(tile: SSAValue[BufferType], axis: int) -> int | SSAValue | None:

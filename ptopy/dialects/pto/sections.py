@@ -12,6 +12,7 @@ from xdsl.traits import NoTerminator
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import KERNEL_KIND
 from ptopy.dialects.pto.marks import SIMT_ENTRY
+from ptopy.dialects.utils.by_class import among, overriding
 from ptopy.dialects.utils.editing import detach, erase, move_before
 from ptopy.dialects.utils.field_checks import check_plain_body
 from ptopy.dialects.utils.format import Parsed, write
@@ -20,6 +21,7 @@ from ptopy.dialects.utils.traversal import ops_in, parent_of
 from ptopy.target import Arch, Core
 
 KIND_ATTRIBUTE = "pto.kernel_kind"
+_MAY_USE_ONE_SUBBLOCK = overriding(PtoOp, "uses_one_subblock")
 
 
 def own_kind(op: Operation) -> Core | None:
@@ -47,9 +49,9 @@ def running_core(op: Operation | None) -> Core | None:
 
 def is_for_first_core(arch: Arch, ops: Sequence[Operation]) -> bool:
     """Whether this Vector code has a FIFO for the first core alone, and does not see to that itself."""
-    candidates = [op for op in ops if isinstance(op, PtoOp)] if arch.is_a5 else []
-    has_such_fifo = any(op.uses_one_subblock(arch) for op in candidates)
-    return has_such_fifo and not any(op.ASKS_SUBBLOCK for op in candidates)
+    fifos = _MAY_USE_ONE_SUBBLOCK.select(ops) if arch.is_a5 else []
+    has_such_fifo = any(isinstance(op, PtoOp) and op.uses_one_subblock(arch) for op in fifos)
+    return has_such_fifo and not any(op.ASKS_SUBBLOCK for op in among(ops, PtoOp))
 
 
 def parse_body(parsed: Parsed) -> None:

@@ -66,7 +66,10 @@ class TileBufType(BufferType):
         )
 
     def replace(self, **changes: int | str | None) -> Self:
-        return self.new(tuple((dict(zip(_TILE_FIELDS, self.data, strict=True)) | changes).values()))
+        fields = list(self.data)
+        for name, value in changes.items():
+            fields[_TILE_FIELDS.index(name)] = value
+        return self.new(tuple(fields))
 
     def on(self, arch: Arch) -> Self:
         """L0A has one layout on each architecture, whatever the text says."""
@@ -96,7 +99,7 @@ class TileBufType(BufferType):
         """Such a tile lives beside L0A or L0B, although the IR puts it in `scaling`."""
         return self.space is Space.SCALING and self.dtype == "!pto.f8E8M0" and self.blayout == self.slayout
 
-    @property
+    @cached_property
     def library_units(self) -> tuple[int, int]:
         """The library's rows and columns for each of ours: it counts FP4 values, where vec counts pairs."""
         if self.space is not Space.VEC or not self.dtype.startswith("!pto.f4"):
@@ -125,6 +128,8 @@ class TileBufType(BufferType):
 
     def has_layout_of(self, other: "TileBufType") -> bool:
         """Whether each element lies at the same byte in both."""
+        if self is other:
+            return True
         axes = zip(self.strides, other.strides, self.shape, other.shape, strict=True)
         is_alike = self.element_size == other.element_size and self.slayout == other.slayout
         return is_alike and all(ours == theirs or extents == [1, 1] for ours, theirs, *extents in axes)

@@ -33,8 +33,9 @@ def transfers_through(view: SSAValue) -> Iterator[tuple[Operation, TileBufType]]
     """Each load and store through the view, with the type of its tile."""
     for window in windows_on(view):
         for user in users(window.result):
-            if isinstance(user, TLoadOp | TStoreOp):
-                yield user, user.operands[user.operands[0] is window.result].type
+            if isinstance(user, (TLoadOp, TStoreOp)):
+                source, target, *_ = user.operands
+                yield user, (target if source is window.result else source).type
 
 
 def counts_pairs(window: PartitionViewOp, axis: int) -> bool:

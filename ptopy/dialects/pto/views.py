@@ -116,13 +116,16 @@ class PartitionViewOp(ViewOp):
     @property
     def stated_shape(self) -> tuple[int | None, ...]:
         """What its type says of each axis of the source."""
-        return (None,) * len(self.sizes) if self.regroups_axes else self.result.type.shape
+        stated, axes = self.result.type.shape, len(self.sizes)
+        return stated if len(stated) == axes else (None,) * axes
 
     def verify_context(self, arch: Arch) -> None:
-        if self.regroups_axes:
+        sizes, stated = self.sizes, self.result.type.shape
+        if len(stated) != len(sizes):
             self._check_regrouped()
+            stated = self.stated_shape
         for axis, (offset, size, declared, whole) in enumerate(
-            zip(self.offsets, self.sizes, self.stated_shape, self.source.type.shape, strict=True)
+            zip(self.offsets, sizes, stated, self.source.type.shape, strict=True)
         ):
             start, extent = constant_of(offset), constant_of(size)
             if (start or 0) < 0 or (extent or 0) < 0:

@@ -1,29 +1,31 @@
-"""xDSL's `Rewriter`, in the forms that the passes use most. New ops take the place of their neighbour."""
+"""xDSL's edits, in the forms that the passes use most. New ops take the place of their neighbour."""
 
 from collections.abc import Sequence
 
 from xdsl.ir import Block, Operation, SSAValue
-from xdsl.rewriter import InsertPoint, Rewriter
 
 from ptopy.dialects.utils.locations import OpT, has_location
-from ptopy.dialects.utils.traversal import walk
+from ptopy.dialects.utils.traversal import is_unused, walk
 
 
-def _insert(op: OpT, point: InsertPoint, anchor: Operation) -> OpT:
-    unplaced: list[Operation] = [] if has_location(op) else [op, *walk(op)]
-    for each in unplaced:
-        if not has_location(each):
-            each.location = anchor.location
-    Rewriter.insert_op(op, point)
-    return op
+def _block_beside(anchor: Operation, op: Operation) -> Block:
+    if not has_location(op):
+        op.location = anchor.location
+        for each in walk(op) if op.regions else ():
+            if not has_location(each):
+                each.location = anchor.location
+    assert anchor.parent is not None
+    return anchor.parent
 
 
 def insert_before(anchor: Operation, op: OpT) -> OpT:
-    return _insert(op, InsertPoint.before(anchor), anchor)
+    _block_beside(anchor, op).insert_op_before(op, anchor)
+    return op
 
 
 def insert_after(anchor: Operation, op: OpT) -> OpT:
-    return _insert(op, InsertPoint.after(anchor), anchor)
+    _block_beside(anchor, op).insert_op_after(op, anchor)
+    return op
 
 
 def append(block: Block, op: OpT) -> OpT:
@@ -57,4 +59,7 @@ def replace(op: Operation, values: Sequence[SSAValue]) -> None:
 
 def erase(op: Operation) -> None:
     """Remove an op whose results have no uses. Afterwards its `parent` is None."""
-    detach(op).erase()
+    if is_unused(detach(op)):
+        op.drop_all_references()  # all that `erase` has to do then
+    else:
+        op.erase()

@@ -1,5 +1,6 @@
 """IRDL's field definitions, typed by their constraints, and an op class's fields as one table."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -62,16 +63,16 @@ def segment_sizes(sizes: tuple[int, ...]) -> Attribute:
 
 
 @cache
-def _segments(packed: bytes) -> list[slice]:
+def segments(packed: bytes) -> list[slice]:
+    """Where the values of each field lie among the operands, from the bytes of the segment sizes."""
     return [slice(*bounds) for bounds in pairwise((0, *accumulate(i32.unpack(packed, len(packed) // 4))))]
 
 
 def segment(op: Operation, index: int) -> slice:
-    """Where the values of a field lie among the operands."""
-    return _segments(op.properties[SEGMENT_SIZES].data.data)[index]  # type: ignore[attr-defined]
+    return segments(op.properties[SEGMENT_SIZES].data.data)[index]  # type: ignore[attr-defined]
 
 
-@dataclass(slots=True)
+@dataclass
 class Field:
     """One named group of operands or results, which has from `least` to `most` values."""
 
@@ -104,6 +105,9 @@ class Fields:
         self.has_segments = SEGMENT_SIZES in definition.properties
         self.operands = _group(definition.operands, constraints, False, self.has_segments)
         self.results = _group(definition.results, constraints, True, False)
+        self.operand_counts, self.result_counts = _counts(self.operands), _counts(self.results)
+        self.read = [field for field in self.operands if field.constraint.effect & READ]
+        self.written = [field for field in self.operands if field.constraint.effect & WRITE]
         self.regions = [name for name, _ in definition.regions]
         is_fixed = not any(
             isinstance(d, irdl.VariadicDef) for _, d in definition.regions + definition.successors
@@ -149,6 +153,12 @@ def _group(
             Field(name, constraints.get(name) or _of_one(each.constr), is_result, least, most, place)
         )
     return fields
+
+
+def _counts(fields: list[Field]) -> range:
+    """How many values these fields may have between them."""
+    most = len(fields) if all(field.most for field in fields) else sys.maxsize - 1
+    return range(sum(field.least for field in fields), most + 1)
 
 
 def _of_one(constraint: irdl.RangeConstraint) -> Constraint[Attribute]:

@@ -89,25 +89,29 @@ class Parsed:
         shared = self.types.get(field.constraint.same_as)
         return shared[0] if shared else field.constraint.only
 
-    def build(self) -> Operation:
+    def build(self, create: Callable[..., Operation] | None = None) -> Operation:
+        """`create` stands in for that of the class, for an op with no successors."""
         # Operands are resolved in their own order: the parser's statement cache relies on it.
         fields, groups = FIELDS[self.cls], []
         for field in fields.operands:
             names = self.operands.get(field.name, ())
             types = self.types.get(field.name) or [self._type_of(field) or self.value(n).type for n in names]
-            groups.append(self.parser.resolve_operands(names, types, self.start))
+            groups.append(self.parser.resolve_operands(names, types, self.start) if names or types else ())
         result_types: list[Any] = []
         for field in fields.results:
             result_types += self.types.get(field.name, [self._type_of(field)] * field.least)
         operands = fields.flatten(groups, self.properties)
-        op = self.cls.create(
-            operands=operands,
-            result_types=result_types,
-            properties=self.properties,
-            attributes=self.attributes,
-            successors=self.successors,
-            regions=self.regions,
-        )
+        if create is not None and not self.successors:
+            op = create(self.cls, operands, result_types, self.properties, self.attributes, self.regions)
+        else:
+            op = self.cls.create(
+                operands=operands,
+                result_types=result_types,
+                properties=self.properties,
+                attributes=self.attributes,
+                successors=self.successors,
+                regions=self.regions,
+            )
         if self.uses_context:
             vars(op)[FROM_CONTEXT] = True
         return op
@@ -283,8 +287,8 @@ class _Dictionary(_Element):
     is_field = False
 
     def parse(self, parsed: Parsed) -> None:
-        if parsed.peek() == "{":
-            parsed.add_attributes(parsed.parser.parse_optional_attr_dict())
+        if entries := parsed.parser.parse_optional_attr_dict():
+            parsed.add_attributes(entries)
 
     def print(self, printer: Printer, op: Operation, hidden: set[str]) -> None:
         shown = op.properties | op.attributes

@@ -28,7 +28,9 @@ _number, _string = lru_cache(1 << 16)(IntAttr), lru_cache(256)(StringAttr)
 def file_location(name: str, line: int, column: int, origin: tuple[Source, int] | None) -> FileLineColLoc:
     """Every op gets one, and the constructor would take longer than the rest of parsing the op."""
     made = object.__new__(FileLineColLoc)
-    vars(made).update(filename=_string(name), line=_number(line), column=_number(column), origin=origin)
+    fields = made.__dict__
+    fields["filename"], fields["line"], fields["column"] = _string(name), _number(line), _number(column)
+    fields[_ORIGIN] = origin
     return made
 
 

@@ -16,6 +16,7 @@ from xdsl.traits import (
 )
 
 from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.by_class import ByClass
 
 READS_STATE = EffectInstance(MemoryEffectKind.READ)
 WRITES_STATE = EffectInstance(MemoryEffectKind.WRITE)
@@ -38,16 +39,8 @@ class Mergeable(Removable):
         return {READS_STATE}
 
 
-class _Answers(dict[type[Operation], bool]):
-    """`has_trait` searches the traits, which is too slow for a walk of every op."""
-
-    def __init__(self, question: Callable[[type[Operation]], bool], unregistered: bool = False) -> None:
-        self.question = question
-        self.unregistered = unregistered
-
-    def __missing__(self, cls: type[Operation]) -> bool:
-        self[cls] = self.unregistered if issubclass(cls, UnregisteredOp) else self.question(cls)
-        return self[cls]
+def _answers(question: Callable[[type[Operation]], bool], unregistered: bool = False) -> ByClass[bool]:
+    return ByClass(lambda cls: unregistered if issubclass(cls, UnregisteredOp) else question(cls))
 
 
 def _is_pure(cls: type[Operation]) -> bool:
@@ -56,24 +49,24 @@ def _is_pure(cls: type[Operation]) -> bool:
     return (has_no_effect or cls.has_trait(Mergeable)) and not cls.has_trait(IsTerminator)
 
 
-_PURE = _Answers(_is_pure)
-_REMOVABLE = _Answers(lambda cls: _is_pure(cls) or cls.has_trait(Removable))
-_TERMINATOR = _Answers(lambda cls: cls.has_trait(IsTerminator))
-_ISOLATED = _Answers(lambda cls: cls.has_trait(IsolatedFromAbove))
-_NO_TERMINATOR = _Answers(lambda cls: cls.has_trait(NoTerminator), unregistered=True)
+PURE = _answers(_is_pure)
+REMOVABLE = _answers(lambda cls: _is_pure(cls) or cls.has_trait(Removable))
+TERMINATOR = _answers(lambda cls: cls.has_trait(IsTerminator))
+_ISOLATED = _answers(lambda cls: cls.has_trait(IsolatedFromAbove))
+_NO_TERMINATOR = _answers(lambda cls: cls.has_trait(NoTerminator), unregistered=True)
 
 
 def is_pure(op: Operation) -> bool:
     """Whether its results depend on its operands alone, so that equal ops can merge."""
-    return _PURE[type(op)]
+    return PURE[type(op)]
 
 
 def is_removable(op: Operation) -> bool:
-    return _REMOVABLE[type(op)]
+    return REMOVABLE[type(op)]
 
 
 def is_terminator(op: Operation) -> bool:
-    return _TERMINATOR[type(op)]
+    return TERMINATOR[type(op)]
 
 
 def is_isolated(op: Operation) -> bool:

@@ -1,9 +1,12 @@
 """Finding ops and values. Each list is a snapshot, so the IR may be edited meanwhile."""
 
+from typing import cast
+
 from xdsl.dialects.arith import ConstantOp
 from xdsl.dialects.builtin import IntegerAttr, i1
 from xdsl.ir import Block, Operation, SSAValue
 
+from ptopy.dialects.utils.by_class import among, subclasses
 from ptopy.dialects.utils.locations import OpT
 
 
@@ -18,7 +21,13 @@ def ops_in(block: Block) -> list[Operation]:
 
 def ops_under(parent: Operation) -> list[Operation]:
     """The ops that stand directly in its regions."""
-    return [op for region in parent.regions for block in region.blocks for op in ops_in(block)]
+    found = []
+    for region in parent.regions:
+        block = region.first_block
+        while block is not None:
+            found += ops_in(block)
+            block = block.next_block
+    return found
 
 
 def walk(root: Operation) -> list[Operation]:
@@ -43,15 +52,15 @@ def _collect(parent: Operation, found: list[Operation]) -> None:
 
 def ops_of(root: Operation, kind: type[OpT] | tuple[type[OpT], ...]) -> list[OpT]:
     """The nested ops of one kind, in text order."""
-    return [op for op in walk(root) if isinstance(op, kind)]
+    return among(walk(root), kind)
 
 
 def parent_of(op: Operation, kind: type[OpT] | tuple[type[OpT], ...]) -> OpT | None:
     """The nearest op of this kind around `op`."""
-    around = op.parent_op()
-    while around is not None and not isinstance(around, kind):
+    around, is_wanted = op.parent_op(), subclasses(kind)
+    while around is not None and not is_wanted[type(around)]:
         around = around.parent_op()
-    return around
+    return cast("OpT | None", around)
 
 
 def defining_op(value: SSAValue) -> Operation | None:
@@ -61,15 +70,16 @@ def defining_op(value: SSAValue) -> Operation | None:
 
 def integer_of(op: Operation | None) -> int | None:
     """The number that an integer constant holds. An i1 is 0 or 1."""
-    if type(op) is not ConstantOp or type(stored := op.properties.get("value")) is not IntegerAttr:
-        return None
-    number: int = stored.value.data
-    return 1 if number == -1 and stored.type == i1 else number
+    return next(map(constant_of, op.results), None) if type(op) is ConstantOp else None
 
 
 def constant_of(value: SSAValue | None) -> int | None:
     """The integer that a constant op gives `value`, if one does."""
-    return integer_of(getattr(value, "op", None))
+    op = getattr(value, "op", None)
+    if type(op) is not ConstantOp or type(stored := op.properties.get("value")) is not IntegerAttr:
+        return None
+    number: int = stored.value.data
+    return 1 if number == -1 and stored.type == i1 else number
 
 
 def users(value: SSAValue) -> list[Operation]:

@@ -8,18 +8,22 @@ from xdsl.dialects.func import FuncOp
 from xdsl.dialects.scf import ForOp, IfOp
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
-from ptopy.analysis.region_flow import STRUCTURED_OPS, only_block, trip_count
+from ptopy.analysis.region_flow import only_block, trip_count
 from ptopy.dialects.pto.handles import changed_handles
 from ptopy.dialects.pto.regions import FusionRegionOp
 from ptopy.dialects.pto.types import BufferType, PipeType
 from ptopy.dialects.scalars import make_constant
 from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.by_class import ByClass
 from ptopy.dialects.utils.editing import erase, insert_before, move_before, replace_uses
-from ptopy.dialects.utils.traits import is_removable
-from ptopy.dialects.utils.traversal import constant_of, integer_of, is_unused, ops_in, walk
+from ptopy.dialects.utils.traits import REMOVABLE, is_removable
+from ptopy.dialects.utils.traversal import constant_of, is_unused, ops_in, ops_under, walk
 from ptopy.passes.base import FunctionPass, PassContext
-from ptopy.passes.canonicalize.folders import fold
+from ptopy.passes.canonicalize.folders import FOLDERS, fold
+from ptopy.syntax.internals import nested_ops
 from ptopy.target import Arch
+
+_MAY_GO = ByClass(lambda cls: REMOVABLE[cls] or cls in (ForOp, IfOp))
 
 
 class Canonicalize(FunctionPass):
@@ -29,13 +33,13 @@ class Canonicalize(FunctionPass):
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         _Folder(function).fold_regions(function)
-        for op in reversed(walk(function)):
-            if (is_removable(op) or (op.regions and _is_empty(op))) and is_unused(op):
+        for op in reversed(_MAY_GO.select(nested_ops(function, []))):
+            if is_unused(op) and (is_removable(op) or _is_empty(op)):
                 erase(op)
 
 
 def _is_empty(op: Operation) -> bool:
-    return isinstance(op, ForOp | IfOp) and all(b.first_op is b.last_op for r in op.regions for b in r.blocks)
+    return all(b.first_op is b.last_op for r in op.regions for b in r.blocks)
 
 
 class _Folder:
@@ -48,17 +52,15 @@ class _Folder:
         self.last_constant: Operation | None = None
 
     def fold_regions(self, parent: Operation) -> None:
-        for region in parent.regions:
-            for block in region.blocks:
-                self.fold_ops(ops_in(block))
+        self.fold_ops(ops_under(parent))
 
     def fold_ops(self, ops: Sequence[Operation]) -> None:
         for op in ops:
-            if isinstance(op, ConstantOp):
+            if type(op) is ConstantOp:
                 self.pool(op)
             elif op.regions:
                 self.fold_control_flow(op)
-            elif (folded := fold(op)) is not None:
+            elif type(op) in FOLDERS and (folded := fold(op)) is not None:
                 result = op.results[0]
                 value = self.constant(folded, result.type, op) if isinstance(folded, int | float) else folded
                 if not self.needs_copy([result, value]):
@@ -73,8 +75,9 @@ class _Folder:
         return any(isinstance(value.type, BufferType) and value in self.changed for value in values)
 
     def pool(self, op: ConstantOp) -> SSAValue:
-        known = integer_of(op)
-        kept = self.constants.setdefault((dtype_of(op.result.type), op.value if known is None else known), op)
+        (result,) = op.results
+        known = constant_of(result)
+        kept = self.constants.setdefault((dtype_of(result.type), op.value if known is None else known), op)
         if kept is not op:
             self.replace(op, kept.results)
             return kept.result
@@ -82,23 +85,20 @@ class _Folder:
         if place is not op:
             move_before(place, op)  # type: ignore[arg-type]
         self.last_constant = op
-        return op.result
+        return result
 
     def constant(self, number: float, type_: Attribute, anchor: Operation) -> SSAValue:
         return self.pool(insert_before(anchor, make_constant(number, type_)))
 
     def fold_control_flow(self, op: Operation) -> None:
-        if isinstance(op, IfOp) and (taken := constant_of(op.cond)) is not None:
+        trips = trip_count(op) if type(op) is ForOp else None
+        if type(op) is IfOp and (taken := constant_of(op.cond)) is not None:
             self.dissolve(op, op.true_region.block if taken else op.false_region.first_block, ())
-        elif (
-            isinstance(op, ForOp)
-            and trip_count(op) == 0
-            and not self.needs_copy([*op.iter_args, *op.results])
-        ):
+        elif type(op) is ForOp and trips == 0 and not self.needs_copy([*op.iter_args, *op.results]):
             self.replace(op, op.iter_args)
-        elif isinstance(op, ForOp) and trip_count(op) == 1:
+        elif type(op) is ForOp and trips == 1:
             self.dissolve(op, op.body.block, (op.lb, *op.iter_args))
-        elif isinstance(op, STRUCTURED_OPS) and (block := only_block(op)) is not None:
+        elif (block := only_block(op)) is not None:
             self.dissolve(op, block, ())
         else:
             self.fold_regions(op)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from xdsl.dialects.arith import ConstantOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, Operation
 
@@ -10,9 +11,10 @@ from ptopy.dialects.pto.handles import changed_handles
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.editing import erase, replace_uses
 from ptopy.dialects.utils.fields import SEGMENT_SIZES
-from ptopy.dialects.utils.traits import is_pure, is_removable
-from ptopy.dialects.utils.traversal import defining_op, integer_of, is_unused, ops_in, users, walk
+from ptopy.dialects.utils.traits import PURE, REMOVABLE
+from ptopy.dialects.utils.traversal import constant_of, defining_op, is_unused, ops_in, users, walk
 from ptopy.passes.base import FunctionPass, PassContext
+from ptopy.syntax.internals import nested_ops, operands_of
 from ptopy.syntax.standard import PROMISES
 from ptopy.target import Arch
 
@@ -23,19 +25,24 @@ class CSE(FunctionPass):
     name = "cse"
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
-        _merge_in_regions(function, {}, _ops_on_changed_handles(function))
-        remove_unused(function)
+        ops = nested_ops(function, [])
+        _merge_in_regions(function, {}, _ops_on_changed_handles(ops))
+        _erase_unused(ops)
 
 
 def remove_unused(root: Operation) -> None:
-    for op in reversed(walk(root)):
-        if is_removable(op) and is_unused(op):
+    _erase_unused(walk(root))
+
+
+def _erase_unused(ops: list[Operation]) -> None:
+    for op in reversed(REMOVABLE.select(ops)):
+        if is_unused(op) and op.parent is not None:
             erase(op)
 
 
-def _ops_on_changed_handles(function: FuncOp) -> set[Operation]:
+def _ops_on_changed_handles(ops: list[Operation]) -> set[Operation]:
     """What makes such a handle has a result of its own, and what uses it may see another one each time."""
-    handles = changed_handles(walk(function))
+    handles = changed_handles(ops)
     return {op for handle in handles for op in (defining_op(handle), *users(handle)) if op is not None}
 
 
@@ -55,7 +62,9 @@ def _merge_in_block(block: Block, known: dict[Hashable, Operation], distinct: se
     for op in ops_in(block):
         if op.regions:
             _merge_in_regions(op, known, distinct)
-        elif is_pure(op) and op not in distinct and (first := known.setdefault(_key(op), op)) is not op:
+        elif not PURE[type(op)] or (distinct and op in distinct):
+            continue
+        elif (first := known.setdefault(_key(op), op)) is not op:
             for old, new in zip(op.results, first.results, strict=True):
                 replace_uses(old, new)
                 new.name_hint = new.name_hint or old.name_hint
@@ -68,19 +77,15 @@ def _forget(known: dict[Hashable, Operation], keep: int) -> None:
 
 
 def _key(op: Operation) -> Hashable:
-    key: list[Hashable] = [
-        type(op),
-        *op.operands,
-        *[dtype_of(result.type) or result.type for result in op.results],
-    ]
-    if (integer := integer_of(op)) is not None:
+    key: list[Hashable] = [type(op), *operands_of(op)]
+    for result in op.results:
+        key.append(dtype_of(result.type) or result.type)
+    if type(op) is ConstantOp and (integer := constant_of(result)) is not None:
         key.append(integer)
     else:
-        key += [
-            id(stored) if name == SEGMENT_SIZES else (name, stored)
-            for name, stored in op.properties.items()
-            if name not in PROMISES
-        ]
+        for name, stored in op.properties.items():
+            if name not in PROMISES:
+                key.append(id(stored) if name == SEGMENT_SIZES else (name, stored))
     if isinstance(op, PtoOp):
         key.append(op.merges_within())
     return (*key, *op.attributes.items())

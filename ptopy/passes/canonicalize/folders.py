@@ -31,10 +31,11 @@ from ptopy.dialects.pto.tiles import TileValidColsOp, TileValidRowsOp
 from ptopy.dialects.scalars import dtype, read_as, wrapped
 from ptopy.dialects.utils.attributes import same_type
 from ptopy.dialects.utils.traversal import constant_of
+from ptopy.syntax.internals import operands_of
 
 
 def _integer_binary(op: Operation) -> SSAValue | int | None:
-    kind, (lhs, rhs) = type(op), op.operands
+    kind, (lhs, rhs) = type(op), operands_of(op)
     left, right = constant_of(lhs), constant_of(rhs)
     if left is not None and right is not None:
         return evaluate_binary(kind, left, right, dtype(lhs).bits)

@@ -18,6 +18,7 @@ class InferValidatePipeInit(Pass):
 
     name = "pto-infer-validate-pipe-init"
     keeps_functions = True
+    acts_on = (InternalInit,)
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         for ends in group_ends(ops_of(module, InternalInit)):

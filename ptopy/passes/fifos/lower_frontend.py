@@ -13,6 +13,7 @@ class LowerFrontendPipeOps(Pass):
 
     name = "pto-lower-frontend-pipe-ops"
     keeps_functions = True
+    acts_on = (FrontendInit, FrontendTransfer)
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         if ops := ops_of(module, (FrontendInit, FrontendTransfer)):

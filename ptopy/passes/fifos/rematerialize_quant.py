@@ -16,6 +16,7 @@ class RematerializeFixpipeQuant(Pass):
 
     name = "pto-rematerialize-fixpipe-vector-quant"
     keeps_functions = True
+    acts_on = (SetQuant,)
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         if not ops_of(module, SetQuant):

@@ -18,6 +18,7 @@ class ResolveReservedBuffers(Pass):
 
     name = "pto-resolve-reserved-buffers"
     keeps_functions = True
+    acts_on = (InternalInit, ReserveBufferOp, ImportReservedBufferOp)
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         if not (ops := ops_of(module, (InternalInit, ReserveBufferOp, ImportReservedBufferOp))):

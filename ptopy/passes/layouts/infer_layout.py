@@ -9,11 +9,13 @@ from ptopy.dialects.pto.fixpipe import UNBUILT
 from ptopy.dialects.pto.marks import EMITC, backend_of
 from ptopy.dialects.pto.view_layouts import Geometry, transfers_through, windows_on
 from ptopy.dialects.pto.views import MakeTensorViewOp
+from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.properties import BOOL, unwrap
-from ptopy.dialects.utils.traversal import constant_of, users, walk
+from ptopy.dialects.utils.traversal import constant_of, users
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.layouts.carried_layouts import carry_layouts
 from ptopy.passes.layouts.transfer_limits import misreadings
+from ptopy.target import A3, Arch
 
 _INFERRED = "pto.inferred_layout"
 
@@ -22,13 +24,18 @@ class InferLayout(Pass):
     """Label each view of GM as ND, DN, NZ or MX scales, from its strides and the tiles that it fills."""
 
     name = "pto-infer-layout"
+    keeps_census = True
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
-        views = [op for op in walk(module) if type(op) is MakeTensorViewOp]
+        views = ctx.census(module).of(MakeTensorViewOp)
+        block, arch = None, A3
         for view in views:
-            _label(view, ctx)
+            if view.parent is not block:
+                block, arch = view.parent, arch_of(view)
+            _label(view, arch, ctx)
         if any(unwrap(view.layout) != "nd" and _is_handed_on(view.result) for view in views):
             carry_layouts(module)
+            ctx.censuses.forget()
 
 
 def _is_handed_on(view: SSAValue) -> bool:
@@ -36,7 +43,7 @@ def _is_handed_on(view: SSAValue) -> bool:
     return any(not isinstance(user, PtoOp) for value in values for user in users(value))
 
 
-def _label(view: MakeTensorViewOp, ctx: PassContext) -> None:
+def _label(view: MakeTensorViewOp, arch: Arch, ctx: PassContext) -> None:
     geometry = Geometry(view)
     transfers = list(transfers_through(view.result))
     marks: dict[str, Attribute] = {}
@@ -51,9 +58,10 @@ def _label(view: MakeTensorViewOp, ctx: PassContext) -> None:
     for transfer, tile in transfers:
         if "layout" not in transfer.attributes:
             transfer.attributes.update(marks)
-        doubts = misreadings(transfer, tile, layout, geometry)
-        if doubt := next((each for each in doubts if UNBUILT not in each or _is_cpp(view, ctx)), None):
-            ctx.warn(transfer, doubt)
+        for doubt in misreadings(transfer, tile, layout, geometry, arch):
+            if UNBUILT not in doubt or _is_cpp(view, ctx):
+                ctx.warn(transfer, doubt)
+                break
 
 
 def _is_cpp(op: Operation, ctx: PassContext) -> bool:

@@ -14,7 +14,6 @@ from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.transfers import TLoadOp
 from ptopy.dialects.pto.types import ViewType, element_count, shape_text
 from ptopy.dialects.pto.view_layouts import Geometry
-from ptopy.dialects.utils.arch import arch_of
 from ptopy.target import Arch, Space
 
 _MOST_BURSTS = 4095
@@ -25,9 +24,11 @@ _SCALE_BOX = (16, 2)
 _INTO_MAT = {"nd": ("NZ",), "dn": ("ZN", "NZ")}
 
 
-def misreadings(transfer: Operation, tile: TileBufType, layout: str, geometry: Geometry) -> Iterator[str]:
+def misreadings(
+    transfer: Operation, tile: TileBufType, layout: str, geometry: Geometry, arch: Arch
+) -> Iterator[str]:
     shape = next(value.type.shape for value in transfer.operands if isinstance(value.type, ViewType))
-    arch, loads = arch_of(transfer), isinstance(transfer, TLoadOp)
+    loads = isinstance(transfer, TLoadOp)
     if layout in ("mx_a_zz", "mx_b_nn"):
         if any(
             found not in (None, wanted) for found, wanted in zip((1, 1, *shape)[-2:], _SCALE_BOX, strict=True)

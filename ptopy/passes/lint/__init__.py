@@ -8,13 +8,13 @@ from difflib import get_close_matches
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.diagnostics import CompileError, Diagnostic
-from ptopy.dialects.pto.base import PtoOp, Rule
+from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.enums import EnumAttr
 from ptopy.dialects.pto.functions import functions_in
+from ptopy.dialects.pto.handles import handles_fixed
 from ptopy.dialects.pto.pipe_pairs import group_ends
 from ptopy.dialects.pto.pipes import InternalInit
 from ptopy.dialects.utils.arch import arch_of
-from ptopy.dialects.utils.traversal import ops_of
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.lint.fifos import about_fifo
 from ptopy.target import Arch
@@ -25,25 +25,27 @@ class Lint(Pass):
 
     name = "pto-lint"
     keeps_functions = True
+    keeps_census = True
 
+    @handles_fixed()
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         inits = []
         for function in functions_in(module):
-            arch, ops = arch_of(function), ops_of(function, PtoOp)
-            inits += [op for op in ops if isinstance(op, InternalInit)]
-            for op in ops:
+            arch, census = arch_of(function), ctx.census(function)
+            inits += census.of(InternalInit)
+            for op in census.of(PtoOp):
                 for rule in [*op.LINTS, _no_stray_setting] if op.attributes else op.LINTS:
-                    _warn_if_broken(rule, op, arch, ctx)
+                    try:
+                        rule(op, arch)
+                    except CompileError as broken:
+                        ctx.diagnostics += map(_as_warning, broken.diagnostics)
         for ends in group_ends(inits):
             for about, message in about_fifo(ends):
                 ctx.warn(about, message)
 
 
-def _warn_if_broken(rule: Rule, op: PtoOp, arch: Arch, ctx: PassContext) -> None:
-    try:
-        rule(op, arch)
-    except CompileError as broken:
-        ctx.diagnostics += [Diagnostic("warning", d.message, d.location, d.notes) for d in broken.diagnostics]
+def _as_warning(error: Diagnostic) -> Diagnostic:
+    return Diagnostic("warning", error.message, error.location, error.notes)
 
 
 def _no_stray_setting(op: PtoOp, arch: Arch) -> None:

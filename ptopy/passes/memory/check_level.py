@@ -1,12 +1,13 @@
 """Who gives the addresses: the input at level3, and the planner below it."""
 
+from typing import get_args
+
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.dialects.pto.multi_tiles import PLANNED_ADDRESSES
 from ptopy.dialects.pto.reservations import ReserveBufferOp
 from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH, Allocation, TAssignOp
 from ptopy.dialects.utils.locations import op_error
-from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import Pass, PassContext
 
 _Gated = Allocation | ReserveBufferOp | TAssignOp
@@ -16,11 +17,11 @@ class CheckLevel(Pass):
     """Check that the input gives every address at level3, and none below it."""
 
     name = "pto-check-level"
+    keeps_census = True
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
-        gated = [
-            op for op in walk(module) if isinstance(op, _Gated) and IMPLICIT_SCRATCH not in op.attributes
-        ]
+        found: list[_Gated] = ctx.census(module).of(get_args(_Gated))
+        gated = [op for op in found if IMPLICIT_SCRATCH not in op.attributes]
         if ctx.options.level is None:
             ctx.options = ctx.options.replace(level=3 if any(map(_gives_address, gated)) else 2)
         for op in gated:

@@ -15,14 +15,14 @@ from ptopy.analysis.footprint import ADDRESSED, Extent, any_of, may_overlap
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.extents import as_passed, valid_at
-from ptopy.dialects.pto.handles import moved_handles
+from ptopy.dialects.pto.handles import handles_fixed, moved_handles
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tile_views import SubviewOp
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTileOp
 from ptopy.dialects.pto.vector.base import REPEAT_BYTES, VectorOp
 from ptopy.dialects.pto.window_copies import WindowCopy
-from ptopy.dialects.utils.traversal import constant_of, defining_op, walk
+from ptopy.dialects.utils.traversal import constant_of, defining_op
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
 
@@ -33,13 +33,13 @@ class CheckOperandOverlap(FunctionPass):
     """Report operands whose addresses do not suit their instruction."""
 
     name = "pto-check-operand-overlap"
+    keeps_census = True
 
+    @handles_fixed()
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
-        ops = walk(function)
-        places = _Places(function, ops, arch)
-        for op in ops:
-            if not isinstance(op, TileOp):
-                continue
+        census = ctx.census(function)
+        places = _Places(function, census.ops, arch)
+        for op in census.of(TileOp):
             if not _check_apart(op, places, ctx) and isinstance(op, VectorOp):
                 _check_in_step(op, places, ctx)
             start: Any = op.accumulated
@@ -69,12 +69,12 @@ def _check_apart(op: TileOp, places: _Places, ctx: PassContext) -> bool:
 
 def _check_in_step(op: VectorOp, places: _Places, ctx: PassContext) -> None:
     """The Vector unit goes upwards, so a result may lag behind its source, unless it goes in strips."""
-    *sources, dst = (tile for tile in op.tiles() if tile is not op.scratch)
-    base, start = places.start(dst)
+    scratch = op.scratch
+    *sources, dst = [tile for tile in op.tiles() if tile is not scratch]
     for source in sources:
-        source_base, source_start = places.start(source)
-        if source_base is not base or source is dst or not places.overlap(dst, source):
+        if source is dst or not places.overlap(dst, source):
             continue
+        start, source_start = places.start(dst)[1], places.start(source)[1]
         ours, theirs = partial(_valid_runs, op, dst, start), partial(_valid_runs, op, source, source_start)
         if start > source_start and op.IN_PLACE:
             is_one_repeat = len(runs := ours()) == 1 and runs[0][1] - start <= REPEAT_BYTES
@@ -122,6 +122,7 @@ class _Places:
     def __init__(self, function: FuncOp, ops: Sequence[Operation], arch: Arch) -> None:
         self.function, self.ops, self.arch = function, ops, arch
         self.moved = moved_handles(ops)
+        self._starts: dict[SSAValue, Place] = {}
 
     @cached_property
     def aliasing(self) -> Aliasing:
@@ -140,10 +141,12 @@ class _Places:
         (base, start), (other_base, other_start) = self.start(one), self.start(other)
         return base is other_base and start != other_start
 
-    def overlap(self, one: SSAValue, other: SSAValue) -> bool:
+    def overlap(self, one: SSAValue[Any], other: SSAValue[Any]) -> bool:
         (base, start), (other_base, other_start) = self.start(one), self.start(other)
         if base is not other_base:
             return False
+        if type(defining_op(one)) is AllocTileOp is type(defining_op(other)):  # each is one run
+            return bool(start < other_start + other.type.size and other_start < start + one.type.size)
         return _meet(_runs(one, start), _runs(other, other_start))
 
     def window_is_harmless(self, op: TileOp) -> bool:
@@ -158,7 +161,10 @@ class _Places:
         is_same = is_alike and window.root is part.root and window.start.key == part.start.key
         return is_same or not may_overlap(window, part)
 
-    def start(self, tile: SSAValue[Any]) -> Place:
+    def start(self, tile: SSAValue) -> Place:
+        return self._starts.get(tile) or self._starts.setdefault(tile, self._start(tile))
+
+    def _start(self, tile: SSAValue[Any]) -> Place:
         offset = 0
         while tile not in self.moved:
             op = defining_op(tile)

@@ -12,7 +12,7 @@ from ptopy.dialects.pto.tiles import IMPLICIT_SCRATCH, Allocation, AllocTileOp, 
 from ptopy.dialects.scalars import make_constant
 from ptopy.dialects.utils.editing import insert_before
 from ptopy.dialects.utils.properties import unwrap
-from ptopy.dialects.utils.traversal import constant_of, walk
+from ptopy.dialects.utils.traversal import constant_of
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import LIBRARY_SCRATCH, Arch, Space
 
@@ -25,13 +25,12 @@ class MaterializeImplicitTmp(FunctionPass):
     """
 
     name = "pto-materialize-implicit-tmp"
+    keeps_census = True
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
-        ops = walk(function)
+        census = ctx.census(function)
         needs: list[tuple[TileOp, TileBufType]] = []
-        for op in ops:
-            if not isinstance(op, TileOp):
-                continue
+        for op in census.of(TileOp):
             if (given := op.scratch) is not None:
                 _warn_if_overrun(op, given.type, arch, ctx)
             elif (tile := op.scratch_need(arch)) is not None:
@@ -39,7 +38,7 @@ class MaterializeImplicitTmp(FunctionPass):
         placed_by_hand = ctx.options.level == 3
         if not placed_by_hand:
             needs = [(op, tile) for op, tile in needs if not op.PREFERS_OWN_SCRATCH]
-        elif any(op.HAS_OWN_SCRATCH for op, _ in needs) and _library_scratch_is_free(ops, arch):
+        elif any(op.HAS_OWN_SCRATCH for op, _ in needs) and _library_scratch_is_free(census.ops, arch):
             needs = [(op, tile) for op, tile in needs if not op.HAS_OWN_SCRATCH]
         for op, tile in needs:
             if op.uses_scratch(arch):
@@ -53,6 +52,7 @@ class MaterializeImplicitTmp(FunctionPass):
                 scratch = DeclareTileOp(result=tile)
             insert_before(op, scratch).result.name_hint = "scratch"
             op.set_operands(tmp=scratch.result)
+            ctx.censuses.forget()
 
 
 def _warn_if_overrun(op: TileOp, given: TileBufType, arch: Arch, ctx: PassContext) -> None:

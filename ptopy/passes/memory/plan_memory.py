@@ -5,7 +5,6 @@ from xdsl.ir import Operation
 
 from ptopy.dialects.pto.reservations import ReserveBufferOp
 from ptopy.dialects.pto.tiles import Allocation
-from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.memory.planner import plan_module
 
@@ -15,10 +14,12 @@ class PlanMemory(Pass):
 
     name = "pto-plan-memory"
     keeps_functions = True
+    keeps_census = True
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
-        if any(map(_lacks_address, walk(module))):
+        if any(map(_lacks_address, ctx.census(module).of((Allocation, ReserveBufferOp)))):
             plan_module(module, ctx)
+            ctx.censuses.forget()
 
 
 def _lacks_address(op: Operation) -> bool:

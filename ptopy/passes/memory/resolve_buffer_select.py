@@ -5,7 +5,6 @@ from xdsl.dialects.func import FuncOp
 from ptopy.dialects.pto.moves import TMovOp
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.tile_views import SubviewOp
-from ptopy.dialects.utils.traversal import ops_of
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.passes.memory.view_addresses import resolve_views
 from ptopy.passes.memory.window_moves import replace_unlike_move
@@ -18,7 +17,7 @@ class ResolveBufferSelect(FunctionPass):
     name = "pto-resolve-buffer-select"
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
-        ops = ops_of(function, (SubviewOp, MultiTileGetOp, AllocMultiTileOp, TMovOp))
+        ops = ctx.census(function).of((SubviewOp, MultiTileGetOp, AllocMultiTileOp, TMovOp))
         moves = [op for op in ops if isinstance(op, TMovOp)]
         if len(moves) < len(ops):
             resolve_views(function, arch, ctx)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from xdsl.dialects.arith import AddiOp, CmpiOp, IndexCastOp, MuliOp, SelectOp
+from xdsl.dialects.arith import AddiOp, CmpiOp, ConstantOp, IndexCastOp, MuliOp, SelectOp
 from xdsl.dialects.builtin import StringAttr, i64
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
@@ -13,12 +13,15 @@ from ptopy.dialects.pto.tile_views import Reinterpretation, SubviewOp
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTileOp, TileBufAddrOp
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.attributes import int_attr
+from ptopy.dialects.utils.by_class import among
 from ptopy.dialects.utils.dominance import dominator_tree
 from ptopy.dialects.utils.editing import erase, insert_before, replace_uses
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.traversal import constant_of, defining_op, ops_in, users
 from ptopy.passes.base import PassContext
 from ptopy.passes.memory.window_strides import WidenedTiles, physical_type
+from ptopy.syntax.internals import created
 from ptopy.target import Arch
 
 Address = int | SSAValue
@@ -39,11 +42,10 @@ def resolve_views(function: Operation, arch: Arch, ctx: PassContext) -> None:
             _replace(op, tile, moved)
         else:
             widened.pass_through(op)
-    for op in ops:
-        if isinstance(op, AllocMultiTileOp):
-            if others := users(op.result):
-                raise op_error(others[0], "cannot take a whole multi-buffer", _PICK_FIRST)
-            erase(op)
+    for ring in among(ops, AllocMultiTileOp):
+        if others := users(ring.result):
+            raise op_error(others[0], "cannot take a whole multi-buffer", _PICK_FIRST)
+        erase(ring)
 
 
 def _definitions_first(parent: Operation, ops: list[Operation]) -> list[Operation]:
@@ -124,19 +126,23 @@ class _Arithmetic:
         self.anchor = anchor
 
     def insert(self, op: Operation) -> SSAValue:
-        return insert_before(self.anchor, op).results[0]
+        (result,) = insert_before(self.anchor, op).results
+        return result
+
+    def _made(self, cls: type[Operation], *operands: SSAValue, **properties: Attribute) -> SSAValue:
+        return self.insert(created(cls, operands, [i64], properties, {}, ()))
 
     def value(self, address: Address) -> SSAValue:
-        return self.insert(make_constant(address, i64)) if isinstance(address, int) else address
+        return self._made(ConstantOp, value=int_attr(address, "i64")) if isinstance(address, int) else address
 
     def add(self, left: Address, right: Address) -> Address:
         if isinstance(left, int) and isinstance(right, int):
             return left + right
         if left == 0 or right == 0:
             return right if left == 0 else left
-        return self.insert(AddiOp(self.value(left), self.value(right)))
+        return self._made(AddiOp, self.value(left), self.value(right))
 
     def scaled(self, index: SSAValue, factor: int) -> Address:
         if (known := constant_of(index)) is not None:
             return known * factor
-        return self.insert(MuliOp(self.insert(IndexCastOp(index, i64)), self.value(factor)))
+        return self._made(MuliOp, self._made(IndexCastOp, index), self.value(factor))

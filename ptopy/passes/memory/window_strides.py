@@ -24,7 +24,7 @@ from ptopy.dialects.utils.editing import insert_after, insert_before
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.traversal import defining_op, users
 from ptopy.passes.base import PassContext
-from ptopy.syntax.internals import set_type
+from ptopy.syntax.internals import operands_of, set_type
 from ptopy.target import Pipe
 
 
@@ -88,9 +88,9 @@ class WidenedTiles:
     def pass_through(self, op: Operation) -> None:
         if not self.declared:
             return
-        if isinstance(op, YieldOp):
+        if type(op) is YieldOp:
             self._yield(op)
-        elif self.declared.keys().isdisjoint(op.operands):
+        elif self.declared.keys().isdisjoint(operands_of(op)):
             return
         elif isinstance(op, ForOp):
             for start, argument, result in zip(op.iter_args, op.body.block.args[1:], op.res, strict=True):

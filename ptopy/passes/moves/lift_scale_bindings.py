@@ -19,6 +19,7 @@ class LiftScaleBindings(FunctionPass):
 
     name = "pto-lift-scale-bindings"
     keeps_functions = True
+    acts_on = (TGetScaleAddrOp,)
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         for binding in ops_of(function, TGetScaleAddrOp) if arch.is_a5 else ():

@@ -8,7 +8,6 @@ from ptopy.dialects.pto.tile_type import COL_MAJOR, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tile_views import TReshapeOp
 from ptopy.dialects.pto.tiles import GetValidShapeOp, SetValidShapeOp
 from ptopy.dialects.utils.editing import insert_before
-from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch, Space
 
@@ -17,13 +16,15 @@ class NormalizeTMov(FunctionPass):
     """On A5, recast a move between column-major vec tiles as one between their row-major transposes."""
 
     name = "pto-a5-normalize-tmov"
+    keeps_census = True
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         if not arch.is_a5:
             return
-        for op in walk(function):
-            if isinstance(op, TMovOp) and all(_is_plain_column_major(tile.type) for tile in op.operands[:2]):
+        for op in ctx.census(function).of(TMovOp):
+            if all(_is_plain_column_major(tile.type) for tile in op.operands[:2]):
                 op.set_operands(src=_transposed(op.operands[0], op), dst=_transposed(op.operands[1], op))
+                ctx.censuses.forget()
 
 
 def _is_plain_column_major(tile: TileBufType) -> bool:

@@ -8,7 +8,7 @@ from ptopy.dialects.pto.handles import moved_handles
 from ptopy.dialects.pto.moves import TMovOp
 from ptopy.dialects.pto.tiles import AllocTileOp
 from ptopy.dialects.utils.editing import erase
-from ptopy.dialects.utils.traversal import constant_of, defining_op, users, walk
+from ptopy.dialects.utils.traversal import constant_of, defining_op, users
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
 
@@ -17,14 +17,15 @@ class RemoveIdentityTMov(FunctionPass):
     """Remove each move whose source and destination are the same bytes in the same layout."""
 
     name = "pto-remove-identity-tmov"
+    keeps_census = True
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
-        ops = walk(function)
-        moves = [op for op in ops if isinstance(op, TMovOp) and op.is_plain]
+        census = ctx.census(function)
+        moves = [op for op in census.of(TMovOp) if op.is_plain]
         if not moves:
             return
         # A handle that is bound anew no longer has the address that made it.
-        stable = not moved_handles(ops)
+        stable = not moved_handles(census.ops)
         for move in moves:
             source, target = move.src, move.dst
             if source is target or (
@@ -33,6 +34,7 @@ class RemoveIdentityTMov(FunctionPass):
                 and (_same_view(source, target) or _same_place(source, target))
             ):
                 erase(move)
+                ctx.censuses.forget()
 
 
 def _same_scalar(a: SSAValue | None, b: SSAValue | None) -> bool:

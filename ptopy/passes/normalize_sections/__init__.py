@@ -42,6 +42,7 @@ class NormalizeUncoveredTileSections(Pass):
 
     name = "pto-normalize-uncovered-tile-sections"
     keeps_functions = True
+    keeps_census = True
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         kinds = Kinds(ctx.options.policy(CorePolicy))
@@ -50,4 +51,5 @@ class NormalizeUncoveredTileSections(Pass):
         mixed = [function for function in unknown if kinds.is_mixed(function)]
         for function in unknown:
             cover(function, kinds, ctx.options.policy(SegmentPolicy), ctx)
+            ctx.censuses.forget()
         warn_of_shared_stores(mixed, ctx)

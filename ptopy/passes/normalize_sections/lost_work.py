@@ -5,27 +5,31 @@ from collections.abc import Sequence
 from xdsl.dialects.func import CallOp, FuncOp
 from xdsl.ir import Operation
 
-from ptopy.dialects.pto.effects import core_of, pipe_effects
+from ptopy.dialects.pto.effects import core_of, may_need_core, pipe_effects
 from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.sections import Section, running_core
-from ptopy.dialects.utils.traversal import ops_of
+from ptopy.dialects.utils.by_class import ByClass
+from ptopy.dialects.utils.traversal import ops_of, parent_of
 from ptopy.passes.base import PassContext
 from ptopy.passes.normalize_sections.kinds import CorePolicy, Kinds
 from ptopy.target import Arch, Core
 
+_SUSPECTS = ByClass(lambda cls: cls is CallOp or may_need_core(cls))
+
 
 def warn_of_lost_work(function: FuncOp, ops: Sequence[Operation], arch: Arch, ctx: PassContext) -> None:
     kinds = Kinds(CorePolicy())
-    cores: dict[Operation | None, Core | None] = {function: running_core(function)}
+    outside = running_core(function)
     blamed: set[Core] = set()  # one instruction is enough to show that a kind or a section is wrong
-    for op in ops:
-        around = cores[op.parent_op()]
-        if op.regions:
-            cores[op] = op.KIND if isinstance(op, Section) else around
+    block, around, lost = None, None, ""
+    for op in _SUSPECTS.select(ops):
+        if op.parent is not block:
+            block, section = op.parent, parent_of(op, Section)
+            around = section.KIND if section else outside
+            lost = f"in {around} code, so that work runs on neither core"
         if around is None:
             continue
-        lost = f"in {around} code, so that work runs on neither core"
-        if isinstance(op, CallOp):
+        if type(op) is CallOp:
             _about_call(op, around, kinds, lost, ctx)
         elif (needed := core_of(op, arch)) in (None, around):
             continue

@@ -13,6 +13,7 @@ class MaterializeTileOpSections(Pass):
     """Check each pto.tileop.helper, put its body in a section, and note what it reads and writes."""
 
     name = "pto-materialize-tileop-sections"
+    keeps_census = True
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         for op in ops_in(module.body.block):
@@ -20,3 +21,4 @@ class MaterializeTileOpSections(Pass):
                 self.run(op, ctx)
             elif isinstance(op, FuncOp) and TILEOP_HELPER in op.attributes:
                 materialize(op)
+                ctx.censuses.forget()

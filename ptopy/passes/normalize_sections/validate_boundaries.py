@@ -16,13 +16,14 @@ class ValidatePhysicalSectionBoundaries(FunctionPass):
 
     name = "pto-validate-physical-section-boundaries"
     keeps_functions = True
+    keeps_census = True
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
-        ops = walk(function)
-        for op in ops:
-            if isinstance(op, Section) and parent_of(op, Section):  # dominance rules out any other crossing
+        census = ctx.census(function)
+        for op in census.of(Section):
+            if parent_of(op, Section):  # dominance rules out any other crossing
                 _check_captures(op)
-        warn_of_lost_work(function, ops, arch, ctx)
+        warn_of_lost_work(function, census.ops, arch, ctx)
 
 
 def _check_captures(section: Section) -> None:

@@ -71,6 +71,7 @@ class ResolvePeers(Pass):
 
     name = "pto-resolve-peers"
     keeps_functions = True
+    acts_on = (ImportReservedBufferOp,)
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         resolve_peers(module, ctx.options.policies_of(PeerPolicy))

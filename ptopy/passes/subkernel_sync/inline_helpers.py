@@ -34,16 +34,19 @@ class InlineBackendHelpers(Pass):
     """Replace calls to subkernel and tileop helpers by their bodies, and delete unused private ones."""
 
     name = "pto-inline-backend-helpers"
+    keeps_census = True
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
-        inline_helpers(module)
+        if inline_helpers(module):
+            ctx.censuses.forget()
 
 
-def inline_helpers(module: ModuleOp) -> None:
+def inline_helpers(module: ModuleOp) -> bool:
+    """Whether the module had any."""
     functions = functions_in(module, declarations=True)
     sharing = _sharing_a_sum(module, functions)
     if not (sharing or any(map(is_helper, functions))):
-        return
+        return False
     with functions_fixed():
         _inline_all(functions, sharing)
     named = {(function.parent_op(), name) for function in functions for name in _named_by(function)}
@@ -51,6 +54,7 @@ def inline_helpers(module: ModuleOp) -> None:
         is_named = is_entry(function) or (function.parent_op(), function.sym_name.data) in named
         if (is_helper(function) or function in sharing) and is_private(function) and not is_named:
             erase(function)
+    return True
 
 
 def _sharing_a_sum(module: ModuleOp, functions: Sequence[FuncOp]) -> set[FuncOp]:

@@ -15,9 +15,11 @@ from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.passes.sync.explain import explain, named
 from ptopy.target import Arch, Pipe
 
+_UNIT = UnitAttr()
+
 
 def marked_as_exit(op: Operation) -> Operation:
-    op.attributes[EXIT_BARRIER] = UnitAttr()
+    op.attributes[EXIT_BARRIER] = _UNIT
     return op
 
 

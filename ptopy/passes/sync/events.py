@@ -82,7 +82,7 @@ class Assignment:
         # Lanes are the ids that flags within a trip take turns on. A ring that loses its ids needs one too.
         lanes = _most_in_flight(flags)
         pool = _pool(pair, ids, [] if calls else rings, flags, lanes, not spills)
-        bases = pool.allocate().bases
+        bases = pool.allocate().bases if rings else []
         if not lanes and not spills and (calls or None in bases):
             pool = _pool(pair, ids, [] if calls else rings, flags, 1, True)
             bases = pool.allocate().bases
@@ -175,7 +175,11 @@ def _waiter(subject: Flag | Ring) -> Any:
 
 def _order(subject: Flag | Ring, block: Block, gap: int) -> int:
     """Where its wait stands in the gap."""
-    return max(index for index, (_, each) in enumerate(block.gaps[gap]) if each is subject)
+    syncs = block.gaps[gap]
+    index = len(syncs) - 1
+    while syncs[index][1] is not subject:
+        index -= 1
+    return index
 
 
 def _lanes(
@@ -199,6 +203,8 @@ def _most_in_flight(flags: list[Flag]) -> int:
 
 
 def _longest_run(ids: list[int]) -> list[int]:
+    if ids and ids[-1] - ids[0] < len(ids):
+        return ids.copy()
     runs = ([id_ for _, id_ in run] for _, run in groupby(enumerate(ids), lambda pair: pair[1] - pair[0]))
     return max(runs, key=len, default=[])
 

@@ -13,6 +13,7 @@ class LoweringSyncToPipe(FunctionPass):
     """Turn `record_event`, `wait_event` and `barrier_sync` into flags and barriers."""
 
     name = "pto-lowering-sync-to-pipe"
+    acts_on = (OpClassSync,)
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         for op in walk(function):

@@ -8,9 +8,10 @@ from xdsl.ir import Operation
 
 from ptopy.analysis.calls import Calls
 from ptopy.analysis.dependence import PIPE_NUMBERS, S
-from ptopy.dialects.pto.base import PtoOp
-from ptopy.dialects.pto.flags import BarrierOp, SetFlagOp, WaitFlagOp
+from ptopy.dialects.pto.effects import dirties_cache
+from ptopy.dialects.pto.flags import SetFlagOp, WaitFlagOp
 from ptopy.dialects.pto.functions import functions_in
+from ptopy.dialects.pto.handles import handles_fixed
 from ptopy.dialects.pto.threads import thread_functions
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.editing import insert_after, insert_before
@@ -21,7 +22,7 @@ from ptopy.passes.sync.events import Assignment, Limits
 from ptopy.passes.sync.explain import exit_reason, explain, named, reason_for
 from ptopy.passes.sync.placer import Placer
 from ptopy.passes.sync.reader import TAIL_HINT, Reader
-from ptopy.passes.sync.writer import Writer
+from ptopy.passes.sync.writer import Writer, barrier_on
 from ptopy.target import EVENT_IDS, Pipe
 
 _WAIT_FOR_STORES = (StringAttr("mte3-to-s-event0"), StringAttr("setwait_mte3_to_s_event0"))
@@ -51,30 +52,25 @@ class Plan:
             explain(op, reason_for(role, self._placer.causes))
         for call in self._reader.unknown_calls:
             for insert in (insert_before, insert_after):
-                barrier = insert(call, BarrierOp(drained=Pipe.ALL))
+                barrier = insert(call, barrier_on(Pipe.ALL))
                 if explains:
                     explain(barrier, f"{named(call)} may read and write anything")
         for op, remark in self.downgrades:
             ctx.remark(op, remark)
         exits = [] if self._reader.calls.is_left_to_callers(self.function) else self._reader.exits
-        if not all(exit_.is_busy for exit_ in exits) and not self._writes_through_cache():
+        if not all(exit_.is_busy for exit_ in exits) and not dirties_cache(
+            self._reader.calls.ops[self.function]
+        ):
             exits = [exit_ for exit_ in exits if exit_.is_busy]
         waits_for_stores = bool(exits) and self._follows_hint(ctx)
         for exit_ in exits:
             flag = {"src_pipe": Pipe.MTE3, "dst_pipe": Pipe.S, "event_id": "EVENT_ID0"}
-            ending = (
-                [SetFlagOp(**flag), WaitFlagOp(**flag)] if waits_for_stores else [BarrierOp(drained=Pipe.ALL)]
-            )
+            ending = [SetFlagOp(**flag), WaitFlagOp(**flag)] if waits_for_stores else [barrier_on(Pipe.ALL)]
             marked_as_exit(ending[-1])
             for op in ending:
                 insert_before(exit_.origin, op)
                 if explains:
                     explain(op, exit_reason(exit_, _MTE3 if waits_for_stores else None))
-
-    def _writes_through_cache(self) -> bool:
-        return any(
-            isinstance(op, PtoOp) and op.dirties_cache() for op in self._reader.calls.ops[self.function]
-        )
 
     def _follows_hint(self, ctx: PassContext) -> bool:
         hint = self.function.attributes.get(TAIL_HINT)
@@ -93,7 +89,8 @@ def plans(module: ModuleOp, event_ids: int = EVENT_IDS, prefers_locks: bool = Fa
     """One for each definition, callers first. The module is not changed."""
     calls = Calls(functions_in(module))
     limits = {f: Limits(event_ids, arch_of(f).is_a5, prefers_locks) for f in calls.functions}
-    readers = {f: Reader(f, arch_of(f), calls, limits[f]) for f in calls.functions}
+    with handles_fixed():
+        readers = {f: Reader(f, arch_of(f), calls, limits[f]) for f in calls.functions}
     # A hand-written flag may be up across a call or a return, and so while any other callee runs.
     links = [
         (limits[f], limits[callee])

@@ -16,13 +16,15 @@ from ptopy.analysis.footprint import LIBRARY_BYTES, any_of
 from ptopy.analysis.integers import may_repeat
 from ptopy.analysis.integers.expressions import OUTSIDE_LOOPS, LoopScope
 from ptopy.dialects.pto.base import PipeEffects, PtoOp, TileOp
-from ptopy.dialects.pto.effects import is_opaque, pipe_effects, reserved_events, runs_on
+from ptopy.dialects.pto.effects import is_opaque, may_need_core, pipe_effects, reserved_events, runs_on
 from ptopy.dialects.pto.flags import FlagOp, StaticFlagOp
 from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.locks import LockOp, StaticLockOp
 from ptopy.dialects.pto.op_classes import pipe_behind
 from ptopy.dialects.pto.sections import Section, running_core
-from ptopy.dialects.utils.traits import is_pure, is_removable
+from ptopy.dialects.utils.by_class import ByClass, overriding
+from ptopy.dialects.utils.fields import FIELDS
+from ptopy.dialects.utils.traits import PURE, REMOVABLE, is_removable
 from ptopy.dialects.utils.traversal import ops_in, walk
 from ptopy.passes.sync.events import Limits
 from ptopy.passes.sync.program import (
@@ -47,6 +49,16 @@ TAIL_HINT = "pto.auto_sync_tail_hint"
 
 _FIX = PIPE_NUMBERS[Pipe.FIX]
 _EVERY_PAIR = [(one, other) for one in range(len(PIPES)) for other in range(len(PIPES)) if one != other]
+_HAS_EFFECTS = overriding(PtoOp, "pipe_effects")
+
+
+def _may_act(cls: type[Operation]) -> bool:
+    """Arithmetic does not, nor does an op that only makes a handle."""
+    is_plain = issubclass(cls, PtoOp) and not (_HAS_EFFECTS[cls] or may_need_core(cls) or FIELDS[cls].regions)
+    return not (PURE[cls] or (is_plain and REMOVABLE[cls]))
+
+
+_MAY_ACT = ByClass(_may_act)
 
 
 class Reader:
@@ -88,9 +100,7 @@ class Reader:
     def _block(self, block: IrBlock, core: Core | None, scope: LoopScope, is_sealed: bool = False) -> Block:
         nodes: list[Node] = []
         arch = self.arch
-        for op in ops_in(block):
-            if is_pure(op):
-                continue
+        for op in _MAY_ACT.select(ops_in(block)):
             node: Node | None
             if op.regions and runs_on(op) is None:  # a region on one pipe is a single instruction
                 node = self._compound(op, core, scope)
@@ -274,12 +284,12 @@ class Reader:
         is_phased = pipe in (M, _FIX) and isinstance(op, TileOp) and op.has_unit_flag()
         for values, writes in ((effect.reads, False), (effect.writes, True)):
             for value in values:
-                if not writes and self._is_only_read(value):
+                space = getattr(value.type, "space", None)
+                if space is Space.GM and not writes and self._is_only_read(value):
                     continue
                 footprint = aliasing.footprint(value, op)
                 chain, follows = chain_of(op, effect, value, aliasing) if may_chain else (None, False)
-                handshake = is_phased and getattr(value.type, "space", None) is Space.ACC
-                handshake = handshake and not isinstance(footprint, tuple)
+                handshake = is_phased and space is Space.ACC and not isinstance(footprint, tuple)
                 access = add(footprint, pipe, writes, core, effect.signal, chain, follows, handshake)
                 if access.ages and not access.scope.contains(scope):  # named by an op outside its loop
                     access = add(any_of([footprint]), pipe, writes, core, effect.signal)
@@ -288,7 +298,7 @@ class Reader:
 
     def _is_only_read(self, value: SSAValue) -> bool:
         """Most of GM is, which saves working out its windows."""
-        if getattr(value.type, "space", None) is not Space.GM or None in self._written:
+        if None in self._written:
             return False
         parameter = self.aliasing.parameter_behind(value)
         return parameter is not None and parameter not in self._written

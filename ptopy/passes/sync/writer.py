@@ -1,6 +1,7 @@
 """Puts the placer's flags, rings and barriers into the IR, with the ids that they were given."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from xdsl.dialects import arith
@@ -20,12 +21,28 @@ from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.passes.sync.events import EVENT, FULL_BARRIER, IN_PLACE, LOCK, Choice
 from ptopy.passes.sync.program import BARRIER, RING_SET, SET, Block, Exit, Flag, Loop, Ring, Site
+from ptopy.syntax.internals import stamped
 from ptopy.target import Pipe
 
 Number = SSAValue | int
 
 _STATIC_LOCKS = (locks.GetBufOp, locks.RlsBufOp)
 _DYNAMIC_LOCKS = (locks.GetBufDynOp, locks.RlsBufDynOp)
+
+
+@cache
+def _static_flag(source: int, target: int, id_: int, sets: bool) -> Operation:
+    kind = SetFlagOp if sets else WaitFlagOp
+    return kind(src_pipe=PIPES[source], dst_pipe=PIPES[target], event_id=f"EVENT_ID{id_}")
+
+
+@cache
+def _barrier(pipe: Pipe) -> Operation:
+    return BarrierOp(drained=pipe)
+
+
+def barrier_on(pipe: Pipe) -> Operation:
+    return stamped(_barrier(pipe))
 
 
 class Edge(NamedTuple):
@@ -76,7 +93,7 @@ class Writer:
                 self._waits(block, index)
             if isinstance(node, Exit):
                 node.is_busy |= bool(primed)
-            for op in self._taken():
+            for op in self._taken() if self._ops else ():
                 insert_before(node.origin, op)
             for inner in node.blocks:
                 self.write(inner)
@@ -108,7 +125,7 @@ class Writer:
                 is_full = self._choices[subject].means == FULL_BARRIER
             if is_full or action == BARRIER:
                 if not is_drained:
-                    self._add(BarrierOp(drained=Pipe.ALL if is_full else PIPES[subject]), site)
+                    self._add(barrier_on(Pipe.ALL if is_full else PIPES[subject]), site)
                 is_drained |= is_full
                 continue
             id_ = self._id(subject, 0)
@@ -125,9 +142,9 @@ class Writer:
             self._add(kind(op_type=pipe, buf_id=id_), role)
 
     def _flag(self, subject: Flag | Ring, id_: Number, sets: bool) -> Operation:
-        pipes = {"src_pipe": PIPES[subject.source], "dst_pipe": PIPES[subject.target]}
         if isinstance(id_, int):
-            return (SetFlagOp if sets else WaitFlagOp)(**pipes, event_id=f"EVENT_ID{id_}")
+            return stamped(_static_flag(subject.source, subject.target, id_, sets))
+        pipes = {"src_pipe": PIPES[subject.source], "dst_pipe": PIPES[subject.target]}
         return (SetFlagDynOp if sets else WaitFlagDynOp)(**pipes, event_id=id_)
 
     def _add(self, op: Operation, role: Site | Edge) -> None:

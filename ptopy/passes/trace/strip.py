@@ -14,6 +14,7 @@ class StripTraceMarkers(Pass):
     """Remove trace markers, and the arithmetic that only their payloads use."""
 
     name = "pto-strip-trace-markers"
+    acts_on = (TraceMarkerOp,)
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         dead: list[Operation] = [op for op in walk(module) if isinstance(op, TraceMarkerOp)]

@@ -14,6 +14,7 @@ class ValidateIntToPtrUses(FunctionPass):
     """Check that only scalar loads and stores use the result of an `inttoptr`."""
 
     name = "pto-validate-inttoptr-uses"
+    acts_on = (IntToPtrOp,)
 
     def run_on(self, function: FuncOp, arch: Arch, ctx: PassContext) -> None:
         for cast in (op for op in walk(function) if isinstance(op, IntToPtrOp)):

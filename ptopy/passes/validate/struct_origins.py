@@ -5,7 +5,6 @@ from xdsl.dialects.func import FuncOp
 
 from ptopy.dialects.pto.structs import DeclareStructOp, StructType
 from ptopy.dialects.utils.locations import op_error
-from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.base import Pass, PassContext
 
 _REMEDY = "declare the struct in the outer scope, pass it down, and change it in place"
@@ -15,10 +14,16 @@ class ValidateStructOrigins(Pass):
     """Check that each struct is a `declare_struct` or an argument, and that no function returns one."""
 
     name = "pto-validate-struct-origins"
+    keeps_census = True
 
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         # An op with regions only hands on what an op inside it has made, so that one is named first.
-        for op in sorted(walk(module), key=lambda op: bool(op.regions) and not isinstance(op, FuncOp)):
+        census = ctx.census(module)
+        makers = {result.op for op in census.ops for result in op.results if type(result.type) is StructType}
+        suspects = (
+            [op for op in census.ops if op in makers or type(op) is FuncOp] if makers else census.of(FuncOp)
+        )
+        for op in sorted(suspects, key=lambda op: bool(op.regions) and not isinstance(op, FuncOp)):
             types = op.function_type.outputs.data if isinstance(op, FuncOp) else op.result_types
             struct = next((type_ for type_ in types if isinstance(type_, StructType)), None)
             if struct is not None and not isinstance(op, DeclareStructOp):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -139,13 +140,12 @@ def test_every_ir_flag_keeps_a_container_whole(compile_, tmp_path, capsys, flag)
         assert os.listdir(tmp_path / "out") == ["k" + output.suffix]
 
 
-def test_a_plain_compile_imports_neither_the_review_nor_micro_ops():
+def test_a_plain_compile_imports_no_other_tool_and_no_micro_ops():
     call = "ptopy.compile('func.func @f() {\\n return\\n}', sync='insert')"
     script = f"import sys, ptopy; {call}; print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
     assert "ptopy.passes.normalize_sections" in modules
-    assert not [
-        name for name in modules.split() if "ptopy.review" in name or "vpto" in name or "llvm" in name
-    ]
+    unwanted = r"ptopy\.(review|sim|prover|passes\.optimize)|.*(vpto|llvm)|numpy|ml_dtypes|z3|rich"
+    assert not [name for name in modules.split() if re.match(unwanted, name)]

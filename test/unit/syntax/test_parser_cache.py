@@ -1,5 +1,7 @@
 """The statement and type caches change nothing but speed."""
 
+import random
+
 import pytest
 from paths import ROOT
 
@@ -7,6 +9,8 @@ from ptopy.diagnostics import CompileError, Source
 from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.traversal import walk
 from ptopy.syntax import parse_source, print_ir
+from ptopy.syntax.usual_tiles import usual_tile
+from ptopy.target import A3, A5
 
 FILES = sorted([*(ROOT / "test/lit").rglob("*.mlir"), *(ROOT / "examples").rglob("*.mlir")])
 
@@ -48,11 +52,32 @@ def function(body):
         "%x:2 = arith.mulsi_extended %a, %b : i32\n" + "arith.addi %x#1, %a : i32\n" * 2,
         "%l, %h = arith.mulsi_extended %a, %b : i32\n%m, %m = arith.mulsi_extended %a, %b : i32",
         "arith.addi %a, %b : i32\narith.addi %b, %a : i32",
+        *(f"%x = arith.constant {n} : i32" for n in ("-0", "007", "-999999999", "4294967295", "4294967296")),
+        *(f"%x = arith.constant {10**n - 1} : {type_}" for n in (18, 19, 20) for type_ in ("index", "i64")),
+        "%x = arith.constant 1 : index\n%x = arith.constant 2 : index",
+        "%y = arith.addi %x, %x : i32\n%x = arith.addi %a, %a : i32",
+        "module {\n%x = arith.addi %a, %a : i32\n}",
+        "cf.br ^end\n^dead:\n%x = arith.addi %a, %a : i32\ncf.br ^end\n^end:\n%y = arith.addi %x, %x : i32",
     ],
 )
 def test_lines_that_only_look_alike_are_not_confused(body):
     plain = outcome(function(body), cached=False)
     assert [outcome(function(body), cached=True) for _ in range(2)] == [plain, plain]
+
+
+@pytest.mark.parametrize("arch", [A3, A5])
+def test_the_usual_spelling_of_a_tile_reads_the_same_by_pattern(arch):
+    choose = random.Random(0).choice
+    for _ in range(200):
+        text = (
+            f"!pto.tile_buf<loc={choose('vec mat left right acc'.split())}, "
+            f"dtype={choose('f16 bf16 f32 i8 ui8 i16 ui16 i32 ui32'.split())}, "
+            f"rows={choose([1, 16, 999999999])}, cols=32, v_row={choose('?17')}, v_col={choose('?17')}, "
+            f"blayout={choose(['row_major', 'col_major'])}, slayout={choose(['none_box', 'col_major'])}, "
+            f"fractal={choose([512, 1024])}, pad={choose('0123')}>"
+        )
+        module = parse_source(Source(f"func.func private @f({text})"), arch.name, cached=False)
+        assert [usual_tile(text, arch)] == list(module.body.block.first_op.function_type.inputs)
 
 
 def test_an_alias_does_not_leak_into_the_next_file():

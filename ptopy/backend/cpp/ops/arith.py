@@ -1,5 +1,7 @@
 """Scalar arithmetic on integers, and constants."""
 
+from functools import lru_cache
+
 from xdsl.dialects import arith
 from xdsl.dialects.arith import AddUIExtendedOp, MulSIExtendedOp, MulUIExtendedOp
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
@@ -12,6 +14,8 @@ from ptopy.dialects.arith_meaning import UNSIGNED, IntegerBinaryOp, IntegerCastO
 from ptopy.dialects.pto.negation import NegIOp
 from ptopy.dialects.scalars import dtype
 from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.traversal import constant_of
+from ptopy.syntax.internals import operands_of
 from ptopy.target import DType
 
 RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -50,9 +54,15 @@ def narrowed(expr: Expr, type_: DType) -> Expr:
     return cast("bool", binary(expr, "&", Expr("1"))) if type_.bits == 1 else cast(type_.cpp, expr)
 
 
+_integer_literal = lru_cache(4096)(literal)
+
+
 @FORMS.of(arith.ConstantOp)
 def _constant(cpp: Writer, op: arith.ConstantOp) -> None:
-    if isinstance(op.value, DenseIntOrFPElementsAttr):  # a variable, since the library writes it
+    (result,) = op.results
+    if (integer := constant_of(result)) is not None:
+        cpp.bind(result, _integer_literal(integer, dtype(result)))
+    elif isinstance(op.value, DenseIntOrFPElementsAttr):  # a variable, since the library writes it
         counts = ", ".join(str(count % 2**16) for count in op.value.get_values())
         cpp.declare(op.result, Expr(f"{{{counts}}}"))
     else:
@@ -61,7 +71,7 @@ def _constant(cpp: Writer, op: arith.ConstantOp) -> None:
 
 @FORMS.of(IntegerBinaryOp)
 def _binary(cpp: Writer, op: Operation) -> None:
-    kind, (lhs, rhs), (result,) = type(op), op.operands, op.results
+    kind, (lhs, rhs), (result,) = type(op), operands_of(op), op.results
     type_ = dtype(result)
     left, right = (cpp[lhs], cpp[rhs]) if kind in _OPERATORS else (cpp.atom(lhs), cpp.atom(rhs))
     # An index is an offset, which is taken not to overflow.

@@ -15,6 +15,7 @@ from ptopy.dialects.pto.regions import YieldOp as FusionYieldOp
 from ptopy.dialects.pto.sections import own_kind, running_core
 from ptopy.dialects.scalars import dtype
 from ptopy.dialects.utils.traversal import ops_in
+from ptopy.syntax.internals import operands_of
 from ptopy.target import Core
 
 
@@ -65,27 +66,30 @@ def _guarded_call(cpp: Writer, op: CallOp, made: Expr, kind: Core) -> None:
 
 @FORMS.of(YieldOp, FusionYieldOp)
 def _yield(cpp: Writer, op: YieldOp | FusionYieldOp) -> None:
-    cpp.assign(yield_targets(op), op.operands)
+    if values := operands_of(op):
+        cpp.assign(yield_targets(op), values)
 
 
 @FORMS.of(ForOp)
 def _for(cpp: Writer, op: ForOp) -> None:
-    for argument, start, result in zip(op.body.block.args[1:], op.iter_args, op.res, strict=True):
+    body, (lower, bound, stride, *starts) = op.regions[0].block, operands_of(op)
+    counter, *carried = body.args
+    for argument, start, result in zip(carried, starts, op.results, strict=True):
         cpp.declare(argument, cpp.passed(start, cpp.type_of(argument)))
         cpp.bind(result, cpp[argument])
-    upper, step = cpp.atom(op.ub), cpp.atom(op.step)
-    counter, bits = op.body.block.args[0], dtype(op.lb).bits
+    upper, step = cpp.atom(bound), cpp.atom(stride)
+    bits = dtype(lower).bits
     most = 2 ** (bits - 1) - 1
     # The step past the end must not wrap, or a narrow counter would start again.
     may_wrap = (
         bits < 64 and (most if upper.integer is None else upper.integer) - 1 + (step.integer or most) > most
     )
     index = cpp.names.fresh("wide") if may_wrap else cpp.variable(counter, "i")
-    type_, test = "int64_t" if may_wrap else cpp.type(op.lb.type), binary(Expr(index), "<", upper)
-    with cpp.braces(f"for ({type_} {index} = {cpp[op.lb]}; {test}; {index} += {step})"):
+    type_, test = "int64_t" if may_wrap else cpp.type(lower.type), binary(Expr(index), "<", upper)
+    with cpp.braces(f"for ({type_} {index} = {cpp[lower]}; {test}; {index} += {step})"):
         if may_wrap:
-            cpp.declare(counter, cast(cpp.type(op.lb.type), Expr(index)))
-        cpp.block(op.body.block)
+            cpp.declare(counter, cast(cpp.type(lower.type), Expr(index)))
+        cpp.block(body)
 
 
 @FORMS.of(IfOp)

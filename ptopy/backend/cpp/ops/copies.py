@@ -12,6 +12,7 @@ from ptopy.dialects.pto.insert import TInsertOp
 from ptopy.dialects.pto.moves import TExtractOp, TMovOp
 from ptopy.dialects.pto.transfers import TLoadOp, TStoreOp
 from ptopy.dialects.utils.properties import unwrap
+from ptopy.syntax.internals import operands_of
 from ptopy.target import DTYPES, Space
 
 
@@ -19,7 +20,7 @@ from ptopy.target import DTYPES, Space
 def _tload(cpp: Writer, op: TLoadOp) -> None:
     offset = op.offset
     if (
-        len(op.operands) > 2 + (offset is not None)
+        len(operands_of(op)) > 2 + (offset is not None)
         or op.init_out_buffer
         or unwrap(op.pad_mode) not in (None, "PadNull")
     ):

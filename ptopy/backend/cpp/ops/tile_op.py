@@ -1,9 +1,12 @@
 """The form of a plain tile op: `TADD(dst, src0, src1)`."""
 
+from functools import cache
+
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.backend.cpp.writer import FORMS, Writer
 from ptopy.dialects.pto.base import TileOp
+from ptopy.dialects.utils.fields import FIELDS, Field
 
 
 def instruction(op: Operation | type[Operation]) -> str:
@@ -13,10 +16,15 @@ def instruction(op: Operation | type[Operation]) -> str:
 
 def arguments(op: TileOp) -> list[SSAValue]:
     """The outputs, then the inputs, and the scratch tile last."""
-    groups = {field.name: field.values(op) for field in op.fields.operands}
-    scratch = groups.pop("tmp", ())
-    first = [value for name in op.OUTS.split() for value in groups.pop(name, ())]
-    return [*first, *(value for group in groups.values() for value in group), *scratch]
+    return [value for field in _argument_fields(type(op)) for value in field.values(op)]
+
+
+@cache
+def _argument_fields(cls: type[TileOp]) -> list[Field]:
+    fields = {field.name: field for field in FIELDS[cls].operands}
+    scratch = [fields.pop("tmp")] if "tmp" in fields else []
+    first = [fields.pop(name) for name in cls.OUTS.split() if name in fields]
+    return [*first, *fields.values(), *scratch]
 
 
 @FORMS.of(TileOp)

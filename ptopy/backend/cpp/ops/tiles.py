@@ -27,20 +27,13 @@ def _declare(
     cpp: Writer, value: SSAValue[TileBufType], valid: Sequence[SSAValue | Expr | None] = (None, None)
 ) -> str:
     """Declare an unbound tile. A dynamic extent that is not given starts as the whole extent."""
-    tile = value.type
-    valid = [
-        index_literal(0) if static == 0 else given
-        for static, given in zip(tile.valid_shape, valid, strict=True)
-    ]
-    dynamic = [
-        (index_literal(whole) if given is None else given if isinstance(given, Expr) else cpp[given])
-        * index_literal(units)
-        for static, given, whole, units in zip(
-            tile.valid_shape, valid, tile.shape, tile.library_units, strict=True
-        )
-        if not static
-    ]
-    arguments = f"({cpp.arguments(dynamic)})" if dynamic else ""
+    tile, dynamic = value.type, []
+    for axis, static in enumerate(tile.valid_shape):
+        if not static:
+            given = index_literal(0) if static == 0 else valid[axis] or index_literal(tile.shape[axis])
+            extent, units = given if isinstance(given, Expr) else cpp[given], tile.library_units[axis]
+            dynamic.append(extent.text if units == 1 else (extent * index_literal(units)).text)
+    arguments = f"({', '.join(dynamic)})" if dynamic else ""
     name = cpp.variable(value, "tile")
     cpp.line(f"{cpp.type(tile)} {name}{arguments};")
     return name

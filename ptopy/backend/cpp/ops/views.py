@@ -16,9 +16,11 @@ from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp, ViewOp
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.utils.traversal import defining_op, users
 
+_DENSE_AXES = {"nd": -1, "dn": -2}
+
 
 def _needs_object(value: SSAValue) -> bool:
-    return not all(isinstance(user, ViewOp) for user in users(value))
+    return not all(isinstance(use.operation, ViewOp) for use in value.uses)
 
 
 def _define(cpp: Writer, value: SSAValue[ViewType], view: View, leading: Expr | None = None) -> None:
@@ -26,8 +28,8 @@ def _define(cpp: Writer, value: SSAValue[ViewType], view: View, leading: Expr | 
     if not _needs_object(value):
         return
     shape, strides = padded(view, leading)
-    window, dense = defining_op(value), {"nd": -1, "dn": -2}.get(view.layout)
-    if isinstance(window, PartitionViewOp) and dense and counts_pairs(window, dense):
+    window, dense = defining_op(value), _DENSE_AXES.get(view.layout)
+    if type(window) is PartitionViewOp and dense and counts_pairs(window, dense):
         two = index_literal(2)
         strides = [each if axis == VIEW_RANK + dense else each * two for axis, each in enumerate(strides)]
         shape[dense] *= two
@@ -64,23 +66,25 @@ def _make_tensor_view(cpp: Writer, op: MakeTensorViewOp) -> None:
 @FORMS.of(PartitionViewOp)
 def _partition_view(cpp: Writer, op: PartitionViewOp) -> None:
     source = cpp.view(op.source)
-    if op.regroups_axes and source.layout != "nd":
+    if source.layout != "nd" and op.regroups_axes:
         raise op.error(f"expects a result with the axes of its source, a {source.layout} view")
     offset = source.offset
     for start, stride in zip(op.offsets, source.strides, strict=True):
         offset += cpp[start] * stride
+    sizes = op.sizes
     shape = [
         cpp.atom(size) if declared is None else index_literal(declared)
-        for size, declared in zip(op.sizes, op.stated_shape, strict=True)
+        for size, declared in zip(sizes, op.stated_shape, strict=True)
     ]
     view = View(_base(cpp, op, source), offset, shape, source.strides, source.layout)
-    _define(cpp, op.result, view, cpp.atom(op.sizes[0]) if shape else None)
+    _define(cpp, op.result, view, cpp.atom(sizes[0]) if shape else None)
 
 
 def _base(cpp: Writer, op: PartitionViewOp, source: View) -> Expr:
     """Views and copies of this view are worked out later, when the source's handle may have moved."""
-    at_once = all(isinstance(user, PtoOp) and not isinstance(user, ViewOp) for user in users(op.result))
-    if source.base.precedence == ATOM or at_once or not is_moved(op.source):
+    if source.base.precedence == ATOM or not is_moved(op.source):
+        return source.base
+    if all(isinstance(user, PtoOp) and not isinstance(user, ViewOp) for user in users(op.result)):
         return source.base
     held = cpp.names.fresh("base")
     cpp.line(f"auto {held} = {source.base};")

@@ -94,8 +94,8 @@ class VectorOp(TileOp):
         pairs = super().kept_apart(arch)
         if self.IN_PLACE:
             dst = getattr(self, self.OUTS)
-            sources = [tile for tile in self.tiles() if tile is not self.scratch]
-            pairs += [(dst, tile) for tile in sources if not dst.type.has_layout_of(tile.type)]
+            scratch, is_alike = self.scratch, dst.type.has_layout_of
+            pairs += [(dst, tile) for tile in self.tiles() if not (tile is scratch or is_alike(tile.type))]
         return pairs
 
     def outruns(self, source: SSAValue) -> bool:
