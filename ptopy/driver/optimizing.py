@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import ModuleOp
 
 from ptopy.diagnostics import CompileError, Diagnostic
+from ptopy.dialects.pto.tiles import PLANNED, AllocTileOp
 from ptopy.dialects.utils.editing import detach
 from ptopy.dialects.utils.locations import place_of
-from ptopy.dialects.utils.traversal import ops_in
+from ptopy.dialects.utils.traversal import ops_in, ops_of
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer, PipelineStep, run_steps
 from ptopy.passes.pipeline import OPTIMIZATIONS
@@ -28,16 +29,17 @@ def run_proved(
         doubts = _doubts(module, plain, plain_steps, ctx) if ctx.optimized[changes:] else []
     except CompileError as problem:  # the plain code fails too, or else stands in
         doubts = problem.diagnostics
-    if not doubts:
-        return
-    del ctx.diagnostics[said:], ctx.optimized[changes:]
-    for op in ops_in(module.body.block):
-        detach(op)
-    module.body.block.add_ops([detach(op) for op in ops_in(plain.body.block)])
-    run_steps(plain_steps, module, ctx, observers)
-    message = "the optimised code could not be proved, so the plain code is used"
-    reason = Diagnostic("note", doubts[0].message, doubts[0].location)
-    ctx.diagnostics.append(Diagnostic("remark", message, place_of(module), [reason]))
+    if doubts:
+        del ctx.diagnostics[said:], ctx.optimized[changes:]
+        for op in ops_in(module.body.block):
+            detach(op)
+        module.body.block.add_ops([detach(op) for op in ops_in(plain.body.block)])
+        run_steps(plain_steps, module, ctx, observers)
+        message = "the optimised code could not be proved, so the plain code is used"
+        reason = Diagnostic("note", doubts[0].message, doubts[0].location)
+        ctx.diagnostics.append(Diagnostic("remark", message, place_of(module), [reason]))
+    for tile in ops_of(module, AllocTileOp):  # in IR that is printed and edited, the mark could become untrue
+        tile.attributes.pop(PLANNED, None)
 
 
 def _doubts(

@@ -66,7 +66,12 @@ def valid_at(op: Operation, value: SSAValue[TileBufType]) -> tuple[int | None, i
         or changes.is_shared
     ):
         return rows, cols
-    sizer = _last_sizer(op, value) if changes.is_resized else defining_op(value)
+    return valid_from(_last_sizer(op, value) if changes.is_resized else defining_op(value), value)
+
+
+def valid_from(sizer: Operation | None, value: SSAValue[TileBufType]) -> tuple[int | None, int | None]:
+    """The valid shape that this op gives the tile, as it makes or resizes it."""
+    rows, cols = value.type.valid_shape
     if isinstance(sizer, MultiTileGetOp):
         sizer = defining_op(sizer.source)
     if not isinstance(sizer, (Allocation, SubviewOp, SetValidShapeOp)):

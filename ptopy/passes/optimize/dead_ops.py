@@ -28,15 +28,7 @@ def _remove(webs: Webs) -> Remarks:
 
 def _dead_ops(webs: Webs) -> list[Operation]:
     """Those that nothing with another effect needs, not even through a cycle of trips."""
-    writers: dict[Operation, set[Operation]] = {}
-    for op, step in webs.body.steps.items():
-        for read in (read for use in step.uses for read in webs.readers(use)):
-            writers.setdefault(read.op, set()).add(op)
-    needed = [op for op in webs.body.steps if not _only_fills_tiles(op, webs)]
-    alive = set(needed)
-    for op in needed:
-        needed += writers.get(op, set()) - alive
-        alive.update(writers.get(op, ()))
+    alive = webs.feeding(op for op in webs.body.steps if not _only_fills_tiles(op, webs))
     return [op for op in webs.body.steps if op not in alive]
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import product
 from typing import Literal, NamedTuple
 
 
@@ -30,15 +31,27 @@ class Fifo(NamedTuple):
     may_not_wait: bool  # A5 starts with credits that no slot stands behind
 
 
-def is_sound(sides: Sequence[Side], fifos: Mapping[Hashable, Fifo]) -> bool:
-    """Whether both end, and no push takes a slot that is in use. All repeats within a few turns of a FIFO."""
+def is_sound(sides: Sequence[Side], fifos: Mapping[Hashable, Fifo], *, may_differ: bool = False) -> bool:
+    """Whether both end, and no push takes a slot that is in use. All repeats within a few turns of a FIFO.
+
+    Inner loops that `may_differ` in length start again at other entries, and a lead ends with its loop.
+    """
     longest = 2 * (max(fifo.depth for fifo in fifos.values()) + sum(side.lead for side in sides)) + 2
+    cases = [[side.steps(trips) for side in sides] for trips in range(1, longest)]
+    if may_differ:
+        cases += map(list, product(*(_in_pieces(side, longest) for side in sides)))
     return all(
-        _runs([side.steps(trips) for side in order], fifos, waits)
-        for trips in range(1, longest)
-        for order in (sides, sides[::-1])
+        _runs([list(queue) for queue in order], fifos, waits)
+        for case in cases
+        for order in (case, case[::-1])
         for waits in (True, False)
     )
+
+
+def _in_pieces(side: Side, trips: int) -> list[list[FifoStep]]:
+    """These trips as a row of loops, for each length up to one that holds the lead, and as one loop."""
+    lengths = [*range(1, side.lead + 3), trips] if side.lead else [trips]
+    return [side.steps(length) * (trips // length) + side.steps(trips % length) for length in lengths]
 
 
 def _runs(queues: list[list[FifoStep]], fifos: Mapping[Hashable, Fifo], waits: bool) -> bool:

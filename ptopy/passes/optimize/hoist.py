@@ -34,8 +34,10 @@ class HoistTileOps(Optimization):
             w.space for loop in _loops(webs) for op in _invariant(loop, webs) for w in webs.under(op)
         )
         # What is hoisted holds its bytes throughout, so it must gain more than slots in those bytes would.
-        if spaces and gains(fastest(trial, _hoist), best_with_slots(trial, spaces), _LEAST_GAIN):
-            trial.keep(partial(_hoist, 1))
+        if not spaces or not gains(fastest(trial, _hoist), best_with_slots(trial, spaces), _LEAST_GAIN):
+            return
+        if trial.programs(change := partial(_hoist, 1)):  # placement is greedy, so fewer bytes may not fit
+            trial.keep(change)
 
 
 def _hoist(slots: int, webs: Webs) -> Remarks | None:

@@ -38,12 +38,11 @@ class MultiBuffer(Optimization):
                     chosen, best = choice, times
                 elif slots > 1:
                     break
-        layout.place(dict.fromkeys(chosen or {space for space, _ in wanting}, 2))
+        layout.place(dict.fromkeys(chosen or sorted(space for space, _ in wanting), 2))
         obstacles = list(_obstacles(webs, layout, chosen, {loop for _, loop in wanting}))
         if chosen:
             trial.keep(partial(with_slots, chosen), best)
-        for loop, reason in obstacles:
-            trial.remark(loop, f"keeps one slot for each tile: {reason}")
+        trial.remark([(loop, f"keeps one slot for each tile: {reason}") for loop, reason in obstacles])
 
 
 def with_slots(slots: Mapping[Space, int], webs: Webs) -> Remarks | None:

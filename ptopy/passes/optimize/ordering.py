@@ -1,6 +1,7 @@
 """Which ops of a block must keep their order, and moving those that need not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import cast
 
 from xdsl.ir import Operation, SSAValue
 
@@ -15,9 +16,7 @@ class Order:
 
     def __init__(self, nodes: Sequence[Operation], webs: Webs, *, by_web: bool) -> None:
         self.touched = [webs.touched(op, by_web=by_web) for op in nodes]
-        self._block = nodes[0].parent
-        self._sources: dict[Operation, set[int]] = {op: {number} for number, op in enumerate(nodes)}
-        self.feeds = [self._fed_by(op) for op in nodes]  # through values
+        self.feeds = _feeds(nodes)
         self.needs = [
             {earlier for earlier in range(number) if self.conflict(earlier, number)} | fed
             for number, fed in enumerate(self.feeds)
@@ -28,13 +27,26 @@ class Order:
         (reads, writes), (other_reads, other_writes) = self.touched[one], self.touched[other]
         return writes & (other_reads | other_writes) | reads & other_writes
 
-    def _fed_by(self, op: Operation) -> set[int]:
-        found: set[int] = set()
-        for maker in makers_beside(op):
-            if maker not in self._sources:
-                self._sources[maker] = self._fed_by(maker)
-            found |= self._sources[maker]
-        return found
+
+def _feeds(nodes: Sequence[Operation]) -> list[set[int]]:
+    """For each node, those whose results reach its operands with no other node in between."""
+    numbers, feeds = {op: number for number, op in enumerate(nodes)}, []
+    sources: dict[Operation, set[int]] = {}
+    for op in _from(nodes[0], nodes):
+        sources[op] = {number for maker in makers_beside(op) for number in sources.get(maker, ())}
+        if op in numbers:
+            feeds.append(sources[op])
+            sources[op] = {numbers[op]}
+    return feeds
+
+
+def _from(point: Operation, ops: Iterable[Operation]) -> Iterator[Operation]:
+    """The ops of a block from `point` to the last of these."""
+    left, op = set(ops), cast(Operation | None, point)
+    while left and op is not None:
+        yield op
+        left.discard(op)
+        op = op.next_op
 
 
 def operands_under(op: Operation) -> Iterator[SSAValue]:
@@ -48,22 +60,23 @@ def makers_beside(op: Operation) -> Iterator[Operation]:
     )
 
 
+def with_makers(ops: Iterable[Operation], among: Container[Operation]) -> set[Operation]:
+    """These, and those `among` the ops of their block that make their operands, however indirectly."""
+    found = set(ops)
+    pending = list(found)
+    while pending:
+        makers = {maker for maker in makers_beside(pending.pop()) if maker in among} - found
+        found |= makers
+        pending += makers
+    return found
+
+
 def move_up(point: Operation, ops: Sequence[Operation]) -> None:
     """Put these ops where `point` is, in this order. What makes their operands goes along where it must."""
-    below = {point}
-    following = point
-    while following.next_op is not None and not below.issuperset(ops):
-        below.add(following := following.next_op)
+    below = {op: position for position, op in enumerate(_from(point, ops))}
     anchor = insert_before(point, make_constant(0))
-
-    def move(op: Operation) -> None:
-        below.remove(op)
-        for maker in list(makers_beside(op)):
-            if maker in below:
-                move(maker)
-        move_before(anchor, op)
-
-    for op in ops:
-        if op in below:
-            move(op)
+    for op in filter(below.__contains__, ops):
+        for each in sorted(with_makers([op], below), key=below.__getitem__):
+            move_before(anchor, each)
+            del below[each]
     erase(anchor)

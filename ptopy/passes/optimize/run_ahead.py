@@ -1,6 +1,6 @@
 """Cores that take turns: each pushes, and then waits for the other's answer before it goes on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.scf import ForOp
 from xdsl.ir import Operation
 
-from ptopy.analysis.region_flow import trip_count
+from ptopy.analysis.region_flow import LOOPS, trip_count
 from ptopy.diagnostics import counted
 from ptopy.dialects.pto.pipes import InternalTransfer, TFreeOp, TPopOp, TPushOp
 from ptopy.dialects.utils.arch import arch_of
@@ -117,7 +117,11 @@ def _is_sound(ends: Sequence[_End], leads: Sequence[int], steps: Sequence[Intern
         early, late = end.stages if end.stages and lead else ([], _transfers(end.loop, end.core))
         sides.append(Side([*_fifo_steps(early)], [*_fifo_steps(late)], lead))
     is_a5 = arch_of(steps[0]).is_a5
-    return is_sound(sides, {op.fifo_key: Fifo(op.init.depth, op.init.frees_before, is_a5) for op in steps})
+    fifos: dict[Hashable, Fifo] = {
+        op.fifo_key: Fifo(op.init.depth, op.init.frees_before, is_a5) for op in steps
+    }
+    may_differ = any(parent_of(end.loop, LOOPS) and trip_count(end.loop) is None for end in ends)
+    return is_sound(sides, fifos, may_differ=may_differ)
 
 
 def _changes(ends: Sequence[_End], leads: Sequence[int]) -> dict[Trial, Change]:

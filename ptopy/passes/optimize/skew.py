@@ -20,9 +20,10 @@ from ptopy.dialects.pto.pointers import ScalarLoad
 from ptopy.dialects.scalars import make_constant
 from ptopy.dialects.utils.attributes import INDEX_TYPE
 from ptopy.dialects.utils.editing import erase, insert_before
+from ptopy.dialects.utils.traits import is_removable
 from ptopy.dialects.utils.traversal import constant_of, is_unused, ops_in
 from ptopy.passes.optimize.multi_buffer import slot_remarks
-from ptopy.passes.optimize.ordering import Order, makers_beside, move_up, operands_under
+from ptopy.passes.optimize.ordering import Order, move_up, operands_under, with_makers
 from ptopy.passes.optimize.storage.layout import Layout, Ring
 from ptopy.passes.optimize.storage.webs import Webs
 from ptopy.passes.optimize.trial import Remarks
@@ -47,8 +48,8 @@ def stages_of(loop: ForOp, seeds: Sequence[Operation], webs: Webs) -> Stages | N
     )
     if not (seeds and is_simple and len(nodes) <= _LONGEST_BODY) or webs.is_fenced(loop):
         return None
-    order, layout = Order(nodes, webs, by_web=True), Layout(webs)
-    with_slots = sum(web.bit for web in webs.under(loop) if layout.is_local(web, loop))
+    order = Order(nodes, webs, by_web=True)
+    with_slots = sum(web.bit for web in webs.under(loop) if webs.is_local(web, loop))
     early = [nodes.index(op) for op in seeds]
     # A scalar that is only ever read can be loaded by both parts.
     written = webs.touched(loop)[1]
@@ -66,15 +67,16 @@ def stages_of(loop: ForOp, seeds: Sequence[Operation], webs: Webs) -> Stages | N
         value in loop.body.block.args[1:] for op in _with_makers(ops) for value in operands_under(op)
     )
     late = [op for number, op in enumerate(nodes) if number not in early]
-    return Stages(ops, late) if late and not is_carried else None
+    # Only tiles have slots to pass from one part to the other.
+    hands_on_scalar = not set(ops).isdisjoint(_with_makers([*late, ops_in(loop.body.block)[-1]]))
+    return Stages(ops, late) if late and not is_carried and not hands_on_scalar else None
 
 
 def skew(loop: ForOp, stages: Stages, lead: int, slots: int, webs: Webs) -> Remarks | None:
     """What passes between the two parts gets a slot for each trip in between, and the rest `slots`."""
     move_up(ops_in(loop.body.block)[0], stages.early)
     before, after = ({web for op in ops for web in webs.under(op)} for ops in stages)
-    layout = Layout(webs)
-    rings = {web: Ring(loop, lead + 1) for web in before & after if layout.is_local(web, loop)}
+    rings = {web: Ring(loop, lead + 1) for web in before & after if webs.is_local(web, loop)}
     layout = Layout(webs, rings)
     if not layout.apply({web.space: slots for web in webs.under(loop) if not web.is_pinned}):
         return None
@@ -82,21 +84,18 @@ def skew(loop: ForOp, stages: Stages, lead: int, slots: int, webs: Webs) -> Rema
     for trip in range(lead):
         _copy(ops, loop, loop, loop.lb, trip * step, is_sure=trip < webs.body.trips(loop)[0])
     _copy(ops, loop, ops_in(loop.body.block)[0], loop.body.block.args[0], lead * step, is_sure=False)
-    for op in reversed(ops):
-        if op in stages.early or is_unused(op):
+    early = set(stages.early)
+    for op in reversed(ops_in(loop.body.block)):
+        if op in early or (is_removable(op) and is_unused(op)):
             erase(op)
     return slot_remarks(layout)
 
 
 def _with_makers(ops: Sequence[Operation]) -> list[Operation]:
     """With all that makes their operands in the same block, in its order."""
-    found, block = list(ops), ops[0].parent
-    assert block is not None
-    seen = set(ops)
-    for op in found:
-        found += [maker for maker in dict.fromkeys(makers_beside(op)) if maker not in seen]
-        seen.update(found)
-    return [op for op in block.ops if op in seen]
+    assert ops[0].parent is not None
+    block = ops_in(ops[0].parent)
+    return list(filter(with_makers(ops, set(block)).__contains__, block))
 
 
 def _copy(

@@ -10,15 +10,17 @@ from xdsl.ir import BlockArgument, Operation
 from ptopy.analysis.aliasing import Aliasing
 from ptopy.analysis.calls import Calls
 from ptopy.analysis.footprint import any_of
+from ptopy.analysis.region_flow import LOOPS
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.cross_core import CrossCoreOp
 from ptopy.dialects.pto.effects import is_opaque
 from ptopy.dialects.pto.fifo import PipeInit
-from ptopy.dialects.pto.functions import functions_in, reachable
+from ptopy.dialects.pto.functions import callee_of, definition_of, functions_in, reachable
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.pto.verbatim import VerbatimOp
 from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.traversal import parent_of
 from ptopy.target import Core, Space
 
 _LOCAL = frozenset(Space) - {Space.GM}
@@ -46,13 +48,32 @@ def surroundings_in(module: ModuleOp) -> dict[FuncOp, Surroundings]:
     used = {function: _spaces_used(calls.ops.get(function)) for function in neighbours}
     remote = {space for ops in calls.ops.values() for op in ops for space in _written_from_afar(op)}
     hands_over, found = _hands_over_in_gm(calls, aliasings), {}
+    repeated = _called_again(calls)
     for function in functions_in(module):
-        others = (each for each in reachable(function, neighbours.__getitem__) if each is not function)
+        related = reachable(function, neighbours.__getitem__)
+        others = (each for each in related if each is not function or each in repeated)
         frozen = _TABLES.union(
             remote, _known_outside(function, calls.ops[function]), *map(used.__getitem__, others)
         )
         found[function] = Surroundings(frozen, frozenset(calls.entangled[function]), hands_over)
     return found
+
+
+def _called_again(calls: Calls) -> set[FuncOp]:
+    """Those that may find in their tiles what an earlier call of theirs has left."""
+    called, again = set[FuncOp](), set(calls.recursive)
+    for function in calls.functions:
+        for call in (op for op in calls.ops[function] if isinstance(op, CallOp)):
+            callee = definition_of(callee_of(call))
+            if (
+                callee in called
+                or function in again
+                or len(function.body.blocks) > 1
+                or parent_of(call, LOOPS)
+            ):
+                again.add(callee)
+            called.add(callee)
+    return again
 
 
 def _spaces_used(ops: Sequence[Operation] | None) -> frozenset[Space]:

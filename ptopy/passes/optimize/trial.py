@@ -89,8 +89,7 @@ class Trial:
     def keep(self, change: Change, times: Times | None = None) -> None:
         remarks = change(self.webs)
         assert remarks is not None, "a change that failed may have left the function half edited"
-        for op, message in remarks:
-            self.remark(op, message)
+        self.remark(remarks)
         remove_unused(self.function)
         self.ctx.optimized.append(self.function)
         del self.webs
@@ -98,11 +97,13 @@ class Trial:
         if times is not None:
             self.now = times
 
-    def remark(self, op: Operation, message: str) -> None:
-        remark = op_diagnostic(op, "remark", message)
-        said = (str(each.location) for each in self.ctx.diagnostics if each.message == remark.message)
-        if str(remark.location) not in said:  # as each pass comes to the same function
-            self.ctx.diagnostics.append(remark)
+    def remark(self, remarks: Remarks) -> None:
+        """Each is made once, although every pass comes to the same function."""
+        said = {(each.message, str(each.location)) for each in self.ctx.diagnostics}
+        for remark in (op_diagnostic(op, "remark", message) for op, message in remarks):
+            if (key := (remark.message, str(remark.location))) not in said:
+                said.add(key)
+                self.ctx.diagnostics.append(remark)
 
 
 class Optimization(Pass):
@@ -130,6 +131,6 @@ def trials_in(module: ModuleOp, ctx: PassContext) -> Iterator[Trial]:
             and any(isinstance(op, TileOp) and str(place_of(op)) in warned for op in ops),
         }
         if reason := next((reason for reason, applies in obstacles.items() if applies), None):
-            trial.remark(function, f"is not optimised: {reason}")
+            trial.remark([(function, f"is not optimised: {reason}")])
         else:
             yield trial

@@ -82,16 +82,7 @@ class Layout:
         if bundle.ring or bundle.is_quiet or bundle.address is not None:
             return None
         loop = next((loop for loop in reversed(bundle.loops) if self.outline.trips(loop) > 1), None)
-        return loop if loop and all(self.is_local(web, loop) for web in bundle.offsets) else None
-
-    def is_local(self, web: Web, loop: ForOp) -> bool:
-        """Whether each trip could have other bytes for it."""
-        holds = self.outline.holds
-        if web.is_pinned or loop in web.carried or not all(holds(loop, use.op) for use in web.uses):
-            return False
-        return all(
-            holds(loop, use.root) for use in web.uses if use.root and use.root in self._webs.body.resized
-        )
+        return loop if loop and all(self._webs.is_local(web, loop) for web in bundle.offsets) else None
 
     def harm(self, earlier: Bundle, later: Bundle) -> float:
         """About how often one would wait for the other to leave their bytes."""
@@ -169,8 +160,9 @@ class Layout:
 
     def _fit(self, space: Space, bundles: list[Bundle], wanting: Collection[Bundle], slots: int) -> bool:
         memory, end = self._webs.body.arch.memories[space], self.outline.end
+        wanted = set(wanting)
         rings = [
-            Ring(loop, slots) if each in wanting and (loop := self.loop_of(each)) else each.ring
+            Ring(loop, slots) if each in wanted and (loop := self.loop_of(each)) else each.ring
             for each in bundles
         ]
         strides = [aligned(each.size, memory.safe_alignment) for each in bundles]

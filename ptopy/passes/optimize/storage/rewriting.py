@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import i64
 from xdsl.dialects.scf import ForOp
 from xdsl.ir import Operation, SSAValue
 
+from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.tiles import AllocTileOp
 from ptopy.dialects.scalars import make_constant
 from ptopy.dialects.utils.attributes import INDEX_TYPE
@@ -68,15 +69,15 @@ class _Writer:
         self._turns: dict[tuple[ForOp, int], SSAValue] = {}
 
     def copy(self, tile: SSAValue, home: Home, start: int) -> SSAValue:
-        if (tile, home) not in self._copies:
-            op = defining_op(tile)
-            assert op is not None
-            sources = (
-                {}
-                if isinstance(op, AllocTileOp)
-                else {op.operands[0]: self.copy(op.operands[0], home, start)}
-            )
-            made = op.clone(sources)
+        """With the views that lead to it, and their allocation."""
+        chain: list[Operation] = []
+        source: SSAValue | None = tile
+        while source is not None and (source, home) not in self._copies and (op := defining_op(source)):
+            chain.append(op)
+            source = view_source(op)
+        for op in reversed(chain):
+            source = view_source(op)
+            made = op.clone({} if source is None else {source: self._copies[source, home]})
             if home.loop and not home.loop.is_ancestor(op):
                 self._turn(home.loop, home.slots)
                 insert_before(self._starts[home.loop], made)
@@ -84,7 +85,7 @@ class _Writer:
                 insert_after(op, made)
             if isinstance(made, AllocTileOp):
                 self.readdress(made, home, start)
-            self._copies[tile, home] = made.results[0]
+            self._copies[op.results[0], home] = made.results[0]
         return self._copies[tile, home]
 
     def readdress(self, tile: AllocTileOp, home: Home, start: int) -> None:

@@ -4,9 +4,9 @@ Two webs share bytes by nobody's need, so each can move on its own. The search g
 the reads that are still looking for their data, by the bytes that they lack.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import chain, combinations
 
 from xdsl.dialects.arith import CmpiOp
 from xdsl.dialects.func import FuncOp
@@ -17,9 +17,10 @@ from xdsl.utils.disjoint_set import DisjointSet
 from ptopy.dialects.arith_meaning import predicate_of
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.sections import Section
-from ptopy.dialects.pto.tiles import PLANNED, AllocTileOp
+from ptopy.dialects.pto.tiles import PLANNED
 from ptopy.dialects.utils.traversal import constant_of, defining_op, ops_in, walk
 from ptopy.passes.optimize.storage.body import Body, Use
+from ptopy.passes.optimize.storage.runs import whole_of
 from ptopy.passes.optimize.storage.shapes import ignores_overlap
 from ptopy.passes.optimize.surroundings import Surroundings
 from ptopy.target import Space
@@ -71,8 +72,18 @@ class Webs:
             for web in self._webs_in(reads):
                 web.carried.add(loop)
 
-    def readers(self, write: Use) -> list[Use]:
-        return list(self._members(self._readers.get(write, 0)))
+    def feeding(self, ops: Iterable[Operation]) -> set[Operation]:
+        """These steps, and all whose results may reach them."""
+        steps, found = self.body.steps, set(ops)
+        reads = sum(self._bit[use] for op in found for use in steps[op].uses)
+        count = 0
+        while count < len(found):  # another round finds what a loop carries
+            count = len(found)
+            for op, step in reversed(steps.items()):
+                if op not in found and any(self._readers.get(use, 0) & reads for use in step.uses):
+                    found.add(op)
+                    reads |= sum(map(self._bit.__getitem__, step.uses))
+        return found
 
     def touched(self, op: Operation, *, by_web: bool = True) -> tuple[int, int]:
         """What the op and all inside it read and write. Moves that go by web need a new layout."""
@@ -88,6 +99,13 @@ class Webs:
 
     def is_fenced(self, op: Operation) -> bool:
         return any(step.is_fence for step in filter(None, map(self.body.steps.get, (op, *walk(op)))))
+
+    def is_local(self, web: Web, loop: ForOp) -> bool:
+        """Whether each trip could have other bytes for it."""
+        if web.is_pinned or loop in web.carried:
+            return False
+        handles = (use.root for use in web.uses if use.root in self.body.handles.resized)
+        return all(loop.is_ancestor(op) for op in chain((use.op for use in web.uses), filter(None, handles)))
 
     def under(self, op: Operation) -> list[Web]:
         steps = filter(None, map(self.body.steps.get, (op, *walk(op))))
@@ -141,6 +159,8 @@ class Webs:
             self._carried[loop] = self._carried.get(loop, 0) | _all_of(start)
         if start is None or is_told_apart:
             start = self._before(block, end, first)
+            # What only the first trip looks for may still come from the last trip of an earlier run.
+            self._carried[loop] = self._carried.get(loop, 0) | (_all_of(start) if most > 1 else 0)
         return start if fewest else _merged(*start.items(), *after.items())
 
     # From links to webs
@@ -155,37 +175,38 @@ class Webs:
         return (self.of[use] for use in self._members(bits) if use in self.of)
 
     def _grouped(self) -> list[Web]:
-        sets = DisjointSet(self._uses)
-        for one, other in self._ties():
-            sets.union(one, other)
+        sets, members = DisjointSet(self._uses), dict(self._bit)
+        for tie in self._ties():
+            leader = sets.find(next(self._members(tie)))
+            while rest := tie & ~members[leader]:  # a step for each group, not for each use
+                sets.union(leader, other := sets.find(next(self._members(rest))))
+                joined = members.pop(leader) | members.pop(other)
+                members[leader := sets.find(leader)] = joined
         groups: dict[Use, list[Use]] = {}
         for use in self._uses:
             groups.setdefault(sets.find(use), []).append(use)
         webs: list[Web] = []
         for uses in groups.values():
-            if own := [use for use in uses if use.root is not None]:
-                spans = [_span(use.root) for use in own if use.root is not None]
-                low, high = min(span[0] for span in spans), max(span[1] for span in spans)
-                webs.append(
-                    Web(own, own[0].value.type.space, low, high, 1 << self.body.bit_count + len(webs))
+            if wholes := [whole_of(use.root) for use in uses if use.root is not None]:
+                low, high = (
+                    min(each.start for each in wholes),
+                    max(each.start + each.length for each in wholes),
                 )
-                webs[-1].is_pinned = any((use.reads | use.may_write) & self.body.claimed for use in uses)
+                own, bit = [use for use in uses if use.root], 1 << self.body.bit_count + len(webs)
+                is_claimed = any((use.holds | use.reads | use.may_write) & self.body.claimed for use in uses)
+                webs.append(Web(own, wholes[0].space, low, high, bit, is_pinned=is_claimed))
         return webs
 
-    def _ties(self) -> Iterator[tuple[Use, Use]]:
-        writers: dict[int, Use] = {}
-        for write, readers in self._readers.items():
-            if readers and (earlier := writers.setdefault(readers, write)) is not write:
-                yield write, earlier
-            else:
-                yield from ((write, read) for read in self._members(readers))
-        for root in self.body.resized:  # its handle cannot be copied
-            first, *others = [*self._members(self._by_root.get(root, 0))]
-            yield from ((first, other) for other in others)
+    def _ties(self) -> Iterator[int]:
+        """Sets of uses that belong to one web."""
+        yield from (self._bit[write] | readers for write, readers in self._readers.items())
+        yield from filter(
+            None, map(self._by_root.get, self.body.handles.resized)
+        )  # their handles cannot be copied
         for op, step in self.body.steps.items():
             for one, other in combinations([use for use in step.uses if use.root], 2):
                 if isinstance(op, TileOp) and self._must_stay_together(op, one, other):
-                    yield one, other
+                    yield self._bit[one] | self._bit[other]
 
     def _must_stay_together(self, op: TileOp, one: Use, other: Use) -> bool:
         source, result = (one, other) if other.may_write else (other, one)
@@ -198,11 +219,6 @@ class Webs:
             self.in_place.append((source, result))
             return False
         return True
-
-
-def _span(root: AllocTileOp) -> tuple[int, int]:
-    start = constant_of(root.addr) or 0
-    return start, start + root.tile.size
 
 
 def _all_of(pending: Pending) -> int:

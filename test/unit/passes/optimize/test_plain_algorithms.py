@@ -63,3 +63,14 @@ def test_a_producer_that_may_not_wait_stays_within_its_slots():
     assert is_safe(2, 0, 2)
     assert is_safe(1, 0, 2, may_not_wait=True)
     assert not is_safe(2, 0, 2, may_not_wait=True)
+
+
+def test_a_consumer_that_holds_up_its_producer_leads_only_in_loops_of_one_length():
+    """Each core answers the other twice a trip, and leads with its first answer."""
+    push, pop, free = ([FifoStep(fifo, kind) for fifo in range(4)] for kind in ("push", "pop", "free"))
+    cube = Side([push[0]], [pop[1], free[1], push[2], pop[3], free[3]], 1)
+    vector = Side([pop[0], free[0], push[1]], [pop[2], free[2], push[3]], 1)
+    fifos = dict.fromkeys(range(4), Fifo(4, lambda entry: max(entry - 3, 0), False))
+    assert is_sound([cube, vector], fifos)
+    assert not is_sound([cube, vector], fifos, may_differ=True)
+    assert is_sound([cube, vector._replace(lead=0)], fifos, may_differ=True)
