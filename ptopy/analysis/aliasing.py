@@ -13,17 +13,26 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ptopy.analysis.fifo_slots import FifoSlots
 from ptopy.analysis.flow_graph import FlowGraph
-from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of
+from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of, key_of
 from ptopy.analysis.integers import Integers
-from ptopy.analysis.integers.expressions import LONGEST_CYCLE, ZERO, Cycle, Linear, flattened, trip_by_trip
-from ptopy.dialects.pto.base import TileOp
+from ptopy.analysis.integers.expressions import (
+    HUGE,
+    LONGEST_CYCLE,
+    ZERO,
+    Cycle,
+    Linear,
+    flattened,
+    trip_by_trip,
+)
+from ptopy.dialects.pto.base import PtoOp, Reach, TileOp
 from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.handles import may_be_resized, rebindings
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
-from ptopy.dialects.pto.pointers import AddPtrOp, ScalarAccess
+from ptopy.dialects.pto.pointer_casts import PointerCast
+from ptopy.dialects.pto.pointers import AddPtrOp
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tile_views import SubviewOp
-from ptopy.dialects.pto.tiles import AllocTileOp, TAssignOp
+from ptopy.dialects.pto.tiles import IN_BOUNDS, AllocTileOp, TAssignOp, TileBufAddrOp
 from ptopy.dialects.pto.types import BufferType, PipeType, PtrType, ViewType
 from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
 from ptopy.dialects.utils.traits import is_removable
@@ -34,7 +43,10 @@ _MOST_CHOICES = 64  # a value that may be more things than this is taken as thei
 
 
 class _Handle:
-    """The bytes of a value, and what views of it count from. Without `start`, they stay within `bytes`."""
+    """The bytes of a value, and what views of it count from. Without `start`, they stay within `bytes`.
+
+    The bytes of a pointer are all that it may be moved to.
+    """
 
     __slots__ = ("bytes", "start", "strides")
 
@@ -49,14 +61,24 @@ _Place = _Handle | Cycle[_Handle] | tuple[Extent, ...]
 
 
 class Aliasing:
-    """Parameters are taken to share no byte, except in the spaces of `entangled`."""
+    """Parameters are taken to share no byte, except in the spaces of `entangled`.
+
+    For pointers into local memory that holds only with `pointers_apart`.
+    """
 
     def __init__(
-        self, function: FuncOp, ops: Sequence[Operation], arch: Arch, entangled: Collection[Space] = ()
+        self,
+        function: FuncOp,
+        ops: Sequence[Operation],
+        arch: Arch,
+        entangled: Collection[Space] = (),
+        *,
+        pointers_apart: bool = False,
     ) -> None:
         self.function, self.arch, self.entangled = function, arch, entangled
-        self.integers = Integers()
         self._parameters = set(entry.args if (entry := function.body.first_block) else ())
+        self.integers, self._pointers_apart = Integers(), pointers_apart
+        self._inner: dict[tuple[SSAValue, Operation], Footprint | None] = {}
         self._places: dict[SSAValue, _Place] = {}
         self._sources: dict[SSAValue, list[SSAValue]] | None = None
         self._fifos: Any = None
@@ -71,8 +93,10 @@ class Aliasing:
     def footprint(self, value: SSAValue, op: Operation | None = None) -> Footprint:
         """What `op` may touch through its operand `value`."""
         place = self._place(value)
-        if isinstance(op, ScalarAccess) and isinstance(value.type, PtrType):
-            place = self._derived(place, _element, [op.offset], value.type.element_size)
+        if isinstance(op, PtoOp) and op.regions:
+            return self._through_region(value, op) or _bytes_of(place)
+        if isinstance(op, PtoOp) and isinstance(value.type, PtrType) and (reach := op.reach(self._most)):
+            place = self._derived(place, _reached, [reach.offset] if reach.offset else [], reach)
         elif isinstance(op, TileOp) and (op.IGNORES_ROWS or value is op.scratch):
             # Nothing keeps an index inside a window of GM.
             place = self._derived(
@@ -84,6 +108,23 @@ class Aliasing:
             window = view.result.type.replace(rows=rows)
             place = self._derived(self._place(view.source), _subview, view.offsets, window)
         return _bytes_of(place)
+
+    def _most(self, count: SSAValue) -> int:
+        number = self.integers.linear(count)
+        return number.high if number.low >= 0 else HUGE
+
+    def _through_region(self, value: SSAValue, op: PtoOp) -> Footprint | None:
+        """All that the ops inside touch in any trip. But tiles that take turns go on doing so."""
+        if (value, op) not in self._inner:
+            accesses = op.inner_accesses(value, self.arch)
+            limits = [_bytes_of(self._place(pointer)) for pointer, _ in accesses]
+            found: Footprint | None = any_of(self.footprint(*access) for access in accesses)
+            if limits and isinstance(first := limits[0], Cycle) and first.table[0].high < HUGE:
+                found = first if len(set(map(key_of, limits))) == 1 else found
+            self._inner[value, op] = (
+                any_of(limits) if isinstance(found, tuple) and len(found) > _MOST_CHOICES else found
+            )
+        return self._inner[value, op]
 
     def _window_of(self, op: TileOp, value: SSAValue) -> tuple[Sequence[SSAValue], TileBufType] | None:
         """A corner that may lie inside a box makes the op touch more boxes than its shape says."""
@@ -161,13 +202,30 @@ class Aliasing:
             return self._tile_at(op.addr, type_, value)  # type: ignore[arg-type]
         if isinstance(op, AllocMultiTileOp):
             return any_of(self._slot(op, slot).bytes for slot in range(op.count))
+        if (
+            isinstance(op, PointerCast)
+            and _is_local_pointer(value)
+            and not isinstance(op.operands[0].type, PtrType)
+        ):
+            return trip_by_trip(self._pointer_at, self.integers.of(op.operands[0]), type_.space)
         if not self._is_parameter(value) or type_.space in self.entangled:
             return (Extent.whole(type_.space),)
         if isinstance(type_, TileBufType):
             return _tile(ZERO, type_, value)
-        if type_.space is not Space.GM:  # a pointer into local memory
+        if type_.space is not Space.GM and not (self._pointers_apart and isinstance(type_, PtrType)):
             return (Extent.whole(type_.space),)
         return _Handle(Extent.whole(type_.space, value), ZERO if isinstance(type_, PtrType) else None)
+
+    def _pointer_at(self, address: Linear, space: Space) -> _Handle:
+        """An integer that is not surely an address may come from any pointer."""
+        is_address = (
+            address.low >= 0
+            and space in self.arch.memories
+            and address.high < self.arch.memories[space].capacity
+        )
+        return (
+            _Handle(Extent.whole(space, ADDRESSED), address) if is_address else _Handle(Extent.whole(space))
+        )
 
     def _tile_at(self, address: SSAValue | None, tile: TileBufType, owner: SSAValue) -> _Place:
         if address is None:
@@ -190,12 +248,21 @@ class Aliasing:
         op = defining_op(value)
         if value in self._binders:
             return True
-        return not self._is_parameter(value) if op is None else bool(op.regions) or isinstance(op, SelectOp)
+        return (
+            not self._is_parameter(value) if op is None else bool(op.regions or self._picked_from(op, value))
+        )
+
+    def _picked_from(self, op: Operation, value: SSAValue) -> Sequence[SSAValue]:
+        """The arms of a select, or the pointer that a register's access has moved."""
+        if isinstance(op, SelectOp):
+            return op.operands[1:]
+        is_moved = isinstance(op, PtoOp) and op.IS_MICRO and _is_local_pointer(value)
+        return [each for each in op.operands if each.type is value.type] if is_moved else ()
 
     def _sources_of(self, value: SSAValue) -> Sequence[SSAValue]:
         op = defining_op(value)
-        if isinstance(op, SelectOp):
-            return op.operands[1:]
+        if op is not None and (picked := self._picked_from(op, value)):
+            return picked
         if self._sources is None:
             self._sources = {}
             for source, target in FlowGraph(self.function).forwarded:
@@ -218,7 +285,7 @@ class Aliasing:
                 base, views = self._chain(source, ())
                 if not self._merges(base):
                     places.append(self._place(source))
-                elif (entry := (base, moved or not all(map(_stays_inside, views)))) not in seen:
+                elif (entry := (base, moved or not all(map(_keeps_to_bytes, views)))) not in seen:
                     seen.add(entry)
                     pending.append(entry)
             found += [_widened(place) if moved else _bytes_of(place) for place in places]
@@ -232,7 +299,7 @@ class Aliasing:
             return [*places, self._origin(merge)] if not _stays_inside(op) else places, [source]
         if op is not None and _is_declaration(op):
             return places, ()
-        is_handed_on = op is None or op.regions or isinstance(op, SelectOp)
+        is_handed_on = op is None or op.regions or self._picked_from(op, merge)
         sources = self._sources_of(merge) if is_handed_on and not self._is_parameter(merge) else ()
         return places if sources else [*places, self._origin(merge)], sources
 
@@ -294,11 +361,27 @@ class Aliasing:
             return self._derived(place, _subview, op.offsets, result)
         if isinstance(op, AddPtrOp):
             return self._derived(place, _moved, [op.offset], result.element_size)
+        if isinstance(op, PointerCast) and _is_local_pointer(op.results[0]):
+            return place
+        if isinstance(op, TileBufAddrOp):
+            return self._pointer_into(op, place)
         if isinstance(op, MakeTensorViewOp):
             return self._derived(place, _tensor_view, [*op.shape, *op.strides], result.element_size)
         if isinstance(op, PartitionViewOp):
             return self._derived(place, _partition, [*op.offsets, *op.sizes], op)
         return self._derived(place, _reinterpreted if _stays_inside(op) else _unknown_view, (), result)
+
+    def _pointer_into(self, op: TileBufAddrOp, tile: _Place) -> _Place:
+        """A pointer that is in bounds may leave a subview, but not the tile that it is cut from."""
+        base, views = self._chain(op.src, ())
+        ring = next((view.results[0] for view in views if isinstance(view, MultiTileGetOp)), None)
+        is_handed_on = base not in self._binders and self._merges(base)  # so it may be a subview itself
+        if IN_BOUNDS not in op.attributes or is_handed_on:
+            return self._derived(tile, _free_pointer, (), None)
+        whole = self._place(ring or base)
+        if isinstance(tile, tuple) or isinstance(whole, tuple):
+            return any_of(extent.spanned() for extent in any_of([_bytes_of(whole)]))
+        return trip_by_trip(lambda part, around: _Handle(around.bytes.spanned(), part.start), tile, whole)
 
     def _derived(self, place: _Place, view: Any, operands: Sequence[SSAValue], detail: object) -> _Place:
         numbers = [self.integers.of(operand) for operand in operands]
@@ -317,6 +400,14 @@ def _stays_inside(view: Operation) -> bool:
     """A tile made from a tile lies within its source. A pointer or a view of GM need not."""
     source: Any = view_source(view)
     return isinstance(view.results[0].type, TileBufType) and isinstance(source.type, BufferType)
+
+
+def _is_local_pointer(value: SSAValue) -> bool:
+    return isinstance(value.type, PtrType) and value.type.space is not Space.GM
+
+
+def _keeps_to_bytes(view: Operation) -> bool:
+    return _stays_inside(view) or (_is_local_pointer(view.results[0]) and _is_local_pointer(view.operands[0]))
 
 
 def _bytes_of(place: _Place) -> Footprint:
@@ -374,13 +465,20 @@ def _subview(source: _Handle, tile: TileBufType, row: Linear, col: Linear) -> _H
 
 
 def _moved(pointer: _Handle, size: int, offset: Linear) -> _Handle:
-    return _Handle(pointer.whole().bytes, pointer.start and pointer.start.plus(offset, size))
+    return _Handle(pointer.bytes, pointer.start and pointer.start.plus(offset, size))
 
 
-def _element(pointer: _Handle, size: int, offset: Linear) -> _Handle:
+def _free_pointer(tile: _Handle, _: None) -> _Handle:
+    return _Handle(tile.whole().bytes, tile.start)
+
+
+def _reached(pointer: _Handle, reach: Reach, offset: Linear = ZERO) -> _Handle:
+    """A load reads past the end of a tile that its pointer is bound to, but those lanes go unused."""
     if pointer.start is None:
-        return pointer.whole()
-    return _Handle(Extent(pointer.bytes.space, pointer.bytes.root, pointer.start.plus(offset, size), size))
+        return pointer
+    start, limit = pointer.start.plus(offset, reach.unit), pointer.bytes
+    length = reach.length if start.terms else max(min(reach.length, limit.high - start.constant), 1)
+    return _Handle(Extent(limit.space, limit.root, start, length).inside(limit))
 
 
 def _tensor_view(pointer: _Handle, size: int, *numbers: Linear) -> _Handle:

@@ -22,7 +22,7 @@ from ptopy.dialects.pto.functions import callee_of, definition_of, is_entry, is_
 from ptopy.dialects.pto.marks import is_simt_entry
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileBufType
-from ptopy.dialects.pto.types import BufferType
+from ptopy.dialects.pto.types import BufferType, PtrType
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.syntax.internals import nested_ops
 from ptopy.target import Core, Pipe, Space
@@ -120,7 +120,7 @@ class Calls:
         return self._effects[function]
 
     def _summarize(self, function: FuncOp, depth: int) -> list[Effect] | None:
-        aliasing = Aliasing(function, self.ops[function], arch_of(function))
+        aliasing = Aliasing(function, self.ops[function], arch_of(function), pointers_apart=True)
         found: dict[object, Effect] = {}
         for op in self.ops[function]:
             effects = self.effects_of(op, aliasing, depth)
@@ -148,8 +148,10 @@ def _root(extent: Any) -> object:
 
 
 def _reachable(aliasing: Aliasing, operand: SSAValue) -> Footprint:
-    """A callee stays within a tile, but may move a pointer or a view anywhere in its root."""
+    """A callee stays within a tile and the bytes of a local pointer, but may move through a root in GM."""
     touched = any_of([aliasing.footprint(operand)])
-    if isinstance(operand.type, TileBufType):
+    if isinstance(type_ := operand.type, TileBufType) or (
+        isinstance(type_, PtrType) and type_.space is not Space.GM
+    ):
         return any_of(extent.spanned() for extent in touched)
     return any_of(Extent.whole(extent.space, extent.root) for extent in touched)

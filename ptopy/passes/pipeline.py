@@ -8,6 +8,7 @@ from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.passes.options import Options
 
 LOWER = "pto-lower"
+FLUSH = "pto-flush-scalar-stores"
 
 _SYNC_MODES = {
     "none": "",
@@ -30,6 +31,7 @@ TO_MICRO_OPS = (
     "vpto-split-cv-module",
     "vpto-normalize-container",
     "canonicalize",
+    FLUSH,
     "pto-expand-tile-ops",
     "canonicalize",
     "cse",
@@ -38,7 +40,7 @@ TO_MICRO_OPS = (
 )
 TO_LLVM = (*TO_MICRO_OPS, "pto-infer-vpto-vecscope", "vpto-expand-routines")
 SYNC_PASSES = {*filter(None, _SYNC_MODES.values()), "pto-graph-sync-solver"}
-_ON_MICRO_OPS = {"pto-infer-vpto-vecscope"}
+_ON_MICRO_OPS = {"pto-confine-tile-pointers", "pto-infer-vpto-vecscope", "pto-insert-mem-bars"}
 
 
 def lowering(options: Options) -> list[str]:
@@ -73,6 +75,7 @@ def lowering(options: Options) -> list[str]:
         #
         # Memory
         "pto-materialize-implicit-tmp",
+        "pto-confine-tile-pointers" if options.sync != "none" else "",
         "pto-plan-memory",
         "pto-lint",
         "pto-check-operand-overlap",
@@ -81,6 +84,7 @@ def lowering(options: Options) -> list[str]:
         #
         # Sync
         "pto-infer-vpto-vecscope" if options.sync != "none" else "",
+        "pto-insert-mem-bars" if options.sync != "none" else "",
         _SYNC_MODES[options.sync],
         #
         # Addresses of views

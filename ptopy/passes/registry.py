@@ -32,6 +32,9 @@ PASS_MODULES = {
     "pto-warn-no-entry": "split_containers.warn_no_entry",
     #
     # Micro-ops
+    "pto-confine-tile-pointers": "vpto.confine_pointers",
+    "pto-flush-scalar-stores": "vpto.flush_scalar_stores",
+    "pto-insert-mem-bars": "vpto.insert_mem_bars",
     "pto-expand-tile-ops": "vpto.expand",
     "vpto-expand-routines": "vpto.routines",
     "pto-fold-tile-buf-intrinsics": "vpto.fold_tile_addresses",

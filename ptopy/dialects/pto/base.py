@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -49,6 +49,14 @@ MEMREF: Constraint[MemRefType] = Constraint(
 )
 
 Rule = Callable[[Any, Arch], None]
+
+
+class Reach(NamedTuple):
+    """At most `length` bytes, from `offset` units of `unit` bytes after a pointer."""
+
+    offset: SSAValue | None
+    unit: int
+    length: int
 
 
 @dataclass(slots=True)
@@ -130,6 +138,14 @@ class PtoOp(DialectOp):
     def view_source(self) -> SSAValue | None:
         """The operand whose memory the result refers to, if the op only makes a view."""
         return None
+
+    def reach(self, most: Callable[[SSAValue], int]) -> Reach | None:
+        """How far it goes from its one pointer, if that is known. `most` bounds an unsigned integer."""
+        return None
+
+    def inner_accesses(self, pointer: SSAValue, arch: Arch) -> Sequence[tuple[SSAValue, Operation]]:
+        """For a region that is one instruction: each op that uses the operand, with its own view of that."""
+        return ()
 
     def signalled_pipes(self) -> tuple[Pipe | None, Pipe | None] | None:
         """For a flag: the pipe whose work it reports and the pipe that it holds, where on this core."""

@@ -1,10 +1,12 @@
 """Pointer arithmetic, and scalar loads and stores."""
 
+from collections.abc import Callable
+
 from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition, traits_def
 from xdsl.traits import Pure
 
-from ptopy.dialects.pto.base import PTR, PtoOp
+from ptopy.dialects.pto.base import PTR, PtoOp, Reach
 from ptopy.dialects.pto.rules import same_dtype
 from ptopy.dialects.utils.constraints import INDEX
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, result_def
@@ -38,6 +40,9 @@ class ScalarAccess(PtoOp):
     RUNS_ON = Pipe.S
     SETTLES_CORE = False
     RULES = [same_dtype("ptr value")]
+
+    def reach(self, most: Callable[[SSAValue], int]) -> Reach:
+        return Reach(self.offset, self.ptr.type.element_size, self.ptr.type.element_size)
 
     def core(self, arch: Arch) -> Core | None:
         return self.ptr.type.space.core

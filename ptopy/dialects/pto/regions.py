@@ -20,16 +20,18 @@ from ptopy.target import Arch, Pipe
 
 def as_one_instruction(region: Operation, arch: Arch) -> PipeEffects:
     """From outside the op is one Vector instruction, which touches all that the ops in it do."""
-    ops = walk(region)
-    inside, effects = set(ops), [effect for op in ops for effect in pipe_effects(op, arch)]
+    effects = [effect for op in walk(region) for effect in pipe_effects(op, arch)]
+    reads = [seen_outside(region, value) for effect in effects for value in effect.reads]
+    return PipeEffects(
+        Pipe.V, reads, [seen_outside(region, value) for effect in effects for value in effect.writes]
+    )
 
-    def outer(value: SSAValue) -> SSAValue:
-        while (op := defining_op(value)) in inside and op and (source := view_source(op)) is not None:
-            value = source
-        return value
 
-    reads = [outer(value) for effect in effects for value in effect.reads]
-    return PipeEffects(Pipe.V, reads, [outer(value) for effect in effects for value in effect.writes])
+def seen_outside(region: Operation, value: SSAValue) -> SSAValue:
+    """What the value is a view of, as far as ops in the region make that."""
+    while (op := defining_op(value)) and region.is_ancestor(op) and (source := view_source(op)) is not None:
+        value = source
+    return value
 
 
 @irdl_op_definition

@@ -21,6 +21,7 @@ from ptopy.target import Arch, Space
 IMPLICIT_SCRATCH = "pto.implicit_scratch"  # marks a tile that the compiler has added
 PLANNED = "pto.planned"  # marks a tile that the planner placed: it holds nothing until it is written
 VIEW_SEMANTICS = "pto.view_semantics"  # marks a tile that was a subview: its shape gives strides, not storage
+IN_BOUNDS = "pto.in_bounds"  # on a `tile_buf_addr`: what is reached through its pointer lies in the tile
 
 _AXES = ("valid_row", "valid_col")
 _BLOCK_BYTES = 32

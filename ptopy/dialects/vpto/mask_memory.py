@@ -1,7 +1,9 @@
 """Loads and stores of masks, as 32 bytes of bits. `dist` doubles each bit, or drops every second one."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
+from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition, traits_def
 
 from ptopy.dialects.utils.constraints import INDEX
@@ -34,6 +36,9 @@ class MaskAccess(RegisterAccess):
     @property
     def step_bytes(self) -> int:
         return self.alignment if self.IS_IMMEDIATE else 1
+
+    def most_bytes(self, most: Callable[[SSAValue], int]) -> int:
+        return self.size
 
     def verify_context(self, arch: Arch) -> None:
         super().verify_context(arch)

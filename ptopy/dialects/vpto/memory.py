@@ -5,9 +5,12 @@ With a pointer as a further result, the access is at the pointer itself, and the
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from xdsl.ir import OpResult, SSAValue
 from xdsl.irdl import irdl_op_definition, traits_def
 
+from ptopy.dialects.pto.base import Reach
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.utils.constraints import INDEX
 from ptopy.dialects.utils.fields import (
@@ -21,8 +24,10 @@ from ptopy.dialects.utils.fields import (
 )
 from ptopy.dialects.utils.properties import Token, unwrap
 from ptopy.dialects.utils.traits import Removable
+from ptopy.dialects.utils.traversal import defining_op, users
 from ptopy.dialects.vpto.base import I16, MASK, UB, VREG, VectorOp, mask_fits
-from ptopy.dialects.vpto.types import BLOCK_BYTES
+from ptopy.dialects.vpto.masks import PatternMask, TailMask
+from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES
 from ptopy.target import Arch, Pipe
 
 MOVED_AFTER = "[?, type(updated)?]"  # the syntax of the moved pointer, after other results
@@ -41,6 +46,16 @@ _STORES = [
     *(*_by_width("NORM"), *_by_width("1PT"), *_by_width("PK", 16, 32, 64), "PK4_B32"),
     *("MRG4CHN_B8", *_by_width("MRG2CHN", 8, 16)),
 ]
+_LOADED_BYTES = {"BRC_BLK": 32, "E2B": 32, "US": 128, "UNPK": 128, "UNPK4": 64, "DS": 512}
+
+
+def _active_bytes(mask: SSAValue, most: Callable[[SSAValue], int]) -> int:
+    """How far into a register its lanes may reach."""
+    maker = defining_op(mask)
+    if not isinstance(maker, TailMask | PatternMask):
+        return REGISTER_BYTES
+    lanes = most(maker.count) if isinstance(maker, TailMask) else maker.leading or REGISTER_BYTES
+    return min(max(lanes, 1) * maker.MADE.width, REGISTER_BYTES)
 
 
 class RegisterAccess(VectorOp):
@@ -66,6 +81,14 @@ class RegisterAccess(VectorOp):
         """The pointer after the step, if the op returns it."""
         return getattr(self, "updated", None)
 
+    def most_bytes(self, most: Callable[[SSAValue], int]) -> int | None:
+        """How many it may touch from its address on, if they are known."""
+        return None
+
+    def reach(self, most: Callable[[SSAValue], int]) -> Reach | None:
+        length = self.most_bytes(most)
+        return None if length is None else Reach(None if self.moved else self.step, self.step_bytes, length)
+
     def distribution(self, width: int) -> tuple[str, int]:
         """The family of its `dist`, and the bytes of an element in it, which are by default `width`."""
         dist: str = unwrap(getattr(self, "dist", None)) or "NORM"
@@ -87,6 +110,17 @@ class VLdsOp(RegisterAccess):
     SYNTAX = f" $base[$offset] attr-dict : type(base) -> type(result){MOVED_AFTER}"
     traits = traits_def(Removable())
 
+    def most_bytes(self, most: Callable[[SSAValue], int]) -> int:
+        """The lanes that no reader takes do not count."""
+        family, width = self.distribution(self.result.type.width)
+        if family != "NORM":
+            return width if family == "BRC" else _LOADED_BYTES.get(family, REGISTER_BYTES)
+        masks = [
+            getattr(op, "ignores_inactive_lanes", False) and getattr(op, "mask", None)
+            for op in users(self.result)
+        ]
+        return max((_active_bytes(each, most) if each else REGISTER_BYTES for each in masks), default=1)
+
 
 @irdl_op_definition
 class VLdsX2Op(RegisterAccess):
@@ -102,6 +136,9 @@ class VLdsX2Op(RegisterAccess):
 
     SYNTAX = f" $base[$offset], $dist attr-dict : type(base, offset) -> type(low, high){MOVED_AFTER}"
     traits = traits_def(Removable())
+
+    def most_bytes(self, most: Callable[[SSAValue], int]) -> int:
+        return 2 * REGISTER_BYTES
 
 
 def _plain_store_fits(op: VStsOp, arch: Arch) -> None:
@@ -130,6 +167,12 @@ class VStsOp(RegisterAccess):
         family, width = self.distribution(self.value.type.width)
         return family in ("NORM", "PK", "PK4") and width == self.mask.type.width
 
+    def most_bytes(self, most: Callable[[SSAValue], int]) -> int:
+        family, width = self.distribution(self.value.type.width)
+        if not self.ignores_inactive_lanes:
+            return width if family == "1PT" else REGISTER_BYTES
+        return -(-_active_bytes(self.mask, most) // {"NORM": 1, "PK": 2, "PK4": 4}[family])
+
 
 @irdl_op_definition
 class VStsX2Op(RegisterAccess):
@@ -144,6 +187,9 @@ class VStsX2Op(RegisterAccess):
     dist = prop_def(Token(_by_width("INTLV")))
 
     SYNTAX = " $low, $high, $base[$offset], $dist, $mask attr-dict : type(low, high, base, offset, mask)"
+
+    def most_bytes(self, most: Callable[[SSAValue], int]) -> int:
+        return 2 * REGISTER_BYTES
 
 
 class BlockAccess(RegisterAccess):

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import product
 
 from xdsl.dialects.func import CallOp
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import PipeEffects, PtoOp, TileOp
 from ptopy.dialects.pto.effects import pipe_effects, runs_on
 from ptopy.dialects.pto.functions import callee_of
 from ptopy.dialects.pto.marks import is_helper
-from ptopy.dialects.pto.regions import as_one_instruction
+from ptopy.dialects.pto.regions import as_one_instruction, seen_outside
 from ptopy.dialects.pto.sections import PlainRegion
 from ptopy.dialects.utils.fields import prop_def
 from ptopy.dialects.utils.locations import op_error
@@ -45,6 +45,11 @@ class VecScopeOp(VectorOp, PlainRegion):
         passed = [v for op in ops if isinstance(op, CallOp) for v in op.operands if hasattr(v.type, "space")]
         effects = [PipeEffects(Pipe.V, [*whole.reads, *passed], [*whole.writes, *passed])]
         return effects + [effect for op in ops if runs_on(op) is Pipe.S for effect in pipe_effects(op, arch)]
+
+    def inner_accesses(self, pointer: SSAValue, arch: Arch) -> Sequence[tuple[SSAValue, Operation]]:
+        ops = (op for op in walk(self) if isinstance(op, CallOp) or pipe_effects(op, arch))
+        buffers = ((each, op) for op in ops for each in op.operands if hasattr(each.type, "space"))
+        return [(each, op) for each, op in buffers if pointer in (each, seen_outside(self, each))]
 
 
 def fits_in_scope(op: Operation, arch: Arch) -> bool:

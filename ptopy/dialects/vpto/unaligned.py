@@ -5,6 +5,9 @@ accesses. So a stream of stores ends with a flush. `vstur` and `vstar` add the s
 counts bytes, to their pointer.
 """
 
+from collections.abc import Callable
+
+from xdsl.ir import SSAValue
 from xdsl.irdl import irdl_op_definition, traits_def
 
 from ptopy.dialects.pto.rules import dtypes
@@ -23,6 +26,7 @@ from ptopy.dialects.utils.traits import Removable
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.dialects.vpto.base import ALIGN, MASK, UB, VREG, VectorOp
 from ptopy.dialects.vpto.memory import MOVED_AFTER, MOVED_ALONE, RegisterAccess
+from ptopy.dialects.vpto.types import REGISTER_BYTES
 from ptopy.target import Arch
 
 _SPECIAL_REGISTER = Token(("AR",))
@@ -76,6 +80,9 @@ class UvldOp(RegisterAccess):
 
     SYNTAX = " $base[$offset] attr-dict : type(base) -> type(result)"
     traits = traits_def(Removable())
+
+    def most_bytes(self, most: Callable[[SSAValue], int]) -> int:
+        return REGISTER_BYTES
 
 
 @irdl_op_definition

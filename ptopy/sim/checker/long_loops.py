@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+import numpy as np
 from xdsl.dialects import arith
 from xdsl.dialects.scf import ForOp
 from xdsl.ir import Operation
@@ -81,12 +82,21 @@ class Shortener:
 
 def _stride(samples: Sequence[object]) -> int | None:
     """How far a value moves in each period, if evenly. The latest sample comes first."""
-    if all(each == samples[0] for each in samples):
+    if all(_is_same(each, samples[0]) for each in samples):
         return 0
     places = [each.offset if isinstance(each, Pointer) else each for each in samples]
     numbers = [each for each in places if isinstance(each, int)]
     strides = {later - earlier for later, earlier in pairwise(numbers)}
     return strides.pop() if len(strides) == 1 else None
+
+
+def _is_same(one: object, other: object) -> bool:
+    """A register is an array, and a mask holds one."""
+    if isinstance(one, np.ndarray) and isinstance(other, np.ndarray):
+        return np.array_equal(one, other)
+    if isinstance(one, tuple) and isinstance(other, tuple):
+        return len(one) == len(other) and all(map(_is_same, one, other))
+    return one == other
 
 
 def _advanced(value: object, distance: int) -> object:

@@ -1,16 +1,17 @@
 """Pointers, views of GM, and scalar loads and stores."""
 
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects import pto
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.pto.view_layouts import inferred_layout
 from ptopy.dialects.utils.properties import unwrap
+from ptopy.dialects.utils.traversal import users
 from ptopy.sim.in_flight import note_scalar
 from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.processor import Processor
-from ptopy.sim.values import Pointer, Tile, View
-from ptopy.target import Pipe
+from ptopy.sim.values import Memory, Pointer, Tile, View
+from ptopy.target import Pipe, Space
 
 
 def pointer_to(content: Pointer | View | Tile) -> Pointer:
@@ -29,12 +30,19 @@ def addptr(op: pto.AddPtrOp) -> Function:
     return execute
 
 
+def _is_only_flushed(pointer: SSAValue) -> bool:
+    """A flush of the whole cache takes a pointer, which may be null."""
+    return all(isinstance(user, pto.DcciOp) for user in users(pointer))
+
+
 @meaning(pto.CastPtrOp, pto.IntToPtrOp, pto.PtrToIntOp)
 def cast_pointer(core: Processor, op: Operation) -> None:
     source, type_ = core[op.operands[0]], op.results[0].type
     if not isinstance(type_, PtrType):
         start = pointer_to(source)
         core[op.results[0]] = core.machine.address_of(start.memory) + start.offset
+    elif source == 0 and type_.space is Space.GM and _is_only_flushed(op.results[0]):
+        core[op.results[0]] = Pointer(Memory("null", Space.GM, 0), 0, type_.dtype)
     elif isinstance(source, int):
         core[op.results[0]] = Pointer(*core.machine.locate(core, type_.space, source), type_.dtype)
     else:

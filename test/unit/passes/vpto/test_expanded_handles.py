@@ -110,3 +110,15 @@ def test_the_same_bytes_are_stored(name):
     assert "tile_buf" not in text and "tensor_view" not in text
     module = ptopy.parse(text, arch="a5")
     np.testing.assert_equal([result_of(module, trips) for trips in range(4)], expected)
+
+
+def test_a_kernel_that_flushes_its_scalar_stores_still_runs():
+    text = """func.func @kernel(%out: !pto.ptr<i32>, %at: index, %value: i32) {
+      pto.store_scalar %value, %out[%at] : !pto.ptr<i32>, i32
+      return
+    }"""
+    module = ptopy.parse(f'module attributes {{pto.backend = "vpto"}} {{ {text} }}', arch="a5")
+    ptopy.run_passes(module, "pto-flush-scalar-stores")
+    assert "pto.dcci" in ptopy.to_mlir(module)
+    run(module, out := np.zeros(2, np.int32), 1, 7)
+    assert out.tolist() == [0, 7]

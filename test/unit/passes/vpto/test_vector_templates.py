@@ -1,6 +1,6 @@
 """Each template of a Vector op against the tile simulator, as in `test_templates.py`.
 
-A row takes the seed's turn in each list that it draws from, so a few seeds cover all types of all ops.
+Each op and type is a test of its own. `EXPANSION_SEEDS` says how many shapes to try of each.
 """
 
 import os
@@ -19,7 +19,7 @@ ROWS = []
 WORDS, WIDE = "i16 ui16 i32 ui32", "i64 ui64"
 INTEGERS, FLOATS = f"i8 ui8 {WORDS}", "f16 f32"
 MOVABLE = f"{INTEGERS} bf16 {FLOATS}"
-ALL = f"{MOVABLE} {WIDE}"
+SOME = f"i8 ui16 {WIDE} bf16 f32"  # of each width, sign and kind
 RELATIONS = ("eq", "ne", "lt", "le", "gt", "ge")
 PRECISIONS = {"tdivs": "div", "trowexpanddiv": "div", "tcolexpanddiv": "div", "tpows": "pow"}
 
@@ -74,7 +74,7 @@ def precise(name):
     return f"precisionType = #pto<{PRECISIONS.get(name, name[1:])}_precision high_precision>"
 
 
-@row("tadd tsub tmax tmin", ALL)
+@row("tadd tsub tmax tmin", SOME)
 @row("tmul", f"{WORDS} {WIDE} bf16 {FLOATS}")
 @row("tdiv trem", f"{WORDS} {WIDE} {FLOATS}")
 @row("tfmod", f"{WORDS} {FLOATS}")
@@ -96,12 +96,12 @@ def tile_and_scalar(c, name, dtype):
     c.op(name, *operands[:: c.pick(1, -1) if name == "tdivs" else 1], vec(c, dtype, valid))
 
 
-@row("i8 ui32 i64 f16 bf16 f32", "i1 i8 ui16 i64 index f16 f32")
+@row("ui8 i64 bf16 f32", "i1 i8 ui16 index f16 f32")
 def scalar_of_another_type(c, dtype, given):
     c.op("texpands", scalar(c, given, 1 if given == "i1" else 101), vec(c, dtype, extents(c, dtype)))
 
 
-@row("tshl tshr tshls tshrs", f"{INTEGERS} {WIDE}")
+@row("tshl tshr tshls tshrs", f"i8 ui16 i32 {WIDE}")
 def shifts(c, name, dtype):
     valid, counts = extents(c, dtype), between(c, 0, DTYPES[dtype].bits - 1)
     count = (
@@ -158,12 +158,11 @@ def precise_forms(c, name, dtype):
     c.op(name, *alike(c, (4, 128), *[dtype] * count, data=c.wild), attributes=precise(name))
 
 
-@row(f"{MOVABLE} i64", f"{MOVABLE} i64")
+@row(f"{MOVABLE} i64", f"{INTEGERS} i64 {FLOATS}")
+@row(f"i8 ui16 {FLOATS}", "bf16")
 @row("f8E4M3FN f8E5M2 !pto.hif8", "f32")
 @row("f32", "f8E4M3FN f8E5M2 !pto.hif8")
 def conversions(c, source, target):
-    if source in ("i32", "ui32", "i64") and target == "bf16":
-        pytest.skip("it would round twice, so it is refused")
     mode = c.pick("NONE", "RINT", "ROUND", "FLOOR", "CEIL", "TRUNC", "ODD")
     options = f" {{rmode = #pto<round_mode {mode}>, satmode = #pto<saturation_mode {c.pick('ON', 'OFF')}>}}"
     data, c.tolerance = between(c, 0, 0x6E) if "hif8" in source else None, 0
@@ -187,7 +186,8 @@ def expansions(c, name, dtype):
     )
 
 
-@row("add sub mul div max min", "ui8 i16 bf16 f32", "column block row")
+@row("sub mul div", "ui8 bf16 f32", "column block row")
+@row("add max min", "i16", "column row")
 @row("expdif", FLOATS, "column block row")
 def broadcasts(c, name, dtype, form):
     (rows, cols), block, c.tolerance = extents(c, dtype), 32 // size(dtype), 0
@@ -214,7 +214,7 @@ def row_reductions(c, name, dtype):
     )
 
 
-@row("sum max min", ALL)
+@row("sum max min", SOME)
 @row("prod", f"{WORDS} bf16 {FLOATS}")
 def column_reductions(c, name, dtype):
     valid, c.tolerance = (c.between(1, 7), extents(c, dtype)[1]), 0
@@ -253,7 +253,7 @@ def partial_ops_with_places(c, name, dtypes):
     c.op(name, first[0], second[0], first[1], second[1], *dst, outs=2)
 
 
-@row("tcmp tcmps", ALL)
+@row("tcmp tcmps", SOME)
 def comparisons(c, name, dtype):
     rows, cols = valid = extents(c, dtype, 3.5)
     first, second = alike(c, valid, dtype, dtype, data=c.pick(c.data, c.varied))
@@ -492,6 +492,15 @@ def rows_into_column_strips(c, dtype):
     c.op("tmov", c.tile("vec", dtype, (64, 32), data=c.varied), c.tile("vec", dtype, (64, 32), order="ZN"))
 
 
+@row("trowsum tcolmax trowargmax tcolargmin tcolexpand trowexpand ttrans tpartadd tfillpad", "0 1")
+def empty_tiles(c, name, axis):
+    valid, c.is_dynamic = (0, 32)[:: 1 if axis == "0" else -1], True
+    kept = {"trow": (valid[0], 1), "tcol": (1, valid[1])}.get(name[:4], valid)
+    shapes = [valid, (32, 32)] if name == "tfillpad" else [kept, valid] if "expand" in name else [valid, kept]
+    tiles = [vec(c, "i32", each, shape=(32, 32), pad=1) for each in shapes]
+    c.op(name, *tiles[:1] * (name == "tpartadd"), *tiles)
+
+
 @row("i8 f32")
 def prefetches(c, dtype):
     c.op(
@@ -504,7 +513,7 @@ def prefetches(c, dtype):
 @row("mgather mscatter", "row elem", "i8 f32")
 @row("mscatter", "row elem", "ui32")
 def tables(c, name, form, dtype):
-    rows, cols = valid = (c.between(1, 40), c.between(2, 40))
+    rows, cols = valid = (c.between(1, 40), c.between(2, 6))[:: c.pick(1, -1) if form == "row" else 1]
     count = 6 if form == "row" else 6 * cols
     indices = vec(c, "i32", (1, rows) if form == "row" else valid, data=between(c, -1, count + 1))
     table, options = c.view(dtype, (6, cols), whole=(6, cols)), f"coalesce = #pto<coalesce {form}>"
