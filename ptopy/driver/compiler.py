@@ -63,12 +63,12 @@ def compile_units(source: Source, ctx: PassContext, observers: Sequence[Observer
     if not children_of(module) and (ctx.options.backend or own_backend(module)) != VPTO:
         return print_cpp(module, ctx, observers)
     run_steps(steps_named(pipeline.splitting(module, ctx.options)), module, ctx, observers)
-    units, llvm_ir = named_units(module), {}
+    units, expanded, llvm_ir = named_units(module), {}, {}
     if any(own_backend(unit) == VPTO and arch_of(unit).is_a5 for unit in units.values()):
         with stage("emit LLVM IR", observers):
-            llvm_ir = import_module(_LLVM_IR).llvm_ir_of_units(module, units, ctx)
+            expanded, llvm_ir = import_module("ptopy.driver.vpto_units").finish(module, units, ctx)
     with stage("emit C++", observers):
-        return folder_of(units, llvm_ir, ctx.options.line_directives)
+        return folder_of(units, expanded, llvm_ir, ctx.options.line_directives)
 
 
 def print_cpp(module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()) -> str:

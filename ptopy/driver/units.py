@@ -51,13 +51,16 @@ def named_units(container: ModuleOp) -> dict[str, ModuleOp]:
 
 
 def folder_of(
-    named: Mapping[str, ModuleOp], llvm_ir: Mapping[str, Mapping[Core, str]], line_directives: bool
+    named: Mapping[str, ModuleOp],
+    expanded: Mapping[str, str],
+    llvm_ir: Mapping[str, Mapping[Core, str]],
+    line_directives: bool,
 ) -> dict[str, str]:
-    """`llvm_ir` is that of the units that have any, for each kind of core."""
+    """`expanded` is the text of the units that held tiles, and `llvm_ir` that of each kind of core."""
     units = list(named.values())
     _check_linkable(units)
     files = {
-        name: print_ir(unit)
+        name: expanded.get(name) or print_ir(unit)
         if own_backend(unit) == VPTO
         else _label([unit]) + emit_cpp(unit, line_directives)
         for name, unit in named.items()

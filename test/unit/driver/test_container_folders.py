@@ -73,9 +73,7 @@ def test_a_vpto_unit_stands_alone_with_the_manifests_flags(compile_, tmp_path):
     assert "--pto-level=level3" in unit["ptoas_flags"]
     module = ptopy.parse(tmp_path / "out/k" / unit["file"])
     assert module.attributes["pto.target_arch"].data == "a5"
-    assert "__DAV_VEC__" in compiled(
-        tmp_path / "out/k" / unit["file"], "--pto-level=level3", "--pto-backend=emitc"
-    )
+    assert "pto.vecscope" in compiled(tmp_path / "out/k" / unit["file"], *unit["ptoas_flags"], "--emit-vpto")
 
 
 def compiled(path, *flags):

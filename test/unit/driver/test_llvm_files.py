@@ -6,6 +6,7 @@ import re
 import pytest
 from llvm_kernels import run_tool
 
+import ptopy
 from ptopy.tools import main
 from ptopy.tools.process import guarded
 
@@ -112,3 +113,13 @@ def test_a_folder_from_before_there_was_llvm_ir_is_replaced(compile_, tmp_path):
             (tmp_path / "k" / name).unlink()
     (tmp_path / "k/manifest.json").write_text(json.dumps(manifest))
     assert listed(compile_()) == LLVM_FILES
+
+
+def test_a_mixed_unit_of_tile_ops_becomes_a_module_of_micro_ops_for_each_core(compile_):
+    tile = "!pto.tile_buf<vec, 8x64xf32>"
+    work = f"%t = pto.alloc_tile : {tile}\npto.texpands ins(%one : i32) outs(%t : {tile})"
+    text = compile_(CONTAINER.replace("pto.section.vector {", f"pto.section.vector {{\n{work}"))[
+        "unit2_mixed.mlir"
+    ]
+    names = [op.name for op in ptopy.parse(text).walk()]
+    assert (names.count("builtin.module"), names.count("pto.vsts"), "tile_buf" in text) == (3, 1, False)

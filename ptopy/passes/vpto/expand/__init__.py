@@ -51,13 +51,18 @@ class ExpandTileOps(Pass):
         kept = [function for function in functions if _is_emitc(function)]
         for function in (each for each in functions if each not in kept):
             _check_peers(function, kept)
+            has_work = holds_tiles(function)
             passing.change_signature(function)
-            arguments = [each for block in function.body.blocks for each in block.args]
-            if any(passing.is_handle(each.type) for each in arguments) or any(
-                map(_is_tile_level, walk(function))
-            ):
+            if has_work and not function.is_declaration:
                 keep_to_first_core(function)
                 _Walk(function).run()
+
+
+def holds_tiles(function: FuncOp) -> bool:
+    """Or views, or FIFOs."""
+    arguments = [each.type for block in function.body.blocks for each in block.args]
+    types = (*function.function_type.inputs, *function.function_type.outputs, *arguments)
+    return any(map(passing.is_handle, types)) or any(map(_is_tile_level, walk(function)))
 
 
 def _is_emitc(op: Operation) -> bool:
