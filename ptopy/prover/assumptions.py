@@ -57,6 +57,9 @@ def assumption(text: str, inputs: Mapping[str, Variable]) -> Term:
                 return number(operand) * -1
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
                 return _OPERATORS[type(operator)](number(left), number(right))
+            case ast.Call(ast.Name("min" | "max" as pick), [left, right], []):
+                one, other = number(left), number(right)
+                return choose(_OPERATORS[ast.Lt if pick == "min" else ast.Gt](one, other), one, other)
         raise bad
 
     def truth(node: ast.expr) -> Term:

@@ -1,5 +1,7 @@
 """What holds between the cores of one block. It is proved from flags and FIFOs, or else by running."""
 
+from contextlib import suppress
+
 from ptopy.prover.events import (
     ANY_GM,
     Branch,
@@ -70,11 +72,11 @@ def _is_in_step(shared: Shared, solver: Solver, cube: list[Event], vector: list[
     for each, at in loads.items():
         common |= {each} if not each.loops and at.offset.variables <= common else set()
     places = {each: ((at.root, at.dtype), at.offset) for each, at in loads.items()}
-    try:
-        Protocol(Ordering(solver, lane, common), places).prove(cube, vector)
-    except (CannotFollow, OutOfQueries):
-        return False
-    return True
+    for decided in (None, common):  # telling cases apart costs queries, and few kernels need it
+        with suppress(CannotFollow, OutOfQueries):
+            Protocol(Ordering(solver, lane, common), places, solver, decided).prove(cube, vector)
+            return True
+    return False
 
 
 def _input_that_matters(shared: Shared, events: list[Event]) -> Doubt | None:

@@ -1,20 +1,23 @@
 """Proves, for every trip count, that two kinds of core which take the same path keep in step.
 
 A core only ever waits for a flag, an entry or a credit, so if one schedule ends, all do. The one that is
-tried has the cores meet at each loop and branch. A FIFO's counts repeat, so the states are few.
+tried has the cores meet at each loop, and at each branch that `cases.py` has not decided.
+A FIFO's counts repeat, so the states are few.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import combinations, product, zip_longest
 from typing import NamedTuple
 
 from ptopy.dialects.pto.fifo import C2V
+from ptopy.prover.cases import Cases, talks
 from ptopy.prover.events import Branch, CannotFollow, CrossFlag, Event, Fifo, FifoStep, Loop, all_events
 from ptopy.prover.ordering import CUBE, VECTORS, Ordering
+from ptopy.prover.solver import Solver
 from ptopy.prover.state import State, add
-from ptopy.prover.terms import Term, Variable, substituted
+from ptopy.prover.terms import Term, Variable, negated, substituted, term
 from ptopy.target import Core
 
 _MOST_HELD = 8  # entries that are popped and not freed; more count as this many
@@ -40,10 +43,20 @@ _CORES = {Core.CUBE: (CUBE,), Core.VECTOR: VECTORS}  # the Vector cores take eac
 
 
 class Protocol:
-    """`loads` are the variables that were read from memory which nothing writes, with their places."""
+    """`loads` are the variables that were read from memory which nothing writes, with their places.
 
-    def __init__(self, ordering: Ordering, loads: Mapping[Variable, tuple[object, Term]]) -> None:
+    Branches on the `common` variables, which have one value on all cores, need not be in both kinds.
+    """
+
+    def __init__(
+        self,
+        ordering: Ordering,
+        loads: Mapping[Variable, tuple[object, Term]],
+        solver: Solver,
+        common: Collection[Variable] | None,
+    ) -> None:
         self._ordering, self._loads, self._same = ordering, loads, dict[Variable, Term]()
+        self._solver, self._common, self._paired = solver, common, set[Variable]()
 
     def prove(self, cube: list[Event], vector: list[Event]) -> None:
         """Raises where it fails."""
@@ -56,16 +69,29 @@ class Protocol:
         is_reused = any(isinstance(each, CrossFlag) and each.number in taken for each in shared)
         if is_reused or not all(_are_apart(*pair) for pair in combinations(self._fifos, 2)):
             raise CannotFollow(steps[0].op, "uses a FIFO that may share flags or slots, or whose ends differ")
-        for key in self._run(cube, vector, {_Key(tuple(_Counts() for _ in self._fifos)): State()}):
-            if key.raised or any(each.pushed != each.popped for each in key.fifos):
-                raise CannotFollow(shared[0].op, "is in a kernel that may leave a flag or an entry behind")
+        cases = Cases([*cube, *vector], self._shared, self._solver)
+        for case in cases.possible(shared[0].op, (), {}) if shared else [()]:
+            start = {_Key(tuple(_Counts() for _ in self._fifos)): State()}
+            for key in self._run(
+                cases.taken(cube, case), cases.taken(vector, case), start, cases.facts(case)
+            ):
+                if key.raised or any(each.pushed != each.popped for each in key.fifos):
+                    raise CannotFollow(
+                        shared[0].op, "is in a kernel that may leave a flag or an entry behind"
+                    )
 
-    def _run(self, cube: list[Event], vector: list[Event], states: _States) -> _States:
+    def _shared(self, condition: Term) -> Term | None:
+        if self._common is None:
+            return None
+        (found,) = self._unified([condition])
+        return found if found.variables <= {*self._common, *self._paired} else None
+
+    def _run(self, cube: list[Event], vector: list[Event], states: _States, facts: list[Term]) -> _States:
         pairs = zip_longest(_segments(cube), _segments(vector), fillvalue=(list[Event](), None))
         for (mine, ours), (theirs, others) in pairs:
             states = _joined(self._after(mine, theirs, key, state.copy()) for key, state in states.items())
             if ours or others:
-                states = self._through(ours, others, states)
+                states = self._through(ours, others, states, facts)
         return states
 
     def _after(self, cube: list[Event], vector: list[Event], key: _Key, state: State) -> _States:
@@ -105,11 +131,13 @@ class Protocol:
         raised.append(flag) if event.sets else raised.remove(flag)
         return key._replace(raised=tuple(sorted(raised)))
 
-    def _through(self, ours: Event | None, others: Event | None, states: _States) -> _States:
+    def _through(
+        self, ours: Event | None, others: Event | None, states: _States, facts: list[Term]
+    ) -> _States:
         if isinstance(ours, Branch) and isinstance(others, Branch) and ours.condition and others.condition:
             if self._are_equal([ours.condition], [others.condition]):
                 return _joined(
-                    self._run(mine, theirs, states)
+                    self._run(mine, theirs, states, facts)
                     for mine, theirs in zip(ours.arms, others.arms, strict=True)
                 )
         elif isinstance(ours, Loop) and isinstance(others, Loop):
@@ -117,33 +145,53 @@ class Protocol:
             if self._are_equal(
                 *([each.enters, each.goes_on, each.repeats, each.stride] for each in (ours, others))
             ):
-                return self._trips(ours, others, states)
+                self._paired.add(ours.counter)
+                return self._trips(ours, others, states, facts)
         lone = ours or others
         assert lone is not None
         raise CannotFollow(lone.op, "talks to the other core, which is not known to take the same path")
 
-    def _trips(self, ours: Loop, others: Loop, states: _States) -> _States:
-        left, seen, is_growing = [] if ours.enters.value else [states], _joined([states]), True
-        while is_growing:
-            at_head = self._run(ours.head, others.head, seen)
-            done = self._run(ours.body, others.body, at_head)
-            left += [at_head] * (not ours.goes_on.value) + [done] * (not ours.repeats.value)
-            is_growing = (
-                ours.repeats.value != 0
-                and sum(add(seen, key, state.copy()) for key, state in done.items()) > 0
-            )
-            if len(seen) > _MOST_STATES:
+    def _trips(self, ours: Loop, others: Loop, states: _States, facts: list[Term]) -> _States:
+        cases, counter = (
+            Cases([*ours.body, *others.body], self._shared, self._solver, ours.repeats),
+            ours.counter,
+        )
+        enters, repeats, *context = self._unified([ours.enters, ours.repeats, *ours.inside.context])
+        left = [states] * self._may_fail(enters, facts)
+        seen = {
+            case: _joined([states]) for case in cases.possible(ours.op, [*facts, enters], {counter: term(0)})
+        }
+        waiting = list(seen)
+        while waiting:
+            here = [*facts, *context, *cases.facts(case := waiting.pop())]
+            at_head = self._run(ours.head, others.head, seen[case], here)
+            done = self._run(cases.taken(ours.body, case), cases.taken(others.body, case), at_head, here)
+            left += [at_head] * (not ours.goes_on.value) + [done] * self._may_fail(repeats, here)
+            following = {counter: counter.term + self._unified([ours.stride])[0]}
+            for later in cases.possible(ours.op, [*here, repeats], following) if repeats.value != 0 else ():
+                known = seen.setdefault(later, {})
+                if sum(add(known, key, state.copy()) for key, state in done.items()) and later not in waiting:
+                    waiting.append(later)
+            if sum(map(len, seen.values())) > _MOST_STATES:
                 raise CannotFollow(ours.op, "brings its flags and FIFOs into too many states")
         return _joined(left)
 
+    def _may_fail(self, condition: Term, facts: list[Term]) -> bool:
+        return not condition.value and (
+            self._common is None or self._solver.may_hold([*facts, negated(condition)])
+        )
+
     def _are_equal(self, ours: list[Term], others: list[Term]) -> bool:
+        return self._unified(ours) == self._unified(others)
+
+    def _unified(self, terms: list[Term]) -> list[Term]:
         """Two loads of one element give one value, so each stands for the first such."""
         firsts: dict[object, Term] = {}
         for variable, (root, offset) in self._loads.items():
             first = firsts.setdefault((root, *substituted([offset], self._same)), variable.term)
             if first is not variable.term:
                 self._same[variable] = first
-        return substituted(ours, self._same) == substituted(others, self._same)
+        return substituted(terms, self._same)
 
 
 def _joined(parts: Iterable[_States]) -> _States:
@@ -157,7 +205,7 @@ def _segments(events: list[Event]) -> Iterator[tuple[list[Event], Event | None]]
     """The events up to each loop or branch that talks to the other core."""
     plain: list[Event] = []
     for event in events:
-        if any(isinstance(each, FifoStep | CrossFlag) for each in all_events([event])[1:]):
+        if talks(event):
             yield plain, event
             plain = []
         else:
