@@ -70,12 +70,15 @@ class InternalInit(PipeInit):
         return getattr(self, "peer_local_addr" if second else "local_addr")  # type: ignore[no-any-return]
 
     def slots(self, direction: int) -> Slots | None:
-        base = self.consumer_buffer(direction)
-        return (
-            None
-            if base is None
-            else Slots(POPPED_INTO[direction], base, self.slot_size.value.data, self.local_depth)
-        )
+        base, size = self.consumer_buffer(direction), self.slot_size.value.data
+        if base is None:
+            return None
+        if self.gm_ring is not None and self.local_depth == 1:  # each pop loads its tile there, and no more
+            pops = (op for op in self.transfers() if isinstance(op, TPopOp) and op.is_on_tile)
+            size = min(
+                size, max((op.tile.type.size for op in pops if op.direction == direction), default=size)
+            )
+        return Slots(POPPED_INTO[direction], base, size, self.local_depth)
 
     def transfers(self) -> list[InternalTransfer]:
         return [op for op in users(self.results[0]) if isinstance(op, InternalTransfer)]

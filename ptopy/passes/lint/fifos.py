@@ -30,7 +30,7 @@ def about_fifo(ends: Sequence[InternalInit]) -> Iterator[Warned]:
     if first.depth > 2 and first.depth % (first.depth // 2):
         yield first, f"has {first.depth} slots, so a push may overwrite an unread entry; use an even number"
     for direction in (C2V, V2C):
-        yield from _about_reservation(first, direction)
+        yield from _about_reservation(ends, direction)
         yield from _about_ownership(ends, direction)
     for init in ends:
         yield from _about_pops(init)
@@ -39,8 +39,9 @@ def about_fifo(ends: Sequence[InternalInit]) -> Iterator[Warned]:
         yield from _about_second_core(init)
 
 
-def _about_reservation(init: InternalInit, direction: int) -> Iterator[Warned]:
-    slots = init.slots(direction)
+def _about_reservation(ends: Sequence[InternalInit], direction: int) -> Iterator[Warned]:
+    """Only the consumer's end knows how much of a single slot is used."""
+    slots = min(filter(None, (init.slots(direction) for init in ends)), key=lambda it: it.size, default=None)
     if slots is None or (reserved := reservation_behind(slots.base)) is None:
         return
     if reserved.space.data is not slots.space:
