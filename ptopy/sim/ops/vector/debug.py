@@ -4,6 +4,7 @@ import re
 
 from ptopy.dialects import pto
 from ptopy.dialects.utils.properties import unwrap
+from ptopy.dialects.utils.traits import is_pure
 from ptopy.sim.dtypes import widened
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.library import finish_scalar_work
@@ -33,8 +34,11 @@ def tprint(core: Processor, op: pto.TPrintOp) -> None:
 
 @meaning(pto.PrintOp)
 def print_scalar(core: Processor, op: pto.PrintOp) -> None:
-    if not core.has_data:
-        return
+    if core.has_data:
+        print(_printed(core, op), end="")
+
+
+def _printed(core: Processor, op: pto.PrintOp) -> str:
     number = core[op.scalar]
 
     def text(match: re.Match[str]) -> str:
@@ -47,10 +51,16 @@ def print_scalar(core: Processor, op: pto.PrintOp) -> None:
             return str(f"{flags}{kind}" % (int(number) % (1 << max(DTYPES[str(op.scalar.type)].bits, 32))))
         return str(f"{flags}{kind}" % number)
 
-    print(_CONVERSION.sub(text, op.format.data), end="")
+    return _CONVERSION.sub(text, op.format.data)
 
 
 @meaning(pto.TrapOp)
 def trap(core: Processor, op: pto.TrapOp) -> None:
-    if core.has_data:
-        raise op.error(f"stopped the kernel on {core.name}")
+    """What is printed right before it says why."""
+    if not core.has_data:
+        return
+    reason, earlier = "", op.prev_op
+    while earlier is not None and (isinstance(earlier, pto.PrintOp) or is_pure(earlier)):
+        reason = _printed(core, earlier) + reason if isinstance(earlier, pto.PrintOp) else reason
+        earlier = earlier.prev_op
+    raise op.error(f"stopped the kernel on {core.name}" + f": {reason.strip()}" * bool(reason.strip()))
