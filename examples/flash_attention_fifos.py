@@ -32,10 +32,13 @@ def multiply(q, k, v, scores, weights, products, *, lead):
 
 
 @pto.jit(entry=False)
-def normalise(out, scores, weights, products, *, keys, recipe):
+def normalise(out, scores, weights, products, *, keys, recipe, diagonal):
     softmax = recipe(HALF, KEYS, out.shape[1])
     for start in pto.range(0, keys, KEYS):
         with scores.pop() as block:
+            if diagonal is not None:
+                with pto.when(start == diagonal):
+                    softmax.keep_earlier(block)
             halves, shrink = softmax.weights(block, keys - start)
         weights.push(halves)
         with products.pop() as product:
@@ -52,14 +55,16 @@ def flash_attention_fifos(
     *,
     lead=2,
     recipe=OnlineSoftmax,
+    causal=False,
 ):
     block = pto.grid(pto.ceildiv(q.shape[0], ROWS))
     rows = slice(block * ROWS, (block + 1) * ROWS)
     scores = pto.fifo("cube", (ROWS, KEYS), pto.f32, slots=2 * lead)
     weights = pto.fifo("vector", (ROWS, KEYS), pto.f16)
     products = pto.fifo("cube", (ROWS, q.shape[1]), pto.f32)
+    k, v, diagonal = (k[: rows.stop], v[: rows.stop], rows.start) if causal else (k, v, None)
     multiply(q[rows], k, v, scores, weights, products, lead=lead)
-    normalise(out[rows], scores, weights, products, keys=k.shape[0], recipe=recipe)
+    normalise(out[rows], scores, weights, products, keys=k.shape[0], recipe=recipe, diagonal=diagonal)
 
 
 def main(queries=80, keys=600, dim=64):  # ten blocks of keys, so each ring wraps

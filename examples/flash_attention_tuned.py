@@ -1,4 +1,4 @@
-"""Flash attention on A3 with the knobs that docs/tuning.md turns.
+"""Flash attention by hand, with workspaces, flags, rings and the knobs that docs/tuning.md turns.
 
 - `buffers`: copies of each tile that a copy fills, so that the next one loads while this one is used.
 - `stages`: blocks of keys in flight. The Cube core makes the scores of them all before their products,
@@ -6,10 +6,16 @@
 - `interval`: blocks that are handed over with one flag.
 """
 
-from flash_attention import HALF, KEYS, ROWS, Keys, Queries
+import numpy as np
 from online_softmax import OnlineSoftmax, assert_attention, random_halves
 
 import ptopy.lang as pto
+
+ROWS, KEYS = 64, 64  # the queries of a block of the grid, and the keys that it takes in a step
+HALF = ROWS // 2  # each Vector core's share of the queries
+
+Queries = (pto.f16, "batch", "heads", "queries", "dim")
+Keys = (pto.f16, "batch", "heads", "keys", "dim")
 
 
 class Handover:
@@ -41,8 +47,10 @@ def flash_attention_tuned(
     buffers=2,
     stages=8,
     interval=1,
+    causal=False,
 ):
     assert stages % interval == 0, "the last stage must set the flag"
+    assert interval == 1 or not causal, "a causal block may end after any stage"
     batch, heads, queries, dim = q.shape
     block, head, item = pto.grid(pto.ceildiv(queries, ROWS), heads, batch)
     rows = slice(block * ROWS, (block + 1) * ROWS)
@@ -67,14 +75,19 @@ def flash_attention_tuned(
     def keys(turn):
         return slice(turn * KEYS, (turn + 1) * KEYS)
 
-    for first in pto.range(0, pto.ceildiv(k.shape[0], KEYS), stages):
-        turns = pto.range(first, first + stages)  # those past the last key load nothing and weigh nothing
+    count = block + 1 if causal else pto.ceildiv(k.shape[0], KEYS)
+    for first in pto.range(0, count, stages):
+        # Turns past the last key load nothing and weigh nothing.
+        turns = pto.range(first, pto.minimum(first + stages, count) if causal else first + stages)
         for turn in turns:
             k_mat[turn] = k[keys(turn)]
             k_right[turn] = k_mat[turn].T
             scores.send(turn, everyone, pto.matmul(query, k_right[turn], out=s_acc[turn]))
         for turn in turns:
             received = scores.receive(turn, mine, s_vec)
+            if causal:
+                with pto.when(turn == block):
+                    softmax.keep_earlier(received)
             halves, shrinks[turn] = softmax.weights(received, k[keys(turn)].shape[0], out=p_vec[turn])
             weights.send(turn, mine, halves)
         for turn in turns:
@@ -89,7 +102,8 @@ def flash_attention_tuned(
 
 def main(batch=1, heads=1, queries=80, keys=600, dim=64, **knobs):
     q, k, v = random_halves(*((batch, heads, length, dim) for length in (queries, keys, keys)))
-    assert_attention(flash_attention_tuned(q, k, v, **knobs), q, k, v)
+    visible = np.tri(queries, keys, dtype=bool) if knobs.get("causal") else True
+    assert_attention(flash_attention_tuned(q, k, v, **knobs), q, k, v, visible)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import ptopy.lang as pto
 
 
 class OnlineSoftmax:
-    """One Vector core's rows. `peak` is the largest score so far, and the other two are relative to it."""
+    """The state of some rows. `peak` is the largest score so far, and the other two are relative to it."""
 
     def __init__(self, rows, keys, dim):
         self.scale = dim**-0.5
@@ -18,6 +18,11 @@ class OnlineSoftmax:
     def keep(self, scores, visible):
         """Hide the scores that a comparison does not pick."""
         pto.where(visible, scores, -np.inf, out=scores)
+
+    def keep_earlier(self, scores):
+        """On the diagonal of a causal kernel that shares out its rows by hand."""
+        rows = scores.shape[0]
+        self.keep(scores, self.columns <= pto.arange(pto.lane() * rows, rows).astype(pto.f32).T)
 
     def weights(self, scores, count, out=None):
         """The f16 weights of a block that has `count` keys, and the factor by which earlier ones shrink."""

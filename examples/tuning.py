@@ -5,17 +5,16 @@ import json
 from pathlib import Path
 
 import numpy as np
-from flash_attention import flash_attention
 from flash_attention_tuned import flash_attention_tuned
 from online_softmax import assert_attention, random_halves
 
 STEPS = {
-    "plain": (flash_attention, {}),
-    "double-buffered": (flash_attention_tuned, {"buffers": 2, "stages": 1}),
-    "2-stages": (flash_attention_tuned, {"buffers": 2, "stages": 2}),
-    "8-stages": (flash_attention_tuned, {"buffers": 2, "stages": 8}),
-    "8-stages-1-buffer": (flash_attention_tuned, {"buffers": 1, "stages": 8}),
-    "fewer-flags": (flash_attention_tuned, {"buffers": 2, "stages": 8, "interval": 2}),
+    "plain": {"buffers": 1, "stages": 1},
+    "double-buffered": {"buffers": 2, "stages": 1},
+    "2-stages": {"buffers": 2, "stages": 2},
+    "8-stages": {"buffers": 2, "stages": 8},
+    "8-stages-1-buffer": {"buffers": 1, "stages": 8},
+    "fewer-flags": {"buffers": 2, "stages": 8, "interval": 2},
 }
 ROWS = [("cube", "MTE2"), ("cube", "M"), ("cube", "FIX"), ("vector0", "V")]
 WIDTH, CYCLES_A_COLUMN = 80, 200
@@ -50,8 +49,8 @@ def main():
     folder = parser.parse_args().traces
     q, k, v = random_halves((1, 1, 64, 128), *2 * [(1, 1, 2048, 128)])
     plain = None
-    for name, (kernel, knobs) in STEPS.items():
-        profile = kernel.profile(q, k, v, out := np.empty_like(q), **knobs)
+    for name, knobs in STEPS.items():
+        profile = flash_attention_tuned.profile(q, k, v, out := np.empty_like(q), **knobs)
         assert_attention(out, q, k, v)
         plain = plain or profile.cycles
         print(f"{name}: {profile.cycles} cycles, {plain / profile.cycles:.2f}x", *timeline(profile), sep="\n")

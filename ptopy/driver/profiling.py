@@ -55,7 +55,22 @@ def profile(
     and the last are executed.
     """
     ctx = context_for(arch, sync, optimize=optimize)
-    program = compiled(as_source(source), ctx)
+    module = read_module(as_source(source), ctx)
+    return profile_module(module, ctx, arguments, functions, blocks, cores, outputs)
+
+
+def profile_module(
+    module: ModuleOp,
+    ctx: PassContext,
+    arguments: Sequence[object],
+    functions: str | Sequence[str] | None,
+    blocks: int | None,
+    cores: int | None,
+    outputs: bool,
+) -> Profile:
+    """It lowers the module in place, so each error is at the place that its op came from."""
+    run_passes(pipeline.lowering(ctx.options), module, ctx, ())
+    program = Program(module)
     launch = choose_launch(program, functions, blocks)
     if not outputs:
         skip_like_blocks(program, launch)

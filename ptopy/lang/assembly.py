@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from itertools import zip_longest
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr, UnitAttr
 from xdsl.dialects.func import CallOp, FuncOp
@@ -15,26 +16,33 @@ from ptopy.dialects.pto.multi_tiles import MultiTileBufType
 from ptopy.dialects.pto.reservations import ImportReservedBufferOp
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.arch import ARCH_ATTRIBUTE
-from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.dialects.utils.locations import located_at, op_error
 from ptopy.dialects.utils.properties import STRING
 from ptopy.dialects.utils.traits import is_removable
 from ptopy.dialects.utils.traversal import ops_of, walk
 from ptopy.dialects.verifier import verify
-from ptopy.lang import scalars
+from ptopy.lang.allocation import poison_blanks
 from ptopy.lang.channels import Channels
 from ptopy.lang.control import Unentered
-from ptopy.lang.cores import Work, remove_unused
+from ptopy.lang.copies import Loads
+from ptopy.lang.cores import Work, tidy
+from ptopy.lang.handover import Handovers
 from ptopy.lang.indexing import most
-from ptopy.lang.launch import Launch, Parameter, Requests
-from ptopy.lang.places import Place, described, mistake
+from ptopy.lang.lanes import lanes
+from ptopy.lang.launch import Launch, Requests, known
+from ptopy.lang.parameters import parameters_of
+from ptopy.lang.placement import Choices, Retrace, unsteady
+from ptopy.lang.places import Place, at_place, described, mistake
+from ptopy.lang.products import Products
 from ptopy.lang.python_state import rebinding_of
+from ptopy.lang.scalars import Scalar
 from ptopy.lang.signature import Binding, In, Out, Signature
 from ptopy.lang.tensors import Tensor, Written
-from ptopy.lang.tiles import Tile
-from ptopy.lang.tracer import Body, DeviceValue, Tracer, Value, add, scope, tracer
-from ptopy.sim.dtypes import numpy_dtype
+from ptopy.lang.tiles import Array, Blanks, current, on_vector
+from ptopy.lang.tracer import Body, Tracer, Value, add, scope, tracer
 from ptopy.target import ARCHS, Core
+
+_MOST_TRACES = 64
 
 
 class Definition:
@@ -85,6 +93,9 @@ class Symbols:
 
     def finish(self, body: Body) -> None:
         function, home = body.function, body
+        tracer().part(Products).remove_repeated(function)
+        if tracer().is_simulated:
+            poison_blanks(function)
         work = Work(function, tracer().arch, self.cores)
         self.cores[function.sym_name.data] = work.all
         if body.role in SUBKERNEL_CORES:
@@ -104,7 +115,7 @@ class Symbols:
         self.cores[body.function.sym_name.data] = {core}
         body.function.sym_visibility = StringAttr("private")
         body.function.attributes[SUBKERNEL] = STRING.wrap(body.role)
-        remove_unused(body.function)
+        tidy(body.function)
 
 
 def trace_call(callee: Definition, arguments: Sequence[object], keywords: Mapping[str, object]) -> None:
@@ -119,21 +130,24 @@ def trace_call(callee: Definition, arguments: Sequence[object], keywords: Mappin
         raise mistake(f"{signature.name} is for {callee.target}, but its caller is for {trace.arch.name}")
     if callee.role == "module" and caller.role in SUBKERNEL_CORES:
         raise mistake(f"a {caller.role} subkernel cannot call a kernel module")
+    arguments = [_passed(each, callee) for each in arguments]
+    keywords = {name: _passed(each, callee) for name, each in keywords.items()}
     try:
         passed = signature.python.bind(*arguments, **keywords).arguments
     except TypeError as problem:
         raise mistake(f"cannot call {signature.name}: {problem}") from None
     if any(isinstance(each, In) for each in signature.declared.values()):
-        largest = {name: _largest(value) for name, value in passed.items()}
+        largest = {name: _largest(value, signature, name) for name, value in passed.items()}
         keywords = {**keywords, **signature.bind((), largest).constants}
     body = Body(
         symbols.fresh(callee.symbol), callee.place, caller, callee.role, callee.backend or caller.backend
     )
     symbols.open.append(callee)
     with scope("call", body.function.body.blocks[0], body):
-        for value in passed.values():  # so that the parameters keep their order
-            if isinstance(value, Tensor | Value):
-                (value.pointer if isinstance(value, Tensor) else value).ir()
+        with lanes().in_step(0):
+            for value in passed.values():  # so that the parameters keep their order
+                if isinstance(value, Tensor | Value):
+                    (value.pointer if isinstance(value, Tensor) else value).ir()
         callee.run(arguments, keywords)
     body.complete(callee.place)
     symbols.open.pop()
@@ -148,22 +162,23 @@ def trace_call(callee: Definition, arguments: Sequence[object], keywords: Mappin
     add(CallOp(body.function.sym_name.data, list(body.captured), ()))
 
 
-def _largest(argument: object) -> Any:
-    """An annotation is held against the most that a clipped slice can be."""
-    if not isinstance(argument, Tensor | Tile):
+def _passed(argument: object, callee: Definition) -> object:
+    if isinstance(argument, Scalar):
+        return argument.now()
+    return on_vector(argument) if SUBKERNEL_CORES.get(callee.role) is Core.VECTOR else current(argument)
+
+
+def _largest(argument: object, signature: Signature, name: str) -> Any:
+    """An annotation is held against the most that a clipped slice can be. A dynamic size takes any."""
+    if not isinstance(argument, Tensor | Array) or not isinstance(
+        declared := signature.declared.get(name), In
+    ):
         return argument
-    return SimpleNamespace(dtype=argument.dtype, shape=[max(most(extent), 1) for extent in argument.shape])
-
-
-def _parameter(name: str, declared: Any, binding: Binding) -> DeviceValue:
-    requests = tracer().part(Requests)
-    if isinstance(declared, In):
-        pointer = requests.pointer(name, declared.role, declared.dtype, binding.shapes[name])
-        return Tensor(pointer, name, binding.shapes[name], writable=declared.role == "out")
-    if declared is None:
-        raise mistake(f"'{name}' has no annotation, so this kernel module compiles only where it is called")
-    requests.parameters.append(Parameter(name, "scalar", numpy_dtype(declared), ()))
-    return scalars.wrap(tracer().entry.parameter(scalar_type(declared), name))
+    shape = [
+        None if size in signature.dynamic else max(most(extent), 1)
+        for size, extent in zip_longest(declared.shape[: len(argument.shape)], argument.shape)
+    ]
+    return SimpleNamespace(dtype=argument.dtype, shape=shape)
 
 
 def _check_outputs(kernel: Definition) -> None:
@@ -177,24 +192,61 @@ def _check_outputs(kernel: Definition) -> None:
             )
 
 
-def trace_entry(kernel: Definition, binding: Binding) -> tuple[ModuleOp, Launch]:
-    target = kernel.target or "a3"
-    entry = Body(kernel.symbol, kernel.place, None, kernel.role, kernel.backend or EMITC)
-    trace = Tracer(ARCHS[target], entry)
-    symbols, requests = trace.part(Symbols), trace.part(Requests)
-    with trace.active():
-        symbols.fresh(kernel.symbol)
-        symbols.open.append(kernel)
-        kernel.run(
-            [_parameter(*each, binding) for each in kernel.signature.declared.items()], binding.constants
-        )
-        trace.close(trace.root)
-        trace.part(Unentered).check()
-        _check_outputs(kernel)
-        entry.complete(kernel.place)
-        if kernel.role == "entry":
-            entry.function.attributes["pto.entry"] = UnitAttr()
-        symbols.finish(entry)
+class Traced(NamedTuple):
+    module: ModuleOp
+    launch: Launch
+    has_blanks: bool  # a tile starts with no contents
+
+
+def _run(kernel: Definition, binding: Binding) -> None:
+    trace = tracer()
+    trace.part(Symbols).fresh(kernel.symbol)
+    trace.part(Symbols).open.append(kernel)
+    kernel.run(parameters_of(kernel.signature, binding, kernel.place), binding.constants)
+    with at_place(kernel.place):
+        trace.part(Requests).open_loops.close()
+        trace.part(Handovers).finish()
+    trace.close(trace.root)
+    trace.part(Unentered).check()
+    _check_outputs(kernel)
+    if choices := trace.part(Loads).choices():
+        raise Retrace(choices)
+    for problem in lanes().problems:
+        raise problem
+
+
+def _settled(kernel: Definition, binding: Binding, may_lead: bool, is_simulated: bool) -> Tracer:
+    """A trace that shows no better place for a tile, and that has followed the plan which it calls for."""
+    choices, plan = Choices(), None
+    for _ in range(_MOST_TRACES):
+        entry = Body(kernel.symbol, kernel.place, None, kernel.role, kernel.backend or EMITC)
+        trace = Tracer(ARCHS[kernel.target or "a3"], entry, is_simulated=is_simulated)
+        with trace.active():
+            trace.part(Choices).update(choices)
+            if plan is not None:
+                trace.part(Handovers).follow(plan)
+            try:
+                _run(kernel, binding)
+            except Retrace as again:
+                choices.update(again.choices)
+                plan = None
+                continue
+            if (wanted := trace.part(Handovers).plan(may_lead=may_lead)) == plan:
+                entry.complete(kernel.place)
+                if kernel.role == "entry":
+                    entry.function.attributes["pto.entry"] = UnitAttr()
+                trace.part(Symbols).finish(entry)
+                return trace
+        if plan is not None:
+            break
+        plan = wanted
+    raise unsteady(kernel.place)
+
+
+def trace_entry(kernel: Definition, binding: Binding, *, may_lead: bool, is_simulated: bool) -> Traced:
+    """`may_lead`: the optimiser will run. `is_simulated`: the IR is only for a run."""
+    trace = _settled(kernel, binding, may_lead, is_simulated)
+    symbols = trace.part(Symbols)
     functions = [function for unit in symbols.units.values() for function in unit]
     if kernel.role == "entry" and Core.CUBE not in symbols.cores[kernel.symbol]:
         for op in (op for function in functions for op in walk(function) if isinstance(op, GetSubblockIdxOp)):
@@ -203,15 +255,16 @@ def trace_entry(kernel: Definition, binding: Binding) -> tuple[ModuleOp, Launch]
                 "asks for the lane, but a kernel with no Cube work has one Vector core in a block",
                 "share the work out with pto.grid",
             )
-    if requests.blocks > 1:
-        set_grid(entry.function, requests.grid)
+    requests: Requests = trace.part(Requests)
+    if isinstance(requests.blocks, int) and requests.blocks > 1:
+        set_grid(trace.entry.function, known(requests.grid))
     for queue in trace.part(Channels).fifos:
         queue.connect(functions)
     module = _module_of(symbols.units, {function.sym_name.data: function for function in functions})
-    module.attributes[ARCH_ATTRIBUTE] = STRING.wrap(target)
+    module.attributes[ARCH_ATTRIBUTE] = STRING.wrap(kernel.target or "a3")
     kernel.place.mark(module)
     verify(module)
-    return module, requests.launch()
+    return Traced(module, requests.launch(), bool(trace.part(Blanks)))
 
 
 def _module_of(units: Mapping[Body, list[FuncOp]], functions: Mapping[str, FuncOp]) -> ModuleOp:

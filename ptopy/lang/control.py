@@ -16,7 +16,7 @@ from ptopy.dialects.utils.traversal import ops_in
 from ptopy.lang import scalars
 from ptopy.lang.places import described, here, mistake, user_frames
 from ptopy.lang.python_state import PythonState, check_no_jump, check_plain_for
-from ptopy.lang.scalars import Scalar, bounds_of, step_of
+from ptopy.lang.scalars import Integer, Scalar, bounds_of, step_of
 from ptopy.lang.tracer import Scope, add, constant, emit, scope, tracer
 from ptopy.target import Core
 
@@ -37,35 +37,41 @@ class range:
         return self._run()
 
     def _run(self) -> Iterator[Scalar]:
-        start, stop, step = self._start, self._stop, self._step
         state = PythonState("loop", here())
-        block = Block(arg_types=[INDEX_TYPE])
-        if bounds_of(stop - start)[1] > 0:
-            bounds = [scalars.as_type(bound, "index") for bound in (start, stop)]
-            add(ForOp(bounds[0], bounds[1], constant(step), (), block))
-        inside = _start("loop", block)
-        (low, latest_start), high = bounds_of(start), bounds_of(stop)[1] - 1
-        if isinstance(length := stop - start, int):
-            high = latest_start + (length - 1) // step * step
-        elif low == latest_start and not math.isinf(high):
-            high -= (high - low) % step
-        inside.may_be_skipped = bounds_of(length)[0] <= 0
-        index = scalars.wrap(block.args[0], (low, max(low, high)), math.gcd(step_of(start), step))
-        if isinstance(start, int) and isinstance(stop, int):
-            scalars.mark_sweep(index, inside)
-        yield index
-        _end(inside)
+        with counted_loop(self._start, self._stop, self._step) as index:
+            yield index
         state.check()
 
 
-def _start(kind: str, block: Block | None) -> Scope:
+@contextmanager
+def counted_loop(start: Integer, stop: Integer, step: int = 1) -> Iterator[Scalar]:
+    block = Block(arg_types=[INDEX_TYPE])
+    if bounds_of(stop - start)[1] > 0:
+        bounds = [scalars.as_type(bound, "index") for bound in (start, stop)]
+        add(ForOp(bounds[0], bounds[1], constant(step), (), block))
+    inside = start_region("loop", block)
+    (low, latest_start), high = bounds_of(start), bounds_of(stop)[1] - 1
+    if isinstance(length := stop - start, int):
+        high = latest_start + (length - 1) // step * step
+    elif low == latest_start and not math.isinf(high):
+        high -= (high - low) % step
+    inside.may_be_skipped = bounds_of(length)[0] <= 0
+    index = scalars.wrap(block.args[0], (low, max(low, high)), math.gcd(step_of(start), step))
+    if isinstance(start, int) and isinstance(stop, int):
+        scalars.mark_sweep(index, inside)
+    scalars.learn_order(index + 1, stop)
+    yield index
+    end_region(inside)
+
+
+def start_region(kind: str, block: Block | None) -> Scope:
     """With no block the ops stand in line. A block that belongs to no op is for code that cannot run."""
     inside = tracer().open(kind, block)
     inside.never_runs |= block is not None and block.parent is None
     return inside
 
 
-def _end(inside: Scope) -> None:
+def end_region(inside: Scope) -> None:
     tracer().close(inside)
     if inside.block is tracer().scope.block:
         return
@@ -77,11 +83,11 @@ def _end(inside: Scope) -> None:
 
 @contextmanager
 def _side(block: Block | None, test: Any, holds: bool) -> Iterator[None]:
-    inside = _start("branch", block)
+    inside = start_region("branch", block)
     inside.may_be_skipped = True
     scalars.assume(test, holds)
     yield
-    _end(inside)
+    end_region(inside)
 
 
 class Branch:
@@ -212,7 +218,7 @@ def section(core: str) -> AbstractContextManager[None]:
         if (outer := tracer().scope.find(_SECTION)) is not None:
             raise mistake("sections do not nest").note("the other starts here", outer.place.where)
         with on_core(kind) as inside:
-            inside.known[_SECTION] = inside
+            inside.known[_SECTION], inside.known[Core] = inside, kind
             yield
 
     return with_statement("pto.section", body())

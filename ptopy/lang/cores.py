@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
+from xdsl.dialects.memref import AllocaOp, LoadOp, StoreOp
 from xdsl.ir import Operation
 
 from ptopy.dialects.pto.effects import core_of
@@ -11,12 +12,16 @@ from ptopy.dialects.pto.launch import GetSubblockIdxOp
 from ptopy.dialects.pto.pointers import StoreScalarOp
 from ptopy.dialects.pto.sections import Section, dissolve, set_kind
 from ptopy.dialects.pto.trace import TraceMarkerOp
+from ptopy.dialects.pto.vector.debug import PrintOp, TrapOp
 from ptopy.dialects.utils.editing import append, erase
 from ptopy.dialects.utils.locations import located_at, op_error, place_of
 from ptopy.dialects.utils.traits import is_removable, is_terminator
-from ptopy.dialects.utils.traversal import ops_in, parent_of, users, walk
+from ptopy.dialects.utils.traversal import defining_op, ops_in, parent_of, users, walk
+from ptopy.lang.promotion import promote_variables
 from ptopy.syntax.internals import set_name
 from ptopy.target import Arch, Core
+
+_LOOSE = (StoreScalarOp, PrintOp, TrapOp)  # outside a section, a mixed kernel runs them on the Vector cores
 
 
 class Work:
@@ -31,9 +36,7 @@ class Work:
         self.all = self.own.union(
             *(callees[op.callee.root_reference.data] for op in ops if isinstance(op, CallOp))
         )
-        if len(self.all) > 1 and any(
-            isinstance(op, StoreScalarOp) and not parent_of(op, Section) for op in ops
-        ):
+        if len(self.all) > 1 and any(isinstance(op, _LOOSE) and not parent_of(op, Section) for op in ops):
             self.own.add(Core.VECTOR)
         for op in ops:
             section, core = parent_of(op, Section), self.core_of(op)
@@ -60,7 +63,7 @@ class Work:
                 dissolve(op)
         if len(self.all) == 1:
             set_kind(self.function, next(iter(self.all)))
-        remove_unused(self.function)
+        tidy(self.function)
         return []
 
     def _split(self, symbols: Mapping[Core, str]) -> list[FuncOp]:
@@ -81,25 +84,60 @@ class Work:
         set_kind(half, core)
         for old, new in zip(self.function.body.blocks[0].args, half.body.blocks[0].args, strict=True):
             set_name(new, old.name_hint)
-        # From the end, so that an op's users have gone before it is asked whether it has any.
+        needed = self._needed(half, core)
         for op in reversed(walk(half)):
-            is_loose_store = isinstance(op, StoreScalarOp) and not parent_of(op, Section)
-            owner = Core.VECTOR if is_loose_store else self.core_of(op)
-            section = parent_of(op, Section)
-            owner = owner or (section.KIND if section else None)
-            if isinstance(op, Section) and owner is core:
+            if op in needed and isinstance(op, Section):
                 dissolve(op)
-            elif (owner not in (None, core) and not is_terminator(op)) or _is_idle(op):
-                _check_unused(op, core)
+            elif op not in needed and (op.parent_op() is half or op.parent_op() in needed):
                 erase(op)
-            elif _marker_kind(op) == "begin" and _marker_kind(following := op.next_op) == "end":
-                erase(following)  # type: ignore[arg-type]
-                erase(op)
+        tidy(half)
         return half
 
+    def _owner(self, op: Operation) -> Core | None:
+        section = parent_of(op, Section)
+        loose = Core.VECTOR if isinstance(op, _LOOSE) else None
+        return self.core_of(op) or (section.KIND if section else loose)
 
-def _marker_kind(op: Operation | None) -> str | None:
-    return op.kind.data if isinstance(op, TraceMarkerOp) else None
+    def _needed(self, function: FuncOp, core: Core) -> set[Operation]:
+        """The core's own work, and all that leads to it."""
+        needed: set[Operation] = {function}
+        ops = walk(function)
+
+        def keep(root: Operation) -> None:
+            waiting = [root]
+            while waiting:
+                if (op := waiting.pop()) in needed:
+                    continue
+                if self._owner(op) not in (None, core):
+                    message = f"runs on the {core} core, but depends on a value that only the other core has"
+                    raise op_error(root, message).note("the value comes from here", place_of(op))
+                needed.add(op)
+                waiting += _sources(op)
+
+        for op in ops:
+            if _is_work(op) and self._owner(op) in (None, core):
+                keep(op)
+        begun = []
+        for op in (each for each in ops if isinstance(each, TraceMarkerOp)):
+            if op.kind.data == "begin":
+                begun.append(op)
+            elif needed.intersection(ops[ops.index(begin := begun.pop()) : ops.index(op)]):
+                keep(begin)
+                keep(op)
+        return needed | {ops[-1]}
+
+
+def _is_work(op: Operation) -> bool:
+    serves_others = isinstance(op, TraceMarkerOp | AllocaOp | LoadOp | StoreOp)
+    return not (serves_others or op.regions or is_removable(op) or is_terminator(op))
+
+
+def _sources(op: Operation) -> list[Operation]:
+    """What it cannot run without."""
+    ends = [region.block.last_op for region in op.regions if region.blocks]
+    stores = users(op.memref) if isinstance(op, LoadOp) else []
+    found = [op.parent_op(), *map(defining_op, op.operands), *filter(is_terminator, filter(None, ends))]
+    return [each for each in found if each] + [each for each in stores if isinstance(each, StoreOp)]
 
 
 def _is_idle(op: Operation) -> bool:
@@ -108,17 +146,8 @@ def _is_idle(op: Operation) -> bool:
     return is_removable(op) and not any(r.first_use for r in op.results)
 
 
-def remove_unused(function: FuncOp) -> None:
+def tidy(function: FuncOp) -> None:
+    promote_variables(function)
     for op in reversed(walk(function)):
         if _is_idle(op):
             erase(op)
-
-
-def _check_unused(op: Operation, core: Core) -> None:
-    user = next((user for result in op.results for user in users(result)), None)
-    if user is None:
-        return
-    while is_removable(user) and (later := [each for result in user.results for each in users(result)]):
-        user = later[0]
-    problem = op_error(user, f"runs on the {core} core, but depends on a value that only the other core has")
-    raise problem.note("the value comes from here", place_of(op))

@@ -10,12 +10,13 @@ from ptopy.lang.places import described, mistake
 from ptopy.sim.dtypes import numpy_dtype
 
 f16, bf16, f32, i8, i32 = np.float16, ml_dtypes.bfloat16, np.float32, np.int8, np.int32
+e8m0 = ml_dtypes.float8_e8m0fnu
 
 BYTE_FLOATS = ["f8E4M3FN", "f8E5M2"]
 
 _SPELLINGS = {
     numpy_dtype(name): name
-    for name in (*"f16 bf16 f32 i8 i16 i32 i64 ui8 ui16 ui32 ui64".split(), *BYTE_FLOATS)
+    for name in (*"f16 bf16 f32 i8 i16 i32 i64 ui8 ui16 ui32 ui64".split(), *BYTE_FLOATS, "!pto.f8E8M0")
 }
 
 

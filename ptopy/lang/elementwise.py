@@ -2,23 +2,41 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
+from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES, NUMBERS
 from ptopy.lang import scalars
 from ptopy.lang.cast_routes import route
 from ptopy.lang.control import unless_empty
 from ptopy.lang.dtypes import spelling
+from ptopy.lang.halves import rowwise
 from ptopy.lang.indexing import same_shape, shape_text, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.scalars import Number
-from ptopy.lang.tiles import Shape, Tile, checked_shape, expect_tile, new_tile, tile_type
+from ptopy.lang.tiles import Array, Shape, Tile, expect_tile, new_tile, on_vector, tile_type
 from ptopy.lang.tracer import METHODS, class_named, emit, emit_in_order, tracer
 from ptopy.target import DTYPES, Space
 
 _COMMUTATIVE = ("add", "mul", "max", "min")
 _FILLED_BYTES = 2  # a fill has no narrower lanes
+_ROUNDINGS = {
+    "nearest": "RINT",
+    "away": "ROUND",
+    "floor": "FLOOR",
+    "ceil": "CEIL",
+    "trunc": "TRUNC",
+    "odd": "ODD",
+}
+
+
+class _Modes(NamedTuple):
+    rounding: str | None = None
+    saturates: bool = False
+
+
+_USUAL = _Modes()
 
 
 def operands_of(*given: Any) -> list[Any]:
@@ -157,20 +175,20 @@ def assign(source: Tile | Number, out: Tile) -> Tile:
     return compute([source], out, spread)
 
 
-def _convert(source: Tile, dtype: str, out: Tile | None) -> Tile:
+def _convert(source: Tile, dtype: str, out: Tile | None, modes: _Modes = _USUAL) -> Tile:
     for between in route(source.type.dtype, dtype, tracer().arch)[:-1]:
-        source = _convert_once(source, between, None)
-    return _convert_once(source, dtype, out)
+        source = _convert_once(source, between, None, modes)
+    return _convert_once(source, dtype, out, modes)
 
 
-def _convert_once(source: Tile, dtype: str, out: Tile | None) -> Tile:
+def _convert_once(source: Tile, dtype: str, out: Tile | None, modes: _Modes) -> Tile:
     def work(target: Tile, tile: Tile) -> None:
-        _cast(target, widened(tile, target.shape, tile.type.dtype))
+        _cast(target, widened(tile, target.shape, tile.type.dtype), modes)
 
     return compute([source], out, work, dtype, in_place=False)
 
 
-def _cast(target: Tile, source: Tile) -> None:
+def _cast(target: Tile, source: Tile, modes: _Modes = _USUAL) -> None:
     """The op takes tiles of one size. That of the narrower type is kept, since it is the harder to move."""
     narrower = min(source, target, key=lambda tile: (tile.type.element_size, tile.type.dtype))
     room = tile_type(narrower.type.shape, narrower.type.dtype, Space.VEC).shape
@@ -183,36 +201,49 @@ def _cast(target: Tile, source: Tile) -> None:
     if before is not source:
         _move(before, source)
     to_integer = DTYPES[source.type.dtype].is_float and not DTYPES[target.type.dtype].is_float
-    emit("pto.tcvt", src=before, dst=after, rmode="TRUNC" if to_integer else "RINT")
+    rounding = modes.rounding or ("TRUNC" if to_integer else "RINT")
+    emit("pto.tcvt", src=before, dst=after, rmode=rounding, sat_mode="ON" if modes.saturates else None)
     if after is not target:
         _move(target, after)
 
 
-def astype(tile: Tile, dtype: object, *, out: Any = None) -> Tile:
-    """A new tile, or `out`. Floats round to the nearest float, and towards zero to an integer."""
-    name = spelling(dtype)
-    if expect_tile(tile, Space.VEC).type.dtype == name:
+@rowwise
+def astype(
+    tile: Tile, dtype: object, *, out: Any = None, rounding: str | None = None, saturate: bool = False
+) -> Tile:
+    """A new tile, or `out`. By default it rounds to the nearest float, and to an integer towards 0."""
+    name, source = spelling(dtype), expect_tile(tile, Space.VEC).type.dtype
+    if rounding is not None and rounding not in list(_ROUNDINGS):
+        raise mistake(
+            f"expected rounding to be {either([*map(repr, _ROUNDINGS)])}, got {described(rounding)}"
+        )
+    if rounding == "odd" and (source, name) != ("f32", "f16"):
+        raise mistake(f"only f32 to f16 rounds to odd, got {source} to {name}")
+    if source == name:
         return compute([tile], out, spread)
-    return _convert(tile, name, out)
+    return _convert(tile, name, out, _Modes(_ROUNDINGS[rounding] if rounding else None, bool(saturate)))
 
 
-def transpose(tile: Tile) -> Tile:
+@rowwise
+def duplicate(tile: object) -> Tile:
+    return compute([expect_tile(tile, Space.VEC)], None, spread)
+
+
+def transpose(given: Array) -> Tile:
     """In mat, and for a row or a column, the same bytes; otherwise a copy. It cannot be written."""
-    is_row = tile.type.rows == 1 and static(tile.shape[0]) == 1
-    if expect_tile(tile, Space.VEC, Space.MAT).type.space is Space.MAT or tile.is_column or is_row:
+    was_used = (storage := on_vector(given).storage).is_used
+    tile = expect_tile(given, Space.VEC, Space.MAT)
+    if tile.type.space is Space.MAT or tile.is_column or (tile.type.rows == 1 and static(tile.shape[0]) == 1):
         result = tile.flipped()
         result.frame = result.type
     else:
         result = new_tile(tile.shape[::-1], tile.type.dtype, as_row=True)
         with unless_empty(tile.shape):
             emit("pto.ttrans", src=tile, dst=result)
+        storage.transposes.append(result.storage)
+    storage.is_used = result.storage.is_used = was_used
     result.frozen = "it is a transpose"
     return result
-
-
-def full(shape: object, value: Number, dtype: object) -> Tile:
-    """A new tile in vec that holds `value`: a number, or a tile that broadcasts to the shape."""
-    return assign(value, new_tile(checked_shape(shape, Space.VEC), spelling(dtype)))
 
 
 def arange(start: object, count: int) -> Tile:
@@ -222,6 +253,7 @@ def arange(start: object, count: int) -> Tile:
     return result
 
 
+@rowwise
 def unary(name: str, x: Tile, *, out: Tile | None = None) -> Tile:
     op = f"pto.t{name}"
     return compute(
@@ -252,6 +284,7 @@ def _combine(name: str, target: Tile, lhs: Tile | Number, rhs: Any) -> None:
 
 
 def _binary(name: str, doc: str) -> Callable[..., Any]:
+    @rowwise
     def function(x: object, y: object, *, out: Any = None) -> Any:
         operands = operands_of(x, y)
         if name in ("max", "min") and out is None and all(map(scalars.is_number, operands)):
@@ -292,6 +325,7 @@ METHODS.update(
     unary=unary,
     astype=astype,
     transpose=transpose,
+    row_major=row_major,
 )
 
 

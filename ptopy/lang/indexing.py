@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ptopy.lang.places import described, mistake
-from ptopy.lang.scalars import Integer, Scalar, bounds_of, extreme, integer, reaches_bounds, same
+from ptopy.lang.guards import Subscript
+from ptopy.lang.places import described, here, mistake
+from ptopy.lang.scalars import Integer, Scalar, bounds_of, ceildiv, extreme, integer, reaches_bounds, same
 from ptopy.lang.tracer import tracer
 
 
@@ -16,6 +17,8 @@ class Cut(NamedTuple):
     start: Integer
     extent: Any
     asked: Any
+    step: int = 1
+    subscript: Subscript | None = None  # to check, where the bounds do not show that it is inside
 
 
 def cuts_of(subscript: object, shape: Sequence[Integer], asked: Sequence[Integer]) -> list[Cut]:
@@ -56,23 +59,45 @@ def _cut(item: object, axis: int, whole: Integer, asked: Integer) -> Cut:
         if (high < 0 or reached >= bounds_of(whole)[1]) and not tracer().scope.never_runs:
             named = f"index reaches {reached}, which" if isinstance(index, Scalar) else f"index {item}"
             raise mistake(f"the {named} is outside axis {axis}, which has {extent_text(whole)}")
-        return Cut(axis, index, None, None)
-    if item.step is not None and not same(integer(item.step), 1):
-        raise mistake(f"a slice takes adjacent elements, so its step must be 1, got {described(item.step)}")
+        is_inside = low >= 0 and bounds_of(whole - index)[0] > 0
+        return Cut(axis, index, None, None, 1, None if is_inside else Subscript(index, whole, axis, here()))
+    step = 1 if item.step is None else integer(item.step, "an integer as the step")
+    if not isinstance(step, int) or not step:
+        raise mistake(f"expected the step to be a Python integer other than 0, got {described(item.step)}")
+    if step < 0:
+        return _backwards(item, axis, whole, step)
     start = 0 if item.start is None else _position(item.start, whole)
     start = start if isinstance(item.start, Scalar) and item.start.terms else extreme("max", start, 0)
     wanted = extreme("max", (asked if item.stop is None else _position(item.stop, whole)) - start, 0)
-    extent = (
-        whole if item.start is item.stop is None else extreme("max", extreme("min", wanted, whole - start), 0)
-    )
-    return Cut(axis, start, wanted if tracer().scope.never_runs else extent, wanted)
+    extent = whole if item.start is item.stop is None else clipped(start, wanted, whole)
+    extent, wanted = (ceildiv(each, step) for each in (extent, wanted))
+    subscript = None if bounds_of(start)[0] >= 0 else Subscript(start, None, axis, here())
+    return Cut(axis, start, wanted if tracer().scope.never_runs else extent, wanted, step, subscript)
+
+
+def _backwards(item: slice, axis: int, whole: Integer, step: int) -> Cut:
+    if item.start is item.stop is None:
+        return Cut(axis, whole - 1, ceildiv(whole, -step), ceildiv(whole, -step), step)
+    ends = [None if each is None else integer(each) for each in (item.start, item.stop)]
+    if any(isinstance(each, Scalar) for each in (whole, *ends)):
+        raise mistake("a slice with a negative step takes all of its axis, or needs Python integers for it")
+    taken = range(whole)[ends[0] : ends[1] : step]
+    return Cut(axis, max(taken.start, 0), len(taken), len(taken), step)
+
+
+def clipped(start: Integer, count: Integer, whole: Integer) -> Any:
+    """How many of `count` elements from `start` on an axis has."""
+    return extreme("max", extreme("min", count, whole - start), 0)
 
 
 def most(extent: object) -> int:
     """The largest that an extent can be, which is what a tile must have room for."""
     high = bounds_of(extent)[1]
     if math.isinf(high):
-        raise mistake("this extent has no known limit, so no tile can hold it", "bound it with pto.minimum")
+        raise mistake(
+            "this extent has no known limit, so no tile can hold it",
+            "bound it with pto.minimum, or give its pto.Dynamic most=",
+        )
     return int(high)
 
 

@@ -1,23 +1,20 @@
 """The decorators, and what a decorated kernel offers."""
 
 import functools
-import warnings
 from collections.abc import Callable
-from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 
 import ptopy
 from ptopy import sim
 from ptopy.diagnostics import Source, either
 from ptopy.dialects.pto.marks import EMITC, SUBKERNEL_CORES, VPTO
-from ptopy.driver.compiler import lower, print_cpp
-from ptopy.driver.profiling import context_for, profile
-from ptopy.lang.assembly import Definition, trace_call, trace_entry
-from ptopy.lang.foreign import like
-from ptopy.lang.launch import NO_THREADS, Launch, Parameter, sampled_blocks
+from ptopy.driver.compiler import lower, print_cpp, run_passes
+from ptopy.driver.profiling import context_for, profile_module
+from ptopy.lang.arguments import given_for, outputs_of, values_for
+from ptopy.lang.assembly import Definition, Traced, trace_call, trace_entry
+from ptopy.lang.launch import NO_THREADS, Launch, known, sampled_blocks, unknown_names
 from ptopy.lang.places import described, mistake
 from ptopy.lang.scalars import static_size
 from ptopy.lang.signature import Binding
@@ -25,19 +22,25 @@ from ptopy.lang.threads import simt_helper
 from ptopy.lang.tracer import is_tracing
 from ptopy.map.page import Map
 from ptopy.map.survey import Survey
-from ptopy.passes.base import PassContext
+from ptopy.passes.base import PassContext, issue_warnings
 from ptopy.passes.options import Options
+from ptopy.passes.pipeline import lowering
 from ptopy.sim.checker.api import MOST_CHECKED_BLOCKS, check_launches
 from ptopy.sim.launch import Launch as Execution
 from ptopy.sim.launch import named_functions
+from ptopy.sim.nans import NanStopper
 from ptopy.sim.parameters import parameter_name
 from ptopy.sim.program import Program
+from ptopy.sim.runner import execute
 from ptopy.sim.timeline.profile import Profile
 from ptopy.syntax import print_ir
 from ptopy.target import ARCHS
 
 if TYPE_CHECKING:
     from ptopy.prover import Proof  # it brings the solver
+
+_NAN_BYTE = 0xFF  # what local memory starts full of: NaN in each float, and -1 in each integer
+_UNWRITTEN = "unwritten-read"
 
 
 class Kernel:
@@ -54,51 +57,56 @@ class Kernel:
         """Compile the kernel and run it in the simulator. The result is its output, or a tuple of them."""
         if is_tracing():
             return trace_call(self._definition, arguments, keywords)
-        module, launch, values = self._runnable(arguments, keywords)
-        sim.run(
-            _lowered(module, self._context()),
-            *values,
-            functions=self._definition.symbol,
-            blocks=launch.blocks,
-            stop_at_nan=self._stop_at_nan,
-        )
+        module, launch, values = self._runnable(arguments, keywords, is_simulated=True)
+        program, observers = Program(_lowered(module, self._context())), [NanStopper()] * self._stop_at_nan
+        issue_warnings(execute(program, self._execution(program, launch), values, observers, blank=_NAN_BYTE))
         given = dict(zip(self._definition.signature.declared, arguments, strict=False)) | keywords
-        for place, each in enumerate(launch.parameters):
-            if each.role == "out":
-                own = given.get(each.name)
-                values[place] = like(values[place], given.values()) if own is None else own
-        return outputs_of(launch, values)
+        return outputs_of(launch, values, given)
 
     def mlir(self, /, *arguments: object, **keywords: object) -> str:
         """The PTO IR as traced, with each op's Python line, and with no addresses or sync yet."""
-        return print_ir(self._traced(arguments, keywords)[0], locations=True, names=True)
+        return print_ir(self._traced(arguments, keywords)[0].module, locations=True, names=True)
 
     def cpp(self, /, *arguments: object, **keywords: object) -> str:
         """The C++ for the PTO-ISA library. `trace=True`, or a number of records, records the ranges."""
         ctx = self._context(self._option("trace", keywords))
-        module = self._traced(arguments, keywords)[0]
+        module = self._traced(arguments, keywords)[0].module
         return print_cpp(_lowered(module, ctx), ctx)
 
     def check(self, /, *arguments: object, **keywords: object) -> sim.Report:
         """Look for races and hangs in the compiled kernel, on the arrays and scalars given, or on any."""
-        module, launch, binding = self._traced(arguments, keywords)
-        given = [
-            binding.given.get(p.name) if p.role in ("in", "out", "scalar") else None
-            for p in launch.parameters
-        ]
-        for parameter, value in zip(launch.parameters, given, strict=True):
-            if parameter.role == "scalar" and value is not None:
-                _check_scalar(parameter, value)
-        program = Program(_lowered(module, self._context()))
-        functions = named_functions(program, self._definition.symbol)
-        sample = sampled_blocks(launch, MOST_CHECKED_BLOCKS)
-        return check_launches(program, [Execution(program, functions, launch.blocks, sample)], {}, given)
+        traced, binding = self._traced(arguments, keywords)
+        launch = _whole_launch(traced.launch, binding)
+        given = [given_for(each, binding.given) for each in launch.parameters]
+
+        def report_on(module: ModuleOp) -> sim.Report:
+            execution = self._execution(program := Program(module), launch)
+            execution.executed = sampled_blocks(launch, MOST_CHECKED_BLOCKS)
+            return check_launches(program, [execution], {}, given)
+
+        unplaced = _unplaced(traced.module.clone()) if traced.has_blanks else None
+        report = report_on(_lowered(traced.module, self._context()))
+        if unplaced is not None:  # once tiles share bytes, what an earlier one left counts as written
+            seen = [each.places for each in report.findings if each.kind == _UNWRITTEN]
+            found = [
+                it for it in report_on(unplaced).findings if it.kind == _UNWRITTEN and it.places not in seen
+            ]
+            report.findings[len(report.errors) : len(report.errors)] = found
+        return report
 
     def prove(self, /, *arguments: object, **keywords: object) -> "Proof":
-        """Rule out races and hangs in the compiled kernel, for each block and any contents of tensors."""
-        module, launch, _ = self._traced(arguments, keywords)
-        grid = f"block_idx < block_num == {launch.blocks}"
-        return ptopy.prove(_lowered(module, self._context()), functions=self._definition.symbol, assume=grid)
+        """Rule out races and hangs in the compiled kernel, for each block and any contents of tensors.
+
+        A dynamic size that is not given may be any.
+        """
+        traced, binding = self._traced(arguments, keywords)
+        launch = traced.launch.at(**binding.dynamic)
+        facts = [f"block_idx < block_num == {launch.blocks}"]
+        for size in (each for each in launch.parameters if each.role == "size"):
+            limits = f"1 <= %{size.name}" + f" <= {size.most}" * bool(size.most)
+            facts.append(limits if size.value is None else f"%{size.name} == {size.value}")
+        module = _lowered(traced.module, self._context())
+        return ptopy.prove(module, functions=self._definition.symbol, assume=facts)
 
     def profile(self, /, *arguments: object, **keywords: object) -> Profile:
         """Run the kernel as a call does, and time it with the cost model. An input not given is zeros.
@@ -109,16 +117,8 @@ class Kernel:
         module, launch, values = self._runnable(arguments, keywords, needs_inputs=False)
         given = self._definition.signature.bind(arguments, keywords).given
         is_seen = any(each.role == "out" and each.name in given for each in launch.parameters)
-        symbol = self._definition.symbol
-        return profile(
-            module,
-            *values,
-            functions=symbol,
-            blocks=launch.blocks,
-            cores=cores,
-            outputs=is_seen,
-            optimize=self._optimize,
-        )
+        ctx = context_for(None, "insert", optimize=self._optimize)
+        return profile_module(module, ctx, values, self._definition.symbol, _blocks(launch), cores, is_seen)
 
     def map(self, /, *arguments: object, **keywords: object) -> Map:
         """Where the kernel's time, memory and flags go, on the arguments that `profile` takes."""
@@ -128,11 +128,12 @@ class Kernel:
         source = Source(print_ir(module, locations=True, names=True), "<module>")
         entry = named_functions(Program(source.text), symbol)[0]
         given = {parameter_name(each): value for each, value in zip(entry.args, values, strict=True)}
-        return Map(Survey(source, ctx, [symbol], launch.blocks, given, 0, cores))
+        return Map(Survey(source, ctx, [symbol], _blocks(launch), given, 0, cores))
 
     def launch(self, /, *arguments: object, **keywords: object) -> Launch:
         """The number of blocks and the parameters that a host must give the C++."""
-        return self._traced(arguments, keywords)[1]
+        traced, binding = self._traced(arguments, keywords)
+        return _launch_for(traced.launch, binding)
 
     def _option(self, name: str, keywords: dict[str, object]) -> Any:
         """Takes out a method's own keyword, unless the kernel has a parameter or a size of that name."""
@@ -146,72 +147,59 @@ class Kernel:
             options = options.replace(trace_capacity=static_size(trace, "the records of a trace"))
         return PassContext(options)
 
+    def _execution(self, program: Program, launch: Launch) -> Execution:
+        return Execution(program, named_functions(program, self._definition.symbol), _blocks(launch))
+
     def _traced(
-        self, arguments: tuple[object, ...], keywords: dict[str, object]
-    ) -> tuple[ModuleOp, Launch, Binding]:
+        self, arguments: tuple[object, ...], keywords: dict[str, object], *, is_simulated: bool = False
+    ) -> tuple[Traced, Binding]:
         definition = self._definition
         if definition.role in SUBKERNEL_CORES:
             raise mistake(f"{definition.signature.name} is a subkernel, which only a kernel can call")
         if "threads" in keywords and "threads" not in definition.signature.defaults:
             raise mistake(*NO_THREADS)
         binding = definition.signature.bind(arguments, keywords)
-        return *trace_entry(definition, binding), binding
+        return trace_entry(definition, binding, may_lead=self._optimize, is_simulated=is_simulated), binding
 
     def _runnable(
-        self, arguments: tuple[object, ...], keywords: dict[str, object], needs_inputs: bool = True
+        self,
+        arguments: tuple[object, ...],
+        keywords: dict[str, object],
+        *,
+        needs_inputs: bool = True,
+        is_simulated: bool = False,
     ) -> tuple[ModuleOp, Launch, list[Any]]:
-        module, launch, binding = self._traced(arguments, keywords)
-        values = [_argument(each, binding, needs_inputs) for each in launch.parameters]
-        arrays = [pair for pair in zip(launch.parameters, values, strict=True) if pair[0].shape]
-        for (one, first), (other, second) in combinations(arrays, 2):
-            if "out" in (one.role, other.role) and np.shares_memory(first, second):
-                raise mistake(
-                    f"'{one.name}' and '{other.name}' share memory, but the compiler takes them to be apart",
-                    "to work in place, read and write one pto.Out",
-                )
-        return module, launch, values
+        traced, binding = self._traced(arguments, keywords, is_simulated=is_simulated)
+        launch = _whole_launch(traced.launch, binding)
+        return traced.module, launch, values_for(launch, binding.given, needs_inputs)
 
 
-def outputs_of(launch: Launch, values: list[object]) -> Any:
-    outputs = [value for each, value in zip(launch.parameters, values, strict=True) if each.role == "out"]
-    return outputs[0] if len(outputs) == 1 else tuple(outputs) or None
+def _blocks(launch: Launch) -> int:
+    return known((launch.blocks,))[0]
+
+
+def _launch_for(launch: Launch, binding: Binding) -> Launch:
+    scalars = {it.name: given_for(it, binding.given) for it in launch.parameters if it.role == "scalar"}
+    return launch.at(**{name: n for name, n in scalars.items() if isinstance(n, int)}, **binding.dynamic)
+
+
+def _whole_launch(launch: Launch, binding: Binding) -> Launch:
+    for name in unknown_names(launch := _launch_for(launch, binding)):
+        raise binding.missing(name)
+    return launch
+
+
+def _unplaced(module: ModuleOp) -> ModuleOp:
+    """As far as it is lowered before tiles get addresses."""
+    passes = lowering(Options(sync="none"))
+    run_passes(passes[: passes.index("pto-plan-memory")], module, PassContext(Options(sync="none")), ())
+    return module
 
 
 def _lowered(module: ModuleOp, ctx: PassContext) -> ModuleOp:
     lower(module, ctx)
-    for diagnostic in ctx.diagnostics:
-        if diagnostic.severity == "warning":
-            warnings.warn(str(diagnostic), stacklevel=3)
+    issue_warnings(ctx.diagnostics)
     return module
-
-
-def _argument(parameter: Parameter, binding: Binding, needs_inputs: bool) -> Any:
-    given = binding.given.get(parameter.name) if parameter.role in ("in", "out", "scalar") else None
-    if given is None and parameter.role == "in" and not needs_inputs:
-        return np.zeros(parameter.shape, parameter.dtype)
-    if given is None and parameter.role in ("in", "scalar"):
-        raise mistake(f"the argument '{parameter.name}' is missing")
-    if given is None:  # all bits set is NaN or -1, which shows what the kernel leaves unwritten
-        size = int(np.prod(parameter.shape)) * parameter.dtype.itemsize
-        return np.full(size, 255, np.uint8).view(parameter.dtype).reshape(parameter.shape)
-    if parameter.role == "scalar":
-        _check_scalar(parameter, given)
-    if parameter.role == "out" and not (isinstance(given, np.ndarray) and given.flags.carray):
-        raise mistake(f"expected a contiguous array that can be written for '{parameter.name}'")
-    return np.ascontiguousarray(given) if parameter.role == "in" else given
-
-
-def _check_scalar(parameter: Parameter, given: Any) -> None:
-    number = given.item() if isinstance(given, np.ndarray | np.generic) and given.size == 1 else given
-    if parameter.dtype.kind in "iu":
-        limits = np.iinfo(parameter.dtype)
-        fits = isinstance(number, int) and limits.min <= number <= limits.max
-    else:
-        fits = isinstance(number, int | float)
-    if not fits:
-        raise mistake(
-            f"expected a number that {parameter.dtype} holds for '{parameter.name}', got {described(given)}"
-        )
 
 
 def _check_choice(what: str, given: Any, choices: Any) -> None:

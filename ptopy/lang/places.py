@@ -5,6 +5,8 @@ from __future__ import annotations
 import linecache
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from itertools import accumulate
 from types import CodeType, FrameType
@@ -15,6 +17,7 @@ from ptopy.diagnostics import CompileError, Location, Source, error
 from ptopy.dialects.utils.locations import file_location
 
 _GO_BETWEENS = ("ptopy", "numpy", "contextlib", "copy")
+_FIXED: ContextVar[Place | None] = ContextVar("place", default=None)
 
 
 @lru_cache(64)
@@ -56,6 +59,11 @@ class Place:
         op.location = file_location(self.file, self.line, self.column + 1, origin)
 
 
+def span_of(frame: FrameType) -> tuple[object, ...]:
+    """Equal for frames that are in the same expression."""
+    return frame.f_code, _positions(frame.f_code)[frame.f_lasti // 2]
+
+
 def user_frames() -> Iterator[FrameType]:
     """The callers that are the user's own, from the innermost."""
     frame: FrameType | None = sys._getframe(1)
@@ -65,8 +73,18 @@ def user_frames() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+@contextmanager
+def at_place(place: Place) -> Iterator[None]:
+    """For what is traced before or after the kernel's own Python."""
+    token = _FIXED.set(place)
+    try:
+        yield
+    finally:
+        _FIXED.reset(token)
+
+
 def here() -> Place:
-    return next(map(Place.of, user_frames()), Place("<unknown>", 1))
+    return _FIXED.get() or next(map(Place.of, user_frames()), Place("<unknown>", 1))
 
 
 def mistake(message: str, mend: str = "", place: Place | None = None) -> CompileError:

@@ -27,6 +27,7 @@ _NEVER_FALL_THROUGH = (
     "JUMP_FORWARD",
     "JUMP_BACKWARD",
 )
+_DECISIONS = ("POP_JUMP", "TO_BOOL", "COMPARE_OP")
 _NOT_STATE = ("ptopy.", "logging")
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _PLAIN = (int, float, str, bytes, type(None))
@@ -119,7 +120,7 @@ def _is_unchanged(old: Any, new: Any) -> bool:
     return old is new or is_equal or (_is_dead(old) and _is_dead(new))
 
 
-def _kernel_frames() -> Iterator[FrameType]:
+def kernel_frames() -> Iterator[FrameType]:
     outside = tracer().outside
     return takewhile(lambda frame: frame not in outside, user_frames())
 
@@ -130,7 +131,7 @@ class PythonState:
     def __init__(self, kind: str, place: Place) -> None:
         self.kind = kind
         self.place = place
-        self.variables = {frame: dict(frame.f_locals) for frame in _kernel_frames()}
+        self.variables = {frame: dict(frame.f_locals) for frame in kernel_frames()}
         self.modules = {frame.f_globals.get("__name__", "") for frame in self.variables}
         self.globals = {frame: _globals_of(frame.f_code, frame.f_globals) for frame in self.variables}
         self.objects: dict[int, tuple[str, Any, list[Any]]] = {}
@@ -168,7 +169,7 @@ class PythonState:
     def _refuse(self, what: str) -> None:
         raise mistake(
             f"{what} in this device {self.kind}, whose Python runs only once",
-            "keep state in a tile and update it in place, with `tile += ...`, `tile[...] = ...` or out=; "
+            "keep state in a tile or a pto.var, and update it in place with `+=`, `[...] =` or out=; "
             + ("or unroll the loop with Python's range" if self.kind == "loop" else "or use pto.where"),
             self.place,
         )
@@ -198,6 +199,30 @@ def check_plain_for(frame: FrameType) -> None:
         )
 
 
+def while_statement_at(frame: FrameType) -> Place | None:
+    """Its place, if the frame is deciding on the whole condition of a `while`."""
+    place = Place.of(frame)
+    if not _instructions(frame.f_code)[_position(frame)].opname.startswith(_DECISIONS):
+        return None
+    for node in _nodes_in("".join(linecache.getlines(place.file)), (ast.While,)):
+        start, end = (node.lineno, node.col_offset), (node.test.end_lineno, node.test.end_col_offset)
+        if start <= (place.line, place.column) < end and not any(map(_decides, ast.walk(node.test))):
+            for jump in _jumps_out_of(ast.Module(node.body, [])):
+                raise mistake(
+                    f"{type(jump).__name__.lower()} cannot leave a trip of a device loop",
+                    "put the code that it would skip under pto.when, and end the loop by its condition",
+                    Place(place.file, jump.lineno, jump.col_offset),
+                )
+            return Place(place.file, *start)
+    return None
+
+
+def _decides(node: ast.AST) -> bool:
+    """Whether Python asks for the truth of a part of it."""
+    is_chained = isinstance(node, ast.Compare) and len(node.ops) > 1
+    return is_chained or isinstance(node, (ast.BoolOp, ast.Not, ast.IfExp, ast.Lambda, *_COMPREHENSIONS))
+
+
 def _jumps_out_of(node: ast.AST, in_loop: bool = False) -> Iterator[ast.stmt]:
     for child in ast.iter_child_nodes(node):
         stays = in_loop or (isinstance(node, ast.For | ast.While) and child in node.body)
@@ -209,7 +234,7 @@ def _jumps_out_of(node: ast.AST, in_loop: bool = False) -> Iterator[ast.stmt]:
 
 def check_no_jump() -> None:
     """A `continue` under `with pto.when` would skip the rest of the loop whatever the condition is."""
-    for frame in _kernel_frames():
+    for frame in kernel_frames():
         place = Place.of(frame)
         if not (text := "".join(linecache.getlines(place.file))):
             raise mistake(

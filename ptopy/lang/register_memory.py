@@ -48,6 +48,11 @@ class pointer(Value):
         if len(cuts) != 2 or cuts[0].extent is not None:
             raise mistake("a register holds part of one row", "write p[row, start:stop] or p[row, column]")
         row, columns = cuts
+        if columns.step != 1:
+            raise mistake(f"a register takes adjacent elements, so the step must be 1, got {columns.step}")
+        for cut in cuts:
+            if cut.subscript:
+                cut.subscript.check("a tile")
         if not _is_vector(columns.extent):
             return row.start, columns.start, None if self._tile.is_column else columns.extent
         type_, block = self._type, BLOCK_BYTES // self._type.width

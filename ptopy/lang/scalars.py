@@ -19,8 +19,9 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from ptopy.dialects.arith_extras import IndexCastUIOp
 from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES
 from ptopy.dialects.utils.properties import INT64
+from ptopy.lang.formulas import Formula, applied
 from ptopy.lang.places import described, here, mistake
-from ptopy.lang.tracer import DeviceValue, Scope, Value, constant, emit_scalar, tracer
+from ptopy.lang.tracer import METHODS, DeviceValue, Scope, Value, constant, emit_scalar, tracer
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.target import DTYPES
 
@@ -32,6 +33,15 @@ UNBOUNDED: Bounds = (-math.inf, math.inf)
 _NOUNS = {INTEGER: "integer", FLOAT: "float", CONDITION: "condition"}
 _PYTHON_OPERATORS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
 _PYTHON_OPERATORS |= {"eq": operator.eq, "ne": operator.ne}
+_SYMBOLS: dict[type[Operation], str] = {  # of the ops that a host can repeat
+    arith.MuliOp: "*",
+    arith.SubiOp: "-",
+    arith.DivSIOp: "//",
+    arith.FloorDivSIOp: "//",
+    arith.RemSIOp: "%",
+    arith.MinSIOp: "min",
+    arith.MaxSIOp: "max",
+}
 
 
 class Term:
@@ -43,6 +53,8 @@ class Term:
         self.step = step
         self.compares: tuple[str, Any] | None = None  # a condition's predicate, of this integer with 0
         self.sweeps: Scope | None = None  # where it takes both its bounds, whatever other such terms are
+        self.limits: list[tuple[int, Integer]] = []  # pairs (n, limit) with n * term <= limit
+        self.formula: int | Formula | None = None  # how the host works it out
 
     @property
     def bounds(self) -> Bounds:
@@ -67,16 +79,18 @@ def _binary(function: Callable[[Number, Number], Any]) -> tuple[Any, Any]:
     """A method and its reflection. Both leave a tile on the other side to the tile."""
 
     def forward(self: Scalar, other: object) -> Number:
-        return function(self, number(other)) if is_number(other) else NotImplemented
+        return function(self.now(), number(other)) if is_number(other) else NotImplemented
 
     def reflected(self: Scalar, other: object) -> Number:
-        return function(number(other), self) if is_number(other) else NotImplemented
+        return function(number(other), self.now()) if is_number(other) else NotImplemented
 
     return forward, reflected
 
 
 class Scalar(DeviceValue):
     """A number that is known only when the kernel runs. Its operators mean what Python's do."""
+
+    offset = 0
 
     def __init__(self, terms: Mapping[Term, int], offset: int = 0, kind: str = INTEGER) -> None:
         super().__init__()
@@ -85,9 +99,16 @@ class Scalar(DeviceValue):
         self.kind = kind
         self.noun = _NOUNS[kind]
 
+    def now(self) -> Scalar:
+        """A scalar that keeps the value that this one has now."""
+        return self
+
     def ir(self) -> SSAValue:
         self.check_in_scope()
         return _built_once(key_of(self), self._sum)
+
+    def __bool__(self) -> bool:
+        return bool(METHODS["truth"](self))
 
     def _sum(self) -> SSAValue:
         def step(cls: type[Operation], lhs: SSAValue, rhs: SSAValue) -> SSAValue:
@@ -128,7 +149,7 @@ class Scalar(DeviceValue):
         return self * -1
 
     def __abs__(self) -> Any:
-        return extreme("max", self, -self)
+        return extreme("max", self.now(), -self)
 
     def __invert__(self) -> Any:
         return self ^ True if self.kind == CONDITION else -1 - integer(self)
@@ -151,6 +172,7 @@ def number(given: object) -> Any:
         raise mistake(f"expected a number, got {described(given)}")
     if isinstance(given, Scalar):
         given.check_in_scope()
+        return given.now()
     return given.item() if isinstance(given, np.generic) else given
 
 
@@ -198,10 +220,46 @@ def bounds_of(given: object) -> Bounds:
     for term, factor in terms.items():
         least, most = sorted(bound * factor for bound in term.bounds)
         low, high = low + least, high + most  # type: ignore[assignment]
+    if len(terms) > 1:
+        offset = _parts(given)[1]
+        return max(low, offset + _least(terms, 1)), min(high, offset - _least(terms, -1))
     return low, high
 
 
-def mark_sweep(index: Scalar, scope: Scope) -> None:
+def _least(terms: Mapping[Term, int], sign: int) -> float:
+    found = tracer().scope.find(frozenset((term, sign * factor) for term, factor in terms.items()))
+    return -math.inf if found is None else found
+
+
+def learn_order(smaller: Integer, larger: Integer) -> None:
+    """For the rest of this scope, `smaller <= larger`. So `i < ceildiv(n, 64)` gives `64 * i < n` too."""
+    terms, offset = _parts(larger - smaller)
+    if len(terms) > 1:
+        tracer().scope.known[frozenset(terms.items())] = max(-offset, _least(terms, 1))
+    for term, factor in _parts(larger)[0].items():
+        for scale, limit in term.limits if factor > 0 else ():
+            rest = larger - Scalar({term: factor})
+            learn_order(smaller * scale, rest * scale + limit * factor)
+
+
+def formula_of(given: Integer) -> int | Formula | None:
+    """None if only the device can work it out."""
+    terms, offset = _parts(given)
+    total: int | Formula = 0
+    for term, factor in terms.items():
+        if term.formula is None:
+            return None
+        total = applied("+", total, applied("*", factor, term.formula))
+    return applied("+", total, offset)
+
+
+def _limited(given: Scalar, *limits: tuple[int, Integer]) -> Scalar:
+    (term,) = given.terms
+    term.limits = term.limits or list(limits)
+    return given
+
+
+def mark_sweep(index: Integer, scope: Scope) -> None:
     for term in _parts(index)[0]:
         term.sweeps = scope
 
@@ -284,6 +342,9 @@ def derived(
             return emit_scalar(cls, values, kind, place, **fields)
 
         term = scope.known[key] = Term(build, bounds, step)
+        if cls in _SYMBOLS:
+            lhs, rhs = (formula_of(each) for each, _ in operands)
+            term.formula = None if lhs is None or rhs is None else applied(_SYMBOLS[cls], lhs, rhs)
     return Scalar({term: 1}, kind=kind)
 
 
@@ -339,6 +400,8 @@ def _division_operands(lhs: Number, rhs: Number) -> tuple[Integer, Integer]:
 def _quotient(lhs: Number, rhs: Number) -> Any:
     lhs, rhs = _division_operands(lhs, rhs)
     (terms, offset), (low, high) = _parts(lhs), bounds_of(lhs)
+    if not isinstance(rhs, int) and low >= 0 and bounds_of(rhs)[0] > 0:
+        return _of_integers(arith.DivSIOp, lhs, rhs, (0, high))
     if not isinstance(rhs, int) or rhs < 0:
         return _of_integers(arith.FloorDivSIOp, lhs, rhs)
     if not any(factor % rhs for factor in terms.values()):
@@ -346,11 +409,14 @@ def _quotient(lhs: Number, rhs: Number) -> Any:
     least, most = (bound if math.isinf(bound) else bound // rhs for bound in (low, high))
     if least == most:
         return least
-    return _of_integers(arith.DivSIOp if low >= 0 else arith.FloorDivSIOp, lhs, rhs, (least, most))
+    made = _of_integers(arith.DivSIOp if low >= 0 else arith.FloorDivSIOp, lhs, rhs, (least, most))
+    return _limited(made, (rhs, lhs))
 
 
 def _remainder(lhs: Any, rhs: Any) -> Any:
     lhs, rhs = _division_operands(lhs, rhs)
+    if not isinstance(rhs, int) and bounds_of(lhs)[0] >= 0 and bounds_of(rhs)[0] > 0:
+        return _of_integers(arith.RemSIOp, lhs, rhs, (0, min(bounds_of(lhs)[1], bounds_of(rhs)[1] - 1)))
     if not isinstance(rhs, int) or rhs < 0 or isinstance(whole := _quotient(lhs, rhs), int):
         return lhs - lhs // rhs * rhs
     if not any(term.step * factor % rhs for term, factor in lhs.terms.items()):
@@ -441,11 +507,11 @@ def extreme(which: str, lhs: Number, rhs: Number) -> Any:
         return lhs if (high <= 0) == (which == "min") else rhs
     lows, highs = zip(bounds_of(lhs), bounds_of(rhs), strict=True)
     step = math.gcd(step_of(lhs), step_of(rhs))
-    return _of_integers(
-        arith.MinSIOp if which == "min" else arith.MaxSIOp, lhs, rhs, (pick(lows), pick(highs)), step
-    )
+    if which == "max":
+        return _of_integers(arith.MaxSIOp, lhs, rhs, (max(lows), max(highs)), step)
+    return _limited(_of_integers(arith.MinSIOp, lhs, rhs, (min(lows), min(highs)), step), (1, lhs), (1, rhs))
 
 
 def ceildiv(count: object, size: object) -> Any:
     """How many pieces of a positive `size` cover `count` things. It also works outside a kernel."""
-    return (integer(count) + integer(size) - 1) // size
+    return (integer(count) + integer(size) - 1) // integer(size)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ptopy.diagnostics import CompileError, either
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.foreign import as_array
+from ptopy.lang.formulas import Formula
 from ptopy.lang.places import Place, described, mistake, user_frames
 from ptopy.lang.scalars import static_size
 from ptopy.sim.dtypes import numpy_dtype
@@ -21,19 +23,41 @@ _ANNOTATIONS = (
 )
 
 
+class Dynamic(str):
+    """The name of a size that the C++ takes at run time, so that one kernel serves all from 1 to `most`."""
+
+    most: int | None
+
+    def __new__(cls, name: str, *, most: int | None = None) -> Self:
+        if not isinstance(name, str) or not name.isascii() or not name.isidentifier():
+            raise mistake(f"expected a name of ASCII letters and digits for the size, got {described(name)}")
+        made = super().__new__(cls, name)
+        made.most = None if most is None else static_size(most, "most")
+        return made
+
+
+def _sizes(given: Sequence[int | str], what: str) -> list[int | str]:
+    sizes = [each if isinstance(each, str) else static_size(each, what) for each in given]
+    if not sizes or not all(each.isidentifier() for each in sizes if isinstance(each, str)):
+        raise mistake("expected one integer or one name for each axis", 'as in pto.In(pto.f32, "n", 64)')
+    return sizes
+
+
 class In:
     """Annotates a tensor that the kernel reads: `x: pto.In(pto.f16, "rows", 128)`.
 
     A name stands for the same size wherever it appears, and for the keyword parameter of that name.
+    `strides`, in elements, are sizes too. Without them the tensor is dense.
     """
 
     role: ClassVar[str] = "in"
 
-    def __init__(self, dtype: Any, *shape: int | str) -> None:
+    def __init__(self, dtype: Any, *shape: int | str, strides: Sequence[int | str] | None = None) -> None:
         self.dtype = spelling(dtype)
-        self.shape = [each if isinstance(each, str) else static_size(each, "an extent") for each in shape]
-        if not shape or not all(each.isidentifier() for each in shape if isinstance(each, str)):
-            raise mistake("expected one integer or one name for each axis", 'as in pto.In(pto.f32, "n", 64)')
+        self.shape = _sizes(shape, "an extent")
+        if strides is not None and (not isinstance(strides, tuple | list) or len(strides) != len(shape)):
+            raise mistake(f"expected {len(shape)} strides, one for each axis, got {described(strides)}")
+        self.strides = [] if strides is None else _sizes(strides, "a stride")
 
 
 class Out(In):
@@ -85,13 +109,19 @@ class Signature:
             else:
                 self.declared[name] = _declared(each, place, needs_types)
         tensors = [each for each in self.declared.values() if isinstance(each, In)]
-        self.sizes = list(dict.fromkeys(n for each in tensors for n in each.shape if isinstance(n, str)))
-        for name in (name for name in self.sizes if name in self.declared):
-            raise mistake(
-                f"'{name}' names both a size and a run-time parameter",
-                "sizes are fixed at compile time: read it from .shape, or put the parameter after *",
-                place,
-            )
+        names = [n for each in tensors for n in (*each.shape, *each.strides) if isinstance(n, str)]
+        self.sizes = list(dict.fromkeys(map(str, names)))
+        self.dynamic: dict[str, int | None] = {}  # the most that each can be
+        for size in (each for each in names if isinstance(each, Dynamic)):
+            self.dynamic[str(size)] = min(filter(None, (size.most, self.dynamic.get(size))), default=None)
+        for name in self.sizes:
+            if name in self.declared or (name in self.dynamic and name in self.defaults):
+                kind = "run-time" if name in self.declared else "compile-time"
+                raise mistake(
+                    f"'{name}' names both a size and a {kind} parameter",
+                    "read the size from .shape; it is known at run time if it is a pto.Dynamic",
+                    place,
+                )
 
     def bind(self, arguments: Sequence[object], keywords: Mapping[str, object]) -> Binding:
         if len(arguments) > len(self.declared):
@@ -112,27 +142,52 @@ class Signature:
 
 
 class Binding:
-    """The arguments of one use, the shape of each tensor, and the compile-time values."""
+    """The arguments of one use, the sizes that they give, and the compile-time values."""
 
     def __init__(self, signature: Signature, given: dict[str, Any], settings: dict[str, Any]) -> None:
+        self._signature = signature
         self.given = {name: value for name, value in given.items() if value is not None}
         tensors = {name: each for name, each in signature.declared.items() if isinstance(each, In)}
         sources = dict.fromkeys(settings, "the keyword")
         for name in tensors:
             if name in self.given:
                 _learn_sizes(name, tensors[name], self.given[name], settings, sources)
-        settings = signature.defaults | settings
-        for name in (*signature.defaults, *signature.sizes):
-            if settings.get(name, inspect.Parameter.empty) is inspect.Parameter.empty:
-                raise mistake(
-                    f"{signature.name} needs a value for '{name}'",
-                    f"pass {name}=..., or an array that has it",
-                )
-        self.constants = {name: settings[name] for name in signature.defaults}
-        self.shapes = {
-            name: tuple(static_size(settings[n], f"'{n}'") if isinstance(n, str) else n for n in each.shape)
-            for name, each in tensors.items()
-        }
+        self._settings = settings = signature.defaults | settings
+        for name, tensor in tensors.items():
+            if name in self.given or isinstance(tensor, Out):
+                self._assume_dense(tensor)
+        self.constants = {name: self._setting(name) for name in signature.defaults}
+        self.dynamic = {name: settings[name] for name in signature.dynamic if name in settings}
+
+    def _assume_dense(self, tensor: In) -> None:
+        """Where no array tells a stride: for an output that is made, or an axis of one element."""
+        span = 1
+        for size, step in reversed(list(zip(tensor.shape, tensor.strides, strict=False))):
+            stride = self._settings.setdefault(step, span) if isinstance(step, str) else step
+            extent = self._settings.get(size) if isinstance(size, str) else size
+            if not isinstance(extent, int) or not isinstance(stride, int):
+                return
+            span = max(span, extent * stride)
+
+    def _setting(self, name: str) -> Any:
+        if self._settings.get(name, inspect.Parameter.empty) is inspect.Parameter.empty:
+            raise self.missing(name)
+        return self._settings[name]
+
+    def missing(self, name: str) -> CompileError:
+        return mistake(
+            f"{self._signature.name} needs a value for '{name}'", f"pass {name}=..., or an array that has it"
+        )
+
+    def extents(self, sizes: Sequence[int | str]) -> tuple[int | Formula, ...]:
+        return tuple(
+            size
+            if isinstance(size, int)
+            else Formula(str(size))
+            if size in self._signature.dynamic
+            else static_size(self._setting(size), f"'{size}'")
+            for size in sizes
+        )
 
 
 def _learn_sizes(
@@ -147,10 +202,39 @@ def _learn_sizes(
         raise mistake(
             f"expected '{name}' to have the shape {tuple(declared.shape)}, got {tuple(array.shape)}"
         )
-    for axis, (size, found) in enumerate(zip(declared.shape, array.shape, strict=True)):
-        static_size(found, f"axis {axis} of '{name}'")
-        expected = sizes.setdefault(size, found) if isinstance(size, str) else size
+
+    def learn(size: int | str, found: int | None, axis: int, what: str) -> None:
+        if found is None:
+            return
+        expected = sizes.setdefault(str(size), found) if isinstance(size, str) else size
         if expected != found:
             why = f", which is '{size}' from {sources[size]}" if isinstance(size, str) else ""
-            raise mistake(f"expected axis {axis} of '{name}' to have {expected} elements{why}, got {found}")
+            raise mistake(
+                f"expected axis {axis} of '{name}' to have {what.format(expected)}{why}, got {found}"
+            )
         sources.setdefault(str(size), f"'{name}'")
+
+    for axis, (size, found) in enumerate(zip(declared.shape, array.shape, strict=True)):
+        learn(
+            size,
+            found if found is None else static_size(found, f"axis {axis} of '{name}'"),
+            axis,
+            "{} elements",
+        )
+    if declared.strides and isinstance(array, np.ndarray):
+        for axis, (size, found) in enumerate(zip(declared.strides, _strides_of(name, array), strict=True)):
+            learn(size, found, axis, "the stride {}")
+
+
+def _strides_of(name: str, array: NDArray[Any]) -> list[int | None]:
+    """In elements. An axis of one element has none."""
+    reach = array.itemsize
+    for stride, extent in sorted(zip(array.strides, array.shape, strict=True)):
+        if extent > 1 and (stride < reach or stride % array.itemsize):
+            raise mistake(
+                f"the elements of '{name}' overlap, run backwards or are not aligned: its strides are "
+                f"{array.strides} bytes",
+                "pass np.ascontiguousarray of it",
+            )
+        reach += (extent - 1) * stride
+    return [s // array.itemsize if n > 1 else None for s, n in zip(array.strides, array.shape, strict=True)]

@@ -10,7 +10,7 @@ from typing import Any
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ptopy.dialects import pto
-from ptopy.dialects.pto.launch import GetBlockIdxOp
+from ptopy.dialects.pto.launch import GetBlockIdxOp, GetSubblockIdxOp
 from ptopy.dialects.pto.marks import SUBKERNEL_CORES, VPTO
 from ptopy.dialects.pto.threads import in_threads
 from ptopy.dialects.pto.types import PtrType
@@ -110,7 +110,7 @@ def _suit_threads(section: Operation) -> None:
     """Threads know no tiles, so they reach the elements of one through its address, which the core takes."""
     addresses: dict[SSAValue, SSAValue] = {}
     for op in walk(section):
-        if isinstance(op, GetBlockIdxOp):
+        if isinstance(op, GetBlockIdxOp | GetSubblockIdxOp):
             move_before(section, op)
         if not isinstance(op, pto.TGetValOp | pto.TSetValOp):
             continue

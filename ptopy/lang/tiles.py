@@ -14,24 +14,21 @@ from ptopy.dialects.pto.multi_tiles import MultiTileBufType
 from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.pto.vector.base import BLOCK_BYTES, round_up
-from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.lang import scalars
 from ptopy.lang.dtypes import spelling
-from ptopy.lang.indexing import cuts_of, most, same_shape, shape_text, static
+from ptopy.lang.indexing import most, same_shape, shape_text, static
+from ptopy.lang.lanes import lanes
+from ptopy.lang.placement import Choice, Retrace, Site
 from ptopy.lang.places import described, mistake
-from ptopy.lang.tracer import METHODS, Value, emit, tracer
+from ptopy.lang.tracer import METHODS, Scope, Value, emit, tracer
 from ptopy.sim.dtypes import numpy_dtype
-from ptopy.target import DTYPES, Space
+from ptopy.target import DTYPES, Core, Space
 
 Shape = tuple[Any, Any]
 
 _SPACES = (Space.VEC, Space.MAT, Space.LEFT, Space.RIGHT, Space.ACC)
 _BOX = 16
 _MOST_SLOTS = 16
-_OTHER_WAYS = {
-    Space.VEC: ', or load it with pto.load(..., "mat")',
-    Space.ACC: "; to add products up, give pto.matmul accumulate=",
-}
 _FLIPPED = {ROW_MAJOR: COL_MAJOR, COL_MAJOR: ROW_MAJOR, NONE_BOX: NONE_BOX}
 
 
@@ -61,44 +58,110 @@ def tile_type(shape: Shape, dtype: str, space: Space, *, as_row: bool = False) -
 def _method(function: str, *leading: object, swap: bool = False, in_place: bool = False) -> Any:
     """A method that calls one of `METHODS`."""
 
-    def method(self: Tile, *rest: object, **options: object) -> Any:
+    def method(self: Array, *rest: object, **options: object) -> Any:
         found = METHODS[function]
         operands = (*rest, self) if swap else (self, *rest)
         if unknown := options and options.keys() - inspect.signature(found).parameters.keys():
             raise mistake(f"this method of a tile takes no {min(unknown)}=")
-        return found(*leading, *operands, **options, **({"out": self} if in_place else {}))
+        result = found(*leading, *operands, **options, **({"out": self} if in_place else {}))
+        return self if in_place else result
 
     return method
 
 
-def _operators(name: str) -> list[Any]:
-    return [_method(name, swap=swap, in_place=own) for swap, own in ((0, 0), (1, 0), (0, 1))]  # type: ignore[arg-type]
+def _operators(name: str, *leading: object) -> list[Any]:
+    return [_method(name, *leading, swap=way == 1, in_place=way == 2) for way in range(3)]
 
 
 class Storage:
     """Stands for the bytes of one allocation, so it is shared by all tiles that may overlap."""
 
-    is_returned = False  # it was a slot of a FIFO, which has it back
+    def __init__(self) -> None:
+        self.is_returned = False  # it was a slot of a FIFO, which has it back
+        self.may_be_halved = False
+        self.written_at: float = -1  # how many scopes had been opened at its last write
+        self.hoists: list[tuple[Scope, Site]] = []  # the loops before which it went to the Cube core
+        self.holds_zeros = False  # as `pto.full` left it
+        self.is_sum = False  # of products, so a store may convert it wherever it is now
+        self.is_factor = False
+        self.is_used = False  # other than as a factor, or for one of its `transposes`
+        self.transposes: list[Storage] = []
 
 
-class Tile(Value):
-    """A 2-D array in a core's own memory. Operators make new tiles; `+=` and `tile[...] =` write in place."""
+class Blanks(set[SSAValue]):
+    """The tiles and rings that the kernel has made with no contents."""
+
+
+class Array(Value):
+    """What the user calls a tile. Operators make new tiles; `+=` and `tile[...] =` write in place."""
 
     noun = "tile"
 
-    def __init__(self, ssa: SSAValue[Any], shape: Shape, storage: Storage | None = None) -> None:
+    def __init__(self, ssa: SSAValue[Any], shape: Shape, storage: Storage) -> None:
         super().__init__(ssa)
         self.type: TileBufType = ssa.type
         self.shape = shape
-        self.storage = storage or Storage()
+        self.storage = storage
+        self.site: Site | None = None  # where it was made, if that could have been in another memory
+        self.home: Array | None = None  # where it has gone from acc
+
+    @property
+    def dtype(self) -> np.dtype:
+        return numpy_dtype(self.type.dtype)
+
+    def check_in_scope(self) -> None:
+        super().check_in_scope()
+        if self.storage.is_returned:
+            raise mistake("this tile is used after its pop has ended", "copy it inside the with statement")
+        self.storage.is_used = True
+        lanes().touch(self.storage)
+
+    def check_writable(self) -> None:
+        storage = self.storage
+        if stale := [site for loop, site in storage.hoists if loop.is_open]:
+            raise Retrace(dict.fromkeys(stale, Choice.EACH_TRIP))
+        storage.written_at, storage.holds_zeros = max(storage.written_at, tracer().opened), False
+
+    __add__, __radd__ = _operators("add")[:2]
+    __iadd__ = _method("add_in_place")
+    __sub__, __rsub__, __isub__ = _operators("subtract")
+    __mul__, __rmul__, __imul__ = _operators("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators("divided", 0)
+    __mod__, __rmod__, __imod__ = _operators("divided", 1)
+    __and__, __rand__, __iand__ = _operators("bitwise", "and")
+    __or__, __ror__, __ior__ = _operators("bitwise", "or")
+    __xor__, __rxor__, __ixor__ = _operators("bitwise", "xor")
+    __lshift__, __rlshift__, __ilshift__ = _operators("bitwise", "shl")
+    __rshift__, __rrshift__, __irshift__ = _operators("bitwise", "shr")
+    __neg__, __abs__, __invert__ = (_method("unary", name) for name in ("neg", "abs", "not"))
+    __matmul__ = _method("matmul")
+    __lt__, __le__, __gt__, __ge__ = (_method("compare", mode) for mode in ("lt", "le", "gt", "ge"))
+    __eq__, __ne__ = (_method("compare", mode) for mode in ("eq", "ne"))
+    __getitem__, __setitem__ = _method("get_item"), _method("set_item")
+    sum, max, min = (_method("reduce", name) for name in ("sum", "max", "min"))
+    argmax, argmin = (_method("reduce", name) for name in ("argmax", "argmin"))
+    astype, cumsum, reshape, view = map(_method, ("astype", "cumsum", "reshape", "view"))
+    T = property(_method("transpose"))
+
+    def __repr__(self) -> str:
+        return f"a {shape_text(self.shape)} {self.type.dtype} tile in {self.type.space}"
+
+
+class Tile(Array):
+    """A 2-D array in one core's own memory."""
+
+    def __init__(self, ssa: SSAValue[Any], shape: Shape, storage: Storage | None = None) -> None:
+        super().__init__(ssa, shape, storage or Storage())
         self.corner: Shape = (0, 0)
         self.frame = self.type  # whose strides it has
         self.is_slice = False
         self.frozen = ""  # why it cannot be written
 
-    @property
-    def dtype(self) -> np.dtype:
-        return numpy_dtype(self.type.dtype)
+    def check_writable(self) -> None:
+        if self.frozen:
+            raise mistake(f"this tile cannot be written: {self.frozen}")
+        super().check_writable()
 
     @property
     def is_column(self) -> bool:
@@ -108,11 +171,6 @@ class Tile(Value):
     def fills_blocks(self) -> bool:
         """Whether each run of adjacent elements ends where a block of 32 bytes does."""
         return scalars.step_of(self.shape[not self.is_column]) * self.type.element_size % BLOCK_BYTES == 0
-
-    def check_in_scope(self) -> None:
-        super().check_in_scope()
-        if self.storage.is_returned:
-            raise mistake("this tile is used after its pop has ended", "copy it inside the with statement")
 
     def alias(self, ssa: SSAValue[Any], shape: Shape) -> Tile:
         made = Tile(ssa, shape, self.storage)
@@ -160,30 +218,15 @@ class Tile(Value):
         made.corner = self.corner[::-1]
         return made
 
-    def __getitem__(self, subscript: object) -> Any:
-        """A slice on the same bytes, in which an index keeps its axis; or one element, from two indices."""
-        self.check_in_scope()
-        cuts = cuts_of(subscript, self.shape, self.shape)
-        if len(cuts) != 2:
-            raise mistake("a tile always has two axes, so it takes no None", "a reduction keeps its axis")
-        corner = (cuts[0].start, cuts[1].start)
-        if all(cut.extent is None for cut in cuts):
-            read = emit("pto.tgetval", **self._element(corner, "src"), dst=scalar_type(self.type.dtype))
-            return scalars.wrap(read.dst)
-        rows, cols = (1 if cut.extent is None else cut.extent for cut in cuts)
-        if same_shape((*corner, rows, cols), (0, 0, *self.shape)):
+    def cut(self, corner: Shape, shape: Shape) -> Tile:
+        """A slice on the same bytes."""
+        if same_shape((*corner, *shape), (0, 0, *self.shape)):
             return self
-        if not most(rows) or not most(cols):
-            return new_tile((rows, cols), self.type.dtype, self.type.space)
-        made = self._slice(corner, (rows, cols))
+        if not most(shape[0]) or not most(shape[1]):
+            return new_tile(shape, self.type.dtype, self.type.space)
+        made = self._slice(corner, shape)
         made.corner, made.is_slice = (self.corner[0] + corner[0], self.corner[1] + corner[1]), True
         return made
-
-    def _element(self, corner: Shape, field: str) -> dict[str, Any]:
-        if self.type.space is not Space.VEC:
-            raise mistake(f"only a tile in vec gives single elements, but this one is in {self.type.space}")
-        pitch = 1 if self.is_column else self.frame.cols if self.type.rows > 1 else 0
-        return {field: self, "offset": corner[0] * pitch + corner[1]}
 
     def _slice(self, corner: Shape, shape: Shape) -> Tile:
         type_, block = self.type, BLOCK_BYTES // self.type.element_size
@@ -211,41 +254,12 @@ class Tile(Value):
                 )
         return self.alias(self.ir(), shape)  # the copy out of it takes the corner
 
-    def __setitem__(self, subscript: object, value: object) -> None:
-        cuts = cuts_of(subscript, self.shape, self.shape)
-        if any(cut.extent is not None for cut in cuts):
-            METHODS["copy"](value, self[subscript])
-            return
-        self.check_writable()
-        where = self._element((cuts[0].start, cuts[1].start), "dst")
-        emit("pto.tsetval", **where, val=scalars.as_type(value, self.type.dtype))
-
-    def check_writable(self) -> None:
-        if self.frozen:
-            raise mistake(f"this tile cannot be written: {self.frozen}")
-
     def overlaps_askew(self, other: Tile) -> bool:
         """Whether the two may share bytes, other than element for element."""
         in_step = self.frame is other.frame and same_shape(
             self.corner + self.shape, other.corner + other.shape
         )
         return self.storage is other.storage and not in_step
-
-    __add__, __radd__, __iadd__ = _operators("add")
-    __sub__, __rsub__, __isub__ = _operators("subtract")
-    __mul__, __rmul__, __imul__ = _operators("multiply")
-    __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
-    __neg__ = _method("unary", "neg")
-    __abs__ = _method("unary", "abs")
-    __matmul__ = _method("matmul")
-    __lt__, __le__, __gt__, __ge__ = (_method("compare", mode) for mode in ("lt", "le", "gt", "ge"))
-    __eq__, __ne__ = (_method("compare", mode) for mode in ("eq", "ne"))
-    sum, max, min = (_method("reduce", name) for name in ("sum", "max", "min"))
-    astype = _method("astype")
-    T = property(_method("transpose"))
-
-    def __repr__(self) -> str:
-        return f"a {shape_text(self.shape)} {self.type.dtype} tile in {self.type.space}"
 
 
 def _allocate(name: str, result: BufferType, type_: TileBufType, shape: Shape) -> SSAValue[Any]:
@@ -282,21 +296,31 @@ def checked_shape(shape: object, space: Space) -> Shape:
     return scalars.extreme("max", rows, 0), scalars.extreme("max", cols, 0)
 
 
+def current(given: Any) -> Any:
+    """A product that has gone to the Vector cores is there for good."""
+    return given.home if isinstance(given, Array) and given.home is not None else given
+
+
+def on_vector(given: Any) -> Any:
+    """A tile of acc goes to vec. Anything else stays as it is."""
+    found = current(given)
+    return METHODS["to_vector"](found) if isinstance(found, Tile) and found.type.space is Space.ACC else found
+
+
+def expect_array(given: object) -> Array:
+    """It does not count as a use of the tile."""
+    return given if isinstance(given, Array) else expect_tile(given, Space.VEC)
+
+
 def expect_tile(given: object, *spaces: Space) -> Tile:
-    if not isinstance(given, Tile) or given.type.space not in spaces:
-        mend = "bring it into a tile with pto.load" if getattr(given, "noun", "") == "tensor" else ""
-        if isinstance(given, Tile) and given.type.space.core is not spaces[0].core:
-            mend = "the other core has it: hand it over through a pto.fifo or a pto.workspace"
-            mend += _OTHER_WAYS.get(given.type.space, "")
-        raise mistake(f"expected a tile in {either(spaces)}, got {described(given)}", mend)
-    given.check_in_scope()
-    return given
-
-
-def tile(shape: object, dtype: object, space: str = "vec") -> Tile:
-    """A new tile with no defined contents."""
-    memory = space_named(space)
-    return new_tile(checked_shape(shape, memory), spelling(dtype), memory)
+    found = on_vector(given) if Space.VEC in spaces else current(given)
+    if not isinstance(found, Tile) or found.type.space not in spaces:
+        mend = "bring it into a tile with pto.load" if getattr(found, "noun", "") == "tensor" else ""
+        if isinstance(found, Tile) and found.type.space.core is Core.CUBE and Space.VEC in spaces:
+            mend = "the Cube core can only multiply it: load it into vec as well"
+        raise mistake(f"expected a tile in {either(spaces)}, got {described(found)}", mend)
+    found.check_in_scope()
+    return found
 
 
 class ring(Value):
@@ -316,6 +340,7 @@ class ring(Value):
             super().__init__(
                 _allocate("pto.alloc_multi_tile", MultiTileBufType(slot, self._count), slot, self._shape)
             )
+        tracer().part(Blanks).add(self.ssa)
 
     def __getitem__(self, turn: object) -> Tile:
         slot, found = scalars.integer(turn, "an integer to pick a tile of the ring") % self._count, self.ir()

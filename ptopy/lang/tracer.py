@@ -7,6 +7,8 @@ To add an op to the front end, check its arguments and call `emit` with the op's
         emit("pto.tabs", src=x, dst=out)
         return out
 
+Give it `@rowwise`, from `halves.py`, if each row of its result needs only that row of its operands.
+
 An operand is a `Value`, an SSA value, or an int for an index. Wrap a result in a `Value` before the user
 gets it, which keeps it from being used outside its loop, branch or section.
 """
@@ -25,7 +27,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from ptopy.dialects.context import op_class
 from ptopy.dialects.scalars import make_constant
 from ptopy.dialects.utils.attributes import scalar_type
-from ptopy.dialects.utils.editing import append, move_before
+from ptopy.dialects.utils.editing import append, detach, move_before
 from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.op import DialectOp
 from ptopy.dialects.utils.traversal import ops_in
@@ -50,8 +52,9 @@ class Body:
         self.role = role  # "entry", "module", or the role of a subkernel
         self.backend = backend
         self.captured: dict[SSAValue, SSAValue] = {}  # the parameter for each value of the caller
-        self.constants: dict[tuple[str, str], SSAValue] = {}
-        self.prologue = Block()  # constants and set-up, which end up in front of all else
+        self.constants: dict[tuple[str, str], Operation] = {}
+        self.prologue = Block()  # set-up, which ends up in front of all but the constants
+        self.done: set[object] = set()  # what the prologue has seen to
 
     def parameter(self, type_: Attribute, name: str | None) -> SSAValue:
         block = self.function.body.blocks[0]
@@ -65,7 +68,7 @@ class Body:
         place.mark(ending)
         append(self.function.body.blocks[0], ending)
         first = ops_in(self.function.body.blocks[0])[0]
-        for op in ops_in(self.prologue):
+        for op in (*self.constants.values(), *ops_in(self.prologue)):
             move_before(first, op)
 
     def reach(self, value: SSAValue, owner: Body) -> SSAValue:
@@ -81,8 +84,9 @@ class Body:
 class Scope:
     """A stretch of the kernel whose values end with it. `kind` names it in messages."""
 
-    def __init__(self, kind: str, block: Block, body: Body, parent: Scope | None) -> None:
+    def __init__(self, kind: str, block: Block, body: Body, parent: Scope | None, serial: int = 0) -> None:
         self.kind = kind
+        self.serial = serial  # it counts the scopes that were opened
         self.block = block
         self.body = body
         self.parent = parent
@@ -98,6 +102,12 @@ class Scope:
             scope = scope.parent
         return None if scope is None else scope.known[key]
 
+    def loops_within(self, outer: Scope) -> list[Scope]:
+        """The loops around this scope that are inside `outer`, from the innermost."""
+        if self is outer or self.parent is None:
+            return []
+        return [self] * (self.kind == "loop") + self.parent.loops_within(outer)
+
     def always_runs_in(self, outer: Scope) -> bool:
         scope: Scope | None = self
         while scope is not None and scope is not outer and not scope.may_be_skipped:
@@ -108,10 +118,13 @@ class Scope:
 class Tracer:
     """One trace of an entry and of all that it calls."""
 
-    def __init__(self, arch: Arch, entry: Body) -> None:
+    def __init__(self, arch: Arch, entry: Body, *, is_simulated: bool = False) -> None:
         self.arch = arch
+        self.is_simulated = is_simulated  # the IR is for a run alone, and checks its subscripts
+        self.opened = 0
         self.entry = entry
         self.scope = self.root = Scope("kernel", entry.function.body.blocks[0], entry, None)
+        self.top = self.root  # or the loop over the points of the grid
         self.outside = set(user_frames())  # they called the kernel, and are no part of it
         self._parts: dict[type, Any] = {}
 
@@ -131,7 +144,8 @@ class Tracer:
         return self._parts[kind]
 
     def open(self, kind: str, block: Block | None = None, body: Body | None = None) -> Scope:
-        self.scope = Scope(kind, block or self.scope.block, body or self.scope.body, self.scope)
+        self.opened += 1
+        self.scope = Scope(kind, block or self.scope.block, body or self.scope.body, self.scope, self.opened)
         return self.scope
 
     def close(self, scope: Scope) -> None:
@@ -173,8 +187,29 @@ def prologue() -> Iterator[None]:
     trace.scope = around
 
 
+def open_op_in(outer: Scope) -> Operation | None:
+    """The loop, branch or section of an enclosing scope that is being traced, which is its last op."""
+    inner: Scope | None = tracer().scope
+    while inner is not None and inner is not outer:
+        if (holder := inner.block.parent_op()) is not None and holder.parent is outer.block:
+            return holder
+        inner = inner.parent
+    return None
+
+
+@contextmanager
+def back_in(outer: Scope) -> Iterator[None]:
+    """Ops made in here go to an enclosing scope, in front of its open op."""
+    trace, holder = tracer(), open_op_in(outer)
+    around, trace.scope = trace.scope, outer
+    yield
+    trace.scope = around
+    if holder is not None:
+        append(outer.block, detach(holder))
+
+
 def require_top_level(what: str) -> None:
-    if tracer().scope is not tracer().root or tracer().entry.role != "entry":
+    if tracer().scope is not tracer().top or tracer().entry.role != "entry":
         raise mistake(f"{what} belongs at the top level of an entry kernel", "make it there, and pass it on")
 
 
@@ -193,14 +228,14 @@ class DeviceValue:
             problem = mistake(f"this {self.noun} is used outside the {self.scope.kind} that made it")
             problem.note("it was made here", self.place.where)
             raise problem.note(
-                f"to keep a result, make a tile before the {self.scope.kind} and write into it"
+                f"to keep a result, make a tile or a pto.var before the {self.scope.kind} and write into it"
             )
 
     def ir(self) -> SSAValue:
         """Its SSA value in the function that is being traced."""
         raise NotImplementedError
 
-    def __bool__(self) -> NoReturn:
+    def __bool__(self) -> bool:
         raise mistake(
             f"Python cannot branch on a device {self.noun}, which is known only when the kernel runs",
             "for if, write `with pto.when(...):`; for and, or and not, write &, | and ~; "
@@ -234,17 +269,16 @@ class Value(DeviceValue):
     def ir(self) -> SSAValue:
         self.check_in_scope()
         if self.ssa.name_hint is None:
-            set_name(self.ssa, _variable_holding(self))
+            set_name(self.ssa, _variable_holding(self.ssa))
         return tracer().scope.body.reach(self.ssa, self.scope.body)
 
 
-def _variable_holding(value: object) -> str | None:
+def _variable_holding(ssa: SSAValue) -> str | None:
     """The user's name for a value, which the C++ then has too."""
     variables = next(user_frames()).f_locals
     names = [*variables.items(), *getattr(variables.get("self"), "__dict__", {}).items()]
-    return next(
-        (name for name, held in names if held is value and name.isascii() and name.isidentifier()), None
-    )
+    holders = (name for name, held in names if isinstance(held, Value) and held.ssa is ssa)
+    return next((name for name in holders if name.isascii() and name.isidentifier()), None)
 
 
 def constant(number: float, dtype: str = "index") -> SSAValue:
@@ -252,9 +286,8 @@ def constant(number: float, dtype: str = "index") -> SSAValue:
     body, key = tracer().scope.body, (repr(number), dtype)
     if key not in body.constants:
         here().mark(op := make_constant(number, scalar_type(dtype)))
-        append(body.prologue, op)
-        body.constants[key] = op.results[0]
-    return body.constants[key]
+        body.constants[key] = op
+    return body.constants[key].results[0]
 
 
 def _operand(given: object) -> Any:

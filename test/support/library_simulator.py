@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from real_headers import build
 
+from ptopy.lang.arguments import outputs_of
 from ptopy.lang.dtypes import spelling
-from ptopy.lang.kernel import outputs_of
 from ptopy.target import DTYPES
 
 # The CPU mode lacks the cross-core counters of A2/A3.
@@ -82,4 +82,4 @@ def run_on_library(kernel, arguments, keywords, folder):
     for index, (each, value) in enumerate(zip(launch.parameters, values, strict=True)):
         if each.role == "out":
             value[...] = np.fromfile(Path(folder, f"{index}.bin"), each.dtype).reshape(each.shape)
-    return outputs_of(launch, values)
+    return outputs_of(launch, values, {})

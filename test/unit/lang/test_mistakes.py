@@ -160,14 +160,69 @@ def copy_by_python(x, y, n):
     copy.copy(pto.load(x))  # here
 
 
-@refused("step must be 1")
-def strided_slice(x, y, n):
-    x[::2]  # here
+@refused("backwards")
+def reversed_tensor(x, y, n):
+    x[::-1]  # here
 
 
 @refused("must be adjacent")
-def column_as_a_row(x, y, n):
-    pto.load(x[:, 3])  # here
+def scattered_row_into_mat(x, y, n):
+    pto.load(x[:, ::2], "mat")  # here
+
+
+@refused("a slice with a step is a copy")
+def write_to_every_second_column(x, y, n):
+    pto.load(x)[:, ::2] += 1  # here
+
+
+@refused("cannot reshape (32, 32) to (5, -1)")
+def uneven_reshape(x, y, n):
+    pto.load(x).reshape(5, -1)  # here
+
+
+@refused("takes tiles of integers")
+def bits_of_floats(x, y, n):
+    pto.load(x) & 1  # here
+
+
+@refused("need parentheses")
+def mask_and_a_tile(x, y, n):
+    (pto.load(x) > 0) & pto.load(x)  # here
+
+
+@refused("expected rounding to be")
+def unknown_rounding(x, y, n):
+    pto.load(x).astype(pto.i32, rounding="up")  # here
+
+
+@refused("expected indices of i32")
+def floats_as_indices(x, y, n):
+    pto.load(x[pto.load(x[0])])  # here
+
+
+@refused("the name of a pto op")
+def unknown_op(x, y, n):
+    pto.op("tnothing")  # here
+
+
+@refused("has no field 'source'")
+def unknown_field(x, y, n):
+    pto.op("tabs", source=pto.load(x))  # here
+
+
+@refused("needs the operands")
+def missing_operand(x, y, n):
+    pto.op("tabs", pto.load(x))  # here
+
+
+@refused("'x' is an input")
+def op_that_writes_an_input(x, y, n):
+    pto.op("tstore", pto.load(y), x)  # here
+
+
+@refused("to follow from the kernel's sizes")
+def grid_from_memory(x, y, n):
+    pto.grid(pto.where(x[0, 0] > 0, 1, 2))  # here
 
 
 @refused("multiple of 8 on axis 1")
@@ -236,10 +291,9 @@ def product_of_wide_integers(x, y, n):
     a @ a  # here
 
 
-@refused("hand it over through a pto.fifo")
-def product_on_the_vector_core(x, y, n):
-    a = pto.load(x, "mat")
-    (a @ a) + 1  # here
+@refused("can only multiply it")
+def arithmetic_in_mat(x, y, n):
+    pto.load(x, "mat") + 1  # here
 
 
 @refused("only the other core has")

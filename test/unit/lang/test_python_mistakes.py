@@ -143,6 +143,36 @@ def loop_in_a_generator(x, y, n):
     list(steps())
 
 
+@refused("break cannot leave a trip")
+def break_from_a_while(x, y, n):
+    while n > 0:
+        break  # here
+
+
+@refused("cannot branch on a device condition")
+def while_with_and(x, y, n):
+    while n > 0 and n < 9:  # here
+        pass
+
+
+@refused("cannot branch on a device condition")
+def min_in_a_while(x, y, n):
+    while min(n, 3) > 0:  # here
+        pass
+
+
+@refused("'n' is rebound in this device loop")
+def while_without_a_variable(x, y, n):
+    while n > 0:  # here
+        n = n - 1
+
+
+@refused("holds an integer")
+def float_into_a_count(x, y, n):
+    count = pto.var(0)
+    count += 0.5  # here
+
+
 # Python state in a device loop or branch
 
 
