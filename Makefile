@@ -15,7 +15,7 @@ demo: bytecode
 
 test: bytecode
 	$(BIN)/lit --succinct --verbose --no-progress-bar test/lit examples/plugin/lit
-	$(BIN)/pytest -q --numprocesses=$(JOBS)
+	$(BIN)/pytest -q --numprocesses=$(JOBS) --dist=worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -67,7 +67,7 @@ def _signature(function: FuncOp) -> dict[str, object]:
 def files_written_to(folder: str) -> set[str]:
     """The files that an earlier compile put in the folder; none if it has no manifest of ours."""
     try:
-        with open(os.path.join(folder, MANIFEST), encoding="utf-8") as file:
+        with open(os.path.join(folder, MANIFEST), encoding="utf-8-sig") as file:
             manifest = json.load(file)
         if (manifest["format"], manifest["version"]) == (_FORMAT, _VERSION):
             units = manifest["units"]

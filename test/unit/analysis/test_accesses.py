@@ -8,6 +8,8 @@ from sync_variants import kernel_for
 import ptopy
 from ptopy.dialects import pto
 from ptopy.plugin import Accesses
+from ptopy.sim.compare.verdict import Reference, Subject
+from ptopy.syntax import print_ir
 
 TYPES = "!t = !pto.tile_buf<vec, 8x8xf32>\n!w = !pto.partition_tensor_view<8x8xf32>\n"
 
@@ -60,13 +62,17 @@ def test_a_tile_is_live_while_something_may_read_it(body, is_live):
 
 @pytest.mark.parametrize("seed", range(0, 24, 3))
 def test_random_legal_moves_keep_the_results(seed):
-    text, generator = kernel_for(seed).text, random.Random(seed)
-    module = ptopy.parse(text)
+    kernel, generator = kernel_for(seed), random.Random(seed)
+    original, module = ptopy.parse(kernel.text), ptopy.parse(kernel.text)
     function = next(op for op in reversed(list(module.walk())) if op.name == "func.func" and op.body.blocks)
     ops = [op for op in function.body.walk() if op.prev_op]
     for op in generator.choices(ops, k=60):
         if (above := op.prev_op) and Accesses(function).can_move_before(op, above):
             op.detach()
             above.parent.insert_op_before(op, above)
-    assert ptopy.to_mlir(module) != ptopy.to_mlir(ptopy.parse(text))
-    assert (comparison := ptopy.compare(text, ptopy.to_mlir(module), races=False)).same, comparison
+    assert ptopy.to_mlir(module) != ptopy.to_mlir(original)
+    # Faults are looked for on the kernel's own inputs, as the search of `ptopy.compare` takes far longer.
+    reference, moved = Reference(Subject(original, awaits_sync=True), 0, {}, 0, None), Subject(module, True)
+    assert (comparison := reference.compare(moved, ("before", "after"), earlier=moved)).same, comparison
+    kernel.text = print_ir(module, names=True)
+    assert not [str(fault) for fault in kernel.faults()]

@@ -91,6 +91,7 @@ CASES = {
 @pytest.fixture(autouse=True)
 def this_checkout(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setenv("PTOPY_SERVER", "1")
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +100,7 @@ def suite(tmp_path_factory):
     make_suite(folder, "config.substitutions.append(('%fold', 'ptopy-opt -p canonicalize'))")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(ROOT))
+        patch.setenv("PTOPY_SERVER", "1")
         for name, (text, (old, new)) in CASES.items():
             test = folder / f"{name}.mlir"
             test.write_text(text)
