@@ -1,9 +1,11 @@
-"""Keeps Python's collector from taking a quarter of the run."""
+"""Keeps the run quick, and apart from the developer's own server."""
 
 import gc
+import os
 
 
 def pytest_configure():
+    os.environ.pop("PTOPY_SERVER", None)
     gc.set_threshold(100_000, 10, 10)  # IR is many small objects, and most live as long as their test
 
 

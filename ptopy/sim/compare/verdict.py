@@ -22,7 +22,7 @@ from ptopy.sim.checker.report import Finding, Report, diagnostic_of, gaps_in
 from ptopy.sim.compare.results import first_difference
 from ptopy.sim.compare.runs import CountingProgram, OutOfSteps, parameters_of, run
 from ptopy.sim.compare.trials import Trial, Trials
-from ptopy.sim.launch import Launch, kernels, named_functions
+from ptopy.sim.launch import MOST_BLOCKS, Launch, check_block_count, kernels, named_functions
 from ptopy.sim.parameters import buffer_type, parameter_name
 
 Verdict = Literal["same", "differs", "races", "hangs", "unknown"]
@@ -120,6 +120,8 @@ class Reference:
     ) -> None:
         if not 0 <= rtol < inf:
             raise error(f"expected rtol to be a number that is at least 0, got {rtol}")
+        if blocks is not None:
+            check_block_count(blocks, MOST_BLOCKS)
         self.subject, self._rtol = subject, rtol
         fixed = {name.removeprefix("%"): value for name, value in inputs.items()}
         groups = [parameters_of(subject.program, group) for group in subject.kernels]

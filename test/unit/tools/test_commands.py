@@ -80,6 +80,12 @@ def test_an_unreadable_file_does_not_stop_the_review_of_a_folder(tmp_path, capsy
     assert not (tmp_path / "table.md").exists()
 
 
+def test_a_comparison_needs_a_block(tmp_path, capsys):
+    (path := tmp_path / "k.mlir").write_text(GOOD.format(name="k"))
+    assert guarded(main.main, ["compare", str(path), str(path), "--blocks", "0"]) == 1
+    assert "expected at least one block" in capsys.readouterr().err
+
+
 def test_flags_are_read_as_llvm_reads_them(tmp_path, capsys):
     (tmp_path / "k.pto").write_text(GOOD.format(name="k"))
     flags = ["--enable-bufid_sync=false", "--enable-insert-sync=true", "--emit-pto-ir"]
