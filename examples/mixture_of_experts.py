@@ -18,8 +18,8 @@ def gate(
 ):
     first = pto.grid(pto.ceildiv(x.shape[0], height)) * height
     rows = slice(first, first + height)
-    logits, chosen[rows] = pto.topk(x[rows] @ router.T, chosen.shape[1])
-    shares = pto.exp(logits - logits.max(axis=1))
+    logits = x[rows] @ router.T
+    shares, chosen[rows] = pto.topk(pto.exp(logits - logits.max(axis=1)), chosen.shape[1])
     weights[rows] = shares / shares.sum(axis=1)
 
 
@@ -42,7 +42,7 @@ def dispatch(
     counts[expert : expert + 1] = pto.full(1, count, pto.i32)
 
 
-def main(tokens=37, dim=48, experts=6, top=2, capacity=13):
+def main(tokens=37, dim=48, experts=16, top=2, capacity=5):
     random = np.random.default_rng(0)
     x, router = (random.standard_normal((count, dim)).astype(np.float16) for count in (tokens, experts))
     weights, chosen = gate(x, router, top=top)

@@ -79,8 +79,9 @@ def _step(work: _Work, given: Sequence[Any], rows: Integer | None = None) -> Any
         found = work(shares, count)
     results = found if isinstance(found, tuple) else () if found is None else (found,)
     state.steps.append(Step([each.storage for each in tiles], [each.storage for each in results]))
+    older = [each.storage for each in given if isinstance(each, Array)]
     for result in results:
-        result.storage.may_be_halved |= all(result.storage is not each.storage for each in tiles)
+        result.storage.may_be_halved |= result.storage not in older
     state.needed_whole.update(each.storage for each in (*tiles, *results) if not each.storage.may_be_halved)
 
     def seen(result: Tile) -> Array:

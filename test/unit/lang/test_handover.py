@@ -153,6 +153,13 @@ def ops_along_rows(a, b, x, y):
     y[...] = pto.where(pto.load(x) > 0, a @ b, 0).cumsum(axis=1)[:, ::-1]
 
 
+@case(lambda a, b, x: x + (a @ b)[-1], splits=False)
+def all_rows_go_into_one(a, b, x, y):
+    row = pto.full(32, 0, f32)
+    pto.scatter(row, pto.arange(0, 32), a @ b, axis=1)
+    y[...] = pto.load(x) + row
+
+
 @pytest.mark.parametrize("target", ["a3", "a5"])
 @pytest.mark.parametrize(("body", "expected", "shape", "splits"), CASES)
 def test_matches_numpy_and_is_proved(body, expected, shape, splits, target):
