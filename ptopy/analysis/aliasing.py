@@ -35,6 +35,7 @@ from ptopy.dialects.pto.tile_views import SubviewOp
 from ptopy.dialects.pto.tiles import IN_BOUNDS, AllocTileOp, TAssignOp, TileBufAddrOp
 from ptopy.dialects.pto.types import BufferType, PipeType, PtrType, ViewType
 from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
+from ptopy.dialects.utils.orders import post_order
 from ptopy.dialects.utils.traits import is_removable
 from ptopy.dialects.utils.traversal import defining_op, ops_in
 from ptopy.target import Arch, Space
@@ -80,6 +81,7 @@ class Aliasing:
         self.integers, self._pointers_apart = Integers(), pointers_apart
         self._inner: dict[tuple[SSAValue, Operation], Footprint | None] = {}
         self._places: dict[SSAValue, _Place] = {}
+        self._choices: dict[SSAValue, tuple[Extent, ...]] = {}  # all that a merged value may be
         self._sources: dict[SSAValue, list[SSAValue]] | None = None
         self._fifos: Any = None
         self._binders: dict[SSAValue, list[Operation]] = {}
@@ -276,11 +278,23 @@ class Aliasing:
                 return self._bound(binders[0], value)
         elif not binders and (rotation := self._rotation(value)) is not None:
             return rotation
+        if value not in self._choices:
+            for merge in post_order(value, self._unknown_merges_behind):
+                self._choices[merge] = self._gathered(merge)
+        return self._choices[value]
+
+    def _unknown_merges_behind(self, merge: SSAValue) -> list[SSAValue]:
+        bases = (self._chain(source, ())[0] for source in self._parts(merge)[1])
+        return [base for base in bases if base not in self._choices and self._merges(base)]
+
+    def _gathered(self, value: SSAValue) -> tuple[Extent, ...]:
         found: list[Footprint] = []
         seen, pending = {(value, False)}, [(value, False)]
         while pending:
             merge, moved = pending.pop()
             places, sources = self._parts(merge)
+            if merge in self._choices:
+                places, sources = [self._choices[merge]], ()
             for source in sources:
                 base, views = self._chain(source, ())
                 if not self._merges(base):

@@ -1,6 +1,6 @@
 """What a call does to memory, and in which order functions must be looked at to know their operands."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from xdsl.dialects.func import CallOp, FuncOp
@@ -30,6 +30,7 @@ from ptopy.target import Core, Pipe, Space
 _DEEPEST_CALL = 64
 
 Effect = tuple[Footprint, Pipe, bool, Core | None]  # the bytes, the pipe, whether it writes, and the core
+Test = Callable[[FuncOp, "Calls"], bool]
 
 
 class Calls:
@@ -41,7 +42,11 @@ class Calls:
             function: list(dict.fromkeys(definition_of(callee_of(op)) for op in ops if type(op) is CallOp))
             for function, ops in self.ops.items()
         }
-        self._called = {callee for callees in self.callees.values() for callee in callees}
+        self._callers: dict[FuncOp, list[FuncOp]] = {}
+        for function, callees in self.callees.items():
+            for callee in callees:
+                self._callers.setdefault(callee, []).append(function)
+        self._leading: dict[Test, set[FuncOp]] = {}
         self.entangled: dict[FuncOp, set[Space]] = {function: set() for function in functions}
         self.recursive: set[FuncOp] = set()  # on a cycle of calls, or called from one
         self.functions = self._callers_first()
@@ -67,9 +72,19 @@ class Calls:
         """It and the definitions that it may call, at any depth."""
         return reachable(function, lambda each: filter(self.ops.__contains__, self.callees[each]))
 
+    def reaches(self, function: FuncOp, test: Test) -> bool:
+        """Whether one of `reached_from(function)` passes the test, which each takes only once."""
+        if test not in self._leading:
+            waiting = [each for each in self.ops if test(each, self)]
+            found = self._leading[test] = set(waiting)
+            for each in waiting:
+                waiting += [caller for caller in self._callers.get(each, ()) if caller not in found]
+                found.update(self._callers.get(each, ()))
+        return function in self._leading[test]
+
     def is_left_to_callers(self, function: FuncOp) -> bool:
         """Whether only calls in the module reach it, and no other core can see what it leaves in flight."""
-        if function not in self._called or not is_private(function) or is_entry(function):
+        if function not in self._callers or not is_private(function) or is_entry(function):
             return False
         effects: Any = self._of(function, 0)
         return effects is not None and all(extent.space is not Space.GM for extent, *_ in effects)

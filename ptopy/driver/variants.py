@@ -27,6 +27,7 @@ class Input:
 
     def __init__(self, source: Source, options: Options) -> None:
         self.source, self.options = source, options
+        self.outputs: dict[tuple[str, ...], Result] = {}  # the first result with each
         self.verdicts: dict[tuple[str, ...], tuple[VariantVerdict, Diagnostic | None]] = {}
 
     @cached_property
@@ -43,6 +44,7 @@ class Result(Watcher):
 
     def __init__(self, input_: Input, options: Options, as_ir: bool) -> None:
         self._input, self._options = input_, options
+        self._module = ModuleOp([])
         ctx, source, output = PassContext(options), input_.source, ""
         try:
             made = (
@@ -58,6 +60,8 @@ class Result(Watcher):
         except CompileError as problem:
             ctx.diagnostics += problem.diagnostics
         self.lines = tuple("".join([*(f"{each}\n" for each in ctx.diagnostics), output]).splitlines())
+        if (first := input_.outputs.setdefault(self.lines, self)) is not self:  # most variants change nothing
+            self.lines, self._module = first.lines, first._module
         self.errors = [each for each in ctx.diagnostics if each.severity == "error"]
         self.warnings = [each for each in ctx.diagnostics if each.severity == "warning"]
 

@@ -7,7 +7,7 @@ event has `core`, `pipe` and `op`.
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Generator, Hashable, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -48,7 +48,8 @@ class Stall(NamedTuple):
     wanted: str
 
 
-Steps = Generator[Stall, None, T]  # work that may have to wait for another core
+# Work that may have to wait for another core. It may also yield other such work, which is then done first.
+Steps = Generator[Stall | Iterator[Any], None, T]
 
 
 @dataclass(slots=True, eq=False)

@@ -188,12 +188,12 @@ def named_functions(program: Program, names: str | Sequence[str]) -> list[FuncOp
 
 def kernels(program: Program) -> list[list[FuncOp]]:
     """The functions that nothing calls. Two halves form one, as do a Cube and a Vector function that talk."""
-    calls = [op for function in program.functions for op in program.ops_under(function)]
-    called = {callee for op in calls if isinstance(op, CallOp) for callee in program.definitions(op)}
+    calls = [op for function in program.functions for op in ops_of(function, CallOp)]
+    called = {callee for op in calls for callee in program.definitions(op)}
     # A split copies a function into both children, though only one of them may call it.
     called |= {twin for each in called for twin in _copies(program, each)}
-    roots = [function for function in program.functions if is_entry(function) or function not in called]
-    roots = [function for function in roots if not _needs_threads(function)]
+    uncalled = [function for function in program.functions if is_entry(function) or function not in called]
+    roots = {function: place for place, function in enumerate(uncalled) if not _needs_threads(function)}
     halves = [
         (f, twin) for f in roots for twin in _copies(program, f) if are_halves(f, twin) and twin in roots
     ]
@@ -208,7 +208,7 @@ def kernels(program: Program) -> list[list[FuncOp]]:
         if cube not in partners and vector not in partners and _may_pair(program, cube, vector):
             partners[cube], partners[vector] = vector, cube
     groups = ([f, partners[f]] if f in partners else [f] for f in roots)
-    return [group for group in groups if roots.index(group[0]) <= roots.index(group[-1])]
+    return [group for group in groups if roots[group[0]] <= roots[group[-1]]]
 
 
 def _needs_threads(function: FuncOp) -> bool:

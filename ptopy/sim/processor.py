@@ -49,7 +49,8 @@ class Processor(CoreState):
         self.state: dict[Hashable, Any] = {}  # for ops that leave something to later ones
         self.at_exit: list[Callable[[], Steps[None] | None]] = []
         self.at_return: list[Callable[[], Steps[None] | None]] = []  # of the function that is executing
-        self.calls: tuple[CallOp, ...] = ()  # those that have not returned
+        self.calls = program.no_calls  # those that have not returned
+        self.open_calls: set[CallOp] = set()  # the same, as a set
         self.sources: dict[SSAValue, SSAValue] = {}  # of parameters and results, in the latest call
         self.pipe: Pipe | None = None
         self._reads: list[Footprint] = []

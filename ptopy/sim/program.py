@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import CallOp, FuncOp
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.diagnostics import either, error
 from ptopy.dialects.pto.effects import core_of
-from ptopy.dialects.pto.functions import callee_of, functions_in, functions_named, is_private
+from ptopy.dialects.pto.functions import callee_of, functions_by_name, functions_in, is_private
 from ptopy.dialects.pto.marks import SUBKERNEL, SUBKERNEL_CORES, is_simt_entry, text_attribute
 from ptopy.dialects.pto.pointers import ScalarAccess
 from ptopy.dialects.pto.sections import running_core
 from ptopy.dialects.pto.tile_type import TileBufType
+from ptopy.dialects.pto.tiles import SetValidShapeOp
 from ptopy.dialects.registry import LLVM_OPS
 from ptopy.dialects.switches import SWITCHES, lower_switches
 from ptopy.dialects.utils.arch import arch_of
@@ -22,9 +24,10 @@ from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.packed import is_packed
 from ptopy.dialects.utils.traits import is_terminator
-from ptopy.dialects.utils.traversal import ops_in, parent_of, walk
+from ptopy.dialects.utils.traversal import ops_in, ops_of, parent_of, walk
 from ptopy.dialects.vpto.simt.base import SimtOp
 from ptopy.dialects.vpto.simt.launch import SimtLaunchOp
+from ptopy.sim.call_stack import CallStack
 from ptopy.sim.meanings import Function, meaning_of
 from ptopy.syntax import parse_source
 from ptopy.syntax.internals import cloned
@@ -85,16 +88,23 @@ class Program:
         self.functions = functions_in(source)
         self.arch = arch_of(self.functions[0] if self.functions else source)
         self._plans: dict[tuple[int, Core], tuple[list[Step], Operation | None]] = {}
-        self._named: dict[str, list[FuncOp]] = {}
+        self.no_calls = CallStack()
+        self._named = functions_by_name(source)
         self._reached: dict[Operation, list[Operation]] = {}
+
+    @cached_property
+    def given_extents(self) -> dict[SSAValue, dict[SSAValue, None]]:
+        """For each tile, the rows and columns that any `set_validshape` gives it."""
+        found: dict[SSAValue, dict[SSAValue, None]] = {}
+        for op in ops_of(self.module, SetValidShapeOp):
+            found.setdefault(op.source, {}).update(dict.fromkeys((op.valid_row, op.valid_col)))
+        return found
 
     def functions_named(self, name: str, near: Operation | None = None) -> list[FuncOp]:
         """The definitions that a name may mean, the likeliest first."""
         home = near and parent_of(near, ModuleOp)
-        if name not in self._named:
-            self._named[name] = functions_named(self.module, name)
         return sorted(
-            self._named[name],
+            self._named.get(name, ()),
             key=lambda f: (f.parent_op() is not home, f.sym_name.data != name, is_private(f)),
         )
 

@@ -1,6 +1,7 @@
 """Takes turns between the cores of a launch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
@@ -29,7 +30,7 @@ def _execute_wave(machine: Machine[Processor], starts: Sequence[Start], argument
     machine.state, machine.at_end = {}, {}
     machine.cores = [Processor(machine, start) for start in starts]
     running = {
-        core: _life(machine, core, start.function, arguments(core, start.function))
+        core: _unnested(_life(machine, core, start.function, arguments(core, start.function)))
         for core, start in zip(machine.cores, starts, strict=True)
     }
     stalls: dict[Processor, Stall] = {}
@@ -52,6 +53,18 @@ def _execute_wave(machine: Machine[Processor], starts: Sequence[Start], argument
     for final_check in machine.at_end.values():
         final_check()
     return True
+
+
+def _unnested(steps: Steps[None]) -> Iterator[Stall]:
+    """Calls may nest deeper than Python's stack allows, so each callee's steps are run from here."""
+    waiting: list[Iterator[Any]] = [steps]
+    while waiting:
+        if (met := next(waiting[-1], None)) is None:
+            waiting.pop()
+        elif isinstance(met, Stall):
+            yield met
+        else:
+            waiting.append(met)
 
 
 def _life(

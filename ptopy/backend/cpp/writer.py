@@ -32,6 +32,7 @@ from ptopy.syntax.internals import nested_ops, operands_of
 from ptopy.target import Arch
 
 _LONGEST_INLINED = 56
+_DEEP_BLOCK = 12  # levels of blocks from which readers gain nothing, and C++ compilers near their limits
 
 
 def _no_form(cpp: Writer, op: Operation) -> None:
@@ -111,20 +112,27 @@ class Writer:
 
     def region(self, region: Region, emit_block: Callable[[Block], None] | None = None) -> None:
         """Blocks nest as their dominators do, so that no `goto` crosses a declaration."""
-        assert region.first_block is not None
-        self._nest(region.first_block, dominator_tree(region), emit_block or self.block)
+        tree, sizes = dominator_tree(region), dict[Block, int]()
+        for block in reversed(tree):
+            sizes[block] = 1 + sum(sizes[child] for child in tree[block])
 
-    def _nest(
-        self, block: Block, tree: dict[Block, list[Block]], emit_block: Callable[[Block], None]
-    ) -> None:
-        for child in tree[block]:
-            self.labels[child] = self.names.fresh("block")
-            for argument in child.args:
-                self.declare_unset(argument)
-        emit_block(block)
-        for child in tree[block]:
-            with self.braces(f"{self.labels[child]}:"):
-                self._nest(child, tree, emit_block)
+        def nest(block: Block | None, depth: int) -> None:
+            while block is not None:
+                for child in tree[block]:
+                    self.labels[child] = self.names.fresh("block")
+                    for argument in child.args:
+                        self.declare_unset(argument)
+                (emit_block or self.block)(block)
+                # The last child needs no braces. If it is the largest, the depth grows only as a logarithm.
+                last = max(tree[block], key=sizes.__getitem__, default=None) if depth >= _DEEP_BLOCK else None
+                for child in tree[block]:
+                    if child is not last:
+                        with self.braces(f"{self.labels[child]}:"):
+                            nest(child, depth + 1)
+                if (block := last) is not None:
+                    self.line(f"{self.labels[block]}:;")
+
+        nest(region.first_block, 0)
 
     def emit(self, ops: Sequence[Operation]) -> None:
         needed = self._needed

@@ -1,11 +1,13 @@
 """What the ops around a tile tell of it, beyond its type: its strides, and its valid shape at run time."""
 
+from typing import cast
+
 from xdsl.dialects.arith import SelectOp
 from xdsl.dialects.scf import ForOp, IfOp
 from xdsl.ir import BlockArgument, Operation, OpResult, SSAValue
 
 from ptopy.dialects.pto.effects import view_source
-from ptopy.dialects.pto.handles import changes_of
+from ptopy.dialects.pto.handles import answers_to, changes_of
 from ptopy.dialects.pto.multi_tiles import MultiTileGetOp
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tile_views import BitcastOp, SubviewOp
@@ -18,11 +20,17 @@ _LOOKBACK = 256  # ops from a use back to its `set_validshape`
 def as_passed(value: SSAValue[TileBufType]) -> TileBufType:
     """The type that the library will see. A window has the shape of its source, which gives the strides."""
     tile = value.type
-    whole, source = tile, _outer(value)
-    while source is not None and isinstance(source.type, TileBufType):
+    if (source := _outer(value)) is None:
+        return tile
+    wholes: dict[SSAValue, TileBufType] = answers_to(as_passed)
+    path, outermost = [], value
+    while outermost not in wholes and source is not None and isinstance(source.type, TileBufType):
         if source.type.element_size != tile.element_size:
             break
-        whole, source = source.type, _outer(source)
+        path.append(outermost)
+        outermost, source = cast("SSAValue[TileBufType]", source), _outer(source)
+    whole = wholes.get(outermost, outermost.type)
+    wholes |= dict.fromkeys(path, whole)
     return tile if whole.strides == tile.strides else tile.replace(rows=whole.rows, cols=whole.cols)
 
 
@@ -49,12 +57,18 @@ def has_lowered_subview(op: Operation) -> bool:
 
 
 def _is_lowered_subview(value: SSAValue | None) -> bool:
-    while value is not None:
+    known: dict[SSAValue, bool] = answers_to(_is_lowered_subview)
+    path = []
+    while value is not None and value not in known:
         op = defining_op(value)
         if op is not None and VIEW_SEMANTICS in op.attributes:
-            return True
-        value = _outer(value) or (view_source(op) if op else None)
-    return False
+            known[value] = True
+        else:
+            path.append(value)
+            value = _outer(value) or (view_source(op) if op else None)
+    answer = value is not None and known[value]
+    known |= dict.fromkeys(path, answer)
+    return answer
 
 
 def valid_at(op: Operation, value: SSAValue[TileBufType]) -> tuple[int | None, int | None]:

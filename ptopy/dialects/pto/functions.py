@@ -111,15 +111,18 @@ def functions_named(root: ModuleOp, name: str) -> list[FuncOp]:
     indexes = _indexes.get()
     indexes = {} if indexes is None else indexes
     if root not in indexes:
-        index = indexes[root] = {}
-        for function in functions_in(root):
-            # A front end gives the logical name. Nothing is read into the spelling of a symbol.
-            for each in {
-                function.sym_name.data,
-                text_attribute(function, LOGICAL_NAME) or function.sym_name.data,
-            }:
-                index.setdefault(each, []).append(function)
+        indexes[root] = functions_by_name(root)
     return indexes[root].get(name, [])
+
+
+def functions_by_name(root: ModuleOp) -> dict[str, list[FuncOp]]:
+    index: dict[str, list[FuncOp]] = {}
+    for function in functions_in(root):
+        # A front end gives the logical name. Nothing is read into the spelling of a symbol.
+        symbol = function.sym_name.data
+        for each in {symbol, text_attribute(function, LOGICAL_NAME) or symbol}:
+            index.setdefault(each, []).append(function)
+    return index
 
 
 def definition_of(function: FuncOp) -> FuncOp:

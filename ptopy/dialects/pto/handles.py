@@ -4,10 +4,11 @@ A yield, a branch, a select or a call hands on a copy of a handle. So two values
 may stand for one another only if neither is changed. A `tassign`'s result is its operand, and no copy.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from xdsl.ir import Operation, SSAValue
 
@@ -32,27 +33,28 @@ class Changes(NamedTuple):
 
 
 _UNCHANGED = Changes()
-_known: ContextVar[dict[SSAValue, Changes] | None] = ContextVar("changes", default=None)
+_known: ContextVar[dict[object, dict[SSAValue, Any]] | None] = ContextVar("handles", default=None)
 
 
 @contextmanager
 def handles_fixed() -> Iterator[None]:
-    """A promise that no use of a handle comes or goes in the block, so that its users are read only once."""
-    token = _known.set({})
+    """A promise that no use of a handle comes or goes in the block, so that each is looked into once."""
+    token = _known.set(defaultdict(dict))
     try:
         yield
     finally:
         _known.reset(token)
 
 
-def changes_of(handle: SSAValue) -> Changes:
+def answers_to(question: Callable[..., object]) -> dict[SSAValue, Any]:
+    """A place for its answers, which lasts while handles are fixed."""
     known = _known.get()
-    if known is None:
-        return _changes_of(handle)
-    changes = known.get(handle)
-    if changes is None:
-        changes = known[handle] = _changes_of(handle)
-    return changes
+    return {} if known is None else known[question]
+
+
+def changes_of(handle: SSAValue) -> Changes:
+    known: dict[SSAValue, Changes] = answers_to(changes_of)
+    return known.get(handle) or known.setdefault(handle, _changes_of(handle))
 
 
 def _changes_of(handle: SSAValue) -> Changes:

@@ -2,13 +2,15 @@
 
 from xdsl.ir import Block, Region
 
+from ptopy.dialects.utils.orders import post_order
+
 
 def dominator_tree(region: Region) -> dict[Block, list[Block]]:
     """The children of each reachable block, in text order."""
     entry = region.first_block
     if entry is None or entry is region.last_block:
         return {} if entry is None else {entry: []}
-    order = _reverse_postorder(entry)
+    order = post_order(entry, _successors)[::-1]
     rank = {block: index for index, block in enumerate(order)}
     parent = {entry: entry}
 
@@ -21,7 +23,9 @@ def dominator_tree(region: Region) -> dict[Block, list[Block]]:
     while changed:
         changed = False
         for block in order[1:]:
-            found, *others = [source for source in block.predecessors() if source in parent]
+            # From the last up, so that many exits to one block climb the tree once between them.
+            sources = [source for source in block.predecessors() if source in parent]
+            found, *others = sorted(sources, key=rank.__getitem__, reverse=True)
             for other in others:
                 found = common(found, other)
             changed |= parent.get(block) is not found
@@ -31,19 +35,6 @@ def dominator_tree(region: Region) -> dict[Block, list[Block]]:
         if block in parent and block is not entry:
             tree[parent[block]].append(block)
     return tree
-
-
-def _reverse_postorder(entry: Block) -> list[Block]:
-    finished, seen = [], {entry}
-    path = [(entry, iter(_successors(entry)))]
-    while path:
-        following = next((block for block in path[-1][1] if block not in seen), None)
-        if following is None:
-            finished.append(path.pop()[0])
-        else:
-            seen.add(following)
-            path.append((following, iter(_successors(following))))
-    return finished[::-1]
 
 
 def _successors(block: Block) -> list[Block]:

@@ -7,9 +7,11 @@ The attempts go from the one that costs the fewest flags to the one that packs b
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from heapq import heappop, heappush
 
-from ptopy.passes.memory.buffers import Buffer, lowest_gap, peak
+from ptopy.passes.memory.buffers import Buffer, live_together, lowest_gap, peak
+from ptopy.passes.memory.occupancy import Occupancy
 
 # Work is counted in neighbours looked at, not in seconds, so that every machine gives the same answer.
 _REORDERING_WORK = 600_000
@@ -60,14 +62,26 @@ class _Board:
         self.capacity = capacity
         self.addresses = [buffer.address for buffer in buffers]
         self.free = [index for index, buffer in enumerate(buffers) if buffer.address is None]
-        self.neighbours = conflicts(buffers)
+        self.given = Occupancy(buffers, capacity)
+        self.occupancy: Occupancy | None = None  # a search, which takes buffers back, does without
         self.partners: list[set[int]] = [set() for _ in buffers]
-        for a, b in in_step:
-            if b not in self.neighbours[a]:
+        for a, b in dict.fromkeys(in_step):
+            if not live_together(buffers[a], buffers[b]):
                 self.partners[a].add(b)
                 self.partners[b].add(a)
         self.works_in_place = False
         self.work = 0
+
+    @cached_property
+    def neighbours(self) -> list[set[int]]:
+        return conflicts(self.buffers)
+
+    def put(self, index: int, address: int | None) -> bool:
+        """Whether there was an address to put the buffer at."""
+        self.addresses[index] = address
+        if address is not None and self.occupancy is not None:
+            self.occupancy.take(self.buffers[index], address)
+        return address is not None
 
     def clear(self, indices: Iterable[int]) -> None:
         for index in indices:
@@ -80,8 +94,10 @@ class _Board:
     def lowest(self, index: int, start: int = 0) -> int | None:
         """The lowest address from `start` on that the buffers placed so far leave for this one."""
         buffer = self.buffers[index]
-        self.work += 4 + len(self.neighbours[index])
-        taken, partners = self.spans(self.neighbours[index]), self.spans(self.partners[index])
+        if self.occupancy is None:
+            self.work += 4 + len(self.neighbours[index])
+        taken = self.occupancy.beside(buffer) if self.occupancy else self.spans(self.neighbours[index])
+        partners = self.spans(self.partners[index])
         best = lowest_gap(buffer, sorted(taken + partners), start)
         for address in {
             address for address, _ in partners if self.works_in_place and start <= address < best
@@ -91,14 +107,11 @@ class _Board:
                 best = min(best, address)
         return best if best + buffer.size <= self.capacity else None
 
-    def first_fit(self, order: Sequence[int]) -> int | None:
+    def first_fit(self, order: Sequence[int], searches: bool = False) -> int | None:
         """Place them in this order. The result is the first one that finds no room."""
         self.clear(order)
-        for index in order:
-            self.addresses[index] = self.lowest(index)
-            if self.addresses[index] is None:
-                return index
-        return None
+        self.occupancy = None if searches else self.given.attempt()
+        return next((index for index in order if not self.put(index, self.lowest(index))), None)
 
     def start_of(self, index: int) -> int:
         return next((start for start, _ in self.buffers[index].ranges), -1)
@@ -113,22 +126,30 @@ class _Board:
         for index in by_time:
             if self.addresses[index] is None:
                 found = (self.lowest(index, start) for start in (cursor, floor, 0))
-                self.addresses[index] = address = next((at for at in found if at is not None), None)
+                address = next((at for at in found if at is not None), None)
                 if address is None:
                     return False
+                self.put(index, address)
                 cursor = max(floor, address + self.buffers[index].size)
         return True
 
     def groups(self) -> list[list[int]]:
         """The buffers to place, split so that no group constrains another."""
         self.clear(self.free)
+        links, leader, latest = {index: set(self.partners[index]) for index in self.free}, 0, -1
+        for start, end, index in sorted((*span, i) for i in self.free for span in self.buffers[i].ranges):
+            if start <= latest:
+                links[index].add(leader)
+                links[leader].add(index)
+            if end > latest:
+                leader, latest = index, end
         unseen, groups = set(self.free), []
         for first in self.free:
             if first in unseen:
                 unseen.remove(first)
                 group = [first]
                 for index in group:
-                    reached = (self.neighbours[index] | self.partners[index]) & unseen
+                    reached = links[index] & unseen
                     unseen -= reached
                     group += reached
                 groups.append(sorted(group))
@@ -154,7 +175,7 @@ class _Board:
         """Let whichever buffer finds no room go first, again and again."""
         limit = self.work + _REORDERING_WORK
         for _ in range(4 * len(order)):
-            stuck = self.first_fit(order)
+            stuck = self.first_fit(order, searches=True)
             if stuck is None or self.work > limit:
                 return stuck is None
             self.work += len(order)
@@ -168,6 +189,7 @@ class _Board:
         Any plan can be pushed down into one of these, so the search is complete unless its work runs out.
         """
         self.clear(group)
+        self.occupancy = None
         limit = self.work + _SEARCH_WORK
         placed: list[int] = []
         choices = [self.next_moves(group, 0, -1)]

@@ -8,11 +8,12 @@ from xdsl.ir import Operation
 
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.effects import core_of, only_observes, pipe_effects
-from ptopy.dialects.pto.functions import callee_of, definition_of, functions_in, halves_of
+from ptopy.dialects.pto.functions import callee_of, definition_of, functions_in, halves_of, reachable
 from ptopy.dialects.pto.marks import role_core
 from ptopy.dialects.pto.sections import Section, own_kind, running_core, set_kind
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.orders import post_order
 from ptopy.dialects.utils.traversal import ops_in, ops_of
 from ptopy.passes.policy import Policy
 from ptopy.target import Arch, Core, Pipe
@@ -113,6 +114,7 @@ class Kinds:
         self.policy = policy
         self._requirements: dict[FuncOp, CoreRequirements] = {}
         self._needs: dict[FuncOp, set[Core]] = {}
+        self._workers: dict[FuncOp, FuncOp] = {}
         self.result_cores: dict[FuncOp, Core | None] = {}  # see `OneSided`
 
     def requirements(self, function: FuncOp) -> CoreRequirements:
@@ -123,38 +125,48 @@ class Kinds:
     def needed_by(self, function: FuncOp) -> set[Core]:
         """The cores that must reach a call of the function for all its work to be done."""
         if function not in self._needs:
-            needs: set[Core] = set()
-            seen, waiting = {function}, [function]
-            while waiting:
-                reached = waiting.pop()
-                if reached in self._needs:
-                    needs |= self._needs[reached]
-                elif kind := guarded_core(reached):
-                    needs.add(kind)
-                elif reached.is_declaration:
-                    needs |= _hinted_cores(reached)
-                else:
-                    requirements = self.requirements(reached)
-                    needs |= requirements.cores | requirements.bound | requirements.sections
-                    waiting += set(requirements.callees) - seen
-                    seen.update(requirements.callees)
-            self._needs[function] = needs
+            for each in post_order(function, self._open_callees):
+                self._needs[each] = self._gathered_needs(each)
         return self._needs[function]
+
+    def _open_callees(self, function: FuncOp) -> list[FuncOp]:
+        is_closed = function.is_declaration or guarded_core(function)
+        return [] if is_closed else [f for f in self.requirements(function).callees if f not in self._needs]
+
+    def _gathered_needs(self, function: FuncOp) -> set[Core]:
+        needs: set[Core] = set()
+        for reached in reachable(function, self._open_callees):
+            if kind := guarded_core(reached):
+                needs.add(kind)
+            elif reached.is_declaration:
+                needs |= _hinted_cores(reached)
+            else:
+                own = self.requirements(reached)
+                needs.update(
+                    own.cores, own.bound, own.sections, *(self._needs.get(f, ()) for f in own.callees)
+                )
+        return needs
 
     def is_mixed(self, function: FuncOp) -> bool:
         """For a function that is left without a kind: whether it is meant for both cores."""
         requirements = self.requirements(function)
         return bool(requirements.cores or requirements.sections) or len(self.needed_by(function)) > 1
 
+    def _worker(self, function: FuncOp) -> FuncOp:
+        """The function at the end of a chain of those that only forward."""
+        chain: dict[FuncOp, None] = {}
+        while function not in self._workers and function not in chain:
+            chain[function] = None
+            requirements = self.requirements(function)
+            if requirements.only_forwards and not requirements.callees[0].is_declaration:
+                function = requirements.callees[0]
+        worker = self._workers.get(function, function)
+        self._workers |= dict.fromkeys(chain, worker)
+        return worker
+
     def inferred(self, function: FuncOp) -> Core | None:
         """Its callees cannot give a function a kind, as they guard themselves, but they can rule one out."""
-        requirements, source, seen = self.requirements(function), function, set()
-        while (
-            requirements.only_forwards and source not in seen and not requirements.callees[0].is_declaration
-        ):
-            seen.add(source)
-            source = requirements.callees[0]
-            requirements = self.requirements(source)
+        requirements = self.requirements(self._worker(function))
         if (
             len(requirements.cores) != 1
             or requirements.sections

@@ -22,7 +22,8 @@ from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.locks import LockOp, StaticLockOp
 from ptopy.dialects.pto.op_classes import pipe_behind
 from ptopy.dialects.pto.sections import Section, running_core
-from ptopy.dialects.utils.by_class import ByClass, overriding
+from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.by_class import ByClass, among, overriding
 from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.traits import PURE, REMOVABLE, is_removable
 from ptopy.dialects.utils.traversal import ops_in, walk
@@ -80,11 +81,7 @@ class Reader:
         self._turning: dict[Operation, Ring] = {}
         self._written: set[SSAValue | None] = set()
         core = running_core(function)
-        self._is_mixed = core is None and any(
-            any(map(running_core, calls.callees[each]))
-            or any(isinstance(op, Section) for op in calls.ops[each])
-            for each in calls.reached_from(function)
-        )
+        self._is_mixed = core is None and calls.reaches(function, _has_work_of_a_core)
         if may_repeat(function):
             self.root = Block([self._compound(function, core, OUTSIDE_LOOPS)], True)
         else:
@@ -171,7 +168,7 @@ class Reader:
                 self.storing_pipes.add(PIPE_NUMBERS[pipe])
         self._calls.append(node)
         pipes = {access.pipe for access in accesses}
-        has_flags = any(map(self._has_own_flags, self.calls.reached_from(definition_of(callee_of(call)))))
+        has_flags = self.calls.reaches(definition_of(callee_of(call)), _has_own_flags)
         pairs = [pair for pair in _EVERY_PAIR if has_flags or pipes.issuperset(pair)]
         self._callers.append((node, pairs))
         return node
@@ -181,12 +178,6 @@ class Reader:
         node = Given(op, [(BARRIER, ALL_PIPES)])
         self._callers.append((node, _EVERY_PAIR))
         return node
-
-    def _has_own_flags(self, function: FuncOp) -> bool:
-        ops = self.calls.ops[function]
-        return TAIL_HINT in function.attributes or any(
-            isinstance(op, FlagOp) or reserved_events(op, self.arch) for op in ops
-        )
 
     # Hand-written sync
 
@@ -302,6 +293,17 @@ class Reader:
             return False
         parameter = self.aliasing.parameter_behind(value)
         return parameter is not None and parameter not in self._written
+
+
+def _has_work_of_a_core(function: FuncOp, calls: Calls) -> bool:
+    return any(map(running_core, calls.callees[function])) or bool(among(calls.ops[function], Section))
+
+
+def _has_own_flags(function: FuncOp, calls: Calls) -> bool:
+    arch, ops = arch_of(function), calls.ops[function]
+    return TAIL_HINT in function.attributes or any(
+        isinstance(op, FlagOp) or reserved_events(op, arch) for op in ops
+    )
 
 
 def _may_exclude_a_subblock(section: Operation, arch: Arch) -> bool:

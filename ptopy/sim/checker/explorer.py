@@ -15,6 +15,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
 from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.sim.call_stack import CallStack
 from ptopy.sim.checker.given import GivenArrays
 from ptopy.sim.checker.long_loops import Shortener
 from ptopy.sim.checker.races import RaceFinder
@@ -43,7 +44,7 @@ _COMPARISONS_PER_STEP = 16
 _UNKNOWN_EXTENT = 1024  # of a view parameter
 
 
-Site = tuple[Operation, tuple[CallOp, ...]]  # an op, and the calls that lead to it
+Site = tuple[Operation, CallStack]  # an op, and the calls that lead to it
 
 
 class Trial(NamedTuple):

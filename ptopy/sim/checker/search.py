@@ -152,14 +152,26 @@ class Search:
             for block in _blocks_of([function, *self.program.ops_under(function)]):
                 around = block.parent_block()
                 is_outermost = around is None or id(around) in entered or block.parent_op() is function
-                ops = [op for op in ops_in(block) if not is_terminator(op)]
-                if id(block) not in entered and is_outermost and ops:
+                ops = _work_in(block)
+                if id(block) not in entered and is_outermost and ops and not _is_behind_a_gap(block, entered):
                     rest = ", nor was the rest of its block" * (len(ops) > 1)
                     yield Fault("unreached", ops[0], f"was never reached{rest}", "remark"), {}
 
 
 def _blocks_of(ops: list[Operation]) -> Iterator[Block]:
     return (block for op in ops for region in op.regions for block in region.blocks)
+
+
+def _work_in(block: Block) -> list[Operation]:
+    return [op for op in ops_in(block) if not is_terminator(op)]
+
+
+def _is_behind_a_gap(block: Block, entered: Collection[int]) -> bool:
+    """Whether only blocks that were never reached, and have work to report, branch to it."""
+    sources = [each for each in block.predecessors() if each is not block]
+    return bool(sources) and all(
+        id(each) not in entered and each.first_op is not each.last_op for each in sources
+    )
 
 
 def _unsure(fault: Fault) -> Fault:

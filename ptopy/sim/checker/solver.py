@@ -7,7 +7,7 @@ inputs. Whatever else they use keeps the value that it has now.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, combinations, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from xdsl.dialects import arith
 from xdsl.dialects.func import CallOp, FuncOp
@@ -15,12 +15,12 @@ from xdsl.dialects.scf import ForOp, IfOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.diagnostics import CompileError
-from ptopy.dialects.pto import SetValidShapeOp
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.traits import is_pure
-from ptopy.dialects.utils.traversal import defining_op, users
+from ptopy.dialects.utils.traversal import defining_op
 from ptopy.sim.dtypes import held
 from ptopy.sim.processor import Processor
+from ptopy.sim.program import Step
 
 Changes = dict[str, int]
 
@@ -29,6 +29,13 @@ _MOST_INPUTS = 6
 _LARGEST_VALUE = 1 << 30
 _WORD_BITS = 62
 _USUAL_VALUES = [*range(9), *(1 << power for power in range(4, 21))]
+
+
+class _Following(NamedTuple):
+    """A value that follows another: through a call, or as an induction variable its lower bound."""
+
+    value: SSAValue
+    leader: SSAValue
 
 
 class Slice:
@@ -47,8 +54,7 @@ class Slice:
         self._core = core
         self._origins = origins
         self._now: dict[SSAValue, Any] = {}
-        # Ops, and values that follow another: through a call, or as an induction variable its lower bound.
-        self._order: list[Operation | tuple[SSAValue, SSAValue]] = []
+        self._order: list[Step | _Following] = []
         for target in targets:
             self._visit(target)
 
@@ -63,7 +69,7 @@ class Slice:
             return
         elif (leader := self._leader(value)) is not None:
             self._visit(leader)
-            self._order.append((value, leader))
+            self._order.append(_Following(value, leader))
         elif (
             op is not None
             and is_pure(op)
@@ -72,7 +78,7 @@ class Slice:
         ):
             for operand in op.operands:
                 self._visit(operand)
-            self._order.append(op)
+            self._order.append(self._core.machine.program.step(op))
 
     def _leader(self, value: SSAValue) -> SSAValue | None:
         loop = _loop_counted_by(value)
@@ -89,10 +95,10 @@ class Slice:
                 spare[value] = held(number, dtype_of(value.type))  # type: ignore[arg-type]
         try:
             for item in self._order:
-                if isinstance(item, Operation):
-                    core.machine.program.step(item).execute(spare, item)
+                if isinstance(item, Step):
+                    item.execute(spare, item.op)
                 else:
-                    spare[item[0]] += spare[item[1]] - self._now[item[1]]
+                    spare[item.value] += spare[item.leader] - self._now[item.leader]
         except CompileError:
             return None
         return [spare[target] for target in self.targets]
@@ -185,9 +191,7 @@ class Solver:
             is_traced = (
                 not op.regions and not isinstance(op, CallOp) and (is_pure(op) or not dtype_of(value.type))
             )
-            shapes = [
-                each for user in users(value) if isinstance(user, SetValidShapeOp) for each in user.operands
-            ]
+            shapes = self._core.machine.program.given_extents.get(value, ())
             return [*op.operands, *shapes] if is_traced else None
         if loop := _loop_counted_by(value):
             return loop.operands[:3]
@@ -196,7 +200,7 @@ class Solver:
         return () if isinstance(value.owner.parent_op(), FuncOp) else None
 
     def _guards(self, op: Operation) -> list[tuple[SSAValue, bool]]:
-        return [guard for each in (op, *reversed(self._core.calls)) for guard in _guards(each)]
+        return [guard for each in (op, *self._core.calls) for guard in _guards(each)]
 
     def _meet(self, conditions: Sequence[tuple[SSAValue, bool]], changes: Changes) -> Changes:
         """Change further inputs for each condition that `changes` leave unmet."""

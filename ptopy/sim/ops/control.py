@@ -52,15 +52,17 @@ def run_function(core: Processor, function: FuncOp, arguments: Sequence[object])
 
 
 def _enter(core: Processor, op: CallOp, callee: FuncOp) -> Steps[None]:
-    if op in core.calls:
+    if op in core.open_calls:
         raise op_error(op, f"calls @{callee.sym_name.data} recursively, which the NPU cannot do")
-    core.calls += (op,)
+    core.calls = core.calls.entered(op)
+    core.open_calls.add(op)
     core.sources.update(zip(callee.body.blocks[0].args, op.operands, strict=True))
     if is_helper(callee):  # it is inlined, so it works on the caller's own handles
         results = yield from run_region(core, callee.body, [core[value] for value in op.operands])
     else:
         results = yield from run_function(core, callee, core.passed(op.operands))
-    core.calls = core.calls[:-1]
+    core.calls = core.calls.outer
+    core.open_calls.remove(op)
     core.bind(op.results, results)
     if isinstance(last := callee.body.blocks[0].last_op, func.ReturnOp):
         core.sources.update(zip(op.results, last.operands, strict=True))
@@ -79,7 +81,7 @@ def call(core: Processor, op: CallOp) -> Steps[None]:
         )
         raise problem.note("it is declared here", place_of(callee_of(op)))
     elif callee is not None and runs_here:
-        yield from _enter(core, op, callee)
+        yield _enter(core, op, callee)
     else:  # its body is compiled for the other kind of core
         core.bind(op.results, [0 if dtype_of(result.type) else None for result in op.results])
 

@@ -6,8 +6,6 @@ from xdsl.dialects.arith import AddiOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects import pto
-from ptopy.dialects.pto.functions import callee_of
-from ptopy.dialects.pto.marks import is_helper
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS
 from ptopy.dialects.utils.traversal import defining_op
@@ -45,7 +43,7 @@ def storage_address(core: Processor, op: Any, size: int) -> int:
     """The op's `addr`, or else storage that is its own on each core, as a planner would give it."""
     if op.addr is not None:
         return int(core[op.addr])
-    inlined = [call for call in core.calls if is_helper(callee_of(call))]  # each has tiles of its own
+    inlined = core.calls.inlined  # each has tiles of its own
     return core.machine.unplaced((op, *inlined), f"%{op.results[0].name_hint or 'tile'}", size)
 
 

@@ -162,10 +162,10 @@ def plain_region(threads: Threads, op: Operation) -> None:
 @on_threads(CallOp)
 def call(threads: Threads, op: CallOp) -> None:
     core, callee = threads.core, callee_of(op)
-    core.calls += (op,)
+    core.calls = core.calls.entered(op)
     core.sources.update(zip(callee.args, op.operands, strict=True))
     threads.bind(op.results, run_region(threads, callee.body, [threads[value] for value in op.operands]))
-    core.calls = core.calls[:-1]
+    core.calls = core.calls.outer
     if isinstance(last := callee.body.blocks[0].last_op, ReturnOp):
         core.sources.update(zip(op.results, last.operands, strict=True))
 

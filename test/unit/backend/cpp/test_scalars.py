@@ -187,6 +187,27 @@ def test_control_flow_and_wide_results(tmp_path):
     assert dict(zip(expected, found, strict=True)) == expected
 
 
+def test_a_long_chain_of_blocks_stays_shallow(tmp_path):
+    """Block i adds i to the sum, and leaves by an exit of its own if that passes the limit."""
+    count = 60
+    chain = "".join(
+        f"""^b{i}(%s{i}: i64):
+          %c{i} = arith.constant {i} : i64
+          %t{i} = arith.addi %s{i}, %c{i} : i64
+          %q{i} = arith.cmpi sle, %t{i}, %limit : i64
+          cf.cond_br %q{i}, ^b{(i + 1) % count}(%t{i} : i64), ^out{i}
+        """
+        for i in range(count)
+    )
+    exits = "".join(
+        f"^out{i}:\n%r{i} = arith.muli %t{i}, %c{i} : i64\nreturn %r{i} : i64\n" for i in range(count)
+    )
+    start = "%zero = arith.constant 0 : i64\ncf.br ^b0(%zero : i64)\n"
+    cpp = ptopy.compile(f"func.func @f(%limit: i64) -> i64 {{\n{start}{chain}{exits}}}")
+    assert max(len(line) - len(line.lstrip()) for line in cpp.splitlines()) < 32
+    assert run_cpp(tmp_path, cpp, map(show, ["f(5)", "f(820)", "f(1770)"])) == [6 * 3, 861 * 41, 1771]
+
+
 def test_unsigned_casts_go_through_signed_types_and_narrow_loops_end(tmp_path):
     cpp = ptopy.compile("""
     func.func @to_float(%x: i64) -> i32 {

@@ -159,3 +159,18 @@ def test_a_buffer_is_live_whenever_one_that_it_absorbs_is() -> None:
     assert not plain.live_together(first, later)
     absorb(first, [later, meeting, Buffer(4, ranges=[(1, 1)])])
     assert (first.size, first.ranges) == (8, [(0, 3), (5, 6)])
+
+
+@SEEDED
+@given(problems(9), st.integers(4, 16), st.sampled_from([1, 4]), st.randoms(use_true_random=False))
+def test_the_tree_of_times_gives_the_addresses_that_lists_of_neighbours_do(problem, capacity, grain, choose):
+    for buffer in problem:
+        buffer.size, buffer.alignment = buffer.size * 3, buffer.alignment * grain
+        buffer.address = buffer.address and buffer.address * grain
+    in_step = [choose.sample(range(len(problem)), 2) for _ in range(len(problem) // 3)]
+    plans = []
+    for searches in (False, True):
+        board = _Board(problem, capacity * 3, map(tuple, in_step))
+        board.works_in_place = True
+        plans.append((board.first_fit(board.free, searches), board.addresses))
+    assert plans[0] == plans[1]
