@@ -14,7 +14,7 @@ from pathlib import Path
 from paths import ROOT
 
 from ptopy.diagnostics import CompileError, Source
-from ptopy.driver.compiler import compile_source
+from ptopy.driver.compiler import compile_source, compile_units
 from ptopy.passes.base import PassContext
 from ptopy.passes.options import Options
 from ptopy.syntax import parse_source, print_ir
@@ -100,7 +100,10 @@ def make_case(seed, inputs):
         rng.choice([None, None, "a3", "a5"]),
         rng.choice(["insert"] * 4 + ["none", "bufid", "barrier-all"]),
     )
-    return text, Options(arch=arch, sync=sync)
+    way = rng.random()
+    if way < 0.25 or re.search(r"vreg|simt|pto\.mte_", text):
+        return text, Options(arch="a5", sync=sync, backend="vpto")
+    return text, Options(arch=arch, sync=sync, optimize=way > 0.7 and sync != "none")
 
 
 def read(text, arch, cached, generic=False):
@@ -118,7 +121,7 @@ def try_case(text, options):
         return False
     assert read(printed, options.arch, cached=True) == ("", printed), "the printed IR does not read back"
     try:
-        compile_source(Source(text), PassContext(options))
+        (compile_units if options.backend else compile_source)(Source(text), PassContext(options))
     except CompileError as refusal:
         assert "error: " in str(refusal)
         return False

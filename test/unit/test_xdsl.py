@@ -163,7 +163,7 @@ def test_stock_cse_keeps_a_sections_own_query_of_its_core():
 
 def readable_files():
     found = sorted([*EXAMPLES.glob("*.mlir"), *LIT.glob("passes/*/*.mlir"), *LIT.glob("driver/*.mlir")])
-    for path in found:
+    for path in (path for path in found if path.parent.name != "vpto"):  # those have no C++
         with suppress(ptopy.CompileError, ParseError):  # xDSL's parser lacks some of MLIR's short forms
             Parser(ptopy.context(), path.read_text()).parse_module()
             ptopy.parse(path)
