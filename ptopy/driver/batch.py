@@ -12,6 +12,7 @@ from ptopy.diagnostics import CompileError, Source, error, internal_error
 from ptopy.driver.compiler import Files, compile_source, compile_to_ir, compile_units
 from ptopy.driver.files import write_output
 from ptopy.driver.folders import write_folder
+from ptopy.driver.manifest import files_written_to
 from ptopy.driver.observers import PLAIN, Style
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer
@@ -80,10 +81,15 @@ class Job:
             if isinstance(outcome.made, str):
                 write_output(self.output, outcome.made)
             elif outcome.made is not None:
-                write_folder(self.output.rpartition(".")[0], outcome.made, self.path)
+                write_folder(self.output.rpartition(".")[0], outcome.made, self._earlier_outputs)
         except CompileError as problem:
             return Outcome(None, f"{outcome.messages}{problem}\n")
         return outcome
+
+    def _earlier_outputs(self, folder: str) -> set[str]:
+        """The input stays, even if an earlier compile wrote it."""
+        source = os.path.realpath(self.path)
+        return {name for name in files_written_to(folder) if os.path.join(folder, name) != source}
 
 
 def run_jobs(

@@ -2,32 +2,31 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ptopy.diagnostics import error
 from ptopy.driver import files as outputs
-from ptopy.driver.manifest import files_written_to
 
 
-def write_folder(path: str, files: Mapping[str, str], source: str) -> None:
-    """The files of an earlier compile go. `source` is the path of the input, which must not."""
+def write_folder(path: str, files: Mapping[str, str], written: Callable[[str], set[str]]) -> None:
+    """The files of an earlier call go. `written` names those, given the folder's real path."""
     try:
         with outputs.uninterrupted():
-            _replace(os.path.realpath(path), files, os.path.realpath(source))
+            _replace(os.path.realpath(path), files, written)
     except OSError as problem:
         raise error(f"cannot write the output folder: {problem.strerror}", path) from None
 
 
-def _replace(folder: str, files: Mapping[str, str], source: str) -> None:
+def _replace(folder: str, files: Mapping[str, str], written: Callable[[str], set[str]]) -> None:
     exists = os.path.exists(folder)
     present = set(os.listdir(folder)) if exists else set()
-    ours = {name for name in files_written_to(folder) & present if os.path.join(folder, name) != source}
+    ours = written(folder) & present
     theirs = sorted(present - ours)
     if clashing := [name for name in theirs if name in files]:
         problem = error(
             "the output would overwrite a file that ptopy did not write", os.path.join(folder, clashing[0])
         )
-        raise problem.note("move it, or choose another --out-dir")
+        raise problem.note("move it, or choose another folder")
     for name in ours:
         outputs.check_writable(os.path.join(folder, name))
     staged = os.path.join(os.path.dirname(folder), f".ptopy-{os.getpid()}-{os.urandom(4).hex()}")

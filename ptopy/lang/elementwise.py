@@ -15,6 +15,7 @@ from ptopy.lang.halves import rowwise
 from ptopy.lang.indexing import same_shape, shape_text, static
 from ptopy.lang.places import described, mistake
 from ptopy.lang.scalars import Number
+from ptopy.lang.threads import is_on_threads, of_number
 from ptopy.lang.tiles import Array, Shape, Tile, expect_tile, new_tile, on_vector, tile_type
 from ptopy.lang.tracer import METHODS, class_named, emit, emit_in_order, tracer
 from ptopy.target import DTYPES, Space
@@ -298,7 +299,9 @@ def _binary(name: str, doc: str) -> Callable[..., Any]:
 
 
 def _unary(name: str, doc: str) -> Callable[..., Tile]:
-    def function(x: Tile, *, out: Tile | None = None) -> Tile:
+    def function(x: Any, *, out: Tile | None = None) -> Any:
+        if out is None and scalars.is_number(x) and is_on_threads():
+            return of_number(name, x)
         return unary(name, x, out=out)
 
     function.__doc__ = f"{doc} The result is a new tile, or `out`."

@@ -1,6 +1,7 @@
 """The decorators, and what a decorated kernel offers."""
 
 import functools
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,8 @@ from ptopy.driver.compiler import lower, print_cpp, run_passes
 from ptopy.driver.profiling import context_for, profile_module
 from ptopy.lang.arguments import given_for, outputs_of, values_for
 from ptopy.lang.assembly import Definition, Traced, trace_call, trace_entry
-from ptopy.lang.launch import NO_THREADS, Launch, known, sampled_blocks, unknown_names
+from ptopy.lang.export import write_export
+from ptopy.lang.launch import NO_THREADS, Launch, known, unknown_names
 from ptopy.lang.places import described, mistake
 from ptopy.lang.scalars import static_size
 from ptopy.lang.signature import Binding
@@ -27,7 +29,7 @@ from ptopy.passes.options import Options
 from ptopy.passes.pipeline import lowering
 from ptopy.sim.checker.api import MOST_CHECKED_BLOCKS, check_launches
 from ptopy.sim.launch import Launch as Execution
-from ptopy.sim.launch import named_functions
+from ptopy.sim.launch import named_functions, sampled_blocks
 from ptopy.sim.nans import NanStopper
 from ptopy.sim.parameters import parameter_name
 from ptopy.sim.program import Program
@@ -81,7 +83,7 @@ class Kernel:
 
         def report_on(module: ModuleOp) -> sim.Report:
             execution = self._execution(program := Program(module), launch)
-            execution.executed = sampled_blocks(launch, MOST_CHECKED_BLOCKS)
+            execution.executed = sampled_blocks(known(launch._grid), MOST_CHECKED_BLOCKS)
             return check_launches(program, [execution], {}, given)
 
         unplaced = _unplaced(traced.module.clone()) if traced.has_blanks else None
@@ -134,6 +136,14 @@ class Kernel:
         """The number of blocks and the parameters that a host must give the C++."""
         traced, binding = self._traced(arguments, keywords)
         return _launch_for(traced.launch, binding)
+
+    def export(self, folder: str | os.PathLike[str], /, *arguments: object, **keywords: object) -> None:
+        """Write the C++, a host launcher, a Python wrapper and a build script. None has met a device."""
+        traced, ctx, symbol = self._traced(arguments, keywords)[0], self._context(), self._definition.symbol
+        cpp = print_cpp(_lowered(traced.module.clone(), ctx), ctx)
+        program = Program(traced.module)
+        cores = Execution(program, named_functions(program, symbol)).by_kind
+        write_export(os.fspath(folder), symbol, cpp, traced.launch, program.arch, cores)
 
     def _option(self, name: str, keywords: dict[str, object]) -> Any:
         """Takes out a method's own keyword, unless the kernel has a parameter or a size of that name."""

@@ -6,7 +6,6 @@ import math
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -115,19 +114,6 @@ def _check_blocks(blocks: int | Formula) -> None:
             f"a launch has at most {MOST_BLOCKS} blocks, got {blocks}",
             "give pto.grid cores=, or give each block more work with pto.range",
         )
-
-
-def sampled_blocks(launch: Launch, most: int) -> list[int]:
-    """All blocks, or if they are too many those at the start and the end of each axis of the grid."""
-    grid = known(launch._grid)
-    counts = [min(extent, most) for extent in grid]
-    while math.prod(counts) > most:
-        counts[counts.index(max(counts))] -= 1
-    axes = [
-        [math.prod(grid[:axis]) * (place % extent) for place in range(-(count // 2), count - count // 2)]
-        for axis, (extent, count) in enumerate(zip(grid, counts, strict=True))
-    ]
-    return sorted(map(sum, product(*axes)))
 
 
 class Requests:

@@ -22,7 +22,7 @@ from ptopy.lang import control, scalars
 from ptopy.lang.launch import GridIndex
 from ptopy.lang.places import mistake
 from ptopy.lang.python_state import check_no_jump
-from ptopy.lang.tracer import add, emit, scope, tracer
+from ptopy.lang.tracer import add, class_named, emit, scope, tracer
 from ptopy.target import Space
 
 _AXES = "xyz"
@@ -166,6 +166,13 @@ class parallel:
             number, index = divmod(number, extent)
             point.insert(0, index)
         return (number, *point) if point else number
+
+
+def of_number(name: str, x: object) -> Any:
+    """`exp`, `log`, `sqrt` or `rsqrt` of one thread's number."""
+    if name == "rsqrt":
+        return 1.0 / of_number("sqrt", x)
+    return scalars.derived(class_named(f"pto.{name}"), scalars.FLOAT, [(x, scalars.FLOAT)])
 
 
 def sync_threads() -> None:

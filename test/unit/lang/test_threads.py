@@ -48,6 +48,15 @@ def test_each_axis_has_its_index_and_its_extent():
     np.testing.assert_array_equal(kernel_of(body)(X), cols % 8 + 10 * (cols // 8) + 100 * rows + 5000)
 
 
+def test_a_thread_has_functions_of_its_numbers():
+    def body(x, y):
+        with pto.simt():
+            for row, col in pto.parallel(*x.shape):
+                y[row, col] = pto.exp(pto.rsqrt(x[row, col] + 1)) + pto.log(pto.sqrt(x[row, col] + 1))
+
+    np.testing.assert_allclose(kernel_of(body)(X), np.exp((X + 1) ** -0.5) + np.log(X + 1) / 2, rtol=1e-6)
+
+
 def reversal(syncs):
     def body(x, y):
         staged = pto.tile(24, pto.f32)
