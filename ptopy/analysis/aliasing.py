@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from math import prod
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects.arith import SelectOp
 from xdsl.dialects.func import FuncOp
@@ -35,12 +35,24 @@ from ptopy.dialects.pto.tile_views import SubviewOp
 from ptopy.dialects.pto.tiles import IN_BOUNDS, AllocTileOp, TAssignOp, TileBufAddrOp
 from ptopy.dialects.pto.types import BufferType, PipeType, PtrType, ViewType
 from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
+from ptopy.dialects.utils.by_class import ByClass
 from ptopy.dialects.utils.orders import post_order
 from ptopy.dialects.utils.traits import is_removable
 from ptopy.dialects.utils.traversal import defining_op, ops_in
 from ptopy.target import Arch, Space
 
 _MOST_CHOICES = 64  # a value that may be more things than this is taken as their span
+
+
+def _may_pick_bytes(cls: type[Operation]) -> bool:
+    """Whether it is a tile op that may touch other bytes of an operand than its type says."""
+    if not issubclass(cls, TileOp):
+        return False
+    has_scratch = "tmp" in dir(cls) or cls.scratch is not TileOp.scratch
+    return bool(cls.IGNORES_ROWS) or has_scratch or cls.window_on is not TileOp.window_on
+
+
+_MAY_PICK_BYTES = ByClass(_may_pick_bytes)
 
 
 class _Handle:
@@ -95,18 +107,19 @@ class Aliasing:
     def footprint(self, value: SSAValue, op: Operation | None = None) -> Footprint:
         """What `op` may touch through its operand `value`."""
         place = self._place(value)
-        if isinstance(op, PtoOp) and op.regions:
+        if op is not None and op.regions and isinstance(op, PtoOp):
             return self._through_region(value, op) or _bytes_of(place)
-        if isinstance(op, PtoOp) and isinstance(value.type, PtrType) and (reach := op.reach(self._most)):
+        picker = cast(TileOp, op) if op is not None and _MAY_PICK_BYTES[type(op)] else None
+        if type(value.type) is PtrType and isinstance(op, PtoOp) and (reach := op.reach(self._most)):
             place = self._derived(place, _reached, [reach.offset] if reach.offset else [], reach)
-        elif isinstance(op, TileOp) and (op.IGNORES_ROWS or value is op.scratch):
+        elif picker and (picker.IGNORES_ROWS or value is picker.scratch):
             # Nothing keeps an index inside a window of GM.
             place = self._derived(
                 place, _gapless if isinstance(value.type, TileBufType) else _unknown_view, (), None
             )
-        elif isinstance(op, TileOp) and (part := self._window_of(op, value)):
+        elif picker and (part := self._window_of(picker, value)):
             place = self._derived(place, _subview, *part)
-        elif isinstance(view := defining_op(value), SubviewOp) and (rows := self._rows_touched(view, op)):
+        elif type(view := defining_op(value)) is SubviewOp and (rows := self._rows_touched(view, op)):
             window = view.result.type.replace(rows=rows)
             place = self._derived(self._place(view.source), _subview, view.offsets, window)
         return _bytes_of(place)

@@ -7,7 +7,6 @@ from functools import partial
 from typing import cast
 
 from xdsl.dialects import arith
-from xdsl.dialects import math as math_ops
 from xdsl.dialects.builtin import FloatAttr
 from xdsl.ir import Attribute, Operation, SSAValue
 
@@ -89,10 +88,9 @@ INTEGER_BINARY: dict[type[Operation], Callable[[int, int], int | None]] = {
     **dict.fromkeys((arith.MaxSIOp, arith.MaxUIOp), max),
     **dict.fromkeys((arith.MinSIOp, arith.MinUIOp), min),
 }
-# The exact result, before it is rounded to the result's type.
+# The exact result, before it is rounded to the result's type. `standard_math` adds to it.
 FLOAT_OPS: dict[type[Operation], Callable[..., float]] = {
     arith.NegfOp: operator.neg,
-    math_ops.AbsFOp: math.fabs,
     arith.AddfOp: operator.add,
     arith.SubfOp: operator.sub,
     arith.MulfOp: operator.mul,
@@ -147,7 +145,7 @@ def evaluate_integer(op: Operation, numbers: Sequence[int]) -> int | None:
         return int(RELATIONS[predicate[-2:]](*(read_as(n, bits, predicate[0] == "u") for n in numbers)))
     if isinstance(op, IntegerCastOp):
         return wrapped(read_as(numbers[0], bits, type(op) in UNSIGNED), dtype(op.results[0]).bits)
-    assert isinstance(op, NegIOp | math_ops.AbsIOp), f"{op.name} is no integer op"
+    assert isinstance(op, NegIOp) or op.name == "math.absi", f"{op.name} is no integer op"
     return wrapped(-numbers[0] if isinstance(op, NegIOp) else abs(numbers[0]), bits)
 
 

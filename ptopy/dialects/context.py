@@ -6,8 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from xdsl.context import Context
-from xdsl.dialects import arith, builtin, cf, func, memref, scf
-from xdsl.dialects import math as math_ops
+from xdsl.dialects import arith, get_all_dialects
 from xdsl.ir import Attribute, Dialect, Operation, TypeAttribute
 
 from ptopy.dialects import standard
@@ -47,11 +46,11 @@ def op_class(name: str) -> type[Operation] | None:
     """One of the ops that ptopy can compile."""
     if name in LLVM_OPS:
         import_module(_LLVM)
-    return standard.OPS.get(name) or _member(name, OP_MODULES) or added_op(name)
+    return standard.op_named(name) or _member(name, OP_MODULES) or added_op(name)
 
 
 def all_op_classes() -> list[type[Operation]]:
-    return [cls for name in sorted({*standard.OPS, *LLVM_OPS, *OP_MODULES}) if (cls := op_class(name))]
+    return [cls for name in sorted({*standard.all_ops(), *LLVM_OPS, *OP_MODULES}) if (cls := op_class(name))]
 
 
 @cache
@@ -85,7 +84,9 @@ class DialectContext(Context):
         return own or (super().get_optional_attr(name) if _is_open(name) else None)
 
     def get_optional_dialect(self, name: str) -> Dialect | None:
-        return pto_dialect() if name == "pto" else _STANDARD.get(name) or super().get_optional_dialect(name)
+        if name in _STANDARD:
+            return get_all_dialects()[name]()
+        return pto_dialect() if name == "pto" else super().get_optional_dialect(name)
 
 
 def _added(name: str, as_type: bool) -> Any:
@@ -99,16 +100,13 @@ def _is_open(name: str) -> bool:
 
 
 _PROMISES = {cls.name: cls for cls in arith.Arith.attributes}
-_STANDARD = {
-    dialect.name: dialect
-    for dialect in (builtin.Builtin, func.Func, arith.Arith, math_ops.Math, scf.Scf, cf.Cf, memref.MemRef)
-}
+_STANDARD = ("builtin", "func", "arith", "math", "scf", "cf", "memref")
 
 
 def context() -> Context:
     """A plain xDSL context with `pto`, the standard dialects and what plugins add."""
     made = Context()
-    for dialect in (*_STANDARD.values(), pto_dialect()):
+    for dialect in (*(get_all_dialects()[name]() for name in _STANDARD), pto_dialect()):
         made.load_dialect(dialect)
     installed()
     extras: list[type[Operation]] = [IndexCastUIOp, RemfOp, *ADDED_OPS.values()]

@@ -44,7 +44,7 @@ def register(module: ModuleType) -> list[type]:
 
 
 def _tables(of_ops: bool) -> Iterable[dict[str, object]]:
-    return (OP_MODULES, standard.OPS) if of_ops else (TYPE_MODULES, ATTRIBUTE_MODULES)  # type: ignore[return-value]
+    return (OP_MODULES, standard.all_ops()) if of_ops else (TYPE_MODULES, ATTRIBUTE_MODULES)  # type: ignore[return-value]
 
 
 def has_plugins(folders: Iterable[str] | None = None) -> bool:

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import Any, get_args
 
-from xdsl.dialects import arith, cf, math, memref, scf
+from xdsl.dialects import arith, cf, scf
 from xdsl.dialects.builtin import (
     DenseIntOrFPElementsAttr,
     FloatAttr,
     IntegerAttr,
-    MemRefType,
     ModuleOp,
     UnrealizedConversionCastOp,
 )
@@ -17,8 +16,6 @@ from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.ir import Operation, Region
 
 from ptopy.dialects.arith_meaning import FloatBinaryOp, IndexCastLike, IntegerBinaryOp
-from ptopy.dialects.memref_layout import layout_of, mixed
-from ptopy.dialects.pto.base import MEMREF, pointer_type
 from ptopy.dialects.pto.functions import callee_of, is_entry
 from ptopy.dialects.pto.marks import SIMT_ENTRY, SIMT_MAX_THREADS, role_core
 from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES, dtype
@@ -45,11 +42,8 @@ from ptopy.dialects.utils.traversal import constant_of, integer_of
 from ptopy.target import DType
 
 Rule = Callable[[Any], None]
-# Only the VPTO backend has these.
-VptoMathOp = (
-    math.ExpOp | math.LogOp | math.SqrtOp | math.RsqrtOp | math.PowFOp | math.FmaOp | math.SinOp | math.CosOp
-    | math.CeilOp | math.FloorOp | math.RoundOp | math.RoundEvenOp
-)  # fmt: skip
+
+_RARE_DIALECTS = ("math", "memref")
 
 OPS: dict[str, type[Operation]] = {}
 RULES: dict[type[Operation], Rule] = {}  # as `verify_op`
@@ -58,6 +52,19 @@ VISIBILITIES = ("public", "private", "nested")
 NUMBER: Kind[Any] = Kind(
     "an integer or a float", lambda it: isinstance(it, IntegerAttr | FloatAttr | DenseIntOrFPElementsAttr)
 )
+
+
+def op_named(name: str) -> type[Operation] | None:
+    """The ops of a rare dialect come to be in `OPS` when one is asked for."""
+    if (dialect := name.partition(".")[0]) in _RARE_DIALECTS:
+        import_module(f"ptopy.dialects.standard_{dialect}")
+    return OPS.get(name)
+
+
+def all_ops() -> dict[str, type[Operation]]:
+    for dialect in _RARE_DIALECTS:
+        op_named(dialect)
+    return OPS
 
 
 def support(
@@ -70,11 +77,12 @@ def support(
         CONTEXT_RULES.update({cls: context} if context else {})
 
 
-def _like(constraint: Constraint[Any], field: str = "result") -> Constraint[Any]:
+def like(constraint: Constraint[Any], field: str = "result") -> Constraint[Any]:
+    """The constraint, and the type of another field."""
     return Constraint(constraint.description, constraint.accepts, same_as=field)
 
 
-# arith and math
+# arith
 
 
 def _constant(op: arith.ConstantOp) -> None:
@@ -100,19 +108,16 @@ def _cast(demand: str, allows: Callable[[DType, DType], bool]) -> Rule:
     return rule
 
 
-_LOW = _like(SIGNLESS, "low")
+_LOW = like(SIGNLESS, "low")
 _INTEGERS, _FLOATS = lanewise(SIGNLESS), lanewise(FLOAT)
-_NARROW = lanewise(Constraint.scalar("f16, bf16 or f32", lambda type_: type_.name in ("f16", "bf16", "f32")))
 support(arith.ConstantOp, rule=_constant, result=SCALAR_OR_PACKED, value=NUMBER)
-support(IntegerBinaryOp, lhs=_like(_INTEGERS), rhs=_like(_INTEGERS), result=_INTEGERS)
-support(FloatBinaryOp, lhs=_like(_FLOATS), rhs=_like(_FLOATS), result=_FLOATS)
-support(math.AbsIOp, operand=_like(_INTEGERS), result=_INTEGERS)
-support(arith.NegfOp, math.AbsFOp, operand=_like(_FLOATS), result=_FLOATS)
-support(VptoMathOp, **dict.fromkeys(("operand", "lhs", "rhs", "a", "b", "c"), _like(_NARROW)), result=_NARROW)  # type: ignore[arg-type]
-support(arith.CmpiOp, rule=_predicate, lhs=SIGNLESS, rhs=_like(SIGNLESS, "lhs"), result=I1, predicate=INT64)
-support(arith.CmpfOp, rule=_predicate, lhs=FLOAT, rhs=_like(FLOAT, "lhs"), result=I1, predicate=INT64)
-support(arith.SelectOp, cond=I1, lhs=_like(ANY), rhs=_like(ANY))
-support(arith.AddUIExtendedOp, lhs=_like(SIGNLESS, "sum"), rhs=_like(SIGNLESS, "sum"), overflow=I1)
+support(IntegerBinaryOp, lhs=like(_INTEGERS), rhs=like(_INTEGERS), result=_INTEGERS)
+support(FloatBinaryOp, lhs=like(_FLOATS), rhs=like(_FLOATS), result=_FLOATS)
+support(arith.NegfOp, operand=like(_FLOATS), result=_FLOATS)
+support(arith.CmpiOp, rule=_predicate, lhs=SIGNLESS, rhs=like(SIGNLESS, "lhs"), result=I1, predicate=INT64)
+support(arith.CmpfOp, rule=_predicate, lhs=FLOAT, rhs=like(FLOAT, "lhs"), result=I1, predicate=INT64)
+support(arith.SelectOp, cond=I1, lhs=like(ANY), rhs=like(ANY))
+support(arith.AddUIExtendedOp, lhs=like(SIGNLESS, "sum"), rhs=like(SIGNLESS, "sum"), overflow=I1)
 support(arith.MulSIExtendedOp, arith.MulUIExtendedOp, lhs=_LOW, rhs=_LOW, high=_LOW)
 _KEEPS_LANES = _cast("as many lanes as it is given", lambda a, b: True)
 _SIZED = lanewise(
@@ -300,9 +305,7 @@ def _successors(op: cf.BranchOp | cf.ConditionalBranchOp | cf.SwitchOp) -> None:
 
 
 _FLAG = Constraint.scalar("a signless integer", lambda type_: type_.name[0] == "i" and type_.name != "index")
-support(
-    scf.ForOp, rule=_for, context=_step, lb=SIGNLESS, ub=_like(SIGNLESS, "lb"), step=_like(SIGNLESS, "lb")
-)
+support(scf.ForOp, rule=_for, context=_step, lb=SIGNLESS, ub=like(SIGNLESS, "lb"), step=like(SIGNLESS, "lb"))
 support(scf.IfOp, rule=_if, cond=I1)
 support(scf.WhileOp, rule=_while)
 support(scf.ExecuteRegionOp, rule=_execute_region)
@@ -311,46 +314,3 @@ support(scf.YieldOp, context=_yield)
 support(scf.ConditionOp, context=_condition, condition=I1)
 support(cf.BranchOp, cf.ConditionalBranchOp, context=_successors, cond=I1)
 support(cf.SwitchOp, rule=_switch, context=_successors, flag=_FLAG)
-
-
-# memref
-
-
-def _static_alloc(op: memref.AllocOp) -> None:
-    if op.operands:
-        raise op_error(op, "expects a memref of static sizes, and no operands")
-
-
-def _same_memory(op: Operation) -> None:
-    source, result = op.operands[0].type, op.results[0].type
-    if pointer_type(source) is not pointer_type(result):
-        raise op_error(op, f"expects one element type and space, got {source} to {result}")
-
-
-def _element(op: memref.LoadOp | memref.StoreOp) -> None:
-    type_, value = op.memref.type, op.res if isinstance(op, memref.LoadOp) else op.value
-    assert isinstance(type_, MemRefType)
-    if len(op.indices) != type_.get_num_dims():
-        raise op_error(op, f"expects an index for each axis of {type_}, got {len(op.indices)}")
-    if dtype_of(value.type) != dtype_of(type_.element_type):
-        raise op_error(op, f"expects an element of {type_}, got {value.type}")
-
-
-def _window(op: memref.SubviewOp | memref.ReinterpretCastOp) -> None:
-    if {len(part) for part in layout_of(op.result, op)} != {op.result.type.get_num_dims()}:
-        raise op_error(op, f"expects a size and a stride for each axis of {op.result.type}")
-    if isinstance(op, memref.ReinterpretCastOp) and len(mixed(op, "offsets")) != 1:
-        raise op_error(op, "expects one offset")
-
-
-support(memref.AllocOp, rule=_static_alloc, memref=MEMREF)
-support(memref.CastOp, rule=_same_memory, source=MEMREF, dest=MEMREF)
-support(memref.LoadOp, memref.StoreOp, rule=_element, memref=MEMREF)
-support(
-    memref.SubviewOp,
-    memref.ReinterpretCastOp,
-    rule=_same_memory,
-    context=_window,
-    source=MEMREF,
-    result=MEMREF,
-)

@@ -54,7 +54,7 @@ def check_alone(op: Operation, arch: Arch) -> None:
     if isinstance(op, DialectOp):
         check_fields(op)
         op.verify_op(arch)
-    elif standard.OPS.get(op.name) is type(op):
+    elif standard.op_named(op.name) is type(op):
         check_fields(op)
         if rule := standard.RULES.get(type(op)):
             rule(op)
@@ -68,7 +68,7 @@ def check_alone(op: Operation, arch: Arch) -> None:
 def _context_check(cls: type[Operation]) -> Callable[[Any, Arch], None] | None:
     if issubclass(cls, DialectOp):
         return None if cls.verify_context is DialectOp.verify_context else cls.verify_context
-    rule = standard.CONTEXT_RULES.get(cls)
+    rule = standard.CONTEXT_RULES.get(cls) if standard.op_named(cls.name) else None
     return rule and (lambda op, _: rule(op))
 
 

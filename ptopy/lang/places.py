@@ -55,8 +55,8 @@ class Place:
 
     def mark(self, op: Operation) -> None:
         where = self.where
-        origin = (where.source, where.offset) if isinstance(where, Location) else None
-        op.location = file_location(self.file, self.line, self.column + 1, origin)
+        origin = (where.source, where.offset) if isinstance(where, Location) else (None, 0)
+        op.location = file_location(self.file, self.line, self.column + 1, *origin)
 
 
 def span_of(frame: FrameType) -> tuple[object, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
@@ -19,7 +20,7 @@ from ptopy.dialects.verifier import verify
 from ptopy.passes import pipeline
 from ptopy.passes.base import FunctionPass, Pass, PassContext
 from ptopy.passes.options import Options
-from ptopy.passes.registry import pass_class
+from ptopy.passes.registry import PASS_MODULES, pass_class
 
 
 class PipelineStep(NamedTuple):
@@ -89,7 +90,19 @@ class Observer:
 
 
 def steps_named(names: Iterable[str], options: Options | None = None) -> list[PipelineStep]:
-    return [PipelineStep(pass_class(name, options)()) for name in names if name]
+    if options and options.policies:
+        return [PipelineStep(pass_class(name, options)()) for name in names if name]
+    return [
+        _own_step(name) if name in PASS_MODULES else PipelineStep(pass_class(name)())
+        for name in names
+        if name
+    ]
+
+
+@cache
+def _own_step(name: str) -> PipelineStep:
+    """Passes are frozen, so one serves every compile."""
+    return PipelineStep(pass_class(name)())
 
 
 def run_steps(

@@ -2,10 +2,11 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ptopy.dialects.pto.effects import has_micro_ops
+from ptopy.dialects.pto.effects import MICRO_OPS
 from ptopy.dialects.pto.functions import children_of
 from ptopy.dialects.pto.marks import VPTO, own_backend
 from ptopy.passes.options import Options
+from ptopy.syntax.internals import nested_ops
 
 LOWER = "pto-lower"
 FLUSH = "pto-flush-scalar-stores"
@@ -108,7 +109,7 @@ def splitting(module: ModuleOp, options: Options) -> list[str]:
 
 def needed(passes: list[str], module: ModuleOp) -> list[str]:
     """Without those that have nothing to do, so that a compile of tile ops to C++ does not import them."""
-    if _ON_MICRO_OPS.isdisjoint(passes) or has_micro_ops(module):
+    if _ON_MICRO_OPS.isdisjoint(passes) or MICRO_OPS.select(nested_ops(module, [])):
         return passes
     return [name for name in passes if name not in _ON_MICRO_OPS]
 

@@ -10,7 +10,7 @@ from ptopy.dialects.utils.arch import ARCH_ATTRIBUTE, arch_of
 from ptopy.dialects.utils.traversal import walk
 from ptopy.dialects.verifier import verify
 from ptopy.syntax.internals import set_type
-from ptopy.syntax.memref_upgrade import upgrade_memrefs
+from ptopy.syntax.parser import upgrade_memrefs
 from ptopy.target import Arch
 
 

@@ -166,6 +166,15 @@ class AttributeParser(Parser):
             self.parse_shape_delimiter()
         return extents, self.parse_type()
 
+    def parse_optional_argument(self, expect_type: Any = True) -> Any:
+        token = self._current_token
+        is_plain = token.kind is Kind.PERCENT_IDENT and self.text.startswith(": ", end := token.span.end)
+        match = _FLAT_TYPE(self.text, end + 2) if is_plain and expect_type and self.cached else None
+        if match is None or match[0] not in self.types:
+            return super().parse_optional_argument(expect_type)
+        self._resume_from(match.end())
+        return self.Argument(token.span, self.types[match[0]])
+
     def parse_type(self) -> TypeAttribute:
         found = self.parse_optional_type()
         if found is None:

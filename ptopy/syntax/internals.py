@@ -137,6 +137,7 @@ class _Indexes(dict[bytes, int | None]):
 
 
 operands_of: Callable[[Operation], Sequence[SSAValue]] = attrgetter("_operands")  # `operands` makes a view
+DialectOp.operand_values = property(operands_of)  # type: ignore[method-assign, assignment]
 
 
 def stamped(model: OpT) -> OpT:
@@ -174,6 +175,15 @@ def region_of(block: Block) -> Region:
     region._first_block = region._last_block = block
     block.parent = region
     return region
+
+
+def block_ops(block: Block) -> list[Operation]:
+    """As `ops_in`, in half the time."""
+    found, op = [], block._first_op
+    while op is not None:
+        found.append(op)
+        op = op._next_op
+    return found
 
 
 def nested_ops(parent: Operation, found: list[Operation]) -> list[Operation]:

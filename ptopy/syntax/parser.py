@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from importlib import import_module
 from inspect import getattr_static
 from typing import Any
 
@@ -18,6 +19,7 @@ from xdsl.dialects.builtin import (
     UnknownLoc,
     UnregisteredOp,
 )
+from xdsl.dialects.scf import YieldOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.parser import ForwardDeclaredValue, UnresolvedOperand
 from xdsl.utils.exceptions import ParseError, VerifyException
@@ -42,10 +44,10 @@ from ptopy.syntax import statements
 from ptopy.syntax.attribute_parser import DEEPEST_NESTING, AttributeParser
 from ptopy.syntax.internals import created, link, new_block, new_op, quicken, quicken_fields, region_of
 from ptopy.syntax.lexer import METADATA
-from ptopy.syntax.memref_upgrade import upgrade_memrefs
 from ptopy.syntax.spellings import SPELLINGS, parse_spelled
-from ptopy.syntax.standard import PARSERS, PROMISES
+from ptopy.syntax.standard import PROMISES, parser_of
 from ptopy.syntax.statements import SIMPLE_LOCATION, Key, Template, match_line, split_names
+from ptopy.syntax.usual_regions import USUAL_REGIONS
 from ptopy.target import A3, ARCHS, Arch
 
 _STARTS_OP = (Kind.PERCENT_IDENT, Kind.BARE_IDENT, Kind.STRING_LIT)
@@ -60,7 +62,7 @@ def _syntax_of(cls: type[Operation]) -> Callable[[Parsed], None] | None:
         quicken_fields(cls)
     if issubclass(cls, DialectOp) and getattr_static(cls, "parse") is getattr_static(DialectOp, "parse"):
         return cls.parse_syntax
-    return PARSERS.get(cls)
+    return parser_of(cls)
 
 
 _SYNTAXES = ByClass(_syntax_of)
@@ -96,7 +98,8 @@ def parse_source(
             allow_unregistered=allow_unregistered,
         )
     # An upgrade leaves templates that were never verified, and a line may be right in one child alone.
-    shares = not ("memref<" in source.text and upgrade_memrefs(module)) and _has_one_arch(module, parser.arch)
+    is_upgraded = "memref<" in source.text and upgrade_memrefs(module)
+    shares = not is_upgraded and _has_one_arch(module, parser.arch)
     with functions_fixed():
         verify(
             module,
@@ -107,6 +110,11 @@ def parse_source(
         )
     parser.shared.update(parser.templates if shares and not allow_unregistered else {})
     return module
+
+
+def upgrade_memrefs(module: ModuleOp) -> bool:
+    """It is loaded on demand, as the `memref` dialect is."""
+    return bool(import_module("ptopy.syntax.memref_upgrade").upgrade_memrefs(module))
 
 
 def _has_one_arch(module: ModuleOp, arch: Arch) -> bool:
@@ -130,7 +138,7 @@ class ModuleParser(AttributeParser):
         self.ssa_values = {}
         self.shared = statements.shared_templates(arch) if cached else {}
         self.templates: dict[Key, Template] = {}
-        self.copies: set[int] = set()  # the ids of the ops made from a template
+        self.copies: set[int] = set()  # the ids of the ops that need no check of their own
         self.is_in_order = cached  # each use has followed its definition, with no branch or isolation between
         self._has_locations = " loc(" in source.text
         self._resolved: list[tuple[int, SSAValue]] = []
@@ -238,11 +246,14 @@ class ModuleParser(AttributeParser):
         for region in op.regions:
             if (last := region.last_block and region.last_block.last_op) and not has_location(last):
                 located_at(last, op)  # a terminator that the text leaves out
-        if op.regions and self.ssa_values and is_isolated(op):
+                if self.cached and type(last) is YieldOp:
+                    self.copies.add(id(last))
+        isolates = is_isolated(op)
+        if isolates and self.ssa_values:
             self.is_in_order = False
         if bound:
             self._name_results(op, bound, start)
-        if is_isolated(op) and not isinstance(op, ModuleOp):
+        if isolates and not isinstance(op, ModuleOp):
             self._check_all_defined()
         return op
 
@@ -250,7 +261,7 @@ class ModuleParser(AttributeParser):
         """The `loc(...)` that the text gives an op, or else its place in the text."""
         if written is not None:
             return with_origin(written, self.source, offset)
-        return file_location(self.source.name, *self.source.position(offset), (self.source, offset))
+        return file_location(self.source.name, *self.source.position(offset), self.source, offset)
 
     def _name_results(self, op: Operation, bound: list[tuple[Span[str], int]], start: int) -> None:
         sizes = [size for _, size in bound]
@@ -266,6 +277,8 @@ class ModuleParser(AttributeParser):
     def _parse_after_name(self, name: str, start: int, generic: bool) -> Operation:
         if name in SPELLINGS and not generic:
             return parse_spelled(name, self)
+        if name in USUAL_REGIONS and self.cached and not generic and (op := USUAL_REGIONS[name](self)):
+            return op
         cls = self._op_class(name, start)
         read = _SYNTAXES[cls]
         if generic:
@@ -358,7 +371,7 @@ class ModuleParser(AttributeParser):
                     result._name = name
             if location is None:
                 number, column = source.position(offset)
-                op.location = file_location(source.name, number, column, (source, offset))
+                op.location = file_location(source.name, number, column, source, offset)
             else:
                 op.location = with_origin(location, source, offset)
             link(block, op)
@@ -373,7 +386,7 @@ class ModuleParser(AttributeParser):
         if match is None or "//" in statement[:cut]:
             return statement, None
         if match[4] is None:
-            location = file_location(match[1], int(match[2]), int(match[3]), None)
+            location = file_location(match[1], int(match[2]), int(match[3]))
             return statement[:cut], location
         alias = self.attribute_aliases.get(match[4])
         return (statement[:cut], alias) if isinstance(alias, _LOCATIONS) else (statement, None)

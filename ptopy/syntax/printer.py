@@ -24,7 +24,7 @@ from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import ops_in
 from ptopy.syntax.floats import float_text
 from ptopy.syntax.naming import Naming
-from ptopy.syntax.standard import PRINTERS, PROMISES
+from ptopy.syntax.standard import PROMISES, printer_of
 
 
 class Printer(printer.Printer):
@@ -84,11 +84,11 @@ class Printer(printer.Printer):
             names = [self._naming.values[result] for result in op.results]
             grouped = f"%{names[0].partition('#')[0]}:{len(names)}"
             self._out.write(f"{grouped if '#' in names[0] else ', '.join(f'%{name}' for name in names)} = ")
-        if self.print_generic_format or (type(op).print is Operation.print and type(op) not in PRINTERS):
+        if self.print_generic_format or (type(op).print is Operation.print and not printer_of(type(op))):
             self._print_generic(op)
         else:
             self._out.write(op.name.removeprefix(_default_dialect(op.parent_op())))
-            PRINTERS.get(type(op), _as_it_prints)(self, op)
+            (printer_of(type(op)) or _as_it_prints)(self, op)
         if self.print_debuginfo:
             self._out.write(" ")
             self.print_attribute(op.location)

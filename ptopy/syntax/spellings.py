@@ -6,7 +6,7 @@ from xdsl.parser import Parser, UnresolvedOperand
 
 from ptopy.dialects.arith_meaning import RELATIONS
 from ptopy.dialects.scalars import FLOAT_PREDICATES, INTEGER_PREDICATES
-from ptopy.dialects.standard import OPS
+from ptopy.dialects.standard import OPS, op_named
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.editing import replace_uses
 from ptopy.dialects.utils.fields import FIELDS
@@ -66,7 +66,7 @@ def parse_spelled(name: str, parser: Parser) -> Operation:
         parsed = Parsed(parser.ctx.get_op(successor), parser)
         parsed.read(syntax)
         return parsed.build()
-    classes = [OPS.get(each) or OPS[f"arith.{each}"] for each in SCALAR_SPELLINGS[name]]
+    classes = [op_named(each) or OPS[f"arith.{each}"] for each in SCALAR_SPELLINGS[name]]
     parsed = Parsed(classes[0], parser)
     if parsed.cls is arith.ConstantOp:
         PARSERS[parsed.cls](parsed)

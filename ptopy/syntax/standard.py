@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from xdsl.dialects import arith, cf, memref, scf
+from xdsl.dialects import arith, cf, scf
 from xdsl.dialects.builtin import (
     ArrayAttr,
     DenseIntOrFPElementsAttr,
@@ -102,10 +102,10 @@ def result_names(op: Operation) -> Sequence[str]:
         )
     if isinstance(op, arith.AddUIExtendedOp | arith.MulExtendedBase):
         return [field.name for field in FIELDS[type(op)].results]
-    return (op.name.removeprefix("memref."),) if isinstance(op, _NAMED_MEMREFS) else ()
+    return (op.name.removeprefix("memref."),) if op.name in _NAMED_MEMREFS else ()
 
 
-_NAMED_MEMREFS = (memref.AllocOp, memref.CastOp, memref.SubviewOp, memref.ReinterpretCastOp)
+_NAMED_MEMREFS = ("memref.alloc", "memref.cast", "memref.subview", "memref.reinterpret_cast")
 
 
 # builtin and func
@@ -203,7 +203,7 @@ def _print_parameters(
 # scf and cf
 
 
-def _with_yield(region: Region) -> Region:
+def with_yield(region: Region) -> Region:
     """A yield of nothing may be left out."""
     block = region.last_block
     if block is not None and (block.last_op is None or not is_terminator(block.last_op)):
@@ -252,7 +252,7 @@ def _parse_for(parsed: Parsed) -> None:
         parser.raise_error(f"expected {len(names) - 1} types, one for each of iter_args, got {len(types)}")
     parsed.types["lb"] = [parser.parse_type() if parser.parse_optional_characters(":") else INDEX_TYPE]
     arguments = [name.resolve(t) for name, t in zip(names, [*parsed.types["lb"], *types], strict=True)]
-    parsed.regions.append(_with_yield(parser.parse_region(arguments)))
+    parsed.regions.append(with_yield(parser.parse_region(arguments)))
     parsed.read("attr-dict")
 
 
@@ -274,9 +274,9 @@ def _parse_if(parsed: Parsed) -> None:
     parser = parsed.parser
     parsed.read("$cond")
     parsed.types["output"] = _parse_result_types(parser)
-    parsed.regions.append(_with_yield(parser.parse_region(())))
+    parsed.regions.append(with_yield(parser.parse_region(())))
     parsed.regions.append(
-        _with_yield(parser.parse_region(()) if parser.parse_optional_keyword("else") else Region())
+        with_yield(parser.parse_region(()) if parser.parse_optional_keyword("else") else Region())
     )
     parsed.read("attr-dict")
 
@@ -339,9 +339,9 @@ def _parse_index_switch(parsed: Parsed) -> None:
         types.append(parser.parse_type())
     while parser.parse_optional_keyword("case"):
         cases.append(unwrap(INT64.parse(parser)))
-        parsed.regions.append(_with_yield(parser.parse_region(())))
+        parsed.regions.append(with_yield(parser.parse_region(())))
     parsed.read("default")
-    parsed.regions.insert(0, _with_yield(parser.parse_region(())))
+    parsed.regions.insert(0, with_yield(parser.parse_region(())))
     parsed.types["output"], parsed.properties["cases"] = types, INT64_ARRAY.wrap(cases)
 
 
@@ -401,12 +401,11 @@ _CASTS = (
     arith.ExtFOp, arith.TruncFOp, arith.ExtSIOp, arith.ExtUIOp, arith.TruncIOp, arith.BitcastOp,
     arith.SIToFPOp, arith.UIToFPOp, arith.FPToSIOp, arith.FPToUIOp,
 )  # fmt: skip
-_FORMATS: dict[type[Operation], str] = {
-    memref.AllocOp: "() attr-dict : type(memref)",
-    memref.CastOp: " $source attr-dict : type(source) to type(dest)",
+_FORMATS = {  # by name, as their dialect loads on demand
+    "memref.alloc": "() attr-dict : type(memref)",
+    "memref.cast": " $source attr-dict : type(source) to type(dest)",
 }
 PARSERS: dict[type[Operation], Callable[[Parsed], None]] = {
-    **dict.fromkeys(_FORMATS, lambda parsed: parsed.read(_FORMATS[parsed.cls])),
     **dict.fromkeys((arith.CmpiOp, arith.CmpfOp), _parse_comparison),
     **dict.fromkeys(_CASTS, _parse_cast),
     arith.ConstantOp: _parse_constant,
@@ -420,8 +419,7 @@ PARSERS: dict[type[Operation], Callable[[Parsed], None]] = {
     scf.IndexSwitchOp: _parse_index_switch,
     cf.SwitchOp: _parse_switch,
 }
-PRINTERS: dict[type[Operation], Callable[[Printer, Any], None]] = {
-    **dict.fromkeys(_FORMATS, lambda printer, op: write(printer, op, _FORMATS[type(op)])),
+_PRINTERS: dict[type[Operation], Callable[[Printer, Any], None]] = {
     **dict.fromkeys((arith.CmpiOp, arith.CmpfOp), _print_comparison),
     ModuleOp: _print_module,
     FuncOp: _print_function,
@@ -432,3 +430,13 @@ PRINTERS: dict[type[Operation], Callable[[Printer, Any], None]] = {
     scf.IndexSwitchOp: _print_index_switch,
     cf.SwitchOp: _print_switch,
 }
+
+
+def parser_of(cls: type[Operation]) -> Callable[[Parsed], None] | None:
+    syntax = _FORMATS.get(cls.name)
+    return (lambda parsed: parsed.read(syntax)) if syntax else PARSERS.get(cls)
+
+
+def printer_of(cls: type[Operation]) -> Callable[[Printer, Any], None] | None:
+    syntax = _FORMATS.get(cls.name)
+    return (lambda printer, op: write(printer, op, syntax)) if syntax else _PRINTERS.get(cls)

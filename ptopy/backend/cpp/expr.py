@@ -132,6 +132,7 @@ def _float_literal(value: float, double: bool) -> Expr:
     return Expr(f"-{text}", UNARY) if math.copysign(1, value) < 0 else Expr(text)
 
 
+@lru_cache(1024)
 def _shortest_single(value: float) -> float:
     """The decimal with the fewest digits that rounds to the same f32."""
     wanted = struct.pack("f", value)

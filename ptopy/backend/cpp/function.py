@@ -13,7 +13,7 @@ from ptopy.dialects.pto.flags import EXIT_BARRIER
 from ptopy.dialects.pto.functions import is_entry, is_private
 from ptopy.dialects.pto.sections import own_kind
 from ptopy.dialects.utils.attributes import dtype_of
-from ptopy.dialects.utils.traversal import ops_in
+from ptopy.syntax.internals import block_ops
 
 _FLUSH = [
     "pipe_barrier(PIPE_ALL);",
@@ -70,8 +70,9 @@ class FunctionPrinter:
         function, cpp = self.function, self.cpp
         kind, outputs = own_kind(function), function.function_type.outputs.data
         flush = _FLUSH if dirties_cache(cpp.ops) else []
-        body = ops_in(function.body.blocks[0])[:-1]
-        falls_off_the_end = not outputs and function.body.blocks[0].next_block is None
+        entry = function.body.blocks[0]
+        body = block_ops(entry)[:-1]
+        falls_off_the_end = not outputs and entry.next_block is None
         cpp.before_return = flush
         with guard(cpp, kind) if kind else nullcontext():
             with subblock_guard(cpp, kind, cpp.ops) if kind else nullcontext():

@@ -9,8 +9,9 @@ F = TypeVar("F")
 
 # Each module of `ops`, and the modules of the dialects whose classes it has entries for.
 _FAMILIES = {
-    "arith": "arith arith_extras math pto.negation",
-    "arith_float": "arith arith_extras math",
+    "arith": "arith arith_extras pto.negation",
+    "arith_float": "arith arith_extras",
+    "absolute": "math",
     "control_flow": "builtin func scf cf",
     "memref": "memref",
     "tile_op": "pto.base",

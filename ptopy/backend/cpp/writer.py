@@ -27,8 +27,8 @@ from ptopy.dialects.utils.dominance import dominator_tree
 from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.traits import REMOVABLE, TERMINATOR
-from ptopy.dialects.utils.traversal import defining_op, ops_in
-from ptopy.syntax.internals import nested_ops, operands_of
+from ptopy.dialects.utils.traversal import defining_op
+from ptopy.syntax.internals import block_ops, nested_ops, operands_of
 from ptopy.target import Arch
 
 _LONGEST_INLINED = 56
@@ -108,7 +108,7 @@ class Writer:
         self.line("}")
 
     def block(self, block: Block) -> None:
-        self.emit(ops_in(block))
+        self.emit(block_ops(block))
 
     def region(self, region: Region, emit_block: Callable[[Block], None] | None = None) -> None:
         """Blocks nest as their dominators do, so that no `goto` crosses a declaration."""

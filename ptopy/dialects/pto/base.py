@@ -206,10 +206,12 @@ class TileOp(PtoOp):
         return syntax + after + "".join(f"[? -> type({field.name})?]" for field in FIELDS[cls].results)
 
     def buffers(self) -> list[SSAValue[BufferType]]:
-        return [value for value in self.operands if isinstance(value.type, BufferType)]
+        return [value for value in self.operand_values if isinstance(value.type, BufferType)]
 
     def core(self, arch: Arch) -> Core | None:
-        cores = [type_.space.core for value in self.operands if isinstance(type_ := value.type, BufferType)]
+        cores = [
+            type_.space.core for value in self.operand_values if isinstance(type_ := value.type, BufferType)
+        ]
         return (
             Core.CUBE if Core.CUBE in cores else Core.VECTOR if Core.VECTOR in cores else super().core(arch)
         )
@@ -282,7 +284,9 @@ class TileOp(PtoOp):
         scratch = self.scratch
         if scratch is None and self.IN_PLACE:
             return []
-        tiles = [each for each in self.operands if isinstance(each.type, TileBufType) and each is not scratch]
+        tiles = [
+            each for each in self.operand_values if isinstance(each.type, TileBufType) and each is not scratch
+        ]
         scratch = scratch if self.uses_scratch(arch) else None
         exclusive = [scratch, None if self.IN_PLACE else getattr(self, "dst", None)]
         return [(one, other) for one in exclusive if one is not None for other in tiles if other is not one]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cache
 
-from xdsl.dialects import memref
 from xdsl.dialects.builtin import UnrealizedConversionCastOp, UnregisteredOp
 from xdsl.ir import Operation, SSAValue
 
@@ -17,8 +16,12 @@ from ptopy.dialects.utils.traversal import walk
 from ptopy.target import Arch, Core, Pipe
 
 _MAY_DIRTY = overriding(PtoOp, "dirties_cache")
-_MICRO = ByClass(lambda cls: issubclass(cls, PtoOp) and cls.IS_MICRO)
-_MEMREF_VIEWS = {memref.CastOp, memref.SubviewOp, memref.ReinterpretCastOp}
+MICRO_OPS = ByClass(lambda cls: issubclass(cls, PtoOp) and cls.IS_MICRO)
+_MEMREF_VIEWS = {
+    "memref.cast",
+    "memref.subview",
+    "memref.reinterpret_cast",
+}  # by name, as they load on demand
 
 
 @cache
@@ -71,7 +74,7 @@ def view_source(op: Operation) -> SSAValue | None:
     if isinstance(op, PtoOp):
         return op.view_source()
     is_cast = type(op) is UnrealizedConversionCastOp and isinstance(op.results[0].type, BufferType)
-    return op.operands[0] if is_cast or type(op) in _MEMREF_VIEWS else None
+    return op.operands[0] if is_cast or op.name in _MEMREF_VIEWS else None
 
 
 def dirties_cache(ops: Sequence[Operation]) -> bool:
@@ -80,7 +83,7 @@ def dirties_cache(ops: Sequence[Operation]) -> bool:
 
 
 def has_micro_ops(root: Operation) -> bool:
-    return bool(_MICRO.select(walk(root)))
+    return bool(MICRO_OPS.select(walk(root)))
 
 
 def only_observes(op: Operation) -> bool:

@@ -40,7 +40,7 @@ def callee_of(call: CallOp) -> FuncOp:
 
 
 def children_of(module: ModuleOp) -> list[ModuleOp]:
-    return [op for op in module.ops if isinstance(op, ModuleOp)]
+    return [op for op in ops_under(module) if type(op) is ModuleOp]
 
 
 def functions_in(module: ModuleOp, *, declarations: bool = False) -> list[FuncOp]:

@@ -34,7 +34,7 @@ def transfers_through(view: SSAValue) -> Iterator[tuple[Operation, TileBufType]]
     for window in windows_on(view):
         for user in users(window.result):
             if isinstance(user, (TLoadOp, TStoreOp)):
-                source, target, *_ = user.operands
+                source, target, *_ = user.operand_values
                 yield user, (target if source is window.result else source).type
 
 

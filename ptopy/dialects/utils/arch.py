@@ -13,7 +13,7 @@ _DEVICE_ATTRIBUTE = "pto.device-spec"
 
 def _holder(op: Operation | None, key: str) -> Operation | None:
     while op is not None and key not in op.attributes:
-        op = op.parent_op()
+        op = region.parent if (block := op.parent) and (region := block.parent) else None
     return op
 
 

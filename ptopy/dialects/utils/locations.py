@@ -21,27 +21,29 @@ OpT = TypeVar("OpT", bound=Operation)
 
 # A location remembers the text that it was read from, beside its parameters. So the line can be shown
 # however the op was cloned or moved, and an op that has its own `loc(...)` has both places.
-_ORIGIN = "origin"
+_SOURCE, _OFFSET = "source", "offset"
 _number, _string = lru_cache(1 << 16)(IntAttr), lru_cache(256)(StringAttr)
 
 
-def file_location(name: str, line: int, column: int, origin: tuple[Source, int] | None) -> FileLineColLoc:
+def file_location(
+    name: str, line: int, column: int, source: Source | None = None, offset: int = 0
+) -> FileLineColLoc:
     """Every op gets one, and the constructor would take longer than the rest of parsing the op."""
     made = object.__new__(FileLineColLoc)
     fields = made.__dict__
     fields["filename"], fields["line"], fields["column"] = _string(name), _number(line), _number(column)
-    fields[_ORIGIN] = origin
+    fields[_SOURCE], fields[_OFFSET] = source, offset
     return made
 
 
 def with_origin(location: LocationAttr, source: Source, offset: int) -> LocationAttr:
     made = object.__new__(type(location))
-    vars(made).update(vars(location), origin=(source, offset))
+    vars(made).update(vars(location), source=source, offset=offset)
     return made
 
 
 def has_location(op: Operation) -> bool:
-    return type(op.location) is not UnknownLoc or hasattr(op.location, _ORIGIN)
+    return type(op.location) is not UnknownLoc or hasattr(op.location, _SOURCE)
 
 
 def located_at(op: OpT, other: Operation) -> OpT:
@@ -70,8 +72,8 @@ def file_position(location: Attribute) -> str | None:
 
 def place_of(op: Operation) -> Location | str | None:
     """The op's place in the input, or else the place that its `loc(...)` names."""
-    origin = getattr(op.location, _ORIGIN, None)
-    return file_position(op.location) if origin is None else Location(*origin)
+    source = getattr(op.location, _SOURCE, None)
+    return file_position(op.location) if source is None else Location(source, getattr(op.location, _OFFSET))
 
 
 def op_diagnostic(op: Operation, severity: Severity, message: str) -> Diagnostic:

@@ -75,6 +75,11 @@ class DialectOp(IRDLOperation, metaclass=PlainChecks):
     def fields(self) -> Fields:
         return FIELDS[type(self)]
 
+    @property
+    def operand_values(self) -> Sequence[SSAValue[Any]]:
+        """To read only. It is quicker than `operands`, which makes a view that can be assigned to."""
+        return tuple(self.operands)
+
     def set_operands(self, **changes: Operands) -> None:
         """Change, add or drop operands by field name."""
         groups = {field.name: field.values(self) for field in self.fields.operands}

@@ -17,10 +17,10 @@ from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.by_class import ByClass
 from ptopy.dialects.utils.editing import erase, insert_before, move_before, replace_uses
 from ptopy.dialects.utils.traits import REMOVABLE, is_removable
-from ptopy.dialects.utils.traversal import constant_of, is_unused, ops_in, ops_under, walk
+from ptopy.dialects.utils.traversal import constant_of, is_unused, ops_in, walk
 from ptopy.passes.base import FunctionPass, PassContext
-from ptopy.passes.canonicalize.folders import FOLDERS, fold
-from ptopy.syntax.internals import nested_ops
+from ptopy.passes.canonicalize.folders import fold
+from ptopy.syntax.internals import block_ops, nested_ops
 from ptopy.target import Arch
 
 _MAY_GO = ByClass(lambda cls: REMOVABLE[cls] or cls in (ForOp, IfOp))
@@ -52,7 +52,9 @@ class _Folder:
         self.last_constant: Operation | None = None
 
     def fold_regions(self, parent: Operation) -> None:
-        self.fold_ops(ops_under(parent))
+        for region in parent.regions:
+            for block in region.blocks:
+                self.fold_ops(block_ops(block))
 
     def fold_ops(self, ops: Sequence[Operation]) -> None:
         for op in ops:
@@ -60,7 +62,7 @@ class _Folder:
                 self.pool(op)
             elif op.regions:
                 self.fold_control_flow(op)
-            elif type(op) in FOLDERS and (folded := fold(op)) is not None:
+            elif op.results and (folded := fold(op)) is not None:
                 result = op.results[0]
                 value = self.constant(folded, result.type, op) if isinstance(folded, int | float) else folded
                 if not self.needs_copy([result, value]):

@@ -9,14 +9,17 @@ from xdsl.ir import Block, Operation
 from ptopy.dialects.pto.base import PtoOp
 from ptopy.dialects.pto.handles import changed_handles
 from ptopy.dialects.utils.attributes import dtype_of
+from ptopy.dialects.utils.by_class import overriding
 from ptopy.dialects.utils.editing import erase, replace_uses
 from ptopy.dialects.utils.fields import SEGMENT_SIZES
 from ptopy.dialects.utils.traits import PURE, REMOVABLE
-from ptopy.dialects.utils.traversal import constant_of, defining_op, is_unused, ops_in, users, walk
+from ptopy.dialects.utils.traversal import constant_of, defining_op, is_unused, users, walk
 from ptopy.passes.base import FunctionPass, PassContext
-from ptopy.syntax.internals import nested_ops, operands_of
+from ptopy.syntax.internals import block_ops, nested_ops, operands_of
 from ptopy.syntax.standard import PROMISES
 from ptopy.target import Arch
+
+_IS_CONFINED = overriding(PtoOp, "merges_within")
 
 
 class CSE(FunctionPass):
@@ -59,7 +62,7 @@ def _merge_in_regions(parent: Operation, known: dict[Hashable, Operation], disti
 
 
 def _merge_in_block(block: Block, known: dict[Hashable, Operation], distinct: set[Operation]) -> None:
-    for op in ops_in(block):
+    for op in block_ops(block):
         if op.regions:
             _merge_in_regions(op, known, distinct)
         elif not PURE[type(op)] or (distinct and op in distinct):
@@ -86,6 +89,6 @@ def _key(op: Operation) -> Hashable:
         for name, stored in op.properties.items():
             if name not in PROMISES:
                 key.append(id(stored) if name == SEGMENT_SIZES else (name, stored))
-    if isinstance(op, PtoOp):
+    if _IS_CONFINED[type(op)] and isinstance(op, PtoOp):
         key.append(op.merges_within())
-    return (*key, *op.attributes.items())
+    return (*key, *op.attributes.items()) if op.attributes else tuple(key)

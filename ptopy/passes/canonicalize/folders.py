@@ -5,7 +5,6 @@ from typing import Any, get_args
 
 from xdsl.dialects import arith
 from xdsl.dialects.builtin import UnrealizedConversionCastOp
-from xdsl.dialects.math import AbsIOp
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects.arith_meaning import (
@@ -29,7 +28,9 @@ from ptopy.dialects.pto.pointer_casts import CastPtrOp
 from ptopy.dialects.pto.pointers import AddPtrOp
 from ptopy.dialects.pto.tiles import TileValidColsOp, TileValidRowsOp
 from ptopy.dialects.scalars import dtype, read_as, wrapped
+from ptopy.dialects.standard import op_named
 from ptopy.dialects.utils.attributes import same_type
+from ptopy.dialects.utils.by_class import ByClass
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.syntax.internals import operands_of
 
@@ -99,7 +100,7 @@ def _valid_extent(op: TileValidRowsOp | TileValidColsOp) -> int | None:
 
 FOLDERS: dict[type[Operation], Callable[[Any], SSAValue | float | None]] = {
     **dict.fromkeys(INTEGER_BINARY, _integer_binary),
-    **dict.fromkeys((*get_args(IntegerCastOp), NegIOp, AbsIOp), _integer_unary),
+    **dict.fromkeys((*get_args(IntegerCastOp), NegIOp), _integer_unary),
     **dict.fromkeys(FLOAT_OPS, _float),
     **dict.fromkeys((arith.SIToFPOp, arith.UIToFPOp), _to_float),
     **dict.fromkeys((UnrealizedConversionCastOp, CastPtrOp), _cast),
@@ -111,6 +112,16 @@ FOLDERS: dict[type[Operation], Callable[[Any], SSAValue | float | None]] = {
 }
 
 
+def _math_folder(cls: type[Operation]) -> Callable[[Any], SSAValue | float | None] | None:
+    """They are apart from `FOLDERS`, so that only a kernel with a `math` op loads that dialect."""
+    if cls.dialect_name() != "math":
+        return None
+    return {op_named("math.absi"): _integer_unary, op_named("math.absf"): _float}.get(cls)
+
+
+_MATH_FOLDERS = ByClass(_math_folder)
+
+
 def fold(op: Operation) -> SSAValue | float | None:
-    folder = FOLDERS.get(type(op))
+    folder = FOLDERS.get(type(op)) or _MATH_FOLDERS[type(op)]
     return None if folder is None else folder(op)

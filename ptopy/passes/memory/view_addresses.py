@@ -18,10 +18,10 @@ from ptopy.dialects.utils.by_class import among
 from ptopy.dialects.utils.dominance import dominator_tree
 from ptopy.dialects.utils.editing import erase, insert_before, replace_uses
 from ptopy.dialects.utils.locations import op_error
-from ptopy.dialects.utils.traversal import constant_of, defining_op, ops_in, users
+from ptopy.dialects.utils.traversal import constant_of, defining_op, users
 from ptopy.passes.base import PassContext
 from ptopy.passes.memory.window_strides import WidenedTiles, physical_type
-from ptopy.syntax.internals import created
+from ptopy.syntax.internals import block_ops, created
 from ptopy.target import Arch
 
 Address = int | SSAValue
@@ -52,7 +52,7 @@ def _definitions_first(parent: Operation, ops: list[Operation]) -> list[Operatio
     """A view takes its strides from its resolved source, whose block may stand later in the text."""
     for region in parent.regions:
         for block in dominator_tree(region) | dict.fromkeys(region.blocks):
-            for op in ops_in(block):
+            for op in block_ops(block):
                 ops.append(op)
                 if op.regions:
                     _definitions_first(op, ops)

@@ -26,7 +26,7 @@ from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.by_class import ByClass, among, overriding
 from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.traits import PURE, REMOVABLE, is_removable
-from ptopy.dialects.utils.traversal import ops_in, walk
+from ptopy.dialects.utils.traversal import walk
 from ptopy.passes.sync.events import Limits
 from ptopy.passes.sync.program import (
     ALL_PIPES,
@@ -44,6 +44,7 @@ from ptopy.passes.sync.program import (
     Ring,
 )
 from ptopy.passes.sync.turning_flags import turning_flags
+from ptopy.syntax.internals import block_ops
 from ptopy.target import EVENT_IDS, LOCK_IDS, Arch, Core, Pipe, Space
 
 TAIL_HINT = "pto.auto_sync_tail_hint"
@@ -97,7 +98,7 @@ class Reader:
     def _block(self, block: IrBlock, core: Core | None, scope: LoopScope, is_sealed: bool = False) -> Block:
         nodes: list[Node] = []
         arch = self.arch
-        for op in _MAY_ACT.select(ops_in(block)):
+        for op in _MAY_ACT.select(block_ops(block)):
             node: Node | None
             if op.regions and runs_on(op) is None:  # a region on one pipe is a single instruction
                 node = self._compound(op, core, scope)

@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ptopy.dialects import pto
 from ptopy.dialects.pto.marks import SIMT_MAX_THREADS
-from ptopy.dialects.standard import VptoMathOp
+from ptopy.dialects.standard_math import VptoMathOp
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.vpto.simt.atomics import AtomicOp
 from ptopy.dialects.vpto.simt.base import SimtOp, ThreadOp

@@ -146,4 +146,5 @@ def test_a_plain_compile_imports_no_other_tool_and_no_micro_ops():
     ).stdout
     assert "ptopy.passes.normalize_sections" in modules
     unwanted = r"ptopy\.(review|sim|prover|passes\.optimize)|.*(vpto|llvm)|numpy|ml_dtypes|z3|rich"
+    unwanted += r"|xdsl\.dialects\.(math|memref)"
     assert not [name for name in modules.split() if re.match(unwanted, name)]

@@ -9,7 +9,7 @@ from ptopy.dialects.pto.flags import BarrierOp
 from ptopy.dialects.utils.fields import FIELDS, Field
 from ptopy.dialects.utils.op import DialectOp
 from ptopy.syntax import parse_source
-from ptopy.syntax.internals import nested_ops, operands_of, stamped
+from ptopy.syntax.internals import block_ops, nested_ops, operands_of, stamped
 from ptopy.target import Pipe
 
 
@@ -26,6 +26,10 @@ def test_walks_operands_and_fields_are_xdsls():
         assert [module, *nested_ops(module, [])] == list(module.walk())
         for op in module.walk():
             assert list(operands_of(op)) == list(op.operands)
+            assert list(getattr(op, "operand_values", op.operands)) == list(op.operands)
+            assert all(
+                block_ops(block) == list(block.ops) for region in op.regions for block in region.blocks
+            )
             for field in FIELDS[type(op)].by_name.values():
                 values = tuple(Field.values(field, op))
                 assert tuple(field.values(op)) == values

@@ -5,7 +5,6 @@ from functools import lru_cache
 from xdsl.dialects import arith
 from xdsl.dialects.arith import AddUIExtendedOp, MulSIExtendedOp, MulUIExtendedOp
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
-from xdsl.dialects.math import AbsIOp
 from xdsl.ir import Operation
 
 from ptopy.backend.cpp.expr import UNARY, Expr, binary, call, cast, conditional, literal
@@ -124,11 +123,12 @@ def _cast(cpp: Writer, op: Operation) -> None:
     cpp.define(op.results[0], expr if source.bits == target.bits else narrowed(expr, target))
 
 
-@FORMS.of(NegIOp, AbsIOp)
-def _negate(cpp: Writer, op: Operation) -> None:
+@FORMS.of(NegIOp)
+def negate(cpp: Writer, op: Operation) -> None:
+    """For `math.absi`, only a negative value."""
     value, type_ = cpp.atom(op.operands[0]), dtype(op.results[0])
     expr = narrowed(binary(Expr("0"), "-", operand_as(value, type_, True)), type_)
-    if isinstance(op, AbsIOp):
+    if not isinstance(op, NegIOp):
         expr = conditional(binary(value, "<", Expr("0")), expr, value)
     cpp.define(op.results[0], expr)
 

@@ -1,7 +1,6 @@
 """Scalar floats. Each result gets a variable of its own, so that C++ cannot fuse a multiply with an add."""
 
 from xdsl.dialects import arith
-from xdsl.dialects import math as math_ops
 from xdsl.ir import Operation, SSAValue
 
 from ptopy.backend.cpp.expr import Expr, binary, call, cast, conditional, unary
@@ -17,7 +16,7 @@ _OPERATORS: dict[type[Operation], str] = {
     arith.MulfOp: "*",
     arith.DivfOp: "/",
 }
-_BUILTINS: dict[type[Operation], str] = {math_ops.AbsFOp: "fabs", RemfOp: "fmod"}
+BUILTINS: dict[type[Operation], str] = {RemfOp: "fmod"}
 _EXTREMA = (arith.MaximumfOp, arith.MinimumfOp, arith.MaxnumfOp, arith.MinnumfOp)
 # Each unordered predicate is the negation of an ordered one.
 _OPPOSITES = dict(
@@ -38,13 +37,13 @@ def _builtin(name: str, op: Operation, *arguments: Expr) -> Expr:
     return call(f"__builtin_{name}{'' if dtype(op.results[0]).bits == 64 else 'f'}", *arguments)
 
 
-@FORMS.of(arith.NegfOp, *_OPERATORS, *_BUILTINS, *_EXTREMA)
-def _arithmetic(cpp: Writer, op: Operation) -> None:
+@FORMS.of(arith.NegfOp, *_OPERATORS, *BUILTINS, *_EXTREMA)
+def arithmetic(cpp: Writer, op: Operation) -> None:
     kind, operands = type(op), [_widened(cpp, value) for value in op.operands]
     if kind in _OPERATORS:
         expr = binary(operands[0], _OPERATORS[kind], operands[1])
-    elif kind in _BUILTINS:
-        expr = _builtin(_BUILTINS[kind], op, *operands)
+    elif kind in BUILTINS:
+        expr = _builtin(BUILTINS[kind], op, *operands)
     else:
         expr = unary("-", *operands) if kind is arith.NegfOp else _extremum(op, *operands)
     _declare_rounded(cpp, op.results[0], expr)

@@ -76,7 +76,7 @@ class VectorOp(TileOp):
             raise self.error(f"expects the valid shape of {name} to fit in {whole}, got {valid}")
 
     def tiles(self) -> list[SSAValue[TileBufType]]:
-        return [value for value in self.operands if isinstance(value.type, TileBufType)]
+        return [value for value in self.operand_values if isinstance(value.type, TileBufType)]
 
     def scalar_effects(self, arch: Arch) -> PipeEffects | None:
         """What the scalar unit does, unless the library both waits for V before it and hands back to V."""
