@@ -30,7 +30,7 @@ format: $(READY)
 bench: bytecode
 	$(BIN)/python benchmarks/stages.py
 	$(BIN)/python benchmarks/calls.py
-	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/scaling.py --variant 16x64-dynamic-a3
 
 docs: $(READY)
 	$(BIN)/python -m ptopy.tools.reference docs
