@@ -12,9 +12,9 @@ from ptopy.dialects.pto.extents import valid_at
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.syntax.internals import operands_of
 from ptopy.target import Pipe, Space
+from ptopy.target.units import CHAIN_BOXES, CHAIN_REPEATS, REPEAT_BYTES
 
-_FEWEST_BOXES = 10  # of 16 x 16, from which products may accumulate with no barrier
-_FEWEST_BYTES = 15 * 256 + 1  # 16 repeats of the Vector unit on A2/A3
+_FEWEST_BYTES = (CHAIN_REPEATS - 1) * REPEAT_BYTES + 1
 
 
 def chain_of(op: Operation, effect: PipeEffects, value: SSAValue, aliasing: Aliasing) -> tuple[object, bool]:
@@ -45,7 +45,7 @@ def _name(op: Operation, pipe: Pipe, value: SSAValue[Any], aliasing: Aliasing) -
     if rows is None or cols is None:
         return None
     if pipe is Pipe.M:
-        is_long = _boxes(op, Space.LEFT, 0, rows) * _boxes(op, Space.RIGHT, 1, cols) >= _FEWEST_BOXES
+        is_long = _boxes(op, Space.LEFT, 0, rows) * _boxes(op, Space.RIGHT, 1, cols) >= CHAIN_BOXES
     else:
         is_whole = (
             rows == 1 or cols == tile.cols if tile.blayout == ROW_MAJOR else cols == 1 or rows == tile.rows

@@ -22,7 +22,6 @@ STRUCTURED_OPS = (
     FusionRegionOp,
 )  # their regions end in a yield
 LOOPS = (ForOp, WhileOp)
-YIELDS = (YieldOp, FusionYieldOp)
 
 Flow = Iterable[tuple[SSAValue, SSAValue]]
 

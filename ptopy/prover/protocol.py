@@ -19,10 +19,10 @@ from ptopy.prover.solver import Solver
 from ptopy.prover.state import State, add
 from ptopy.prover.terms import Term, Variable, negated, substituted, term
 from ptopy.target import Core
+from ptopy.target.machine import HIGHEST_COUNT
 
 _MOST_HELD = 8  # entries that are popped and not freed; more count as this many
 _MOST_STATES = 256
-_HIGHEST_COUNT = 15
 
 
 class _Counts(NamedTuple):
@@ -119,7 +119,7 @@ class Protocol:
         other = Core.VECTOR if kind is Core.CUBE else Core.CUBE
         flag, raised = (kind if event.sets else other, event.number), list(key.raised)
         count = raised.count(flag)
-        if count == (_HIGHEST_COUNT if event.sets else 0):
+        if count == (HIGHEST_COUNT if event.sets else 0):
             return None
         for core, peer in product(_CORES[kind], _CORES[other]):
             if event.sets:
@@ -236,7 +236,7 @@ def _check_alone(step: FifoStep) -> None:
         raise CannotFollow(
             step.op, "uses a FIFO that is on A5, not lowered, made more than once, or split unevenly"
         )
-    if fifo.depth % fifo.period or fifo.depth > _HIGHEST_COUNT:
+    if fifo.depth % fifo.period or fifo.depth > HIGHEST_COUNT:
         raise CannotFollow(step.op, f"uses a FIFO of {fifo.depth} slots, whose credits may not add up")
     is_shared = step.kind == "push" and fifo.direction != C2V  # each Vector core writes a part of the slot
     if step.size.high > fifo.slot_size or (is_shared and step.size.value is None):

@@ -6,6 +6,7 @@ The Vector unit's figures are in `vector_costs.py`.
 from typing import NamedTuple
 
 from ptopy.target.machine import A3, A5, Arch, Space
+from ptopy.target.units import BLOCK_BYTES
 
 ISSUE_CYCLES = 1  # of any instruction, flag or barrier
 GM_LATENCY = 200  # an L2 miss
@@ -59,7 +60,6 @@ _PATHS = {
 }
 _GM_BYTES_PER_CYCLE = {A3: 2000, A5: 2900}  # of the whole chip, in each direction
 _ODD_PASS = {A3: 2.6, A5: 0.26}  # for each row out of acc
-_BLOCK_BYTES = 32
 
 
 def copy_cost(
@@ -71,7 +71,7 @@ def copy_cost(
     path, is_global = _PATHS[arch].get((source, target), _SLOWEST_PATH), Space.GM in (source, target)
     row = max(path.burst, row_bytes / path.bytes_per_cycle)
     if source is Space.ACC:  # the blocks of a row leave in as many passes as their count's odd part
-        blocks = ceil_div(row_bytes, _BLOCK_BYTES)
+        blocks = ceil_div(row_bytes, BLOCK_BYTES)
         row += _ODD_PASS[arch] * (blocks // (blocks & -blocks) - 1)
     if is_global:
         row = max(row, row_bytes * kept * sharers / _GM_BYTES_PER_CYCLE[arch])
@@ -96,5 +96,5 @@ def boxes_cost(arch: Arch, boxes: float, element_size: int) -> Cost:
 
 def product_cost(arch: Arch, m: int, k: int, n: int, element_size: int) -> Cost:
     """A cycle for each 16 x 16 box of the result and each 32 bytes of K; more for f32."""
-    boxes = ceil_div(m, 16) * ceil_div(n, 16) * ceil_div(k * element_size, _BLOCK_BYTES)
+    boxes = ceil_div(m, 16) * ceil_div(n, 16) * ceil_div(k * element_size, BLOCK_BYTES)
     return boxes_cost(arch, boxes, element_size)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from ptopy.target.dtypes import DTYPES
+from ptopy.target.units import BLOCK_BYTES as BLOCK_BYTES
+from ptopy.target.units import BOX_LINES as BOX_LINES
 
-BLOCK_BYTES = 32  # a line of a box
-BOX_LINES = 16
 BOX_BYTES = BLOCK_BYTES * BOX_LINES
 ACC_LINE = 16  # the elements in a line of a box of the accumulator, which is two blocks long
 SCALE_GROUP = 32  # the elements along K that share an MX scale

@@ -3,10 +3,13 @@
 from enum import StrEnum
 from functools import cached_property
 
+from ptopy.target.units import MOST_BOXED_PITCH, MOST_COPY_LINES
+
 EVENT_IDS = 8  # per directed pair of pipes
 CROSS_CORE_IDS = 16
 SYNC_ALL_IDS = range(11, 15)  # those of them that a hard syncall uses
 LIBRARY_SCRATCH = (184 * 1024, 192 * 1024)  # the bytes of vec that the A2/A3 library may use unasked
+HIGHEST_COUNT = 15  # of a cross-core flag, which then wraps
 LOCK_IDS = 32  # get_buf and rls_buf, on A5
 
 
@@ -103,13 +106,12 @@ class Arch:
     ) -> None:
         self.name = name
         self.is_a5 = name == "a5"
-        self.clusters = (
-            36 if self.is_a5 else 24
-        )  # each of a Cube core and two Vector cores; some parts have fewer
+        # Each has a Cube core and two Vector cores. Some parts have fewer.
+        self.clusters = 36 if self.is_a5 else 24
         self.tick_nanoseconds = 1 if self.is_a5 else 20  # the period of get_sys_cnt
         # The A2/A3 library cuts the counts of a copy from or to GM to the width of the instruction's fields.
-        self.most_vec_copy_rows = float("inf") if self.is_a5 else 4095
-        self.most_mat_load_pitch = float("inf") if self.is_a5 else 65535  # in elements
+        self.most_vec_copy_rows = float("inf") if self.is_a5 else MOST_COPY_LINES
+        self.most_mat_load_pitch = float("inf") if self.is_a5 else MOST_BOXED_PITCH
         self.memories = memories
         self.copies = copies
 

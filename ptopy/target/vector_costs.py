@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from ptopy.target.costs import SCALAR_ELEMENT_CYCLES, Cost, ceil_div
 from ptopy.target.machine import Arch
-
-REPEAT_BYTES = 256  # what the Vector unit takes at a time
+from ptopy.target.units import REPEAT_BYTES
 
 
 class Step(Enum):

@@ -9,8 +9,8 @@ from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, same_dtype
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import Arch, Space
+from ptopy.target.units import BOX_LINES
 
-_BOX_ROWS = 16
 _TABLE_MARGIN = 64  # the library writes a 32-byte block on each side of its index table
 
 _RULES = [
@@ -36,16 +36,16 @@ def check_packing(op: Any, arch: Arch) -> None:
     dense_rows(op, "src")
     if unwrap(op.grp_axis) == "axis0":
         rows, cols = source.valid_shape
-        if not rows or rows % 2 or cols % _BOX_ROWS:
+        if not rows or rows % 2 or cols % BOX_LINES:
             raise op.error(
-                f"expects src to have pairs of valid rows and a multiple of {_BOX_ROWS} valid columns "
+                f"expects src to have pairs of valid rows and a multiple of {BOX_LINES} valid columns "
                 f"for axis0, got {rows}x{cols}"
             )
         return
     rows, cols = target.valid_shape
     if cols % 2:
         raise op.error(f"expects dst to have an even number of valid columns, got {cols}")
-    padded_rows = round_up(rows, _BOX_ROWS)
+    padded_rows = round_up(rows, BOX_LINES)
     holds_bytes(op, "src", padded_rows * cols)
     holds_bytes(op, "dst", padded_rows * cols)
-    holds_bytes(op, "fp", _TABLE_MARGIN + padded_rows // _BOX_ROWS * cols)
+    holds_bytes(op, "fp", _TABLE_MARGIN + padded_rows // BOX_LINES * cols)

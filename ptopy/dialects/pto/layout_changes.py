@@ -3,8 +3,7 @@
 from ptopy.dialects.pto.fixpipe import LocalCopy
 from ptopy.dialects.pto.tile_type import COMPACT_MODES, ROW_MAJOR, TileBufType
 from ptopy.target import Arch, Space
-
-_BOX_ROWS = 16
+from ptopy.target.units import BOX_LINES
 
 
 def keeps_the_layout(op: LocalCopy, arch: Arch) -> None:
@@ -38,7 +37,7 @@ def _check_boxing(op: LocalCopy, target: TileBufType) -> None:
     rows, cols = target.valid_shape
     if target.blayout == ROW_MAJOR or not rows or not cols or cols <= target.box[1]:
         return
-    pitch = -(-rows // _BOX_ROWS) * _BOX_ROWS + (COMPACT_MODES[target.compact] == "row_plus_one")
+    pitch = -(-rows // BOX_LINES) * BOX_LINES + (COMPACT_MODES[target.compact] == "row_plus_one")
     if pitch != target.rows:
         raise op.error(
             f"writes boxes laid out for {pitch} rows, but they will be read as laid out for {target.rows}"

@@ -19,9 +19,8 @@ from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.constraints import ANY
 from ptopy.dialects.utils.fields import READ, READ_WRITE, WRITE, operand_def, opt_result_def, prop_def
 from ptopy.target import Arch, Pipe, Space
+from ptopy.target.units import BOX_LINES, MOST_PRODUCT_EXTENT
 
-_LARGEST_EXTENT = 4095
-_BOX = 16
 _FACTORS = (Space.LEFT, Space.RIGHT)
 
 
@@ -43,8 +42,8 @@ def product_of(lhs: str, rhs: str) -> list[Rule]:
             if all(view[one][axis] != view[other][other_axis] for view in (whole, used)):
                 found = ", ".join(map(shape_text, used))
                 raise op.error(f"expects the shapes {lhs}[M,K], {rhs}[K,N] and dst[M,N], got {found}")
-        if (largest := max(n or 0 for tile in tiles[:2] for n in tile.valid_shape)) > _LARGEST_EXTENT:
-            raise op.error(f"expects M, K and N to be at most {_LARGEST_EXTENT}, got {largest}")
+        if (largest := max(n or 0 for tile in tiles[:2] for n in tile.valid_shape)) > MOST_PRODUCT_EXTENT:
+            raise op.error(f"expects M, K and N to be at most {MOST_PRODUCT_EXTENT}, got {largest}")
 
     return [
         no_result,
@@ -87,8 +86,8 @@ def _fills_its_pitch(op: Product, arch: Arch) -> None:
     rows, cols, dst = 1 if op.IS_GEMV else valid_extent(left, 0), valid_extent(right, 1), op.operands[-1].type
     if not isinstance(rows, int) or not rows or COMPACT_MODES[dst.compact] == "normal":
         return
-    pitch = -(-rows // _BOX) * _BOX
-    if pitch < dst.rows and (cols if isinstance(cols, int) else dst.cols) > _BOX:
+    pitch = -(-rows // BOX_LINES) * BOX_LINES
+    if pitch < dst.rows and (cols if isinstance(cols, int) else dst.cols) > BOX_LINES:
         raise op.error(
             f"writes its columns of boxes {pitch} rows apart, but a copy reads dst's {dst.rows} apart",
             f"give dst {pitch} rows, or compact=1",

@@ -4,8 +4,9 @@ from ptopy.dialects.pto.base import PtoOp, Rule
 from ptopy.dialects.pto.rules import types_of
 from ptopy.dialects.pto.types import shape_text
 from ptopy.target import Arch
+from ptopy.target.cube import SCALE_GROUP
 
-GROUP = 32
+GROUP = SCALE_GROUP
 
 
 def round_up(count: int, unit: int) -> int:

@@ -18,8 +18,8 @@ from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
 from ptopy.dialects.utils.properties import BOOL
 from ptopy.target import Arch, Space
+from ptopy.target.units import REPEAT_BYTES
 
-_REGISTER_BYTES = 256
 _TILES = "src dst exp max scaling exp_zz"
 # By quant_type: the element types.
 _FORMATS = {
@@ -81,7 +81,7 @@ def _shapes(op: Any, arch: Arch) -> None:
         raise op.error(f"expects src to have an even number of columns for MXFP4, got {source.cols}")
     if op.axis == 1 or pack == 2:
         _pitch(op, "dst", source.cols // pack)
-    lanes = _REGISTER_BYTES // source.element_size
+    lanes = REPEAT_BYTES // source.element_size
     if op.zeroes_padding and lanes % source.cols == 0 and rows * source.cols % lanes:
         raise _unsupported(op, f"a padded 16-bit src that is not whole registers of {lanes} elements")
     (_down_columns, _along_rows)[op.axis](op, rows, cols)
@@ -129,7 +129,7 @@ def _along_rows(op: TQuantMxOp, rows: int, cols: int) -> None:
         raise _unsupported(op, f"a flat exp with the nv scale from {source.dtype}")
     whole = source.rows * cols
     unrolled = source.dtype == "f32" and whole > 1024 and whole % 256 == 0 and rows * cols % 256 == 0
-    holds_bytes(op, "scaling", round_up(groups * (1 + unrolled) * source.element_size, _REGISTER_BYTES))
+    holds_bytes(op, "scaling", round_up(groups * (1 + unrolled) * source.element_size, REPEAT_BYTES))
 
 
 @irdl_op_definition

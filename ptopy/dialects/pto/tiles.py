@@ -17,6 +17,7 @@ from ptopy.dialects.utils.fields import SEGMENTED, operand_def, opt_operand_def,
 from ptopy.dialects.utils.traits import Removable
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Space
+from ptopy.target.units import BLOCK_BYTES
 
 IMPLICIT_SCRATCH = "pto.implicit_scratch"  # marks a tile that the compiler has added
 PLANNED = "pto.planned"  # marks a tile that the planner placed: it holds nothing until it is written
@@ -24,7 +25,6 @@ VIEW_SEMANTICS = "pto.view_semantics"  # marks a tile that was a subview: its sh
 IN_BOUNDS = "pto.in_bounds"  # on a `tile_buf_addr`: what is reached through its pointer lies in the tile
 
 _AXES = ("valid_row", "valid_col")
-_BLOCK_BYTES = 32
 
 
 def check_layout(op: PtoOp, tile: TileBufType) -> None:
@@ -37,7 +37,7 @@ def check_layout(op: PtoOp, tile: TileBufType) -> None:
         )
     if not tile.is_boxed:
         axis, extent = ("row", tile.cols) if tile.blayout == ROW_MAJOR else ("column", tile.rows)
-        if (length := extent * tile.element_size) % _BLOCK_BYTES and not tile.dtype.startswith("!pto.f4"):
+        if (length := extent * tile.element_size) % BLOCK_BYTES and not tile.dtype.startswith("!pto.f4"):
             raise op.error(
                 f"expects a {axis} of a {tile.blayout} tile to be 32-byte aligned, got {length} bytes"
             )

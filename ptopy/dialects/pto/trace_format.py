@@ -13,6 +13,7 @@ from typing import Any
 
 from ptopy.diagnostics import Location, error
 from ptopy.target import ARCHS
+from ptopy.target.units import CACHE_LINE_BYTES
 
 VERSION = 1  # of both formats
 MAGIC = int.from_bytes(b"PTOT", "little")
@@ -29,7 +30,7 @@ MOST_RECORDS = 1 << 24
 HEADER_WORDS = 4
 
 _FORMAT = "ptopy-trace-names"
-_CACHE_LINE_WORDS = 8  # cores write whole lines back, so no two rows may share one
+_CACHE_LINE_WORDS = CACHE_LINE_BYTES // 8  # cores write whole lines back, so no two rows may share one
 
 
 class NameTable:

@@ -39,11 +39,11 @@ from ptopy.dialects.utils.fields import (
 )
 from ptopy.dialects.utils.properties import BOOL, unwrap
 from ptopy.target import Arch, Pipe, Space
+from ptopy.target.units import MOST_ACC_COLUMNS
 
 _MOVABLE = dtypes("src dst", "i8 ui8 i16 ui16 i32 ui32 i64 ui64 f16 bf16 f32", a5=LOW_PRECISION)
 _ADDABLE = dtypes("dst", "i8 i16 i32 f16 bf16 f32")
 _UNSCALED = [dtypes("src", "f32 i32"), dtypes("dst", "f32 i32 f16 bf16")]
-_MOST_ACC_COLUMNS = 4095
 
 
 def _nonempty_view(op: Any, arch: Arch) -> None:
@@ -146,8 +146,8 @@ def _accumulator_store(op: TStoreOp, arch: Arch) -> None:
     elif op.fp is None:
         for rule in _UNSCALED:
             rule(op, arch)
-    if (cols := op.src.type.cols) > _MOST_ACC_COLUMNS:
-        raise op.error(f"expects src to have at most {_MOST_ACC_COLUMNS} columns, got {cols}")
+    if (cols := op.src.type.cols) > MOST_ACC_COLUMNS:
+        raise op.error(f"expects src to have at most {MOST_ACC_COLUMNS} columns, got {cols}")
 
 
 def _fills_view(op: TStoreOp, arch: Arch) -> None:

@@ -11,8 +11,7 @@ from ptopy.dialects.pto.views import MakeTensorViewOp, PartitionViewOp
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.utils.traversal import constant_of, users
 from ptopy.target import Space
-
-_FRACTAL_ROWS, _BLOCK_BYTES = 16, 32
+from ptopy.target.units import BLOCK_BYTES, BOX_LINES
 
 
 def inferred_layout(view: MakeTensorViewOp) -> str:
@@ -78,8 +77,8 @@ class Geometry:
 
     def _fractal(self) -> tuple[list[int], list[int]]:
         """The last two extents and the last three strides of an NZ view."""
-        across = _BLOCK_BYTES // self.view.result.type.element_size
-        return [_FRACTAL_ROWS, across], [_FRACTAL_ROWS * across, across, 1]
+        across = BLOCK_BYTES // self.view.result.type.element_size
+        return [BOX_LINES, across], [BOX_LINES * across, across, 1]
 
     def _is_dense_nz(self) -> bool:
         """One fractal alone is also a plain matrix, and stays ND."""

@@ -13,8 +13,7 @@ from ptopy.dialects.pto.tile_type import COMPACT_MODES, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Pipe, Space
-
-_BLOCK_BYTES = 32
+from ptopy.target.units import BLOCK_BYTES
 
 
 def _within_vec(op: WindowCopy, arch: Arch) -> None:
@@ -30,9 +29,9 @@ def _within_vec(op: WindowCopy, arch: Arch) -> None:
         raise op.error(
             f"copies bytes by a width that is odd or dynamic, {UNBUILT}", "give it an even valid width"
         )
-    if (start := (constant_of(op.index_col) or 0) * whole.element_size) % _BLOCK_BYTES:
+    if (start := (constant_of(op.index_col) or 0) * whole.element_size) % BLOCK_BYTES:
         raise op.error(
-            f"starts {start} bytes into a row, but {arch} copies only from multiples of {_BLOCK_BYTES}"
+            f"starts {start} bytes into a row, but {arch} copies only from multiples of {BLOCK_BYTES}"
         )
 
 

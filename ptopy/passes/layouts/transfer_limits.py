@@ -15,9 +15,8 @@ from ptopy.dialects.pto.transfers import TLoadOp
 from ptopy.dialects.pto.types import ViewType, element_count, shape_text
 from ptopy.dialects.pto.view_layouts import Geometry
 from ptopy.target import Arch, Space
+from ptopy.target.units import MOST_BOXED_PITCH, MOST_COPY_LINES
 
-_MOST_BURSTS = 4095
-_WIDEST_STRIDE = 65535
 _SCALE_BOX = (16, 2)
 
 # The tile layouts that a view of each layout can fill in mat, beside its own. A5 has the last one too.
@@ -48,14 +47,14 @@ def misreadings(
         yield from _unlike_shapes(shape, tile) if loads and tile.space is Space.VEC and layout == "nd" else ()
         return
     bursts = max((1, *shape)[outer] or 0, tile.rows * (loads and layout == "nd" and tile.space is Space.VEC))
-    if bursts > _MOST_BURSTS and tile.space is not Space.ACC and not tile.is_boxed:
-        yield f"copies {bursts} runs, but one instruction on {arch} takes at most {_MOST_BURSTS}"
+    if bursts > MOST_COPY_LINES and tile.space is not Space.ACC and not tile.is_boxed:
+        yield f"copies {bursts} runs, but one instruction on {arch} takes at most {MOST_COPY_LINES}"
     pitch = [None, *geometry.strides][outer] or 0
     if (
         loads
         and tile.space is Space.MAT
         and tile.is_boxed
-        and pitch > _WIDEST_STRIDE
+        and pitch > MOST_BOXED_PITCH
         and (1, *shape)[outer] != 1
     ):
         yield f"loads runs that are {pitch} elements apart, but {arch} holds that stride in 16 bits"

@@ -20,11 +20,12 @@ from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tile_views import SubviewOp
 from ptopy.dialects.pto.tiles import VIEW_SEMANTICS, AllocTileOp
-from ptopy.dialects.pto.vector.base import REPEAT_BYTES, VectorOp
+from ptopy.dialects.pto.vector.base import VectorOp
 from ptopy.dialects.pto.window_copies import WindowCopy
 from ptopy.dialects.utils.traversal import constant_of, defining_op
 from ptopy.passes.base import FunctionPass, PassContext
 from ptopy.target import Arch
+from ptopy.target.units import REPEAT_BYTES
 
 Place = tuple[object, int]  # a memory, or a value whose address is not known; and the bytes from its start
 

@@ -14,7 +14,7 @@ from ptopy.dialects.pto.base import TileOp
 from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp
 from ptopy.dialects.pto.pipes import TPopOp
-from ptopy.dialects.pto.reservations import ReserveBufferOp
+from ptopy.dialects.pto.reservations import RESERVATION_ALIGNMENT, ReserveBufferOp
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.tiles import Allocation, AllocTileOp, TAssignOp
 from ptopy.dialects.pto.types import PtrType
@@ -25,8 +25,6 @@ from ptopy.dialects.utils.properties import INT32
 from ptopy.dialects.utils.traversal import constant_of, walk
 from ptopy.passes.memory.buffers import Buffer, Span, aligned
 from ptopy.target import LIBRARY_SCRATCH, Arch, Pipe, Space
-
-_RESERVATION_ALIGNMENT = 256
 
 
 class Claim:
@@ -84,7 +82,7 @@ class Inventory:
                     reservation,
                     reservation.space.data,
                     reservation.size.value.data,
-                    _RESERVATION_ALIGNMENT,
+                    RESERVATION_ALIGNMENT,
                     1,
                 )
                 self.lasting.update(self.units_of[reservation])
@@ -146,7 +144,7 @@ def crowded_spaces(wanted: Iterable[Allocation | ReserveBufferOp], arch: Arch) -
     totals = Counter[Space]()
     for op in wanted:
         if isinstance(op, ReserveBufferOp):
-            totals[op.space.data] += op.size.value.data + _RESERVATION_ALIGNMENT
+            totals[op.space.data] += op.size.value.data + RESERVATION_ALIGNMENT
         else:
             slot = aligned(op.tile.size, arch.memories[op.tile.space].safe_alignment)
             totals[op.tile.space] += slot * (op.count if isinstance(op, AllocMultiTileOp) else 1)

@@ -6,15 +6,13 @@ runs in column strips writes the start of its last strip a few repeats before it
 
 from ptopy.dialects import pto
 from ptopy.sim.events import Work
-from ptopy.sim.ops.vector.library import REPEAT_BYTES
 from ptopy.sim.ops.vector.routes import Route, route_of
 from ptopy.sim.values import Footprint
-
-_CHAIN_REPEATS = 16
+from ptopy.target.units import CHAIN_REPEATS, REPEAT_BYTES
 
 
 def is_long_chain(writer: Work, reader: Work, result: Footprint) -> bool:
-    if result.pattern.axes or result.pattern.size <= (_CHAIN_REPEATS - 1) * REPEAT_BYTES:
+    if result.pattern.axes or result.pattern.size <= (CHAIN_REPEATS - 1) * REPEAT_BYTES:
         return False
     # A transposition ends with a plain copy, but it starts by reading down the columns.
     if len(result.shape) != 2 or type(reader.op) is pto.TTransOp:
@@ -24,4 +22,4 @@ def is_long_chain(writer: Work, reader: Work, result: Footprint) -> bool:
         return False
     # A first strip reaches the last row, which was written last, after one repeat for each row.
     route, strips = route_of(reader.op, arch, (rows, cols))
-    return route is Route.IN_ORDER or (route is Route.STRIPS and rows + strips > _CHAIN_REPEATS)
+    return route is Route.IN_ORDER or (route is Route.STRIPS and rows + strips > CHAIN_REPEATS)

@@ -14,9 +14,9 @@ from ptopy.sim.machine import Machine
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Footprint
 from ptopy.target import EVENT_IDS, Arch, Pipe, Space
+from ptopy.target.cube import ACC_LINE
+from ptopy.target.units import CHAIN_BOXES
 
-_CHAIN_BOXES = 10  # an accumulator this large has begun to land before the next product reads it
-_ACC_BOX_EXTENT = 16
 _SIGNAL_OPS = (pto.CommTNotifyOp, pto.CommTWaitOp, pto.CommTTestOp, pto.SyncAllOp)
 _HAZARDS = {(True, False): "RAW", (False, True): "WAR", (True, True): "WAW"}
 
@@ -68,7 +68,7 @@ def severity_of(earlier: Access, later: Access) -> Severity | None:
         return None if is_long_chain(first, second, earlier.footprint) else "error"
     if first.pipe is Pipe.M and _is_chain(earlier, later):
         # The vendor's test divides first, so a box that is partly valid does not count.
-        if prod(extent // _ACC_BOX_EXTENT for extent in earlier.footprint.shape) >= _CHAIN_BOXES:
+        if prod(extent // ACC_LINE for extent in earlier.footprint.shape) >= CHAIN_BOXES:
             return None
         return "warning" if first.core.arch.is_a5 else "error"
     return "warning" if type(first.op) is type(second.op) is pto.TLoadOp else "error"

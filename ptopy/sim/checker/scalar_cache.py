@@ -17,11 +17,11 @@ from ptopy.sim.findings import Fault
 from ptopy.sim.footprint import pattern_of, shared_span
 from ptopy.sim.values import Footprint, Memory
 from ptopy.target import Pipe, Space
+from ptopy.target.units import CACHE_LINE_BYTES
 
 LOST_STORE, STALE_LOAD = "lost-store", "stale-load"
 
-_LINE_BYTES = 64
-_LINE = pattern_of(_LINE_BYTES, ())
+_LINE = pattern_of(CACHE_LINE_BYTES, ())
 _SCALAR_OPS = (pto.LoadScalarOp, pto.LoadOp, pto.StoreScalarOp, pto.StoreOp)
 _UNCACHED_OPS = (pto.LdDevOp, pto.StDevOp)
 
@@ -64,7 +64,7 @@ class ScalarCaches(Observer):
     def _parts(self, footprint: Footprint) -> Iterator[tuple[int, int]]:
         """The known lines that it touches, each with a mask."""
         lines = self._lines[footprint.memory]
-        numbers = range(footprint.low // _LINE_BYTES, -(-footprint.high // _LINE_BYTES))
+        numbers = range(footprint.low // CACHE_LINE_BYTES, -(-footprint.high // CACHE_LINE_BYTES))
         is_short = numbers.stop - numbers.start < len(lines)
         for number in [
             each for each in (numbers if is_short else lines) if each in lines and each in numbers
@@ -73,7 +73,7 @@ class ScalarCaches(Observer):
                 yield number, mask
 
     def _fetch(self, event: Work, footprint: Footprint) -> None:
-        core, memory, number = event.core, footprint.memory, footprint.low // _LINE_BYTES
+        core, memory, number = event.core, footprint.memory, footprint.low // CACHE_LINE_BYTES
         if (memory, number) in self._cached[core.name]:
             return
         copies = self._lines.setdefault(memory, defaultdict(list))[number]
@@ -125,7 +125,7 @@ class ScalarCaches(Observer):
 
     def flush(self, event: Flush) -> None:
         cached = self._cached[event.core.name]
-        keys = list(cached) if event.at is None else [(event.at.memory, event.at.offset // _LINE_BYTES)]
+        keys = list(cached) if event.at is None else [(event.at.memory, event.at.offset // CACHE_LINE_BYTES)]
         stamp = self._races.step(event.core)
         for memory, number in (key for key in keys if key in cached):
             copy, copies = cached.pop((memory, number)), self._lines[memory][number]
@@ -144,12 +144,15 @@ class ScalarCaches(Observer):
 
 
 def _mask(footprint: Footprint, number: int) -> int:
-    span = shared_span(_LINE, footprint.pattern, footprint.origin - number * _LINE_BYTES)
+    span = shared_span(_LINE, footprint.pattern, footprint.origin - number * CACHE_LINE_BYTES)
     return 0 if span is None else (1 << span[1]) - (1 << span[0])
 
 
 def _span(number: int, mask: int) -> list[int]:
-    return [number * _LINE_BYTES + (mask & -mask).bit_length() - 1, number * _LINE_BYTES + mask.bit_length()]
+    return [
+        number * CACHE_LINE_BYTES + (mask & -mask).bit_length() - 1,
+        number * CACHE_LINE_BYTES + mask.bit_length(),
+    ]
 
 
 def _fault(
@@ -170,11 +173,11 @@ def _lost_store(store: Work, write: _Write, memory: Memory, number: int) -> Faul
     span, other = _span(number, write.mask), write.work
     message = (
         f"may undo a store to bytes {span[0]} to {span[1]} of {memory.name}, "
-        f"since the scalar cache of {store.core.name} writes back whole lines of {_LINE_BYTES} bytes"
+        f"since the scalar cache of {store.core.name} writes back whole lines of {CACHE_LINE_BYTES} bytes"
     )
     fix = "put pto.cmo.cacheinvalid between the two, once the earlier has ended"
     if other.core is not store.core:
-        fix = f"give each core whole lines of {_LINE_BYTES} bytes, or store tiles"
+        fix = f"give each core whole lines of {CACHE_LINE_BYTES} bytes, or store tiles"
     return _fault(LOST_STORE, store, other, message, fix, memory, span)
 
 

@@ -10,7 +10,8 @@ from ptopy.sim.ops.vector.rounding import decoded
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, View
 from ptopy.target import DTYPES
-from ptopy.target.cube import BLOCK_BYTES, BOX_BYTES, BOX_LINES, is_fp4, line_length
+from ptopy.target.cube import BOX_BYTES, is_fp4, line_length
+from ptopy.target.units import BLOCK_BYTES, BOX_LINES
 
 
 def whole_boxes(extent: int, unit: int = BOX_LINES) -> int:

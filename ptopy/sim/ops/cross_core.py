@@ -22,8 +22,8 @@ from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.flags import severity
 from ptopy.sim.processor import Processor
 from ptopy.target import CROSS_CORE_IDS, Core, Pipe
+from ptopy.target.machine import HIGHEST_COUNT
 
-_HIGHEST_COUNT = 15
 _SYNCALL_IDS = {"aiv_only": [14], "aic_only": [11], "mix": [11, 12, 13]}  # SyncAll.hpp
 _PARTICIPANTS = {"aiv_only": [Core.VECTOR], "aic_only": [Core.CUBE], "mix": list(Core)}
 
@@ -55,8 +55,8 @@ def set_counter(core: Processor, op: CrossCoreOp) -> None:
         group = [each for each in machine.cores if each.kind is core.kind]
         group = group if op.mode == ALL_BLOCKS else machine.peers(core.block, core.kind)
         counters.add(core.signal(op.queue.data, channel), group, group)
-    if any(len(counters.tokens[each, channel]) > _HIGHEST_COUNT for each in machine.cores):
-        message = f"may raise cross-core flag {number} above {_HIGHEST_COUNT}, where the counter wraps"
+    if any(len(counters.tokens[each, channel]) > HIGHEST_COUNT for each in machine.cores):
+        message = f"may raise cross-core flag {number} above {HIGHEST_COUNT}, where the counter wraps"
         fix = "let the receiver signal back, so that the sender cannot run so far ahead"
         machine.report(
             Fault("counter-overflow", op, message, severity(core), fix=fix, details={"id": number})

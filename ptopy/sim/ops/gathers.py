@@ -14,8 +14,6 @@ from ptopy.sim.dtypes import Array, numpy_dtype, widened
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.indexing import flat, inside, pick
 from ptopy.sim.ops.vector.library import (
-    BLOCK_BYTES,
-    REPEAT_BYTES,
     copy_rest_of_blocks,
     drain,
     goes_wrong,
@@ -29,6 +27,7 @@ from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart, keep_in_step
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Arch, Pipe
+from ptopy.target.units import BLOCK_BYTES, REPEAT_BYTES
 
 _OFFSET_BYTES = 4
 

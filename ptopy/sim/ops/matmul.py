@@ -20,9 +20,9 @@ from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Pipe, Space
 from ptopy.target.cube import is_fp4
+from ptopy.target.units import MOST_PRODUCT_EXTENT
 
 _ONE_ROW = (pto.TGemvOp, pto.TGemvAccOp, pto.TGemvBiasOp, pto.TGemvMxOp, pto.TGemvMxAccOp, pto.TGemvMxBiasOp)
-_MOST_EXTENT = 4095
 with np.errstate(invalid="ignore"):
     _HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
@@ -78,8 +78,8 @@ def _factors(core: Processor, op: Product, lhs: SSAValue, rhs: SSAValue) -> tupl
         if left.frame.rows == 1 and k > left.frame.box[1]:
             core.depart("reads whole boxes of its left factor, which is one plain row", "use pto.tgemv")
         left = packed(left, m, k)
-    if max(m, k, n) > _MOST_EXTENT:
-        core.depart(f"multiplies {m}x{k} by {k}x{n}, but the NPU can count only {_MOST_EXTENT}")
+    if max(m, k, n) > MOST_PRODUCT_EXTENT:
+        core.depart(f"multiplies {m}x{k} by {k}x{n}, but the NPU can count only {MOST_PRODUCT_EXTENT}")
     return left, packed(right, k, n)
 
 

@@ -3,11 +3,10 @@
 from ptopy.dialects import pto
 from ptopy.dialects.pto.fixpipe import LocalCopy
 from ptopy.dialects.pto.tile_type import COMPACT_MODES, ROW_MAJOR
-from ptopy.sim.ops.vector.library import BLOCK_BYTES, round_up
+from ptopy.sim.ops.vector.library import round_up
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
-
-BOX_LINES = 16
+from ptopy.target.units import BLOCK_BYTES, BOX_LINES
 
 
 def order_of(tile: Tile) -> tuple[str, str]:

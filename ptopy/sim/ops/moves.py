@@ -15,7 +15,6 @@ from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.ops.boxes import load_boxes
 from ptopy.sim.ops.fixpipe import converted, drained, is_moved_packed, phase_of
 from ptopy.sim.ops.move_limits import (
-    BOX_LINES,
     check_corner,
     check_move_in_vec,
     check_vec_to_mat,
@@ -24,12 +23,13 @@ from ptopy.sim.ops.move_limits import (
 )
 from ptopy.sim.ops.scales import bind_ahead
 from ptopy.sim.ops.unit_flags import unit_flags
-from ptopy.sim.ops.vector.library import BLOCK_BYTES, round_up
+from ptopy.sim.ops.vector.library import round_up
 from ptopy.sim.pitches import as_vector, is_compact, note_pitch, packed
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Arch, Core, Pipe, Space
 from ptopy.target.cube import is_fp4, line_length
+from ptopy.target.units import BLOCK_BYTES, BOX_LINES
 
 Pair = tuple[int, int]
 

@@ -9,22 +9,13 @@ from ptopy.dialects.pto.sorts import LISTS, RUN
 from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vector.library import (
-    BLOCK_BYTES,
-    MOST_REPEATS,
-    drain,
-    flags,
-    goes_wrong,
-    misuses,
-    round_up,
-    use_scratch,
-)
+from ptopy.sim.ops.vector.library import drain, flags, goes_wrong, misuses, round_up, use_scratch
 from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Pipe
-
-RECORD_BYTES = 8
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS
+from ptopy.target.words import RECORD_BYTES
 
 
 def _write_rows(core: Processor, target: Tile, rows: Array) -> None:

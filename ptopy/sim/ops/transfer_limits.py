@@ -9,9 +9,7 @@ from ptopy.dialects.pto.tile_type import ROW_MAJOR
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile, View
 from ptopy.target import Space
-
-_BLOCK_BYTES = 32
-_MOST_LINES, _MOST_BOXED_LINES, _MOST_BOXED_STRIDE = 4095, 16384, 65535  # on A2/A3
+from ptopy.target.units import BLOCK_BYTES, MOST_BOXED_LINES, MOST_BOXED_PITCH, MOST_COPY_LINES
 
 Transfer = pto.TLoadOp | pto.TStoreOp
 
@@ -55,15 +53,13 @@ def _line_problem(
         return f"needs the elements of a line side by side, but its view has them {step} apart"
     if core.arch.is_a5 or tile.space is Space.ACC:
         return None
-    if lines > (most := _MOST_BOXED_LINES if is_boxing else _MOST_LINES):
+    if lines > (most := MOST_BOXED_LINES if is_boxing else MOST_COPY_LINES):
         return f"moves {lines} lines, but the library can count only {most}"
     if is_boxing:
-        is_far = lines > 1 and pitch > _MOST_BOXED_STRIDE
-        return (
-            f"has lines {pitch} elements apart, but the library can count only {_MOST_BOXED_STRIDE}" * is_far
-        )
+        is_far = lines > 1 and pitch > MOST_BOXED_PITCH
+        return f"has lines {pitch} elements apart, but the library can count only {MOST_BOXED_PITCH}" * is_far
     if lines > 1 and length != view_length:
         return f"has {length} valid elements in a line of {view_length}, so the library misplaces later lines"
-    if tile.space is Space.MAT and (length | pitch * (lines > 1)) * tile.type.element_size % _BLOCK_BYTES:
-        return f"has lines that are not whole blocks of {_BLOCK_BYTES} bytes, which the library cuts short"
+    if tile.space is Space.MAT and (length | pitch * (lines > 1)) * tile.type.element_size % BLOCK_BYTES:
+        return f"has lines that are not whole blocks of {BLOCK_BYTES} bytes, which the library cuts short"
     return None

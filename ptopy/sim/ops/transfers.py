@@ -19,8 +19,8 @@ from ptopy.sim.pitches import is_compact
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile, View
 from ptopy.target import DTYPES, Arch, Pipe, Space
+from ptopy.target.units import BLOCK_BYTES
 
-_BLOCK_BYTES = 32
 # Of the five axes, those that count rows and those that count columns.
 _AXES = {
     "nd": ((0, 1, 2, 3), (4,)),
@@ -77,7 +77,7 @@ def _pad_last_block(core: Processor, tile: Tile) -> None:
     value: Any = 0
     if pad != "zero" and not (DTYPES[type_.dtype].is_float and dtype.itemsize == 1):  # common/constants.hpp
         value = getattr(np.iinfo(dtype), pad) if dtype.kind in "iu" else np.inf if pad == "max" else -np.inf
-    block = _BLOCK_BYTES // dtype.itemsize
+    block = BLOCK_BYTES // dtype.itemsize
     along_rows = type_.blayout == ROW_MAJOR
     rest = (
         tile.window(0, cols, rows, -cols % block) if along_rows else tile.window(rows, 0, -rows % block, cols)

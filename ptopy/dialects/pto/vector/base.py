@@ -18,10 +18,9 @@ from ptopy.dialects.utils.fields import prop_def
 from ptopy.dialects.utils.format import Parsed
 from ptopy.dialects.utils.traversal import constant_of, defining_op
 from ptopy.target import DTYPES, Arch, Pipe, Space
-
-BLOCK_BYTES = 32
-REPEAT_BYTES = 256  # what one step of a vector instruction covers
-MOST_REPEATS = 255  # of one instruction on A2/A3, and also the most blocks from one repeat to the next
+from ptopy.target.units import BLOCK_BYTES as BLOCK_BYTES
+from ptopy.target.units import MOST_REPEATS as MOST_REPEATS
+from ptopy.target.units import REPEAT_BYTES
 
 FLOATS = "f16 f32"
 NUMBERS = "i16 i32 f16 f32"

@@ -14,12 +14,9 @@ from ptopy.dialects.pto.rules import may_equal, on_a5, row_major, same_dtype, sa
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import (
-    BLOCK_BYTES,
     FLOATS,
     INTEGERS,
-    MOST_REPEATS,
     MOVABLE,
-    REPEAT_BYTES,
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
@@ -47,6 +44,7 @@ from ptopy.dialects.pto.vector.rules import (
 )
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.target import Arch
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES
 
 # A2/A3 widens each row's value to a block, eight rows a repeat and at most this many rows at once.
 _ROWS_AT_ONCE = 256

@@ -11,7 +11,6 @@ from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (
-    BLOCK_BYTES,
     FLOATS,
     VectorOp,
     ceil_div,
@@ -33,6 +32,7 @@ from ptopy.dialects.pto.vector.rules import (
 from ptopy.dialects.utils.constraints import FLOAT, SCALAR
 from ptopy.dialects.utils.fields import READ, READ_WRITE, WRITE, operand_def, opt_operand_def
 from ptopy.target import Arch, Space
+from ptopy.target.units import BLOCK_BYTES
 
 
 @irdl_op_definition

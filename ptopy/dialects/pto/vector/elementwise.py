@@ -14,9 +14,7 @@ from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.rules import on_a3, on_a5, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.base import (
-    BLOCK_BYTES,
     FLOATS,
-    MOST_REPEATS,
     NUMBERS,
     VECTOR_AND_SCALAR,
     WIDE,
@@ -48,6 +46,7 @@ from ptopy.dialects.utils.constraints import SCALAR
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Pipe
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS
 
 
 def _from_the_first_rows(source: str) -> list[Rule]:

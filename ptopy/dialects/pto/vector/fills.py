@@ -18,10 +18,7 @@ from ptopy.dialects.pto.tile_type import COL_MAJOR, PADS, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.tiles import SetValidShapeOp
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import (
-    BLOCK_BYTES,
-    MOST_REPEATS,
     MOVABLE,
-    REPEAT_BYTES,
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
@@ -37,6 +34,7 @@ from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_de
 from ptopy.dialects.utils.properties import BOOL, unwrap
 from ptopy.dialects.utils.traversal import users
 from ptopy.target import Arch, Pipe, Space
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES
 
 
 class VecOrMatFill(VectorOp):

@@ -8,8 +8,9 @@ from ptopy.dialects.pto.base import Rule, TileOp
 from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
 from ptopy.dialects.pto.rules import element_name, types_of
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
-from ptopy.dialects.pto.vector.base import BLOCK_BYTES, same_start
+from ptopy.dialects.pto.vector.base import same_start
 from ptopy.target import Arch
+from ptopy.target.units import BLOCK_BYTES
 
 NO_BUILD = "the C++ does not compile"
 OWN_TILE = "give dst a tile of its own"

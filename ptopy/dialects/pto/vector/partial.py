@@ -11,12 +11,13 @@ from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
 from ptopy.dialects.pto.rules import dtypes, may_equal, on_a3, on_a5, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.types import shape_text
-from ptopy.dialects.pto.vector.base import BLOCK_BYTES, INTEGERS, WIDE, VectorOp, lanes_of
+from ptopy.dialects.pto.vector.base import INTEGERS, WIDE, VectorOp, lanes_of
 from ptopy.dialects.pto.vector.elementwise import Binary
 from ptopy.dialects.pto.vector.lints import check_neighbours, library_lacks, read_after_dst, tile_named
 from ptopy.dialects.pto.vector.rules import COLS, ROWS, covers, same_shape, unless_idle
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def
 from ptopy.target import Arch
+from ptopy.target.units import BLOCK_BYTES
 
 
 def _one_source_is_whole(op: Any, arch: Arch) -> None:

@@ -14,11 +14,8 @@ from ptopy.dialects.pto.extents import as_passed, most_valid_at
 from ptopy.dialects.pto.rules import on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.pto.vector.base import (
-    BLOCK_BYTES,
     HIGH_PRECISION,
     INTEGERS,
-    MOST_REPEATS,
-    REPEAT_BYTES,
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
@@ -43,6 +40,7 @@ from ptopy.dialects.utils.constraints import SCALAR
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.dialects.utils.traversal import ops_in, walk
 from ptopy.target import DTYPES, Arch, Space
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES
 
 
 def _precise_only_for_a5_floats(op: Any, arch: Arch) -> None:

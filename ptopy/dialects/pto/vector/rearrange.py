@@ -10,7 +10,6 @@ from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
 from ptopy.dialects.pto.rules import check_room, dtypes, on_a3, on_a5, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.base import (
-    BLOCK_BYTES,
     INTEGERS,
     MOVABLE,
     VECTOR_AND_SCALAR,
@@ -42,6 +41,7 @@ from ptopy.dialects.pto.vector.rules import (
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.dialects.utils.traversal import constant_of, users
 from ptopy.target import Arch, Pipe
+from ptopy.target.units import BLOCK_BYTES
 
 
 class Rearrange(VectorOp):

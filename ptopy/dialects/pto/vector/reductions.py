@@ -12,9 +12,7 @@ from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.rules import on_a5, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.vector.base import (
-    BLOCK_BYTES,
     FLOATS,
-    REPEAT_BYTES,
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
@@ -40,6 +38,7 @@ from ptopy.dialects.pto.vector.rules import (
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, prop_def
 from ptopy.dialects.utils.properties import BOOL
 from ptopy.target import Arch, Space
+from ptopy.target.units import BLOCK_BYTES, REDUCED_BY_BLOCKS, REPEAT_BYTES
 
 
 def _column_vector(op: WithWorkspace, arch: Arch) -> None:
@@ -74,10 +73,6 @@ _ROW_RULES = [
     unless_idle(*ROW_EXTENTS),
     with_scratch(scratch_is_large_enough),
 ]
-
-
-# Whole f32 tiles of these shapes are reduced block by block, into one run of `tmp`.
-_BY_BLOCKS = ((64, 128), (32, 256), (16, 512), (8, 1024))
 
 
 def _rows_of_scratch_are_apart(op: RowReduction, arch: Arch) -> None:
@@ -115,7 +110,7 @@ class RowReduction(WithWorkspace):
 
     def _goes_by_blocks(self) -> bool:
         src, dst = as_passed(self.src), self.dst.type
-        is_whole = src.dtype == "f32" and src.valid_shape == src.shape in _BY_BLOCKS
+        is_whole = src.dtype == "f32" and src.valid_shape == src.shape in REDUCED_BY_BLOCKS
         return is_whole and dst.blayout != ROW_MAJOR and dst.valid_cols == 1
 
     def scratch_reach(self, arch: Arch) -> int:

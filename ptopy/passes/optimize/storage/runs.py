@@ -12,11 +12,11 @@ from ptopy.dialects.utils.traversal import constant_of
 from ptopy.passes.memory.buffers import aligned
 from ptopy.passes.optimize.storage.shapes import Shape
 from ptopy.target import Space
+from ptopy.target.cube import ACC_LINE
 
 END = 1 << 32  # beyond every local address
 
 _SPACE_STARTS = {space: 2 * END * number for number, space in enumerate(Space)}
-_ACC_BOX = 16  # rows and columns, whatever a tile's type says
 
 
 class Runs(NamedTuple):
@@ -35,7 +35,7 @@ def reach_of(tile: TileBufType) -> int:
     """The Cube core fills whole boxes, also those of an accumulator or a right factor of one row."""
     if tile.space not in (Space.ACC, Space.RIGHT):
         return tile.size
-    rows, cols = (_ACC_BOX, _ACC_BOX) if tile.space is Space.ACC else tile.box
+    rows, cols = (ACC_LINE, ACC_LINE) if tile.space is Space.ACC else tile.box  # whatever its type says
     return max(tile.size, aligned(tile.rows, rows) * aligned(tile.cols, cols) * tile.element_size)
 
 

@@ -10,8 +10,6 @@ from ptopy.sim.dtypes import Array, widened
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import by_class, divide
 from ptopy.sim.ops.vector.library import (
-    BLOCK_BYTES,
-    MOST_REPEATS,
     bytes_at,
     copy_rest_of_blocks,
     drain,
@@ -28,7 +26,8 @@ from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart, keep_in_step
 from ptopy.sim.ops.vector.routes import has_long_rows, passed_type
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
-from ptopy.target import Pipe, Space
+from ptopy.target import LIBRARY_SCRATCH, Pipe, Space
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS
 
 _FUNCTIONS = by_class(
     (np.add, pto.TRowExpandAddOp, pto.TColExpandAddOp),
@@ -38,7 +37,6 @@ _FUNCTIONS = by_class(
     (np.maximum, pto.TRowExpandMaxOp, pto.TColExpandMaxOp),
     (np.minimum, pto.TRowExpandMinOp, pto.TColExpandMinOp),
 )
-_LIBRARY_SCRATCH = 184 * 1024  # TMP_UB_OFFSET in common/constants.hpp
 _SPREAD_ROWS = 8  # one repeat turns this many values into blocks
 _MOST_SPREAD_ROWS = 240  # at a time, when there are more rows than repeats
 
@@ -128,7 +126,7 @@ def spread_column(core: Processor, tmp: SSAValue | None, rows: int) -> Tile | No
     size = BLOCK_BYTES * (round_up(rows, _SPREAD_ROWS) if rows <= MOST_REPEATS else _MOST_SPREAD_ROWS)
     if tmp is not None:
         return use_scratch(core, tmp, size)
-    blocks = bytes_at(*core.machine.locate(core, Space.VEC, _LIBRARY_SCRATCH), size)
+    blocks = bytes_at(*core.machine.locate(core, Space.VEC, LIBRARY_SCRATCH[0]), size)
     core.scratch(blocks)
     return blocks
 

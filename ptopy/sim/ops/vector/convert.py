@@ -2,12 +2,13 @@
 
 from ptopy.dialects import pto
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vector.library import MOST_REPEATS, REPEAT_BYTES, goes_wrong, lanes, pitch, use_scratch
+from ptopy.sim.ops.vector.library import goes_wrong, lanes, pitch, use_scratch
 from ptopy.sim.ops.vector.overlaps import keep_apart, keep_in_step
 from ptopy.sim.ops.vector.rounding import converted
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import DTYPES, Pipe
+from ptopy.target.units import MOST_REPEATS, REPEAT_BYTES
 
 # a2a3/TCvt.hpp, by source and signless target.
 _A3_TARGETS = {

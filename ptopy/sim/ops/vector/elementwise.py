@@ -10,8 +10,6 @@ from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import by_class, divide, operand, power
 from ptopy.sim.ops.vector.fills import check_fill
 from ptopy.sim.ops.vector.library import (
-    BLOCK_BYTES,
-    REPEAT_BYTES,
     drain,
     goes_wrong,
     misuses,
@@ -26,6 +24,7 @@ from ptopy.sim.ops.vector.routes import Route, passed_type, route_of
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import DTYPES, Pipe
+from ptopy.target.units import BLOCK_BYTES, REPEAT_BYTES
 
 _FUNCTIONS = by_class(
     (np.add, pto.TAddOp, pto.TAddSOp),

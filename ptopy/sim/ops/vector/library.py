@@ -16,10 +16,7 @@ from ptopy.sim.dtypes import Array
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Memory, Tile
 from ptopy.target import Pipe, Space
-
-BLOCK_BYTES = 32
-REPEAT_BYTES = 256
-MOST_REPEATS = 255  # of one A2/A3 instruction, and the most blocks from one repeat to the next
+from ptopy.target.units import BLOCK_BYTES, REPEAT_BYTES
 
 
 def round_up(count: int, unit: int) -> int:

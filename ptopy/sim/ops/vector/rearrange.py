@@ -6,8 +6,6 @@ from ptopy.dialects import pto
 from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.library import (
-    BLOCK_BYTES,
-    REPEAT_BYTES,
     copy_rest_of_blocks,
     drain,
     flags,
@@ -24,6 +22,7 @@ from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart, keep_in_step
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Pipe
+from ptopy.target.units import BLOCK_BYTES, REPEAT_BYTES
 
 _TRANSPOSED_ROWS = 16  # of one instruction, and twice as many of bytes
 

@@ -9,8 +9,6 @@ from ptopy.sim.dtypes import Array, widened
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import by_class
 from ptopy.sim.ops.vector.library import (
-    BLOCK_BYTES,
-    REPEAT_BYTES,
     copy_rest_of_blocks,
     drain,
     lanes,
@@ -25,6 +23,7 @@ from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import DTYPES, Pipe
+from ptopy.target.units import BLOCK_BYTES, REDUCED_BY_BLOCKS, REPEAT_BYTES
 
 _Row = pto.TRowSumOp | pto.TRowProdOp | pto.TRowMaxOp | pto.TRowMinOp
 _RowArg = pto.TRowArgMaxOp | pto.TRowArgMinOp
@@ -40,7 +39,6 @@ _REDUCTIONS = by_class(
     (np.argmax, pto.TRowArgMaxOp, pto.TColArgMaxOp),
     (np.argmin, pto.TRowArgMinOp, pto.TColArgMinOp),
 )
-_BY_BLOCKS = ((64, 128), (32, 256), (16, 512), (8, 1024))  # static f32 shapes with code of their own
 _BLOCKS_IN_A_REPEAT = REPEAT_BYTES // BLOCK_BYTES
 
 
@@ -126,7 +124,7 @@ def _start_on_a3(core: Processor, op: _Row | _RowArg | _ColumnArg, source: Tile)
     if (
         is_static
         and source.dtype == "f32"
-        and source.shape in _BY_BLOCKS
+        and source.shape in REDUCED_BY_BLOCKS
         and op.dst.type.blayout != ROW_MAJOR
     ):
         keep_aligned(core, use_scratch(core, op.tmp, rows * cols * size // _BLOCKS_IN_A_REPEAT), source)

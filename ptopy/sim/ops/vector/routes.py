@@ -12,8 +12,8 @@ from ptopy.dialects.pto.vector.base import VectorOp
 from ptopy.dialects.pto.vector.broadcasts import ColumnCombine, RowCombine
 from ptopy.dialects.pto.vector.partial import Partial
 from ptopy.dialects.pto.vector.reductions import RowReduction
-from ptopy.sim.ops.vector.library import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES
 from ptopy.target import Arch
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES
 
 
 class Route(Enum):

@@ -10,7 +10,6 @@ from ptopy.dialects import pto
 from ptopy.dialects.utils.attributes import dtype_name
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.vpto.raw_copies import LoopSize, LoopStride
-from ptopy.dialects.vpto.types import BLOCK_BYTES
 from ptopy.sim.dtypes import Array, as_elements, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vpto.control import mode
@@ -18,6 +17,7 @@ from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, View
 from ptopy.target import Pipe, Space
 from ptopy.target.control import ATOMIC_KIND, ATOMIC_TYPE
+from ptopy.target.units import BLOCK_BYTES
 
 _PAD, _COUNTS, _STRIDES = "pad value", "loop counts", "loop strides"
 _NOT_A_NUMBER = np.array([0xFF], np.uint8)

@@ -5,7 +5,7 @@ from xdsl.ir import SSAValue
 
 from ptopy.dialects import pto
 from ptopy.dialects.utils.traversal import defining_op
-from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES, VRegType
+from ptopy.dialects.vpto.types import REGISTER_BYTES, VRegType
 from ptopy.sim.dtypes import Array, held
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vpto.access import address, as_bytes, gather, scatter, set_loaded, touch_any
@@ -13,6 +13,7 @@ from ptopy.sim.ops.vpto.memory import BLOCKS
 from ptopy.sim.ops.vpto.registers import is_known, unsigned
 from ptopy.sim.processor import Processor
 from ptopy.target import DTYPES, Pipe
+from ptopy.target.units import BLOCK_BYTES
 
 _Indexed = pto.VGather2Op | pto.VGather2BcOp | pto.VGatherBOp | pto.VScatterOp
 

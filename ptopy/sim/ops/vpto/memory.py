@@ -7,7 +7,7 @@ import numpy as np
 from ptopy.dialects import pto
 from ptopy.dialects.vpto.mask_memory import MaskLoad, MaskStore
 from ptopy.dialects.vpto.memory import RegisterAccess
-from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES, VRegType
+from ptopy.dialects.vpto.types import REGISTER_BYTES, VRegType
 from ptopy.sim.dtypes import Array, held
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vpto.access import address, as_bytes, gather, load, scatter, set_loaded, store
@@ -15,6 +15,7 @@ from ptopy.sim.ops.vpto.demand import needed_bytes
 from ptopy.sim.ops.vpto.registers import Function, Mask
 from ptopy.sim.processor import Processor
 from ptopy.target import DTYPES, Pipe
+from ptopy.target.units import BLOCK_BYTES
 
 BLOCKS = REGISTER_BYTES // BLOCK_BYTES
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from ptopy.dialects import pto
 from ptopy.dialects.vpto.reductions import Histogram, Reduction, sum_type
-from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES
+from ptopy.dialects.vpto.types import REGISTER_BYTES
 from ptopy.sim.dtypes import Array, numpy_dtype, widened
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vpto.registers import can_compute, computes, register, zeroed
 from ptopy.sim.processor import Processor
+from ptopy.target.units import BLOCK_BYTES
 
 
 def _grouped(op: Reduction, lanes: Array) -> Array:

@@ -5,16 +5,16 @@ from xdsl.ir import SSAValue
 
 from ptopy.dialects import pto
 from ptopy.dialects.pto.sorts import LISTS, RUN
-from ptopy.dialects.vpto.types import BLOCK_BYTES
 from ptopy.sim.dtypes import held
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.sorts import RECORD_BYTES, merge_order
-from ptopy.sim.ops.vector.library import MOST_REPEATS
+from ptopy.sim.ops.sorts import merge_order
 from ptopy.sim.ops.vpto.access import aligned
 from ptopy.sim.ops.vpto.registers import unsigned
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer
 from ptopy.target import DTYPES, Pipe
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS
+from ptopy.target.words import RECORD_BYTES
 
 _MERGED = "VMS4_SR"
 _SIDE = 16

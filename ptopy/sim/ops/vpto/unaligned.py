@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ptopy.dialects import pto
-from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES
+from ptopy.dialects.vpto.types import REGISTER_BYTES
 from ptopy.dialects.vpto.unaligned import SprStore
 from ptopy.sim.dtypes import Array
 from ptopy.sim.findings import Fault
@@ -19,6 +19,7 @@ from ptopy.sim.ops.vpto.registers import compute
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer
 from ptopy.target import Core, Pipe
+from ptopy.target.units import BLOCK_BYTES
 
 _AR, _SQUEEZED = "AR", "SQZN"
 _NOTHING = np.zeros(0, np.uint8)

@@ -14,7 +14,8 @@ from ptopy.sim.ops.vpto.cube.state import aligned, counted, overwrite, register
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer
 from ptopy.target import Pipe
-from ptopy.target.cube import BLOCK_BYTES, NZ_PARA
+from ptopy.target.cube import NZ_PARA
+from ptopy.target.units import BLOCK_BYTES
 
 _LOOP_STRIDES = (pto.SetLoop2StrideOutToL1Op, pto.SetLoop1StrideOutToL1Op)
 

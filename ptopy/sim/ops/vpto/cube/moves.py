@@ -13,7 +13,8 @@ from ptopy.sim.ops.vpto.cube.state import aligned, counted, on_owner
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer, View
 from ptopy.target import Pipe
-from ptopy.target.cube import BLOCK_BYTES, BOX_BYTES, REAL_VEC_BYTES, SCALE_SHIFT, TABLE_UNIT
+from ptopy.target.cube import BOX_BYTES, REAL_VEC_BYTES, SCALE_SHIFT, TABLE_UNIT
+from ptopy.target.units import BLOCK_BYTES
 
 _ToMat = pto.MteUbL1Op | pto.CopyUbufToCbufOp
 _ToVec = pto.MteL1UbOp | pto.CopyCbufToUbufOp

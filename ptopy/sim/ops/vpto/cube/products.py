@@ -23,7 +23,6 @@ from ptopy.sim.values import Pointer, Tile
 from ptopy.target import Pipe, Space
 from ptopy.target.cube import (
     BOX_BYTES,
-    BOX_LINES,
     CHECK,
     CHECK_AND_CHANGE,
     PRODUCT,
@@ -32,6 +31,7 @@ from ptopy.target.cube import (
     SCALE_SHIFT,
     is_fp4,
 )
+from ptopy.target.units import BOX_LINES
 
 PHASES = {
     **dict.fromkeys((CHECK, "check_only"), "partial"),

@@ -7,7 +7,7 @@ from ptopy.dialects.vpto.cube.registers import SetCubeRegister
 from ptopy.sim.meanings import meaning
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer
-from ptopy.target.cube import BLOCK_BYTES
+from ptopy.target.units import BLOCK_BYTES
 
 
 def counted(core: Processor, name: str, value: SSAValue | int, bits: int) -> int:

@@ -21,7 +21,8 @@ from ptopy.sim.processor import Processor
 from ptopy.sim.values import Pointer
 from ptopy.target import Pipe, Space, cube
 from ptopy.target.control import ATOMIC_KIND, ATOMIC_TYPE
-from ptopy.target.cube import ACC_LINE, BLOCK_BYTES, QUANT_MODES, RELU_MODES, QuantMode
+from ptopy.target.cube import ACC_LINE, QUANT_MODES, RELU_MODES, QuantMode
+from ptopy.target.units import BLOCK_BYTES
 
 _BY_CODE = {each.code: each for each in QUANT_MODES.values()}
 _UNDOCUMENTED = ("deqs32_int", "qf162s16_pre", "qf162s4_pre", "qf322s4_pre", "req4", "qf322hif8_pre_hybrid")
