@@ -11,7 +11,7 @@ from ptopy.dialects.utils.locations import place_of
 from ptopy.dialects.utils.traversal import ops_in, ops_of
 from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer, PipelineStep, run_steps
-from ptopy.passes.pipeline import OPTIMIZATIONS
+from ptopy.passes.pipeline import OPTIMIZATIONS, TO_MICRO_OPS
 from ptopy.prover import prove
 from ptopy.prover.proof import diagnostics_of
 
@@ -19,13 +19,18 @@ from ptopy.prover.proof import diagnostics_of
 def run_proved(
     steps: Sequence[PipelineStep], module: ModuleOp, ctx: PassContext, observers: Sequence[Observer] = ()
 ) -> None:
-    """As `run_steps`, for a pipeline that has optimisations and then auto-sync."""
-    first = next((n for n, step in enumerate(steps) if step.pass_.name in OPTIMIZATIONS), len(steps))
+    """As `run_steps`, for a pipeline that has optimisations and then auto-sync.
+
+    The prover reads tile ops, so they become micro-ops only afterwards.
+    """
+    names = [step.pass_.name for step in steps]
+    first = next((n for n, name in enumerate(names) if name in OPTIMIZATIONS), len(steps))
+    end = next((n for n in range(first, len(steps)) if names[n] == TO_MICRO_OPS[0]), len(steps))
     run_steps(steps[:first], module, ctx, observers)
     plain, said, changes = module.clone(), len(ctx.diagnostics), len(ctx.optimized)
-    plain_steps = [step for step in steps[first:] if step.pass_.name not in OPTIMIZATIONS]
+    plain_steps = [step for step in steps[first:end] if step.pass_.name not in OPTIMIZATIONS]
     try:
-        run_steps(steps[first:], module, ctx, observers)
+        run_steps(steps[first:end], module, ctx, observers)
         doubts = _doubts(module, plain, plain_steps, ctx) if ctx.optimized[changes:] else []
     except CompileError as problem:  # the plain code fails too, or else stands in
         doubts = problem.diagnostics
@@ -34,12 +39,14 @@ def run_proved(
         for op in ops_in(module.body.block):
             detach(op)
         module.body.block.add_ops([detach(op) for op in ops_in(plain.body.block)])
+        module.attributes = dict(plain.attributes)
         run_steps(plain_steps, module, ctx, observers)
         message = "the optimised code could not be proved, so the plain code is used"
         reason = Diagnostic("note", doubts[0].message, doubts[0].location)
         ctx.diagnostics.append(Diagnostic("remark", message, place_of(module), [reason]))
     for tile in ops_of(module, AllocTileOp):  # in IR that is printed and edited, the mark could become untrue
         tile.attributes.pop(PLANNED, None)
+    run_steps(steps[end:], module, ctx, observers)
 
 
 def _doubts(
