@@ -5,7 +5,7 @@ from functools import cache, partial
 from importlib import import_module
 
 from xdsl.dialects import llvm
-from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, StringAttr, UnitAttr
+from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr, UnitAttr
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute
 
@@ -16,7 +16,7 @@ from ptopy.backend.llvm.ops.control import let_conversions_choose, restore_satur
 from ptopy.backend.llvm.ops.control_flow import SIMT_CONVENTION
 from ptopy.backend.llvm.ops.conversions import takes_saturation
 from ptopy.backend.llvm.symbols import is_local
-from ptopy.dialects.pto.functions import callees_of, is_entry, reachable
+from ptopy.dialects.pto.functions import callees_of, functions_in, is_entry, reachable
 from ptopy.dialects.pto.marks import VISIBILITY, is_simt_entry, text_attribute
 from ptopy.dialects.utils.properties import INT32
 from ptopy.dialects.utils.traversal import ops_of, parent_of
@@ -75,10 +75,16 @@ def _settle_saturation(b: Lowering) -> None:
     function = b.function
     if is_entry(function):
         let_conversions_choose(b)
-    elif text_attribute(function, VISIBILITY) == "external" and not any(
-        function in callees_of(other) for other in b.program.symbols
-    ):
+    elif text_attribute(function, VISIBILITY) == "external" and _is_called_from_cpp(function, b.program):
         b.before_return = partial(restore_saturation, b, let_conversions_choose(b))
+
+
+def _is_called_from_cpp(function: FuncOp, program: Program) -> bool:
+    """So is one that nothing here calls."""
+    root = function.get_toplevel_object()
+    assert isinstance(root, ModuleOp)
+    callers = [other for other in functions_in(root) if function in callees_of(other)]
+    return not callers or any(caller not in program.symbols for caller in callers)
 
 
 @cache

@@ -91,8 +91,11 @@ def test_the_linker_cannot_merge_the_simt_bodies_of_two_units(compile_):
     assert sorted(bodies) == ["body", "body.1"]
 
 
-def test_a_function_that_cpp_calls_puts_the_mode_of_saturation_back(compile_):
-    called = re.findall(r"call .*@(?:llvm.hivm.)?([\w.]+)\(", compile_()["unit1.ll"].split("@narrow")[1])
+@pytest.mark.parametrize("caller", ["", "func.func @too(%p: !p) { call @narrow(%p) : (!p) -> () return }"])
+def test_a_function_that_cpp_calls_puts_the_mode_of_saturation_back(compile_, caller):
+    files = compile_(CONTAINER.replace("func.func @narrow", f"{caller}\nfunc.func @narrow"))
+    body = files["unit1.ll"].split("define void @narrow")[1]
+    called = re.findall(r"call .*@(?:llvm.hivm.)?([\w.]+)\(", body)
     assert called[:3] == ["GET.CTRL", "SBITSET0", "SET.CTRL"]
     assert called[-2:] == ["GET.CTRL", "SET.CTRL"]
 
