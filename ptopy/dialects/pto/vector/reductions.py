@@ -210,6 +210,15 @@ class TColSumOp(ColumnReduction):
     def uses_scratch(self, arch: Arch) -> bool:
         return True
 
+    def sums_in_pairs(self, arch: Arch) -> bool:
+        """Whether ptopy keeps the library's order: for f32 on A5, if `tmp` holds the pairs.
+
+        Integers give one sum in any order, and narrow floats are summed in f32.
+        """
+        source, tmp = self.src.type, self.tmp
+        has_room = tmp is not None and tmp.type.rows >= largest_valid_shape(source)[ROWS] // 2
+        return arch.is_a5 and bool(self.is_binary) and source.dtype == "f32" and has_room
+
     def kept_apart(self, arch: Arch) -> list[tuple[SSAValue, SSAValue]]:
         """Only the sum in pairs touches `tmp` (TColSum.hpp)."""
         return super().kept_apart(arch) if self.is_binary else [(self.dst, self.src)]

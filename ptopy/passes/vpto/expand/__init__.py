@@ -31,6 +31,7 @@ from ptopy.dialects.utils.editing import erase
 from ptopy.dialects.utils.locations import op_error, place_of
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import ops_in, ops_of, parent_of, walk
+from ptopy.dialects.vpto.control import SetCtrlOp
 from ptopy.passes.base import Pass, PassContext
 from ptopy.passes.canonicalize.cse import remove_unused
 from ptopy.passes.vpto.expand import passing, templates
@@ -49,13 +50,14 @@ class ExpandTileOps(Pass):
     def run(self, module: ModuleOp, ctx: PassContext) -> None:
         functions = functions_in(module, declarations=True)
         kept = [function for function in functions if _is_emitc(function)]
+        is_control_set = bool(ops_of(module, SetCtrlOp))
         for function in (each for each in functions if each not in kept):
             _check_peers(function, kept)
             has_work = holds_tiles(function)
             passing.change_signature(function)
             if has_work and not function.is_declaration:
                 keep_to_first_core(function)
-                _Walk(function).run()
+                _Walk(function, is_control_set).run()
 
 
 def holds_tiles(function: FuncOp) -> bool:
@@ -92,8 +94,8 @@ def _check_peers(function: FuncOp, emitc: list[FuncOp]) -> None:
 class _Walk:
     """The old ops and arguments stay until the end, as the keys of what they stand for."""
 
-    def __init__(self, function: FuncOp) -> None:
-        self._function, self._x = function, Expansion(function)
+    def __init__(self, function: FuncOp, is_control_set: bool) -> None:
+        self._function, self._x = function, Expansion(function, is_control_set)
         self._old_ops: list[Operation] = []
         self._old_arguments: list[BlockArgument] = []
 

@@ -20,9 +20,13 @@ from ptopy.dialects.utils.field_checks import check_fields
 from ptopy.dialects.utils.fields import FIELDS
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.op import DialectOp
+from ptopy.dialects.utils.traversal import ops_of
+from ptopy.dialects.vpto.control import GetCtrlOp, SBitSet0Op, SetCtrlOp
+from ptopy.dialects.vpto.conversions import VCvtOp
 from ptopy.dialects.vpto.scope import VecScopeOp
 from ptopy.passes.vpto.expand.numbers import Condition, Number, Scalars
 from ptopy.target import Pipe, Space
+from ptopy.target.words import OVERRIDES_SAT
 
 D = TypeVar("D", bound=DialectOp)
 _I64 = scalar_type("i64")
@@ -38,12 +42,13 @@ class Carrier(Protocol):
 
 
 class Builder(Scalars):
-    """`source` is the op that is being expanded."""
+    """`source` is the op that is being expanded. `is_control_set`: the input writes the control register."""
 
-    def __init__(self, function: FuncOp) -> None:
+    def __init__(self, function: FuncOp, is_control_set: bool = False) -> None:
         super().__init__(function.body.blocks[0])
         self.arch = arch_of(function)
         self.source: Operation = function
+        self._is_control_set = is_control_set
 
     def refuse(self, what: str, note: str = "") -> CompileError:
         """An error to raise. `what` completes "has no expansion into micro-ops"."""
@@ -118,6 +123,15 @@ class Builder(Scalars):
     def vector_scope(self) -> Iterator[VecScopeOp]:
         with self.inside(VecScopeOp.create(regions=[Region(Block())])) as scope:
             yield scope
+        if self._is_control_set and any(op.saturation for op in ops_of(scope, VCvtOp)):
+            self._let_conversions_choose(scope)
+
+    def _let_conversions_choose(self, scope: VecScopeOp) -> None:
+        """A tile op saturates as it says itself, whatever mode the micro-ops around it have set."""
+        with self._before(scope):
+            saved = self.emit(GetCtrlOp).result
+            self.emit(SetCtrlOp, value=self.emit(SBitSet0Op, word=saved, bit=OVERRIDES_SAT).result)
+        self.emit(SetCtrlOp, value=saved)
 
     @contextmanager
     def inside(self, op: D) -> Iterator[D]:

@@ -21,8 +21,8 @@ from ptopy.target import Space
 class Expansion(Builder):
     """The state of one function. `notes` is for what one template leaves to another."""
 
-    def __init__(self, function: FuncOp) -> None:
-        super().__init__(function)
+    def __init__(self, function: FuncOp, is_control_set: bool) -> None:
+        super().__init__(function, is_control_set)
         self.variables = Variables(self)
         self.notes: dict[Hashable, SSAValue] = {}
         self._handles: dict[SSAValue, Handle] = {}

@@ -1,5 +1,7 @@
 """Conversion between element types."""
 
+import numpy as np
+
 from ptopy.dialects import pto
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.library import goes_wrong, lanes, pitch, use_scratch
@@ -53,4 +55,8 @@ def tcvt(core: Processor, op: pto.TCvtOp) -> None:
             saturates = pair not in _MAY_WRAP and not DTYPES[dst.dtype].is_float
         elif pair in _NARROWED_IN_SCRATCH:
             keep_apart(core, use_scratch(core, op.tmp, _scratch_bytes(source, dst)), source, dst)
+    if core.arch.is_a5 and saturates:  # a5/TCvt.hpp sets the mode of `vcvt`, which makes 0 of NaN
+        saturates = pair[1] not in ("f32", pair[0])
+        if saturates and pair[1] in ("f16", "bf16") and core.has_data:
+            content = np.where(np.isnan(content), np.zeros_like(content), content)
     core.write(dst, converted(content, *names, op.rounding, saturates)[:, :cols] if core.has_data else 0)

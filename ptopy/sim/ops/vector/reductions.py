@@ -49,7 +49,11 @@ def reduction(core: Processor, op: _Reduction) -> None:
     if 0 in source.shape or 0 in dst.shape:
         return
     axis = int(isinstance(op, _Row | _RowArg))
-    result: Array = _REDUCTIONS[type(op)](widened(core.read(source)), axis=axis, keepdims=True)
+    content = widened(core.read(source))
+    in_pairs = isinstance(op, pto.TColSumOp) and op.sums_in_pairs(core.arch) and len(content) > 1
+    result = (
+        _summed_in_pairs(content) if in_pairs else _REDUCTIONS[type(op)](content, axis=axis, keepdims=True)
+    )
     dst = dst.window(0, 0, *result.shape)
     # The positions in a column are wider than the values, or on A2/A3 are cleared first.
     is_early = isinstance(op, _ColumnArg) and (
@@ -68,6 +72,16 @@ def reduction(core: Processor, op: _Reduction) -> None:
     is_one_copy = isinstance(op, pto.TColSumOp) and op.tmp is None and source.shape[0] == 1
     if not is_one_copy:  # every other path of A2/A3 ends with a barrier
         drain(core)
+
+
+def _summed_in_pairs(rows: Array) -> Array:
+    """An odd row joins the last pair (a5/TColSum.hpp)."""
+    while len(rows) > 1:
+        pairs = rows[:-1:2] + rows[1::2]
+        if len(rows) % 2:
+            pairs[-1] += rows[-1]
+        rows = pairs
+    return rows
 
 
 def _fold_rows(core: Processor, tmp: SSAValue | None, source: Tile, rows: int, row_bytes: int) -> None:

@@ -170,6 +170,22 @@ def conversions(c, source, target):
     c.op("tcvt", *alike(c, valid, source, data=data), *alike(c, valid, target), inside=options)
 
 
+@row("f32 f16 bf16", "f32 f16 bf16 i8 i32")
+@row("f32", "f8E4M3FN f8E5M2")
+def saturation_of_special_values(c, source, target):
+    tiles, c.tolerance = [*alike(c, (2, 64), source, data=c.wild), *alike(c, (2, 64), target)], 0
+    c.op("tcvt", *tiles, inside=" {rmode = #pto<round_mode RINT>, satmode = #pto<saturation_mode ON>}")
+
+
+@row("ON OFF")
+def conversions_under_another_mode(c, mode):
+    word, options = (3 if mode == "ON" else 2) << 59, f" {{satmode = #pto<saturation_mode {mode}>}}"
+    c.lines.append(f"pto.set_ctrl {c.constant(word, 'i64')} : i64")
+    c.op("tcvt", *alike(c, (2, 64), "i32", "i16"), inside=options)
+    after, place = c.make("pto.get_ctrl : i64", "i64"), c.argument("!pto.ptr<i64>", np.zeros(1, "i8"))
+    c.lines.append(f"pto.store_scalar {after}, {place}[{c.constant(0)}] : {place.type}, i64")
+
+
 @row("!pto.f4E2M1x2 !pto.f4E1M2x2", "to from")
 def conversions_of_pairs(c, dtype, way):
     pairs = c.between(1, 160)
@@ -223,6 +239,13 @@ def column_reductions(c, name, dtype):
         vec(c, dtype, valid, data=c.data if dtype == "f32" else None),
         vec(c, dtype, (1, valid[1])),
     )
+
+
+@row("1 2 3 7 12 21", "constant dynamic")
+def sums_in_pairs(c, rows, extent):
+    c.is_dynamic, valid = extent == "dynamic", (int(rows), extents(c)[1])
+    source, tmp = vec(c, "f32", valid, shape=(24, 160)), vec(c, "f32", (12, 160), compared=(0, 0))
+    c.op("tcolsum", source, tmp, vec(c, "f32", (1, valid[1])), inside=" {isBinary = true}")
 
 
 @row("trowargmax trowargmin", f"{WORDS} bf16 {FLOATS}")
@@ -327,6 +350,13 @@ def interleaves(c, dtype, name):
     if name == "halves":
         name, tiles = "tdeinterleave", [tiles[0], *alike(c, (rows, half), dtype, dtype)]
     c.op(name, *tiles, outs=2)
+
+
+@row("0 1", "constant dynamic")
+def deinterleaving_in_place(c, place, extent):
+    c.is_dynamic = extent == "dynamic"
+    first, second, other = alike(c, (2, 160), *["f32"] * 3)
+    c.op("tdeinterleave", first, second, *(first, other)[:: 1 if place == "0" else -1], outs=2)
 
 
 @row("ui8 f16 i32")

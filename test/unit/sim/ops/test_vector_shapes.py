@@ -191,3 +191,12 @@ def test_printing(capsys):
 def test_a_trap_is_an_error():
     with pytest.raises(CompileError, match="stopped the kernel"):
         run_op("pto.trap")
+
+
+@pytest.mark.parametrize(("is_binary", "total"), [("false", 2**24 + 4), ("true", 2**24 + 6)])
+def test_a5_sums_a_column_in_pairs_if_asked(is_binary, total):
+    """A lone 1 is lost beside 2^24."""
+    source = np.tile(np.array([[2**24], [0], [1], [1], [4]], "f4"), 8)
+    tiles = {"a": tile(source), "t": tile(np.zeros((2, 8), "f4")), "d": tile(np.zeros((1, 8), "f4"))}
+    line = f"pto.tcolsum ins(%a, %t {{isBinary = {is_binary}}} : $a, $t) outs(%d : $d)"
+    assert run_op(line, "a5", **tiles)["d"].tolist() == [[total] * 8]

@@ -5,7 +5,7 @@ from itertools import pairwise
 from ptopy.dialects.vpto.conversions import FOUR_BIT, PARTS, TARGETS, VCvtOp
 from ptopy.dialects.vpto.types import VRegType
 from ptopy.passes.vpto.expand.registers.lanes import WIDEST
-from ptopy.passes.vpto.expand.registers.vectors import Vector
+from ptopy.passes.vpto.expand.registers.vectors import Vector, where
 from ptopy.passes.vpto.expand.registers.wide import Wide
 from ptopy.target import DTYPES
 
@@ -35,8 +35,9 @@ def _route(source: str, target: str, saturates: bool) -> list[str] | None:
         return list(dict.fromkeys((source, target)))
     if "ui64" in (source, target):
         return None
-    # One has no intrinsic, and the other cannot saturate. Only i32 and i64 wrap (a5/TCvt.hpp).
-    is_unfit = (source, target) == ("f16", "bf16") or (source, target, saturates) == ("f16", "i32", True)
+    # Between f16 and bf16, a bit of the control register says whether to saturate, and f16 to i32 never does.
+    # Only i32 and i64 wrap (a5/TCvt.hpp).
+    is_unfit = {source, target} == {"f16", "bf16"} or (source, target, saturates) == ("f16", "i32", True)
     must_widen = not (new.is_float or saturates or new.size >= WIDEST)
     if _is_direct(source, target) and not is_unfit and not must_widen:
         return [source, target]
@@ -60,6 +61,9 @@ def convert(value: Vector, target: str, rounding: str = "R", saturates: bool = F
             value = _resized(value, new.name, saturates)
         elif max(old.size, new.size) > WIDEST:
             value = _by_halves(value, new.name, rounding, saturates)
+        elif saturates and new.is_float and new.size == 1:  # `SAT` alone would hide NaN
+            clamped, plain = (vcvt(value, new.name, rounding, each).bitcast("ui8") for each in (True, False))
+            value = where(value.equals(value), clamped, plain).bitcast(new.name)
         else:
             value = vcvt(value, new.name, rounding, saturates)
     return value

@@ -65,12 +65,14 @@ def _tinterleave(x: Expansion, op: TInterleaveOp) -> None:
 
 @template(TDeinterleaveOp)
 def _tdeinterleave(x: Expansion, op: TDeinterleaveOp) -> None:
-    """`dst0` goes last, since it may be the first source."""
+    """Either result may be the first source, and then goes last."""
     rows, cols = x.tile(op.src0 if op.src1 is None else op.dst0).shape
-    for place, result in ((1, op.dst1), (0, op.dst0)):
-        for half, source in enumerate(filter(None, (op.src0, op.src1))):
-            target = matrix(x, result).at(0, cols // 2 * half).shaped(rows, cols // 2)
-            copy(x, target, matrix(x, source).at(0, place).every(1, 2))
+    odd_last = x.tile(op.dst1).address.equals(x.tile(op.src0).address)
+    for place, condition in ((1, x.negated(odd_last)), (0, True), (1, odd_last)):
+        for _ in x.when(condition):
+            for half, source in enumerate(filter(None, (op.src0, op.src1))):
+                target = matrix(x, (op.dst0, op.dst1)[place]).at(0, cols // 2 * half)
+                copy(x, target.shaped(rows, cols // 2), matrix(x, source).at(0, place).every(1, 2))
 
 
 @template(TGetValOp)

@@ -1,6 +1,6 @@
 """Reductions of each valid row or column of `src`, to a value or to its position.
 
-They work in registers, so `tmp` is left alone. Narrow floats are summed and multiplied in f32.
+They work in registers, and only a sum in pairs uses `tmp`. Narrow floats are summed and multiplied in f32.
 """
 
 import operator
@@ -18,7 +18,7 @@ from ptopy.passes.vpto.expand.registers.formulas import as_is, in_words, no_byte
 from ptopy.passes.vpto.expand.registers.lanes import WIDEST, Lanes, Mask, scope
 from ptopy.passes.vpto.expand.registers.matrices import Extent, Matrix, matrix
 from ptopy.passes.vpto.expand.registers.memory import load, store, store_first
-from ptopy.passes.vpto.expand.registers.sweeps import Function, unless_empty
+from ptopy.passes.vpto.expand.registers.sweeps import Function, copy, sweep, unless_empty
 from ptopy.passes.vpto.expand.registers.vectors import Carried, Vector, counting, where
 from ptopy.passes.vpto.expand.registers.wide import Wide, full
 from ptopy.target import DTYPES
@@ -99,12 +99,30 @@ def _of_rows(x: Expansion, op: _Row) -> None:
 def _of_columns(x: Expansion, op: _Column) -> None:
     source, target, fold = matrix(x, op.src), matrix(x, op.dst), _FOLDS[type(op)]
     (rows, cols), read = _extents(source, target, 1), _Reader(source, fold.work(source.dtype, of_rows=False))
+    if isinstance(op, pto.TColSumOp) and op.sums_in_pairs(x.arch):
+        _sum_in_pairs(x, op, source.shaped(rows, cols), target)
+        return
     with scope(x, DTYPES[read.work].size) as v:
         for col in v.steps(cols):
             total = Carried([read(v, 0, col).trimmed()])
             for row in x.range(rows, start=1, carried=total):
                 total[0] = fold.combine(total[0], read(v, row, col))
             store(v, target, 0, col, convert(total[0], target.dtype))
+
+
+def _sum_in_pairs(x: Expansion, op: pto.TColSumOp, source: Matrix, target: Matrix) -> None:
+    """Each round halves the rows into `tmp`. An odd one joins the last pair (a5/TColSum.hpp)."""
+    assert op.tmp is not None
+    (rows, cols), sums = source.shape, matrix(x, op.tmp)
+    is_deep, level = rows.at_most(2) // 2, source
+    for _ in range(op.src.type.rows.bit_length() - 1):
+        pairs = rows // 2
+        sweep(x, sums.shaped(pairs, cols), [level.every(2, 1), level.at(1, 0).every(2, 1)], operator.add)
+        last = sums.at(pairs - 1, 0).shaped(unless_empty(rows % 2, pairs), cols)
+        sweep(x, last, [level.at(rows - 1, 0), last], operator.add)
+        rows, level = pairs, sums
+    copy(x, target.shaped(is_deep, cols), sums)
+    sweep(x, target.shaped(1 - is_deep, cols), [source, 0], operator.add)
 
 
 def _beats(fold: _Fold, value: Vector, best: Vector) -> Mask:
