@@ -36,7 +36,7 @@ Fp4e1m2x2 Fp4e2m1x2 LDExtRefine MOVX8 SPR7bits SyncV""".split()
 _REGISTERS = {256: 128, 512: 64, 1024: 32, 2048: 16}  # of each thread, for up to so many threads
 
 
-def lower_function(function: FuncOp, core: Core, program: Program, signatures: Signatures) -> llvm.FuncOp:
+def lower_function(function: FuncOp, program: Program, signatures: Signatures) -> llvm.FuncOp:
     _check_scopes(function)
     b = Lowering(function, program, signatures)
     arguments = b.block.args
@@ -52,7 +52,7 @@ def lower_function(function: FuncOp, core: Core, program: Program, signatures: S
         llvm.LLVMFunctionType([each.type for each in arguments], output),
         llvm.LinkageAttr(linkage),
         body=b.finish(),
-        other_props={**_target(core), "no_inline": UnitAttr() if is_simt_entry(function) else None},
+        other_props={**_target(program.core), "no_inline": UnitAttr() if is_simt_entry(function) else None},
         extra_attrs=_marks(function, launches=any(map(is_simt_entry, reached))),
     )
 

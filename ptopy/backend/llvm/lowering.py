@@ -21,6 +21,7 @@ from ptopy.dialects.utils.attributes import text_of
 from ptopy.dialects.utils.locations import op_error
 from ptopy.dialects.utils.traits import is_terminator
 from ptopy.dialects.utils.traversal import ops_in
+from ptopy.target import Core
 from ptopy.target.cube import Word
 
 Results = SSAValue | Values | None  # they are cast to the op's types if they have the same bits
@@ -31,6 +32,7 @@ F = TypeVar("F", bound=Callable[..., Results])
 class Program:
     """What one kind of core runs."""
 
+    core: Core
     naming: Naming
     symbols: Mapping[FuncOp, str]
     on_threads: set[FuncOp]

@@ -31,7 +31,7 @@ def lower_modules(groups: Sequence[Sequence[ModuleOp]], naming: Naming) -> list[
         program = _program([function for functions in members for function in functions], core, naming)
         for made, functions in zip(lowered, members, strict=True):
             if defined := [function for function in functions if not function.is_declaration]:
-                made[core] = _module(defined, core, program)
+                made[core] = _module(defined, program)
     return lowered
 
 
@@ -53,15 +53,15 @@ def _program(functions: list[FuncOp], core: Core, naming: Naming) -> Program:
     on_threads = thread_functions(functions)
     others = [function for function in functions if function not in on_threads]
     on_scalar_unit = {each for function in others for each in reachable(function, scalar_callees)}
-    return Program(naming, symbols_of(functions, core), on_threads, on_scalar_unit)
+    return Program(core, naming, symbols_of(functions, core), on_threads, on_scalar_unit)
 
 
-def _module(functions: list[FuncOp], core: Core, program: Program) -> ModuleOp:
+def _module(functions: list[FuncOp], program: Program) -> ModuleOp:
     signatures: Signatures = {}
-    definitions = [lower_function(function, core, program, signatures) for function in functions]
+    definitions = [lower_function(function, program, signatures) for function in functions]
     defined = {function.sym_name.data for function in definitions}
     declarations = [_declaration(*called) for called in signatures.items() if called[0] not in defined]
-    return ModuleOp([*declarations, *definitions], sym_name=StringAttr(f"ptoas.hivm.official.{core}"))
+    return ModuleOp([*declarations, *definitions], sym_name=StringAttr(f"ptoas.hivm.official.{program.core}"))
 
 
 def _declaration(symbol: str, signature: llvm.LLVMFunctionType) -> llvm.FuncOp:

@@ -9,6 +9,7 @@ from ptopy.backend.llvm.lowering import Lowering, Results, converted, lowers
 from ptopy.backend.llvm.types import bits_in
 from ptopy.dialects.pto.functions import callee_of, definition_of
 from ptopy.dialects.pto.marks import is_simt_entry
+from ptopy.dialects.pto.regions import FusionRegionOp
 from ptopy.dialects.switches import branch_edges
 from ptopy.dialects.utils.traversal import constant_of, parent_of
 from ptopy.dialects.vpto.scope import VecScopeOp
@@ -72,6 +73,11 @@ def _execute_region(op: scf.ExecuteRegionOp, b: Lowering) -> Results:
         return b.start(after)
     b.start(Block())  # it never ends, and a phi needs an entry
     return [b.undefined(type_) for type_ in b.result_types]
+
+
+@lowers(FusionRegionOp)
+def _fusion_region(op: FusionRegionOp, b: Lowering) -> Results:
+    return b.inline(op.body.block)
 
 
 @lowers(scf.YieldOp)

@@ -4,16 +4,17 @@ from xdsl.ir import SSAValue
 
 from ptopy.backend.llvm.lowering import Lowering, lowers
 from ptopy.backend.llvm.types import POINTERS
-from ptopy.dialects.pto.cross_core import CrossCoreOp, SetFftsOp
+from ptopy.dialects.pto.cross_core import ALL_BLOCKS, CrossCoreOp, SetFftsOp
 from ptopy.dialects.pto.fences import CmoCacheInvalidOp, FenceBarrierAllOp
 from ptopy.dialects.pto.flags import BarrierOp, DynamicFlagOp, StaticFlagOp
 from ptopy.dialects.pto.locks import DynamicLockOp, StaticLockOp
 from ptopy.dialects.pto.op_classes import pipe_behind
+from ptopy.dialects.pto.syncall import SyncAllOp
 from ptopy.dialects.utils.arch import arch_of
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.vpto.scalar import DcciOp, DsbOp
 from ptopy.dialects.vpto.scope import MemBarOp
-from ptopy.target import Pipe, Space
+from ptopy.target import CROSS_CORE_IDS, Core, Pipe, Space
 from ptopy.target.words import CROSS_CORE
 
 # Each in the order of its codes
@@ -21,6 +22,8 @@ _PIPES = [Pipe[name] for name in "S V M MTE1 MTE2 MTE3 ALL MTE4 MTE5 V2 FIX MTE2
 _MEMORIES = ("ALL", "DDR", "UB", "SEQ")
 _EXTENTS = ("SINGLE_CACHE_LINE", "ENTIRE_DATA_CACHE")
 _LINES = ("CACHELINE_ALL", "CACHELINE_UB", "CACHELINE_OUT", "CACHELINE_ATOMIC")
+
+_CUBES_MEET, _ARRIVED, _RELEASED, _VECTORS_MEET = range(11, 15)  # the flags of `syncall` (common/type.hpp)
 
 
 @lowers(StaticFlagOp, DynamicFlagOp)
@@ -73,6 +76,37 @@ def _cross_core(op: CrossCoreOp, b: Lowering) -> None:
         b.issue("SET.CROSS.CORE", pipe, message)
     else:
         b.issue(f"WAIT.FLAG.DEV.PIPE.{'IMM' if given is None else 'REG'}", pipe, event)
+
+
+@lowers(SyncAllOp)
+def _syncall(op: SyncAllOp, b: Lowering) -> None:
+    """With the flags of a5/SyncAll.hpp. Where both kinds meet, each Cube core speaks for its Vector cores."""
+    if op.gm_workspace is not None:
+        raise b.refuse("in soft mode", "use the hard mode")
+
+    def meet(pipe: Pipe, flag: int) -> None:
+        b.issue(
+            "SET.CROSS.CORE", _PIPES.index(pipe), b.pack(CROSS_CORE, count=1, mode=ALL_BLOCKS, event_id=flag)
+        )
+        b.issue("WAIT.FLAG.DEV.PIPE.IMM", _PIPES.index(Pipe.S), flag)
+
+    def within_block(what: str, pipe: Pipe, flag: int, lanes: int) -> None:
+        for lane in range(lanes):
+            b.issue(f"{what}.INTRA.BLOCK.mode", _PIPES.index(pipe), flag + lane * CROSS_CORE_IDS)
+
+    b.issue("BARRIER", _PIPES.index(Pipe.ALL))
+    match op.core_type.data, b.program.core:
+        case "aiv_only", Core.VECTOR:
+            meet(Pipe.MTE3, _VECTORS_MEET)
+        case "aic_only", Core.CUBE:
+            meet(Pipe.FIX, _CUBES_MEET)
+        case "mix", Core.VECTOR:
+            within_block("SET", Pipe.MTE3, _ARRIVED, 1)
+            within_block("WAIT", Pipe.S, _RELEASED, 1)
+        case "mix", Core.CUBE:
+            within_block("WAIT", Pipe.S, _ARRIVED, 2)
+            meet(Pipe.FIX, _CUBES_MEET)
+            within_block("SET", Pipe.S, _RELEASED, 2)
 
 
 @lowers(DsbOp)
