@@ -35,9 +35,8 @@ from ptopy.passes.base import Pass, PassContext
 from ptopy.target import Space
 
 _Pair = tuple[str, str]  # the kinds of an earlier and of a later access, as `mem_bar` names them
-_HAZARDS = {
-    pair for pairs in BARRIERS.values() for pair in pairs if "V" in "".join(pair)
-}  # scalars keep order
+# Scalars keep their order.
+_HAZARDS = {pair for pairs in BARRIERS.values() for pair in pairs if "V" in "".join(pair)}
 
 
 class InsertMemBars(Pass):

@@ -54,9 +54,8 @@ class Expansion(Builder):
         """Say what a new value stands for, or give these parts of a handle other contents."""
         root = self._root(value)
         earlier = self._handles.setdefault(root, handle)
-        if isinstance(earlier, View) and isinstance(
-            handle, View
-        ):  # a FIFO's entry learns it when it is bound
+        # A FIFO's entry learns its layout when it is bound.
+        if isinstance(earlier, View) and isinstance(handle, View):
             self._handles[root] = earlier._replace(layout=handle.layout)
         if (root, START) in self._mutable and START in parts:
             start = handle.address if isinstance(handle, Tile) else self.address(handle.pointer)

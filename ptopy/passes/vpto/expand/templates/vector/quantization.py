@@ -70,9 +70,8 @@ def _group(op: TQuantMxOp, largest: Vector) -> _Group:
     else:
         bits = (largest * (1 / top)).signed
         exponent = where(bits > half, (bits + (2 * half - 1) >> FRACTION_BITS).minimum(_NAN_EXPONENT - 1), 0)
-    inverse = (exponent.like(_NAN_EXPONENT - 1) - exponent << FRACTION_BITS).maximum(
-        half
-    )  # 2^-127 is subnormal
+    # 2^-127 is subnormal.
+    inverse = (exponent.like(_NAN_EXPONENT - 1) - exponent << FRACTION_BITS).maximum(half)
     is_number = largest.equals(largest)
     return _Group(
         where(is_number, exponent, _NAN_EXPONENT), largest, where(is_number, inverse.bitcast("f32"), math.nan)
