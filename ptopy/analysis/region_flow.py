@@ -13,14 +13,8 @@ from ptopy.dialects.switches import branch_edges
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.syntax.internals import operands_of
 
-STRUCTURED_OPS = (
-    ForOp,
-    IfOp,
-    WhileOp,
-    ExecuteRegionOp,
-    IndexSwitchOp,
-    FusionRegionOp,
-)  # their regions end in a yield
+# Their regions end in a yield.
+STRUCTURED_OPS = (ForOp, IfOp, WhileOp, ExecuteRegionOp, IndexSwitchOp, FusionRegionOp)
 LOOPS = (ForOp, WhileOp)
 
 Flow = Iterable[tuple[SSAValue, SSAValue]]

@@ -274,7 +274,7 @@ def _index_switch(op: scf.IndexSwitchOp) -> None:
 
 def _yield(op: scf.YieldOp) -> None:
     parent = op.parent_op()
-    if parent is None or not parent.name.startswith("scf."):
+    if parent is None or parent.dialect_name() != "scf":
         raise op_error(op, "must end a region of an scf op")
     takers = parent.operands if type(parent) is scf.WhileOp else parent.results
     check_types(op, "operands", op.operands, [value.type for value in takers])

@@ -11,9 +11,8 @@ from ptopy.sim.checker.report import diagnostic_of, gaps_in
 def verify_sync(module: ModuleOp, ctx: PassContext) -> None:
     report = check(module)
     warnings = [each for each in report.findings if each.severity == "warning"]
-    ctx.diagnostics += [
-        diagnostic_of(each) for each in warnings if each.kind != "unwritten-read"
-    ]  # not of sync
+    # An unwritten read is no fault of the sync.
+    ctx.diagnostics += [diagnostic_of(each) for each in warnings if each.kind != "unwritten-read"]
     if not report.complete:
         message = "--verify-sync could not check all of the code, so a race or a hang may remain"
         ctx.diagnostics.append(Diagnostic("warning", message, diagnostic_of(gaps_in(report)[0]).location))
