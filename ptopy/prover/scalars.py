@@ -9,6 +9,7 @@ from xdsl.ir import Operation
 from ptopy.dialects.arith_extras import IndexCastUIOp
 from ptopy.dialects.arith_meaning import predicate_of
 from ptopy.dialects.pto import NegIOp
+from ptopy.dialects.scalars import dtype
 from ptopy.prover.terms import (
     TRUE,
     Term,
@@ -23,7 +24,6 @@ from ptopy.prover.terms import (
     remainder,
     term,
 )
-from ptopy.sim.ops.arith import dtype
 from ptopy.target import DType
 
 _WIDE = 64

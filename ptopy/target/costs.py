@@ -6,7 +6,7 @@ The Vector unit's figures are in `vector_costs.py`.
 from typing import NamedTuple
 
 from ptopy.target.machine import A3, A5, Arch, Space
-from ptopy.target.units import BLOCK_BYTES
+from ptopy.target.units import BLOCK_BYTES, ceil_div
 
 ISSUE_CYCLES = 1  # of any instruction, flag or barrier
 GM_LATENCY = 200  # an L2 miss
@@ -19,10 +19,6 @@ class Cost(NamedTuple):
     body: float
     head: int = 0
     tail: int = 0
-
-
-def ceil_div(count: int, unit: int) -> int:
-    return -(-count // unit)
 
 
 # Copies

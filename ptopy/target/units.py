@@ -20,3 +20,11 @@ MOST_BOXED_PITCH = 65535  # in elements
 # From these sizes on, a result has begun to land before the next instruction on its pipe reads it.
 CHAIN_BOXES = 10  # of an accumulator
 CHAIN_REPEATS = 16  # of the Vector unit on A2/A3
+
+
+def ceil_div(count: int, unit: int) -> int:
+    return -(-count // unit)
+
+
+def round_up(count: int, unit: int) -> int:
+    return ceil_div(count, unit) * unit

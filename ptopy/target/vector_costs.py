@@ -5,9 +5,9 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from ptopy.target.costs import SCALAR_ELEMENT_CYCLES, Cost, ceil_div
+from ptopy.target.costs import SCALAR_ELEMENT_CYCLES, Cost
 from ptopy.target.machine import Arch
-from ptopy.target.units import REPEAT_BYTES
+from ptopy.target.units import REPEAT_BYTES, ceil_div
 
 
 class Step(Enum):

@@ -4,12 +4,12 @@ from typing import Any
 
 from ptopy.dialects.pto.fixpipe import NO_RELU
 from ptopy.dialects.pto.layout_rules import layouts
-from ptopy.dialects.pto.mx import dense_rows, holds_bytes, round_up, static_shapes
+from ptopy.dialects.pto.mx import dense_rows, holds_bytes, static_shapes
 from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, same_dtype
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import Arch, Space
-from ptopy.target.units import BOX_LINES
+from ptopy.target.units import BOX_LINES, round_up
 
 _TABLE_MARGIN = 64  # the library writes a 32-byte block on each side of its index table
 

@@ -9,10 +9,6 @@ from ptopy.target.cube import SCALE_GROUP
 GROUP = SCALE_GROUP
 
 
-def round_up(count: int, unit: int) -> int:
-    return -(-count // unit) * unit
-
-
 def static_shapes(names: str) -> Rule:
     def rule(op: PtoOp, arch: Arch) -> None:
         for name, tile in types_of(op, names):

@@ -25,11 +25,11 @@ from ptopy.dialects.pto.rules import (
 )
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
-from ptopy.dialects.pto.vector.base import ceil_div, lanes_of, outruns, round_up
+from ptopy.dialects.pto.vector.base import lanes_of, outruns
 from ptopy.dialects.pto.vector.lints import check_row_reach, library_lacks, one_pitch, read_after_dst
 from ptopy.dialects.utils.fields import READ, SEGMENTED, WRITE, operand_def, opt_operand_def, prop_def
 from ptopy.target import Arch, Pipe, Space
-from ptopy.target.units import REPEAT_BYTES
+from ptopy.target.units import REPEAT_BYTES, ceil_div, round_up
 
 QUANT_TYPE = Enum[str]("quant_type")
 

@@ -11,14 +11,14 @@ from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE, PipeEffects, TileOp
 from ptopy.dialects.pto.enums import Enum
-from ptopy.dialects.pto.mx import GROUP, dense_rows, holds_bytes, round_up, static_shapes
+from ptopy.dialects.pto.mx import GROUP, dense_rows, holds_bytes, static_shapes
 from ptopy.dialects.pto.quantization import QUANT_TYPE
 from ptopy.dialects.pto.rules import a5_only, dtypes, in_space, same_dtype
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, opt_prop_def, prop_def
 from ptopy.dialects.utils.properties import BOOL
 from ptopy.target import Arch, Space
-from ptopy.target.units import REPEAT_BYTES
+from ptopy.target.units import REPEAT_BYTES, round_up
 
 _TILES = "src dst exp max scaling exp_zz"
 # By quant_type: the element types.

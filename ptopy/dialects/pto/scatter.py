@@ -12,13 +12,14 @@ from ptopy.dialects.pto.extents import as_passed, most_valid_at
 from ptopy.dialects.pto.gather import MASK_PATTERNS, SCALAR_ROUND_TRIP, WORDS, MaskableOp
 from ptopy.dialects.pto.rules import dtypes, in_space, may_equal, on_a3, row_major, same_dtype
 from ptopy.dialects.pto.types import shape_text
-from ptopy.dialects.pto.vector.base import lanes_of, round_up
+from ptopy.dialects.pto.vector.base import lanes_of
 from ptopy.dialects.pto.vector.lints import check_row_reach, read_after_dst, when
 from ptopy.dialects.pto.vector.rules import covers, same_element_size
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.dialects.utils.format import Parsed
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.target import Arch, Pipe, Space
+from ptopy.target.units import round_up
 
 
 def _rows_of_bytes(op: TScatterOp, arch: Arch) -> None:

@@ -13,7 +13,7 @@ from ptopy.dialects.pto.base import TILE, TileOp
 from ptopy.dialects.pto.extents import has_lowered_subview, valid_at
 from ptopy.dialects.pto.rules import check_room, dtypes, in_space, row_major, same_dtype, types_of
 from ptopy.dialects.pto.tile_type import TileBufType
-from ptopy.dialects.pto.vector.base import ceil_div, round_up, same_start
+from ptopy.dialects.pto.vector.base import same_start
 from ptopy.dialects.pto.vector.lints import OWN_TILE, check_row_reach, library_lacks, read_after_dst
 from ptopy.dialects.utils.constraints import INTEGER, MERGE_COUNTS
 from ptopy.dialects.utils.fields import (
@@ -29,7 +29,7 @@ from ptopy.dialects.utils.format import Parsed, write
 from ptopy.dialects.utils.properties import BOOL
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Pipe, Space
-from ptopy.target.units import MOST_REPEATS
+from ptopy.target.units import MOST_REPEATS, ceil_div, round_up
 from ptopy.target.words import RECORD_BYTES
 
 RUN = 32  # the values that tsort32 sorts together

@@ -16,18 +16,13 @@ from ptopy.dialects import pto
 from ptopy.dialects.arith_extras import IndexCastUIOp, RemfOp
 from ptopy.dialects.arith_meaning import number_of, predicate_of
 from ptopy.dialects.pto.types import PtrType
+from ptopy.dialects.scalars import dtype
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.sim.dtypes import as_elements, held, numpy_dtype
 from ptopy.sim.meanings import Function, meaning, prepared_meaning
 from ptopy.sim.ops.views import pointer_to
 from ptopy.sim.processor import Processor, UnfitValues
 from ptopy.target import DType
-
-
-def dtype(value: SSAValue) -> DType:
-    found = dtype_of(value.type)
-    assert found is not None
-    return found
 
 
 def as_unsigned(number: int, bits: int) -> int:

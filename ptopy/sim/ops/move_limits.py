@@ -3,10 +3,9 @@
 from ptopy.dialects import pto
 from ptopy.dialects.pto.fixpipe import LocalCopy
 from ptopy.dialects.pto.tile_type import COMPACT_MODES, ROW_MAJOR
-from ptopy.sim.ops.vector.library import round_up
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
-from ptopy.target.units import BLOCK_BYTES, BOX_LINES
+from ptopy.target.units import BLOCK_BYTES, BOX_LINES, round_up
 
 
 def order_of(tile: Tile) -> tuple[str, str]:

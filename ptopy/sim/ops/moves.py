@@ -23,13 +23,12 @@ from ptopy.sim.ops.move_limits import (
 )
 from ptopy.sim.ops.scales import bind_ahead
 from ptopy.sim.ops.unit_flags import unit_flags
-from ptopy.sim.ops.vector.library import round_up
 from ptopy.sim.pitches import as_vector, is_compact, note_pitch, packed
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Arch, Core, Pipe, Space
 from ptopy.target.cube import is_fp4, line_length
-from ptopy.target.units import BLOCK_BYTES, BOX_LINES
+from ptopy.target.units import BLOCK_BYTES, BOX_LINES, round_up
 
 Pair = tuple[int, int]
 

@@ -9,12 +9,12 @@ from ptopy.dialects.pto.sorts import LISTS, RUN
 from ptopy.dialects.utils.locations import op_error
 from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning
-from ptopy.sim.ops.vector.library import drain, flags, goes_wrong, misuses, round_up, use_scratch
+from ptopy.sim.ops.vector.library import drain, flags, goes_wrong, misuses, use_scratch
 from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Pipe
-from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, round_up
 from ptopy.target.words import RECORD_BYTES
 
 

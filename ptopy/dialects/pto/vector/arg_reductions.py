@@ -9,7 +9,7 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.rules import dtypes, on_a3, row_major, same_dtype
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
-from ptopy.dialects.pto.vector.base import INTEGERS, VECTOR_AND_SCALAR, ceil_div, lanes_of, round_up
+from ptopy.dialects.pto.vector.base import INTEGERS, VECTOR_AND_SCALAR, lanes_of
 from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst, when
 from ptopy.dialects.pto.vector.reductions import ROW_EXTENTS, ROW_LAYOUTS, WithWorkspace
 from ptopy.dialects.pto.vector.rules import (
@@ -23,7 +23,7 @@ from ptopy.dialects.pto.vector.rules import (
     with_scratch,
 )
 from ptopy.target import Arch
-from ptopy.target.units import BLOCK_BYTES, REPEAT_BYTES
+from ptopy.target.units import BLOCK_BYTES, REPEAT_BYTES, ceil_div, round_up
 
 _EXACT_IN_F16 = 2048
 _INDEX_TYPE = dtypes("dst", "i32 ui32")

@@ -21,6 +21,7 @@ from ptopy.target import DTYPES, Arch, Pipe, Space
 from ptopy.target.units import BLOCK_BYTES as BLOCK_BYTES
 from ptopy.target.units import MOST_REPEATS as MOST_REPEATS
 from ptopy.target.units import REPEAT_BYTES
+from ptopy.target.units import round_up as round_up
 
 FLOATS = "f16 f32"
 NUMBERS = "i16 i32 f16 f32"
@@ -142,14 +143,6 @@ def filled_row_by_row(tile: TileBufType, arch: Arch) -> TileBufType | None:
 def precision(function: str) -> EnumAttr[str]:
     """The property `precision_type`, which picks the library's algorithm for this function."""
     return prop_def(Enum[str](f"{function}_precision"), "default", prop_name="precisionType")
-
-
-def ceil_div(count: int, unit: int) -> int:
-    return -(-count // unit)
-
-
-def round_up(count: int, unit: int) -> int:
-    return ceil_div(count, unit) * unit
 
 
 def largest_valid_shape(tile: TileBufType) -> tuple[int, int]:

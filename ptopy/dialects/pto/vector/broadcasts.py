@@ -20,7 +20,6 @@ from ptopy.dialects.pto.vector.base import (
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
-    ceil_div,
     has_long_rows,
     lanes_of,
     largest_valid_shape,
@@ -44,7 +43,7 @@ from ptopy.dialects.pto.vector.rules import (
 )
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.target import Arch
-from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES, ceil_div
 
 # A2/A3 widens each row's value to a block, eight rows a repeat and at most this many rows at once.
 _ROWS_AT_ONCE = 256

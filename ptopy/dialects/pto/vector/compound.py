@@ -10,14 +10,7 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, on_a3, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
-from ptopy.dialects.pto.vector.base import (
-    FLOATS,
-    VectorOp,
-    ceil_div,
-    largest_valid_shape,
-    round_up,
-    scratch_row,
-)
+from ptopy.dialects.pto.vector.base import FLOATS, VectorOp, largest_valid_shape, scratch_row
 from ptopy.dialects.pto.vector.elementwise import Binary, ByScalar, Unary
 from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst
 from ptopy.dialects.pto.vector.paths import for_a_scalar
@@ -32,7 +25,7 @@ from ptopy.dialects.pto.vector.rules import (
 from ptopy.dialects.utils.constraints import FLOAT, SCALAR
 from ptopy.dialects.utils.fields import READ, READ_WRITE, WRITE, operand_def, opt_operand_def
 from ptopy.target import Arch, Space
-from ptopy.target.units import BLOCK_BYTES
+from ptopy.target.units import BLOCK_BYTES, ceil_div, round_up
 
 
 @irdl_op_definition

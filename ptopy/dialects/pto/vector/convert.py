@@ -14,13 +14,13 @@ from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.rules import may_equal
 from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import shape_text
-from ptopy.dialects.pto.vector.base import VectorOp, ceil_div, largest_valid_shape, scratch_row
+from ptopy.dialects.pto.vector.base import VectorOp, largest_valid_shape, scratch_row
 from ptopy.dialects.pto.vector.paths import last_strip
 from ptopy.dialects.pto.vector.rules import scratch_is_large_enough, when_static, with_scratch
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, prop_def
 from ptopy.dialects.utils.format import Parsed, write
 from ptopy.target import DTYPES, Arch
-from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES, ceil_div
 
 # What A5 converts each small float from, and what to.
 _SMALL_FLOATS = {

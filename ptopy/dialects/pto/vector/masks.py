@@ -10,7 +10,7 @@ from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.extents import as_passed, most_valid_at
 from ptopy.dialects.pto.rules import dtypes, on_a3, on_a5, row_major, same_dtype, same_valid_shape
 from ptopy.dialects.pto.tile_type import TileBufType
-from ptopy.dialects.pto.vector.base import INTEGERS, WIDE, VectorOp, ceil_div, lanes_of, scratch_row
+from ptopy.dialects.pto.vector.base import INTEGERS, WIDE, VectorOp, lanes_of, scratch_row
 from ptopy.dialects.pto.vector.lints import library_lacks, library_wants_rows, one_pitch
 from ptopy.dialects.pto.vector.rules import ROWS, alike, same_valid, scratch_is_large_enough, with_scratch
 from ptopy.dialects.utils.constraints import SCALAR
@@ -18,7 +18,7 @@ from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_de
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch, Pipe, Space
-from ptopy.target.units import REPEAT_BYTES
+from ptopy.target.units import REPEAT_BYTES, ceil_div
 
 _MODE = Enum[str]("cmp")
 

@@ -8,13 +8,14 @@ from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.extents import most_valid_at
 from ptopy.dialects.pto.rules import a5_only, on_a5, row_major
-from ptopy.dialects.pto.vector.base import WIDE, VectorOp, lanes_of, round_up
+from ptopy.dialects.pto.vector.base import WIDE, VectorOp, lanes_of
 from ptopy.dialects.pto.vector.lints import check_row_reach
 from ptopy.dialects.utils.constraints import INTEGER, Constraint
 from ptopy.dialects.utils.fields import WRITE, operand_def, prop_def
 from ptopy.dialects.utils.properties import INT32
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.target import Arch
+from ptopy.target.units import round_up
 
 _WORD = Constraint.scalar("a 32-bit integer", lambda dtype: dtype.bits == 32 and not dtype.is_float)
 

@@ -19,7 +19,6 @@ from ptopy.dialects.pto.vector.base import (
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
-    ceil_div,
     precision,
     scratch_like,
     scratch_row,
@@ -40,7 +39,7 @@ from ptopy.dialects.utils.constraints import SCALAR
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.dialects.utils.traversal import ops_in, walk
 from ptopy.target import DTYPES, Arch, Space
-from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES, ceil_div
 
 
 def _precise_only_for_a5_floats(op: Any, arch: Arch) -> None:

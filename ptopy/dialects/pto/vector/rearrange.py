@@ -16,7 +16,6 @@ from ptopy.dialects.pto.vector.base import (
     VectorOp,
     lanes_of,
     largest_valid_shape,
-    round_up,
     scratch_like,
     scratch_row,
 )
@@ -41,7 +40,7 @@ from ptopy.dialects.pto.vector.rules import (
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def
 from ptopy.dialects.utils.traversal import constant_of, users
 from ptopy.target import Arch, Pipe
-from ptopy.target.units import BLOCK_BYTES
+from ptopy.target.units import BLOCK_BYTES, round_up
 
 
 class Rearrange(VectorOp):

@@ -16,7 +16,6 @@ from ptopy.dialects.pto.vector.base import (
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
-    ceil_div,
     lanes_of,
     largest_valid_shape,
     scratch_like,
@@ -38,7 +37,7 @@ from ptopy.dialects.pto.vector.rules import (
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, prop_def
 from ptopy.dialects.utils.properties import BOOL
 from ptopy.target import Arch, Space
-from ptopy.target.units import BLOCK_BYTES, REDUCED_BY_BLOCKS, REPEAT_BYTES
+from ptopy.target.units import BLOCK_BYTES, REDUCED_BY_BLOCKS, REPEAT_BYTES, ceil_div
 
 
 def _column_vector(op: WithWorkspace, arch: Arch) -> None:

@@ -19,7 +19,6 @@ from ptopy.sim.ops.vector.library import (
     on_scalar_unit,
     pitch,
     rest_of,
-    round_up,
     use_scratch,
 )
 from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart, keep_in_step
@@ -27,7 +26,7 @@ from ptopy.sim.ops.vector.routes import has_long_rows, passed_type
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import LIBRARY_SCRATCH, Pipe, Space
-from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, round_up
 
 _FUNCTIONS = by_class(
     (np.add, pto.TRowExpandAddOp, pto.TColExpandAddOp),

@@ -9,20 +9,13 @@ from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
 from ptopy.sim.dtypes import Array
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import operand
-from ptopy.sim.ops.vector.library import (
-    drain,
-    goes_wrong,
-    lanes,
-    on_scalar_unit,
-    rest_of,
-    round_up,
-    use_scratch,
-)
+from ptopy.sim.ops.vector.library import drain, goes_wrong, lanes, on_scalar_unit, rest_of, use_scratch
 from ptopy.sim.ops.vector.overlaps import keep_apart
 from ptopy.sim.ops.vector.routes import passed_type
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Arch, Pipe, Space
+from ptopy.target.units import round_up
 
 # Philox 4x32: Salmon and others, "Parallel random numbers: as easy as 1, 2, 3", 2011.
 _MULTIPLIERS = (0xD2511F53, 0xCD9E8D57)

@@ -16,11 +16,7 @@ from ptopy.sim.dtypes import Array
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Memory, Tile
 from ptopy.target import Pipe, Space
-from ptopy.target.units import BLOCK_BYTES, REPEAT_BYTES
-
-
-def round_up(count: int, unit: int) -> int:
-    return -(-count // unit) * unit
+from ptopy.target.units import BLOCK_BYTES, REPEAT_BYTES, round_up
 
 
 def lanes(tile: Tile) -> int:

@@ -7,11 +7,12 @@ from ptopy.dialects import pto
 from ptopy.dialects.utils.properties import unwrap
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.arithmetic import operand
-from ptopy.sim.ops.vector.library import drain, goes_wrong, lanes, pitch, round_up, use_scratch
+from ptopy.sim.ops.vector.library import drain, goes_wrong, lanes, pitch, use_scratch
 from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart, keep_in_step, outruns
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile, View
 from ptopy.target import DTYPES, Arch, Pipe
+from ptopy.target.units import round_up
 
 _A5_MASK_BITS = 128
 _COMPARISONS = {

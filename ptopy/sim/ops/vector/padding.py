@@ -8,19 +8,13 @@ from ptopy.dialects.pto.vector.base import same_start
 from ptopy.sim.dtypes import Array, numpy_dtype
 from ptopy.sim.meanings import meaning
 from ptopy.sim.ops.vector.fills import fill_pipe
-from ptopy.sim.ops.vector.library import (
-    copy_rest_of_blocks,
-    drain,
-    finish_scalar_work,
-    goes_wrong,
-    rest_of,
-    round_up,
-)
+from ptopy.sim.ops.vector.library import copy_rest_of_blocks, drain, finish_scalar_work, goes_wrong, rest_of
 from ptopy.sim.ops.vector.overlaps import keep_in_step
 from ptopy.sim.ops.vector.rounding import converted
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import DTYPES, Pipe, Space
+from ptopy.target.units import round_up
 
 
 def _pad(tile: TileBufType) -> Array:

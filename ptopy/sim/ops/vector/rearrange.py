@@ -15,14 +15,13 @@ from ptopy.sim.ops.vector.library import (
     on_scalar_unit,
     pitch,
     rest_of,
-    round_up,
     use_scratch,
 )
 from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart, keep_in_step
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import Pipe
-from ptopy.target.units import BLOCK_BYTES, REPEAT_BYTES
+from ptopy.target.units import BLOCK_BYTES, REPEAT_BYTES, round_up
 
 _TRANSPOSED_ROWS = 16  # of one instruction, and twice as many of bytes
 

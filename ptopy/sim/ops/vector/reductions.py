@@ -15,7 +15,6 @@ from ptopy.sim.ops.vector.library import (
     on_scalar_unit,
     pitch,
     rest_of,
-    round_up,
     use_scratch,
     use_scratch_rows,
 )
@@ -23,7 +22,7 @@ from ptopy.sim.ops.vector.overlaps import keep_aligned, keep_apart
 from ptopy.sim.processor import Processor
 from ptopy.sim.values import Tile
 from ptopy.target import DTYPES, Pipe
-from ptopy.target.units import BLOCK_BYTES, REDUCED_BY_BLOCKS, REPEAT_BYTES
+from ptopy.target.units import BLOCK_BYTES, REDUCED_BY_BLOCKS, REPEAT_BYTES, round_up
 
 _Row = pto.TRowSumOp | pto.TRowProdOp | pto.TRowMaxOp | pto.TRowMinOp
 _RowArg = pto.TRowArgMaxOp | pto.TRowArgMinOp
