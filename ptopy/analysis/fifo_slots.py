@@ -13,6 +13,8 @@ from ptopy.dialects.pto.tile_type import TileBufType
 from ptopy.dialects.utils.traversal import ops_in, parent_of, walk
 from ptopy.target import Arch
 
+_MOST_SLOTS = 64  # of more, a tile may be anywhere in their span
+
 
 class FifoSlots:
     """Pop i of a direction takes slot `i % count`, so pops are counted where control flow allows."""
@@ -30,6 +32,8 @@ class FifoSlots:
         if slots is None or not isinstance(pop, TPopOp):
             return (Extent.whole(tile.space),)
         base, length = self._integers.linear(slots.base), max(slots.size, tile.size)
+        if slots.count > _MOST_SLOTS:
+            return any_of([Extent(tile.space, ADDRESSED, base, (slots.count - 1) * slots.size + length)])
         table = [
             Extent(tile.space, ADDRESSED, base.plus(Linear(slot), slots.size), length)
             for slot in range(slots.count)
