@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import warnings
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Literal
 
@@ -136,3 +137,10 @@ def either(choices: Sequence[object]) -> str:
     """`a, b or c`, for a message that says what is allowed."""
     *most, last = map(str, choices)
     return f"{', '.join(most)} or {last}" if most else last
+
+
+def issue_warnings(diagnostics: Iterable[Diagnostic]) -> None:
+    """Hand the warnings to Python's `warnings`, on the line that called the caller."""
+    for diagnostic in diagnostics:
+        if diagnostic.severity == "warning":
+            warnings.warn(str(diagnostic), stacklevel=3)

@@ -7,12 +7,12 @@ from importlib import import_module
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from ptopy.diagnostics import CompileError, error
+from ptopy.diagnostics import CompileError, error, issue_warnings
 from ptopy.dialects.context import context
 from ptopy.driver.compiler import compile_source
 from ptopy.driver.observers import Verifier
 from ptopy.driver.plugins import Plugins, Review, policies_for
-from ptopy.passes.base import PassContext, issue_warnings
+from ptopy.passes.base import PassContext
 from ptopy.passes.manager import PipelineStep, run_steps
 from ptopy.passes.options import Options, SyncMode
 from ptopy.passes.spec import parse_steps, steps_of

@@ -6,11 +6,11 @@ from math import inf
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ptopy.diagnostics import Diagnostic, Source
+from ptopy.diagnostics import Diagnostic, Source, issue_warnings
 from ptopy.driver.compiler import read_module, run_passes
 from ptopy.driver.plugins import Plugins, policies_for
 from ptopy.passes import pipeline
-from ptopy.passes.base import PassContext, issue_warnings
+from ptopy.passes.base import PassContext
 from ptopy.passes.manager import Observer
 from ptopy.passes.options import Options, SyncMode
 from ptopy.sim.events import Observer as RunObserver

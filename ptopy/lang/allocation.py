@@ -1,13 +1,13 @@
 """The tiles that a kernel makes itself, and those of them that it reads before it has written them."""
 
 import math
-import warnings
 from typing import Any
 
 from xdsl.dialects.func import FuncOp
 from xdsl.dialects.scf import IfOp
 from xdsl.ir import Operation, SSAValue
 
+from ptopy.diagnostics import issue_warnings
 from ptopy.dialects.pto.effects import pipe_effects, view_source
 from ptopy.dialects.pto.tile_type import ROW_MAJOR
 from ptopy.dialects.pto.tile_views import TReshapeOp
@@ -72,7 +72,7 @@ def poison_blanks(function: FuncOp) -> None:
         for each in (TExpandSOp(scalar=poison, dst=bytes_), poison, bytes_):
             insert_after(op, each)
         if parent_of(reader, IfOp) is parent_of(op, IfOp):
-            warnings.warn(str(op_diagnostic(reader, "warning", _UNWRITTEN)), stacklevel=2)
+            issue_warnings([op_diagnostic(reader, "warning", _UNWRITTEN)])
 
 
 def _first_read(tile: SSAValue, function: FuncOp) -> Operation | None:

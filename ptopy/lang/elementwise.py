@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from ptopy.diagnostics import either
 from ptopy.dialects.pto.base import TileOp
-from ptopy.dialects.pto.vector.base import BLOCK_BYTES, NUMBERS
+from ptopy.dialects.pto.vector.base import NUMBERS
 from ptopy.lang import scalars
 from ptopy.lang.cast_routes import route
 from ptopy.lang.control import unless_empty
@@ -19,6 +19,7 @@ from ptopy.lang.threads import is_on_threads, of_number
 from ptopy.lang.tiles import Array, Shape, Tile, expect_tile, new_tile, on_vector, tile_type
 from ptopy.lang.tracer import METHODS, class_named, emit, emit_in_order, tracer
 from ptopy.target import DTYPES, Space
+from ptopy.target.units import BLOCK_BYTES
 
 _COMMUTATIVE = ("add", "mul", "max", "min")
 _FILLED_BYTES = 2  # a fill has no narrower lanes

@@ -18,7 +18,7 @@ from ptopy.lang.tensors import Tensor
 from ptopy.lang.tiles import Array, Shape, Tile, new_tile, on_vector
 from ptopy.lang.tracer import METHODS, is_tracing
 from ptopy.target import Space
-from ptopy.target.cube import BLOCK_BYTES
+from ptopy.target.units import BLOCK_BYTES
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")

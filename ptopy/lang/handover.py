@@ -28,7 +28,7 @@ from ptopy.lang.tracer import METHODS, back_in, open_op_in, tracer
 from ptopy.lang.transfers import fill_around
 from ptopy.sim.launch import LANES
 from ptopy.target import Core, Space
-from ptopy.target.cube import BOX_LINES
+from ptopy.target.units import BOX_LINES
 
 
 class Plan(NamedTuple):

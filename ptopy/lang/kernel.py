@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 import ptopy
 from ptopy import sim
-from ptopy.diagnostics import Source, either
+from ptopy.diagnostics import Source, either, issue_warnings
 from ptopy.dialects.pto.marks import EMITC, SUBKERNEL_CORES, VPTO
 from ptopy.driver.compiler import lower, print_cpp, run_passes
 from ptopy.driver.profiling import context_for, profile_module
@@ -24,7 +24,7 @@ from ptopy.lang.threads import simt_helper
 from ptopy.lang.tracer import is_tracing
 from ptopy.map.page import Map
 from ptopy.map.survey import Survey
-from ptopy.passes.base import PassContext, issue_warnings
+from ptopy.passes.base import PassContext
 from ptopy.passes.options import Options
 from ptopy.passes.pipeline import lowering
 from ptopy.sim.checker.api import MOST_CHECKED_BLOCKS, check_launches

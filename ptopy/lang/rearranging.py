@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from ptopy.dialects.pto.vector.base import BLOCK_BYTES
 from ptopy.lang import scalars
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.elementwise import add, assign, duplicate, maximum
@@ -16,6 +15,7 @@ from ptopy.lang.reductions import axis_of
 from ptopy.lang.tiles import Array, Tile, expect_tile, new_tile, tile_type
 from ptopy.lang.tracer import METHODS, emit
 from ptopy.target import DTYPES, Space
+from ptopy.target.units import BLOCK_BYTES
 
 
 def cumsum(tile: Array, axis: int | None = None) -> Tile:

@@ -18,7 +18,8 @@ from ptopy.lang.tracer import METHODS, constant, emit, emit_scalar
 from ptopy.lang.transfers import transfer_in, was_asked_for
 from ptopy.sim.ops.fixpipe import SIGNED_BIT, VECTOR_SCALE_BITS
 from ptopy.target import Core, Space
-from ptopy.target.cube import BOX_LINES, SCALE_GROUP
+from ptopy.target.cube import SCALE_GROUP
+from ptopy.target.units import BOX_LINES
 
 _PAIR = 2  # a box of MX scales has two groups of each of its lines
 

@@ -6,7 +6,6 @@ from xdsl.dialects.arith import ConstantOp
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, VectorType, i16
 
 from ptopy.dialects.pto.sorts import LISTS, RUN
-from ptopy.dialects.pto.vector.base import round_up
 from ptopy.lang import scalars
 from ptopy.lang.control import counted_loop
 from ptopy.lang.elementwise import arange
@@ -17,6 +16,7 @@ from ptopy.lang.tiles import Tile, expect_tile, new_tile
 from ptopy.lang.tracer import add, emit
 from ptopy.lang.transfers import fill_around
 from ptopy.target import Space
+from ptopy.target.units import round_up
 
 _PIECE = RUN * LISTS**3  # a longer row is sorted a piece at a time, so that its records fit
 

@@ -1,7 +1,6 @@
 """Scalar code on A5's SIMT threads."""
 
 import math
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -9,6 +8,7 @@ from typing import Any
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from ptopy.diagnostics import issue_warnings
 from ptopy.dialects import pto
 from ptopy.dialects.pto.launch import GetBlockIdxOp, GetSubblockIdxOp
 from ptopy.dialects.pto.marks import SUBKERNEL_CORES, VPTO
@@ -72,7 +72,7 @@ def _serial_helper() -> Iterator[None]:
     ops = () if is_on_threads() else walk(tracer().scope.body.function)
     for op in [op for op in ops if isinstance(op, _ELEMENT_OPS) and not in_threads(op)][:1]:
         problem = 'runs on the scalar unit alone: this "simt" subkernel has no threads= and no pto.simt'
-        warnings.warn(str(op_diagnostic(op, "warning", problem)), stacklevel=1)
+        issue_warnings([op_diagnostic(op, "warning", problem)])
 
 
 @contextmanager

@@ -13,7 +13,6 @@ from ptopy.diagnostics import either
 from ptopy.dialects.pto.multi_tiles import MultiTileBufType
 from ptopy.dialects.pto.tile_type import COL_MAJOR, NONE_BOX, ROW_MAJOR, TileBufType
 from ptopy.dialects.pto.types import BufferType
-from ptopy.dialects.pto.vector.base import BLOCK_BYTES, round_up
 from ptopy.lang import scalars
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.indexing import most, same_shape, shape_text, static
@@ -23,6 +22,7 @@ from ptopy.lang.places import described, mistake
 from ptopy.lang.tracer import METHODS, Scope, Value, emit, tracer
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.target import DTYPES, Core, Space
+from ptopy.target.units import BLOCK_BYTES, round_up
 
 Shape = tuple[Any, Any]
 

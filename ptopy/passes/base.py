@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, fields
 from typing import ClassVar
@@ -15,7 +13,7 @@ from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from ptopy.analysis.census import Census, Censuses
-from ptopy.diagnostics import Diagnostic
+from ptopy.diagnostics import Diagnostic, issue_warnings
 from ptopy.dialects.context import DialectContext
 from ptopy.dialects.pto.functions import functions_in
 from ptopy.dialects.utils.arch import arch_of
@@ -51,13 +49,6 @@ class PassContext(DialectContext):
 
     def remark(self, op: Operation, message: str) -> None:
         self.diagnostics.append(op_diagnostic(op, "remark", message))
-
-
-def issue_warnings(diagnostics: Iterable[Diagnostic]) -> None:
-    """Hand the warnings to Python's `warnings`, on the line that called the caller."""
-    for diagnostic in diagnostics:
-        if diagnostic.severity == "warning":
-            warnings.warn(str(diagnostic), stacklevel=3)
 
 
 @dataclass(frozen=True)

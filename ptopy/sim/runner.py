@@ -1,6 +1,5 @@
 """`run`: execute a kernel on NumPy arrays."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
-from ptopy.diagnostics import CompileError, Diagnostic, either, error
+from ptopy.diagnostics import CompileError, Diagnostic, either, error, issue_warnings
 from ptopy.dialects.pto.functions import is_entry, is_private
 from ptopy.dialects.pto.types import BufferType, ViewType
 from ptopy.dialects.utils.attributes import dtype_of
@@ -42,8 +41,7 @@ def run(
     """
     program = Program(source, arch)
     launch = choose_launch(program, functions, blocks)
-    for warning in execute(program, launch, arguments, [NanStopper()] * stop_at_nan):
-        warnings.warn(str(warning), stacklevel=2)
+    issue_warnings(execute(program, launch, arguments, [NanStopper()] * stop_at_nan))
 
 
 def choose_launch(program: Program, names: str | Sequence[str] | None, blocks: int | None) -> Launch:

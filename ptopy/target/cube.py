@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from ptopy.target.dtypes import DTYPES
-from ptopy.target.units import BLOCK_BYTES as BLOCK_BYTES
-from ptopy.target.units import BOX_LINES as BOX_LINES
+from ptopy.target.units import BLOCK_BYTES, BOX_LINES
 
 BOX_BYTES = BLOCK_BYTES * BOX_LINES
 ACC_LINE = 16  # the elements in a line of a box of the accumulator, which is two blocks long

@@ -14,7 +14,7 @@ from ptopy.dialects.pto.fixpipe import FP8, no_result
 from ptopy.dialects.pto.handles import valid_extent
 from ptopy.dialects.pto.layout_rules import layouts
 from ptopy.dialects.pto.rules import dtypes, in_space, on_a5, same_dtype
-from ptopy.dialects.pto.tile_type import COMPACT_MODES, TileBufType
+from ptopy.dialects.pto.tile_type import COMPACT_MODES, largest_valid_shape
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.constraints import ANY
 from ptopy.dialects.utils.fields import READ, READ_WRITE, WRITE, operand_def, opt_result_def, prop_def
@@ -24,18 +24,12 @@ from ptopy.target.units import BOX_LINES, MOST_PRODUCT_EXTENT
 _FACTORS = (Space.LEFT, Space.RIGHT)
 
 
-def used_shape(tile: TileBufType) -> tuple[int, int]:
-    """The valid shape, with the whole extent where it is not known."""
-    rows, cols = tile.valid_shape
-    return tile.rows if rows is None else rows, tile.cols if cols is None else cols
-
-
 def product_of(lhs: str, rhs: str) -> list[Rule]:
     """Where the three matrices live, and how they fit together."""
 
     def shapes(op: Product, arch: Arch) -> None:
         tiles = [getattr(op, name).type for name in (lhs, rhs, "dst")]
-        whole, used = [tile.shape for tile in tiles], [used_shape(tile) for tile in tiles]
+        whole, used = [tile.shape for tile in tiles], [largest_valid_shape(tile) for tile in tiles]
         for (one, axis), (other, other_axis) in (((0, 0), (2, 0)), ((0, 1), (1, 0)), ((1, 1), (2, 1))):
             if op.IS_GEMV and (one, axis) == (0, 0):  # the library takes M to be 1, whatever dst's box holds
                 continue

@@ -8,10 +8,11 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE, Rule, TileOp
 from ptopy.dialects.pto.fixpipe import FP4
 from ptopy.dialects.pto.layout_rules import fractal, layouts
-from ptopy.dialects.pto.matmul import Product, accumulator, factors, product_of, used_shape
+from ptopy.dialects.pto.matmul import Product, accumulator, factors, product_of
 from ptopy.dialects.pto.matmul_variants import BIAS, one_valid_row
 from ptopy.dialects.pto.mx import GROUP
 from ptopy.dialects.pto.rules import a5_only, in_space, same_valid_shape
+from ptopy.dialects.pto.tile_type import largest_valid_shape
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.constraints import ANY
 from ptopy.dialects.utils.fields import READ, READ_WRITE, WRITE, operand_def, opt_result_def
@@ -25,12 +26,12 @@ def _scales_of(matrix_name: str, name: str) -> Rule:
         is_left = matrix.space is Space.LEFT
         whole, used = (
             (rows, -(-cols // GROUP)) if is_left else (-(-rows // GROUP), cols)
-            for rows, cols in (matrix.shape, used_shape(matrix))
+            for rows, cols in (matrix.shape, largest_valid_shape(matrix))
         )
-        if used_shape(scales) != used and (scales.shape != whole or None not in matrix.valid_shape):
+        if largest_valid_shape(scales) != used and (scales.shape != whole or None not in matrix.valid_shape):
             raise op.error(
                 f"expects {name} to be {shape_text(used)}, a scale for every {GROUP} elements of "
-                f"{matrix_name} along K, got {shape_text(used_shape(scales))}"
+                f"{matrix_name} along K, got {shape_text(largest_valid_shape(scales))}"
             )
 
     return rule

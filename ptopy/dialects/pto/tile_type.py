@@ -225,3 +225,9 @@ def _check_tile_fields(parser: AttrParser, fields: dict[str, Any], start: int) -
         parser.raise_error("tile_buf rows/cols must be positive constants below 2^31", start)
     if any((fields.get(name) or 0) < 0 for name in ("valid_rows", "valid_cols")):
         parser.raise_error("a valid extent cannot be negative; write ? for a dynamic one", start)
+
+
+def largest_valid_shape(tile: TileBufType) -> tuple[int, int]:
+    """The valid shape, with the whole extent where it is not known."""
+    rows, cols = tile.valid_shape
+    return tile.rows if rows is None else rows, tile.cols if cols is None else cols

@@ -80,6 +80,9 @@ def _factors(core: Processor, op: Product, lhs: SSAValue, rhs: SSAValue) -> tupl
         left = packed(left, m, k)
     if max(m, k, n) > MOST_PRODUCT_EXTENT:
         core.depart(f"multiplies {m}x{k} by {k}x{n}, but the NPU can count only {MOST_PRODUCT_EXTENT}")
+    if m and n and not k:
+        message = f"multiplies {m}x0 by 0x{n}, but the library needs a K of at least 1"
+        core.depart(message, "skip the product, and fill its result another way", guessed=(lhs, rhs))
     return left, packed(right, k, n)
 
 

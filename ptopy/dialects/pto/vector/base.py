@@ -11,17 +11,14 @@ from ptopy.dialects.pto.enums import Enum, EnumAttr
 from ptopy.dialects.pto.extents import as_passed, has_lowered_subview, most_valid_at
 from ptopy.dialects.pto.handles import is_moved
 from ptopy.dialects.pto.rules import dtypes
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType, largest_valid_shape
 from ptopy.dialects.pto.tiles import AllocTileOp
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.utils.fields import prop_def
 from ptopy.dialects.utils.format import Parsed
 from ptopy.dialects.utils.traversal import constant_of, defining_op
 from ptopy.target import DTYPES, Arch, Pipe, Space
-from ptopy.target.units import BLOCK_BYTES as BLOCK_BYTES
-from ptopy.target.units import MOST_REPEATS as MOST_REPEATS
-from ptopy.target.units import REPEAT_BYTES
-from ptopy.target.units import round_up as round_up
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS, REPEAT_BYTES, round_up
 
 FLOATS = "f16 f32"
 NUMBERS = "i16 i32 f16 f32"
@@ -143,11 +140,6 @@ def filled_row_by_row(tile: TileBufType, arch: Arch) -> TileBufType | None:
 def precision(function: str) -> EnumAttr[str]:
     """The property `precision_type`, which picks the library's algorithm for this function."""
     return prop_def(Enum[str](f"{function}_precision"), "default", prop_name="precisionType")
-
-
-def largest_valid_shape(tile: TileBufType) -> tuple[int, int]:
-    rows, cols = tile.valid_shape
-    return tile.rows if rows is None else rows, tile.cols if cols is None else cols
 
 
 def scratch_row(dtype: str, size: int = BLOCK_BYTES) -> TileBufType:

@@ -11,7 +11,7 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
 from ptopy.dialects.pto.rules import may_equal, on_a5, row_major, same_dtype, same_valid_shape
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType, largest_valid_shape
 from ptopy.dialects.pto.types import shape_text
 from ptopy.dialects.pto.vector.base import (
     FLOATS,
@@ -22,7 +22,6 @@ from ptopy.dialects.pto.vector.base import (
     VectorOp,
     has_long_rows,
     lanes_of,
-    largest_valid_shape,
     precision,
     scratch_row,
     with_dynamic_shape,

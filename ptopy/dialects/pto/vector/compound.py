@@ -9,8 +9,8 @@ from xdsl.irdl import irdl_op_definition
 
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.rules import dtypes, on_a3, row_major, same_dtype, same_valid_shape
-from ptopy.dialects.pto.tile_type import TileBufType
-from ptopy.dialects.pto.vector.base import FLOATS, VectorOp, largest_valid_shape, scratch_row
+from ptopy.dialects.pto.tile_type import TileBufType, largest_valid_shape
+from ptopy.dialects.pto.vector.base import FLOATS, VectorOp, scratch_row
 from ptopy.dialects.pto.vector.elementwise import Binary, ByScalar, Unary
 from ptopy.dialects.pto.vector.lints import library_lacks, read_after_dst
 from ptopy.dialects.pto.vector.paths import for_a_scalar

@@ -12,9 +12,9 @@ from ptopy.dialects.pto.base import TILE, Rule
 from ptopy.dialects.pto.enums import Enum
 from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.rules import may_equal
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType, largest_valid_shape
 from ptopy.dialects.pto.types import shape_text
-from ptopy.dialects.pto.vector.base import VectorOp, largest_valid_shape, scratch_row
+from ptopy.dialects.pto.vector.base import VectorOp, scratch_row
 from ptopy.dialects.pto.vector.paths import last_strip
 from ptopy.dialects.pto.vector.rules import scratch_is_large_enough, when_static, with_scratch
 from ptopy.dialects.utils.fields import READ, WRITE, operand_def, opt_operand_def, prop_def

@@ -6,8 +6,8 @@ if the strides allow, and else by a general loop (a2a3/TBinOp.hpp, TBinSOp.hpp, 
 
 from collections.abc import Sequence
 
-from ptopy.dialects.pto.tile_type import TileBufType
-from ptopy.dialects.pto.vector.base import has_long_rows, lanes_of, largest_valid_shape
+from ptopy.dialects.pto.tile_type import TileBufType, largest_valid_shape
+from ptopy.dialects.pto.vector.base import has_long_rows, lanes_of
 from ptopy.target.units import MOST_REPEATS
 
 

@@ -8,14 +8,13 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE, PipeEffects, TileOp
 from ptopy.dialects.pto.extents import as_passed, most_valid_at, valid_at
 from ptopy.dialects.pto.rules import check_room, dtypes, on_a3, on_a5, row_major, same_dtype
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType, largest_valid_shape
 from ptopy.dialects.pto.vector.base import (
     INTEGERS,
     MOVABLE,
     VECTOR_AND_SCALAR,
     VectorOp,
     lanes_of,
-    largest_valid_shape,
     scratch_like,
     scratch_row,
 )

@@ -10,14 +10,13 @@ from xdsl.irdl import irdl_op_definition
 from ptopy.dialects.pto.base import TILE
 from ptopy.dialects.pto.extents import as_passed, valid_at
 from ptopy.dialects.pto.rules import on_a5, same_dtype
-from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType
+from ptopy.dialects.pto.tile_type import ROW_MAJOR, TileBufType, largest_valid_shape
 from ptopy.dialects.pto.vector.base import (
     FLOATS,
     VECTOR_AND_SCALAR,
     WIDE,
     VectorOp,
     lanes_of,
-    largest_valid_shape,
     scratch_like,
     scratch_row,
 )

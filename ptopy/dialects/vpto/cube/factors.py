@@ -18,7 +18,8 @@ from ptopy.dialects.utils.format import Parsed
 from ptopy.dialects.utils.properties import BOOL
 from ptopy.dialects.vpto.cube.base import L0A, L0B, L1, CubeOp, ends, numbers
 from ptopy.target import Arch, Pipe, Space
-from ptopy.target.cube import BOX_LINES, SCALE_GROUP, is_fp4, line_length
+from ptopy.target.cube import SCALE_GROUP, is_fp4, line_length
+from ptopy.target.units import BOX_LINES
 
 _SHAPE_FORM = 4  # two extents and a start
 _RANGES = (range(1 << 16),) * 2 + (range(1, 1 << 8),) * 2 + (range(1, 1 << 16),) * 2

@@ -14,7 +14,7 @@ from ptopy.passes.vpto.expand.expansion import Expansion
 from ptopy.passes.vpto.expand.handles import Tile, View
 from ptopy.passes.vpto.expand.numbers import Number
 from ptopy.target import Space
-from ptopy.target.cube import BOX_LINES
+from ptopy.target.units import BOX_LINES
 
 # Of the five axes of a view in boxes, those that count its lines and those that run along them.
 _BOXED_AXES = {"nz": ((2, 3), (0, 1, 4)), "mx_a_zz": ((0, 1, 3), (2, 4)), "mx_b_nn": ((0, 1, 3), (2, 4))}

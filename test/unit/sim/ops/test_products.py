@@ -38,6 +38,19 @@ def test_product_of_the_valid_parts(kind, m, addend, dtype, wide):
     assert (out[:m] == a[:m, :40].astype(np.int64) @ b[:40].astype(np.int64) + extra).all()
 
 
+def test_a_product_over_nothing_warns():
+    with pytest.warns(UserWarning, match="a K of at least 1"):
+        product(
+            "tmatmul",
+            "",
+            ["a", "b"],
+            "a3",
+            a=tile(np.ones((16, 16), "f2"), "left", valid=(16, 0), slayout="row_major"),
+            b=tile(np.ones((16, 16), "f2"), "right", valid=(0, 16), slayout="col_major"),
+            c=tile(np.ones((16, 16), "f4"), "acc", fractal=1024, **NZ),
+        )
+
+
 @pytest.mark.parametrize("addend", ["", ".acc", ".bias"])
 @pytest.mark.parametrize(("kind", "m"), [("tmatmul.mx", 16), ("tgemv.mx", 1)])
 def test_each_group_along_k_has_its_scale(kind, m, addend):

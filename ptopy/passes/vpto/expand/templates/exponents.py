@@ -5,7 +5,7 @@ from ptopy.dialects.utils.properties import unwrap
 from ptopy.passes.vpto.expand.expansion import Expansion
 from ptopy.passes.vpto.expand.registers.matrices import Matrix
 from ptopy.passes.vpto.expand.registers.sweeps import copy, fill
-from ptopy.target.cube import BOX_LINES
+from ptopy.target.units import BOX_LINES
 
 
 def pack_along_rows(x: Expansion, boxes: Matrix, exponents: Matrix) -> None:

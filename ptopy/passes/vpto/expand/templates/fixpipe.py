@@ -14,7 +14,8 @@ from ptopy.passes.vpto.expand.expansion import Expansion
 from ptopy.passes.vpto.expand.handles import Pair, Tile
 from ptopy.passes.vpto.expand.numbers import Number
 from ptopy.target import DTYPES, Space
-from ptopy.target.cube import ACC_LINE, BLOCK_BYTES, BOX_LINES, QUANT_MODES
+from ptopy.target.cube import ACC_LINE, QUANT_MODES
+from ptopy.target.units import BLOCK_BYTES, BOX_LINES
 
 _UNIT_FLAGS = {"partial": "check_only", "final": "check_and_clear"}
 _CASTS = {"f16": "f32_f16", "bf16": "f32_bf16"}

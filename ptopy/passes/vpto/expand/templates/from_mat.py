@@ -7,7 +7,8 @@ from ptopy.passes.vpto.expand.expansion import Expansion
 from ptopy.passes.vpto.expand.handles import Pair, Tile
 from ptopy.passes.vpto.expand.numbers import Number
 from ptopy.target import Pipe, Space
-from ptopy.target.cube import BLOCK_BYTES, BOX_BYTES, BOX_LINES, SCALE_SHIFT, TABLE_UNIT, is_fp4, line_length
+from ptopy.target.cube import BOX_BYTES, SCALE_SHIFT, TABLE_UNIT, is_fp4, line_length
+from ptopy.target.units import BLOCK_BYTES, BOX_LINES
 
 
 def copy_from_mat(x: Expansion, source: Tile, corner: Pair, target: Tile) -> None:

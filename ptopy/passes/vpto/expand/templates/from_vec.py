@@ -8,7 +8,7 @@ from ptopy.passes.vpto.expand.numbers import Number
 from ptopy.passes.vpto.expand.registers.matrices import Matrix
 from ptopy.passes.vpto.expand.registers.sweeps import copy
 from ptopy.target import Space
-from ptopy.target.cube import BLOCK_BYTES
+from ptopy.target.units import BLOCK_BYTES
 
 
 def copy_from_vec(

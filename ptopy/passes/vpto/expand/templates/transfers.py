@@ -28,7 +28,8 @@ from ptopy.passes.vpto.expand.lines import (
 )
 from ptopy.passes.vpto.expand.templates import fixpipe
 from ptopy.target import DTYPES, Pipe, Space
-from ptopy.target.cube import BLOCK_BYTES, is_fp4
+from ptopy.target.cube import is_fp4
+from ptopy.target.units import BLOCK_BYTES
 
 _INFINITIES = {"f16": 0x7C00, "bf16": 0x7F80, "f32": 0x7F800000}
 _AROUND_L2 = 4  # the cache control that allocates no line

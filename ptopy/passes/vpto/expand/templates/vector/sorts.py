@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ptopy.dialects.pto.sorts import LISTS, RUN, TMrgSortOp, TSort32Op
-from ptopy.dialects.pto.vector.base import MOST_REPEATS
 from ptopy.dialects.vpto.copies import MteUbUbOp
 from ptopy.dialects.vpto.sorts import VBitSortOp, VMrgSort4Op
 from ptopy.dialects.vpto.types import BLOCK_BYTES
@@ -15,6 +14,7 @@ from ptopy.passes.vpto.expand.registers.memory import load, store
 from ptopy.passes.vpto.expand.registers.vectors import where
 from ptopy.passes.vpto.expand.scalars import cast
 from ptopy.target import Space
+from ptopy.target.units import MOST_REPEATS
 
 _RECORD_BYTES = 8
 
