@@ -17,6 +17,7 @@ from ptopy.diagnostics import Diagnostic, issue_warnings
 from ptopy.dialects.context import DialectContext
 from ptopy.dialects.pto.functions import functions_in
 from ptopy.dialects.utils.arch import arch_of
+from ptopy.dialects.utils.attributes import PlainChecks
 from ptopy.dialects.utils.locations import op_diagnostic
 from ptopy.passes.options import Options
 from ptopy.target import Arch
@@ -52,7 +53,7 @@ class PassContext(DialectContext):
 
 
 @dataclass(frozen=True)
-class Pass(ModulePass):
+class Pass(ModulePass, metaclass=PlainChecks):
     """An xDSL pass that can warn and read the command's flags. Its docstring's first line is its summary.
 
     One with options is a frozen dataclass too: the field `event_id_max` is `name{event-id-max=4}` in a
