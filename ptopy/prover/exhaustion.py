@@ -5,6 +5,7 @@ from xdsl.dialects.builtin import UnrealizedConversionCastOp
 from xdsl.ir import Operation
 
 from ptopy.dialects import pto
+from ptopy.dialects.pto.pointers import ScalarLoad, ScalarStore
 from ptopy.dialects.pto.threads import in_threads
 from ptopy.dialects.pto.types import BufferType
 from ptopy.dialects.utils.attributes import dtype_of
@@ -18,8 +19,8 @@ from ptopy.target import DTYPES, Space
 
 _MOST_STEPS = 1_000_000
 _FLOAT_DECISIONS = (arith.CmpfOp, arith.FPToSIOp, arith.FPToUIOp, arith.BitcastOp)
-_LOADS = (pto.LoadScalarOp, pto.LoadOp, pto.TGetValOp)
-_STORES = (pto.StoreScalarOp, pto.StoreOp, pto.TSetValOp)
+_LOADS = (ScalarLoad, pto.TGetValOp, pto.CommTTestOp)
+_STORES = (ScalarStore, pto.TSetValOp)
 _UNSEEN = ("unknown-callee", "unknown-code")
 
 Doubt = tuple[Operation, str]
