@@ -9,6 +9,8 @@ from ptopy.lang.places import Place
 from ptopy.lang.scalars import Integer, Scalar
 from ptopy.lang.tracer import emit, prologue, tracer
 
+STOP = "stop"  # the key under which a scope may know its own way to stop at a subscript
+
 
 def say(parts: Sequence[object], place: Place | None = None) -> None:
     """Print run-time numbers and the text between them. One op takes one number."""
@@ -54,8 +56,9 @@ class Subscript(NamedTuple):
         if not tracer().is_simulated or tracer().scope.never_runs:
             return
         holds, axis = scalars.compare("ge", self.position, 0), f"axis {self.axis} of {owner}"
+        stop = tracer().scope.find(STOP) or stop_unless
         if self.whole is None:
-            stop_unless(holds, ["a slice starts at ", self.position, f", outside {axis}"], self.place)
+            stop(holds, ["a slice starts at ", self.position, f", outside {axis}"], self.place)
             return
         message = ["the index ", self.position, f" is outside {axis}, which has ", self.whole]
-        stop_unless(holds & scalars.compare("lt", self.position, self.whole), message, self.place)
+        stop(holds & scalars.compare("lt", self.position, self.whole), message, self.place)

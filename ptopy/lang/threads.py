@@ -19,9 +19,11 @@ from ptopy.dialects.utils.locations import located_at, op_diagnostic
 from ptopy.dialects.utils.traversal import walk
 from ptopy.dialects.vpto.simt.launch import unfit_extents
 from ptopy.lang import control, scalars
+from ptopy.lang.guards import STOP
 from ptopy.lang.launch import GridIndex
 from ptopy.lang.places import mistake
 from ptopy.lang.python_state import check_no_jump
+from ptopy.lang.thread_guards import LateStops
 from ptopy.lang.tracer import add, class_named, emit, scope, tracer
 from ptopy.target import Space
 
@@ -84,10 +86,13 @@ def _block(extents: Sequence[int]) -> Iterator[None]:
     _take_vpto_backend()
     counts = dict(zip(_AXES, _padded(extents), strict=True))
     section = add(pto.SectionSimtOp(body=Region(Block()), **counts))
+    stops = LateStops()
     with scope("SIMT block", section.body.block) as inside:
+        inside.known[STOP] = stops.stop_unless
         inside.known[_THREADS] = [_index(*each) for each in zip(_AXES, extents, strict=False)]
         yield
     _suit_threads(section)
+    stops.read()
 
 
 def _take_vpto_backend() -> None:

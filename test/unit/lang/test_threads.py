@@ -97,6 +97,41 @@ def test_an_address_from_data_is_never_proved():
     assert scatter.prove().verdict != "proved"
 
 
+@pytest.mark.parametrize("load", ["load_scalar", "ld_dev"])
+def test_an_address_from_what_the_core_loads_is_never_proved(load):
+    @pto.jit(target="a5")
+    def kernel(key: pto.In(pto.i32, 8), y: pto.Out(pto.f32, 8)):
+        is_rare = pto.op(load, key, 0, value=pto.i32) == 12345
+        with pto.simt(8) as thread:
+            y[pto.where(is_rare, 0, thread)] = thread
+
+    assert kernel.prove().verdict != "proved"
+
+
+@pto.jit(target="a5")
+def picked(
+    x: pto.In(pto.f32, 5, "cols"), places: pto.In(pto.i32, pto.Dynamic("n")), y: pto.Out(pto.f32, "n")
+):
+    row = pto.load(x[1])
+    with pto.simt(4):
+        for i in pto.parallel(places.shape[0]):
+            y[i] = x[0, places[i]] + row[0, i]
+
+
+def test_threads_take_subscripts_that_only_a_run_can_check():
+    places = np.int32([3, 23, 0, 7, 7, 1])
+    np.testing.assert_array_equal(picked(X, places), X[0, places] + X[1, :6])
+
+
+@pytest.mark.parametrize(
+    ("places", "message"),
+    [([3, 24], "24 is outside axis 1 of 'x', which has 24"), ([0] * 25, "24 is outside axis 1 of a tile")],
+)
+def test_a_threads_index_outside_an_axis_stops_the_run(places, message):
+    with pytest.raises(CompileError, match=f"test_threads.py.*the index {message}"):
+        picked(X, np.int32(places))
+
+
 def test_a_branch_on_data_is_never_proved():
     def body(x, y):
         with pto.simt(8) as thread, pto.when(x[0, thread] == 12345.0):
