@@ -102,7 +102,11 @@ class Symbols:
             self._finish_subkernel(body, work)
             halves = []
         else:
-            halves = work.settle({core: self.fresh(f"{function.sym_name.data}_{core}") for core in Core})
+            is_unshared = body.role == "entry" and len(work.all) > 1 and lanes().is_unshared
+            if is_unshared:
+                lanes().warn_of_meetings()
+            names = {core: self.fresh(f"{function.sym_name.data}_{core}") for core in Core}
+            halves = work.settle(names, has_one_lane=is_unshared)
         while home.role in SUBKERNEL_CORES and home.caller is not None:
             home = home.caller
         self.units.setdefault(home, []).extend([*halves, function])

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
-from xdsl.dialects.builtin import StringAttr
+from xdsl.dialects.arith import CmpiOp
+from xdsl.dialects.builtin import StringAttr, i64
 from xdsl.dialects.func import CallOp, FuncOp, ReturnOp
 from xdsl.dialects.memref import AllocaOp, LoadOp, StoreOp
-from xdsl.ir import Operation
+from xdsl.dialects.scf import IfOp, YieldOp
+from xdsl.ir import Block, Operation, Region
 
 from ptopy.dialects.pto.effects import core_of
 from ptopy.dialects.pto.launch import GetSubblockIdxOp
@@ -13,7 +15,8 @@ from ptopy.dialects.pto.pointers import StoreScalarOp
 from ptopy.dialects.pto.sections import Section, dissolve, set_kind
 from ptopy.dialects.pto.trace import TraceMarkerOp
 from ptopy.dialects.pto.vector.debug import PrintOp, TrapOp
-from ptopy.dialects.utils.editing import append, erase
+from ptopy.dialects.scalars import make_constant
+from ptopy.dialects.utils.editing import append, detach, erase, insert_before
 from ptopy.dialects.utils.locations import located_at, op_error, place_of
 from ptopy.dialects.utils.traits import is_removable, is_terminator
 from ptopy.dialects.utils.traversal import defining_op, ops_in, parent_of, users, walk
@@ -54,10 +57,10 @@ class Work:
         spaces = (getattr(value.type, "space", None) for value in (*op.operands, *op.results))
         return core_of(op, self.arch) or next((space.core for space in spaces if space and space.core), None)
 
-    def settle(self, symbols: Mapping[Core, str]) -> list[FuncOp]:
+    def settle(self, symbols: Mapping[Core, str], *, has_one_lane: bool) -> list[FuncOp]:
         """Give the function its kind. A mixed one then only calls its halves, which are the result."""
-        if len(self.all) > 1 and self.own:
-            return self._split(symbols)
+        if len(self.all) > 1 and (self.own or has_one_lane):
+            return self._split(symbols, has_one_lane)
         for op in walk(self.function):
             if isinstance(op, Section):
                 dissolve(op)
@@ -66,8 +69,10 @@ class Work:
         tidy(self.function)
         return []
 
-    def _split(self, symbols: Mapping[Core, str]) -> list[FuncOp]:
+    def _split(self, symbols: Mapping[Core, str], has_one_lane: bool) -> list[FuncOp]:
         halves = [self._half(core, symbols[core]) for core in Core]
+        if has_one_lane:
+            _keep_to_first_lane(halves[list(Core).index(Core.VECTOR)])
         block = self.function.body.blocks[0]
         for op in reversed(ops_in(block)):
             erase(op)
@@ -125,6 +130,15 @@ class Work:
                 keep(begin)
                 keep(op)
         return needed | {ops[-1]}
+
+
+def _keep_to_first_lane(function: FuncOp) -> None:
+    *ops, end = ops_in(function.body.block)
+    lane = GetSubblockIdxOp.create(result_types=[i64])
+    is_first = CmpiOp(lane.results[0], zero := make_constant(0, i64), "eq")
+    work = Block([*map(detach, ops), located_at(YieldOp(), function)])
+    for op in (lane, zero, is_first, IfOp(is_first, (), Region(work))):
+        insert_before(end, located_at(op, function))
 
 
 def _is_work(op: Operation) -> bool:

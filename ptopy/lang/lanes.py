@@ -4,6 +4,7 @@ Such a kernel is traced as if one core had every row. `row_plan.py` then picks t
 next trace follows that plan.
 """
 
+import warnings
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -63,6 +64,8 @@ class Lanes:
         self.needed_whole: set[Hashable] = set()
         self.half: int | None = None  # that of the step that is being traced
         self.problems: list[CompileError] = []  # they count once no tile can be placed better
+        self.meetings: dict[str, CompileError] = {}  # the first in each tensor
+        self.has_raw_signals = False  # a `pto.op` waits for other cores or releases them
         self._modes: dict[bool, Place] = {}
         self._accesses: dict[str, dict[_Access, Place]] = {}
 
@@ -75,6 +78,11 @@ class Lanes:
             )
             problem.note("a tile changes cores here" if by_hand else "by hand here", other.where)
             self.problems.append(problem)
+
+    @property
+    def is_unshared(self) -> bool:
+        """Nobody has shared out the work, so a second Vector core would repeat it."""
+        return not self._modes and not self.has_raw_signals
 
     def touch(self, tile: Hashable) -> None:
         """Any op that has not said that it works row by row needs all of a tile."""
@@ -96,22 +104,32 @@ class Lanes:
         """On A5 a FIFO that does not split keeps the second Vector core out."""
         return self.is_planned and self.halves is None and tracer().arch.is_a5
 
-    def note_access(self, tensor: str, start: Hashable, core: Core | None, *, writes: bool) -> None:
+    def note_access(
+        self, tensor: str, start: Hashable, pitch: Hashable, core: Core | None, writes: bool
+    ) -> None:
         """Only tiles are handed over, so nothing orders two cores that meet in a tensor."""
-        if not self.is_planned or tracer().scope.never_runs:
+        if tracer().scope.never_runs or not (self.is_planned or core):
             return
         owner: Hashable = core
-        if core is Core.VECTOR and not self.has_one_core:
-            owner = (self.half, start) if self.half else ("the first" if writes else "both")
+        if core is Core.VECTOR and self.is_planned and not self.has_one_core:
+            owner = (self.half, start, pitch) if self.half else ("the first" if writes else "both")
         earlier = self._accesses.setdefault(tensor, {})
-        for other, place in earlier.items():
+        for other, place in earlier.items() if tensor not in self.meetings else ():
             if other.owner != owner and (writes != other.writes or (writes and other.start == start)):
                 problem = mistake(
                     f"different cores may touch the same elements of '{tensor}', and nothing orders them",
-                    "keep the values in a tile, add with atomic=True, or use a second kernel",
+                    "keep the values in a tile, or use a second kernel",
                 )
-                raise problem.note("the other access is here", place.where)
+                self.meetings[tensor] = problem.note("the other access is here", place.where)
+                if self.is_planned:
+                    raise problem
         earlier.setdefault(_Access(writes, owner, start), here())
+
+    def warn_of_meetings(self) -> None:
+        """With no hand-over it is no error, as the two parts of the tensor may well be apart."""
+        for problem in self.meetings.values():
+            problem.diagnostics[0].severity = "warning"
+            warnings.warn(str(problem), stacklevel=2)
 
 
 def lanes() -> Lanes:

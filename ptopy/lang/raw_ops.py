@@ -12,16 +12,19 @@ from xdsl.utils.exceptions import VerifyException
 from ptopy.diagnostics import CompileError, Source, either
 from ptopy.dialects.context import op_class
 from ptopy.dialects.pto.base import PtoOp
+from ptopy.dialects.pto.launch import GetSubblockIdxOp
 from ptopy.dialects.utils.attributes import dtype_of, scalar_type
 from ptopy.dialects.utils.fields import FIELDS, WRITE, Field
 from ptopy.dialects.utils.traversal import ops_of
 from ptopy.lang import scalars
 from ptopy.lang.dtypes import spelling
-from ptopy.lang.lanes import once
+from ptopy.lang.lanes import lanes, once
 from ptopy.lang.places import described, mistake
 from ptopy.lang.tensors import Tensor
 from ptopy.lang.tiles import Array, current
 from ptopy.lang.tracer import Value, add, tracer
+from ptopy.sim.launch import joins_blocks
+from ptopy.sim.meanings import meaning_of
 from ptopy.syntax import parse_source
 from ptopy.target import Core
 
@@ -35,6 +38,8 @@ def op(name: str, /, *operands: object, **fields: Any) -> Any:
     if cls is None or not issubclass(cls, PtoOp) or FIELDS[cls].regions:
         raise mistake(f"expected the name of a pto op that has no region, got {described(name)}")
     known = FIELDS[cls]
+    if cls is GetSubblockIdxOp:
+        lanes().note_mode(by_hand=True)
     required = [field.name for field in known.operands if field.least]
     by_key = {prop.key: own for own, prop in known.properties.items()}
     fields = {by_key.get(key, key): value for key, value in fields.items() if value is not None}
@@ -60,6 +65,9 @@ def op(name: str, /, *operands: object, **fields: Any) -> Any:
         except (TypeError, ValueError, VerifyException) as problem:
             raise mistake(f"cannot make {cls.name}: {problem}") from None
         add(made)
+    lanes().has_raw_signals |= joins_blocks(made) or bool(
+        (meaning := meaning_of(cls)) and meaning.crosses_cores
+    )
     for tile in tiles if made.results else ():  # a result may be a view, through which it is written unseen
         tile.storage.written_at = math.inf
     results = [scalars.wrap(each) if dtype_of(each.type) else Value(each) for each in made.results]

@@ -63,7 +63,7 @@ class Tensor(DeviceValue):
         )
         self.offset: Any = 0
         self._subscripts: tuple[Subscript, ...] = ()  # they are checked where it is used
-        self._shared_offset: Integer | None = None  # that of the slice whose rows two cores share
+        self._shared: tuple[Integer, Integer] | None = None  # the offset and pitch of rows that cores share
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -93,7 +93,7 @@ class Tensor(DeviceValue):
         """One core's share of a matrix, which goes with `count` of a tile's `rows`."""
         mine = count if scalars.same(self.shape[0], rows) else clipped(start, half, self.shape[0])
         made = self.reshaped((mine, self.shape[1]), self.strides, (count, self.asked[1]))
-        made.offset, made._shared_offset = self.offset + start * self.strides[0], self.offset
+        made.offset, made._shared = self.offset + start * self.strides[0], (self.offset, self.strides[0])
         return made
 
     @property
@@ -136,8 +136,8 @@ class Tensor(DeviceValue):
         for subscript in self._subscripts:
             with on_core(Core.CUBE) if needs_section else nullcontext():
                 subscript.check(f"'{self.name}'")
-        start = self.offset if self._shared_offset is None else self._shared_offset
-        lanes().note_access(self.name, scalars.key_of(start), core, writes=writes)
+        start, pitch = map(scalars.key_of, self._shared or (self.offset, 0))
+        lanes().note_access(self.name, start, pitch, core, writes)
 
     def matrix(self) -> Tensor:
         """The same elements with two axes, as a copy moves them. One axis makes a row."""

@@ -220,6 +220,39 @@ def test_each_core_updates_its_own_rows_of_an_output():
     np.testing.assert_array_equal(kernel_of(body)(a, b, x, x.copy()), a @ b + x)
 
 
+@pytest.mark.parametrize("target", ["a3", "a5"])
+@pytest.mark.parametrize("optimize", [False, True])
+@pytest.mark.parametrize("wrapped", [lambda body: body, pto.jit(entry=False)], ids=["inline", "modules"])
+def test_vector_work_beside_a_product_is_done_once(target, optimize, wrapped, capsys):
+    def multiply(a, y):
+        y[...] = a @ a
+
+    def add_once(x, z):
+        pto.copy(pto.load(x), z, atomic=True)
+        pto.print("once")
+
+    @pto.jit(target=target, optimize=optimize)
+    def kernel(
+        a: pto.In(f16, 32, 32), x: pto.In(f32, 32, 32), y: pto.Out(f32, 32, 32), z: pto.Out(f32, 32, 32)
+    ):
+        wrapped(multiply)(a, y)
+        wrapped(add_once)(x, z)
+
+    a, _, x = arrays()
+    np.testing.assert_array_equal(kernel(a, x, z=np.ones_like(x)), [a @ a, x + 1])
+    assert capsys.readouterr().out == "once\n"
+    assert kernel.check(a, x).findings == []
+
+
+def test_cores_that_meet_in_a_tensor_with_no_hand_over_are_warned_of():
+    def body(a, b, x, y):
+        y[...] = a @ b
+        y[...] = pto.load(y) * 2
+
+    with pytest.warns(UserWarning, match=r"test_handover.py:\d+:\d+: warning: different cores may touch"):
+        assert "race" in [each.kind for each in kernel_of(body).check(*arrays()).errors]
+
+
 def test_a_fifo_on_a3_reserves_one_half():
     def body(a, b, x, y):
         queue = pto.fifo("cube", (32, 32), f32, slots=4)
@@ -236,6 +269,16 @@ def meets_in_a_tensor(a, b, x, y):
     pto.load(y) + a @ b  # here
 
 
+def meets_its_transpose(a, b, x, y):
+    y[...] = (product := a @ b * 2)
+    product + pto.load(y.T)  # here
+
+
+def asks_for_the_lane_itself(a, b, x, y):
+    tile = pto.load(x[pto.op("get_subblock_idx", result="i64")])
+    a @ b + tile  # here
+
+
 def mixes_lanes_in(a, b, x, y):
     tile = pto.load(x[pto.lane()])
     a @ b + tile  # here
@@ -249,6 +292,8 @@ def changes_cores_in_a_module(a, b, x, y):
     ("body", "phrase"),
     [
         (meets_in_a_tensor, "nothing orders them"),
+        (meets_its_transpose, "nothing orders them"),
+        (asks_for_the_lane_itself, "both by hand and through the compiler"),
         (mixes_lanes_in, "both by hand and through the compiler"),
         (changes_cores_in_a_module, "cannot change cores in a kernel module"),
     ],
