@@ -18,7 +18,7 @@ from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.dialects.utils.editing import insert_after
 from ptopy.dialects.utils.locations import op_diagnostic
 from ptopy.dialects.utils.traversal import ops_of, parent_of, walk
-from ptopy.lang.copies import copy
+from ptopy.lang.copies import copy, is_zero
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.halves import allocate
 from ptopy.lang.indexing import static
@@ -49,11 +49,9 @@ def tile(shape: object, dtype: object, space: str = "vec") -> Tile:
 def full(shape: object, value: Any, dtype: object) -> Tile:
     """A new tile that holds `value`: a number, or a tile that broadcasts to the shape."""
     made = _allocated(shape, dtype, "vec")
-    is_zeros = isinstance(value, int | float) and value == 0 and None not in map(static, made.shape)
-    if made.type.space is Space.ACC and not is_zeros:
+    if made.type.space is Space.ACC and not (is_zero(value) and None not in map(static, made.shape)):
         raise Retrace({made.site: Choice.VEC})
     copy(value, made)
-    made.storage.holds_zeros = is_zeros
     return made
 
 

@@ -1,5 +1,6 @@
 """One `copy` for every pair of memories, which picks the op."""
 
+import math
 from typing import Any
 
 from ptopy.diagnostics import either
@@ -7,7 +8,7 @@ from ptopy.lang import scalars
 from ptopy.lang.dtypes import spelling
 from ptopy.lang.elementwise import assign, astype, maximum, transpose
 from ptopy.lang.halves import allocate, rowwise
-from ptopy.lang.indexing import most, same_shape
+from ptopy.lang.indexing import most, same_shape, static
 from ptopy.lang.lanes import lanes
 from ptopy.lang.placement import Choice, Site, choice_at, site_here
 from ptopy.lang.places import described, mistake
@@ -73,9 +74,11 @@ def copy(
     """
     source, target = _met(load(source) if isinstance(source, Picked) else current(source), current(target))
     into = Space.GM if isinstance(target, Picked) else _space_of(target, "target")
-    if into is Space.ACC and (source is target or _is_zero(source)) and not (relu or atomic):
-        if source is not target:
-            METHODS["clear"](target)
+    is_plain = pad is None and scale is None and not (relu or atomic)
+    if is_plain and into in (Space.VEC, Space.ACC) and is_zero(source):
+        _clear(target, source)
+        return
+    if is_plain and into is Space.ACC and source is target:
         return
     start = Space.VEC if scalars.is_number(source) and into is Space.VEC else _space_of(source, "source")
     _check_route(start, into)
@@ -112,14 +115,26 @@ def copy(
         (store if into is Space.GM else _move)(source, target, **options)
 
 
-def _is_zero(given: object) -> bool:
-    return isinstance(given, int | float) and given == 0
+def is_zero(given: object) -> bool:
+    """-0.0 is not what a cleared tile holds."""
+    return isinstance(given, int | float) and given == 0 and math.copysign(1, given) > 0
+
+
+def _clear(tile: Array, zero: float) -> None:
+    """A whole tile that has held nothing else may start a sum in acc."""
+    storage = tile.storage
+    is_fresh = tile.site is not None and (storage.holds_zeros or storage.written_at < 0)
+    if tile.type.space is Space.ACC:
+        METHODS["clear"](tile)
+    else:
+        _copy_rows(zero, tile, None, {})
+    storage.holds_zeros = is_fresh and None not in map(static, tile.shape)
 
 
 def _met(source: Any, target: Any) -> tuple[Any, Any]:
     """A tile of acc goes to the Vector cores, if only they can make the copy."""
     spaces = [each.type.space if isinstance(each, Array) else None for each in (source, target)]
-    if spaces[1] is Space.ACC and target.site is not None and source is not target and not _is_zero(source):
+    if spaces[1] is Space.ACC and target.site is not None and source is not target and not is_zero(source):
         return on_vector(source), on_vector(target)
     is_scattered = isinstance(target, Picked) or (isinstance(target, Tensor) and not target.matrix().has_runs)
     return (on_vector(source) if is_scattered or spaces[1] is Space.VEC else source), target

@@ -139,6 +139,12 @@ def spread(target: Tile, source: Any) -> None:
         emit("pto.tcolexpand", src=widened(source, (1, target.shape[1]), target.type.dtype), dst=target)
 
 
+def _spills_over(target: Tile, unit: int) -> bool:
+    """Whether an op that writes `unit` bytes at a time on A2/A3 would reach a slice's neighbours."""
+    is_wider = unit > target.type.element_size and not tracer().arch.is_a5
+    return is_wider and target.is_slice and not target.fills_blocks
+
+
 def _move(target: Tile, source: Tile) -> None:
     """The op for moves takes tiles of one size, and writes whole blocks. A product with 1 is exact too."""
     is_one_size = target.frame.shape == source.frame.shape and target.type.shape == source.type.shape
@@ -331,9 +337,3 @@ METHODS.update(
     transpose=transpose,
     row_major=row_major,
 )
-
-
-def _spills_over(target: Tile, unit: int) -> bool:
-    """Whether an op that writes `unit` bytes at a time on A2/A3 would reach a slice's neighbours."""
-    is_wider = unit > target.type.element_size and not tracer().arch.is_a5
-    return is_wider and target.is_slice and not target.fills_blocks

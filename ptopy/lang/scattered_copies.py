@@ -21,13 +21,9 @@ from ptopy.target import Core, Space
 _LONGEST_SPANNED_STEP = 4  # up to this, what lies between the elements is loaded too
 
 
-def _turns_into_runs(tensor: Tensor) -> bool:
-    return tensor.T.has_runs
-
-
 def load_apart(source: Tensor) -> Tile:
     (rows, cols), step = source.shape, static(source.strides[1])
-    if _turns_into_runs(source):
+    if source.T.has_runs:
         return transpose(load(source.T))
     if step is not None and step <= _LONGEST_SPANNED_STEP:
         span = scalars.extreme("max", (cols - 1) * step + 1, 0)
@@ -40,7 +36,7 @@ def load_apart(source: Tensor) -> Tile:
 
 def store_apart(source: Tile, target: Tensor, **options: object) -> None:
     source = source.narrowed(target.shape)
-    if _turns_into_runs(target):
+    if target.T.has_runs:
         store(transpose(source), target.T, **options)
         return
     with counted_loop(0, target.shape[0]) as row:

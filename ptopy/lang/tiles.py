@@ -81,7 +81,7 @@ class Storage:
         self.may_be_halved = False
         self.written_at: float = -1  # how many scopes had been opened at its last write
         self.hoists: list[tuple[Scope, Site]] = []  # the loops before which it went to the Cube core
-        self.holds_zeros = False  # as `pto.full` left it
+        self.holds_zeros = False  # and has held nothing else
         self.is_sum = False  # of products, so a store may convert it wherever it is now
         self.is_factor = False
         self.is_used = False  # other than as a factor, or for one of its `transposes`

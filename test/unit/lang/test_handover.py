@@ -253,6 +253,22 @@ def test_cores_that_meet_in_a_tensor_with_no_hand_over_are_warned_of():
         assert "race" in [each.kind for each in kernel_of(body).check(*arrays()).errors]
 
 
+@pytest.mark.parametrize("make", [lambda: pto.tile((32, 32), f32), lambda: pto.full((32, 32), 0, f32)])
+def test_a_sum_that_is_cleared_for_each_turn_stays_in_acc(make):
+    @pto.jit
+    def kernel(a: pto.In(f16, 32, 32), y: pto.Out(f16, 2, 32, 32)):
+        total = make()
+        for turn in pto.range(2):
+            total[...] = 0
+            for _ in pto.range(turn + 2):
+                total += a @ a
+            y[turn] = total
+
+    a = arrays()[0]
+    np.testing.assert_array_equal(kernel(a), [2 * a @ a, 3 * a @ a])
+    assert "tpush" not in kernel.mlir()
+
+
 def test_a_fifo_on_a3_reserves_one_half():
     def body(a, b, x, y):
         queue = pto.fifo("cube", (32, 32), f32, slots=4)
