@@ -108,7 +108,7 @@ class Lanes:
         self, tensor: str, start: Hashable, pitch: Hashable, core: Core | None, writes: bool
     ) -> None:
         """Only tiles are handed over, so nothing orders two cores that meet in a tensor."""
-        if tracer().scope.never_runs or not (self.is_planned or core):
+        if tracer().scope.never_runs:
             return
         owner: Hashable = core
         if core is Core.VECTOR and self.is_planned and not self.has_one_core:

@@ -244,10 +244,11 @@ def test_vector_work_beside_a_product_is_done_once(target, optimize, wrapped, ca
     assert kernel.check(a, x).findings == []
 
 
-def test_cores_that_meet_in_a_tensor_with_no_hand_over_are_warned_of():
+@pytest.mark.parametrize("read", [pto.load, lambda y: y[0, 0]])
+def test_cores_that_meet_in_a_tensor_with_no_hand_over_are_warned_of(read):
     def body(a, b, x, y):
         y[...] = a @ b
-        y[...] = pto.load(y) * 2
+        pto.print(pto.load(x) * read(y))
 
     with pytest.warns(UserWarning, match=r"test_handover.py:\d+:\d+: warning: different cores may touch"):
         assert "race" in [each.kind for each in kernel_of(body).check(*arrays()).errors]
