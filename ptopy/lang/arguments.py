@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import as_strided
 from ptopy.lang.foreign import like
 from ptopy.lang.launch import Launch, Parameter, known
 from ptopy.lang.places import described, mistake
+from ptopy.lang.signature import are_apart
 
 
 def given_for(parameter: Parameter, given: Mapping[str, Any]) -> Any:
@@ -30,6 +31,13 @@ def values_for(launch: Launch, given: Mapping[str, Any], needs_inputs: bool) -> 
     arrays = [
         (it, _shaped(it, value)) for it, value in zip(launch.parameters, values, strict=True) if it.shape
     ]
+    for parameter, array in arrays:
+        if parameter.role == "out" and not are_apart(array):
+            raise mistake(
+                f"the elements of '{parameter.name}' would overlap: it has the shape {array.shape} and the "
+                f"strides {parameter.strides}",
+                "give it strides of its own",
+            )
     for (one, first), (other, second) in combinations(arrays, 2):
         if "out" in (one.role, other.role) and np.shares_memory(first, second):
             raise mistake(

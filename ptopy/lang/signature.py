@@ -226,15 +226,22 @@ def _learn_sizes(
             learn(size, found, axis, "the stride {}")
 
 
-def _strides_of(name: str, array: NDArray[Any]) -> list[int | None]:
-    """In elements. An axis of one element has none."""
+def are_apart(array: NDArray[Any]) -> bool:
+    """Whether its elements are aligned, and each axis steps forwards over all that the finer ones span."""
     reach = array.itemsize
     for stride, extent in sorted(zip(array.strides, array.shape, strict=True)):
         if extent > 1 and (stride < reach or stride % array.itemsize):
-            raise mistake(
-                f"the elements of '{name}' overlap, run backwards or are not aligned: its strides are "
-                f"{array.strides} bytes",
-                "pass np.ascontiguousarray of it",
-            )
+            return False
         reach += (extent - 1) * stride
+    return True
+
+
+def _strides_of(name: str, array: NDArray[Any]) -> list[int | None]:
+    """In elements. An axis of one element has none."""
+    if not are_apart(array):
+        raise mistake(
+            f"the elements of '{name}' overlap, run backwards or are not aligned: its strides are "
+            f"{array.strides} bytes",
+            "pass np.ascontiguousarray of it",
+        )
     return [s // array.itemsize if n > 1 else None for s, n in zip(array.strides, array.shape, strict=True)]

@@ -161,3 +161,14 @@ def size_and_constant(x: pto.In(f32, pto.Dynamic("n")), *, n=3): ...  # here
 )
 def test_mistake(action, phrase):
     assert_refused(action, phrase)
+
+
+def test_an_output_is_not_made_with_strides_that_overlap():
+    @pto.jit
+    def widen(x: pto.In(pto.f32, 4, 8, strides=("s", 1)), y: pto.Out(pto.f32, 4, 16, strides=("s", 1))):
+        y[:, :8] = y[:, 8:] = pto.load(x)
+
+    wide = np.arange(64, dtype=np.float32).reshape(4, 16)
+    np.testing.assert_array_equal(widen(wide[:, :8]), np.tile(wide[:, :8], 2))
+    with pytest.raises(CompileError, match=r"test_dynamic.py.*the elements of 'y' would overlap"):
+        widen(wide[:, :8].copy())

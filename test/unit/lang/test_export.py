@@ -164,6 +164,19 @@ def test_the_wrapper_launches_nothing_that_would_go_wrong(built):
     assert not any(kernel.seen)
 
 
+def test_the_wrapper_makes_no_output_whose_elements_overlap(built):
+    strides = (pto.Dynamic("pitch"), 1)
+
+    @pto.jit
+    def widen(x: pto.In(pto.f32, 4, 8, strides=strides), y: pto.Out(pto.f32, 4, 16, strides=strides)):
+        y[:, :8] = y[:, 8:] = pto.load(x)
+
+    kernel, x = built(widen), np.zeros((4, 16), "f4")[:, :8]
+    assert kernel.launch(Tensor(x)).stride() == [16, 1]
+    with pytest.raises(ValueError, match="'y' would overlap"):
+        kernel.launch(Tensor(x.copy()))
+
+
 def test_an_export_replaces_only_its_own_files(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     mixed.export(tmp_path)
