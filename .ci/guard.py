@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 NO_HARDWARE_PATH = ("fixpipe_reuse", "tmov_acc_to_vec_mode_a5_emitc.2")
 
-UNLIKE_THE_LIBRARY = ("mat2right_f16_16x16", "acc2vec_nz_f32_16x16")  # docs/expansion.md
+UNLIKE_THE_LIBRARY = ("mat2right_f16_16x16", "acc2vec_nz_f32_16x16")  # docs/vpto.md
 
 
 class Mode(NamedTuple):

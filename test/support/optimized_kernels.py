@@ -315,7 +315,8 @@ def outcome(seed):
         choose = random.Random(seed).choice
         inputs = {"n": choose([0, 1, 2, 3, 4, 5, 7]), "p": choose([0, 1])}
         inputs |= {"m": choose([0, 1, 2]), "q": choose([0, 1])} if "%q" in text else {}
-        comparison = ptopy.compare(plain, tuned, races=False, functions="kernel", inputs=inputs)
+        functions = ["kernel", *["producer"] * ("func.func @producer(" in text)]
+        comparison = ptopy.compare(plain, tuned, races=False, functions=functions, inputs=inputs)
     return comparison.verdict if comparison.same else str(comparison), remarks
 
 
