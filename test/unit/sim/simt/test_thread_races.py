@@ -184,11 +184,11 @@ def test_a_launch_touches_just_its_threads_bytes():
 
 
 @pytest.mark.parametrize("form", ["section", *LAUNCHES])
-def test_the_prover_refutes_threads_but_never_proves_them(form):
+def test_the_prover_refutes_a_launch_until_it_has_its_flags(form):
     module = ptopy.parse(relay(form, "given"))
     assert ptopy.prove(module).verdict == "refuted"
     ptopy.run_passes(module, "pto-insert-sync")
-    assert ptopy.prove(module).verdict == "unknown"
+    assert ptopy.prove(module).verdict == "proved"
 
 
 @pytest.mark.parametrize(
@@ -196,7 +196,7 @@ def test_the_prover_refutes_threads_but_never_proves_them(form):
     [
         (section(OWN + NEIGHBOUR), "refuted"),
         (section(when("slt, %t, %c16", "pto.syncthreads")), "refuted"),
-        (section(OWN), "unknown"),
+        (section(OWN), "proved"),
         (ADD, "unknown"),
         ("%p = llvm.inttoptr %l0 : i64 to !llvm.ptr<6>\nllvm.store %c1, %p : i32, !llvm.ptr<6>", "unknown"),
     ],
