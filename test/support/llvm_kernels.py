@@ -74,6 +74,9 @@ def stock(text):
 
 
 def run_tool(name, text, *flags):
-    """The test is skipped without it."""
-    path = shutil.which(name) or shutil.which(f"{name}-19") or pytest.skip(f"{name} is not on the PATH")
+    """The test is skipped without it, or with one from before the opaque pointers of LLVM 15."""
+    path = shutil.which(f"{name}-19") or shutil.which(name) or pytest.skip(f"{name} is not on the PATH")
+    version = subprocess.run([path, "--version"], capture_output=True, text=True, check=True).stdout
+    if int(re.search(r"version (\d+)", version)[1]) < 15:
+        pytest.skip(f"{path} is too old")
     return subprocess.run([path, *flags], input=stock(text), capture_output=True, text=True, check=False)
