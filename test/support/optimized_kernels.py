@@ -290,6 +290,9 @@ def text_for(seed):
     return (kernel_for(seed // 10) if kind == 9 else TakingTurns(seed) if kind == 8 else Streaming(seed)).text
 
 
+SOUND = ("same", "refused", "unchanged", "races as written")
+
+
 def lowered(text, optimize):
     module, ctx = ptopy.parse(text), PassContext(Options(sync="insert", optimize=optimize))
     lower(module, ctx)
@@ -317,6 +320,8 @@ def outcome(seed):
         inputs |= {"m": choose([0, 1, 2]), "q": choose([0, 1])} if "%q" in text else {}
         functions = ["kernel", *["producer"] * ("func.func @producer(" in text)]
         comparison = ptopy.compare(plain, tuned, races=False, functions=functions, inputs=inputs)
+        if comparison.verdict == "races" and not ptopy.sim.check(tuned).errors:
+            return "races as written", remarks  # only the plain code does: a dead load was in the race
     return comparison.verdict if comparison.same else str(comparison), remarks
 
 
@@ -325,10 +330,8 @@ if __name__ == "__main__":
     for seed in range(*map(int, sys.argv[1:])):
         verdict, remarks = outcome(seed)
         fallbacks = [each.notes[0].message for each in remarks if "plain code" in each.message]
-        counts[
-            "fell back" if fallbacks else verdict if verdict in ("same", "refused", "unchanged") else "wrong"
-        ] += 1
-        if fallbacks or verdict not in ("same", "refused", "unchanged"):
+        counts["fell back" if fallbacks else verdict if verdict in SOUND else "wrong"] += 1
+        if fallbacks or verdict not in SOUND:
             print(f"seed {seed}: {fallbacks or verdict}", flush=True)
         if seed % 100 == 99:
             print(f"up to seed {seed}: {dict(counts)}", flush=True)
