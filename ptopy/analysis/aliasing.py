@@ -11,6 +11,7 @@ from xdsl.dialects.func import FuncOp
 from xdsl.dialects.scf import ForOp
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
+from ptopy.analysis import view_bytes
 from ptopy.analysis.fifo_slots import FifoSlots
 from ptopy.analysis.flow_graph import FlowGraph
 from ptopy.analysis.footprint import ADDRESSED, ANYWHERE, Extent, Footprint, any_of, key_of
@@ -24,7 +25,8 @@ from ptopy.analysis.integers.expressions import (
     flattened,
     trip_by_trip,
 )
-from ptopy.dialects.pto.base import PtoOp, Reach, TileOp
+from ptopy.analysis.view_bytes import Handle, Place, bytes_of
+from ptopy.dialects.pto.base import PtoOp, TileOp
 from ptopy.dialects.pto.effects import view_source
 from ptopy.dialects.pto.handles import may_be_resized, rebindings
 from ptopy.dialects.pto.multi_tiles import AllocMultiTileOp, MultiTileGetOp
@@ -55,24 +57,6 @@ def _may_pick_bytes(cls: type[Operation]) -> bool:
 _MAY_PICK_BYTES = ByClass(_may_pick_bytes)
 
 
-class _Handle:
-    """The bytes of a value, and what views of it count from. Without `start`, they stay within `bytes`.
-
-    The bytes of a pointer are all that it may be moved to.
-    """
-
-    __slots__ = ("bytes", "start", "strides")
-
-    def __init__(self, touched: Extent, start: Linear | None = None, strides: Sequence[int] = ()) -> None:
-        self.bytes, self.start, self.strides = touched, start, strides
-
-    def whole(self) -> _Handle:
-        return _Handle(Extent.whole(self.bytes.space, self.bytes.root))
-
-
-_Place = _Handle | Cycle[_Handle] | tuple[Extent, ...]
-
-
 class Aliasing:
     """Parameters are taken to share no byte, except in the spaces of `entangled`.
 
@@ -92,13 +76,13 @@ class Aliasing:
         self._parameters = set(entry.args if (entry := function.body.first_block) else ())
         self.integers, self._pointers_apart = Integers(), pointers_apart
         self._inner: dict[tuple[SSAValue, Operation], Footprint | None] = {}
-        self._places: dict[SSAValue, _Place] = {}
+        self._places: dict[SSAValue, Place] = {}
         self._choices: dict[SSAValue, tuple[Extent, ...]] = {}  # all that a merged value may be
         self._sources: dict[SSAValue, list[SSAValue]] | None = None
         self._fifos: Any = None
         self._binders: dict[SSAValue, list[Operation]] = {}
         self._handles: dict[SSAValue, SSAValue] = {}  # a tassign's result is its operand under another name
-        self._tiles: dict[tuple[SSAValue, TileBufType], _Place] = {}  # by address
+        self._tiles: dict[tuple[SSAValue, TileBufType], Place] = {}  # by address
         for op, tile in rebindings(ops):
             tile = self._handles.get(tile, tile)
             self._binders.setdefault(tile, []).append(op)
@@ -108,21 +92,24 @@ class Aliasing:
         """What `op` may touch through its operand `value`."""
         place = self._place(value)
         if op is not None and op.regions and isinstance(op, PtoOp):
-            return self._through_region(value, op) or _bytes_of(place)
+            return self._through_region(value, op) or bytes_of(place)
         picker = cast(TileOp, op) if op is not None and _MAY_PICK_BYTES[type(op)] else None
         if type(value.type) is PtrType and isinstance(op, PtoOp) and (reach := op.reach(self._most)):
-            place = self._derived(place, _reached, [reach.offset] if reach.offset else [], reach)
+            place = self._derived(place, view_bytes.reached, [reach.offset] if reach.offset else [], reach)
         elif picker and (picker.IGNORES_ROWS or value is picker.scratch):
             # Nothing keeps an index inside a window of GM.
             place = self._derived(
-                place, _gapless if isinstance(value.type, TileBufType) else _unknown_view, (), None
+                place,
+                view_bytes.gapless if isinstance(value.type, TileBufType) else view_bytes.unknown_view,
+                (),
+                None,
             )
         elif picker and (part := self._window_of(picker, value)):
-            place = self._derived(place, _subview, *part)
+            place = self._derived(place, view_bytes.subview, *part)
         elif type(view := defining_op(value)) is SubviewOp and (rows := self._rows_touched(view, op)):
             window = view.result.type.replace(rows=rows)
-            place = self._derived(self._place(view.source), _subview, view.offsets, window)
-        return _bytes_of(place)
+            place = self._derived(self._place(view.source), view_bytes.subview, view.offsets, window)
+        return bytes_of(place)
 
     def _most(self, count: SSAValue) -> int:
         number = self.integers.linear(count)
@@ -132,7 +119,7 @@ class Aliasing:
         """All that the ops inside touch in any trip. But tiles that take turns go on doing so."""
         if (value, op) not in self._inner:
             accesses = op.inner_accesses(value, self.arch)
-            limits = [_bytes_of(self._place(pointer)) for pointer, _ in accesses]
+            limits = [bytes_of(self._place(pointer)) for pointer, _ in accesses]
             found: Footprint | None = any_of(self.footprint(*access) for access in accesses)
             if limits and isinstance(first := limits[0], Cycle) and first.table[0].high < HUGE:
                 found = first if len(set(map(key_of, limits))) == 1 else found
@@ -193,7 +180,7 @@ class Aliasing:
             value = self._handles.get(source, source)
         return value, views
 
-    def _place(self, value: SSAValue) -> _Place:
+    def _place(self, value: SSAValue) -> Place:
         if value in self._places and value not in self._handles:
             return self._places[value]
         if type(maker := defining_op(value)) is AllocTileOp and value not in self._binders:
@@ -209,7 +196,7 @@ class Aliasing:
 
     # Where bytes come from
 
-    def _origin(self, value: SSAValue) -> _Place:
+    def _origin(self, value: SSAValue) -> Place:
         type_, op = value.type, defining_op(value)
         if not isinstance(type_, BufferType):
             return tuple(Extent.whole(space) for space in Space)
@@ -226,36 +213,36 @@ class Aliasing:
         if not self._is_parameter(value) or type_.space in self.entangled:
             return (Extent.whole(type_.space),)
         if isinstance(type_, TileBufType):
-            return _tile(ZERO, type_, value)
+            return view_bytes.tile_from(ZERO, type_, value)
         if type_.space is not Space.GM and not (self._pointers_apart and isinstance(type_, PtrType)):
             return (Extent.whole(type_.space),)
-        return _Handle(Extent.whole(type_.space, value), ZERO if isinstance(type_, PtrType) else None)
+        return Handle(Extent.whole(type_.space, value), ZERO if isinstance(type_, PtrType) else None)
 
-    def _pointer_at(self, address: Linear, space: Space) -> _Handle:
+    def _pointer_at(self, address: Linear, space: Space) -> Handle:
         """An integer that is not surely an address may come from any pointer."""
         is_address = (
             address.low >= 0
             and space in self.arch.memories
             and address.high < self.arch.memories[space].capacity
         )
-        return (
-            _Handle(Extent.whole(space, ADDRESSED), address) if is_address else _Handle(Extent.whole(space))
-        )
+        return Handle(Extent.whole(space, ADDRESSED), address) if is_address else Handle(Extent.whole(space))
 
-    def _tile_at(self, address: SSAValue | None, tile: TileBufType, owner: SSAValue) -> _Place:
+    def _tile_at(self, address: SSAValue | None, tile: TileBufType, owner: SSAValue) -> Place:
         if address is None:
-            return _tile(ZERO, tile, owner)
+            return view_bytes.tile_from(ZERO, tile, owner)
         if (address, tile) not in self._tiles:
-            self._tiles[address, tile] = trip_by_trip(_tile, self.integers.of(address), tile, ADDRESSED)
+            self._tiles[address, tile] = trip_by_trip(
+                view_bytes.tile_from, self.integers.of(address), tile, ADDRESSED
+            )
         return self._tiles[address, tile]
 
-    def _slot(self, ring: AllocMultiTileOp, slot: int) -> _Handle:
+    def _slot(self, ring: AllocMultiTileOp, slot: int) -> Handle:
         if (planned := ring.slot_addresses(self.arch)) is not None:
-            return _tile(Linear(planned[slot]), ring.tile, ADDRESSED)
+            return view_bytes.tile_from(Linear(planned[slot]), ring.tile, ADDRESSED)
         offset = Linear(slot * ring.slot_stride(self.arch))
         if ring.addr is None:
-            return _tile(offset, ring.tile, ring.result)
-        return _tile(self.integers.linear(ring.addr).plus(offset), ring.tile, ADDRESSED)
+            return view_bytes.tile_from(offset, ring.tile, ring.result)
+        return view_bytes.tile_from(self.integers.linear(ring.addr).plus(offset), ring.tile, ADDRESSED)
 
     # Values that may be one of several
 
@@ -284,7 +271,7 @@ class Aliasing:
                 self._sources.setdefault(target, []).append(source)
         return self._sources.get(value, ())
 
-    def _merged(self, value: SSAValue) -> _Place:
+    def _merged(self, value: SSAValue) -> Place:
         binders, op = self._binders.get(value, ()), defining_op(value)
         if len(binders) == 1 and op is not None and not op.operands and _is_declaration(op):
             if op.parent is binders[0].parent:
@@ -315,10 +302,10 @@ class Aliasing:
                 elif (entry := (base, moved or not all(map(_keeps_to_bytes, views)))) not in seen:
                     seen.add(entry)
                     pending.append(entry)
-            found += [_widened(place) if moved else _bytes_of(place) for place in places]
+            found += [view_bytes.widened(place) if moved else bytes_of(place) for place in places]
         return _few(any_of(extent.spanned() for extent in any_of(found)))
 
-    def _parts(self, merge: SSAValue) -> tuple[list[_Place], Sequence[SSAValue]]:
+    def _parts(self, merge: SSAValue) -> tuple[list[Place], Sequence[SSAValue]]:
         """The places that a value has of its own, and the values that it may be instead."""
         op = defining_op(merge)
         places = [self._bound(binder, merge) for binder in self._binders.get(merge, ())]
@@ -330,7 +317,7 @@ class Aliasing:
         sources = self._sources_of(merge) if is_handed_on and not self._is_parameter(merge) else ()
         return places if sources else [*places, self._origin(merge)], sources
 
-    def _bound(self, binder: Operation, handle: SSAValue[Any]) -> _Place:
+    def _bound(self, binder: Operation, handle: SSAValue[Any]) -> Place:
         if isinstance(binder, TAssignOp) and isinstance(handle.type, TileBufType):
             return self._tile_at(binder.addr, handle.type, handle)
         if not any(isinstance(operand.type, PipeType) for operand in binder.operands):
@@ -339,11 +326,11 @@ class Aliasing:
             self._fifos = FifoSlots(self.integers, self.arch)
         if not isinstance(handle.type, TileBufType):
             ring = self._fifos.ring_of(binder)
-            return _widened(self._place(ring)) if ring else (Extent.whole(Space.GM),)
+            return view_bytes.widened(self._place(ring)) if ring else (Extent.whole(Space.GM),)
         slots = self._fifos.footprint(binder, handle.type)
-        return slots if isinstance(slots, tuple) else trip_by_trip(_Handle, slots)
+        return slots if isinstance(slots, tuple) else trip_by_trip(Handle, slots)
 
-    def _rotation(self, value: SSAValue) -> _Place | None:
+    def _rotation(self, value: SSAValue) -> Place | None:
         """Tiles that take turns: picked by a condition that repeats, or handed round by a loop."""
         op = defining_op(value)
         if isinstance(op, SelectOp):
@@ -368,15 +355,15 @@ class Aliasing:
                 return Cycle(self.integers.scope_in(loop), table)
         return None
 
-    def _fixed(self, value: SSAValue) -> _Handle | None:
+    def _fixed(self, value: SSAValue) -> Handle | None:
         if not isinstance(value.type, TileBufType) or self._merges(self._chain(value, ())[0]):
             return None
         place = self._place(value)
-        return _Handle(place.bytes) if isinstance(place, _Handle) else None
+        return Handle(place.bytes) if isinstance(place, Handle) else None
 
     # Views
 
-    def _viewed(self, op: Any, place: _Place) -> _Place:
+    def _viewed(self, op: Any, place: Place) -> Place:
         result = op.results[0].type
         if isinstance(op, MultiTileGetOp):
             ring, slot = defining_op(op.source), self.integers.of(op.slot)
@@ -385,36 +372,38 @@ class Aliasing:
                 return trip_by_trip(lambda each: self._slot(ring, each.low), slot)
             return place
         if isinstance(op, SubviewOp):
-            return self._derived(place, _subview, op.offsets, result)
+            return self._derived(place, view_bytes.subview, op.offsets, result)
         if isinstance(op, AddPtrOp):
-            return self._derived(place, _moved, [op.offset], result.element_size)
+            return self._derived(place, view_bytes.moved, [op.offset], result.element_size)
         if isinstance(op, PointerCast) and _is_local_pointer(op.results[0]):
             return place
         if isinstance(op, TileBufAddrOp):
             return self._pointer_into(op, place)
         if isinstance(op, MakeTensorViewOp):
-            return self._derived(place, _tensor_view, [*op.shape, *op.strides], result.element_size)
+            return self._derived(place, view_bytes.tensor_view, [*op.shape, *op.strides], result.element_size)
         if isinstance(op, PartitionViewOp):
-            return self._derived(place, _partition, [*op.offsets, *op.sizes], op)
-        return self._derived(place, _reinterpreted if _stays_inside(op) else _unknown_view, (), result)
+            return self._derived(place, view_bytes.partition, [*op.offsets, *op.sizes], op)
+        return self._derived(
+            place, view_bytes.reinterpreted if _stays_inside(op) else view_bytes.unknown_view, (), result
+        )
 
-    def _pointer_into(self, op: TileBufAddrOp, tile: _Place) -> _Place:
+    def _pointer_into(self, op: TileBufAddrOp, tile: Place) -> Place:
         """A pointer that is in bounds may leave a subview, but not the tile that it is cut from."""
         base, views = self._chain(op.src, ())
         ring = next((view.results[0] for view in views if isinstance(view, MultiTileGetOp)), None)
         is_handed_on = base not in self._binders and self._merges(base)  # so it may be a subview itself
         if IN_BOUNDS not in op.attributes or is_handed_on:
-            return self._derived(tile, _free_pointer, (), None)
+            return self._derived(tile, view_bytes.free_pointer, (), None)
         whole = self._place(ring or base)
         if isinstance(tile, tuple) or isinstance(whole, tuple):
-            return any_of(extent.spanned() for extent in any_of([_bytes_of(whole)]))
-        return trip_by_trip(lambda part, around: _Handle(around.bytes.spanned(), part.start), tile, whole)
+            return any_of(extent.spanned() for extent in any_of([bytes_of(whole)]))
+        return trip_by_trip(lambda part, around: Handle(around.bytes.spanned(), part.start), tile, whole)
 
-    def _derived(self, place: _Place, view: Any, operands: Sequence[SSAValue], detail: object) -> _Place:
+    def _derived(self, place: Place, view: Any, operands: Sequence[SSAValue], detail: object) -> Place:
         numbers = [self.integers.of(operand) for operand in operands]
         if isinstance(place, tuple):
             flat = [flattened(number) for number in numbers]
-            return any_of(view(_Handle(extent), detail, *flat).bytes for extent in place)
+            return any_of(view(Handle(extent), detail, *flat).bytes for extent in place)
         return trip_by_trip(view, place, detail, *numbers)
 
 
@@ -437,99 +426,8 @@ def _keeps_to_bytes(view: Operation) -> bool:
     return _stays_inside(view) or (_is_local_pointer(view.results[0]) and _is_local_pointer(view.operands[0]))
 
 
-def _bytes_of(place: _Place) -> Footprint:
-    if isinstance(place, _Handle):
-        return place.bytes
-    if isinstance(place, tuple):
-        return place
-    table = [entry.bytes for entry in place.table]
-    table = [each.in_any_trip() if each.start.scope.depth else each for each in table]
-    return Cycle(place.scope, table, place.phase, place.stride)
-
-
-def _widened(place: _Place) -> tuple[Extent, ...]:
-    return any_of(Extent.whole(extent.space, extent.root) for extent in any_of([_bytes_of(place)]))
-
-
 def _few(extents: tuple[Extent, ...]) -> tuple[Extent, ...]:
     if len(extents) <= _MOST_CHOICES:
         return extents
     roots = {extent.root for extent in extents}
     return any_of(Extent.whole(each.space, each.root if len(roots) == 1 else ANYWHERE) for each in extents)
-
-
-def _tile(start: Linear, tile: TileBufType, root: object) -> _Handle:
-    return _Handle(Extent(tile.space, root, start, tile.size), start, tile.strides)
-
-
-def _reinterpreted(source: _Handle, tile: TileBufType) -> _Handle:
-    """A window with gaps keeps the strides of its source under any type."""
-    if source.start is None or source.bytes.count > 1:
-        return _Handle(source.bytes.spanned())
-    return _tile(source.start, tile, source.bytes.root)
-
-
-def _gapless(source: _Handle, _: None) -> _Handle:
-    return _Handle(source.bytes.spanned())
-
-
-def _unknown_view(source: _Handle, type_: object) -> _Handle:
-    return source.whole()
-
-
-def _subview(source: _Handle, tile: TileBufType, row: Linear, col: Linear) -> _Handle:
-    around, size = source.bytes, tile.element_size
-    if source.start is None:
-        return source
-    (per_row, per_col), (box_rows, box_cols) = source.strides, tile.box
-    offset = ZERO.plus(row, per_row * size).plus(col, per_col * size)
-    if tile.blayout == ROW_MAJOR:
-        runs = (tile.cols * per_col * size, -(-tile.rows // box_rows), box_rows * per_row * size)
-    else:
-        runs = (tile.rows * per_row * size, -(-tile.cols // box_cols), box_cols * per_col * size)
-    start = source.start.plus(offset)
-    return _Handle(Extent(around.space, around.root, start, *runs).inside(around), start, source.strides)
-
-
-def _moved(pointer: _Handle, size: int, offset: Linear) -> _Handle:
-    return _Handle(pointer.bytes, pointer.start and pointer.start.plus(offset, size))
-
-
-def _free_pointer(tile: _Handle, _: None) -> _Handle:
-    return _Handle(tile.whole().bytes, tile.start)
-
-
-def _reached(pointer: _Handle, reach: Reach, offset: Linear = ZERO) -> _Handle:
-    """A load reads past the end of a tile that its pointer is bound to, but those lanes go unused."""
-    if pointer.start is None:
-        return pointer
-    start, limit = pointer.start.plus(offset, reach.unit), pointer.bytes
-    length = reach.length if start.terms else max(min(reach.length, limit.high - start.constant), 1)
-    return _Handle(Extent(limit.space, limit.root, start, length).inside(limit))
-
-
-def _tensor_view(pointer: _Handle, size: int, *numbers: Linear) -> _Handle:
-    shape, strides = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
-    if pointer.start is None or any(stride.terms or stride.constant < 0 for stride in strides):
-        return pointer.whole()
-    return _window(pointer.bytes, pointer.start, [stride.constant * size for stride in strides], shape, size)
-
-
-def _partition(view: _Handle, op: PartitionViewOp, *numbers: Linear) -> _Handle:
-    """An extent that the type fixes holds whatever its operand is."""
-    offsets, sizes, start = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :], view.start
-    if start is None:
-        return view.whole()
-    for offset, stride in zip(offsets, view.strides, strict=True):
-        start = start.plus(offset, stride)
-    shape = [
-        size if fixed is None else Linear(fixed) for size, fixed in zip(sizes, op.stated_shape, strict=True)
-    ]
-    return _window(view.bytes, start, view.strides, shape, op.result.type.element_size)
-
-
-def _window(
-    within: Extent, start: Linear, strides: Sequence[int], shape: Sequence[Linear], size: int
-) -> _Handle:
-    axes = zip((extent.high for extent in shape), strides, strict=True)
-    return _Handle(Extent.strided(within.space, within.root, start, size, axes), start, strides)
