@@ -5,7 +5,6 @@ from typing import Any
 from xdsl.ir import Operation
 
 from ptopy.dialects.pto.types import PtrType
-from ptopy.dialects.vpto.types import BLOCK_BYTES
 from ptopy.lang import scalars
 from ptopy.lang.indexing import cuts_of, most, static
 from ptopy.lang.places import described, mistake
@@ -15,6 +14,7 @@ from ptopy.lang.scalars import Integer
 from ptopy.lang.tiles import expect_tile
 from ptopy.lang.tracer import Value, emit
 from ptopy.target import Space
+from ptopy.target.units import BLOCK_BYTES
 
 
 def _is_vector(count: Integer | None) -> bool:

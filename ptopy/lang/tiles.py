@@ -22,12 +22,11 @@ from ptopy.lang.places import described, mistake
 from ptopy.lang.tracer import METHODS, Scope, Value, emit, tracer
 from ptopy.sim.dtypes import numpy_dtype
 from ptopy.target import DTYPES, Core, Space
-from ptopy.target.units import BLOCK_BYTES, round_up
+from ptopy.target.units import BLOCK_BYTES, BOX_LINES, round_up
 
 Shape = tuple[Any, Any]
 
 _SPACES = (Space.VEC, Space.MAT, Space.LEFT, Space.RIGHT, Space.ACC)
-_BOX = 16
 _MOST_SLOTS = 16
 _FLIPPED = {ROW_MAJOR: COL_MAJOR, COL_MAJOR: ROW_MAJOR, NONE_BOX: NONE_BOX}
 
@@ -37,7 +36,7 @@ def tile_type(shape: Shape, dtype: str, space: Space, *, as_row: bool = False) -
     rows, cols = (max(most(extent), 1) for extent in shape)
     # Whole blocks of 32 bytes; at least 16 elements, so that 16-bit and 32-bit tiles convert directly.
     sized_as = "i8" if (space, dtype) == (Space.ACC, "i32") else dtype  # a product has its factors' boxes
-    unit = max(_BOX, BLOCK_BYTES // DTYPES[sized_as].size)
+    unit = max(BOX_LINES, BLOCK_BYTES // DTYPES[sized_as].size)
     if space is Space.VEC:
         valid = {"valid_rows": static(shape[0]), "valid_cols": static(shape[1])}
         if static(shape[1]) == 1 and not as_row:
@@ -233,7 +232,7 @@ class Tile(Array):
         if type_.space is Space.VEC:
             units = (block, 1) if self.is_column else (1, block)
         elif type_.space is Space.MAT:
-            units = (max(_BOX, block),) * 2
+            units = (max(BOX_LINES, block),) * 2
         else:
             raise mistake(f"only tiles in vec and mat can be sliced, but this one is in {type_.space}")
         for axis, (start, unit) in enumerate(zip(corner, units, strict=True)):

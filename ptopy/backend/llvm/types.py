@@ -12,8 +12,9 @@ from ptopy.dialects.pto.structs import StructType
 from ptopy.dialects.pto.types import PtrType
 from ptopy.dialects.utils.attributes import dtype_of, scalar_type
 from ptopy.dialects.utils.packed import lane_count, lane_type
-from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES, AlignType, MaskType, VRegType
+from ptopy.dialects.vpto.types import REGISTER_BYTES, AlignType, MaskType, VRegType
 from ptopy.target import DTYPES, Space
+from ptopy.target.units import BLOCK_BYTES
 
 _SPACES = (Space.GM, Space.MAT, Space.LEFT, Space.RIGHT, Space.ACC, Space.VEC, Space.BIAS, Space.SCALING)
 POINTERS = {space: llvm.LLVMPointerType(IntAttr(number)) for number, space in enumerate(_SPACES, 1)}

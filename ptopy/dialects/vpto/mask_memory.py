@@ -13,8 +13,8 @@ from ptopy.dialects.utils.traits import Removable
 from ptopy.dialects.utils.traversal import constant_of
 from ptopy.dialects.vpto.base import MASK, UB
 from ptopy.dialects.vpto.memory import MOVED_AFTER, MOVED_ALONE, RegisterAccess
-from ptopy.dialects.vpto.types import BLOCK_BYTES
 from ptopy.target import Arch
+from ptopy.target.units import BLOCK_BYTES
 
 _SIZES = {"NORM": BLOCK_BYTES, "US": BLOCK_BYTES // 2, "PK": BLOCK_BYTES // 2, "DS": BLOCK_BYTES * 2}
 

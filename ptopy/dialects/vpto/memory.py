@@ -27,8 +27,9 @@ from ptopy.dialects.utils.traits import Removable
 from ptopy.dialects.utils.traversal import defining_op, users
 from ptopy.dialects.vpto.base import I16, MASK, UB, VREG, VectorOp, mask_fits
 from ptopy.dialects.vpto.masks import PatternMask, TailMask
-from ptopy.dialects.vpto.types import BLOCK_BYTES, REGISTER_BYTES
+from ptopy.dialects.vpto.types import REGISTER_BYTES
 from ptopy.target import Arch, Pipe
+from ptopy.target.units import BLOCK_BYTES
 
 MOVED_AFTER = "[?, type(updated)?]"  # the syntax of the moved pointer, after other results
 MOVED_ALONE = "[? -> type(updated)?]"

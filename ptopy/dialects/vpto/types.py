@@ -12,7 +12,6 @@ from ptopy.dialects.utils.attributes import Interned, dtype_name
 from ptopy.target import DTYPES
 
 REGISTER_BYTES = 256
-BLOCK_BYTES = 32  # the unit of alignment, and of grouped reductions
 MASK_WIDTHS = {"b8": 1, "b16": 2, "b32": 4}
 
 

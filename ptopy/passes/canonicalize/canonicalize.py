@@ -15,7 +15,7 @@ from ptopy.dialects.pto.types import BufferType, PipeType
 from ptopy.dialects.scalars import make_constant
 from ptopy.dialects.utils.attributes import dtype_of
 from ptopy.dialects.utils.by_class import ByClass
-from ptopy.dialects.utils.editing import erase, insert_before, move_before, replace_uses
+from ptopy.dialects.utils.editing import erase, insert_before, move_before, replace, replace_uses
 from ptopy.dialects.utils.traits import REMOVABLE, is_removable
 from ptopy.dialects.utils.traversal import constant_of, is_unused, ops_in, walk
 from ptopy.passes.base import FunctionPass, PassContext
@@ -124,8 +124,4 @@ class _Folder:
         self.replace(op, end.operands)
         self.fold_ops(body)
 
-    @staticmethod
-    def replace(op: Operation, values: Sequence[SSAValue]) -> None:
-        for result, value in zip(op.results, values, strict=True):
-            replace_uses(result, value)
-        erase(op)
+    replace = staticmethod(replace)

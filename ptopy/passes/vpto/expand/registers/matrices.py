@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from xdsl.ir import SSAValue
 
-from ptopy.dialects.vpto.types import BLOCK_BYTES
 from ptopy.passes.vpto.expand.expansion import Expansion
 from ptopy.passes.vpto.expand.handles import Pair, Tile
 from ptopy.passes.vpto.expand.numbers import Number
 from ptopy.target import DTYPES
+from ptopy.target.units import BLOCK_BYTES
 
 Extent = Number | int
 

@@ -11,7 +11,7 @@ from xdsl.ir import SSAValue
 from ptopy.dialects.vpto.gathers import VGather2Op, VScatterOp
 from ptopy.dialects.vpto.memory import VLdsOp, VStsOp
 from ptopy.dialects.vpto.rearrange import VPackOp, VZunpackOp
-from ptopy.dialects.vpto.types import BLOCK_BYTES, VRegType
+from ptopy.dialects.vpto.types import VRegType
 from ptopy.dialects.vpto.unaligned import InitAlignOp, UvldOp, VStasOp, VStusOp
 from ptopy.passes.vpto.expand.numbers import Number
 from ptopy.passes.vpto.expand.registers.conversions import convert
@@ -20,6 +20,7 @@ from ptopy.passes.vpto.expand.registers.matrices import Extent, Matrix
 from ptopy.passes.vpto.expand.registers.vectors import Vector, counting
 from ptopy.passes.vpto.expand.registers.wide import Wide
 from ptopy.target import Space
+from ptopy.target.units import BLOCK_BYTES
 
 # By the bytes of an element and of its lane.
 _UNPACKING = {(1, 2): "UNPK_B8", (2, 4): "UNPK_B16", (1, 4): "UNPK4"}

@@ -10,7 +10,6 @@ from ptopy.dialects.pto.vector.fills import TCiOp, TExpandSOp, TFillPadOp
 from ptopy.dialects.pto.vector.patterns import TTriOp
 from ptopy.dialects.utils.attributes import scalar_type
 from ptopy.dialects.vpto.cube.loads import CreateCbufMatrixOp
-from ptopy.dialects.vpto.types import BLOCK_BYTES
 from ptopy.passes.vpto.expand.expansion import Expansion, template
 from ptopy.passes.vpto.expand.handles import Tile
 from ptopy.passes.vpto.expand.registers.conversions import limits
@@ -22,6 +21,7 @@ from ptopy.passes.vpto.expand.registers.vectors import counting, where
 from ptopy.passes.vpto.expand.registers.wide import full
 from ptopy.passes.vpto.expand.scalars import cast
 from ptopy.target import DTYPES, Space
+from ptopy.target.units import BLOCK_BYTES
 
 # The bits of the highest and the lowest value, which are infinite if the type can be.
 _FLOAT_LIMITS = {

@@ -9,7 +9,7 @@ from ptopy.dialects.utils.properties import unwrap
 from ptopy.dialects.vpto.gathers import VGatherBOp
 from ptopy.dialects.vpto.rearrange import VUsqzOp, VZunpackOp
 from ptopy.dialects.vpto.reductions import CHistV2Op, VCaddOp
-from ptopy.dialects.vpto.types import BLOCK_BYTES, VRegType
+from ptopy.dialects.vpto.types import VRegType
 from ptopy.passes.vpto.expand.expansion import Expansion, template
 from ptopy.passes.vpto.expand.numbers import Number
 from ptopy.passes.vpto.expand.registers.conversions import convert
@@ -18,6 +18,7 @@ from ptopy.passes.vpto.expand.registers.matrices import Matrix, matrix, whole
 from ptopy.passes.vpto.expand.registers.memory import gather, load, scatter, start, store, store_first
 from ptopy.passes.vpto.expand.registers.sweeps import copy, fill, sweep, width_for
 from ptopy.passes.vpto.expand.registers.vectors import Carried, Vector, counting
+from ptopy.target.units import BLOCK_BYTES
 
 
 def _table(x: Expansion, value: SSAValue) -> tuple[Matrix, int]:

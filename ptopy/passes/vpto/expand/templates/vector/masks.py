@@ -12,7 +12,7 @@ from ptopy.dialects.pto.vector.masks import TCmpOp, TCmpSOp, TSelOp, TSelSOp
 from ptopy.dialects.vpto.mask_memory import PLdsOp, PStsOp
 from ptopy.dialects.vpto.mask_rearrange import PDintlvB16Op, PUnpackOp
 from ptopy.dialects.vpto.masks import PSetB32Op
-from ptopy.dialects.vpto.types import BLOCK_BYTES, MaskType
+from ptopy.dialects.vpto.types import MaskType
 from ptopy.passes.vpto.expand.expansion import Expansion, template
 from ptopy.passes.vpto.expand.numbers import Number
 from ptopy.passes.vpto.expand.registers.lanes import WIDEST, Lanes, Mask, scope
@@ -21,6 +21,7 @@ from ptopy.passes.vpto.expand.registers.memory import load, start, store
 from ptopy.passes.vpto.expand.registers.sweeps import Source, width_for
 from ptopy.passes.vpto.expand.registers.vectors import Vector, where
 from ptopy.passes.vpto.expand.registers.wide import full
+from ptopy.target.units import BLOCK_BYTES
 
 _HALVES = ("LOWER", "HIGHER")
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from ptopy.dialects.pto.sorts import LISTS, RUN, TMrgSortOp, TSort32Op
 from ptopy.dialects.vpto.copies import MteUbUbOp
 from ptopy.dialects.vpto.sorts import VBitSortOp, VMrgSort4Op
-from ptopy.dialects.vpto.types import BLOCK_BYTES
 from ptopy.passes.vpto.expand.expansion import Expansion, template
 from ptopy.passes.vpto.expand.numbers import Number
 from ptopy.passes.vpto.expand.registers.lanes import scope
@@ -14,7 +13,7 @@ from ptopy.passes.vpto.expand.registers.memory import load, store
 from ptopy.passes.vpto.expand.registers.vectors import where
 from ptopy.passes.vpto.expand.scalars import cast
 from ptopy.target import Space
-from ptopy.target.units import MOST_REPEATS
+from ptopy.target.units import BLOCK_BYTES, MOST_REPEATS
 
 _RECORD_BYTES = 8
 
